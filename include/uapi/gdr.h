@@ -1,0 +1,397 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The interface of /dev/gdr. Every request only reads.
+ *
+ * Each ioctl takes a struct that begins with @size and @flags. Zero it, set @size to the
+ * struct's size as you compiled it, and fill the fields marked "in"; the rest are results.
+ * On return @size is the number of bytes that the module wrote, so a caller can tell which
+ * fields an older module left alone. Structs grow only at the end, and zero in a new field
+ * selects the old behaviour. Layouts are the same for 32-bit and 64-bit callers. Strings end
+ * in NUL. Treat an enum value that you do not know as unknown.
+ *
+ * Errors common to all requests:
+ *   ENOTTY  no such request
+ *   EINVAL  @size is below the struct's first version, or @flags has an unknown bit
+ *   E2BIG   @size is above GDR_ARGS_SIZE_MAX, or a byte that the module does not know is set
+ *   EFAULT  bad pointer
+ *   ENODEV  no such device, or it belongs to another network namespace
+ */
+#ifndef _UAPI_GDR_H
+#define _UAPI_GDR_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define GDR_ABI_VERSION 1
+#define GDR_ARGS_SIZE_MAX 4096
+#define GDR_NAME_MAX 64
+#define GDR_IFNAME_MAX 16
+
+/* _IO, because _IOWR would change the number whenever a struct grows. */
+#define GDR_IOC_TYPE 0xd7
+#define GDR_IOC_VERSION _IO(GDR_IOC_TYPE, 0x00)
+#define GDR_IOC_P2P _IO(GDR_IOC_TYPE, 0x01)
+#define GDR_IOC_PCI _IO(GDR_IOC_TYPE, 0x02)
+#define GDR_IOC_DEVICE _IO(GDR_IOC_TYPE, 0x03)
+#define GDR_IOC_PORT _IO(GDR_IOC_TYPE, 0x04)
+#define GDR_IOC_GID _IO(GDR_IOC_TYPE, 0x05)
+#define GDR_IOC_PEERMEM _IO(GDR_IOC_TYPE, 0x06)
+
+/* Lists are walked with this flag: it asks for the first entry at or after the given one. */
+#define GDR_QUERY_NEXT (1U << 0)
+
+/* The kernel was built with CONFIG_PCI_P2PDMA. */
+#define GDR_FEATURE_P2PDMA (1U << 0)
+/* The RDMA core can register a dma-buf, if the device's driver can. */
+#define GDR_FEATURE_DMABUF_MR (1U << 1)
+/* The module was built against MLNX_OFED or DOCA instead of the kernel's own RDMA stack. */
+#define GDR_FEATURE_OFED (1U << 2)
+
+/**
+ * struct gdr_version_args - argument of GDR_IOC_VERSION
+ * @size:     in, out
+ * @flags:    in: none
+ * @abi:      GDR_ABI_VERSION; it rises when a request or a field is added
+ * @features: GDR_FEATURE_*
+ * @version:  the module's release
+ */
+struct gdr_version_args {
+	__u32 size;
+	__u32 flags;
+	__u32 abi;
+	__u32 features;
+	char version[32];
+};
+
+#define GDR_VERSION_ARGS_SIZE_V1 48
+
+/**
+ * struct gdr_pci_addr - a PCI function
+ * @domain:   PCI domain
+ * @bus:      bus number
+ * @devfn:    device << 3 | function
+ * @reserved: zero, else EINVAL
+ */
+struct gdr_pci_addr {
+	__u32 domain;
+	__u8 bus;
+	__u8 devfn;
+	__u16 reserved;
+};
+
+/* Config space answered. Without this only @addr, @vendor and @device mean anything. */
+#define GDR_HOP_READABLE (1U << 0)
+/* It is PCI Express: @port_type, the link and the payload size are valid. */
+#define GDR_HOP_PCIE (1U << 1)
+/* Extended config space is reachable, so a missing ACS or ATS capability is really missing. */
+#define GDR_HOP_EXTENDED (1U << 2)
+/* It has the ACS capability: @acs_cap and @acs_ctrl are valid. */
+#define GDR_HOP_ACS (1U << 3)
+
+/**
+ * struct gdr_pci_hop - one function on a path
+ * @addr:          its address
+ * @facts:         GDR_HOP_*
+ * @vendor:        vendor id
+ * @device:        device id
+ * @acs_cap:       the ACS Capability register
+ * @acs_ctrl:      the ACS Control register
+ * @payload_bytes: Max Payload Size in force
+ * @port_type:     Device/Port Type of the PCI Express Capabilities register
+ * @speed:         current link speed as the register codes it (1 is 2.5 GT/s); 0 without a link
+ * @width:         current lanes
+ * @max_speed:     the fastest that this end supports
+ * @max_width:     the widest that this end supports
+ * @reserved:      zero
+ *
+ * This struct never grows: it is an array element.
+ */
+struct gdr_pci_hop {
+	struct gdr_pci_addr addr;
+	__u32 facts;
+	__u16 vendor;
+	__u16 device;
+	__u16 acs_cap;
+	__u16 acs_ctrl;
+	__u16 payload_bytes;
+	__u8 port_type;
+	__u8 speed;
+	__u8 width;
+	__u8 max_speed;
+	__u8 max_width;
+	__u8 reserved[5];
+};
+
+enum gdr_p2pdma {
+	GDR_P2PDMA_UNKNOWN = 0, /* a function on the path does not answer; nothing was asked */
+	GDR_P2PDMA_YES = 1, /* allowed, which does not mean that it avoids the host bridge */
+	GDR_P2PDMA_NO = 2,
+	GDR_P2PDMA_NOT_BUILT = 3, /* the kernel has no CONFIG_PCI_P2PDMA, and so no opinion */
+};
+
+#define GDR_P2P_HOPS_MAX 48
+#define GDR_P2P_NO_COMMON 0xffffffffU
+
+/**
+ * struct gdr_p2p_args - argument of GDR_IOC_P2P
+ * @size:     in, out
+ * @flags:    in: none
+ * @provider: in: the function whose memory is accessed
+ * @client:   in: the function that does the DMA
+ * @verdict:  enum gdr_p2pdma, from pci_p2pdma_distance()
+ * @distance: its hop count; valid only for GDR_P2PDMA_YES
+ * @nr_hops:  entries of @hops in use
+ * @common:   index in @hops of the deepest bridge above both, or GDR_P2P_NO_COMMON when they
+ *            meet only at the host
+ * @hops:     from @provider up, then down to @client, both included
+ *
+ * EOVERFLOW: the path has more than GDR_P2P_HOPS_MAX functions.
+ */
+struct gdr_p2p_args {
+	__u32 size;
+	__u32 flags;
+	struct gdr_pci_addr provider;
+	struct gdr_pci_addr client;
+	__u32 verdict;
+	__u32 distance;
+	__u32 nr_hops;
+	__u32 common;
+	struct gdr_pci_hop hops[GDR_P2P_HOPS_MAX];
+};
+
+#define GDR_P2P_ARGS_SIZE_V1 1576
+
+enum gdr_iommu {
+	GDR_IOMMU_UNKNOWN = 0, /* no driver is bound, or the device is being bound or reset */
+	GDR_IOMMU_NONE = 1,
+	GDR_IOMMU_IDENTITY = 2,
+	GDR_IOMMU_TRANSLATED = 3,
+	GDR_IOMMU_BLOCKED = 4,
+	GDR_IOMMU_DRIVER = 5, /* its driver, such as vfio, manages the domain */
+};
+
+#define GDR_BAR_MEMORY (1U << 0)
+#define GDR_BAR_PREFETCH (1U << 1)
+#define GDR_BAR_64BIT (1U << 2)
+
+/**
+ * struct gdr_pci_bar - a base address register
+ * @bus_address: where peers address it
+ * @bytes:       its size; 0 when unused
+ * @kind:        GDR_BAR_*
+ * @reserved:    zero
+ */
+struct gdr_pci_bar {
+	__aligned_u64 bus_address;
+	__aligned_u64 bytes;
+	__u32 kind;
+	__u32 reserved;
+};
+
+#define GDR_PCI_ATS (1U << 0)
+#define GDR_PCI_ATS_ENABLED (1U << 1)
+#define GDR_PCI_RELAXED_ORDERING (1U << 2)
+#define GDR_PCI_VIRTUAL_FUNCTION (1U << 3)
+
+/**
+ * struct gdr_pci_args - argument of GDR_IOC_PCI: one end of a path
+ * @size:               in, out
+ * @flags:              in: none
+ * @addr:               in: the function
+ * @hop:                its link and ACS, and which facts could be read
+ * @facts:              GDR_PCI_*
+ * @read_request_bytes: Max Read Request Size in force
+ * @iommu:              enum gdr_iommu: the domain that its DMA goes through
+ * @iommu_group:        group number, or -1
+ * @bars:               by register number
+ */
+struct gdr_pci_args {
+	__u32 size;
+	__u32 flags;
+	struct gdr_pci_addr addr;
+	struct gdr_pci_hop hop;
+	__u32 facts;
+	__u32 read_request_bytes;
+	__u32 iommu;
+	__s32 iommu_group;
+	struct gdr_pci_bar bars[6];
+};
+
+#define GDR_PCI_ARGS_SIZE_V1 208
+
+/* @parent is valid. */
+#define GDR_DEVICE_PCI_PARENT (1U << 0)
+/* @dma is valid. */
+#define GDR_DEVICE_PCI_DMA (1U << 1)
+/* It has no DMA device: the CPU copies the data. */
+#define GDR_DEVICE_SOFTWARE (1U << 2)
+/* Its driver can register a dma-buf. */
+#define GDR_DEVICE_DMABUF (1U << 3)
+
+/**
+ * struct gdr_device_args - argument of GDR_IOC_DEVICE: one registration with ib_core
+ * @size:       in, out
+ * @flags:      in: GDR_QUERY_NEXT
+ * @index:      in, out: the index that RDMA netlink uses; a rename keeps it
+ * @facts:      GDR_DEVICE_*
+ * @parent:     the nearest PCI function above it
+ * @dma:        the PCI function that does its DMA
+ * @node_guid:  in host byte order
+ * @driver_id:  enum rdma_driver_id of <rdma/ib_user_ioctl_verbs.h>
+ * @first_port: 1, or 0 on a switch
+ * @nr_ports:   number of ports
+ * @reserved:   zero
+ * @name:       its present name
+ * @driver:     the module that registered it
+ *
+ * This never calls the driver. GDR_QUERY_NEXT gives ENODEV after the last device.
+ */
+struct gdr_device_args {
+	__u32 size;
+	__u32 flags;
+	__u32 index;
+	__u32 facts;
+	struct gdr_pci_addr parent;
+	struct gdr_pci_addr dma;
+	__aligned_u64 node_guid;
+	__u32 driver_id;
+	__u32 first_port;
+	__u32 nr_ports;
+	__u32 reserved;
+	char name[GDR_NAME_MAX];
+	char driver[GDR_NAME_MAX];
+};
+
+#define GDR_DEVICE_ARGS_SIZE_V1 184
+
+/* The InfiniBand specification's PortState numbers. */
+enum gdr_port_state {
+	GDR_PORT_UNKNOWN = 0,
+	GDR_PORT_DOWN = 1,
+	GDR_PORT_INIT = 2,
+	GDR_PORT_ARMED = 3,
+	GDR_PORT_ACTIVE = 4,
+	GDR_PORT_ACTIVE_DEFER = 5,
+};
+
+enum gdr_link_layer {
+	GDR_LINK_UNKNOWN = 0,
+	GDR_LINK_INFINIBAND = 1,
+	GDR_LINK_ETHERNET = 2,
+};
+
+/**
+ * struct gdr_port_args - argument of GDR_IOC_PORT
+ * @size:          in, out
+ * @flags:         in: none
+ * @index:         in: the device
+ * @port:          in: its port; EINVAL if it has no such port
+ * @state:         enum gdr_port_state
+ * @phys_state:    the specification's PortPhysicalState; 5 is LinkUp
+ * @link_layer:    enum gdr_link_layer
+ * @rate_mbps:     lanes times lane rate; 0 when unknown
+ * @mtu_bytes:     active MTU; 0 when unknown
+ * @max_mtu_bytes: the largest it supports
+ * @lid:           its LID
+ * @sm_lid:        the subnet manager's LID
+ * @gid_slots:     size of the GID table
+ * @reserved:      zero
+ * @netdev:        its interface; empty if it has none in the caller's network namespace
+ *
+ * This asks the driver, may wait as long as the driver does, and passes on its errno. It holds
+ * up nothing but the removal of the same device.
+ */
+struct gdr_port_args {
+	__u32 size;
+	__u32 flags;
+	__u32 index;
+	__u32 port;
+	__u32 state;
+	__u32 phys_state;
+	__u32 link_layer;
+	__u32 rate_mbps;
+	__u32 mtu_bytes;
+	__u32 max_mtu_bytes;
+	__u32 lid;
+	__u32 sm_lid;
+	__u32 gid_slots;
+	__u32 reserved;
+	char netdev[GDR_IFNAME_MAX];
+};
+
+#define GDR_PORT_ARGS_SIZE_V1 72
+
+enum gdr_gid_type {
+	GDR_GID_UNKNOWN = 0,
+	GDR_GID_IB = 1,
+	GDR_GID_ROCE_V1 = 2,
+	GDR_GID_ROCE_V2 = 3,
+};
+
+/**
+ * struct gdr_gid_args - argument of GDR_IOC_GID
+ * @size:     in, out
+ * @flags:    in: GDR_QUERY_NEXT
+ * @index:    in: the device
+ * @port:     in: its port
+ * @slot:     in, out: index in the GID table
+ * @type:     enum gdr_gid_type
+ * @gid:      in network byte order
+ * @netdev:   the interface whose address it is; empty on InfiniBand
+ *
+ * ENOENT: the slot is empty or belongs to another network namespace; with GDR_QUERY_NEXT, so
+ * are all later ones. This reads ib_core's cache and never calls the driver.
+ */
+struct gdr_gid_args {
+	__u32 size;
+	__u32 flags;
+	__u32 index;
+	__u32 port;
+	__u32 slot;
+	__u32 type;
+	__u8 gid[16];
+	char netdev[GDR_IFNAME_MAX];
+};
+
+#define GDR_GID_ARGS_SIZE_V1 56
+
+enum gdr_peermem_role {
+	GDR_PEERMEM_EXPORTER = 1, /* defines ib_register_peer_memory_client() */
+	GDR_PEERMEM_CLIENT = 2, /* links to it */
+	GDR_PEERMEM_STUB = 3, /* has a known client's name, but was built without the API */
+};
+
+enum gdr_module_state {
+	GDR_MODULE_LOADING = 1,
+	GDR_MODULE_LIVE = 2,
+	GDR_MODULE_FAILED = 3, /* its init function returned an error */
+	GDR_MODULE_UNLOADED = 4,
+};
+
+/**
+ * struct gdr_peermem_args - argument of GDR_IOC_PEERMEM: one module of the peer-memory API
+ * @size:     in, out
+ * @flags:    in: none
+ * @slot:     in: 0, 1, 2 and so on, until ENOENT
+ * @role:     enum gdr_peermem_role
+ * @state:    enum gdr_module_state
+ * @failures: loads whose init function failed
+ * @name:     the module
+ *
+ * The list has the modules that were loaded after gdr.ko. The kernel tells no module about
+ * earlier ones, so an empty list does not mean that the API is missing: read /proc/kallsyms
+ * and /sys/module too. A load that fails on a symbol or a signature leaves no entry.
+ */
+struct gdr_peermem_args {
+	__u32 size;
+	__u32 flags;
+	__u32 slot;
+	__u32 role;
+	__u32 state;
+	__u32 failures;
+	char name[GDR_NAME_MAX];
+};
+
+#define GDR_PEERMEM_ARGS_SIZE_V1 88
+
+#endif

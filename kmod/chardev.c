@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/gdr: checks a request, runs its query, and copies the answer out. */
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "compat/compat.h"
+#include "gdr.h"
+
+struct gdr_header {
+	u32 size;
+	u32 flags;
+};
+
+struct gdr_request {
+	unsigned int cmd;
+	u32 min_size;
+	u32 size;
+	u32 input_size; /* inputs come first; what follows is cleared */
+	u32 flags;
+};
+
+#define GDR_REQUEST(NAME, name, first_result, valid_flags)                      \
+	{                                                                       \
+		.cmd = GDR_IOC_##NAME, .min_size = GDR_##NAME##_ARGS_SIZE_V1,   \
+		.size = sizeof(struct gdr_##name##_args), .flags = valid_flags, \
+		.input_size = offsetof(struct gdr_##name##_args, first_result), \
+	}
+
+static const struct gdr_request gdr_requests[] = {
+	GDR_REQUEST(VERSION, version, abi, 0),	GDR_REQUEST(P2P, p2p, verdict, 0),
+	GDR_REQUEST(PCI, pci, hop, 0),		GDR_REQUEST(DEVICE, device, facts, GDR_QUERY_NEXT),
+	GDR_REQUEST(PORT, port, state, 0),	GDR_REQUEST(GID, gid, type, GDR_QUERY_NEXT),
+	GDR_REQUEST(PEERMEM, peermem, role, 0),
+};
+
+static int gdr_dispatch(unsigned int cmd, void *args)
+{
+	switch (cmd) {
+	case GDR_IOC_VERSION:
+		return gdr_query_version(args);
+	case GDR_IOC_P2P:
+		return gdr_query_p2p(args);
+	case GDR_IOC_PCI:
+		return gdr_query_pci(args);
+	case GDR_IOC_DEVICE:
+		return gdr_query_device(args);
+	case GDR_IOC_PORT:
+		return gdr_query_port(args);
+	case GDR_IOC_GID:
+		return gdr_query_gid(args);
+	case GDR_IOC_PEERMEM:
+		return gdr_query_peermem(args);
+	}
+	return -ENOTTY;
+}
+
+static int gdr_serve(const struct gdr_request *req, void *args, void __user *user, u32 user_size)
+{
+	struct gdr_header *header = args;
+	int ret;
+
+	if (copy_from_user(args, user, user_size))
+		return -EFAULT;
+	if (user_size > req->size && memchr_inv(args + req->size, 0, user_size - req->size))
+		return -E2BIG;
+	if (header->flags & ~req->flags)
+		return -EINVAL;
+	memset(args + req->input_size, 0, req->size - req->input_size);
+
+	ret = gdr_dispatch(req->cmd, args);
+	if (ret)
+		return ret;
+	header->size = min(user_size, req->size);
+	return copy_to_user(user, args, header->size) ? -EFAULT : 0;
+}
+
+static long gdr_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	const struct gdr_request *req = NULL;
+	u32 __user *user = (u32 __user *)arg;
+	unsigned int i;
+	u32 user_size;
+	void *args;
+	int ret;
+
+	for (i = 0; i < ARRAY_SIZE(gdr_requests); i++)
+		if (gdr_requests[i].cmd == cmd)
+			req = &gdr_requests[i];
+	if (!req)
+		return -ENOTTY;
+	if (get_user(user_size, user))
+		return -EFAULT;
+	if (user_size < req->min_size)
+		return -EINVAL;
+	if (user_size > GDR_ARGS_SIZE_MAX)
+		return -E2BIG;
+
+	args = kzalloc(max(user_size, req->size), GFP_KERNEL);
+	if (!args)
+		return -ENOMEM;
+	ret = gdr_serve(req, args, user, user_size);
+	kfree(args);
+	return ret;
+}
+
+static const struct file_operations gdr_fops = {
+	.owner = THIS_MODULE,
+	.open = nonseekable_open,
+	.unlocked_ioctl = gdr_ioctl,
+	.compat_ioctl = GDR_COMPAT_IOCTL(gdr_ioctl),
+};
+
+static struct miscdevice gdr_misc = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "gdr",
+	.fops = &gdr_fops,
+	.mode = 0600,
+};
+
+int gdr_chardev_init(void)
+{
+	return misc_register(&gdr_misc);
+}
+
+void gdr_chardev_exit(void)
+{
+	misc_deregister(&gdr_misc);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "compat/compat.h"
+#include "gdr.h"
+
+int gdr_query_version(struct gdr_version_args *args)
+{
+	args->abi = GDR_ABI_VERSION;
+	if (IS_ENABLED(CONFIG_PCI_P2PDMA))
+		args->features |= GDR_FEATURE_P2PDMA;
+	if (__is_defined(GDR_HAVE_DMABUF_MR))
+		args->features |= GDR_FEATURE_DMABUF_MR;
+	if (__is_defined(GDR_HAVE_OFED))
+		args->features |= GDR_FEATURE_OFED;
+	strscpy(args->version, GDR_VERSION, sizeof(args->version));
+	return 0;
+}
+
+static int __init gdr_init(void)
+{
+	int ret;
+
+	gdr_debugfs_init();
+	ret = gdr_peermem_init();
+	if (ret)
+		goto remove_debugfs;
+	ret = gdr_rdma_init();
+	if (ret)
+		goto stop_peermem;
+	ret = gdr_chardev_init();
+	if (ret)
+		goto stop_rdma;
+	gdr_debugfs_publish();
+	return 0;
+
+stop_rdma:
+	gdr_rdma_exit();
+stop_peermem:
+	gdr_peermem_exit();
+remove_debugfs:
+	gdr_debugfs_exit();
+	return ret;
+}
+
+static void __exit gdr_exit(void)
+{
+	gdr_chardev_exit();
+	gdr_rdma_exit();
+	gdr_peermem_exit();
+	gdr_debugfs_exit();
+}
+
+module_init(gdr_init);
+module_exit(gdr_exit);
+
+MODULE_DESCRIPTION("Reports the kernel's view of GPUDirect RDMA");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(GDR_VERSION);

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Watches the modules of the peer-memory API come and go. Linking to that API would make
+ * gdr.ko unloadable wherever it is missing, so modules are recognised by their symbol tables.
+ */
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/notifier.h>
+
+#include "compat/compat.h"
+#include "gdr.h"
+
+#define GDR_PEERMEM_SLOTS 32
+
+/* Guards the table. Taken inside the module notifier chain's lock. */
+static DEFINE_MUTEX(gdr_peermem_lock);
+static struct gdr_peermem_args gdr_peermem_table[GDR_PEERMEM_SLOTS];
+
+static u32 gdr_peermem_role(struct module *mod)
+{
+	const Elf_Sym *sym = gdr_module_symbol(mod, "ib_register_peer_memory_client");
+
+	if (sym)
+		return sym->st_shndx == SHN_UNDEF ? GDR_PEERMEM_CLIENT : GDR_PEERMEM_EXPORTER;
+	if (IS_ENABLED(CONFIG_KALLSYMS) && !strcmp(mod->name, "nvidia_peermem"))
+		return GDR_PEERMEM_STUB;
+	return 0;
+}
+
+static struct gdr_peermem_args *gdr_peermem_find(const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < GDR_PEERMEM_SLOTS; i++)
+		if (!strcmp(gdr_peermem_table[i].name, name))
+			return &gdr_peermem_table[i];
+	return NULL;
+}
+
+/* An unused slot, or else that of a module which is gone. */
+static struct gdr_peermem_args *gdr_peermem_claim(const char *name)
+{
+	struct gdr_peermem_args *entry = gdr_peermem_find("");
+	unsigned int i;
+
+	for (i = 0; !entry && i < GDR_PEERMEM_SLOTS; i++)
+		if (gdr_peermem_table[i].state >= GDR_MODULE_FAILED)
+			entry = &gdr_peermem_table[i];
+	if (entry) {
+		memset(entry, 0, sizeof(*entry));
+		strscpy(entry->name, name, sizeof(entry->name));
+	}
+	return entry;
+}
+
+static int gdr_peermem_notify(struct notifier_block *nb, unsigned long action, void *data)
+{
+	struct module *mod = data;
+	u32 role = action == MODULE_STATE_COMING ? gdr_peermem_role(mod) : 0;
+	struct gdr_peermem_args *entry;
+
+	mutex_lock(&gdr_peermem_lock);
+	entry = gdr_peermem_find(mod->name);
+	if (!entry && role)
+		entry = gdr_peermem_claim(mod->name);
+	if (!entry)
+		goto unlock;
+
+	if (role) {
+		entry->role = role;
+		entry->state = GDR_MODULE_LOADING;
+	} else if (action == MODULE_STATE_LIVE && entry->state == GDR_MODULE_LOADING) {
+		entry->state = GDR_MODULE_LIVE;
+	} else if (action == MODULE_STATE_GOING && entry->state == GDR_MODULE_LOADING) {
+		entry->state = GDR_MODULE_FAILED;
+		entry->failures++;
+	} else if (action == MODULE_STATE_GOING && entry->state == GDR_MODULE_LIVE) {
+		entry->state = GDR_MODULE_UNLOADED;
+	}
+unlock:
+	mutex_unlock(&gdr_peermem_lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block gdr_peermem_notifier = {
+	.notifier_call = gdr_peermem_notify,
+};
+
+int gdr_query_peermem(struct gdr_peermem_args *args)
+{
+	u32 slot = args->slot;
+
+	if (slot >= GDR_PEERMEM_SLOTS)
+		return -ENOENT;
+	mutex_lock(&gdr_peermem_lock);
+	*args = gdr_peermem_table[array_index_nospec(slot, GDR_PEERMEM_SLOTS)];
+	mutex_unlock(&gdr_peermem_lock);
+	args->slot = slot;
+	return args->name[0] ? 0 : -ENOENT;
+}
+
+int gdr_peermem_init(void)
+{
+	return register_module_notifier(&gdr_peermem_notifier);
+}
+
+void gdr_peermem_exit(void)
+{
+	unregister_module_notifier(&gdr_peermem_notifier);
+}

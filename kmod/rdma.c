@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ib_client: keeps the list of RDMA devices, and lends them to queries. */
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/nsproxy.h>
+#include <linux/pci.h>
+#include <linux/slab.h>
+
+#include "compat/rdma.h"
+#include "gdr.h"
+
+struct gdr_device {
+	struct list_head node;
+	struct ib_device *ibdev;
+	struct gdr_device_args info;
+	struct dentry *debugfs;
+	refcount_t users; /* one for the list, one for each query in flight */
+	struct completion unused;
+};
+
+/*
+ * Guards gdr_devices and each entry's info.name. ib_core calls us with its own locks held, so
+ * nothing that can wait happens under this one.
+ */
+static DEFINE_MUTEX(gdr_devices_lock);
+static LIST_HEAD(gdr_devices);
+static struct ib_client gdr_client;
+
+/* A sub-function's parent is an auxiliary device, with the PCI function above that. */
+static bool gdr_find_pci_parent(struct device *dev, struct gdr_pci_addr *addr)
+{
+	while (dev && !dev_is_pci(dev))
+		dev = dev->parent;
+	if (dev)
+		*addr = gdr_pci_addr(to_pci_dev(dev));
+	return dev;
+}
+
+static void gdr_device_describe(struct ib_device *ibdev, struct gdr_device_args *info)
+{
+	struct module *owner = ibdev->ops.owner;
+	u32 id = ibdev->ops.driver_id;
+
+	info->index = ibdev->index;
+	info->node_guid = be64_to_cpu(ibdev->node_guid);
+	info->driver_id = id;
+	info->first_port = rdma_start_port(ibdev);
+	info->nr_ports = rdma_end_port(ibdev) - info->first_port + 1;
+	strscpy(info->name, dev_name(&ibdev->dev), sizeof(info->name));
+	strscpy(info->driver, owner ? owner->name : "built-in", sizeof(info->driver));
+	if (gdr_ib_imports_dmabuf(ibdev))
+		info->facts |= GDR_DEVICE_DMABUF;
+
+	/* Older rxe and siw borrow their netdev's parent, which does none of their DMA. */
+	if (!ibdev->dma_device || id == RDMA_DRIVER_RXE || id == RDMA_DRIVER_SIW)
+		info->facts |= GDR_DEVICE_SOFTWARE;
+	else if (gdr_find_pci_parent(ibdev->dma_device, &info->dma))
+		info->facts |= GDR_DEVICE_PCI_DMA;
+	if (id != RDMA_DRIVER_RXE && id != RDMA_DRIVER_SIW &&
+	    gdr_find_pci_parent(ibdev->dev.parent, &info->parent))
+		info->facts |= GDR_DEVICE_PCI_PARENT;
+}
+
+static int gdr_device_add(struct ib_device *ibdev)
+{
+	struct gdr_device *gdev = kzalloc(sizeof(*gdev), GFP_KERNEL);
+
+	if (!gdev)
+		return -ENOMEM;
+	gdev->ibdev = ibdev;
+	refcount_set(&gdev->users, 1);
+	init_completion(&gdev->unused);
+	gdr_device_describe(ibdev, &gdev->info);
+	ib_set_client_data(ibdev, &gdr_client, gdev);
+
+	mutex_lock(&gdr_devices_lock);
+	list_add_tail(&gdev->node, &gdr_devices);
+	mutex_unlock(&gdr_devices_lock);
+	gdev->debugfs = gdr_debugfs_add_device(ibdev->index);
+	return 0;
+}
+
+GDR_DEFINE_CLIENT_ADD(gdr_client_add, gdr_device_add)
+
+static void gdr_client_remove(struct ib_device *ibdev, void *data)
+{
+	struct gdr_device *gdev = data;
+
+	if (!gdev)
+		return;
+	mutex_lock(&gdr_devices_lock);
+	list_del(&gdev->node);
+	mutex_unlock(&gdr_devices_lock);
+
+	/* Wait here first, so that a wedged driver is not waited for inside debugfs's locks. */
+	gdr_device_put(gdev);
+	wait_for_completion(&gdev->unused);
+	debugfs_remove(gdev->debugfs);
+	kfree(gdev);
+}
+
+static void gdr_client_rename(struct ib_device *ibdev, void *data)
+{
+	struct gdr_device *gdev = data;
+
+	if (!gdev)
+		return;
+	mutex_lock(&gdr_devices_lock);
+	memset(gdev->info.name, 0, sizeof(gdev->info.name));
+	strscpy(gdev->info.name, dev_name(&ibdev->dev), sizeof(gdev->info.name));
+	mutex_unlock(&gdr_devices_lock);
+}
+
+static struct ib_client gdr_client = {
+	.name = "gdr",
+	.add = gdr_client_add,
+	.remove = gdr_client_remove,
+	.rename = gdr_client_rename,
+	/* Otherwise ib_core hides devices without kernel verbs, such as EFA. */
+	.no_kverbs_req = true,
+};
+
+/* The caller's device with the lowest index at or above @index. */
+static struct gdr_device *gdr_device_find(u32 index)
+{
+	struct gdr_device *gdev, *best = NULL;
+
+	lockdep_assert_held(&gdr_devices_lock);
+	list_for_each_entry(gdev, &gdr_devices, node) {
+		if (gdev->info.index < index || (best && best->info.index < gdev->info.index))
+			continue;
+		if (rdma_dev_access_netns(gdev->ibdev, current->nsproxy->net_ns))
+			best = gdev;
+	}
+	return best;
+}
+
+/* The device stays usable, and its removal waits, until gdr_device_put(*ref). */
+struct ib_device *gdr_device_get(u32 index, struct gdr_device **ref)
+{
+	struct ib_device *ibdev = NULL;
+
+	mutex_lock(&gdr_devices_lock);
+	*ref = gdr_device_find(index);
+	if (*ref && (*ref)->info.index == index) {
+		refcount_inc(&(*ref)->users);
+		ibdev = (*ref)->ibdev;
+	}
+	mutex_unlock(&gdr_devices_lock);
+	return ibdev;
+}
+
+void gdr_device_put(struct gdr_device *ref)
+{
+	if (refcount_dec_and_test(&ref->users))
+		complete(&ref->unused);
+}
+
+int gdr_query_device(struct gdr_device_args *args)
+{
+	u32 flags = args->flags;
+	struct gdr_device *gdev;
+	int ret = -ENODEV;
+
+	mutex_lock(&gdr_devices_lock);
+	gdev = gdr_device_find(args->index);
+	if (gdev && ((flags & GDR_QUERY_NEXT) || gdev->info.index == args->index)) {
+		*args = gdev->info;
+		args->flags = flags;
+		ret = 0;
+	}
+	mutex_unlock(&gdr_devices_lock);
+	return ret;
+}
+
+int gdr_rdma_init(void)
+{
+	return ib_register_client(&gdr_client);
+}
+
+void gdr_rdma_exit(void)
+{
+	ib_unregister_client(&gdr_client);
+}
