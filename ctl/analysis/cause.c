@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/cause.h"
+
+#include <errno.h>
+
+#include "util/units.h"
+
+enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_READY = 802, CUDA_DRIVER_MISMATCH = 803 };
+
+bool fault_is_memlock(const struct node *node, const struct fault *fault)
+{
+	struct fact limit = process_memlock_bytes(&node->process);
+
+	return known(limit) && limit.num < MEMLOCK_AMPLE_BYTES &&
+	       (fault->step == STEP_REGISTER || fault->step == STEP_CONNECT) &&
+	       fault->err == (limit.num ? ENOMEM : EPERM);
+}
+
+bool result_refused(const struct result *result)
+{
+	return result->memory != MEMORY_HOST && result->outcome != OUTCOME_PASS &&
+	       (result->fault.step == STEP_EXPORT || result->fault.step == STEP_REGISTER);
+}
+
+static const struct way *way_used(const struct result *result)
+{
+	return result->memory == MEMORY_PEERMEM ? &result->route->peermem : &result->route->dmabuf;
+}
+
+static const char *refusal_cause(const struct result *result)
+{
+	const struct rdma_dev *dev = result->port->dev;
+	const struct fault *fault = &result->fault;
+	const struct way *way = result->route ? way_used(result) : NULL;
+	const char *why = way && way->usable == ANSWER_NO ? way->why : NULL;
+
+	if (result->memory == MEMORY_PEERMEM && fault->err == EFAULT) {
+		if (dev->software)
+			why = "Soft-RoCE never asks one";
+		return fmt("the kernel cannot pin device memory, and no peer-memory client took "
+			   "the "
+			   "address%s%s",
+			   why ? ": " : "", why ? why : "");
+	}
+	if (fault->step == STEP_REGISTER && fault->unsupported && fault->err)
+		return fmt("%s cannot import a dma-buf",
+			   known(dev->driver) ? dev->driver.text : dev->name);
+	return why;
+}
+
+static const char *find_cause(const struct node *node, const struct result *result)
+{
+	if (fault_is_memlock(node, &result->fault))
+		return fmt("this process may lock only %s (RLIMIT_MEMLOCK)",
+			   size_text(node->process.memlock_bytes.num));
+	if (result_refused(result))
+		return refusal_cause(result);
+	switch (result->fault.cuda_result) {
+	case CUDA_OUT_OF_MEMORY:
+		return "the GPU's memory is full";
+	case CUDA_NOT_READY:
+		return "the GPU is not ready; on an NVSwitch node, see whether "
+		       "nvidia-fabricmanager runs";
+	case CUDA_DRIVER_MISMATCH:
+		return "libcuda and the kernel module are of different versions";
+	default:
+		return NULL;
+	}
+}
+
+const char *failure_reason(const struct node *node, const struct result *result)
+{
+	const char *cause = find_cause(node, result);
+
+	return cause ? fmt("%s; %s", fault_text(&result->fault), cause) :
+		       fault_text(&result->fault);
+}
+
+void results_excuse(const results *list)
+{
+	list_each(result, list) {
+		enum memory other = result->memory == MEMORY_PEERMEM ? MEMORY_DMABUF :
+								       MEMORY_PEERMEM;
+
+		if (result_refused(result) && results_route_passed(list, result->route, other) &&
+		    (result->fault.unsupported || way_used(result)->usable != ANSWER_YES))
+			result->outcome = OUTCOME_SKIP;
+	}
+}

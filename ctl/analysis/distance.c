@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/distance.h"
+
+static int depth_below(const struct pci_dev *dev, const struct pci_dev *top)
+{
+	int depth = 0;
+
+	for (; dev != top; dev = dev->parent)
+		depth++;
+	return depth;
+}
+
+const struct pci_dev *pci_common(const struct pci_dev *a, const struct pci_dev *b)
+{
+	int deeper = depth_below(a, NULL) - depth_below(b, NULL);
+
+	for (; deeper > 0; deeper--)
+		a = a->parent;
+	for (; deeper < 0; deeper++)
+		b = b->parent;
+	while (a != b) {
+		a = a->parent;
+		b = b->parent;
+	}
+	return a;
+}
+
+enum distance pci_distance(const struct pci_dev *a, const struct pci_dev *b)
+{
+	const struct pci_dev *common = pci_common(a, b);
+
+	if (common)
+		return depth_below(a, common) <= 2 && depth_below(b, common) <= 2 ? DISTANCE_PIX :
+										    DISTANCE_PXB;
+	if (text_is(a->root_bus, b->root_bus))
+		return DISTANCE_PHB;
+	/* A kernel without NUMA has no such file, and one node. */
+	if (absent(a->numa_node) && absent(b->numa_node))
+		return DISTANCE_NODE;
+	if (!known(a->numa_node) || !known(b->numa_node))
+		return DISTANCE_UNKNOWN;
+	return a->numa_node.num == b->numa_node.num ? DISTANCE_NODE : DISTANCE_SYS;
+}
+
+pci_path pci_bridges_between(const struct pci_dev *a, const struct pci_dev *b)
+{
+	const struct pci_dev *common = pci_common(a, b);
+	pci_path path = { 0 }, down = { 0 };
+
+	for (; a != common && a->parent != common; a = a->parent)
+		list_add(&path, a->parent);
+	for (; b != common && b->parent != common; b = b->parent)
+		list_add(&down, b->parent);
+	while (down.len)
+		list_add(&path, down.at[--down.len]);
+	return path;
+}
+
+int pci_hops(const struct pci_dev *a, const struct pci_dev *b)
+{
+	const struct pci_dev *common = pci_common(a, b);
+
+	return depth_below(a, common) + depth_below(b, common);
+}
+
+struct topology topology_build(const struct node *node)
+{
+	struct topology topology = { 0 };
+
+	for (enum pci_role role = ROLE_GPU; role <= ROLE_NVME; role++)
+		list_each(dev, &node->pci)
+			if (dev->role == role)
+				list_add(&topology.ends, dev);
+	for (size_t i = 0; i < topology.ends.len; i++) {
+		for (size_t j = i + 1; j < topology.ends.len; j++) {
+			struct pair *pair = pool_new(struct pair);
+
+			pair->a = topology.ends.at[i];
+			pair->b = topology.ends.at[j];
+			pair->distance = pci_distance(pair->a, pair->b);
+			pair->kernel = pci_peer(pair->a, pair->b);
+			list_add(&topology.pairs, pair);
+		}
+	}
+	return topology;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where PCI functions stand to each other. */
+#ifndef ANALYSIS_DISTANCE_H
+#define ANALYSIS_DISTANCE_H
+
+#include "model/route.h"
+
+/* The deepest function above, or equal to, both; NULL if they meet only at the host. */
+const struct pci_dev *pci_common(const struct pci_dev *a, const struct pci_dev *b);
+enum distance pci_distance(const struct pci_dev *a, const struct pci_dev *b);
+/* The bridges that peer traffic crosses: from @a up and down to @b, without pci_common(). */
+pci_path pci_bridges_between(const struct pci_dev *a, const struct pci_dev *b);
+/* Links between the two, through their root buses if need be. */
+int pci_hops(const struct pci_dev *a, const struct pci_dev *b);
+struct topology topology_build(const struct node *node);
+
+#endif

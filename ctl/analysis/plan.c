@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/plan.h"
+
+#include "analysis/routes.h"
+
+const struct gid *port_default_gid(const struct rdma_port *port)
+{
+	return fact_is(port->link_layer, LINK_INFINIBAND) ? NULL : port_best_gid(port);
+}
+
+const char *port_unusable(const struct node *node, const struct rdma_port *port)
+{
+	const struct rdma_dev *dev = port->dev;
+
+	if (!port_active(port))
+		return fmt("the port is %s", port_state_name(port->state));
+	if (!known(node->libraries.verbs) || node->libraries.verbs_error)
+		return "libibverbs cannot be loaded";
+	if (!rdma_reachable(dev))
+		return "its node in /dev/infiniband cannot be opened";
+	if (absent(dev->provider))
+		return "libibverbs has no provider for it";
+	if (fact_is(port->link_layer, LINK_ETHERNET) && !port->gids.len)
+		return "it has no GID in this network namespace";
+	return NULL;
+}
+
+static void add_path(test_paths *paths, const struct node *node, const struct rdma_port *port,
+		     const struct route *route, enum memory memory)
+{
+	struct test_path *path = pool_new(struct test_path);
+
+	*path = (struct test_path){ port, route, memory, port_unusable(node, port) };
+	if (!path->skip && fact_is(port->dev->node_type, NODE_TYPE_IWARP))
+		path->skip = "iWARP connects only through rdma_cm, which this test does not use";
+	if (route && route->fitness != GPU_FIT)
+		path->skip = route->peermem.why;
+	else if (route && route->gpu->vendor == GPU_AMD)
+		path->skip = "gdrctl gets GPU memory through CUDA only, so it cannot test an AMD "
+			     "GPU";
+	list_add(paths, path);
+}
+
+static bool selected(const rdma_ports *only, const struct rdma_port *port)
+{
+	list_each(wanted, only)
+		if (wanted == port)
+			return true;
+	return !only->len;
+}
+
+/* Virtual functions belong to guests and pods, unless they are all that we were given. */
+static bool stands_for_parent(const struct node *node, const struct rdma_port *port)
+{
+	list_each(dev, &node->rdma)
+		if (dev->pci == port->dev->pci->physical && rdma_reachable(dev))
+			return false;
+	return rdma_reachable(port->dev);
+}
+
+test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_ports *only)
+{
+	test_paths paths = { 0 };
+
+	list_each(port, &node->ports)
+		if (only->len ? selected(only, port) :
+				port_active(port) && (!rdma_dev_folded(port->dev) ||
+						      stands_for_parent(node, port)))
+			add_path(&paths, node, port, NULL, MEMORY_HOST);
+	list_each(route, gpus) {
+		if (!route->port || !selected(only, route->port))
+			continue;
+		add_path(&paths, node, route->port, route, MEMORY_PEERMEM);
+		add_path(&paths, node, route->port, route, MEMORY_DMABUF);
+	}
+	return paths;
+}

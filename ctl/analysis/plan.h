@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which paths `gdrctl test` tries. */
+#ifndef ANALYSIS_PLAN_H
+#define ANALYSIS_PLAN_H
+
+#include "model/result.h"
+
+struct test_path {
+	const struct rdma_port *port;
+	const struct route *route; /* NULL for host memory */
+	enum memory memory;
+	const char *skip; /* why it cannot be tried, or NULL */
+};
+
+typedef LIST(struct test_path) test_paths;
+
+/* Host memory on each active port, then each GPU by both ways. @only may be empty. */
+test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_ports *only);
+/* Why no transfer can be tried on this port, or NULL. */
+const char *port_unusable(const struct node *node, const struct rdma_port *port);
+/* The GID to connect with; NULL to go by LID. */
+const struct gid *port_default_gid(const struct rdma_port *port);
+
+#endif

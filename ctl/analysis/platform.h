@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What kind of machine this is, as far as advice depends on it. */
+#ifndef ANALYSIS_PLATFORM_H
+#define ANALYSIS_PLATFORM_H
+
+#include "model/route.h"
+
+enum distro { DISTRO_OTHER, DISTRO_DEBIAN, DISTRO_REDHAT, DISTRO_SUSE };
+
+enum distro node_distro(const struct node *node);
+bool node_in_container(const struct node *node);
+bool node_is_guest(const struct node *node);
+/* Only RDMA devices that the CPU emulates. */
+bool node_software_only(const struct node *node);
+/* Whether the DMA function of a ConnectX-8 is present. */
+bool node_has_data_direct(const struct node *node);
+/* Whether some GPU or NIC function is bound to vfio for a guest. */
+bool node_hosts_guests(const struct node *node);
+
+bool gpu_is_gb10(const struct gpu *gpu);
+bool gpu_is_consumer(const struct gpu *gpu);
+/* Grace Hopper and Grace Blackwell, whose GPUs reach the CPU's memory over NVLink-C2C. */
+bool gpu_is_coherent(const struct gpu *gpu);
+bool pci_passed_through(const struct pci_dev *dev);
+
+#endif

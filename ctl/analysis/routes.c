@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/routes.h"
+
+#include "analysis/distance.h"
+#include "analysis/platform.h"
+#include "analysis/ways.h"
+
+const struct pci_dev *rdma_position(const struct rdma_dev *dev)
+{
+	return rdma_dev_folded(dev) ? dev->pci->physical : dev->pci;
+}
+
+bool rdma_reachable(const struct rdma_dev *dev)
+{
+	return known(dev->uverbs_access);
+}
+
+static enum gpu_fitness gpu_fitness(const struct node *node, const struct gpu *gpu)
+{
+	const struct fact driver = gpu->pci->driver;
+	const char *wanted = gpu->vendor == GPU_NVIDIA ? "nvidia" : "amdgpu";
+
+	if (gpu->vendor == GPU_OTHER)
+		return GPU_FIT;
+	if (gpu_is_gb10(gpu) || gpu_is_consumer(gpu))
+		return GPU_INCAPABLE;
+	if (pci_passed_through(gpu->pci))
+		return GPU_PASSED_THROUGH;
+	if (!unread(driver) && !text_is(driver.text, wanted))
+		return GPU_NO_DRIVER;
+	/* On a host the driver makes missing device nodes at first use. */
+	if (gpu->node_access.state == FACT_DENIED ||
+	    (absent(gpu->node_access) && node_in_container(node)))
+		return GPU_NOT_GIVEN;
+	return GPU_FIT;
+}
+
+struct candidate {
+	const struct rdma_port *port;
+	enum distance distance;
+	int64_t cost[8]; /* compared in order; lower is better */
+};
+
+static struct candidate weigh(const struct gpu *gpu, const struct rdma_port *port, int users)
+{
+	const struct pci_dev *nic = rdma_position(port->dev);
+	enum distance distance = nic ? pci_distance(gpu->pci, nic) : DISTANCE_UNKNOWN;
+
+	return (struct candidate){
+		.port = port,
+		.distance = distance,
+		.cost = { !port_active(port), port->dev->software, !rdma_reachable(port->dev),
+			  distance, -port->rate_mbps.num, rdma_dev_folded(port->dev),
+			  distance <= DISTANCE_PXB ? pci_hops(gpu->pci, nic) : 0, users },
+	};
+}
+
+static bool better(const struct candidate *a, const struct candidate *b)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(a->cost); i++)
+		if (a->cost[i] != b->cost[i])
+			return a->cost[i] < b->cost[i];
+	return false;
+}
+
+/* @users counts GPUs by port, so that equally near ports are shared out. */
+static void choose_port(const struct node *node, struct route *route, int *users)
+{
+	struct candidate best = { .distance = DISTANCE_UNKNOWN };
+	size_t chosen = 0;
+
+	for (size_t i = 0; i < node->ports.len; i++) {
+		struct candidate next = weigh(route->gpu, node->ports.at[i], users[i]);
+
+		if (!best.port || better(&next, &best)) {
+			best = next;
+			chosen = i;
+		}
+	}
+	route->port = best.port;
+	route->distance = best.distance;
+	if (best.port)
+		users[chosen]++;
+}
+
+routes routes_find(const struct node *node)
+{
+	int *users = pool_alloc(node->ports.len * sizeof(*users));
+	routes list = { 0 };
+
+	list_each(gpu, &node->gpus) {
+		struct route *route = pool_new(struct route);
+
+		route->gpu = gpu;
+		route->fitness = gpu_fitness(node, gpu);
+		route->coherent = gpu_is_coherent(gpu);
+		choose_port(node, route, users);
+		ways_judge(node, route);
+		list_add(&list, route);
+	}
+	return list;
+}

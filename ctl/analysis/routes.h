@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each GPU's NIC, and the ways in which its memory can be registered there. */
+#ifndef ANALYSIS_ROUTES_H
+#define ANALYSIS_ROUTES_H
+
+#include "model/route.h"
+
+routes routes_find(const struct node *node);
+/* The function whose place in the tree counts for this device; NULL if it has none. */
+const struct pci_dev *rdma_position(const struct rdma_dev *dev);
+/* Whether a job here could open it: a container is often given only some of the devices. */
+bool rdma_reachable(const struct rdma_dev *dev);
+
+#endif

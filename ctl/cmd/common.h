@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options and the steps that commands share. */
+#ifndef CMD_COMMON_H
+#define CMD_COMMON_H
+
+#include "cmd/options.h"
+#include "rules/rules.h"
+
+struct common {
+	bool json, verbose, strict;
+	const char *sysroot;
+	strings accelerators;
+};
+
+extern struct common common;
+/* --json and --gpu; --sysroot; -v and --strict. */
+extern const struct option_spec report_options[], passive_options[], finding_options[];
+
+extern const struct command status_command, topo_command, test_command;
+
+/* Collects the node that the options name, and finds each GPU's route. */
+struct evidence gather_evidence(void);
+/* By name, name/port or PCI address. Exits if there is none. */
+rdma_ports find_ports(const struct node *node, const char *name);
+int exit_status(const struct diagnosis *diagnosis);
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+
+#include "cmd/common.h"
+
+static const struct command *const commands[] = { &status_command, &topo_command, &test_command };
+
+static int show_commands(void)
+{
+	puts("Usage: gdrctl [COMMAND] [OPTION...]\n\n"
+	     "Tells whether RDMA and GPUDirect RDMA work on this node, and why not.\n\n"
+	     "Commands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+	puts("\nEach command has --help. Exit status: 0 nothing failed, 1 something failed, 2 bad "
+	     "usage,\n"
+	     "3 a deciding fact could not be read.\n\n"
+	     "Example:\n  sudo gdrctl status && sudo gdrctl test");
+	return EXIT_FINE;
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (text_is(name, commands[i]->name))
+			return commands[i];
+	die(EXIT_USAGE, "there is no command '%s'; gdrctl --help lists them", name);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const char *first = argc > 1 ? argv[1] : "status";
+	const struct command *command = &status_command;
+	strings operands;
+
+	if (text_is(first, "help") && argc > 2)
+		options_parse(find_command(argv[2]), 2, (char *[]){ argv[0], fmt("--help"), NULL });
+	if (text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help"))
+		return show_commands();
+	if (text_is(first, "--version")) {
+		puts("gdrctl " GDR_VERSION);
+		return EXIT_FINE;
+	}
+	if (argc > 1 && *first != '-') {
+		command = find_command(first);
+		argc--;
+		argv++;
+	}
+	operands = options_parse(command, argc, argv);
+	return command->run(&operands);
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc, argv);
+
+	if (fflush(stdout) || ferror(stdout))
+		die(EXIT_USAGE, "cannot write the output: %s", strerror(errno));
+	return status;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/options.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+
+#include "render/terminal.h"
+#include "util/units.h"
+
+#define HELP_INDENT 30
+#define FIRST_LONG_ONLY 256
+
+typedef LIST(const struct option_spec) option_specs;
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	fflush(stdout);
+	va_start(args, format);
+	print_folded(stderr, "gdrctl:", 8, vfmt(format, args));
+	va_end(args);
+}
+
+void die(int status, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain("%s", vfmt(format, args));
+	va_end(args);
+	exit(status);
+}
+
+static _Noreturn void show_help(const struct command *command, const option_specs *specs)
+{
+	printf("Usage: gdrctl %s [OPTION...]%s%s\n\n", command->name, command->operands ? " " : "",
+	       command->operands ? command->operands : "");
+	print_folded(stdout, "", 0, command->description);
+	puts("\nOptions:");
+	list_each(spec, specs)
+		if (spec->help)
+			print_folded(stdout,
+				     fmt("  %s--%s %s ",
+					 spec->letter ? fmt("-%c, ", spec->letter) : "    ",
+					 spec->name, spec->value_name ? spec->value_name : ""),
+				     HELP_INDENT, spec->help);
+	printf("\nExample:\n  %s\n", command->example);
+	exit(fflush(stdout) ? EXIT_USAGE : EXIT_FINE);
+}
+
+static void take_value(const struct option_spec *spec, const char *value)
+{
+	int64_t *number = spec->size ? spec->size : spec->number;
+
+	if (spec->flag)
+		*spec->flag = true;
+	if (spec->text)
+		*spec->text = value;
+	if (spec->list) {
+		strings items = text_split(value, ", ");
+
+		if (!items.len)
+			die(EXIT_USAGE, "--%s needs a value", spec->name);
+		list_each(item, &items)
+			strings_add_once(spec->list, item);
+	}
+	if (number && (!(spec->size ? size_parse(value, number) : number_parse(value, 0, number)) ||
+		       *number < spec->min || *number > spec->max))
+		die(EXIT_USAGE,
+		    "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+		    spec->name, spec->min, spec->max, value);
+}
+
+static const struct option_spec *find_spec(const option_specs *specs, int key)
+{
+	if (key >= FIRST_LONG_ONLY)
+		return specs->at[key - FIRST_LONG_ONLY];
+	list_each(spec, specs)
+		if (spec->letter == key)
+			return spec;
+	return NULL;
+}
+
+static _Noreturn void refuse(const struct command *command, int key, char **argv)
+{
+	const char *word = argv[optind - 1];
+
+	if (optopt && optopt < FIRST_LONG_ONLY)
+		word = fmt("-%c", optopt);
+	if (key == ':')
+		die(EXIT_USAGE, "%s needs a value; see gdrctl %s --help", word, command->name);
+	die(EXIT_USAGE, "%s does not take %s; see gdrctl %s --help", command->name, word,
+	    command->name);
+}
+
+strings options_parse(const struct command *command, int argc, char **argv)
+{
+	static const struct option_spec help = { "help", 'h', .help = "show this text" };
+	option_specs specs = { 0 };
+	strings operands = { 0 };
+	const char *letters = "-:";
+	struct option *table;
+	int key;
+
+	for (size_t i = 0; i < ARRAY_SIZE(command->options) && command->options[i]; i++)
+		for (const struct option_spec *spec = command->options[i]; spec->name; spec++)
+			list_add(&specs, spec);
+	list_add(&specs, &help);
+	table = pool_alloc((specs.len + 1) * sizeof(*table));
+	for (size_t i = 0; i < specs.len; i++) {
+		const struct option_spec *spec = specs.at[i];
+
+		table[i] = (struct option){ spec->name, !!spec->value_name, NULL,
+					    FIRST_LONG_ONLY + (int)i };
+		if (spec->letter)
+			letters = fmt("%s%c%s", letters, spec->letter, spec->value_name ? ":" : "");
+	}
+
+	while ((key = getopt_long(argc, argv, letters, table, NULL)) != -1) {
+		const struct option_spec *spec = find_spec(&specs, key);
+
+		if (key == 1)
+			list_add(&operands, optarg);
+		else if (!spec)
+			refuse(command, key, argv);
+		else if (spec == &help)
+			show_help(command, &specs);
+		else
+			take_value(spec, optarg);
+	}
+	while (optind < argc)
+		list_add(&operands, argv[optind++]);
+	if (operands.len > command->max_operands)
+		die(EXIT_USAGE, "%s does not take '%s'; see gdrctl %s --help", command->name,
+		    operands.at[command->max_operands], command->name);
+	return operands;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Command lines, parsed and explained from one table. */
+#ifndef CMD_OPTIONS_H
+#define CMD_OPTIONS_H
+
+#include "util/text.h"
+
+enum { EXIT_FINE, EXIT_FAILED, EXIT_USAGE, EXIT_UNDECIDED };
+
+/* Set the one pointer that says where the value goes. */
+struct option_spec {
+	const char *name;
+	char letter;
+	const char *value_name; /* for the help; NULL if it takes no value */
+	const char *help;
+	bool *flag;
+	const char **text;
+	strings *list; /* may be repeated, and is split at commas */
+	int64_t *number, *size; /* a size may end in K, M or G */
+	int64_t min, max;
+};
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *description;
+	const char *example;
+	/* Tables that end with an empty entry. */
+	const struct option_spec *options[4];
+	size_t max_operands;
+	int (*run)(const strings *operands);
+};
+
+/* Handles --help, and exits on bad usage. Returns the operands. */
+strings options_parse(const struct command *command, int argc, char **argv);
+/* Prints "gdrctl: ..." and exits. */
+_Noreturn void die(int status, const char *format, ...) PRINTF_LIKE(2);
+void complain(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

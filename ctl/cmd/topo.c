@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/distance.h"
+#include "cmd/common.h"
+#include "render/json.h"
+#include "render/text.h"
+
+static bool tree;
+
+static const struct option_spec options[] = {
+	{ "tree", .help = "show the PCI tree, with links and ACS", .flag = &tree },
+	{ 0 },
+};
+
+static int run(const strings *operands)
+{
+	const struct node *node = gather_evidence().node;
+	struct topology topology = topology_build(node);
+
+	if (unread(node->pci_list) && !node->pci.len)
+		die(EXIT_UNDECIDED, "cannot read /sys/bus/pci/devices: %s",
+		    fact_why(node->pci_list));
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_topology(report, node, &topology);
+		json_print(report);
+	} else if (tree) {
+		print_tree(node);
+	} else {
+		print_topology(node, &topology);
+	}
+	if (unread(node->pci_list))
+		die(EXIT_UNDECIDED, "some PCI functions could not be placed: %s",
+		    fact_why(node->pci_list));
+	list_each(pair, &topology.pairs)
+		if (pair->distance == DISTANCE_UNKNOWN)
+			die(EXIT_UNDECIDED, "cannot read the NUMA node of %s or %s", pair->a->bdf,
+			    pair->b->bdf);
+	return EXIT_FINE;
+}
+
+const struct command topo_command = {
+	.name = "topo",
+	.summary = "how far each GPU is from each NIC and drive, and whether they can talk "
+		   "directly",
+	.description = "Shows the PCIe distance between GPUs, RDMA NICs and NVMe drives in "
+		       "nvidia-smi's "
+		       "terms, and with gdr.ko loaded the kernel's own P2PDMA verdict for each "
+		       "pair.",
+	.example = "sudo gdrctl topo --tree",
+	.options = { options, report_options, passive_options },
+	.run = run,
+};

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* GPUs and their drivers. No CUDA call is made. */
+#include <ctype.h>
+
+#include "collect/sources.h"
+
+struct name_search {
+	char vendor[8], device[8];
+	bool in_vendor;
+	struct fact name;
+};
+
+static void take_name(char *line, void *data)
+{
+	struct name_search *search = data;
+
+	if (isxdigit((unsigned char)line[0]))
+		search->in_vendor = text_starts(line, search->vendor);
+	else if (search->in_vendor && text_starts(line, search->device))
+		search->name = fact_text(text_trim(line + strlen(search->device)));
+}
+
+/* What lspci would call it. */
+static struct fact database_name(const struct fs *fs, const struct node *node,
+				 const struct pci_dev *dev)
+{
+	struct name_search search = { 0 };
+
+	list_each(gpu, &node->gpus)
+		if (gpu->pci->vendor.num == dev->vendor.num &&
+		    gpu->pci->device.num == dev->device.num)
+			return gpu->model;
+	strcpy(search.vendor, fmt("%04x ", (uint16_t)dev->vendor.num));
+	strcpy(search.device, fmt("\t%04x ", (uint16_t)dev->device.num));
+	if (fs_each_line(fs, "/usr/share/misc/pci.ids", take_name, &search))
+		fs_each_line(fs, "/usr/share/hwdata/pci.ids", take_name, &search);
+	return search.name;
+}
+
+/* The window that peers reach: NVIDIA's second memory BAR, whatever its register; AMD's first. */
+static struct fact find_bar1(const struct gpu *gpu)
+{
+	int skip = gpu->vendor == GPU_NVIDIA;
+
+	for (size_t i = 0; i < ARRAY_SIZE(gpu->pci->bar_bytes); i++)
+		if (unread(gpu->pci->bar_bytes[i]) || (known(gpu->pci->bar_bytes[i]) && !skip--))
+			return gpu->pci->bar_bytes[i];
+	return FACT_IS_ABSENT;
+}
+
+static struct fact device_access(const struct fs *fs, const char *path)
+{
+	int ret = fs_access_device(fs, path);
+
+	return ret ? fact_error(ret) : fact_text(path);
+}
+
+static void read_nvidia(const struct fs *fs, struct gpu *gpu)
+{
+	struct fact info = read_text(fs, fmt("/proc/driver/nvidia/gpus/%s", gpu->pci->bdf),
+				     "information");
+
+	gpu->model = parse_field(info, "Model", ':');
+	gpu->minor = parse_number(parse_field(info, "Device Minor", ':'));
+	if (known(gpu->minor))
+		gpu->node_access = device_access(fs, fmt("/dev/nvidia%d", (int)gpu->minor.num));
+	else if (absent(info) && fs_exists(fs, "/proc/driver/nvidia/gpus"))
+		gpu->node_access = FACT_IS_ABSENT; /* a container runtime hides the others */
+}
+
+void collect_gpus(const struct fs *fs, struct node *node)
+{
+	node->nvidia = parse_nvidia_version(read_text(fs, "/proc/driver/nvidia", "version"));
+	list_each(dev, &node->pci) {
+		struct gpu *gpu;
+
+		if (dev->role != ROLE_GPU)
+			continue;
+		gpu = pool_new(struct gpu);
+		gpu->pci = dev;
+		gpu->vendor = GPU_OTHER;
+		if (fact_is(dev->vendor, PCI_VENDOR_NVIDIA)) {
+			gpu->vendor = GPU_NVIDIA;
+			read_nvidia(fs, gpu);
+		} else if (fact_is(dev->vendor, PCI_VENDOR_AMD_GPU)) {
+			gpu->vendor = GPU_AMD;
+			gpu->model = read_text(fs, dev->dir, "product_name");
+			gpu->node_access = device_access(fs, "/dev/kfd");
+		}
+		if (!known(gpu->model) || !*gpu->model.text || text_is(gpu->model.text, "Unknown"))
+			gpu->model = database_name(fs, node, dev);
+		gpu->bar1_bytes = find_bar1(gpu);
+		list_add(&node->gpus, gpu);
+	}
+}

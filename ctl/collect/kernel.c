@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loaded modules, the kernel's symbols, and the peer-memory API as /proc and /sys show it. */
+#include <errno.h>
+
+#include "collect/sources.h"
+
+#define PEERMEM_REGISTER "ib_register_peer_memory_client"
+
+static void add_module(const struct fs *fs, struct node *node, const char *name)
+{
+	struct kmodule *module = pool_new(struct kmodule);
+
+	module->name = name;
+	if (text_starts(name, "nv") || text_is(name, "amdgpu") || text_is(name, "mlx5_core"))
+		module->version = read_text(fs, fmt("/sys/module/%s", name), "version");
+	list_add(&node->kernel.modules, module);
+}
+
+/* /sys/module also has built-in drivers, which /proc/modules leaves out. */
+static void collect_modules(const struct fs *fs, struct node *node)
+{
+	strings names;
+
+	node->kernel.module_list = read_dir(fs, "/sys/module", &names);
+	list_each(name, &names)
+		add_module(fs, node, name);
+}
+
+struct symbol_scan {
+	struct node *node;
+	bool plausible;
+};
+
+static void take_symbol(char *line, void *data)
+{
+	struct symbol_scan *scan = data;
+	struct node *node = scan->node;
+	char *name = strrchr(line, ' '), *module;
+
+	/* "address type name", then a tab and "[module]". */
+	if (!name || name - line < 10 || name[-2] != ' ')
+		return;
+	scan->plausible = true;
+	module = strchr(++name, '\t');
+	if (module) {
+		*module++ = '\0';
+		module += *module == '[';
+		module[strcspn(module, "]")] = '\0';
+	}
+	if (text_is(name, PEERMEM_REGISTER) || text_is(name, "__ksymtab_" PEERMEM_REGISTER))
+		node->peermem.exporter = fact_text(fmt("%s", module ? module : "vmlinux"));
+	else if (text_is(name, "pci_p2pdma_distance_many"))
+		node->kernel.p2pdma_built = fact_num(1);
+	else if (text_is(name, "amd_acquire") && text_is(module, "amdgpu"))
+		node->peermem.amd_client = fact_num(1);
+	else if (text_ends(name, "reg_user_mr_dmabuf"))
+		list_add(&node->kernel.dmabuf_importers, fmt("%s", module ? module : name));
+}
+
+static void collect_symbols(const struct fs *fs, struct node *node)
+{
+	struct symbol_scan scan = { .node = node };
+	int ret = fs_each_line(fs, "/proc/kallsyms", take_symbol, &scan);
+	struct fact otherwise = FACT_IS_ABSENT;
+
+	node->kernel.symbols = fact_num(1);
+	if (ret || !scan.plausible) {
+		otherwise = ret == -ENOENT ? (struct fact){ 0 } : fact_error(ret ? ret : -EBADMSG);
+		node->kernel.symbols = otherwise;
+	}
+	if (!known(node->peermem.exporter))
+		node->peermem.exporter = otherwise;
+	if (!known(node->peermem.amd_client))
+		node->peermem.amd_client = otherwise;
+	if (!known(node->kernel.p2pdma_built))
+		node->kernel.p2pdma_built = absent(otherwise) ? fact_num(0) : otherwise;
+}
+
+static void take_peermem_file(char *line, void *data)
+{
+	line[strcspn(line, ":")] = '\0';
+	if (text_starts(text_basename(line), "nvidia") && text_has(text_basename(line), "peermem."
+											"ko"))
+		*(struct fact *)data = fact_text(fmt("%s", line));
+}
+
+static struct fact find_peermem_file(const struct fs *fs, const struct node *node)
+{
+	struct fact file = FACT_IS_ABSENT;
+
+	/* A container has no /lib/modules, which says nothing about the host's. */
+	if (!known(node->system.release) ||
+	    fs_each_line(fs, fmt("/lib/modules/%s/modules.dep", node->system.release.text),
+			 take_peermem_file, &file))
+		return (struct fact){ 0 };
+	return file;
+}
+
+static void collect_peermem(const struct fs *fs, struct node *node)
+{
+	static const char *const clients[] = { "nvidia_peermem", "nv_peer_mem" };
+
+	/* A stub's init fails, so a client that is live has registered. */
+	for (size_t i = 0; i < ARRAY_SIZE(clients); i++) {
+		struct fact state = read_text(fs, fmt("/sys/module/%s", clients[i]), "initstate");
+
+		if (node_module(node, clients[i]) && !text_is(state.text, "coming") &&
+		    !text_is(state.text, "going"))
+			list_add(&node->peermem.clients, clients[i]);
+	}
+	read_dir(fs, "/sys/kernel/mm/memory_peers", &node->peermem.registered);
+	if (!node->peermem.clients.len)
+		node->peermem.installed = find_peermem_file(fs, node);
+}
+
+void collect_kernel(const struct fs *fs, struct node *node)
+{
+	collect_modules(fs, node);
+	collect_symbols(fs, node);
+	collect_peermem(fs, node);
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The user-space libraries, looked for where the loader would look. */
+#include <errno.h>
+
+#include "collect/sources.h"
+#include "sys/verbs.h"
+
+struct search {
+	const struct fs *fs;
+	strings dirs;
+	char *cache;
+	size_t cache_len;
+};
+
+static struct search start_search(const struct fs *fs, const struct node *node)
+{
+	struct search search = {
+		.fs = fs,
+		.dirs = text_split(process_getenv(&node->process, "LD_LIBRARY_PATH"), ":"),
+	};
+	strings standard = text_split("/usr/lib/x86_64-linux-gnu /usr/lib/aarch64-linux-gnu "
+				      "/usr/lib/powerpc64le-linux-gnu /lib/x86_64-linux-gnu "
+				      "/lib/aarch64-linux-gnu /usr/lib64 /lib64 /usr/lib /lib",
+				      " ");
+
+	list_each(dir, &standard)
+		list_add(&search.dirs, dir);
+	if (fs_read(fs, "/etc/ld.so.cache", &search.cache, &search.cache_len))
+		search.cache_len = 0;
+	return search;
+}
+
+/* ld.so.cache holds each library's path as a C string, in both of its formats. */
+static const char *find_in_cache(const struct search *search, const char *soname)
+{
+	const char *tail = fmt("/%s", soname);
+
+	for (size_t at = 0; at < search->cache_len; at += strlen(search->cache + at) + 1) {
+		const char *path = search->cache + at;
+
+		if (*path == '/' && text_ends(path, tail) && fs_exists(search->fs, path))
+			return path;
+	}
+	return NULL;
+}
+
+static struct fact find_library(const struct search *search, const char *soname)
+{
+	const char *cached;
+
+	list_each(dir, &search->dirs) {
+		const char *path = fmt("%s/%s", dir, soname);
+
+		if (fs_exists(search->fs, path))
+			return fact_text(path);
+	}
+	cached = find_in_cache(search, soname);
+	return cached ? fact_text(cached) : FACT_IS_ABSENT;
+}
+
+static strings list_provider_files(const struct fs *fs, const char *verbs)
+{
+	const char *dir = text_copy(verbs, text_basename(verbs) - verbs);
+	strings files;
+
+	/* A build from source keeps them beside the library. */
+	if (!known(read_dir(fs, fmt("%slibibverbs", dir), &files)))
+		read_dir(fs, dir, &files);
+	return files;
+}
+
+static void find_providers_by_file(const struct fs *fs, struct node *node)
+{
+	strings files = list_provider_files(fs, node->libraries.verbs.text);
+
+	list_each(dev, &node->rdma) {
+		const char *prefix;
+
+		if (!dev->family)
+			continue;
+		prefix = fmt("lib%s-rdmav", dev->family->provider);
+		dev->provider = FACT_IS_ABSENT;
+		list_each(file, &files)
+			if (text_starts(file, prefix))
+				dev->provider = fact_text(file);
+	}
+}
+
+/* The library itself is the better witness. It lists no device whose node is missing. */
+static void ask_verbs(struct node *node)
+{
+	const char *why;
+	const struct verbs_lib *verbs = verbs_load(&why);
+	strings listed = { 0 };
+
+	if (!verbs) {
+		if (known(node->libraries.verbs))
+			node->libraries.verbs_error = why;
+		return;
+	}
+	if (!known(node->libraries.verbs))
+		node->libraries.verbs = fact_text("libibverbs.so.1");
+	if (verbs_list(verbs, &listed))
+		return;
+	list_each(dev, &node->rdma) {
+		if (strings_have(&listed, dev->name))
+			dev->provider = fact_text("listed by libibverbs");
+		else if (known(dev->uverbs_access))
+			dev->provider = FACT_IS_ABSENT;
+	}
+}
+
+void collect_libraries(const struct fs *fs, struct node *node)
+{
+	struct search search = start_search(fs, node);
+	struct libraries *libraries = &node->libraries;
+
+	libraries->verbs = find_library(&search, "libibverbs.so.1");
+	libraries->rdmacm = find_library(&search, "librdmacm.so.1");
+	libraries->cuda = find_library(&search, "libcuda.so.1");
+	if (known(libraries->verbs))
+		find_providers_by_file(fs, node);
+	if (node->live && node->rdma.len)
+		ask_verbs(node);
+}

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The network interface that belongs to each RDMA port. */
+#include <net/if.h>
+
+#include "collect/sources.h"
+#include "sys/netlink.h"
+
+/* The largest headers that RoCE puts around a payload. */
+#define ROCE_OVERHEAD_BYTES 96
+
+static const char *netdev_under_pci(const struct fs *fs, const struct rdma_port *port)
+{
+	const char *dir = fmt("%s/net", port->dev->pci->dir);
+	strings names;
+
+	read_dir(fs, dir, &names);
+	if (names.len == 1 && port->dev->ports.len == 1)
+		return names.at[0];
+	list_each(name, &names)
+		if (fact_is(read_number(fs, fmt("%s/%s", dir, name), "dev_port"), port->number - 1))
+			return name;
+	return NULL;
+}
+
+static const char *netdev_name(const struct fs *fs, const struct rdma_port *port)
+{
+	const char *name = NULL;
+
+	list_each(gid, &port->gids)
+		if (gid->netdev && *gid->netdev)
+			return gid->netdev;
+	if (rdma_dev_folded(port->dev))
+		return NULL;
+	if (fs_is_live(fs) && !netlink_port_netdev(port->dev->name, port->number, &name))
+		return name;
+	if (port->dev->software)
+		return read_text(fs, fmt("/sys/class/infiniband/%s", port->dev->name), "parent")
+			.text;
+	return port->dev->pci ? netdev_under_pci(fs, port) : NULL;
+}
+
+/* sysfs has no active MTU, but on RoCE the kernel derives it in just this way. */
+static struct fact roce_mtu(struct fact netdev_mtu)
+{
+	for (int64_t mtu = 4096; mtu >= 256; mtu /= 2)
+		if (fact_above(netdev_mtu, mtu + ROCE_OVERHEAD_BYTES - 1))
+			return fact_num(mtu);
+	return (struct fact){ 0 };
+}
+
+static struct netdev *read_netdev(const struct fs *fs, const char *name, const nl_addresses *all)
+{
+	struct netdev *netdev = pool_new(struct netdev);
+	const char *dir = fmt("/sys/class/net/%s", name);
+
+	netdev->name = name;
+	netdev->mtu_bytes = read_number(fs, dir, "mtu");
+	netdev->up = read_number(fs, dir, "flags");
+	netdev->up.num &= IFF_UP;
+	list_each(address, all) {
+		if (text_is(address->netdev, name)) {
+			struct ip_address *own = pool_new(struct ip_address);
+
+			*own = (struct ip_address){ address->ip, address->prefix_bits };
+			list_add(&netdev->addresses, own);
+		}
+	}
+	return netdev;
+}
+
+void collect_netdevs(const struct fs *fs, struct node *node)
+{
+	nl_addresses addresses = { 0 };
+
+	if (node->live && node->ports.len)
+		netlink_addresses(&addresses);
+	list_each(port, &node->ports) {
+		const char *name = netdev_name(fs, port);
+
+		if (!name)
+			continue;
+		port->netdev = read_netdev(fs, name, &addresses);
+		if (fact_is(port->link_layer, LINK_ETHERNET))
+			port->mtu_bytes = roce_mtu(port->netdev->mtu_bytes);
+		if (port->dev->software)
+			port->dev->pci = read_link_pci(fs, node, fmt("/sys/class/net/%s", name));
+	}
+}

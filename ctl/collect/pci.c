@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The PCI tree from sysfs. Config space is read only along paths that matter. */
+#include <errno.h>
+#include <search.h>
+
+#include "collect/sources.h"
+#include "parse/pci_config.h"
+
+struct tree_scan {
+	const struct fs *fs;
+	struct node *node;
+	void *by_address;
+};
+
+static int compare_devs(const void *a, const void *b)
+{
+	return pci_addr_compare(((const struct pci_dev *)a)->addr,
+				((const struct pci_dev *)b)->addr);
+}
+
+static int compare_listed(const void *a, const void *b)
+{
+	return compare_devs(*(struct pci_dev *const *)a, *(struct pci_dev *const *)b);
+}
+
+/* @place gives the address and position; a function that is already known keeps its own. */
+static struct pci_dev *add_function(struct tree_scan *scan, const struct pci_dev *place)
+{
+	struct pci_dev **found = tfind(place, &scan->by_address, compare_devs), *dev;
+
+	if (found)
+		return *found;
+	dev = pool_new(struct pci_dev);
+	*dev = *place;
+	dev->bdf = pci_addr_text(dev->addr);
+	dev->dir = fmt("%s", place->dir);
+	dev->class = read_number(scan->fs, dev->dir, "class");
+	dev->vendor = read_number(scan->fs, dev->dir, "vendor");
+	if (!tsearch(dev, &scan->by_address, compare_devs))
+		abort();
+	list_add(&scan->node->pci, dev);
+	return dev;
+}
+
+/* Adds every function on the way from /sys/devices to the link's target. */
+static int add_chain(struct tree_scan *scan, const char *name)
+{
+	struct pci_dev place = { 0 };
+	char *target, *dir, *part;
+	int depth = 0, ret = fs_readlink(scan->fs, fmt("/sys/bus/pci/devices/%s", name), &target);
+
+	if (ret)
+		return ret;
+	if (!text_has(target, "/devices/"))
+		return -EBADMSG;
+	place.dir = dir = fmt("/sys%s/", strstr(target, "/devices/"));
+	for (part = dir + 1; *part; part += strcspn(part, "/") + 1) {
+		char *end = strchr(part, '/');
+
+		*end = '\0';
+		if (!place.root_bus && text_starts(part, "pci") && strchr(part, ':') &&
+		    !strchr(part, '.'))
+			place.root_bus = fmt("%s", part);
+		else if (place.root_bus && pci_addr_parse(part, &place.addr))
+			place.parent = add_function(scan, &place);
+		*end = '/';
+		if (++depth > PCI_DEPTH_MAX)
+			return -E2BIG;
+	}
+	return place.parent ? 0 : -EBADMSG;
+}
+
+static void keep(void *item)
+{
+}
+
+void collect_pci(const struct fs *fs, struct node *node)
+{
+	struct tree_scan scan = { .fs = fs, .node = node };
+	strings names;
+
+	node->pci_list = read_dir(fs, "/sys/bus/pci/devices", &names);
+	/* A machine without PCI still has /sys/bus. Without that, sysfs is not mounted. */
+	if (absent(node->pci_list) && !fs_exists(fs, "/sys/bus"))
+		node->pci_list = (struct fact){ 0 };
+	list_each(name, &names) {
+		int ret = add_chain(&scan, name);
+
+		if (ret && ret != -ENOENT)
+			node->pci_list = fact_error(ret);
+	}
+	tdestroy(scan.by_address, keep);
+	list_sort(&node->pci, compare_listed);
+
+	list_each(dev, &node->pci) {
+		struct pci_addr addr;
+		struct fact physical;
+
+		if (fact_is(dev->vendor, PCI_VENDOR_MELLANOX) ||
+		    fact_is(dev->vendor, PCI_VENDOR_NVIDIA))
+			dev->device = read_number(fs, dev->dir, "device");
+		if (known(dev->class) && dev->class.num >> 16 == 0x06)
+			continue;
+		physical = read_link_name(fs, dev->dir, "physfn");
+		if (known(physical) && pci_addr_parse(physical.text, &addr))
+			dev->physical = pci_find(&node->pci, addr);
+		if (dev->physical)
+			dev->physical->nr_virtual++;
+	}
+}
+
+/* Unlike config space, the link's attributes are readable by everyone. */
+static void read_link_attributes(const struct fs *fs, struct pci_dev *dev)
+{
+	struct pci_config *config = &dev->config;
+
+	config->speed_mts = parse_thousandths(read_text(fs, dev->dir, "current_link_speed"), "GT/"
+											     "s");
+	config->max_speed_mts = parse_thousandths(read_text(fs, dev->dir, "max_link_speed"), "GT/"
+											     "s");
+	config->width = read_number(fs, dev->dir, "current_link_width");
+	config->max_width = read_number(fs, dev->dir, "max_link_width");
+}
+
+static void read_config(const struct fs *fs, struct pci_dev *dev)
+{
+	size_t len;
+	char *bytes;
+	int ret = fs_read(fs, fmt("%s/config", dev->dir), &bytes, &len);
+
+	/* Every function has this file, so its absence is not that of a capability. */
+	if (ret)
+		dev->config = pci_config_all(fact_error(ret == -ENOENT ? -ENODATA : ret));
+	else
+		dev->config = pci_config_parse((const uint8_t *)bytes, len);
+	if (unread(dev->config.width))
+		read_link_attributes(fs, dev);
+}
+
+static void read_end(const struct fs *fs, struct pci_dev *dev)
+{
+	if (!known(dev->device))
+		dev->device = read_number(fs, dev->dir, "device");
+	dev->driver = read_link_name(fs, dev->dir, "driver");
+	dev->numa_node = read_number(fs, dev->dir, "numa_node");
+	dev->iommu_type = dev->iommu_group =
+		parse_number(read_link_name(fs, dev->dir, "iommu_group"));
+	if (known(dev->iommu_group))
+		dev->iommu_type = read_text(fs, dev->dir, "iommu_group/type");
+	if (known(dev->iommu_group) && absent(dev->iommu_type))
+		dev->iommu_type = (struct fact){ 0 };
+	if (dev->role == ROLE_GPU)
+		parse_resource(read_text(fs, dev->dir, "resource"), dev->bar_bytes);
+}
+
+void collect_pci_paths(const struct fs *fs, struct node *node)
+{
+	list_each(end, &node->pci) {
+		if (end->role == ROLE_OTHER)
+			continue;
+		read_end(fs, end);
+		for (struct pci_dev *dev = end; dev && !dev->on_path; dev = dev->parent) {
+			dev->on_path = true;
+			read_config(fs, dev);
+		}
+	}
+}

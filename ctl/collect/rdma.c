@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* RDMA devices, ports and GID tables from sysfs. */
+#include <arpa/inet.h>
+#include <errno.h>
+
+#include "collect/sources.h"
+#include "util/units.h"
+
+static void read_gid(const struct fs *fs, struct rdma_port *port, const char *slot)
+{
+	struct fact text = read_text(fs, port->dir, fmt("gids/%s", slot)), type;
+	struct in6_addr raw;
+	struct gid *gid;
+	int64_t index;
+
+	/* An empty slot, or another namespace's, is all zeros or gives EINVAL. */
+	if (text.err == EINVAL || !number_parse(slot, 10, &index) || index < 0 || index > INT16_MAX)
+		return;
+	if (!known(text) || inet_pton(AF_INET6, text.text, &raw) != 1) {
+		port->gid_table = known(text) ? fact_error(-EBADMSG) : text;
+		return;
+	}
+	if (!raw.s6_addr32[2] && !raw.s6_addr32[3] && (!raw.s6_addr32[0] || ip_is_link_local(&raw)))
+		return;
+
+	gid = pool_new(struct gid);
+	*gid = (struct gid){ .index = (int)index, .raw = raw, .type = GID_IB };
+	if (!fact_is(port->link_layer, LINK_INFINIBAND)) {
+		type = read_text(fs, port->dir, fmt("gid_attrs/types/%s", slot));
+		gid->type = text_is(type.text, "RoCE v2")  ? GID_ROCE_V2 :
+			    text_has(type.text, "RoCE v1") ? GID_ROCE_V1 :
+							     GID_UNKNOWN;
+		gid->netdev = read_text(fs, port->dir, fmt("gid_attrs/ndevs/%s", slot)).text;
+	}
+	list_add(&port->gids, gid);
+}
+
+static void read_gids(const struct fs *fs, struct rdma_port *port)
+{
+	strings slots;
+
+	/* Thousands of idle virtual functions have 256 slots each. */
+	if (rdma_dev_folded(port->dev) && !port_active(port))
+		return;
+	port->gid_table = read_dir(fs, fmt("%s/gids", port->dir), &slots);
+	list_each(slot, &slots)
+		read_gid(fs, port, slot);
+}
+
+static struct fact parse_link_layer(struct fact file)
+{
+	if (text_is(file.text, "InfiniBand"))
+		return fact_num(LINK_INFINIBAND);
+	if (text_is(file.text, "Ethernet"))
+		return fact_num(LINK_ETHERNET);
+	/* EFA's says "Unknown". */
+	if (text_is(file.text, "Unknown"))
+		return FACT_IS_ABSENT;
+	return known(file) ? fact_error(-EBADMSG) : file;
+}
+
+static void read_port(const struct fs *fs, struct node *node, struct rdma_dev *dev, int number)
+{
+	struct rdma_port *port = pool_new(struct rdma_port);
+	const char *dir = fmt("/sys/class/infiniband/%s/ports/%d", dev->name, number);
+
+	port->dev = dev;
+	port->number = number;
+	port->name = fmt("%s/%d", dev->name, number);
+	port->dir = dir;
+	port->state = parse_numbered(read_text(fs, dir, "state"));
+	if (known(port->state) &&
+	    (port->state.num < PORT_DOWN || port->state.num > PORT_ACTIVE_DEFER))
+		port->state = fact_error(-EBADMSG);
+	port->phys_state = parse_numbered(read_text(fs, dir, "phys_state"));
+	port->link_layer = parse_link_layer(read_text(fs, dir, "link_layer"));
+	port->rate_mbps = parse_thousandths(read_text(fs, dir, "rate"), "Gb/sec");
+	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
+		port->lid = read_number(fs, dir, "lid");
+		port->sm_lid = read_number(fs, dir, "sm_lid");
+	}
+	if (!port_active(port) && !rdma_dev_folded(dev))
+		port->link_downed = read_number(fs, dir, "counters/link_downed");
+	read_gids(fs, port);
+	list_add(&dev->ports, port);
+	list_add(&node->ports, port);
+}
+
+/* rxe and siw name their interface in a "parent" file; old rxe sits under that NIC as well. */
+static void read_identity(const struct fs *fs, struct node *node, struct rdma_dev *dev,
+			  const char *dir)
+{
+	struct fact parent = read_text(fs, dir, "parent");
+	struct fact description = read_text(fs, dir, "node_desc");
+	bool siw = text_starts(description.text, "Software iWARP");
+
+	dev->software = known(parent) || siw || text_is(description.text, "rxe");
+	if (dev->software) {
+		dev->family = rdma_family_find(siw ? "siw" : "rdma_rxe");
+	} else {
+		dev->pci = read_link_pci(fs, node, dir);
+		if (!dev->pci)
+			dev->pci = read_link_pci(fs, node, fmt("%s/device", dir));
+		if (dev->pci)
+			dev->driver = read_link_name(fs, dev->pci->dir, "driver");
+		dev->family = rdma_family_find(dev->driver.text);
+	}
+	if (dev->family)
+		dev->driver = fact_text(dev->family->module);
+}
+
+static struct fact imports_dmabuf(const struct node *node, const struct rdma_dev *dev)
+{
+	if (dev->software)
+		return fact_num(0);
+	if (!known(node->kernel.symbols) || !dev->family)
+		return (struct fact){ 0 };
+	list_each(importer, &node->kernel.dmabuf_importers)
+		if (text_starts(importer, dev->family->module))
+			return fact_num(1);
+	return fact_num(0);
+}
+
+static void read_device(const struct fs *fs, struct node *node, const char *name)
+{
+	struct rdma_dev *dev = pool_new(struct rdma_dev);
+	const char *dir = fmt("/sys/class/infiniband/%s", name);
+	strings numbers;
+	int64_t number;
+
+	dev->name = name;
+	read_identity(fs, node, dev, dir);
+	dev->node_type = parse_numbered(read_text(fs, dir, "node_type"));
+	dev->firmware = read_text(fs, dir, "fw_ver");
+	dev->node_guid = read_text(fs, dir, "node_guid");
+	dev->imports_dmabuf = imports_dmabuf(node, dev);
+	dev->uverbs = FACT_IS_ABSENT;
+	dev->port_list = read_dir(fs, fmt("%s/ports", dir), &numbers);
+	list_each(text, &numbers)
+		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX)
+			read_port(fs, node, dev, (int)number);
+	list_add(&node->rdma, dev);
+}
+
+static void read_uverbs(const struct fs *fs, struct node *node)
+{
+	struct fact problem;
+	strings names;
+
+	problem = read_dir(fs, "/sys/class/infiniband_verbs", &names);
+	list_each(name, &names) {
+		const char *path = fmt("/dev/infiniband/%s", name);
+		struct rdma_dev *dev;
+		struct fact owner;
+		int ret;
+
+		if (!text_starts(name, "uverbs"))
+			continue;
+		owner = read_text(fs, fmt("/sys/class/infiniband_verbs/%s", name), "ibdev");
+		dev = known(owner) ? node_rdma(node, owner.text) : NULL;
+		if (!dev) {
+			problem = unread(owner) ? owner : fact_error(-EBADMSG);
+			continue;
+		}
+		ret = fs_access_device(fs, path);
+		dev->uverbs = fact_text(path);
+		dev->uverbs_access = ret ? fact_error(ret) : fact_num(1);
+	}
+	list_each(dev, &node->rdma)
+		if (!known(dev->uverbs) && unread(problem))
+			dev->uverbs = problem;
+}
+
+void collect_rdma(const struct fs *fs, struct node *node)
+{
+	strings names;
+
+	node->rdma_list = read_dir(fs, "/sys/class/infiniband", &names);
+	if (absent(node->rdma_list) && !fs_exists(fs, "/sys/class") && !fs_exists(fs, "/sys/bus"))
+		node->rdma_list = (struct fact){ 0 };
+	list_each(name, &names)
+		read_device(fs, node, name);
+	read_uverbs(fs, node);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which PCI functions are GPUs, RDMA NICs and drives, and what to call them. */
+#include "collect/sources.h"
+
+#define CLASS_NVME 0x010802
+#define BASE_CLASS_NETWORK 0x02
+#define BASE_CLASS_DISPLAY 0x03
+#define BASE_CLASS_ACCELERATOR 0x12
+#define SUBCLASS_INFINIBAND 0x0207
+
+static bool is_gpu(const struct fs *fs, const struct pci_dev *dev)
+{
+	int64_t base = dev->class.num >> 16;
+	struct fact device;
+
+	if (base != BASE_CLASS_DISPLAY && base != BASE_CLASS_ACCELERATOR)
+		return false;
+	if (!fact_is(dev->vendor, PCI_VENDOR_AMD_GPU))
+		return fact_is(dev->vendor, PCI_VENDOR_NVIDIA);
+	/* ATI's ES1000 and Rage XL are the consoles of older servers. */
+	device = read_number(fs, dev->dir, "device");
+	return !fact_is(device, 0x515e) && !fact_is(device, 0x4752);
+}
+
+/* Known by its ids alone, so that one whose driver is missing is still seen. */
+static bool is_rdma_nic(const struct pci_dev *dev)
+{
+	return dev->class.num >> 8 == SUBCLASS_INFINIBAND ||
+	       (dev->class.num >> 16 == BASE_CLASS_NETWORK &&
+		fact_is(dev->vendor, PCI_VENDOR_MELLANOX));
+}
+
+static const char *drive_name(const struct fs *fs, const struct pci_dev *dev)
+{
+	strings names;
+
+	read_dir(fs, fmt("%s/nvme", dev->dir), &names);
+	return names.len ? names.at[0] : dev->bdf;
+}
+
+static void name_nics(struct node *node, bool software)
+{
+	list_each(rdma, &node->rdma) {
+		struct pci_dev *dev = rdma->pci;
+
+		if (dev && dev->role == ROLE_OTHER && rdma->software == software &&
+		    !rdma_dev_folded(rdma)) {
+			dev->role = ROLE_NIC;
+			dev->label = rdma->name;
+		}
+	}
+}
+
+void collect_roles(const struct fs *fs, struct node *node, const struct collect_options *options)
+{
+	size_t nr_gpus = 0;
+
+	list_each(addr, &options->accelerators) {
+		struct pci_dev *dev = pci_find(&node->pci, *addr);
+
+		if (dev)
+			dev->role = ROLE_GPU;
+	}
+	name_nics(node, false);
+	name_nics(node, true);
+	list_each(dev, &node->pci) {
+		if (dev->role == ROLE_OTHER && !dev->physical) {
+			if (is_gpu(fs, dev))
+				dev->role = ROLE_GPU;
+			else if (is_rdma_nic(dev))
+				dev->role = ROLE_NIC;
+			else if (fact_is(dev->class, CLASS_NVME))
+				dev->role = ROLE_NVME;
+		}
+		if (dev->role == ROLE_GPU)
+			dev->label = fmt("GPU%zu", nr_gpus++);
+		else if (dev->role == ROLE_NVME)
+			dev->label = drive_name(fs, dev);
+		else if (dev->role == ROLE_NIC && !dev->label)
+			dev->label = dev->bdf;
+	}
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the collectors share. */
+#ifndef COLLECT_SOURCES_H
+#define COLLECT_SOURCES_H
+
+#include "collect/collect.h"
+#include "parse/sysfs.h"
+
+/* The file's text without surrounding blanks. */
+struct fact read_text(const struct fs *fs, const char *dir, const char *name);
+struct fact read_number(const struct fs *fs, const char *dir, const char *name);
+/* The last part of a link's target. */
+struct fact read_link_name(const struct fs *fs, const char *dir, const char *name);
+/* Known if the directory could be listed. */
+struct fact read_dir(const struct fs *fs, const char *dir, strings *names);
+/* The deepest PCI function that the link's target passes through; NULL if none. */
+struct pci_dev *read_link_pci(const struct fs *fs, const struct node *node, const char *link);
+
+/* In the order in which they run. */
+void collect_system(const struct fs *fs, struct node *node);
+void collect_process(const struct fs *fs, struct node *node);
+void collect_kernel(const struct fs *fs, struct node *node);
+void collect_pci(const struct fs *fs, struct node *node);
+void collect_rdma(const struct fs *fs, struct node *node);
+void collect_netdevs(const struct fs *fs, struct node *node);
+void collect_roles(const struct fs *fs, struct node *node, const struct collect_options *options);
+void collect_pci_paths(const struct fs *fs, struct node *node);
+void collect_gpus(const struct fs *fs, struct node *node);
+void collect_libraries(const struct fs *fs, struct node *node);
+void collect_module(const struct fs *fs, struct node *node);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The machine, its distribution, and the process being judged. */
+#include <errno.h>
+#include <sys/utsname.h>
+
+#include "collect/sources.h"
+
+static struct fact find_container(const struct fs *fs)
+{
+	struct fact kind = read_text(fs, "/run/systemd", "container");
+	struct fact mounts = read_text(fs, "/proc/self", "mountinfo");
+	strings lines = text_split(mounts.text, "\n");
+
+	if (fs_exists(fs, "/run/secrets/kubernetes.io") || fs_exists(fs, "/var/run/secrets/"
+									 "kubernetes.io"))
+		return fact_text("kubernetes");
+	if (fs_exists(fs, "/.dockerenv"))
+		return fact_text("docker");
+	if (fs_exists(fs, "/run/.containerenv"))
+		return fact_text("podman");
+	if (fs_exists(fs, "/.singularity.d"))
+		return fact_text("apptainer");
+	if (known(kind))
+		return kind;
+	/* Diskless nodes have an overlay root too, but their PID 1 is an init system. */
+	list_each(line, &lines) {
+		strings words = text_split(line, " ");
+		const char *init;
+
+		if (words.len < 5 || !text_is(words.at[4], "/") || !text_has(line, " - overlay "))
+			continue;
+		init = read_text(fs, "/proc/1", "comm").text;
+		if (!text_is(init, "systemd") && !text_is(init, "init"))
+			return fact_text("container");
+	}
+	return FACT_IS_ABSENT;
+}
+
+static void take_cpu_flags(char *line, void *data)
+{
+	struct fact *guest = data;
+
+	if (!known(*guest) && text_starts(line, "flags"))
+		*guest = fact_num(!!strstr(line, " hypervisor"));
+}
+
+/* Arm has no CPU flag for it; its guests show in the firmware's tables. */
+static struct fact find_guest(const struct fs *fs, const struct system *system)
+{
+	struct fact guest = { 0 };
+	const char *vendor;
+
+	fs_each_line(fs, "/proc/cpuinfo", take_cpu_flags, &guest);
+	if (known(guest))
+		return guest;
+	vendor = read_text(fs, "/sys/class/dmi/id", "sys_vendor").text;
+	if (text_is(vendor, "QEMU") || text_has(system->product.text, "Virtual"))
+		return fact_num(1);
+	return vendor ? fact_num(0) : guest;
+}
+
+void collect_system(const struct fs *fs, struct node *node)
+{
+	struct fact os = read_text(fs, "/etc", "os-release"), id, like;
+	struct system *system = &node->system;
+	struct utsname name;
+
+	system->hostname = read_text(fs, "/proc/sys/kernel", "hostname");
+	system->release = read_text(fs, "/proc/sys/kernel", "osrelease");
+	if (node->live && !uname(&name))
+		system->arch = fact_text(fmt("%s", name.machine));
+	else
+		system->arch = read_text(fs, "/proc/sys/kernel", "arch");
+	system->product = read_text(fs, "/sys/class/dmi/id", "product_name");
+	system->guest = find_guest(fs, system);
+	system->container = find_container(fs);
+
+	if (absent(os))
+		os = read_text(fs, "/usr/lib", "os-release");
+	system->os_name = parse_os_release(os, "PRETTY_NAME");
+	system->os_family = id = parse_os_release(os, "ID");
+	like = parse_os_release(os, "ID_LIKE");
+	if (known(id) && known(like))
+		system->os_family = fact_text(fmt("%s %s", id.text, like.text));
+}
+
+static struct fact read_environment(const struct fs *fs, strings *entries)
+{
+	size_t len;
+	char *data;
+	int ret = fs_read(fs, "/proc/self/environ", &data, &len);
+
+	if (ret)
+		return fact_error(ret);
+	for (char *entry = data; entry < data + len; entry += strlen(entry) + 1)
+		list_add(entries, entry);
+	return fact_num((int64_t)entries->len);
+}
+
+void collect_process(const struct fs *fs, struct node *node)
+{
+	struct fact status = read_text(fs, "/proc/self", "status");
+	struct fact uid_map = read_text(fs, "/proc/self", "uid_map");
+	struct process *process = &node->process;
+
+	parse_memlock(read_text(fs, "/proc/self", "limits"), process);
+	process->cap_effective = parse_hex(parse_field(status, "CapEff", ':'));
+	process->cap_bounding = parse_hex(parse_field(status, "CapBnd", ':'));
+	process->user_namespace = known(uid_map) && !text_has(uid_map.text, "4294967295");
+	process->environment = read_environment(fs, &process->environ);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Memory to transfer from and to, of any kind. Failures give -errno and fill the fault. */
+#ifndef MEM_BUFFER_H
+#define MEM_BUFFER_H
+
+#include "mem/pattern.h"
+
+struct buffer_spec {
+	enum memory memory;
+	const char *gpu; /* its PCI address */
+	bool pcie_mapping; /* export through BAR1 even where there is a coherent link */
+};
+
+struct buffer {
+	const struct memory_ops *ops; /* NULL until allocated */
+	struct buffer_spec spec;
+	size_t bytes;
+	uint64_t address; /* for work requests */
+	void *host; /* NULL where the CPU cannot touch it */
+	int dmabuf; /* a descriptor, for MEMORY_DMABUF */
+	void *private;
+};
+
+/* One table for each kind of memory. */
+struct memory_ops {
+	int (*alloc)(struct buffer *buffer, struct fault *fault);
+	void (*free)(struct buffer *buffer);
+	/* For memory without @host. On return the NIC, or the CPU, sees all of the data. */
+	int (*write)(struct buffer *buffer, size_t offset, const void *data, size_t bytes,
+		     struct fault *fault);
+	int (*read)(struct buffer *buffer, size_t offset, void *data, size_t bytes,
+		    struct fault *fault);
+};
+
+extern const struct memory_ops host_memory, cuda_memory;
+
+int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
+		 struct fault *fault);
+/* Takes a zeroed buffer too. */
+void buffer_free(struct buffer *buffer);
+/* The stream starts at @offset. */
+int buffer_fill(struct buffer *buffer, size_t offset, size_t bytes, struct pattern pattern,
+		struct fault *fault);
+int buffer_check(struct buffer *buffer, size_t offset, size_t bytes, uint32_t stream,
+		 struct fault *fault);
+
+/* The PCI address of the GPU that CUDA numbers @ordinal. */
+int cuda_find_gpu(int ordinal, const char **bdf, struct fault *fault);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/* GPU memory through the CUDA driver API. A buffer is used by the thread that allocated it. */
+#include "sys/cuda.h"
+
+#include <unistd.h>
+
+#include "mem/buffer.h"
+#include "util/units.h"
+
+/* Peer memory is pinned in GPU pages; a dma-buf needs host pages, which are never larger. */
+#define GPU_PAGE_BYTES ((size_t)(64 * KIB))
+
+struct gpu_memory {
+	const struct cuda_lib *cuda;
+	int device;
+	struct CUctx_st *context;
+	cuda_ptr allocation;
+};
+
+static int cuda_fault(const struct cuda_lib *cuda, struct fault *fault, enum step step,
+		      const char *call, cuda_result result)
+{
+	const char *name = NULL;
+	int ret;
+
+	if (!result)
+		return 0;
+	cuda->cuGetErrorName(result, &name);
+	ret = fault_set(fault, step, 0, "%s: %s (%u)", call, name ? name : "CUDA error", result);
+	fault->cuda_result = result;
+	return ret;
+}
+
+#define CALL(cuda, fault, step, name, ...) \
+	cuda_fault(cuda, fault, step, #name, (cuda)->name(__VA_ARGS__))
+
+static int start_cuda(const struct cuda_lib **cuda, struct fault *fault)
+{
+	const char *why;
+	int ret;
+
+	*cuda = cuda_load(&why);
+	if (!*cuda)
+		return fault_unsupported(fault, STEP_ALLOCATE, why);
+	ret = CALL(*cuda, fault, STEP_ALLOCATE, cuInit, 0);
+	if (ret && fault->cuda_result == CUDA_RESULT_NO_DEVICE && getenv("CUDA_VISIBLE_DEVICES"))
+		return fault_unsupported(fault, STEP_ALLOCATE,
+					 "CUDA_VISIBLE_DEVICES hides every GPU");
+	return ret;
+}
+
+int cuda_find_gpu(int ordinal, const char **bdf, struct fault *fault)
+{
+	const struct cuda_lib *cuda;
+	struct pci_addr addr;
+	char text[32] = "";
+	int device, ret = start_cuda(&cuda, fault);
+
+	if (!ret)
+		ret = CALL(cuda, fault, STEP_ALLOCATE, cuDeviceGet, &device, ordinal);
+	if (!ret)
+		ret = CALL(cuda, fault, STEP_ALLOCATE, cuDeviceGetPCIBusId, text, sizeof(text),
+			   device);
+	if (!ret)
+		*bdf = pci_addr_parse(text, &addr) ? pci_addr_text(addr) : fmt("%s", text);
+	return ret;
+}
+
+/* A driver too old to know the attribute gives @otherwise. */
+static int attribute(const struct gpu_memory *gpu, unsigned int which, int otherwise)
+{
+	int value;
+
+	return gpu->cuda->cuDeviceGetAttribute(&value, which, gpu->device) ? otherwise : value;
+}
+
+static int open_gpu(struct gpu_memory *gpu, const char *bdf, struct fault *fault)
+{
+	int ret = start_cuda(&gpu->cuda, fault);
+
+	if (ret)
+		return ret;
+	if (gpu->cuda->cuDeviceGetByPCIBusId(&gpu->device, bdf))
+		return fault_unsupported(fault, STEP_ALLOCATE,
+					 "CUDA shows this process no GPU at that address");
+	if (!attribute(gpu, CUDA_ATTR_RDMA_SUPPORTED, 1)) {
+		ret = fault_unsupported(fault, STEP_ALLOCATE,
+					"CUDA says that this GPU has no GPUDirect RDMA");
+		fault->gpu_incapable = true;
+		return ret;
+	}
+	ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuDevicePrimaryCtxRetain, &gpu->context,
+		   gpu->device);
+	if (ret) {
+		gpu->context = NULL;
+		return ret;
+	}
+	return CALL(gpu->cuda, fault, STEP_ALLOCATE, cuCtxSetCurrent, gpu->context);
+}
+
+static int export_dmabuf(struct buffer *buffer, size_t bytes, struct fault *fault)
+{
+	struct gpu_memory *gpu = buffer->private;
+	int fd, ret;
+
+	fault->step = STEP_EXPORT;
+	if (!gpu->cuda->cuMemGetHandleForAddressRange ||
+	    !attribute(gpu, CUDA_ATTR_DMABUF_SUPPORTED, 0))
+		return fault_unsupported(fault, STEP_EXPORT,
+					 "CUDA says that it cannot export this GPU's memory as a "
+					 "dma-buf");
+	ret = CALL(gpu->cuda, fault, STEP_EXPORT, cuMemGetHandleForAddressRange, &fd,
+		   buffer->address, bytes, CUDA_HANDLE_DMABUF,
+		   buffer->spec.pcie_mapping ? CUDA_MAPPING_PCIE : 0);
+	if (!ret)
+		buffer->dmabuf = fd;
+	return ret;
+}
+
+static size_t whole_pages(size_t bytes)
+{
+	return (bytes + GPU_PAGE_BYTES - 1) & ~(GPU_PAGE_BYTES - 1);
+}
+
+static int cuda_alloc(struct buffer *buffer, struct fault *fault)
+{
+	struct gpu_memory *gpu = buffer->private = pool_new(struct gpu_memory);
+	size_t bytes = whole_pages(buffer->bytes);
+	const unsigned int on = 1;
+	int ret = open_gpu(gpu, buffer->spec.gpu, fault);
+
+	if (!ret)
+		ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuMemAlloc_v2, &gpu->allocation,
+			   bytes + GPU_PAGE_BYTES);
+	if (!ret)
+		ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuPointerSetAttribute, &on,
+			   CUDA_POINTER_SYNC_MEMOPS, gpu->allocation);
+	if (ret)
+		return ret;
+	buffer->address = whole_pages(gpu->allocation);
+	return buffer->spec.memory == MEMORY_DMABUF ? export_dmabuf(buffer, bytes, fault) : 0;
+}
+
+static void cuda_free(struct buffer *buffer)
+{
+	struct gpu_memory *gpu = buffer->private;
+
+	if (buffer->dmabuf >= 0)
+		close(buffer->dmabuf);
+	if (gpu->allocation)
+		gpu->cuda->cuMemFree_v2(gpu->allocation);
+	if (gpu->context)
+		gpu->cuda->cuDevicePrimaryCtxRelease_v2(gpu->device);
+}
+
+static int cuda_write(struct buffer *buffer, size_t offset, const void *data, size_t bytes,
+		      struct fault *fault)
+{
+	const struct cuda_lib *cuda = ((struct gpu_memory *)buffer->private)->cuda;
+	int ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemcpyHtoD_v2, buffer->address + offset, data,
+		       bytes);
+
+	return ret ? ret : CALL(cuda, fault, STEP_ALLOCATE, cuCtxSynchronize);
+}
+
+static int cuda_read(struct buffer *buffer, size_t offset, void *data, size_t bytes,
+		     struct fault *fault)
+{
+	struct gpu_memory *gpu = buffer->private;
+	const struct cuda_lib *cuda = gpu->cuda;
+	int ret = 0;
+
+	/* Before Hopper, a NIC's writes may not yet be visible when its completion is. */
+	if (cuda->cuFlushGPUDirectRDMAWrites &&
+	    attribute(gpu, CUDA_ATTR_WRITES_ORDERING, 0) < CUDA_ORDERING_OWNER &&
+	    (attribute(gpu, CUDA_ATTR_FLUSH_OPTIONS, 0) & CUDA_FLUSH_OPTION_HOST))
+		ret = CALL(cuda, fault, STEP_COMPLETE, cuFlushGPUDirectRDMAWrites,
+			   CUDA_FLUSH_TARGET_CONTEXT, CUDA_ORDERING_OWNER);
+	return ret ? ret :
+		     CALL(cuda, fault, STEP_COMPLETE, cuMemcpyDtoH_v2, data,
+			  buffer->address + offset, bytes);
+}
+
+const struct memory_ops cuda_memory = {
+	.alloc = cuda_alloc,
+	.free = cuda_free,
+	.write = cuda_write,
+	.read = cuda_read,
+};

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "mem/pattern.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "util/units.h"
+
+/*
+ * Word n of a stream is (stream << 32 | n) * STEP, little-endian. STEP is odd, so the product
+ * never repeats and can be undone, and the next word is one addition away.
+ */
+#define STEP UINT64_C(0x9e3779b97f4a7c15)
+#define STEP_INVERSE UINT64_C(0xf1de83e19937733d)
+#define STALE_STREAMS 4096
+
+typedef uint64_t lanes __attribute__((vector_size(16), aligned(1), may_alias));
+
+#define LINE_BYTES (4 * sizeof(lanes))
+#define BLOCK_BYTES (16 * LINE_BYTES)
+#define PREFETCH_BYTES 2048
+#define VECTORS_FIT (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+
+uint32_t pattern_new_stream(void)
+{
+	static _Atomic uint32_t last;
+	uint32_t unset = 0;
+
+	atomic_compare_exchange_strong(&last, &unset,
+				       (uint32_t)(clock_ns() * STEP >> 32) ^ getpid());
+	return ++last;
+}
+
+static uint64_t word_at(uint32_t stream, uint64_t position)
+{
+	return (((uint64_t)stream << 32) + position / 8) * STEP;
+}
+
+void pattern_fill(void *data, size_t bytes, struct pattern pattern, uint64_t position)
+{
+	/* The complement of a sequence that rises by STEP is one that falls by it. */
+	uint64_t step = pattern.poison ? -STEP : STEP;
+	uint64_t first = word_at(pattern.stream, position) ^ -(uint64_t)pattern.poison;
+	lanes next = { first, first + step };
+	size_t at = 0;
+
+	for (; VECTORS_FIT && bytes - at >= LINE_BYTES; at += LINE_BYTES, next += 8 * step) {
+		lanes *line = (lanes *)((char *)data + at);
+
+		__builtin_prefetch((char *)line + PREFETCH_BYTES, 1);
+		line[0] = next;
+		line[1] = next + 2 * step;
+		line[2] = next + 4 * step;
+		line[3] = next + 6 * step;
+	}
+	for (; at < bytes; at += 8) {
+		uint64_t word = htole64(first + at / 8 * step);
+
+		memcpy((char *)data + at, &word, MIN(bytes - at, 8));
+	}
+}
+
+static bool block_matches(const char *block, uint64_t first)
+{
+	lanes next = { first, first + STEP }, wrong = { 0 };
+
+	for (size_t at = 0; at < BLOCK_BYTES; at += LINE_BYTES, next += 8 * STEP) {
+		const lanes *line = (const lanes *)(block + at);
+
+		__builtin_prefetch(block + at + PREFETCH_BYTES);
+		wrong |= (line[0] ^ next) | (line[1] ^ (next + 2 * STEP)) |
+			 (line[2] ^ (next + 4 * STEP)) | (line[3] ^ (next + 6 * STEP));
+	}
+	return !(wrong[0] | wrong[1]);
+}
+
+static const char *describe(uint64_t got, uint64_t want, uint64_t mask, uint32_t stream)
+{
+	uint64_t source = got * STEP_INVERSE;
+	uint32_t age = stream - (uint32_t)(source >> 32);
+
+	if (((got ^ want) & mask) == mask)
+		return "nothing arrived there: it still holds the poison";
+	if (__builtin_popcountll((got ^ want) & mask) == 1)
+		return fmt("bit %d is flipped", __builtin_ctzll((got ^ want) & mask) % 8);
+	if (got && !~mask && !age)
+		return fmt("it holds the data meant for offset %" PRIu64,
+			   (source & UINT32_MAX) * 8);
+	if (got && !~mask && age < STALE_STREAMS)
+		return "it holds stale data from an earlier transfer";
+	return fmt("its word reads %016" PRIx64 ", not %016" PRIx64, got & mask, want & mask);
+}
+
+int pattern_check(const void *data, size_t bytes, uint32_t stream, uint64_t position,
+		  struct fault *fault)
+{
+	size_t at = 0;
+
+	while (VECTORS_FIT && bytes - at >= BLOCK_BYTES &&
+	       block_matches((const char *)data + at, word_at(stream, position + at)))
+		at += BLOCK_BYTES;
+	for (; at < bytes; at += 8) {
+		size_t len = MIN(bytes - at, 8);
+		uint64_t got = 0, want = word_at(stream, position + at), offset;
+		uint64_t mask = UINT64_MAX >> (64 - 8 * len);
+		int ret;
+
+		memcpy(&got, (const char *)data + at, len);
+		got = le64toh(got);
+		if (!((got ^ want) & mask))
+			continue;
+		offset = position + at + __builtin_ctzll(got ^ want) / 8;
+		ret = fault_set(fault, STEP_COMPARE, 0, "wrong data at offset %" PRIu64 ": %s",
+				offset, describe(got, want, mask, stream));
+		fault->offset = (int64_t)offset;
+		return ret;
+	}
+	return 0;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The data that transfers carry. Each 64-bit word encodes its stream and its own position, so a
+ * wrong word tells where it came from.
+ */
+#ifndef MEM_PATTERN_H
+#define MEM_PATTERN_H
+
+#include "model/result.h"
+
+struct pattern {
+	uint32_t stream; /* a different one for every transfer */
+	bool poison; /* the complement: no bit of it is right */
+};
+
+/* A stream that no recent transfer of any process is likely to have used. */
+uint32_t pattern_new_stream(void);
+/* @position is that of @data in the stream, a multiple of 8. */
+void pattern_fill(void *data, size_t bytes, struct pattern pattern, uint64_t position);
+/* Compares every byte. The fault says where the first wrong one is, and what is there. */
+int pattern_check(const void *data, size_t bytes, uint32_t stream, uint64_t position,
+		  struct fault *fault);
+
+#endif

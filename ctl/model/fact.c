@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/fact.h"
+
+#include <errno.h>
+
+#include "util/units.h"
+
+struct fact fact_num(int64_t num)
+{
+	return (struct fact){ .state = FACT_KNOWN, .num = num };
+}
+
+struct fact fact_text(const char *text)
+{
+	return (struct fact){ .state = FACT_KNOWN, .text = text };
+}
+
+struct fact fact_error(int ret)
+{
+	if (ret == -ENOENT)
+		return FACT_IS_ABSENT;
+	if (ret == -EACCES || ret == -EPERM)
+		return (struct fact){ .state = FACT_DENIED };
+	return (struct fact){ .state = FACT_FAILED, .err = -ret };
+}
+
+const char *fact_why(struct fact fact)
+{
+	switch (fact.state) {
+	case FACT_KNOWN:
+		return "it was read";
+	case FACT_ABSENT:
+		return "it is not there";
+	case FACT_DENIED:
+		return "permission denied";
+	case FACT_UNSUPPORTED:
+		return "this system does not tell";
+	case FACT_FAILED:
+		break;
+	}
+	if (fact.err == EBADMSG)
+		return "its contents make no sense";
+	return fact.err == EMEDIUMTYPE ? "it is not a regular file" : errno_text(fact.err);
+}

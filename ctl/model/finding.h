@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Findings, and the verdicts that follow from them. */
+#ifndef MODEL_FINDING_H
+#define MODEL_FINDING_H
+
+#include "util/text.h"
+
+enum severity { SEV_INFO, SEV_UNKNOWN, SEV_WARN, SEV_FAIL };
+enum scope { SCOPE_NODE, SCOPE_PROCESS, SCOPE_FABRIC };
+
+/* Best to worst. */
+enum verdict {
+	VERDICT_READY,
+	VERDICT_DEGRADED,
+	VERDICT_UNKNOWN,
+	VERDICT_NEEDS_CONFIGURATION,
+	VERDICT_UNSUPPORTED,
+};
+
+/* Whatever bears on RDMA bears on GPUDirect too. */
+enum bearing { BEARS_NOTHING, BEARS_GPUDIRECT, BEARS_RDMA };
+
+struct finding {
+	const char *id;
+	enum severity severity;
+	enum scope scope;
+	enum bearing bearing;
+	enum verdict at_best; /* a limit on the verdict beyond what the severity sets */
+	strings subjects;
+	const char *summary;
+	strings evidence;
+	/* The fix: what to do, the commands, and what they cost. Each may be missing. */
+	const char *advice;
+	strings commands;
+	const char *caveat;
+};
+
+struct diagnosis {
+	LIST(struct finding) findings; /* worst first */
+	enum verdict rdma, gpudirect;
+};
+
+void finding_subject(struct finding *finding, const char *subject);
+void finding_evidence(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
+void finding_command(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
+/* The fix as one text, a line for each part. */
+const char *finding_fix(const struct finding *finding);
+size_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity);
+
+const char *severity_name(enum severity severity);
+const char *scope_name(enum scope scope);
+const char *verdict_name(enum verdict verdict);
+
+#endif

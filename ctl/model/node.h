@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Everything that was collected about one node. */
+#ifndef MODEL_NODE_H
+#define MODEL_NODE_H
+
+#include "model/pci.h"
+#include "model/rdma.h"
+
+#define MEMLOCK_UNLIMITED INT64_MAX
+
+struct system {
+	struct fact hostname, release, arch, product;
+	struct fact os_name, os_family; /* the family is ID, then ID_LIKE */
+	struct fact guest; /* 1 under a hypervisor */
+	struct fact container; /* its kind; absent on a host */
+};
+
+/* The process whose limits are judged. */
+struct process {
+	struct fact memlock_bytes, memlock_hard_bytes;
+	struct fact cap_effective, cap_bounding;
+	bool user_namespace; /* its capabilities then count for nothing on the host */
+	struct fact environment; /* known when @environ is */
+	strings environ;
+};
+
+struct kmodule {
+	const char *name;
+	struct fact version;
+};
+
+struct kernel {
+	struct fact module_list; /* known when @modules is complete */
+	LIST(struct kmodule) modules;
+	struct fact symbols; /* known when /proc/kallsyms was read */
+	strings dmabuf_importers; /* drivers' registration functions */
+	struct fact p2pdma_built;
+};
+
+struct peermem {
+	struct fact exporter; /* the module that has the API; absent if none does */
+	struct fact installed; /* nvidia-peermem's file for this kernel */
+	struct fact amd_client; /* amdgpu has the client compiled in */
+	strings clients; /* live client modules */
+	strings registered; /* names in /sys/kernel/mm/memory_peers, which may not exist */
+	strings failed; /* modules whose init gdr.ko saw fail */
+};
+
+/* gdr.ko */
+struct gdr_module {
+	bool loaded;
+	struct fact version; /* known when /dev/gdr answered */
+};
+
+struct libraries {
+	struct fact verbs, rdmacm, cuda; /* paths */
+	const char *verbs_error; /* the loader's words, when the file is there and does not load */
+};
+
+struct nvidia_driver {
+	struct fact version;
+	struct fact open; /* 1 for the open kernel modules */
+};
+
+enum gpu_vendor { GPU_NVIDIA, GPU_AMD, GPU_OTHER };
+
+struct gpu {
+	struct pci_dev *pci;
+	enum gpu_vendor vendor;
+	struct fact model, minor, bar1_bytes;
+	struct fact node_access; /* whether this process may open it */
+};
+
+struct node {
+	bool live; /* false under a sysroot */
+	struct system system;
+	struct process process;
+	struct kernel kernel;
+	struct peermem peermem;
+	struct gdr_module module;
+	struct libraries libraries;
+	struct nvidia_driver nvidia;
+
+	struct fact pci_list; /* known when @pci is complete */
+	pci_devs pci; /* by address */
+	LIST(struct gpu) gpus;
+	struct fact rdma_list; /* known when @rdma is complete */
+	LIST(struct rdma_dev) rdma; /* by name, in natural order */
+	LIST(struct rdma_port) ports; /* of all devices */
+};
+
+/* NULL if there is no such device. */
+struct rdma_dev *node_rdma(const struct node *node, const char *name);
+/* NULL if it is not loaded. */
+const struct kmodule *node_module(const struct node *node, const char *name);
+/* NULL if it is not set. */
+const char *process_getenv(const struct process *process, const char *name);
+/* What the process may really lock: CAP_IPC_LOCK lifts the limit. */
+struct fact process_memlock_bytes(const struct process *process);
+const char *gpu_vendor_name(enum gpu_vendor vendor);
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* PCI functions and the tree that they form. */
+#ifndef MODEL_PCI_H
+#define MODEL_PCI_H
+
+#include "model/fact.h"
+#include "util/text.h"
+
+#define PCI_VENDOR_AMD_GPU 0x1002
+#define PCI_VENDOR_NVIDIA 0x10de
+#define PCI_VENDOR_MELLANOX 0x15b3
+
+#define ACS_REQUEST_REDIRECT 0x04
+#define ACS_COMPLETION_REDIRECT 0x08
+#define ACS_DIRECT_TRANSLATED 0x40
+#define ACS_REDIRECT (ACS_REQUEST_REDIRECT | ACS_COMPLETION_REDIRECT)
+
+/* Deeper trees are refused. Real ones have about ten levels. */
+#define PCI_DEPTH_MAX 64
+
+struct pci_addr {
+	uint32_t domain;
+	uint8_t bus, devfn;
+};
+
+enum pci_role { ROLE_OTHER, ROLE_GPU, ROLE_NIC, ROLE_NVME };
+
+/* nvidia-smi's classes, near to far. */
+enum distance {
+	DISTANCE_PIX,
+	DISTANCE_PXB,
+	DISTANCE_PHB,
+	DISTANCE_NODE,
+	DISTANCE_SYS,
+	DISTANCE_UNKNOWN
+};
+
+enum p2pdma { P2PDMA_UNKNOWN, P2PDMA_YES, P2PDMA_NO, P2PDMA_NOT_BUILT };
+
+/* What config space says. */
+struct pci_config {
+	struct fact acs_ctrl, ats_enabled, relaxed_ordering;
+	struct fact payload_bytes, read_request_bytes;
+	struct fact speed_mts, width, max_speed_mts, max_width;
+};
+
+/* The kernel's answer about one other function. */
+struct pci_peer {
+	const struct pci_dev *dev;
+	enum p2pdma verdict;
+	int hops;
+};
+
+struct pci_dev {
+	struct pci_addr addr;
+	const char *bdf;
+	const char *dir; /* under /sys/devices */
+	const char *root_bus; /* "pci0000:00" */
+	struct pci_dev *parent; /* the bridge above; NULL on a root bus */
+	struct pci_dev *physical; /* a virtual function's parent, where that is visible */
+	size_t nr_virtual;
+	enum pci_role role;
+	const char *label; /* "GPU0", "mlx5_0", "nvme0"; for a function with a role */
+	bool on_path; /* has a role or is above one; only these have the facts from numa_node on */
+
+	struct fact vendor, device, class, driver;
+	struct fact numa_node, iommu_group, iommu_type;
+	struct pci_config config;
+	struct fact bar_bytes[6]; /* memory BARs */
+	LIST(struct pci_peer) peers;
+};
+
+typedef LIST(struct pci_dev) pci_devs;
+typedef LIST(const struct pci_dev) pci_path;
+
+/* Takes a missing domain, nvidia-smi's 8-digit one, and either case. */
+bool pci_addr_parse(const char *text, struct pci_addr *addr);
+const char *pci_addr_text(struct pci_addr addr);
+int pci_addr_compare(struct pci_addr a, struct pci_addr b);
+/* @devs is sorted by address. */
+struct pci_dev *pci_find(const pci_devs *devs, struct pci_addr addr);
+const struct pci_peer *pci_peer(const struct pci_dev *a, const struct pci_dev *b);
+/* From the code in the link registers. */
+struct fact pci_speed_mts(unsigned int code);
+
+const char *distance_name(enum distance distance);
+const char *p2pdma_name(enum p2pdma verdict);
+
+#endif

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/rdma.h"
+
+#include <arpa/inet.h>
+
+const struct rdma_family *rdma_family_find(const char *pci_driver_or_module)
+{
+	static const struct rdma_family families[] = {
+		{ "mlx5_core", "mlx5_ib", "mlx5", true },
+		{ "mlx4_core", "mlx4_ib", "mlx4", true },
+		{ "bnxt_en", "bnxt_re", "bnxt_re", false },
+		{ "ice", "irdma", "irdma", false },
+		{ "i40e", "irdma", "irdma", false },
+		{ "idpf", "irdma", "irdma", false },
+		{ "efa", "efa", "efa", false },
+		{ "mana", "mana_ib", "mana", false },
+		{ "ionic", "ionic_rdma", "ionic", false },
+		{ "hfi1", "hfi1", "hfi1verbs", false },
+		{ "qede", "qedr", "qedr", false },
+		{ "cxgb4", "iw_cxgb4", "cxgb4", false },
+		{ "hns3", "hns_roce_hw_v2", "hns", false },
+		{ "erdma", "erdma", "erdma", false },
+		{ NULL, "rdma_rxe", "rxe", false },
+		{ NULL, "siw", "siw", false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		if (text_is(pci_driver_or_module, families[i].pci_driver) ||
+		    text_is(pci_driver_or_module, families[i].module))
+			return &families[i];
+	return NULL;
+}
+
+bool rdma_dev_folded(const struct rdma_dev *dev)
+{
+	return !dev->software && dev->pci && dev->pci->physical;
+}
+
+bool port_active(const struct rdma_port *port)
+{
+	return fact_is(port->state, PORT_ACTIVE) || fact_is(port->state, PORT_ACTIVE_DEFER);
+}
+
+static const char *name_of(struct fact fact, const char *const *names, size_t nr_names)
+{
+	return fact_above(fact, 0) && (size_t)fact.num <= nr_names ? names[fact.num - 1] :
+								     "unknown";
+}
+
+const char *port_state_name(struct fact state)
+{
+	static const char *const names[] = { "down", "init", "armed", "active", "active" };
+
+	return name_of(state, names, ARRAY_SIZE(names));
+}
+
+const char *port_phys_name(struct fact phys_state)
+{
+	static const char *const names[] = {
+		"Sleep", "Polling", "Disabled", "Training", "LinkUp", "ErrorRecovery", "PhyTest",
+	};
+
+	return name_of(phys_state, names, ARRAY_SIZE(names));
+}
+
+const char *port_link_name(const struct rdma_port *port)
+{
+	static const char *const names[] = { "InfiniBand", "Ethernet" };
+
+	return name_of(port->link_layer, names, ARRAY_SIZE(names));
+}
+
+/* Routable beats link-local, then v2 beats v1, then IPv4 beats IPv6. */
+static int gid_rank(const struct gid *gid)
+{
+	return 4 * !ip_is_link_local(&gid->raw) + 2 * (gid->type == GID_ROCE_V2) +
+	       ip_is_v4(&gid->raw);
+}
+
+const struct gid *port_best_gid(const struct rdma_port *port)
+{
+	const struct gid *best = NULL;
+
+	list_each(gid, &port->gids)
+		if (!best || (gid->type != GID_IB && gid_rank(gid) > gid_rank(best)))
+			best = gid;
+	return best;
+}
+
+const struct gid *port_gid(const struct rdma_port *port, int64_t index)
+{
+	list_each(gid, &port->gids)
+		if (gid->index == index)
+			return gid;
+	return NULL;
+}
+
+bool port_has_address(const struct rdma_port *port)
+{
+	list_each(gid, &port->gids)
+		if ((gid->type == GID_ROCE_V1 || gid->type == GID_ROCE_V2) &&
+		    !ip_is_link_local(&gid->raw))
+			return true;
+	if (port->netdev)
+		list_each(address, &port->netdev->addresses)
+			if (!ip_is_link_local(&address->ip))
+				return true;
+	return false;
+}
+
+const char *gid_type_name(enum gid_type type)
+{
+	static const char *const names[] = { "unknown", "IB", "RoCE v1", "RoCE v2" };
+
+	return names[type];
+}
+
+bool ip_is_v4(const struct in6_addr *ip)
+{
+	return IN6_IS_ADDR_V4MAPPED(ip);
+}
+
+bool ip_is_link_local(const struct in6_addr *ip)
+{
+	return IN6_IS_ADDR_LINKLOCAL(ip) ||
+	       (ip_is_v4(ip) && ip->s6_addr[12] == 169 && ip->s6_addr[13] == 254);
+}
+
+const char *ip_text(const struct in6_addr *ip)
+{
+	char *text = pool_alloc(INET6_ADDRSTRLEN);
+
+	if (ip_is_v4(ip))
+		return inet_ntop(AF_INET, &ip->s6_addr[12], text, INET6_ADDRSTRLEN);
+	return inet_ntop(AF_INET6, ip, text, INET6_ADDRSTRLEN);
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* RDMA devices, their ports and their addresses. */
+#ifndef MODEL_RDMA_H
+#define MODEL_RDMA_H
+
+#include <netinet/in.h>
+
+#include "model/pci.h"
+
+/* As the InfiniBand specification numbers them. */
+enum { PORT_DOWN = 1, PORT_INIT = 2, PORT_ARMED = 3, PORT_ACTIVE = 4, PORT_ACTIVE_DEFER = 5 };
+enum { PHYS_POLLING = 2, PHYS_DISABLED = 3, PHYS_LINK_UP = 5 };
+
+enum link_layer { LINK_INFINIBAND = 1, LINK_ETHERNET = 2 };
+enum gid_type { GID_UNKNOWN, GID_IB, GID_ROCE_V1, GID_ROCE_V2 };
+
+struct gid {
+	int index;
+	enum gid_type type;
+	struct in6_addr raw;
+	const char *netdev; /* may be NULL */
+};
+
+struct ip_address {
+	struct in6_addr ip; /* IPv4 is mapped, as in a GID */
+	int prefix_bits; /* of those 128 */
+};
+
+struct netdev {
+	const char *name;
+	struct fact mtu_bytes, up;
+	LIST(struct ip_address) addresses;
+};
+
+struct rdma_port {
+	struct rdma_dev *dev;
+	int number;
+	const char *name; /* "mlx5_0/1" */
+	const char *dir;
+	struct fact state, phys_state, link_layer, rate_mbps, mtu_bytes, lid, sm_lid;
+	struct fact link_downed;
+	struct fact gid_table; /* known when @gids is complete */
+	LIST(struct gid) gids;
+	struct netdev *netdev; /* may be NULL */
+};
+
+/* What goes with one kind of NIC. */
+struct rdma_family {
+	const char *pci_driver, *module, *provider;
+	bool peer_memory; /* its driver is known to consult peer-memory clients */
+};
+
+struct rdma_dev {
+	const char *name;
+	const struct rdma_family *family; /* NULL for a driver that we do not know */
+	/* For a software device, the NIC under its interface. NULL if there is none. */
+	struct pci_dev *pci;
+	struct pci_dev *dma; /* gdr.ko's word on which function does its DMA */
+	bool software;
+	bool registered; /* gdr.ko was told of it */
+	struct fact node_type; /* 4 is iWARP */
+	struct fact driver, firmware, node_guid, imports_dmabuf;
+	struct fact uverbs; /* the path of its device node */
+	struct fact uverbs_access, provider;
+	struct fact port_list; /* known when @ports is complete */
+	LIST(struct rdma_port) ports;
+};
+
+#define NODE_TYPE_IWARP 4
+
+typedef LIST(const struct rdma_port) rdma_ports;
+
+const struct rdma_family *rdma_family_find(const char *pci_driver_or_module);
+/* A virtual function whose parent is visible. */
+bool rdma_dev_folded(const struct rdma_dev *dev);
+bool port_active(const struct rdma_port *port);
+const char *port_state_name(struct fact state);
+const char *port_phys_name(struct fact phys_state);
+const char *port_link_name(const struct rdma_port *port);
+/* The GID most likely to reach other hosts; NULL if the port has none. */
+const struct gid *port_best_gid(const struct rdma_port *port);
+const struct gid *port_gid(const struct rdma_port *port, int64_t index);
+/* Someone gave it an address: one that the interface made up itself does not count. */
+bool port_has_address(const struct rdma_port *port);
+
+const char *gid_type_name(enum gid_type type);
+bool ip_is_v4(const struct in6_addr *ip);
+/* fe80::/10 or 169.254/16 */
+bool ip_is_link_local(const struct in6_addr *ip);
+const char *ip_text(const struct in6_addr *ip);
+
+#endif

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What came of a transfer. */
+#ifndef MODEL_RESULT_H
+#define MODEL_RESULT_H
+
+#include "model/route.h"
+
+enum op { OP_WRITE, OP_READ, OP_SEND, NR_OPS };
+enum memory { MEMORY_HOST, MEMORY_PEERMEM, MEMORY_DMABUF };
+enum outcome { OUTCOME_SKIP, OUTCOME_PASS, OUTCOME_FAIL };
+
+enum step {
+	STEP_OPEN,
+	STEP_ALLOCATE,
+	STEP_EXPORT,
+	STEP_REGISTER,
+	STEP_CONNECT,
+	STEP_COMPLETE,
+	STEP_COMPARE,
+	STEP_RELEASE,
+};
+
+/* Why a step failed. It holds no pointer, so that it can cross a pipe. */
+struct fault {
+	enum step step;
+	bool unsupported; /* the device says that it has no such feature; nothing is broken */
+	bool gpu_incapable; /* and the feature is GPUDirect RDMA itself */
+	int err; /* errno, or 0 */
+	int wc_status; /* enum ibv_wc_status, or 0 */
+	unsigned int cuda_result;
+	int64_t offset; /* of the first wrong byte, for STEP_COMPARE */
+	char text[320];
+};
+
+struct result {
+	const struct rdma_port *port;
+	const struct route *route; /* NULL for host memory */
+	enum memory memory;
+	enum op op;
+	enum outcome outcome;
+	const char *reason; /* for a skip or a failure */
+	struct fault fault; /* for a failure */
+	int64_t verified_bytes;
+	double gbps;
+};
+
+typedef LIST(struct result) results;
+
+/* Fills in @fault, and returns -@err, or -EIO if that is 0. */
+int fault_set(struct fault *fault, enum step step, int err, const char *format, ...) PRINTF_LIKE(4);
+int fault_unsupported(struct fault *fault, enum step step, const char *why);
+/* "register: ibv_reg_mr of 4 MiB: EFAULT (Bad address)" */
+const char *fault_text(const struct fault *fault);
+
+/* Whether a host transfer passed and none failed; and the same for GPU memory on hardware. */
+bool results_verify_rdma(const results *list);
+bool results_verify_gpudirect(const results *list);
+size_t results_verified_gpus(const results *list);
+/* Whether all three operations passed through that GPU's route, with that memory. */
+bool results_route_passed(const results *list, const struct route *route, enum memory memory);
+size_t results_count(const results *list, enum outcome outcome);
+
+const char *op_name(enum op op);
+const char *memory_name(enum memory memory);
+const char *outcome_name(enum outcome outcome);
+const char *step_name(enum step step);
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What analysis concludes about a GPU and its NIC, and about pairs of devices. */
+#ifndef MODEL_ROUTE_H
+#define MODEL_ROUTE_H
+
+#include "model/node.h"
+
+enum gpu_fitness {
+	GPU_FIT,
+	GPU_INCAPABLE, /* GeForce, GB10 */
+	GPU_PASSED_THROUGH, /* bound to vfio for a guest */
+	GPU_NO_DRIVER,
+	GPU_NOT_GIVEN, /* on the host, but not in this container or job */
+};
+
+enum way_obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_UNREAD,
+	OBSTACLE_GPU, /* the GPU is not fit, or not of a kind that we can judge */
+	OBSTACLE_NO_NIC,
+	OBSTACLE_NIC, /* the NIC's driver cannot do it */
+	OBSTACLE_NO_API,
+	OBSTACLE_NO_CLIENT,
+	OBSTACLE_PROPRIETARY,
+	OBSTACLE_NO_P2PDMA,
+};
+
+/* One way to register GPU memory. */
+struct way {
+	enum answer usable;
+	enum way_obstacle obstacle;
+	const char *why;
+};
+
+struct route {
+	const struct gpu *gpu;
+	enum gpu_fitness fitness;
+	const struct rdma_port *port; /* the nearest active one, else the nearest, else NULL */
+	enum distance distance;
+	bool coherent; /* linked to the CPU by NVLink-C2C */
+	struct way peermem, dmabuf;
+};
+
+typedef LIST(struct route) routes;
+
+struct pair {
+	const struct pci_dev *a, *b;
+	enum distance distance;
+	const struct pci_peer *kernel;
+};
+
+struct topology {
+	pci_path ends; /* GPUs, then NICs, then drives */
+	LIST(struct pair) pairs; /* (0,1), (0,2) ... (1,2) ... */
+};
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Findings and verdicts as text. */
+#include "render/terminal.h"
+#include "render/text.h"
+
+#define INDENT 9
+#define BRIEF_LINES 4
+#define BRIEF_SUBJECTS 8
+
+static void print_finding(const struct finding *f, bool verbose)
+{
+	static const enum colour colours[] = { COLOUR_NONE, COLOUR_DOUBT, COLOUR_DOUBT,
+					       COLOUR_BAD };
+	size_t shown = verbose ? f->evidence.len : MIN(f->evidence.len, BRIEF_LINES);
+	const char *name = severity_name(f->severity);
+
+	printf("%s%*s", paint(colours[f->severity], name), INDENT - (int)strlen(name), "");
+	print_continued(stdout, INDENT, INDENT, fmt("%s: %s", f->id, f->summary));
+	if (f->severity == SEV_INFO && !verbose)
+		return;
+	if (f->subjects.len > 1)
+		print_folded(stdout, "  on:", INDENT,
+			     strings_brief(&f->subjects, verbose ? SIZE_MAX : BRIEF_SUBJECTS));
+	for (size_t i = 0; i < shown; i++)
+		print_folded(stdout, i ? "" : "  seen:", INDENT, f->evidence.at[i]);
+	if (shown < f->evidence.len)
+		print_folded(stdout, "", INDENT,
+			     fmt("and %zu more; -v shows all", f->evidence.len - shown));
+	if (f->advice)
+		print_folded(stdout, "  fix:", INDENT, f->advice);
+	list_each(command, &f->commands)
+		printf("%*s  %s\n", INDENT, "", text_safe(command));
+	if (f->caveat)
+		print_folded(stdout, "", INDENT, f->caveat);
+}
+
+void print_findings(const struct diagnosis *diagnosis, bool verbose)
+{
+	list_each(f, &diagnosis->findings)
+		print_finding(f, verbose);
+	if (diagnosis->findings.len)
+		putchar('\n');
+}
+
+static void print_verdict(const char *label, enum verdict verdict, const char *remark)
+{
+	static const enum colour colours[] = {
+		[VERDICT_READY] = COLOUR_GOOD,	     [VERDICT_DEGRADED] = COLOUR_DOUBT,
+		[VERDICT_UNKNOWN] = COLOUR_DOUBT,    [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
+		[VERDICT_UNSUPPORTED] = COLOUR_NONE,
+	};
+
+	printf("%-11s%s%s%s\n", label, paint(colours[verdict], verdict_name(verdict)),
+	       remark ? ", " : "", remark ? remark : "");
+}
+
+void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
+		    const char *gpudirect_remark)
+{
+	print_verdict("RDMA:", diagnosis->rdma, rdma_remark);
+	print_verdict("GPUDirect:", diagnosis->gpudirect, gpudirect_remark);
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What every JSON report shares, and the results of transfers. */
+#include "render/json.h"
+
+#include <stdio.h>
+
+#define SCHEMA 1
+
+json_t *json_text(const char *text)
+{
+	json_t *string;
+
+	if (!text)
+		return json_null();
+	string = json_string(text);
+	return string ? string : json_string(text_safe(text));
+}
+
+json_t *json_strings(const strings *list)
+{
+	json_t *array = json_array();
+
+	list_each(text, list)
+		json_array_append_new(array, json_text(text));
+	return array;
+}
+
+json_t *json_fact(struct fact fact)
+{
+	if (!known(fact))
+		return json_null();
+	return fact.text ? json_text(fact.text) : json_integer(fact.num);
+}
+
+json_t *json_flag(struct fact fact)
+{
+	return known(fact) ? json_boolean(fact.num) : json_null();
+}
+
+json_t *json_report(void)
+{
+	return json_pack("{si}", "schema", SCHEMA);
+}
+
+json_t *json_finding_list(const struct diagnosis *diagnosis)
+{
+	json_t *array = json_array();
+
+	list_each(f, &diagnosis->findings)
+		json_array_append_new(array, json_pack("{ss ss ss so so so so}", "id", f->id,
+						       "severity", severity_name(f->severity),
+						       "scope", scope_name(f->scope), "subjects",
+						       json_strings(&f->subjects), "summary",
+						       json_text(f->summary), "evidence",
+						       json_strings(&f->evidence), "fix",
+						       json_text(finding_fix(f))));
+	return array;
+}
+
+void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis)
+{
+	json_object_update_new(report, json_pack("{s{ss ss} s{sb so} so}", "verdict", "rdma",
+						 verdict_name(diagnosis->rdma), "gpudirect",
+						 verdict_name(diagnosis->gpudirect), "module",
+						 "loaded", node->module.loaded, "version",
+						 json_fact(node->module.version), "findings",
+						 json_finding_list(diagnosis)));
+}
+
+static void add_fault(json_t *object, const struct fault *fault)
+{
+	json_object_set_new(object, "step", json_string(step_name(fault->step)));
+	if (fault->err)
+		json_object_set_new(object, "errno", json_integer(fault->err));
+	if (fault->wc_status)
+		json_object_set_new(object, "completion_status", json_integer(fault->wc_status));
+	if (fault->step == STEP_COMPARE && !fault->err)
+		json_object_set_new(object, "offset_bytes", json_integer(fault->offset));
+}
+
+static json_t *result_object(const struct result *result)
+{
+	json_t *object = json_pack("{so si sb so ss ss ss sI}", "device",
+				   json_text(result->port->dev->name), "port", result->port->number,
+				   "software", result->port->dev->software, "gpu",
+				   json_text(result->route ? result->route->gpu->pci->bdf : NULL),
+				   "memory", memory_name(result->memory), "op", op_name(result->op),
+				   "result", outcome_name(result->outcome), "verified_bytes",
+				   (json_int_t)result->verified_bytes);
+
+	if (result->outcome == OUTCOME_PASS)
+		json_object_set_new(object, "gbps", json_real(result->gbps));
+	else
+		json_object_set_new(object, "reason", json_text(result->reason));
+	if (result->outcome == OUTCOME_FAIL)
+		add_fault(object, &result->fault);
+	return object;
+}
+
+void json_add_results(json_t *report, const results *list)
+{
+	json_t *array = json_array();
+
+	list_each(result, list)
+		json_array_append_new(array, result_object(result));
+	json_object_update_new(report, json_pack("{s{sb sb} so}", "verified", "rdma",
+						 results_verify_rdma(list), "gpudirect",
+						 results_verify_gpudirect(list), "results", array));
+}
+
+void json_print(json_t *report)
+{
+	json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+	putchar('\n');
+	json_decref(report);
+}

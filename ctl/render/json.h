@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each command's report as one JSON object on standard output. */
+#ifndef RENDER_JSON_H
+#define RENDER_JSON_H
+
+#include <jansson.h>
+
+#include "model/finding.h"
+#include "model/result.h"
+
+/* NULL gives null. Bytes that are not UTF-8 are escaped as on a terminal. */
+json_t *json_text(const char *text);
+json_t *json_strings(const strings *list);
+/* null unless it is known. */
+json_t *json_fact(struct fact fact);
+json_t *json_flag(struct fact fact);
+json_t *json_finding_list(const struct diagnosis *diagnosis);
+
+/* A report that has only "schema" so far. */
+json_t *json_report(void);
+/* Adds "verdict", "module" and "findings". */
+void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis);
+void json_add_node(json_t *report, const struct node *node, const routes *gpus);
+void json_add_topology(json_t *report, const struct node *node, const struct topology *topology);
+void json_add_results(json_t *report, const results *list);
+/* Prints and frees it. */
+void json_print(json_t *report);
+
+#endif

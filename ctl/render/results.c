@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `gdrctl test` as text: a row for each port and kind of memory. */
+#include "render/terminal.h"
+#include "render/text.h"
+#include "util/units.h"
+
+static const char *result_cell(const struct result *result)
+{
+	if (result->outcome == OUTCOME_FAIL)
+		return fmt("FAIL %s", step_name(result->fault.step));
+	return outcome_name(result->outcome);
+}
+
+static const char *path_name(const struct result *result)
+{
+	if (!result->route)
+		return result->port->name;
+	return fmt("%s via %s", result->route->gpu->pci->label, result->port->name);
+}
+
+static void print_table(const results *list)
+{
+	struct table *table = table_new("PORT|GPU|MEMORY|WRITE|READ|SEND|>VERIFIED");
+
+	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS) {
+		struct result *const *row = &list->at[i];
+		int64_t bytes = 0;
+
+		for (int op = 0; op < NR_OPS; op++)
+			bytes += row[op]->verified_bytes;
+		table_row(table, row[0]->port->name,
+			  row[0]->route ? row[0]->route->gpu->pci->label : NULL,
+			  memory_name(row[0]->memory), result_cell(row[OP_WRITE]),
+			  result_cell(row[OP_READ]), result_cell(row[OP_SEND]),
+			  bytes ? size_text(bytes) : NULL);
+	}
+	table_print(table);
+}
+
+/* Each skip's reason once, with the paths that share it. Failures are told by their findings. */
+static void print_skips(const results *list)
+{
+	strings told = { 0 };
+
+	list_each(result, list) {
+		strings paths = { 0 };
+
+		if (result->outcome != OUTCOME_SKIP || strings_have(&told, result->reason))
+			continue;
+		list_add(&told, result->reason);
+		list_each(other, list)
+			if (other->outcome == OUTCOME_SKIP &&
+			    text_is(other->reason, result->reason))
+				strings_add_once(&paths, path_name(other));
+		print_folded(stdout, "skip", 9,
+			     fmt("%s: %s", strings_brief(&paths, 4), result->reason));
+	}
+	if (told.len)
+		putchar('\n');
+}
+
+static const char *rdma_remark(const results *list)
+{
+	if (!results_verify_rdma(list))
+		return "not verified";
+	list_each(result, list)
+		if (result->outcome == OUTCOME_PASS && !result->port->dev->software)
+			return "verified";
+	return "verified on a software device only";
+}
+
+void print_results(const results *list, const struct diagnosis *diagnosis, bool verbose)
+{
+	print_table(list);
+	if (!list->len)
+		puts("There is no active port to test.\n");
+	print_skips(list);
+	print_findings(diagnosis, verbose);
+	print_verdicts(diagnosis, rdma_remark(list),
+		       results_verify_gpudirect(list) ?
+			       fmt("verified on %s", text_count(results_verified_gpus(list), "GP"
+											     "U")) :
+			       "not verified");
+}

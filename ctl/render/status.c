@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `gdrctl status` as text. */
+#include "render/cells.h"
+#include "render/terminal.h"
+#include "render/text.h"
+
+#define INDENT 9
+
+static void add_known(strings *list, const char *format, struct fact fact)
+{
+	if (known(fact))
+		list_add(list, fmt("%s%s", format, fact.text));
+}
+
+static void print_system(const struct node *node)
+{
+	const struct system *system = &node->system;
+	strings parts = { 0 }, drivers = { 0 };
+
+	add_known(&parts, "", system->hostname);
+	add_known(&parts, "", system->os_name);
+	add_known(&parts, "Linux ", system->release);
+	add_known(&parts, "", system->arch);
+	if (fact_is(system->guest, 1))
+		list_add(&parts, "virtual machine");
+	add_known(&parts, "in a container: ", system->container);
+	print_folded(stdout, "System", INDENT, parts.len ? strings_join(&parts, ", ") : "unknown");
+
+	if (known(node->nvidia.version))
+		list_add(&drivers, fmt("NVIDIA %s (%s)", node->nvidia.version.text,
+				       cell_switch(node->nvidia.open, "open", "proprietary")));
+	if (node_module(node, "amdgpu"))
+		list_add(&drivers, "amdgpu");
+	list_each(dev, &node->rdma)
+		if (known(dev->driver))
+			strings_add_once(&drivers, dev->driver.text);
+	if (known(node->module.version))
+		list_add(&drivers, fmt("gdr %s", node->module.version.text));
+	else
+		list_add(&drivers,
+			 node->module.loaded ? "gdr loaded but not asked" : "gdr not loaded");
+	print_folded(stdout, "Drivers", INDENT, strings_join(&drivers, ", "));
+	putchar('\n');
+}
+
+static const char *with_virtual(const char *text, const struct pci_dev *pci)
+{
+	return pci && pci->nr_virtual ? fmt("%s +%zu VF", text, pci->nr_virtual) : text;
+}
+
+static void print_gpus(const routes *gpus)
+{
+	struct table *table = table_new("GPU|PCI|MODEL|>BAR1|NEAREST NIC|PATH|PEERMEM|DMA-BUF");
+
+	list_each(route, gpus) {
+		const struct gpu *gpu = route->gpu;
+
+		table_row(table, gpu->pci->label, with_virtual(gpu->pci->bdf, gpu->pci),
+			  known(gpu->model) ? fmt("%.26s", gpu->model.text) :
+					      fmt("%04x:%04x", (uint16_t)gpu->pci->vendor.num,
+						  (uint16_t)gpu->pci->device.num),
+			  cell_size(gpu->bar1_bytes), route->port ? route->port->dev->name : NULL,
+			  route->port ? distance_name(route->distance) : NULL,
+			  cell_answer(route->peermem.usable), cell_answer(route->dmabuf.usable));
+	}
+	table_print(table);
+}
+
+static const char *port_address(const struct rdma_port *port)
+{
+	const struct gid *gid = port_best_gid(port);
+
+	if (known(port->lid))
+		return port_active(port) ? fmt("LID %d", (int)port->lid.num) : NULL;
+	return gid && !ip_is_link_local(&gid->raw) ? ip_text(&gid->raw) : NULL;
+}
+
+static const char *device_place(const struct rdma_dev *dev)
+{
+	if (dev->software)
+		return "software";
+	return dev->pci ? with_virtual(dev->pci->bdf, dev->pci) : NULL;
+}
+
+static void print_ports(const struct node *node, bool verbose)
+{
+	struct table *table = table_new("PORT|PCI|STATE|LINK|>RATE|NETDEV|ADDRESS");
+
+	list_each(port, &node->ports) {
+		if (rdma_dev_folded(port->dev) && !verbose)
+			continue;
+		/* A port without a link reports a made-up rate, and so does rxe. */
+		table_row(table, port->name, device_place(port->dev), port_state_name(port->state),
+			  port_link_name(port),
+			  port_active(port) && !port->dev->software ? cell_rate(port->rate_mbps) :
+								      NULL,
+			  port->netdev ? port->netdev->name : NULL, port_address(port));
+	}
+	table_print(table);
+}
+
+static void print_way(const char *label, const routes *gpus, bool dmabuf)
+{
+	strings answers = { 0 };
+
+	list_each(route, gpus) {
+		const struct way *way = dmabuf ? &route->dmabuf : &route->peermem;
+
+		strings_add_once(&answers, fmt("%s: %s", cell_answer(way->usable), way->why));
+	}
+	for (size_t i = 0; i < answers.len; i++)
+		print_folded(stdout, i ? "" : label, INDENT, answers.at[i]);
+}
+
+static const char *dma_device(const struct rdma_dev *dev)
+{
+	if (dev->software)
+		return "software";
+	return dev->dma ? dev->dma->bdf : "unknown";
+}
+
+static void print_rdma_detail(const struct node *node)
+{
+	struct table *devices = table_new("DEVICE|DRIVER|FIRMWARE|IB_CLIENT|DMA DEVICE|IMPORTS "
+					  "DMA-BUF");
+	struct table *gids = table_new("PORT|>MTU|>GID|TYPE|ADDRESS|NETDEV");
+
+	list_each(dev, &node->rdma)
+		table_row(devices, dev->name, cell_text(dev->driver), cell_text(dev->firmware),
+			  dev->registered ? "seen" : "unknown", dma_device(dev),
+			  cell_switch(dev->imports_dmabuf, "yes", "no"));
+	list_each(port, &node->ports)
+		list_each(gid, &port->gids)
+			table_row(gids, port->name, cell_number(port->mtu_bytes),
+				  fmt("%d", gid->index), gid_type_name(gid->type),
+				  ip_text(&gid->raw), gid->netdev);
+	table_print(devices);
+	table_print(gids);
+}
+
+static void print_pci_detail(const struct node *node, const routes *gpus)
+{
+	struct table *ends = table_new("DEVICE|PCI|>NUMA|LINK|>PAYLOAD|ATS|RELAXED|IOMMU");
+	struct table *paths = table_new("GPU|NIC|P2PDMA|>HOPS");
+
+	list_each(dev, &node->pci) {
+		const struct pci_config *config = &dev->config;
+
+		if (dev->role == ROLE_GPU || dev->role == ROLE_NIC)
+			table_row(ends, dev->label, dev->bdf, cell_number(dev->numa_node),
+				  cell_link(config->speed_mts, config->width),
+				  cell_number(config->payload_bytes),
+				  cell_switch(config->ats_enabled, "on", "off"),
+				  cell_switch(config->relaxed_ordering, "on", "off"),
+				  cell_text(dev->iommu_type));
+	}
+	list_each(route, gpus) {
+		const struct pci_peer *peer;
+
+		if (!route->port || !route->port->dev->pci)
+			continue;
+		peer = pci_peer(route->gpu->pci, route->port->dev->pci);
+		table_row(paths, route->gpu->pci->label, route->port->dev->name,
+			  cell_p2pdma(peer->verdict),
+			  peer->verdict == P2PDMA_YES ? fmt("%d", peer->hops) : NULL);
+	}
+	table_print(ends);
+	table_print(paths);
+}
+
+static void print_peermem_detail(const struct peermem *peermem)
+{
+	const char *exporter = cell_text(peermem->exporter);
+
+	print_folded(stdout, "", 0,
+		     fmt("Peer-memory API: %s. Live clients: %s.",
+			 known(peermem->exporter) ? fmt("exported by %s", exporter) :
+			 exporter		  ? exporter :
+						    "absent",
+			 peermem->clients.len ? strings_join(&peermem->clients, ", ") :
+						"none seen"));
+	if (peermem->failed.len)
+		print_folded(stdout, "", 0,
+			     fmt("Failed to start: %s.", strings_join(&peermem->failed, ", ")));
+	putchar('\n');
+}
+
+void print_status(const struct node *node, const routes *gpus, const struct diagnosis *diagnosis,
+		  bool verbose)
+{
+	print_system(node);
+	print_gpus(gpus);
+	print_ports(node, verbose);
+	if (verbose) {
+		print_rdma_detail(node);
+		print_pci_detail(node, gpus);
+		print_peermem_detail(&node->peermem);
+	}
+	print_way("peermem", gpus, false);
+	print_way("dma-buf", gpus, true);
+	if (gpus->len)
+		putchar('\n');
+	print_findings(diagnosis, verbose);
+	print_verdicts(diagnosis, NULL, NULL);
+}

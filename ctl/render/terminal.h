@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Text for people. Whatever passes through here cannot move the cursor or change a colour. */
+#ifndef RENDER_TERMINAL_H
+#define RENDER_TERMINAL_H
+
+#include <stdio.h>
+
+#include "util/text.h"
+
+#define PAGE_COLUMNS 100
+
+enum colour { COLOUR_NONE, COLOUR_GOOD, COLOUR_DOUBT, COLOUR_BAD };
+
+/* @text made safe, in colour if standard output is a terminal and NO_COLOR is not set. */
+const char *paint(enum colour colour, const char *text);
+/* @label in a column of @indent, then @text folded to the page. */
+void print_folded(FILE *out, const char *label, int indent, const char *text);
+
+/* The same, on a line that already has @column characters. */
+void print_continued(FILE *out, int column, int indent, const char *text);
+
+struct table;
+
+/* Headings separated by "|". One that starts with ">" is aligned to the right. */
+struct table *table_new(const char *headings);
+/* A tree drawn in the first column. */
+struct table *table_new_tree(const char *headings);
+/* One string for each column; NULL prints as "-". Returns the row, to be a later one's parent. */
+void *table_add(struct table *table, void *parent, const char *const *cells);
+#define table_row(table, ...) table_add(table, NULL, (const char *const[]){ __VA_ARGS__ })
+/* Prints it, unless it is empty, with a blank line after it; and frees it. */
+void table_print(struct table *table);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each command's report for people, on standard output. */
+#ifndef RENDER_TEXT_H
+#define RENDER_TEXT_H
+
+#include "model/finding.h"
+#include "model/result.h"
+
+void print_findings(const struct diagnosis *diagnosis, bool verbose);
+/* Each remark may be NULL. */
+void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
+		    const char *gpudirect_remark);
+void print_status(const struct node *node, const routes *gpus, const struct diagnosis *diagnosis,
+		  bool verbose);
+void print_topology(const struct node *node, const struct topology *topology);
+void print_tree(const struct node *node);
+void print_results(const results *list, const struct diagnosis *diagnosis, bool verbose);
+
+#endif

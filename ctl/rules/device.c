@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Is there an RDMA device at all? */
+#include "rules/rule.h"
+
+static bool has_rdma_device(const struct node *node, const struct pci_dev *nic)
+{
+	list_each(dev, &node->rdma)
+		if (!dev->software && rdma_position(dev) == nic)
+			return true;
+	return false;
+}
+
+static bool has_rdma_nic(const struct node *node)
+{
+	list_each(dev, &node->pci)
+		if (dev->role == ROLE_NIC && !pci_passed_through(dev))
+			return true;
+	return false;
+}
+
+static void check_no_device(struct inquiry *q)
+{
+	const struct node *node = q->node;
+	struct finding *f;
+
+	if (unread(node->rdma_list)) {
+		report_unread(q, NULL, "/sys/class/infiniband", node->rdma_list);
+		return;
+	}
+	if (node->rdma.len || has_rdma_nic(node))
+		return;
+	if (node_hosts_guests(node)) {
+		f = report(q, SEV_INFO, NULL);
+		f->advice = "Devices are passed through to guests here; run gdrctl inside one.";
+	} else {
+		f = report(q, SEV_FAIL, NULL);
+		f->advice = "If an RDMA NIC is fitted, check that lspci shows it and that its RDMA "
+			    "driver (such as irdma or bnxt_re) is loaded. To try RDMA without one, "
+			    "put Soft-RoCE on an Ethernet interface:";
+		finding_command(f, "rdma link add rxe0 type rxe netdev INTERFACE");
+	}
+	f->at_best = VERDICT_UNSUPPORTED;
+	finding_evidence(f, "/sys/class/infiniband lists no device");
+}
+
+static void explain_no_driver(struct inquiry *q, struct finding *f, const struct pci_dev *nic)
+{
+	const struct rdma_family *family = rdma_family_find(nic->driver.text);
+
+	if (!known(nic->driver)) {
+		finding_evidence(f, "%s: no driver is bound", nic->bdf);
+		f->advice = "Load its driver. If that is loaded already, the kernel log says why "
+			    "it "
+			    "gave the device up:";
+		finding_command(f, "modprobe \"$(cat /sys/bus/pci/devices/%s/modalias)\"",
+				nic->bdf);
+		finding_command(f, "dmesg | grep %s", nic->bdf);
+	} else if (family && !node_module(q->node, family->module)) {
+		finding_evidence(f, "%s: %s is bound, but %s is not loaded", nic->bdf,
+				 nic->driver.text, family->module);
+		fix_modprobe(f, q->node, family->module);
+	} else if (node_in_container(q->node)) {
+		finding_evidence(f, "%s: its RDMA device is not in this network namespace",
+				 nic->bdf);
+		f->scope = SCOPE_PROCESS;
+		f->advice = "Give the container the device, or the host's network.";
+	} else {
+		finding_evidence(f, "%s: %s is bound and registered no RDMA device", nic->bdf,
+				 nic->driver.text);
+		f->advice = "RoCE may be switched off for it, or the driver may have failed:";
+		finding_command(f, "devlink dev param show pci/%s name enable_roce", nic->bdf);
+		finding_command(f, "dmesg | grep %s", nic->bdf);
+	}
+}
+
+/* Both functions of a bonded card share the first one's RDMA device. */
+static bool card_has_device(const struct node *node, const struct pci_dev *nic)
+{
+	list_each(dev, &node->rdma)
+		if (dev->pci && dev->pci->parent == nic->parent && text_has(dev->name, "bond"))
+			return true;
+	return has_rdma_device(node, nic);
+}
+
+/* A GPU has this NIC nearer than the one that it must use instead. */
+static bool missed_by_a_gpu(const struct inquiry *q, const struct pci_dev *nic)
+{
+	list_each(route, q->routes) {
+		enum distance distance = pci_distance(route->gpu->pci, nic);
+
+		if (route->fitness == GPU_FIT && distance <= DISTANCE_PXB &&
+		    distance < route->distance)
+			return true;
+	}
+	return false;
+}
+
+static void check_no_driver(struct inquiry *q)
+{
+	const struct node *node = q->node;
+
+	if (unread(node->rdma_list))
+		return;
+	list_each(nic, &node->pci) {
+		enum severity severity = SEV_INFO;
+
+		if (nic->role != ROLE_NIC || nic->label != nic->bdf || pci_passed_through(nic) ||
+		    card_has_device(node, nic))
+			continue;
+		if (!node->rdma.len)
+			severity = SEV_FAIL;
+		else if (node_in_container(node))
+			continue;
+		else if (missed_by_a_gpu(q, nic))
+			severity = SEV_WARN;
+		explain_no_driver(q, report(q, severity, nic->bdf), nic);
+	}
+}
+
+static void check_software(struct inquiry *q)
+{
+	list_each(dev, &q->node->rdma) {
+		struct finding *f;
+
+		if (!dev->software)
+			continue;
+		f = report(q, SEV_INFO, dev->name);
+		finding_evidence(f, "%s has no DMA engine: the CPU copies its data", dev->name);
+		if (node_software_only(q->node))
+			f->at_best = VERDICT_UNSUPPORTED;
+	}
+}
+
+const struct rule device_rules[] = {
+	{
+		.id = "verbs.no-device",
+		.summary = "this node has no RDMA device",
+		.bearing = BEARS_RDMA,
+		.check = check_no_device,
+	},
+	{
+		.id = "verbs.no-driver",
+		.summary = "an RDMA-capable NIC has no RDMA device",
+		.bearing = BEARS_RDMA,
+		.check = check_no_driver,
+	},
+	{
+		.id = "rxe.software",
+		.summary = "software RDMA is a simulation, and no proof of GPUDirect",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_software,
+	},
+	{ 0 },
+};

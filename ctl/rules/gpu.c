@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Is there a GPU that can do GPUDirect RDMA, and a driver for it? */
+#include "rules/rule.h"
+
+bool route_in_use(const struct route *route)
+{
+	return route->fitness == GPU_FIT && route->port && !route->port->dev->software;
+}
+
+static size_t count_fitness(const struct inquiry *q, enum gpu_fitness fitness)
+{
+	size_t n = 0;
+
+	list_each(route, q->routes)
+		n += route->fitness == fitness;
+	return n;
+}
+
+static void check_none(struct inquiry *q)
+{
+	const struct node *node = q->node;
+	struct finding *f;
+
+	if (unread(node->pci_list))
+		report_unread(q, NULL, "/sys/bus/pci/devices", node->pci_list);
+	/* A function that cannot be identified might be a GPU. */
+	list_each(dev, &node->pci) {
+		bool display = dev->class.num >> 16 == 0x03 || dev->class.num >> 16 == 0x12;
+
+		if (dev->role != ROLE_OTHER || dev->on_path)
+			continue;
+		if (!known(dev->class) || (display && !known(dev->vendor)))
+			report_unread(q, dev->bdf, "the identity of a PCI function",
+				      known(dev->class) ? dev->vendor : dev->class);
+	}
+	if (node->gpus.len || q->found[SEV_UNKNOWN])
+		return;
+	f = report(q, SEV_INFO, NULL);
+	f->at_best = VERDICT_UNSUPPORTED;
+	finding_evidence(f, "no NVIDIA or AMD GPU is on the PCI bus; name another kind of "
+			    "accelerator with --gpu");
+}
+
+static const char *why_unsupported(const struct inquiry *q, const struct route *route)
+{
+	if (route->fitness == GPU_INCAPABLE || route->fitness == GPU_PASSED_THROUGH)
+		return route->peermem.why;
+	list_each(result, q->results)
+		if (result->route == route && result->fault.gpu_incapable)
+			return result->reason;
+	return NULL;
+}
+
+static void check_unsupported(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		const char *why = why_unsupported(q, route);
+		struct finding *f;
+
+		if (!why)
+			continue;
+		f = report(q, SEV_INFO, route->gpu->pci->bdf);
+		finding_evidence(f, "%s; RDMA through host memory is not affected", why);
+		if (f->subjects.len == q->routes->len)
+			f->at_best = VERDICT_UNSUPPORTED;
+	}
+}
+
+static void advise_driver(struct inquiry *q, struct finding *f, const struct gpu *gpu)
+{
+	const char *module = gpu->vendor == GPU_NVIDIA ? "nvidia" : "amdgpu";
+
+	if (text_is(gpu->pci->driver.text, "nouveau")) {
+		f->advice = "Keep nouveau from loading, rebuild the initramfs and reboot:";
+		finding_command(f, "echo 'blacklist nouveau' > /etc/modprobe.d/no-nouveau.conf");
+		finding_command(f, node_distro(q->node) == DISTRO_DEBIAN ? "update-initramfs -u" :
+									   "dracut --force");
+	} else if (node_module(q->node, module)) {
+		f->advice = fmt("%s is loaded and did not take the GPU. The kernel log says why:",
+				module);
+		finding_command(f, "dmesg | grep %s", gpu->pci->bdf);
+	} else {
+		f->advice = "Load the driver. If it is not found, it was not built for this "
+			    "kernel:";
+		finding_command(f, "modprobe %s || dkms status", module);
+	}
+}
+
+static void check_driver(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		const struct pci_dev *pci = route->gpu->pci;
+		struct finding *f;
+
+		if (route->gpu->vendor != GPU_OTHER && unread(pci->driver))
+			report_unread(q, pci->bdf, "a GPU's driver", pci->driver);
+		if (route->fitness != GPU_NO_DRIVER)
+			continue;
+		f = report(q, SEV_FAIL, pci->bdf);
+		finding_evidence(f, "%s: %s is bound", pci->bdf,
+				 known(pci->driver) ? pci->driver.text : "no driver");
+		advise_driver(q, f, route->gpu);
+	}
+}
+
+static void check_access(struct inquiry *q)
+{
+	bool none = !count_fitness(q, GPU_FIT);
+
+	list_each(route, q->routes) {
+		struct finding *f;
+
+		if (route->fitness != GPU_NOT_GIVEN)
+			continue;
+		f = report(q, none ? SEV_FAIL : SEV_INFO, route->gpu->pci->bdf);
+		finding_evidence(f, "the device node of %s: %s", route->gpu->pci->label,
+				 fact_why(route->gpu->node_access));
+		if (none)
+			f->advice = "Ask the runtime or the scheduler for GPUs: docker's --gpus, a "
+				    "pod's GPU resource, Slurm's --gres. On a host, join the group "
+				    "that owns the device node.";
+	}
+}
+
+static void check_libcuda(struct inquiry *q)
+{
+	if (known(q->node->libraries.cuda))
+		return;
+	list_each(route, q->routes) {
+		struct finding *f;
+
+		if (route->fitness != GPU_FIT || route->gpu->vendor != GPU_NVIDIA)
+			continue;
+		f = report(q, SEV_FAIL, "libcuda.so.1");
+		finding_evidence(f, "libcuda.so.1 is neither in ld.so.cache nor on the library "
+				    "path");
+		if (node_in_container(q->node))
+			f->advice = "It must come from the host, to match the driver. Start the "
+				    "container through NVIDIA's runtime, with "
+				    "NVIDIA_DRIVER_CAPABILITIES=compute,utility.";
+		else
+			f->advice = fmt("Install the compute libraries of NVIDIA driver %s, from "
+					"where the driver came from. If only containers get them "
+					"here, run gdrctl in one.",
+					known(q->node->nvidia.version) ?
+						q->node->nvidia.version.text :
+						"in use");
+	}
+}
+
+const struct rule gpu_rules[] = {
+	{
+		.id = "gpu.none",
+		.summary = "this node has no GPU",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_none,
+	},
+	{
+		.id = "gpu.unsupported",
+		.summary = "GPUDirect RDMA does not apply to a GPU",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_unsupported,
+	},
+	{
+		.id = "gpu.no-driver",
+		.summary = "a GPU is without its driver",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_driver,
+	},
+	{
+		.id = "gpu.not-accessible",
+		.summary = "this process may not open a GPU",
+		.scope = SCOPE_PROCESS,
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_access,
+	},
+	{
+		.id = "gpu.no-libcuda",
+		.summary = "the CUDA driver library is missing",
+		.scope = SCOPE_PROCESS,
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_libcuda,
+	},
+	{ 0 },
+};

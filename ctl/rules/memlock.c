@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* May this process pin enough memory? */
+#include <linux/capability.h>
+
+#include "rules/rule.h"
+
+/* NCCL's own buffers do not fit under this. */
+#define MEMLOCK_FAIL_BYTES (64 * MIB)
+
+static void advise(const struct node *node, struct finding *f)
+{
+	const struct process *process = &node->process;
+
+	if (fact_is(process->memlock_hard_bytes, MEMLOCK_UNLIMITED)) {
+		f->advice = "The hard limit allows more. In the shell or script that starts the "
+			    "job:";
+		finding_command(f, "ulimit -l unlimited");
+	} else if (text_is(node->system.container.text, "kubernetes")) {
+		f->advice = "A pod inherits the limit from its runtime. Set LimitMEMLOCK=infinity "
+			    "in "
+			    "the containerd or CRI-O unit on the host, and restart the pod.";
+	} else if (node_in_container(node)) {
+		f->advice = "This is for the container runtime. Start the container with:";
+		finding_command(f, "--ulimit memlock=-1");
+	} else if (process_getenv(process, "SLURM_JOB_ID")) {
+		f->advice = "Set LimitMEMLOCK=infinity in slurmd's unit, and "
+			    "PropagateResourceLimitsExcept=MEMLOCK in slurm.conf.";
+	} else {
+		f->advice = "Raise it for good, then log in again:";
+		finding_command(f, "echo '* - memlock unlimited' > "
+				   "/etc/security/limits.d/rdma.conf");
+		f->caveat = "A service needs LimitMEMLOCK=infinity in its unit instead. Users can "
+			    "then pin all of the node's memory.";
+	}
+}
+
+static enum severity weigh(const struct inquiry *q, int64_t limit_bytes)
+{
+	list_each(result, q->results)
+		if (fault_is_memlock(q->node, &result->fault))
+			return SEV_FAIL;
+	if (node_software_only(q->node))
+		return SEV_INFO;
+	return limit_bytes <= MEMLOCK_FAIL_BYTES ? SEV_FAIL : SEV_WARN;
+}
+
+static void check_memlock(struct inquiry *q)
+{
+	const struct process *process = &q->node->process;
+	struct fact limit = process_memlock_bytes(process);
+	struct finding *f;
+
+	if (!q->node->rdma.len || fact_above(limit, MEMLOCK_AMPLE_BYTES - 1))
+		return;
+	if (!known(limit)) {
+		report_unread(q, NULL, "the locked-memory limit", limit);
+		return;
+	}
+	f = report(q, weigh(q, limit.num), "RLIMIT_MEMLOCK");
+	f->summary = fmt("this process may lock only %s, and registered memory is locked",
+			 size_text(limit.num));
+	if (process->user_namespace)
+		finding_evidence(f, "in a user namespace CAP_IPC_LOCK does not lift the limit");
+	else if (node_in_container(q->node) && fact_has(process->cap_bounding, 1 << CAP_IPC_LOCK))
+		finding_evidence(f, "IPC_LOCK was granted, but takes effect only for root");
+	finding_evidence(f, "Max locked memory is %s, without CAP_IPC_LOCK", size_text(limit.num));
+	advise(q->node, f);
+}
+
+const struct rule memlock_rules[] = {
+	{
+		.id = "memlock.low",
+		.summary = "the locked-memory limit is low",
+		.scope = SCOPE_PROCESS,
+		.bearing = BEARS_RDMA,
+		.check = check_memlock,
+	},
+	{ 0 },
+};

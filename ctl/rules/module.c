@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0
+/* gdr.ko itself. Its absence decides no verdict; it only limits what is seen. */
+#include "rules/rule.h"
+
+static void check_module(struct inquiry *q)
+{
+	const struct gdr_module *module = &q->node->module;
+	struct finding *f;
+
+	if (known(module->version))
+		return;
+	f = report(q, SEV_INFO, "gdr");
+	if (!q->node->live) {
+		finding_evidence(f, "a sysroot cannot be asked");
+	} else if (!module->loaded) {
+		finding_evidence(f, "gdr.ko is not loaded");
+		f->advice = node_in_container(q->node) ? "On the host:" : "Load it:";
+		finding_command(f, "modprobe gdr");
+	} else {
+		finding_evidence(f, "gdr.ko is loaded, but /dev/gdr: %s",
+				 fact_why(module->version));
+		f->advice = absent(module->version) ? "Give the container /dev/gdr." :
+						      "Run gdrctl as root.";
+	}
+}
+
+const struct rule module_rules[] = {
+	{
+		.id = "module.unavailable",
+		.summary = "without gdr.ko, the kernel's P2PDMA verdicts and DMA devices are not "
+			   "seen",
+		.check = check_module,
+	},
+	{ 0 },
+};

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The way between a GPU and its NICs. */
+#include "rules/rule.h"
+
+pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic)
+{
+	pci_path path = { 0 }, found = { 0 };
+
+	/* Traffic between root ports crosses the root complex whatever ACS says. */
+	if (nic && pci_common(route->gpu->pci, nic))
+		path = pci_bridges_between(route->gpu->pci, nic);
+	list_each(bridge, &path) {
+		struct fact acs = bridge->config.acs_ctrl;
+
+		/* With ATS the NIC's requests arrive translated, and this bit lets them across. */
+		if (fact_has(acs, ACS_DIRECT_TRANSLATED) && fact_is(nic->config.ats_enabled, 1))
+			continue;
+		if (fact_has(acs, ACS_REDIRECT))
+			list_add(&found, bridge);
+	}
+	return found;
+}
+
+static void advise_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
+{
+	if (node_is_guest(node)) {
+		f->advice = "A guest sees only the hypervisor's model of the switches. On the "
+			    "host, "
+			    "enable ATS on the NIC and Direct Translated P2P on the real ports.";
+	} else if (node_hosts_guests(node)) {
+		f->advice = "Guests depend on ACS for isolation, so leave redirect on. Enable ATS "
+			    "on "
+			    "the NIC and Direct Translated P2P on these ports instead.";
+	} else {
+		f->advice = "Turn redirect off on these ports:";
+		finding_command(f, "setpci -s %s ECAP_ACS+6.w=0000:000c", bridge->bdf);
+		f->caveat = fmt("A reboot undoes that; to keep it, disable ACS in the firmware or "
+				"boot "
+				"with pci=disable_acs_redir=%s (quoted, in GRUB). Devices under "
+				"the "
+				"switch are then no longer isolated from each other.",
+				strings_join(&f->subjects, ";"));
+	}
+}
+
+static void check_acs_path(struct inquiry *q, const struct route *route, const struct rdma_dev *dev)
+{
+	const struct pci_dev *gpu = route->gpu->pci, *nic = rdma_position(dev);
+	pci_path path = pci_bridges_between(gpu, nic), found = redirecting_bridges(route, nic);
+	bool failed = dev == route->port->dev && route_transfer_failed(q->results, route);
+
+	list_each(bridge, &path)
+		if (unread(bridge->config.acs_ctrl))
+			report_unread(q, bridge->bdf, "ACS on the switch ports between GPU and NIC",
+				      bridge->config.acs_ctrl);
+	/* Those platforms are specified with redirect on some of these ports. */
+	if (!failed && (route->coherent || node_has_data_direct(q->node)))
+		return;
+	list_each(bridge, &found) {
+		struct finding *f = report(q, failed ? SEV_FAIL : SEV_WARN, bridge->bdf);
+
+		finding_evidence(f, "%s has ACS control %04x, between %s and %s%s", bridge->bdf,
+				 (unsigned int)bridge->config.acs_ctrl.num, gpu->label, nic->label,
+				 failed ? ", where the transfer failed" : "");
+		if (route->coherent || node_has_data_direct(q->node))
+			f->advice = "This platform needs particular ACS bits on each port, not all "
+				    "of "
+				    "them off. rdma-core's rdma_topo checks and sets them.";
+		else
+			advise_acs(q->node, f, bridge);
+	}
+}
+
+/* Jobs use every active NIC under the GPU's switch, not only the nearest. */
+static void check_acs(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		if (!route_in_use(route))
+			continue;
+		list_each(port, &q->node->ports) {
+			const struct pci_dev *nic = rdma_position(port->dev);
+
+			if (nic && !port->dev->software && port_active(port) &&
+			    pci_common(route->gpu->pci, nic))
+				check_acs_path(q, route, port->dev);
+		}
+	}
+}
+
+static void check_distance(struct inquiry *q)
+{
+	bool any_near = false;
+
+	list_each(route, q->routes)
+		any_near |= route_in_use(route) &&
+			    (route->coherent || route->distance <= DISTANCE_PXB);
+	list_each(route, q->routes) {
+		struct finding *f;
+
+		if (any_near || !route_in_use(route))
+			continue;
+		if (!rdma_position(route->port->dev)) {
+			report_unread(q, route->port->dev->name, "a NIC's place in the PCI tree",
+				      (struct fact){ 0 });
+			continue;
+		}
+		f = report(q, SEV_INFO, route->gpu->pci->bdf);
+		f->at_best = VERDICT_DEGRADED;
+		finding_evidence(f, "%s reaches %s at %s", route->gpu->pci->label,
+				 route->port->dev->name, distance_name(route->distance));
+		f->advice = node_is_guest(q->node) ? "A guest may not be shown the real switches. "
+						     "Measure before moving anything." :
+						     "Traffic crosses the CPU, and NCCL stages it "
+						     "through host memory by "
+						     "default. Only a slot under the GPU's switch "
+						     "changes that.";
+	}
+}
+
+const struct rule pcie_rules[] = {
+	{
+		.id = "pcie.acs-redirect",
+		.summary = "a switch port sends GPU-NIC traffic up to the root complex instead of "
+			   "across",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_acs,
+	},
+	{
+		.id = "pcie.no-near-nic",
+		.summary = "no GPU has a NIC under its own PCIe switch",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_distance,
+	},
+	{ 0 },
+};

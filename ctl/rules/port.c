@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Are the ports that matter up? */
+#include "rules/rule.h"
+
+#define LID_UNASSIGNED 0xffff
+
+/* Why someone evidently means to use this port; NULL if nothing says so. */
+static const char *sign_of_use(const struct rdma_port *port)
+{
+	if (port_has_address(port))
+		return "it has an address";
+	if (fact_above(port->link_downed, 0) ||
+	    (fact_above(port->lid, 0) && port->lid.num != LID_UNASSIGNED))
+		return "it was up before";
+	return NULL;
+}
+
+/* The GPU that must use a farther port because this one is not active. */
+static const struct gpu *deprived_gpu(const struct inquiry *q, const struct rdma_port *port)
+{
+	const struct pci_dev *nic = rdma_position(port->dev);
+
+	if (!nic || port->dev->software)
+		return NULL;
+	list_each(route, q->routes) {
+		enum distance distance = pci_distance(route->gpu->pci, nic);
+
+		if (route->fitness == GPU_FIT && distance <= DISTANCE_PXB &&
+		    distance < route->distance)
+			return route->gpu;
+	}
+	return NULL;
+}
+
+/* Whether no port is, or might be, active. */
+static bool all_inactive(const struct node *node)
+{
+	list_each(port, &node->ports)
+		if (port_active(port) || !known(port->state))
+			return false;
+	return true;
+}
+
+static bool awaits_manager(const struct rdma_port *port)
+{
+	return fact_is(port->link_layer, LINK_INFINIBAND) &&
+	       (fact_is(port->state, PORT_INIT) || fact_is(port->state, PORT_ARMED));
+}
+
+static bool any_meant_for_use(const struct node *node)
+{
+	list_each(port, &node->ports)
+		if (sign_of_use(port) || awaits_manager(port))
+			return true;
+	return false;
+}
+
+/* How much it matters that this port is not active. Unused ports matter not at all. */
+static enum severity weigh_inactive(const struct inquiry *q, const struct rdma_port *port)
+{
+	bool meant = sign_of_use(port) || awaits_manager(port);
+
+	if (all_inactive(q->node))
+		return meant || !any_meant_for_use(q->node) ? SEV_FAIL : SEV_INFO;
+	if (deprived_gpu(q, port))
+		return meant ? SEV_FAIL : SEV_WARN;
+	return meant ? SEV_WARN : SEV_INFO;
+}
+
+static bool is_down(const struct rdma_port *port)
+{
+	return known(port->state) && !port_active(port) && !awaits_manager(port) &&
+	       !rdma_dev_folded(port->dev);
+}
+
+static void advise_down(struct finding *f, const struct rdma_port *port)
+{
+	if (port->netdev && fact_is(port->netdev->up, 0) &&
+	    fact_is(port->link_layer, LINK_ETHERNET)) {
+		f->advice = "Bring the interface up:";
+		finding_command(f, "ip link set %s up", text_shell(port->netdev->name));
+		f->caveat = "That lasts until the next reboot; store it in the network "
+			    "configuration.";
+	} else if (!f->advice) {
+		f->advice = fact_is(port->phys_state, PHYS_DISABLED) ? "Check that a cable is in, "
+								       "and that the port is "
+								       "enabled at both ends." :
+								       "Check the cable, its "
+								       "modules, and the switch "
+								       "port at the far end.";
+	}
+}
+
+static void check_down(struct inquiry *q)
+{
+	list_each(dev, &q->node->rdma)
+		if (!dev->ports.len)
+			report_unread(q, dev->name, "the state of a port",
+				      known(dev->port_list) ? FACT_IS_ABSENT : dev->port_list);
+	list_each(port, &q->node->ports) {
+		const struct gpu *gpu;
+		struct finding *f;
+
+		if (!known(port->state))
+			report_unread(q, port->name, "the state of a port", port->state);
+		if (!is_down(port) || weigh_inactive(q, port) == SEV_INFO)
+			continue;
+		f = report(q, weigh_inactive(q, port), port->name);
+		gpu = deprived_gpu(q, port);
+		finding_evidence(f, "%s is %s (%s)%s%s", port->name, port_state_name(port->state),
+				 port_phys_name(port->phys_state),
+				 sign_of_use(port) ? fmt(", and %s", sign_of_use(port)) : "",
+				 gpu ? fmt("; it is the port nearest to %s", gpu->pci->label) : "");
+		advise_down(f, port);
+	}
+}
+
+static void check_unused(struct inquiry *q)
+{
+	list_each(port, &q->node->ports)
+		if (is_down(port) && weigh_inactive(q, port) == SEV_INFO)
+			finding_evidence(report(q, SEV_INFO, port->name), "%s is %s (%s)",
+					 port->name, port_state_name(port->state),
+					 port_phys_name(port->phys_state));
+}
+
+static void check_subnet_manager(struct inquiry *q)
+{
+	list_each(port, &q->node->ports) {
+		struct finding *f;
+
+		if (!awaits_manager(port) || rdma_dev_folded(port->dev))
+			continue;
+		f = report(q, weigh_inactive(q, port), port->name);
+		finding_evidence(f, "%s has a link (%s) but is in state %s", port->name,
+				 port_phys_name(port->phys_state), port_state_name(port->state));
+		f->advice = "The cable is fine. Enable the subnet manager on the switch, or run "
+			    "one "
+			    "on a single node:";
+		fix_install(f, q->node, "opensm", "opensm", "opensm");
+		finding_command(f, "systemctl enable --now opensm");
+		f->caveat = "On a shared fabric ask its administrator first: a second manager can "
+			    "disturb it.";
+	}
+}
+
+const struct rule port_rules[] = {
+	{
+		.id = "port.down",
+		.summary = "a port that is needed is down",
+		.bearing = BEARS_RDMA,
+		.check = check_down,
+	},
+	{
+		.id = "port.no-subnet-manager",
+		.summary = "no subnet manager has configured an InfiniBand port",
+		.scope = SCOPE_FABRIC,
+		.bearing = BEARS_RDMA,
+		.check = check_subnet_manager,
+	},
+	{
+		.id = "port.unused",
+		.summary = "a port is down, and nothing suggests that it is meant to be up",
+		.check = check_unused,
+	},
+	{ 0 },
+};

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Can GPU memory be registered, by peermem or by dma-buf? */
+#include "rules/rule.h"
+
+/* What the files suggest, unless a registration was really tried. */
+static struct way way_of(const struct inquiry *q, const struct route *route, enum memory memory)
+{
+	struct way way = memory == MEMORY_PEERMEM ? route->peermem : route->dmabuf;
+
+	list_each(result, q->results) {
+		if (result->route != route || result->memory != memory ||
+		    fault_is_memlock(q->node, &result->fault))
+			continue;
+		if (result->outcome == OUTCOME_PASS)
+			way.usable = ANSWER_YES;
+		if (result_refused(result)) {
+			way.usable = ANSWER_NO;
+			way.why = result->reason;
+		}
+	}
+	return way;
+}
+
+static void advise_peermem(const struct node *node, struct finding *f)
+{
+	if (strings_have(&node->peermem.failed, "nvidia_peermem")) {
+		finding_evidence(f, "gdr.ko saw nvidia_peermem fail to start");
+		f->advice = "Rebuild the NVIDIA modules, so that they find this RDMA stack.";
+	} else if (absent(node->peermem.installed)) {
+		f->advice = "nvidia-peermem is not among this kernel's modules. Rebuild the NVIDIA "
+			    "driver with it, then load it.";
+	} else {
+		fix_modprobe(f, node, "nvidia-peermem");
+	}
+}
+
+/* The smallest change that opens one way. */
+static void advise(const struct node *node, struct finding *f, const struct route *route)
+{
+	if (route->port->dev->software)
+		f->advice = "Use an RDMA NIC: Soft-RoCE has no way to reach GPU memory.";
+	else if (route->peermem.usable != ANSWER_NO || route->dmabuf.usable != ANSWER_NO)
+		f->advice = "The drivers are in place and refused. See whether BAR1 is full "
+			    "(nvidia-smi -q -d MEMORY), and read the kernel log.";
+	else if (route->gpu->vendor == GPU_AMD)
+		f->advice = "Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's switch, "
+			    "or "
+			    "ROCm's amdgpu with an RDMA stack that has the peer-memory API.";
+	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT)
+		advise_peermem(node, f);
+	else if (route->dmabuf.obstacle == OBSTACLE_PROPRIETARY)
+		f->advice = "Install NVIDIA's open kernel modules (Turing or later), which export "
+			    "dma-buf. For older GPUs install DOCA-OFED, then rebuild the NVIDIA "
+			    "modules and load nvidia-peermem.";
+	else
+		f->advice = "Move to a kernel whose NIC driver imports dma-buf (5.12 or later for "
+			    "mlx5), or install DOCA-OFED, then rebuild the NVIDIA modules and load "
+			    "nvidia-peermem.";
+}
+
+static bool was_tried(const struct inquiry *q, const struct route *route)
+{
+	list_each(result, q->results)
+		if (result->route == route && result_refused(result) &&
+		    !fault_is_memlock(q->node, &result->fault))
+			return true;
+	return false;
+}
+
+static void check_no_way(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		struct way peermem = way_of(q, route, MEMORY_PEERMEM);
+		struct way dmabuf = way_of(q, route, MEMORY_DMABUF);
+		bool settled = peermem.usable == ANSWER_NO && dmabuf.usable == ANSWER_NO;
+		struct finding *f;
+
+		if ((!route_in_use(route) && !was_tried(q, route)) ||
+		    peermem.usable == ANSWER_YES || dmabuf.usable == ANSWER_YES)
+			continue;
+		f = report(q, settled ? SEV_FAIL : SEV_UNKNOWN, route->gpu->pci->bdf);
+		finding_evidence(f, "peermem: %s", peermem.why);
+		finding_evidence(f, "dma-buf: %s", dmabuf.why);
+		if (settled) {
+			advise(q->node, f, route);
+		} else {
+			f->summary = "whether GPU memory can be registered could not be decided";
+			f->advice = "A real registration settles it:";
+			finding_command(f, "gdrctl test");
+		}
+	}
+}
+
+/* Reports @broken where @other works. */
+static struct finding *check_one_way(struct inquiry *q, enum memory broken, enum memory other)
+{
+	list_each(route, q->routes) {
+		struct way way = way_of(q, route, broken);
+
+		if (route_in_use(route) && way.usable == ANSWER_NO &&
+		    way_of(q, route, other).usable == ANSWER_YES)
+			finding_evidence(report(q, SEV_INFO, route->gpu->pci->bdf), "%s", way.why);
+	}
+	return q->found[SEV_INFO];
+}
+
+static void check_peermem(struct inquiry *q)
+{
+	struct finding *f = check_one_way(q, MEMORY_PEERMEM, MEMORY_DMABUF);
+
+	if (f)
+		f->advice = "Nothing is needed for NCCL and other programs that use dma-buf. Give "
+			    "perftest --use_cuda_dmabuf.";
+}
+
+static void check_dmabuf(struct inquiry *q)
+{
+	check_one_way(q, MEMORY_DMABUF, MEMORY_PEERMEM);
+}
+
+const struct rule registration_rules[] = {
+	{
+		.id = "gpu.no-registration",
+		.summary = "GPU memory cannot be registered with the NIC, by peermem or by dma-buf",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_no_way,
+	},
+	{
+		.id = "peermem.unavailable",
+		.summary = "GPU memory registers through dma-buf only",
+		.check = check_peermem,
+	},
+	{
+		.id = "dmabuf.unavailable",
+		.summary = "GPU memory registers through peermem only",
+		.check = check_dmabuf,
+	},
+	{ 0 },
+};

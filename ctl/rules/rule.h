@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a rule is made of. docs/architecture.md shows how to add one. */
+#ifndef RULES_RULE_H
+#define RULES_RULE_H
+
+#include "analysis/cause.h"
+#include "analysis/distance.h"
+#include "analysis/platform.h"
+#include "analysis/routes.h"
+#include "rules/rules.h"
+#include "util/units.h"
+
+struct inquiry {
+	const struct node *node;
+	const routes *routes;
+	const results *results;
+	const struct rule *rule;
+	struct finding *found[SEV_FAIL + 1];
+};
+
+struct rule {
+	const char *id; /* scripts match on it, so it never changes */
+	const char *summary;
+	enum scope scope;
+	enum bearing bearing;
+	void (*check)(struct inquiry *q);
+};
+
+/* Each area's table ends with an empty entry. */
+extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_rules[], pcie_rules[],
+	port_rules[], registration_rules[], verbs_rules[], xfer_rules[];
+
+/* The rule's one finding of that severity, made on first use. @subject may be NULL. */
+struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
+/* Reports that @what could not be read, and how to get at it. */
+struct finding *report_unread(struct inquiry *q, const char *subject, const char *what,
+			      struct fact fact);
+
+/* Adds the distribution's command to install packages, named as Debian, Red Hat and SUSE do. */
+void fix_install(struct finding *f, const struct node *node, const char *debian, const char *redhat,
+		 const char *suse);
+/* Adds the commands to load a module now and at every boot. */
+void fix_modprobe(struct finding *f, const struct node *node, const char *module);
+/* What is missing from a container is the image's fault, not the node's. */
+enum scope userspace_scope(const struct node *node);
+
+/* A fit GPU with a hardware port. */
+bool route_in_use(const struct route *route);
+/* Whether data moved wrongly, or not at all, on a GPU's route whose host transfers passed. */
+bool route_transfer_failed(const results *list, const struct route *route);
+/* The bridges between @route's GPU and @nic that send peer traffic to the root complex. */
+pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic);
+
+#endif

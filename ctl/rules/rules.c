@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs the rules and draws the verdicts. */
+#include "rules/rule.h"
+
+static const struct rule *const areas[] = {
+	device_rules,	    verbs_rules, port_rules, memlock_rules, gpu_rules,
+	registration_rules, pcie_rules,	 xfer_rules, module_rules,
+};
+
+struct finding *report(struct inquiry *q, enum severity severity, const char *subject)
+{
+	struct finding *f = q->found[severity];
+
+	if (!f) {
+		f = q->found[severity] = pool_new(struct finding);
+		f->id = q->rule->id;
+		f->summary = q->rule->summary;
+		f->severity = severity;
+		f->scope = q->rule->scope;
+		f->bearing = q->rule->bearing;
+	}
+	if (subject)
+		finding_subject(f, subject);
+	return f;
+}
+
+struct finding *report_unread(struct inquiry *q, const char *subject, const char *what,
+			      struct fact fact)
+{
+	struct finding *f = report(q, SEV_UNKNOWN, subject);
+
+	f->summary = fmt("%s could not be read", what);
+	finding_evidence(f, "%s: %s", subject ? subject : what, fact_why(fact));
+	if (!q->node->live)
+		f->advice = "Capture the tree again as root, or run gdrctl on the node itself.";
+	else if (fact.state == FACT_DENIED && node_in_container(q->node))
+		f->advice = "Run gdrctl as root on the host.";
+	else if (fact.state == FACT_DENIED)
+		f->advice = "Run gdrctl as root.";
+	else
+		f->advice = "Check that /sys and /proc are mounted, and look in the kernel log for "
+			    "a device that failed or went away.";
+	return f;
+}
+
+static enum verdict verdict_of(const struct finding *f)
+{
+	static const enum verdict by_severity[] = {
+		[SEV_INFO] = VERDICT_READY,
+		[SEV_UNKNOWN] = VERDICT_UNKNOWN,
+		[SEV_WARN] = VERDICT_DEGRADED,
+		[SEV_FAIL] = VERDICT_NEEDS_CONFIGURATION,
+	};
+
+	return MAX(by_severity[f->severity], f->at_best);
+}
+
+static void admit(struct diagnosis *diagnosis, struct finding *f)
+{
+	list_add(&diagnosis->findings, f);
+	if (f->bearing == BEARS_RDMA)
+		diagnosis->rdma = MAX(diagnosis->rdma, verdict_of(f));
+	if (f->bearing != BEARS_NOTHING)
+		diagnosis->gpudirect = MAX(diagnosis->gpudirect, verdict_of(f));
+}
+
+struct diagnosis *diagnose(const struct evidence *evidence)
+{
+	struct diagnosis *diagnosis = pool_new(struct diagnosis);
+	LIST(struct finding) found = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(areas); i++) {
+		for (const struct rule *rule = areas[i]; rule->id; rule++) {
+			struct inquiry q = {
+				.node = evidence->node,
+				.routes = &evidence->routes,
+				.results = &evidence->results,
+				.rule = rule,
+			};
+
+			rule->check(&q);
+			for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
+				if (q.found[severity])
+					list_add(&found, q.found[severity]);
+		}
+	}
+	for (int severity = SEV_FAIL; severity >= SEV_INFO; severity--)
+		list_each(f, &found)
+			if ((int)f->severity == severity)
+				admit(diagnosis, f);
+	return diagnosis;
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Can a program here open the RDMA devices? */
+#include "rules/rule.h"
+
+static void check_uverbs(struct inquiry *q)
+{
+	list_each(dev, &q->node->rdma) {
+		struct finding *f;
+
+		if (unread(dev->uverbs))
+			report_unread(q, dev->name, "/sys/class/infiniband_verbs", dev->uverbs);
+		if (!absent(dev->uverbs))
+			continue;
+		f = report(q, SEV_FAIL, dev->name);
+		if (node_module(q->node, "ib_uverbs")) {
+			finding_evidence(f, "ib_uverbs is loaded, and made no node for %s",
+					 dev->name);
+			f->advice = "Look for the reason in the kernel log:";
+			finding_command(f, "dmesg | grep -i uverbs");
+		} else {
+			finding_evidence(f, "ib_uverbs is not loaded");
+			fix_modprobe(f, q->node, "ib_uverbs");
+		}
+	}
+}
+
+static void advise_device_nodes(struct inquiry *q, struct finding *f, const struct rdma_dev *dev)
+{
+	const char *container = q->node->system.container.text;
+
+	f->scope = container || !absent(dev->uverbs_access) ? SCOPE_PROCESS : SCOPE_NODE;
+	if (text_is(container, "kubernetes")) {
+		f->advice = "This is for the pod, not the host: request the cluster's RDMA "
+			    "resource "
+			    "under resources.limits.";
+	} else if (container) {
+		f->advice = "This is for the container runtime, not the host. Start the container "
+			    "with:";
+		finding_command(f, "--device /dev/infiniband --ulimit memlock=-1");
+	} else {
+		f->advice = "rdma-core's udev rules make these nodes and open them to everyone. In "
+			    "a "
+			    "job, the scheduler's device cgroup may be keeping them out instead.";
+		fix_install(f, q->node, "rdma-core", "rdma-core", "rdma-core");
+		finding_command(f, "udevadm trigger --subsystem-match=infiniband_verbs");
+	}
+}
+
+static void check_device_nodes(struct inquiry *q)
+{
+	enum severity severity = SEV_FAIL;
+
+	/* A container or a job is often given only its share of the NICs. */
+	list_each(dev, &q->node->rdma)
+		if (rdma_reachable(dev))
+			severity = SEV_INFO;
+	list_each(dev, &q->node->rdma) {
+		bool lost = absent(dev->uverbs_access) && !node_in_container(q->node);
+		struct finding *f;
+
+		if (!known(dev->uverbs) || rdma_reachable(dev))
+			continue;
+		f = report(q, lost ? MAX(severity, SEV_WARN) : severity, dev->name);
+		finding_evidence(f, "%s: %s", dev->uverbs.text, fact_why(dev->uverbs_access));
+		if (f->severity != SEV_INFO)
+			advise_device_nodes(q, f, dev);
+	}
+}
+
+static struct finding *report_missing(struct inquiry *q, enum severity severity,
+				      const char *subject)
+{
+	struct finding *f = report(q, severity, subject);
+
+	f->scope = userspace_scope(q->node);
+	f->advice = node_in_container(q->node) ? "Add it to the image; the host needs no change:" :
+						 "Install it:";
+	return f;
+}
+
+static bool verbs_usable(const struct libraries *libraries)
+{
+	return known(libraries->verbs) && !libraries->verbs_error;
+}
+
+static void check_library(struct inquiry *q)
+{
+	const struct libraries *libraries = &q->node->libraries;
+	struct finding *f;
+
+	if (!q->node->rdma.len || verbs_usable(libraries))
+		return;
+	f = report_missing(q, SEV_FAIL, "libibverbs.so.1");
+	if (libraries->verbs_error)
+		finding_evidence(f, "%s does not load: %s", libraries->verbs.text,
+				 libraries->verbs_error);
+	else
+		finding_evidence(f, "libibverbs.so.1 is neither in ld.so.cache nor on the library "
+				    "path");
+	if (absent(libraries->rdmacm)) {
+		finding_subject(f, "librdmacm.so.1");
+		finding_evidence(f, "librdmacm.so.1 is missing too");
+	}
+	fix_install(f, q->node, "libibverbs1 ibverbs-providers librdmacm1 libibumad3",
+		    "libibverbs librdmacm libibumad",
+		    "libibverbs libibverbs1 librdmacm1 libibumad3");
+}
+
+static void check_provider(struct inquiry *q)
+{
+	enum severity severity = SEV_FAIL;
+
+	if (!verbs_usable(&q->node->libraries))
+		return;
+	list_each(dev, &q->node->rdma)
+		if (known(dev->provider))
+			severity = SEV_INFO;
+	list_each(dev, &q->node->rdma) {
+		enum severity own = severity;
+		struct finding *f;
+
+		list_each(route, q->routes)
+			if (route_in_use(route) && route->port->dev == dev)
+				own = SEV_FAIL;
+		if (unread(dev->provider) && own == SEV_FAIL && rdma_reachable(dev))
+			report_unread(q, dev->name, "the verbs provider", dev->provider);
+		if (!absent(dev->provider))
+			continue;
+		f = report_missing(q, own, dev->name);
+		finding_evidence(f, "libibverbs has no %s provider that fits it",
+				 dev->family ? dev->family->provider : dev->name);
+		fix_install(f, q->node, "ibverbs-providers", "libibverbs", "libibverbs");
+	}
+}
+
+static void check_rdmacm(struct inquiry *q)
+{
+	struct finding *f;
+
+	if (!q->node->rdma.len || !verbs_usable(&q->node->libraries) ||
+	    known(q->node->libraries.rdmacm))
+		return;
+	f = report_missing(q, SEV_WARN, "librdmacm.so.1");
+	finding_evidence(f, "librdmacm.so.1 is neither in ld.so.cache nor on the library path");
+	fix_install(f, q->node, "librdmacm1", "librdmacm", "librdmacm1");
+}
+
+const struct rule verbs_rules[] = {
+	{
+		.id = "verbs.no-uverbs",
+		.summary = "the kernel offers user space no way into an RDMA device",
+		.bearing = BEARS_RDMA,
+		.check = check_uverbs,
+	},
+	{
+		.id = "verbs.device-node",
+		.summary = "an RDMA device's node in /dev/infiniband cannot be opened",
+		.bearing = BEARS_RDMA,
+		.check = check_device_nodes,
+	},
+	{
+		.id = "verbs.no-library",
+		.summary = "libibverbs is missing, so programs fall back to sockets",
+		.bearing = BEARS_RDMA,
+		.check = check_library,
+	},
+	{
+		.id = "verbs.no-provider",
+		.summary = "libibverbs has no provider for a device",
+		.bearing = BEARS_RDMA,
+		.check = check_provider,
+	},
+	{
+		.id = "verbs.no-rdmacm",
+		.summary = "librdmacm is missing, so programs that connect through it cannot start",
+		.bearing = BEARS_RDMA,
+		.check = check_rdmacm,
+	},
+	{ 0 },
+};

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The part of the CUDA driver API and NVML that we call, declared here so that building needs
+ * no toolkit. tests/abi/cuda.c holds these to NVIDIA's headers.
+ */
+#ifndef SYS_CUDA_H
+#define SYS_CUDA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct CUctx_st;
+struct nvmlDevice_st;
+
+typedef unsigned int cuda_result;
+typedef unsigned long long cuda_ptr;
+
+enum {
+	CUDA_ATTR_RDMA_SUPPORTED = 116,
+	CUDA_ATTR_FLUSH_OPTIONS = 117,
+	CUDA_ATTR_WRITES_ORDERING = 118,
+	CUDA_ATTR_DMABUF_SUPPORTED = 124,
+	CUDA_POINTER_SYNC_MEMOPS = 6,
+	CUDA_FLUSH_OPTION_HOST = 1,
+	CUDA_FLUSH_TARGET_CONTEXT = 0,
+	CUDA_ORDERING_OWNER = 100,
+	CUDA_HANDLE_DMABUF = 1,
+	CUDA_MAPPING_PCIE = 1,
+	CUDA_RESULT_NO_DEVICE = 100,
+	NVML_RESULT_INSUFFICIENT_SIZE = 7,
+};
+
+/* X(symbol, optional, parameters). A name without its _v2 would be the old 32-bit call. */
+#define CUDA_CALLS(X)                                                           \
+	X(cuInit, false, (unsigned int))                                        \
+	X(cuGetErrorName, false, (cuda_result, const char **))                  \
+	X(cuDeviceGet, false, (int *, int))                                     \
+	X(cuDeviceGetByPCIBusId, false, (int *, const char *))                  \
+	X(cuDeviceGetPCIBusId, false, (char *, int, int))                       \
+	X(cuDeviceGetAttribute, false, (int *, unsigned int, int))              \
+	X(cuDevicePrimaryCtxRetain, false, (struct CUctx_st **, int))           \
+	X(cuDevicePrimaryCtxRelease_v2, false, (int))                           \
+	X(cuCtxSetCurrent, false, (struct CUctx_st *))                          \
+	X(cuCtxSynchronize, false, (void))                                      \
+	X(cuMemAlloc_v2, false, (cuda_ptr *, size_t))                           \
+	X(cuMemFree_v2, false, (cuda_ptr))                                      \
+	X(cuMemcpyHtoD_v2, false, (cuda_ptr, const void *, size_t))             \
+	X(cuMemcpyDtoH_v2, false, (void *, cuda_ptr, size_t))                   \
+	X(cuPointerSetAttribute, false, (const void *, unsigned int, cuda_ptr)) \
+	X(cuFlushGPUDirectRDMAWrites, true, (unsigned int, unsigned int))       \
+	X(cuMemGetHandleForAddressRange, true,                                  \
+	  (void *, cuda_ptr, size_t, unsigned int, unsigned long long))
+
+struct cuda_lib {
+#define X(name, optional, parameters) cuda_result(*name) parameters;
+	CUDA_CALLS(X)
+#undef X
+};
+
+const struct cuda_lib *cuda_load(const char **why);
+/* Processes with a CUDA context on that GPU, by NVML; negative if NVML cannot tell. */
+int nvml_count_processes(const char *bdf);
+
+#endif

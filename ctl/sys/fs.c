@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/fs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* /proc/kallsyms is about 10 MiB on a distribution's kernel. */
+#define STREAM_MAX ((size_t)256 << 20)
+
+static int open_path(const struct fs *fs, const char *path, int flags)
+{
+	struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	long fd;
+
+	if (fs_is_live(fs)) {
+		fd = open(path, flags | O_CLOEXEC);
+	} else {
+		int tries = 100;
+
+		/* EAGAIN: something on the machine was renamed while a ".." was being resolved. */
+		do
+			fd = syscall(SYS_openat2, fs->root, path, &how, sizeof(how));
+		while (fd < 0 && errno == EAGAIN && --tries);
+	}
+	return fd < 0 ? -errno : (int)fd;
+}
+
+/* A FIFO or a device in a file's place must not block us. */
+static int open_regular(const struct fs *fs, const char *path)
+{
+	int fd = open_path(fs, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	struct stat st;
+
+	if (fd < 0 || (!fstat(fd, &st) && S_ISREG(st.st_mode)))
+		return fd;
+	close(fd);
+	return -EMEDIUMTYPE;
+}
+
+int fs_open_root(struct fs *fs, const char *dir)
+{
+	struct stat st;
+	int ret;
+
+	fs->root = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (fs->root < 0)
+		return -errno;
+	ret = fs_stat(fs, "/", &st);
+	if (ret)
+		fs_close(fs);
+	return ret;
+}
+
+void fs_close(struct fs *fs)
+{
+	if (!fs_is_live(fs))
+		close(fs->root);
+	fs->root = -1;
+}
+
+bool fs_is_live(const struct fs *fs)
+{
+	return fs->root < 0;
+}
+
+int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
+{
+	int fd = open_regular(fs, path), ret = 0;
+	char first[8192], *buf = first;
+	size_t used = 0, size = sizeof(first);
+	ssize_t n;
+
+	if (fd < 0)
+		return fd;
+	/* Sizes in /proc and /sys mean nothing, so read to the end. */
+	while ((n = read(fd, buf + used, size - used)) > 0 && (used += n) <= FS_FILE_MAX) {
+		if (used == size) {
+			size = MIN(4 * size, FS_FILE_MAX + 1);
+			buf = memcpy(pool_alloc(size + 1), buf, used);
+		}
+	}
+	if (n)
+		ret = n < 0 ? -errno : -EFBIG;
+	close(fd);
+	*data = buf == first ? text_copy(buf, used) : buf;
+	if (len)
+		*len = used;
+	return ret;
+}
+
+int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
+		 void *data)
+{
+	int fd = open_regular(fs, path), ret;
+	size_t total = 0;
+	char line[4096];
+	FILE *file;
+
+	if (fd < 0)
+		return fd;
+	file = fdopen(fd, "r");
+	if (!file) {
+		close(fd);
+		return -ENOMEM;
+	}
+	while (total <= STREAM_MAX && fgets_unlocked(line, sizeof(line), file)) {
+		size_t len = strcspn(line, "\n");
+
+		/* A line with a NUL in it has no length that we can see; count it in full. */
+		total += line[len] ? len + 1 : sizeof(line);
+		line[len] = '\0';
+		visit(line, data);
+	}
+	ret = ferror(file) ? -EIO : 0;
+	fclose(file);
+	return total > STREAM_MAX ? -EFBIG : ret;
+}
+
+int fs_list(const struct fs *fs, const char *dir, strings *names)
+{
+	int fd = open_path(fs, dir, O_RDONLY | O_DIRECTORY), ret;
+	struct dirent *entry;
+	DIR *stream;
+
+	*names = (strings){ 0 };
+	if (fd < 0)
+		return fd;
+	stream = fdopendir(fd);
+	if (!stream) {
+		close(fd);
+		return -ENOMEM;
+	}
+	while (errno = 0, (entry = readdir(stream)) && names->len < FS_DIR_MAX)
+		if (!text_is(entry->d_name, ".") && !text_is(entry->d_name, ".."))
+			list_add(names, text_copy(entry->d_name, strlen(entry->d_name)));
+	ret = entry ? -E2BIG : -errno;
+	closedir(stream);
+	if (ret)
+		*names = (strings){ 0 };
+	strings_sort(names);
+	return ret;
+}
+
+int fs_readlink(const struct fs *fs, const char *path, char **target)
+{
+	int fd = open_path(fs, path, O_PATH | O_NOFOLLOW);
+	char buf[PATH_MAX];
+	ssize_t len;
+
+	if (fd < 0)
+		return fd;
+	len = readlinkat(fd, "", buf, sizeof(buf));
+	close(fd);
+	if (len < 0)
+		return -EINVAL;
+	*target = text_copy(buf, len);
+	return 0;
+}
+
+int fs_stat(const struct fs *fs, const char *path, struct stat *st)
+{
+	int fd = open_path(fs, path, O_PATH), ret;
+
+	if (fd < 0)
+		return fd;
+	ret = fstat(fd, st) ? -errno : 0;
+	close(fd);
+	return ret;
+}
+
+bool fs_exists(const struct fs *fs, const char *path)
+{
+	struct stat st;
+
+	return !fs_stat(fs, path, &st);
+}
+
+int fs_access_device(const struct fs *fs, const char *path)
+{
+	struct stat st;
+
+	/* A captured tree's owners and modes are those of whoever unpacked it. */
+	if (!fs_is_live(fs))
+		return fs_stat(fs, path, &st);
+	/* This consults the device cgroup too. */
+	return access(path, R_OK | W_OK) ? -errno : 0;
+}

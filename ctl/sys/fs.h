@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads of the node's files, from the live system or from under a sysroot. All give -errno. */
+#ifndef SYS_FS_H
+#define SYS_FS_H
+
+#include <sys/stat.h>
+
+#include "util/text.h"
+
+/* A file larger than this is refused with EFBIG. */
+#define FS_FILE_MAX ((size_t)16 << 20)
+/* A directory with more entries is refused with E2BIG. */
+#define FS_DIR_MAX 131072
+
+struct fs {
+	int root; /* a directory that no link or ".." can leave; -1 for the live system */
+};
+
+#define FS_LIVE ((struct fs){ -1 })
+
+int fs_open_root(struct fs *fs, const char *dir);
+void fs_close(struct fs *fs);
+bool fs_is_live(const struct fs *fs);
+
+/* The contents, with a NUL after them. @len may be NULL. */
+int fs_read(const struct fs *fs, const char *path, char **data, size_t *len);
+/* For files too large to hold. @visit may change the line, which has no newline. */
+int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
+		 void *data);
+/* Names in natural order, without "." and "..". */
+int fs_list(const struct fs *fs, const char *dir, strings *names);
+int fs_readlink(const struct fs *fs, const char *path, char **target);
+int fs_stat(const struct fs *fs, const char *path, struct stat *st);
+bool fs_exists(const struct fs *fs, const char *path);
+/* Whether this process may open a device node, without opening it. */
+int fs_access_device(const struct fs *fs, const char *path);
+
+#endif

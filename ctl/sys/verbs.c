@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/verbs.h"
+
+#include <errno.h>
+
+#include "sys/dl.h"
+
+const struct verbs_lib *verbs_load(const char **why)
+{
+	static const struct dl_symbol symbols[] = {
+#define X(name, optional) { "ibv_" #name, offsetof(struct verbs_lib, name), optional },
+		VERBS_CALLS(X)
+#undef X
+	};
+	static struct verbs_lib table;
+	static struct dl_library library = DL_LIBRARY("libibverbs.so.1", symbols, &table);
+
+	return dl_load(&library, why);
+}
+
+int verbs_list(const struct verbs_lib *verbs, strings *names)
+{
+	struct ibv_device **devices = verbs->get_device_list(NULL);
+
+	if (!devices)
+		return -errno;
+	for (struct ibv_device **device = devices; *device; device++)
+		list_add(names, fmt("%s", (*device)->name));
+	verbs->free_device_list(devices);
+	return 0;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Strings. Whatever is returned lives in the pool. */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "util/pool.h"
+
+#define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
+
+typedef LIST(const char) strings;
+
+char *fmt(const char *format, ...) PRINTF_LIKE(1);
+char *vfmt(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
+char *text_copy(const char *text, size_t len);
+char *text_trim(const char *text);
+const char *text_basename(const char *path);
+
+/* These take NULL for @text, and then answer no. */
+bool text_is(const char *text, const char *other);
+bool text_has(const char *text, const char *part);
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+
+/* The non-empty pieces between any of @separators. */
+strings text_split(const char *text, const char *separators);
+char *strings_join(const strings *list, const char *separator);
+/* "a, b, c and 5 more" */
+char *strings_brief(const strings *list, size_t most);
+bool strings_have(const strings *list, const char *text);
+void strings_add_once(strings *list, const char *text);
+/* In natural order: mlx5_2 before mlx5_10. */
+void strings_sort(strings *list);
+
+/* Printable ASCII, with every other byte as \xNN. */
+const char *text_safe(const char *text);
+/* One shell word that means @text. */
+const char *text_shell(const char *text);
+/* "1 port", "2 ports" */
+char *text_count(size_t n, const char *noun);
+
+#endif

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/units.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <strings.h>
+#include <time.h>
+
+#include "util/text.h"
+
+bool number_parse(const char *text, int base, int64_t *value)
+{
+	char *end;
+
+	if (!base)
+		base = strncasecmp(text, "0x", 2) ? 10 : 16;
+	errno = 0;
+	*value = strtoll(text, &end, base);
+	return end != text && !*end && !errno;
+}
+
+bool size_parse(const char *text, int64_t *bytes)
+{
+	static const char units[] = "KMG";
+	size_t digits = strspn(text, "0123456789");
+	const char *rest = text + digits, *unit;
+
+	if (!*rest || text_starts(text, "0x"))
+		return number_parse(text, 0, bytes);
+	unit = strchr(units, toupper((unsigned char)*rest));
+	if (!unit || (rest[1] && strcasecmp(rest + 1, "iB") && strcasecmp(rest + 1, "B")))
+		return false;
+	return number_parse(text_copy(text, digits), 10, bytes) &&
+	       !__builtin_mul_overflow(*bytes, KIB << (10 * (unit - units)), bytes);
+}
+
+char *size_text(int64_t bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	double value = (double)bytes;
+	size_t unit = 0;
+
+	for (; value >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		value /= 1024;
+	return fmt("%.4g %s", value, units[unit]);
+}
+
+/* strerrorname_np() needs glibc 2.32, and RHEL 8 has 2.28. */
+char *errno_text(int err)
+{
+#define NAME(e) [e] = #e
+	static const char *const names[] = {
+		NAME(EPERM),	    NAME(ENOENT),	 NAME(EIO),
+		NAME(EBADF),	    NAME(EAGAIN),	 NAME(ENOMEM),
+		NAME(EACCES),	    NAME(EFAULT),	 NAME(EBUSY),
+		NAME(EEXIST),	    NAME(ENODEV),	 NAME(EINVAL),
+		NAME(ENODATA),	    NAME(EOPNOTSUPP),	 NAME(EPROTONOSUPPORT),
+		NAME(EADDRINUSE),   NAME(EADDRNOTAVAIL), NAME(ENETUNREACH),
+		NAME(ECONNRESET),   NAME(ETIMEDOUT),	 NAME(ECONNREFUSED),
+		NAME(EHOSTUNREACH),
+	};
+#undef NAME
+
+	if (err > 0 && (size_t)err < ARRAY_SIZE(names) && names[err])
+		return fmt("%s (%s)", names[err], strerror(err));
+	return fmt("%s", strerror(err));
+}
+
+int64_t clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One end of a set of RC connections: queue pairs that share a send and a receive queue. */
+#ifndef XFER_LINK_H
+#define XFER_LINK_H
+
+#include "xfer/nic.h"
+
+struct link_spec {
+	int nr_qps;
+	int send_depth, recv_depth; /* for each queue pair */
+	int inline_bytes; /* a wish; link_create() lowers it to what the device can do */
+	enum ibv_mtu mtu;
+	uint8_t sl, tclass, ack_timeout;
+	bool events; /* sleep until a completion instead of polling for it */
+	int64_t timeout_ns; /* how long to wait without any completion */
+};
+
+/* What one end must know of the other's queue pair. */
+struct qp_address {
+	uint32_t qpn, psn;
+	uint16_t lid;
+	uint8_t reads; /* RDMA reads that it takes at once */
+	struct in6_addr gid;
+};
+
+struct link {
+	struct nic *nic;
+	struct link_spec spec;
+	struct ibv_comp_channel *channel;
+	struct ibv_cq *send_cq, *recv_cq;
+	struct ibv_qp **qps;
+	uint32_t psn;
+};
+
+/* A message's place in registered memory, here or at the other end. */
+struct place {
+	uint64_t address;
+	uint32_t key;
+};
+
+struct place region_local(const struct region *region, size_t offset);
+struct place region_remote(const struct region *region, size_t offset);
+
+/* After a failure, and on a zeroed struct, link_destroy() is still safe. */
+int link_create(struct link *link, struct nic *nic, const struct link_spec *spec,
+		struct fault *fault);
+void link_destroy(struct link *link);
+struct qp_address link_address(const struct link *link, int qp);
+int link_connect(struct link *link, int qp, const struct qp_address *remote, struct fault *fault);
+
+enum ibv_wr_opcode op_opcode(enum op op);
+/* One signalled request. */
+int link_post(struct link *link, int qp, enum op op, struct place local, struct place remote,
+	      size_t bytes, struct fault *fault);
+int link_post_recv(struct link *link, int qp, struct place local, size_t bytes,
+		   struct fault *fault);
+/* Waits for between one and @most good completions, and returns their number. */
+int link_poll(struct link *link, struct ibv_cq *cq, struct ibv_wc *wc, int most,
+	      struct fault *fault);
+/* Waits for exactly @count. */
+int link_drain(struct link *link, struct ibv_cq *cq, size_t count, struct fault *fault);
+
+#endif

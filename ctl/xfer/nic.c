@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "xfer/nic.h"
+
+#include <errno.h>
+
+#include "util/units.h"
+
+#define ACCESS (IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ)
+
+static int open_context(struct nic *nic, const char *name, struct fault *fault)
+{
+	struct ibv_device **devices = nic->verbs->get_device_list(NULL);
+	int err = ENODEV;
+
+	if (!devices)
+		return fault_set(fault, STEP_OPEN, errno, "ibv_get_device_list");
+	for (struct ibv_device **device = devices; *device; device++) {
+		if (text_is((*device)->name, name)) {
+			nic->context = nic->verbs->open_device(*device);
+			err = errno;
+			break;
+		}
+	}
+	nic->verbs->free_device_list(devices);
+	return nic->context ? 0 : fault_set(fault, STEP_OPEN, err, "ibv_open_device");
+}
+
+int nic_open(struct nic *nic, const struct rdma_port *port, const struct gid *gid,
+	     struct fault *fault)
+{
+	const char *why;
+	int ret;
+
+	*nic = (struct nic){ .verbs = verbs_load(&why), .port = port->number, .gid = gid };
+	fault->step = STEP_OPEN;
+	if (!nic->verbs)
+		return fault_set(fault, STEP_OPEN, 0, "%s", why);
+	ret = open_context(nic, port->dev->name, fault);
+	if (ret)
+		return ret;
+	ret = nic->verbs->query_device(nic->context, &nic->device_attr);
+	if (ret)
+		return fault_set(fault, STEP_OPEN, ret, "ibv_query_device");
+	ret = nic->verbs->query_port(nic->context, nic->port,
+				     (struct _compat_ibv_port_attr *)&nic->port_attr);
+	if (ret)
+		return fault_set(fault, STEP_OPEN, ret, "ibv_query_port");
+	nic->pd = nic->verbs->alloc_pd(nic->context);
+	return nic->pd ? 0 : fault_set(fault, STEP_OPEN, errno, "ibv_alloc_pd");
+}
+
+void nic_close(struct nic *nic)
+{
+	if (nic->pd)
+		nic->verbs->dealloc_pd(nic->pd);
+	if (nic->context)
+		nic->verbs->close_device(nic->context);
+	*nic = (struct nic){ 0 };
+}
+
+/* Relaxed ordering is an optional flag, which only the newer entry points know to drop. */
+static struct ibv_mr *register_buffer(struct nic *nic, const struct buffer *buffer)
+{
+	const struct verbs_lib *verbs = nic->verbs;
+	const int relaxed = ACCESS | IBV_ACCESS_RELAXED_ORDERING;
+	void *address = (void *)(uintptr_t)buffer->address;
+
+	if (buffer->spec.memory == MEMORY_DMABUF)
+		return verbs->reg_dmabuf_mr(nic->pd, 0, buffer->bytes, buffer->address,
+					    buffer->dmabuf, relaxed);
+	if (verbs->reg_mr_iova2)
+		return verbs->reg_mr_iova2(nic->pd, address, buffer->bytes, buffer->address,
+					   relaxed);
+	return verbs->reg_mr(nic->pd, address, buffer->bytes, ACCESS);
+}
+
+int region_open(struct region *region, struct nic *nic, const struct buffer_spec *spec,
+		size_t bytes, struct fault *fault)
+{
+	bool dmabuf = spec->memory == MEMORY_DMABUF;
+	int err, ret = buffer_alloc(&region->buffer, spec, bytes, fault);
+
+	if (ret)
+		return ret;
+	fault->step = STEP_REGISTER;
+	if (dmabuf && !nic->verbs->reg_dmabuf_mr)
+		return fault_unsupported(fault, STEP_REGISTER,
+					 "this libibverbs has no ibv_reg_dmabuf_mr, which came in "
+					 "rdma-core 34");
+	region->mr = register_buffer(nic, &region->buffer);
+	if (region->mr)
+		return 0;
+	err = errno;
+	ret = fault_set(fault, STEP_REGISTER, err, "%s of %s",
+			dmabuf ? "ibv_reg_dmabuf_mr" : "ibv_reg_mr", size_text((int64_t)bytes));
+	fault->unsupported = dmabuf && (err == EOPNOTSUPP || err == EPROTONOSUPPORT);
+	return ret;
+}
+
+void region_close(struct region *region, struct nic *nic)
+{
+	if (region->mr)
+		nic->verbs->dereg_mr(region->mr);
+	region->mr = NULL;
+	buffer_free(&region->buffer);
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "xfer/proof.h"
+
+#include "util/units.h"
+#include "xfer/link.h"
+
+#define MESSAGE_BYTES ((size_t)(256 * KIB))
+#define WINDOW 8
+#define ACK_TIMEOUT_268MS 16
+
+struct bench {
+	const struct proof_spec *spec;
+	struct nic nic;
+	struct region from, to;
+	struct link near, far;
+};
+
+static int connect_pair(struct bench *bench, struct fault *fault)
+{
+	const struct link_spec spec = {
+		.nr_qps = 1,
+		.send_depth = WINDOW,
+		.recv_depth = WINDOW,
+		.mtu = bench->nic.port_attr.active_mtu,
+		.ack_timeout = ACK_TIMEOUT_268MS,
+		.events = true,
+		.timeout_ns = bench->spec->timeout_ns,
+	};
+	struct qp_address near, far;
+	int ret = link_create(&bench->near, &bench->nic, &spec, fault);
+
+	if (!ret)
+		ret = link_create(&bench->far, &bench->nic, &spec, fault);
+	if (ret)
+		return ret;
+	near = link_address(&bench->near, 0);
+	far = link_address(&bench->far, 0);
+	ret = link_connect(&bench->near, 0, &far, fault);
+	return ret ? ret : link_connect(&bench->far, 0, &near, fault);
+}
+
+static int post_message(struct bench *bench, enum op op, size_t at, struct fault *fault)
+{
+	size_t bytes = MIN(bench->spec->bytes - at, MESSAGE_BYTES);
+	const struct region *local = op == OP_READ ? &bench->to : &bench->from;
+	const struct region *remote = op == OP_READ ? &bench->from : &bench->to;
+	int ret = 0;
+
+	if (op == OP_SEND)
+		ret = link_post_recv(&bench->far, 0, region_local(&bench->to, at), bytes, fault);
+	return ret ? ret :
+		     link_post(&bench->near, 0, op, region_local(local, at),
+			       region_remote(remote, at), bytes, fault);
+}
+
+static int move(struct bench *bench, enum op op, struct fault *fault)
+{
+	int ret = 0;
+
+	fault->step = STEP_COMPLETE;
+	for (size_t at = 0; !ret && at < bench->spec->bytes;) {
+		size_t posted = 0;
+
+		for (; !ret && posted < WINDOW && at < bench->spec->bytes;
+		     at += MESSAGE_BYTES, posted++)
+			ret = post_message(bench, op, at, fault);
+		if (!ret)
+			ret = link_drain(&bench->near, bench->near.send_cq, posted, fault);
+		if (!ret && op == OP_SEND)
+			ret = link_drain(&bench->far, bench->far.recv_cq, posted, fault);
+	}
+	if (ret || op != OP_WRITE)
+		return ret;
+	/* A write is acknowledged before it need have reached memory; a read behind it is not. */
+	ret = link_post(&bench->near, 0, OP_READ, region_local(&bench->from, 0),
+			region_remote(&bench->to, 0), 1, fault);
+	return ret ? ret : link_drain(&bench->near, bench->near.send_cq, 1, fault);
+}
+
+static int prove(struct bench *bench, enum op op, double *gbps, struct fault *fault)
+{
+	struct pattern data = { .stream = pattern_new_stream() }, poison = { data.stream, true };
+	size_t bytes = bench->spec->bytes;
+	int64_t start;
+	int ret = buffer_fill(&bench->from.buffer, 0, bytes, data, fault);
+
+	if (!ret)
+		ret = buffer_fill(&bench->to.buffer, 0, bytes, poison, fault);
+	if (!ret)
+		ret = connect_pair(bench, fault);
+	if (ret)
+		return ret;
+	start = clock_ns();
+	ret = move(bench, op, fault);
+	*gbps = 8.0 * (double)bytes / (double)MAX(clock_ns() - start, 1);
+	return ret ? ret : buffer_check(&bench->to.buffer, 0, bytes, data.stream, fault);
+}
+
+void proof_abandon(struct proof *proof, const struct fault *fault)
+{
+	const struct fault copy = *fault;
+
+	for (int op = 0; op < NR_OPS; op++) {
+		if (!proof->ops[op].done)
+			proof->ops[op].fault = copy;
+		proof->ops[op].done = true;
+	}
+}
+
+void proof_run(const struct proof_spec *spec, struct proof *proof)
+{
+	struct fault *fault = &proof->ops[0].fault;
+	struct bench bench = { .spec = spec };
+
+	if (nic_open(&bench.nic, spec->port, spec->gid, fault) ||
+	    region_open(&bench.from, &bench.nic, &spec->buffer, spec->bytes, fault) ||
+	    region_open(&bench.to, &bench.nic, &spec->buffer, spec->bytes, fault))
+		proof_abandon(proof, fault);
+	for (int op = 0; op < NR_OPS && !proof->ops[op].done; op++) {
+		proof->current = op;
+		proof->ops[op].passed = !prove(&bench, op, &proof->ops[op].gbps,
+					       &proof->ops[op].fault);
+		proof->ops[op].done = true;
+		link_destroy(&bench.near);
+		link_destroy(&bench.far);
+	}
+	region_close(&bench.from, &bench.nic);
+	region_close(&bench.to, &bench.nic);
+	nic_close(&bench.nic);
+}

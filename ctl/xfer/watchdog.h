@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Runs jobs in a child process, so that a driver which hangs or crashes costs one job and not
+ * the report.
+ */
+#ifndef XFER_WATCHDOG_H
+#define XFER_WATCHDOG_H
+
+#include "model/result.h"
+
+struct watched_jobs {
+	size_t count;
+	size_t state_bytes; /* each job's zeroed state, which both processes see */
+	int64_t timeout_ns; /* how long a job's state may stay unchanged */
+	void (*run)(size_t job, void *state, void *data);
+	/* In the parent: the child was killed during this job. @why has no step. */
+	void (*lost)(void *state, struct fault *why);
+	void *data;
+};
+
+/* Returns the jobs' states, as an array in the pool. */
+void *watchdog_run(const struct watched_jobs *jobs);
+
+#endif
