@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Each test gets its own copy of a constructed node with two rails in $R.
+
+load ../helpers
+load ../fixtures/sysroot
+
+setup() {
+	R=$BATS_RUN_TMPDIR/healthy
+	# Outside bats, whose tracing makes every shell command slow.
+	[ -d "$R" ] || R=$R bash -ec ". '$TOP/tests/fixtures/sysroot.bash'; healthy_node 2"
+	cp -a "$R" "$BATS_TEST_TMPDIR/root"
+	R=$BATS_TEST_TMPDIR/root
+}
+
+# replay COMMAND [OPTION...]
+replay() {
+	run --separate-stderr "$GDRCTL" "$@" --sysroot "$R"
+}
+
+diagnose() {
+	replay status --json "$@"
+}
+
+# live COMMAND [OPTION...]: runs gdrctl with $R as this machine, and the stand-in libraries.
+live() {
+	unshare -rm true 2>/dev/null || skip "cannot make a mount namespace"
+	run --separate-stderr "$TOP/tests/fixtures/enter" "$R" env LD_LIBRARY_PATH="$BUILD/tests/verbs:$BUILD/tests/cuda:$R/$LIBDIR" \
+		MOCK_CUDA_GPUS='0000:03:00.0 0001:03:00.0' "$GDRCTL" "$@"
+}

@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl test` on stand-in verbs and CUDA libraries. It proves our logic, not any hardware.
+
+load node
+
+outcomes() {
+	json '[.results[] | "\(.memory):\(.result)"] | unique | join(" ")' "$*"
+}
+
+first_failure() {
+	json "[.results[] | select(.result == \"fail\")][0] | $1" "$2"
+}
+
+@test "every port, kind of memory and operation is verified" {
+	MOCK_CUDA_LOG=$R/calls live test --json
+	exits 0
+	json '.results | length' 18
+	outcomes dmabuf:pass host:pass peermem:pass
+	json '[.results[].verified_bytes] | unique' '[4194304]'
+	json '[.results[] | select(.gpu) | "\(.gpu) \(.device)"] | unique' '["0000:03:00.0 mlx5_0","0001:03:00.0 mlx5_1"]'
+	json .verified '{"rdma":true,"gpudirect":true}'
+	[ "$(grep -c cuMemAlloc "$R/calls")" = "$(grep -c cuMemFree "$R/calls")" ]
+	[ "$(grep -c CtxRetain "$R/calls")" = "$(grep -c CtxRelease "$R/calls")" ]
+	grep -q cuFlushGPUDirectRDMAWrites "$R/calls"
+}
+
+@test "an odd size, on one device" {
+	live test -d 0001:04:00.0 -s 262147 --json
+	json '[.results[] | [.device, .verified_bytes]] | unique' '[["mlx5_1",262147]]'
+}
+
+@test "a dropped write is named by its offset" {
+	MOCK_VERBS_FAULT=drop live test --json
+	exits 1
+	outcomes dmabuf:fail host:fail peermem:fail
+	first_failure '[.step, .offset_bytes, .verified_bytes]' '["compare",524288,0]'
+	says 'offset 524288: nothing arrived'
+	alarms xfer.corrupt:fail
+}
+
+@test "one flipped bit is named by its offset" {
+	MOCK_VERBS_FAULT=flip live test
+	exits 1
+	says 'offset 525289: bit 5 is flipped'
+	says 'RDMA: needs-configuration, not verified'
+}
+
+@test "a shifted page is named, with where it came from" {
+	MOCK_VERBS_FAULT='shift' live test
+	exits 1
+	says 'offset 528384: it holds the data meant for offset 532480'
+}
+
+@test "data from an earlier transfer is called stale" {
+	MOCK_VERBS_FAULT=stale live test -d mlx5_0
+	exits 1
+	says 'stale data from an earlier transfer'
+}
+
+@test "corruption in GPU memory alone leaves RDMA ready" {
+	MOCK_VERBS_FAULT=flip MOCK_VERBS_ONLY=gpu live test --json
+	verdicts ready needs-configuration
+	json .verified '{"rdma":true,"gpudirect":false}'
+}
+
+@test "F16: a failed GPU transfer turns the ACS warning into the one failure" {
+	set_acs 0000:02:01.0 0x1d
+	live test -d mlx5_0 --json
+	alarms pcie.acs-redirect:warn
+	MOCK_VERBS_FAULT=status MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --json
+	alarms pcie.acs-redirect:fail
+	first_failure '[.step, .completion_status]' '["complete",4]'
+}
+
+@test "F12: a way that the node does not offer is a skip while the other works" {
+	unload nvidia_peermem
+	MOCK_VERBS_WITHOUT=peermem live test --json
+	exits 0
+	outcomes dmabuf:pass host:pass peermem:skip
+	says 'nvidia_peermem is not loaded'
+	json .verified.gpudirect true
+}
+
+@test "a way that should work and does not is a failed transfer" {
+	MOCK_VERBS_WITHOUT=peermem live test --json
+	exits 1
+	outcomes dmabuf:pass host:pass peermem:fail
+	finding peermem.unavailable .severity info
+}
+
+@test "both ways refused: no fall-back to host memory, and one finding" {
+	MOCK_VERBS_WITHOUT=both live test --json
+	exits 1
+	outcomes dmabuf:fail host:pass peermem:fail
+	alarms gpu.no-registration:fail
+	first_failure '[.step, .errno]' '["register",14]'
+}
+
+@test "CUDA's failures name their step" {
+	MOCK_CUDA_FAIL=cuMemAlloc_v2:2 live test --json
+	first_failure .step allocate
+	says "the GPU's memory is full"
+	MOCK_CUDA_FAIL=cuMemGetHandleForAddressRange:801 live test --json
+	first_failure '[.memory, .step]' '["dmabuf","export"]'
+	MOCK_CUDA_FAIL=cuInit:802 live test
+	says nvidia-fabricmanager
+}
+
+@test "a GPU that CUDA calls incapable is unsupported, not broken" {
+	MOCK_CUDA_WITHOUT=116 live test --json
+	exits 0
+	outcomes dmabuf:skip host:pass peermem:skip
+	verdicts ready unsupported
+}
+
+@test "a completion that never comes hits the time limit" {
+	remove_nic 1
+	MOCK_VERBS_FAULT=silence MOCK_VERBS_ONLY=gpu MOCK_CUDA_WITHOUT=124 live test --timeout 1 -s 1M --json
+	first_failure '[.step, .errno]' '["complete",110]'
+}
+
+@test "a driver that hangs or crashes costs its own path only" {
+	MOCK_VERBS_FAULT=hang MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --timeout 1 --json
+	outcomes dmabuf:fail host:pass peermem:fail
+	first_failure '[.step, .errno]' '["register",110]'
+	MOCK_VERBS_FAULT=crash MOCK_VERBS_ONLY=gpu live test --json
+	outcomes dmabuf:fail host:pass peermem:fail
+	says 'the process died'
+}
+
+@test "a hang while releasing is not a pass" {
+	MOCK_VERBS_FAULT=hang-release MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --timeout 1 --json
+	exits 1
+	first_failure .step release
+}
+
+@test "a GPU that another process uses is left alone without --force" {
+	cat >"$R/busy" <<-EOF
+		#!/bin/bash
+		touch /dev/nvidia-uvm
+		sleep 20 </dev/nvidia0 4</dev/nvidia-uvm >/dev/null 2>&1 3>&- &
+		until [ -e /proc/\$!/fd/4 ]; do :; done
+		"$GDRCTL" "\$@"
+		kill \$!
+	EOF
+	chmod +x "$R/busy"
+	GDRCTL=$R/busy live test --json
+	json '[.results[] | select(.gpu) | "\(.gpu) \(.result)"] | unique' '["0000:03:00.0 skip","0001:03:00.0 pass"]'
+	GDRCTL=$R/busy live test --force --json
+	outcomes dmabuf:pass host:pass peermem:pass
+}
+
+@test "when every test is skipped the exit status is 3" {
+	nic "$(switch_port 0 2)" 2
+	port_state mlx5_2 '1: DOWN' '3: Disabled'
+	put "$(port_dir mlx5_2)/lid" 0xffff
+	live test -d mlx5_2 --json
+	exits 3
+	outcomes host:skip
+}

@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Help, bad usage, colour, linking and installation.
+
+load node
+
+commands() {
+	"$GDRCTL" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p'
+}
+
+@test "every command has help with an example, and a man page with each of its options" {
+	local command option
+	[ "$(commands | wc -l)" -ge 3 ]
+	for command in $(commands); do
+		run "$GDRCTL" "$command" --help
+		exits 0
+		says "Example: "
+		while read -r option; do
+			grep -qF -- "${option//_/\\_}" "$TOP/ctl/man/gdrctl-$command.1.scd" "$TOP/ctl/man/gdrctl.1.scd" ||
+				mismatch "$option is not in the page of $command"
+		done < <(grep -oE -- '^ +(-., )?--[a-z_-]+' <<<"$output" | grep -oE -- '--.*')
+	done
+}
+
+@test "bad usage exits with 2 and names the mistake" {
+	local words
+	for words in nonsense --bogus 'status extra' 'status --sysroot' 'status --sysroot /nowhere' \
+		'status --gpu 1:2:3' 'status --gpu ffff:ff:1f.7' 'test --size 0' 'test -d nosuch' 'topo -Z'; do
+		# shellcheck disable=SC2086 # the words split
+		run --separate-stderr "$GDRCTL" $words
+		exits 2
+		says "${words##* }"
+		[ -z "$output" ]
+	done
+}
+
+@test "a directory that is no sysroot is refused" {
+	run "$GDRCTL" --sysroot "$R/etc"
+	exits 2
+	says 'not a sysroot'
+}
+
+@test "output that cannot be written is an error" {
+	run bash -c "'$GDRCTL' --sysroot '$R' >/dev/full"
+	exits 2
+	says 'No space left'
+}
+
+@test "colour only on a terminal, and not with NO_COLOR" {
+	run env -u NO_COLOR TERM=xterm script -qec "'$GDRCTL' --sysroot '$R'" /dev/null
+	says $'\e[1;32mready'
+	run env NO_COLOR=1 TERM=xterm script -qec "'$GDRCTL' --sysroot '$R'" /dev/null
+	never_says $'\e'
+	replay status
+	never_says $'\e'
+}
+
+@test "gdrctl does not link to verbs, rdmacm or CUDA" {
+	run readelf -d "$GDRCTL"
+	says libc.so
+	never_says libibverbs
+	never_says librdmacm
+	never_says libcuda
+}
+
+@test "make install honours DESTDIR and PREFIX, and uninstall undoes it" {
+	local stage="$BATS_TEST_TMPDIR/a stage"
+	make -s -C "$TOP" install DESTDIR="$stage" PREFIX=/opt/gdr
+	"$stage/opt/gdr/bin/gdrctl" --version
+	[ -s "$stage/opt/gdr/share/man/man1/gdrctl.1" ]
+	ls "$stage"/usr/src/gdr-*/{dkms.conf,Kbuild,kmod/main.c,kmod/compat/probes/must_fail.c}
+	make -s -C "$TOP" uninstall DESTDIR="$stage" PREFIX=/opt/gdr
+	[ -z "$(find "$stage" -type f)" ]
+}
+
+@test "our CUDA declarations match cuda.h" {
+	local include=${CUDA_HOME:-/usr/local/cuda}/include
+	[ -e "$include/cuda.h" ] && [ -e "$include/nvml.h" ] || skip "no cuda.h and nvml.h in $include"
+	cc -fsyntax-only -isystem "$include" -I "$TOP/ctl" "$TOP/tests/abi/cuda.c"
+}
+
+@test "the ioctl ABI is as pinned, for 32 and 64 bits" {
+	cc -m64 -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
+	cc -m32 -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
+}

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154 # bats sets status and output
+# Assertions for every bats file.
+
+bats_require_minimum_version 1.5.0
+TOP=$(realpath "${BASH_SOURCE[0]%/*}/..")
+BUILD=${BUILD:-$TOP/build}
+GDRCTL=$BUILD/gdrctl
+CORPUS=${GDR_CORPUS:-$TOP/../shared/corpus}
+
+mismatch() {
+	printf '%s\n--- output:\n%s\n%s\n' "$1" "$output" "${stderr:-}" >&2
+	return 1
+}
+
+exits() {
+	[ "$status" = "$1" ] || mismatch "exit status $status, not $1"
+}
+
+# Text is folded to the page, so blanks and line ends count as one blank.
+flat_output() {
+	tr -s ' \n\t' ' ' <<<"$output ${stderr:-}"
+}
+
+says() {
+	[[ $(flat_output) == *"$1"* ]] || mismatch "missing: $1"
+}
+
+never_says() {
+	[[ $(flat_output) != *"$1"* ]] || mismatch "should not say: $1"
+}
+
+# json FILTER EXPECTED
+json() {
+	local got
+
+	got=$(jq -cr "$1" <<<"$output") || mismatch "not JSON"
+	[ "$got" = "$2" ] || mismatch "$1 is '$got', not '$2'"
+}
+
+verdicts() {
+	json '"\(.verdict.rdma) \(.verdict.gpudirect)"' "$1 $2"
+}
+
+# alarms "id:severity ...": exactly these findings are above info.
+alarms() {
+	json '[.findings[] | select(.severity != "info") | "\(.id):\(.severity)"] | sort | join(" ")' "$*"
+}
+
+# finding ID FILTER EXPECTED
+finding() {
+	json ".findings[] | select(.id == \"$1\") | $2" "$3"
+}
+
+needs_corpus() {
+	[ -d "$CORPUS" ] || skip "no corpus in $CORPUS"
+}

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A stand-in libcuda.so.1. Its device pointers fault when the CPU touches them, as real ones do.
+ *
+ *   MOCK_CUDA_GPUS     the PCI addresses that it knows, separated by blanks
+ *   MOCK_CUDA_BAR      a sysfs resource file to take device memory from instead
+ *   MOCK_CUDA_FAIL     "function:result": that call fails
+ *   MOCK_CUDA_WITHOUT  the number of a device attribute that is 0
+ *   MOCK_CUDA_LOG      a file that gets each call's name
+ */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "sys/cuda.h"
+
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_DEVICE = 101, INVALID_CONTEXT = 201 };
+
+#define X(name, optional, parameters) cuda_result name parameters;
+CUDA_CALLS(X)
+#undef X
+cuda_result cuPointerGetAttribute(void *value, unsigned int attribute, cuda_ptr pointer);
+
+#define SPACE_BYTES ((size_t)1 << 32)
+#define ADDRESS_CHARS 13
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char *space, *backing;
+static size_t used, live, limit;
+static _Thread_local struct CUctx_st *current;
+
+static const char *setting(const char *name)
+{
+	return getenv(name) ? getenv(name) : "";
+}
+
+static cuda_result enter(const char *call)
+{
+	const char *fail = setting("MOCK_CUDA_FAIL");
+	FILE *log = fopen(setting("MOCK_CUDA_LOG"), "a");
+
+	if (log) {
+		fprintf(log, "%s\n", call);
+		fclose(log);
+	}
+	if (!strncmp(fail, call, strlen(call)) && fail[strlen(call)] == ':')
+		return strtoul(fail + strlen(call) + 1, NULL, 10);
+	return 0;
+}
+
+#define ENTER(needs_context)                                                         \
+	do {                                                                         \
+		cuda_result result = (needs_context) && !current ? INVALID_CONTEXT : \
+								   enter(__func__);  \
+		if (result)                                                          \
+			return result;                                               \
+	} while (0)
+
+static void map_space(void)
+{
+	int fd = open(setting("MOCK_CUDA_BAR"), O_RDWR);
+	const int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+	if (fd >= 0) {
+		limit = lseek(fd, 0, SEEK_END);
+		space = backing = mmap(NULL, limit, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		close(fd);
+	} else if (!*setting("MOCK_CUDA_BAR")) {
+		limit = SPACE_BYTES;
+		space = mmap(NULL, limit, PROT_NONE, anonymous, -1, 0);
+		backing = mmap(NULL, limit, PROT_READ | PROT_WRITE, anonymous, -1, 0);
+	}
+	if (!space || space == MAP_FAILED || backing == MAP_FAILED)
+		abort();
+}
+
+static char *bytes_at(cuda_ptr pointer, size_t bytes)
+{
+	size_t offset = pointer - (uintptr_t)space;
+
+	return offset < used && bytes <= used - offset ? backing + offset : NULL;
+}
+
+cuda_result cuInit(unsigned int flags)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	ENTER(false);
+	pthread_once(&once, map_space);
+	return 0;
+}
+
+cuda_result cuGetErrorName(cuda_result result, const char **name)
+{
+	*name = result == OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : "CUDA_ERROR_OF_THE_STAND_IN";
+	return 0;
+}
+
+cuda_result cuDeviceGet(int *device, int ordinal)
+{
+	*device = ordinal;
+	return (size_t)ordinal * ADDRESS_CHARS < strlen(setting("MOCK_CUDA_GPUS")) ? 0 :
+										     INVALID_DEVICE;
+}
+
+cuda_result cuDeviceGetByPCIBusId(int *device, const char *bdf)
+{
+	const char *all = setting("MOCK_CUDA_GPUS"), *found = strstr(all, bdf);
+
+	*device = found ? (int)(found - all) / ADDRESS_CHARS : -1;
+	return found ? 0 : INVALID_DEVICE;
+}
+
+cuda_result cuDeviceGetPCIBusId(char *bdf, int size, int device)
+{
+	snprintf(bdf, size, "%.12s", setting("MOCK_CUDA_GPUS") + (size_t)device * ADDRESS_CHARS);
+	return 0;
+}
+
+cuda_result cuDeviceGetAttribute(int *value, unsigned int attribute, int device)
+{
+	*value = attribute != strtoul(setting("MOCK_CUDA_WITHOUT"), NULL, 10);
+	return 0;
+}
+
+cuda_result cuDevicePrimaryCtxRetain(struct CUctx_st **context, int device)
+{
+	ENTER(false);
+	*context = (struct CUctx_st *)&lock;
+	return 0;
+}
+
+cuda_result cuDevicePrimaryCtxRelease_v2(int device)
+{
+	return enter(__func__);
+}
+
+cuda_result cuCtxSetCurrent(struct CUctx_st *context)
+{
+	current = context;
+	return 0;
+}
+
+cuda_result cuCtxSynchronize(void)
+{
+	ENTER(true);
+	return 0;
+}
+
+/* Like the real one, it aligns small buffers to 512 bytes only. */
+cuda_result cuMemAlloc_v2(cuda_ptr *pointer, size_t bytes)
+{
+	size_t rounded = (bytes + 1023) / 512 * 512;
+
+	ENTER(true);
+	pthread_mutex_lock(&lock);
+	*pointer = rounded <= limit - used ? (uintptr_t)space + used : 0;
+	used += *pointer ? rounded : 0;
+	live += !!*pointer;
+	pthread_mutex_unlock(&lock);
+	return *pointer ? 0 : OUT_OF_MEMORY;
+}
+
+cuda_result cuMemFree_v2(cuda_ptr pointer)
+{
+	ENTER(true);
+	pthread_mutex_lock(&lock);
+	used = --live ? used : 0;
+	pthread_mutex_unlock(&lock);
+	return 0;
+}
+
+cuda_result cuMemcpyHtoD_v2(cuda_ptr to, const void *from, size_t bytes)
+{
+	ENTER(true);
+	if (!bytes_at(to, bytes))
+		return INVALID_VALUE;
+	memcpy(bytes_at(to, bytes), from, bytes);
+	return 0;
+}
+
+cuda_result cuMemcpyDtoH_v2(void *to, cuda_ptr from, size_t bytes)
+{
+	ENTER(true);
+	if (!bytes_at(from, bytes))
+		return INVALID_VALUE;
+	memcpy(to, bytes_at(from, bytes), bytes);
+	return 0;
+}
+
+cuda_result cuPointerSetAttribute(const void *value, unsigned int attribute, cuda_ptr pointer)
+{
+	ENTER(true);
+	return bytes_at(pointer, 1) ? 0 : INVALID_VALUE;
+}
+
+cuda_result cuPointerGetAttribute(void *value, unsigned int attribute, cuda_ptr pointer)
+{
+	return bytes_at(pointer, 1) ? 0 : INVALID_VALUE;
+}
+
+cuda_result cuFlushGPUDirectRDMAWrites(unsigned int target, unsigned int scope)
+{
+	ENTER(true);
+	return 0;
+}
+
+cuda_result cuMemGetHandleForAddressRange(void *fd, cuda_ptr pointer, size_t bytes,
+					  unsigned int type, unsigned long long flags)
+{
+	ENTER(true);
+	if (!bytes_at(pointer, bytes) || (pointer | bytes) % getpagesize() ||
+	    type != CUDA_HANDLE_DMABUF)
+		return INVALID_VALUE;
+	*(int *)fd = memfd_create("stand-in dma-buf", MFD_CLOEXEC);
+	return 0;
+}

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# The targets for development. Those that install packages build in a second make, which sees them.
+
+JOBS := -j$(shell nproc)
+SUITES := 6.12:module newest:module cli newest:amd unit
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
+LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
+TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
+
+.PHONY: demo test test-debug test-programs lint bench
+test-programs: all $(TEST_PROGRAMS)
+
+$(B)/tests/unit: $(wildcard tests/unit/*.[ch]) $(LIBRARY)
+	$(TEST_CC) $(filter-out %.h,$^) $(LDLIBS) -lcmocka
+$(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
+	$(TEST_CC) $< -pthread
+$(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
+	$(TEST_CC) $< -pthread -m32 -static
+$(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
+	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/verbs/libibverbs.so.1: $(wildcard tests/mock/verbs*)
+	$(TEST_CC) $(filter %.c,$^) -shared -fPIC
+
+demo:
+	@tests/deps build lab
+	@$(MAKE) -s $(JOBS) ctl
+	@tests/vm/lab build newest
+	@tests/vm/demo
+
+test:
+	@tests/deps build lab test
+	@$(MAKE) -s $(JOBS) test-programs WERROR=-Werror
+	@tests/vm/lab build 6.12
+	@tests/vm/lab build newest
+	@tests/run $(MORE_SUITES) $(SUITES)
+
+test-debug:
+	@tests/deps build lab test
+	@$(MAKE) -s $(JOBS) test-programs
+	@tests/vm/lab build debug
+	@tests/run debug:module debug:amd
+
+lint:
+	@tests/deps build lab test lint
+	@tests/vm/lab build 6.12
+	@$(MAKE) -s lint-sources
+
+.PHONY: lint-sources
+lint-sources:
+	@tests/lint $(COMPILE_FLAGS)
+	@echo 'lint: -Werror'
+	@$(MAKE) -s $(JOBS) ctl B=$(B)/strict WERROR=-Werror
+
+bench:
+	@tests/deps build lab bench
+	@$(MAKE) -s $(JOBS) ctl
+	@tests/bench/status

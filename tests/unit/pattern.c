@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "mem/pattern.h"
+
+#include "unit.h"
+
+#define BYTES 5003
+
+UNIT(every_flipped_bit_is_found_at_its_offset)
+{
+	uint8_t data[BYTES];
+	struct fault fault;
+
+	pattern_fill(data, BYTES, (struct pattern){ .stream = 7 }, 4096);
+	assert_int_equal(pattern_check(data, BYTES, 7, 4096, &fault), 0);
+	for (int bit = 0; bit < 8 * BYTES; bit++) {
+		data[bit / 8] ^= 1 << bit % 8;
+		assert_int_not_equal(pattern_check(data, BYTES, 7, 4096, &fault), 0);
+		assert_int_equal(fault.offset, 4096 + bit / 8);
+		assert_has(fault.text, fmt("bit %d is flipped", bit % 8));
+		data[bit / 8] ^= 1 << bit % 8;
+	}
+}
+
+UNIT(poison_differs_in_every_bit_and_stays_in_bounds)
+{
+	for (size_t bytes = 0; bytes < 200; bytes++) {
+		uint8_t data[208] = { 0 }, poison[208] = { 0 };
+
+		pattern_fill(data + 1, bytes, (struct pattern){ 9, false }, 0);
+		pattern_fill(poison + 1, bytes, (struct pattern){ 9, true }, 0);
+		for (size_t i = 0; i < sizeof(data); i++)
+			assert_int_equal(data[i] ^ poison[i], i >= 1 && i <= bytes ? 0xff : 0);
+	}
+}
+
+UNIT(zeros_are_not_mistaken_for_the_pattern)
+{
+	uint8_t data[BYTES] = { 0 };
+	struct fault fault;
+
+	assert_int_not_equal(pattern_check(data, BYTES, 1, 0, &fault), 0);
+	assert_has(fault.text, "reads 0000000000000000");
+}

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# For bats files that drive guests. LAB_KERNEL names the kernel.
+
+load ../helpers
+LAB=$TOP/tests/vm/lab
+LAB_KERNEL=${LAB_KERNEL:-newest}
+
+# boot NAME MACHINE [QEMU ARG...]
+boot() {
+	"$LAB" start "$BATS_FILE_TMPDIR/$1" "$LAB_KERNEL" "${@:2}"
+}
+
+# on NAME COMMAND
+on() {
+	"$LAB" exec "$BATS_FILE_TMPDIR/$1" "${@:2}"
+}
+
+guest() {
+	on main "$@"
+}
+
+teardown_file() {
+	local dir
+
+	for dir in "$BATS_FILE_TMPDIR"/*/; do
+		"$LAB" stop "$dir"
+	done
+}
+
+# Every test ends with this, so a kernel complaint fails the test that caused it.
+teardown() {
+	local log
+
+	for log in "$BATS_FILE_TMPDIR"/*/console.log; do
+		if grep -aE -A 40 'BUG:|WARNING:|Oops|Call Trace|UBSAN|refcount_t|blocked for|gdr.*(fail|error)' \
+			<(grep -av 'module verification failed' "$log"); then
+			return 1
+		fi
+	done
+}
+
+only_on() {
+	[[ " $* " == *" $LAB_KERNEL "* ]] || skip "needs the kernel: $*"
+}

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Read before every command that runs in a guest.
+
+KERNEL=$(</proc/cmdline)
+KERNEL=${KERNEL##*lab=}
+
+# load MODULE [PARAMETER...]: one of the modules that `lab build` made.
+load() {
+	insmod "/gdr/build/lab/$KERNEL/$1.ko" "${@:2}"
+}
+
+drivers_up() {
+	modprobe -qa virtio_net nvme || true
+	modprobe -a ib_uverbs rdma_ucm rdma_rxe
+}
+
+# net_up INTERFACE ADDRESS...
+net_up() {
+	local address
+
+	echo 0 >"/proc/sys/net/ipv6/conf/$1/accept_dad"
+	for address in "${@:2}"; do
+		ip address replace "$address" dev "$1"
+	done
+	ip link set "$1" up
+}
+
+# eventually COMMAND...: retries for up to a minute.
+eventually() {
+	local deadline=$((SECONDS + 60))
+
+	until "$@"; do
+		[ $SECONDS -lt $deadline ] || return 1
+		sleep 0.1
+	done
+}
+
+as_nobody() {
+	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Start a guest, run commands in it, stop it.
+
+# guest_wait DIR FILE SECONDS: until the guest has written FILE.
+guest_wait() {
+	local deadline=$((SECONDS + $3)) pid
+
+	pid=$(cat "$1/pid" 2>/dev/null) || die "no guest is running in $1"
+	until [ -s "$2" ]; do
+		if ! kill -0 "$pid" 2>/dev/null || [ $SECONDS -ge $deadline ]; then
+			tail -n 40 "$1/console.log" >&2
+			die "the guest in $1 died, or was silent for $3 s"
+		fi
+		sleep 0.05
+	done
+}
+
+guest_start() {
+	[ $# -ge 3 ] || usage
+	local dir kernel=$CACHE/kernel-$2 qemu share=security_model=none,multidevs=remap
+
+	[ -e "$kernel/recipe" ] || die "run 'lab prepare $2' first"
+	mkdir -p "$1"
+	dir=$(realpath "$1")
+	guest_stop "$dir"
+	rm -rf "$dir/mail" "$dir"/{jobs,monitor}.{in,out}
+	mkdir "$dir/mail"
+	mkfifo "$dir"/{jobs,monitor}.in
+	touch "$dir"/{jobs,monitor}.out
+	# One TCG thread: with more, the kernel's code patching now and then dies in an int3 oops.
+	qemu=(
+		qemu-system-x86_64 -machine q35 -accel 'tcg,thread=single' -smp 2 -m 2G
+		-nodefaults -display none -no-reboot -daemonize -pidfile "$dir/pid"
+		-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd"
+		-append "console=ttyS0 loglevel=5 panic=-1 intel_iommu=on mitigations=off lab=$2"
+		-serial "file:$dir/console.log" -serial "pipe:$dir/jobs" -monitor "pipe:$dir/monitor"
+	)
+	machine_add "$3"
+	qemu+=(
+		-virtfs "local,path=$kernel/root/,mount_tag=root,readonly=on,$share"
+		-virtfs "local,path=$TOP,mount_tag=checkout,readonly=on,$share"
+		-virtfs "local,path=$dir/mail,mount_tag=lab,$share"
+	)
+	"${qemu[@]}" "${@:4}" 2>"$dir/qemu.log" </dev/null >/dev/null 3>&- 4>&- ||
+		die "QEMU did not start: $(cat "$dir/qemu.log")"
+	guest_wait "$dir" "$dir/mail/ready" 300
+}
+
+guest_exec() {
+	local job
+
+	[ -e "$1/pid" ] || die "no guest is running in $1"
+	job=$(mktemp -d "$1/mail/job.XXXXXX")
+	printf '. /gdr/tests/vm/guest/helpers.sh\n%s\n' "${*:2}" >"$job/command"
+	basename "$job" 1<>"$1/jobs.in"
+	guest_wait "$1" "$job/status" "${GDR_LAB_TIMEOUT:-300}"
+	cat "$job/out"
+	cat "$job/err" >&2
+	return "$(cat "$job/status")"
+}
+
+guest_monitor() {
+	echo "${*:2}" 1<>"$1/monitor.in"
+}
+
+guest_stop() {
+	local pid
+
+	pid=$(cat "$1/pid" 2>/dev/null) || return 0
+	# The number may have been reused since a guest was killed.
+	if grep -qaF "$(realpath "$1")/pid" "/proc/$pid/cmdline" 2>/dev/null; then
+		kill -KILL "$pid"
+	fi
+	rm -f "$1/pid"
+}

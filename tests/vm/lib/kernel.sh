@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The lab's kernels. $CACHE/kernel-NAME holds vmlinuz, initrd, release and a link to the root.
+
+BOOT_MODULES=(virtio_pci 9pnet_virtio 9p overlay)
+# The rest of a kernel's modules are dropped: depmod over all of them takes minutes in a guest.
+GUEST_MODULES=(
+	"${BOOT_MODULES[@]}" bochs crc32_generic dummy ib_uverbs nf_tables nvme rdma_rxe rdma_ucm
+	veth vfio-pci virtio_net
+)
+
+kernel_suite() {
+	case $1 in
+	6.12 | debug) echo bookworm ;;
+	newest) echo trixie ;;
+	*) die "no kernel called '$1'; there are 6.12, newest and debug" ;;
+	esac
+}
+
+# linux_depends ROOT PACKAGE: the versioned kernel packages that PACKAGE depends on.
+linux_depends() {
+	in_root "$1" apt-cache depends "$2" | sed -n 's/^ *Depends: \(linux-.*[0-9]\.[0-9].*\)/\1/p'
+}
+
+# kernel_unpack ROOT DIR META: unpack the kernel whose headers META names. Installing it
+# would pull in an initramfs generator and run it.
+kernel_unpack() {
+	local root=$1 dir=$2 headers release deb packages
+
+	in_root "$root" apt-get -qq update
+	headers=$(linux_depends "$root" "$3" | grep '^linux-headers')
+	release=${headers#linux-headers-}
+	echo "lab: downloading Linux $release"
+	mapfile -t packages < <({
+		echo "$headers"
+		linux_depends "$root" "$headers"
+		linux_depends "$root" "linux-image-$release"
+	} | sort -u)
+	rm -rf "$root/tmp/debs" "$dir/files"
+	install -d -m 777 "$root/tmp/debs"
+	in_root "$root" env -C /tmp/debs apt-get -qq download "${packages[@]}"
+	for deb in "$root"/tmp/debs/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$root"
+	done
+	rm -r "$root/tmp/debs"
+	cp "$(find "$root/boot/vmlinuz-$release"* "$root/lib/modules/$release"/vmlinuz* \
+		2>/dev/null | sed -n 1p)" "$dir/vmlinuz"
+	echo "$release" >"$dir/release"
+}
+
+# kernel_compile ROOT DIR: Debian's 6.12 source with KASAN, lockdep and kmemleak.
+kernel_compile() {
+	local root=$1 dir=$2 src=/usr/src/linux-source-6.12
+
+	echo "lab: compiling the debug kernel, about 45 CPU-minutes"
+	root_install "$root" linux-source-6.12 bc bison flex libelf-dev
+	[ -d "$root$src" ] || in_root "$root" tar -C /usr/src -xf $src.tar.xz
+	grep '^CONFIG' "$LAB_DIR/debug.config" >"$root$src/lab.config"
+	in_root "$root" make -s -C $src KCONFIG_ALLCONFIG=lab.config allnoconfig
+	! grep -vxFf "$root$src/.config" "$root$src/lab.config" ||
+		die "Kconfig refused the options above"
+	in_root "$root" make -s -C $src -j"$(nproc)" bzImage modules
+	in_root "$root" make -s -C $src modules_install
+	cp "$root$src/arch/x86/boot/bzImage" "$dir/vmlinuz"
+	cp "$root$src/include/config/kernel.release" "$dir/release"
+}
+
+# module_files ROOT RELEASE MODULE...: their files and their dependencies', in load order.
+module_files() {
+	local module
+
+	for module in "${@:3}"; do
+		in_root "$1" modprobe -S "$2" -q --show-depends "$module" || true
+	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }'
+}
+
+kernel_prune() {
+	local root=$1 release=$2 keep
+
+	in_root "$root" depmod "$release"
+	keep=$(module_files "$root" "$release" "${GUEST_MODULES[@]}")
+	in_root "$root" find "/lib/modules/$release/kernel" -name '*.ko*' |
+		grep -vxF "$keep" | in_root "$root" xargs -r rm
+	find "$root/lib/modules/$release/kernel" -type d -empty -delete
+	in_root "$root" depmod "$release"
+}
+
+kernel_initrd() {
+	local root=$1 dir=$2 release=$3 tree file n=10
+
+	tree=$(mktemp -d)
+	chmod 755 "$tree"
+	mkdir "$tree/modules"
+	cp "$(command -v busybox)" "$LAB_DIR/guest/init" "$tree"
+	for file in $(module_files "$root" "$release" "${BOOT_MODULES[@]}"); do
+		xz -dcf "$root$file" >"$tree/modules/$((n++)).ko"
+	done
+	(cd "$tree" && find . | cpio -o -H newc --quiet) >"$dir/initrd"
+	rm -r "$tree"
+}
+
+kernel_prepare() {
+	local name=$1 dir=$CACHE/kernel-$1 suite root recipe
+
+	suite=$(kernel_suite "$name")
+	root=$CACHE/root-$suite
+	root_prepare "$suite"
+	recipe=$({
+		echo "${GUEST_MODULES[*]}"
+		cat "$LAB_DIR/guest/init"
+		[ "$name" != debug ] || cat "$LAB_DIR/debug.config"
+	} | sha256sum)
+	[ "$(cat "$dir/recipe" 2>/dev/null)" != "$recipe" ] || return 0
+
+	rm -rf "$dir"
+	mkdir "$dir"
+	ln -s "../root-$suite" "$dir/root"
+	case $name in
+	6.12) kernel_unpack "$root" "$dir" linux-headers-6.12-amd64 ;;
+	newest) kernel_unpack "$root" "$dir" linux-headers-amd64/trixie-backports ;;
+	debug) kernel_compile "$root" "$dir" ;;
+	esac
+	kernel_prune "$root" "$(cat "$dir/release")"
+	kernel_initrd "$root" "$dir" "$(cat "$dir/release")"
+	echo "$recipe" >"$dir/recipe"
+}
+
+# Leaves the modules in build/lab/NAME. sparse runs on the 6.12 build: it cannot parse the
+# newest headers.
+kernel_build() {
+	local name=$1 dir=$CACHE/kernel-$1 out=$TOP/build/lab/$1 work kdir sum check=()
+	local sources=(Kbuild Makefile dkms.conf include kmod tests/mock/kmod)
+
+	kernel_prepare "$name"
+	sum=$(cd "$TOP" && find "${sources[@]}" "$dir/release" -type f \
+		\( -name '*.[ch]' -o ! -name '*.*' -o -name '*.conf' \) -print0 |
+		sort -z | xargs -0 cat | sha256sum)
+	[ "$(cat "$out/sources" 2>/dev/null)" != "$sum" ] || return 0
+
+	echo "lab: building the modules for Linux $(cat "$dir/release")"
+	work=/tmp/gdr-$name
+	kdir=/lib/modules/$(cat "$dir/release")/build
+	rm -rf "${dir:?}/root$work" "$out"
+	mkdir -p "$dir/root$work" "$out"
+	(cd "$TOP" && cp -r --parents "${sources[@]}" "$dir/root$work")
+	[ "$name" != 6.12 ] || check=(C=2 CF=-Wsparse-error)
+	in_root "$dir/root" make -s -C "$work" -j"$(nproc)" kmod KDIR="$kdir" \
+		KCFLAGS=-Werror W=1 "${check[@]}"
+	# No BTF: newer kernels fail to make it for a module that has no types of its own.
+	in_root "$dir/root" make -s -C "$kdir" M="$work/tests/mock/kmod" -j"$(nproc)" \
+		KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	cp "$dir/root$work"/gdr.ko "$dir/root$work"/tests/mock/kmod/*.ko "$out"
+	echo "$sum" >"$out/sources"
+	chown -R --reference="$TOP" "$TOP/build"
+}

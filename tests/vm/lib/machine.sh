@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The emulated machines. Each function appends to the array `qemu`.
+#
+# intel and amd differ only in the CPU, which decides whether the kernel allows P2PDMA through
+# a host bridge. Both have an IOMMU, two NUMA nodes and this tree:
+#
+#   00:02.0 root port - 01:00.0 switch -+- 02:00.0 - 03:00.0 accelerator
+#                                       +- 02:01.0 - 04:00.0 NIC eth0
+#                                       +- 02:02.0 - 05:00.0 switch - 06:00.0 - 07:00.0 NVMe
+#   00:03.0 root port - 08:00.0 NIC eth1
+#   80:00.0 root port - 81:00.0 NIC eth2, on the second NUMA node
+
+machine_tree() {
+	qemu+=(
+		-object 'memory-backend-ram,id=m0,size=1G' -numa 'node,nodeid=0,cpus=0,memdev=m0'
+		-object 'memory-backend-ram,id=m1,size=1G' -numa 'node,nodeid=1,cpus=1,memdev=m1'
+		-device intel-iommu
+		-device 'pcie-root-port,id=rp0,chassis=1,addr=2'
+		-device 'x3130-upstream,id=up0,bus=rp0'
+		-device 'xio3130-downstream,id=dn0,bus=up0,chassis=2,addr=0'
+		-device 'xio3130-downstream,id=dn1,bus=up0,chassis=3,addr=1'
+		-device 'xio3130-downstream,id=dn2,bus=up0,chassis=4,addr=2'
+		-device 'x3130-upstream,id=up1,bus=dn2'
+		-device 'xio3130-downstream,id=dn3,bus=up1,chassis=5,addr=0'
+		-device 'pcie-root-port,id=rp1,chassis=6,addr=3'
+		-device 'pxb-pcie,id=pxb,bus_nr=0x80,numa_node=1,addr=4'
+		-device 'pcie-root-port,id=rp2,bus=pxb,chassis=7,addr=0'
+		-device 'bochs-display,id=gpu,bus=dn0,romfile='
+		-blockdev 'null-co,node-name=disk,size=16777216,read-zeroes=on'
+		-device 'nvme,bus=dn3,serial=lab,drive=disk'
+	)
+	local n=0 port
+	for port in dn1 rp1 rp2; do
+		qemu+=(-netdev "hubport,id=net$n,hubid=$n"
+			-device "virtio-net-pci,id=nic$n,bus=$port,netdev=net$n,romfile=")
+		n=$((n + 1))
+	done
+}
+
+machine_add() {
+	case $1 in
+	intel) qemu+=(-cpu Skylake-Server) && machine_tree ;;
+	amd) qemu+=(-cpu EPYC) && machine_tree ;;
+	plain) qemu+=(-cpu Skylake-Server) ;;
+	*) die "no machine called '$1'; there are intel, amd and plain" ;;
+	esac
+}

@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# gdr.ko and gdrctl on a real kernel. The tests share one guest and run in order.
+# shellcheck disable=SC2016 # the guest expands its commands
+
+load guest
+
+setup_file() {
+	boot main intel
+	guest 'drivers_up; net_up eth0 192.0.2.1/24; net_up eth1 198.51.100.1/24; net_up eth2 203.0.113.1/24'
+}
+
+p2pdma() {
+	json ".pairs[] | select(.a == \"0000:03:00.0\" and .b == \"$1\") | [.path, .p2pdma, .p2pdma_distance]" "$2"
+}
+
+@test "status works without the module, and loads none" {
+	run guest 'rdma link add rxe0 type rxe netdev eth0; gdrctl status --json; test ! -d /sys/module/gdr'
+	exits 0
+	json '[.module.loaded, .devices[0].seen_by_module, .devices[0].software]' '[false,false,true]'
+}
+
+@test "the module loads, and its device is root's" {
+	run guest 'load gdr; stat -c "%a %U" /dev/gdr; stat -c %a /sys/kernel/debug/gdr/p2p'
+	says '600 root 400'
+}
+
+@test "status follows a device as it is added, renamed and removed" {
+	local seen='[.devices[] | select(.seen_by_module) | "\(.name) \(.driver) \(.dma_device)"]'
+	run guest 'rdma link add rxe1 type rxe netdev eth1; gdrctl status --json'
+	json "$seen" '["rxe0 rdma_rxe software","rxe1 rdma_rxe software"]'
+	json '.devices[1].ports[0] | [.state, .mtu_bytes, .netdev, .gids[-1].address]' '["active",1024,"eth1","198.51.100.1"]'
+	run guest 'rdma dev set rxe1 name other; gdrctl status --json'
+	json "$seen" '["other rdma_rxe software","rxe0 rdma_rxe software"]'
+	run guest 'rdma link del other; gdrctl status --json'
+	json "$seen" '["rxe0 rdma_rxe software"]'
+	run guest 'cat /sys/kernel/debug/gdr/devices /sys/kernel/debug/gdr/ports/*'
+	says 'rxe0 driver rdma_rxe'
+	says 'dma-buf no dma software'
+	says '::ffff:192.0.2.1 RoCE v2 eth0'
+	never_says other
+}
+
+@test "bad and differently sized requests, from 64-bit and 32-bit callers" {
+	guest 'ioctl abi; ioctl32 abi'
+}
+
+@test "test passes on rxe, and says that this is no proof of GPUDirect" {
+	run guest 'gdrctl test --json'
+	exits 0
+	json '[.results[] | "\(.device) \(.memory) \(.op) \(.result) \(.verified_bytes)"]' \
+		'["rxe0 host write pass 4194304","rxe0 host read pass 4194304","rxe0 host send pass 4194304"]'
+	json .verified '{"rdma":true,"gpudirect":false}'
+	says 'no proof of GPUDirect'
+}
+
+@test "BAR-backed stand-in GPU memory meets the real EFAULT and EOPNOTSUPP" {
+	run guest 'export LD_LIBRARY_PATH=/gdr/build/tests/cuda MOCK_CUDA_GPUS=0000:03:00.0
+		MOCK_CUDA_BAR=/sys/bus/pci/devices/0000:03:00.0/resource0 gdrctl test -s 1M --gpu 03:00.0 --json'
+	exits 1
+	json '[.results[] | select(.op == "write") | [.memory, .result, .step, .errno]]' \
+		'[["host","pass",null,null],["peermem","fail","register",14],["dmabuf","fail","register",95]]'
+	says 'no peer-memory client took the address'
+	says 'rdma_rxe cannot import a dma-buf'
+	alarms gpu.no-registration:fail
+}
+
+@test "a real memlock limit is named as the cause" {
+	run guest 'chmod 666 /dev/infiniband/*; ulimit -l 1024; as_nobody gdrctl test -s 4M --json'
+	exits 1
+	says 'ENOMEM (Cannot allocate memory); this process may lock only 1 MiB'
+	alarms memlock.low:fail
+}
+
+@test "an unprivileged run reports ACS as unknown" {
+	run guest 'as_nobody gdrctl topo --gpu 03:00.0 --json'
+	json '.functions[] | select(.pci == "0000:00:02.0") | .acs' unknown
+	json '[.pairs[].p2pdma] | unique' '["unknown"]'
+	run guest 'gdrctl topo --gpu 03:00.0 --json'
+	json '.functions[] | select(.pci == "0000:00:02.0") | .acs' SV+RR+CR+UF
+}
+
+@test "the kernel's P2PDMA verdicts on an Intel host bridge" {
+	run guest 'rdma link add rxe1 type rxe netdev eth1; rdma link add rxe2 type rxe netdev eth2
+		gdrctl topo --gpu 03:00.0 --json'
+	if [ "$LAB_KERNEL" = 6.12 ]; then
+		json '[.pairs[].p2pdma] | unique' '["not-built"]'
+		run guest 'gdrctl topo --gpu 03:00.0'
+		says 'not built'
+	else
+		p2pdma 0000:04:00.0 '["PIX","yes",4]'
+		p2pdma 0000:07:00.0 '["PXB","yes",6]'
+		p2pdma 0000:08:00.0 '["PHB","no",null]'
+		p2pdma 0000:81:00.0 '["SYS","no",null]'
+	fi
+}
+
+@test "debugfs shows each hop, the common bridge and the IOMMU domain" {
+	run guest 'cat /sys/kernel/debug/gdr/p2p /sys/kernel/debug/gdr/pci'
+	says 'common 0000:01:00.0'
+	says 'acs 001d'
+	says 'iommu translated'
+	says 'bar0 16777216'
+}
+
+@test "asking again and again adds nothing to the kernel log" {
+	guest 'before=$(dmesg | wc -l); for i in 1 2 3; do gdrctl topo --gpu 03:00.0 >/dev/null; done
+		test "$(dmesg | wc -l)" = "$before"'
+}
+
+@test "peer-memory modules are recognised as they come and go" {
+	run guest 'gdrctl status --json'
+	json .peermem '{"api":"no","exporter":null,"clients":[],"failed":[]}'
+	run guest 'load peer_api; load peer_client; ! load nvidia_peermem 2>/dev/null; gdrctl status --json'
+	json .peermem '{"api":"yes","exporter":"peer_api","clients":["peer_client"],"failed":["nvidia_peermem"]}'
+	run guest 'rmmod peer_client peer_api; cat /sys/kernel/debug/gdr/peermem'
+	says 'peer_api exporter unloaded failures 0 peer_client client unloaded failures 0 nvidia_peermem stub failed failures 1'
+}
+
+@test "a device without kernel verbs is seen, with its PCI parent and DMA device" {
+	run guest 'load stall_ib; cd /sys/kernel/debug/gdr; cat devices ports/*'
+	says 'stall0 driver stall_ib guid 0000000000000000 ports 1 dma-buf yes parent 0000:04:00.0 dma 0000:04:00.0'
+	says 'port 1 active InfiniBand 400000 Mb/s mtu 2048 lid 7'
+}
+
+@test "a wedged NIC blocks only the query that asked about it" {
+	guest 'cd /sys/kernel/debug/gdr; index() { grep " $1 " devices | cut -d" " -f1; }
+		stall=/sys/module/stall_ib/parameters
+		echo 1 >$stall/stall
+		cat ports/$(index stall0) >/tmp/late &
+		eventually grep -q Y $stall/stalled
+		rdma link del rxe2; rdma link add rxe2 type rxe netdev eth2
+		cat devices p2p ports/$(index rxe2) >/dev/null
+		ioctl abi
+		test ! -s /tmp/late
+		echo 0 >$stall/stall; wait $!; grep -q active /tmp/late; rmmod stall_ib'
+}
+
+@test "an open device keeps the module loaded" {
+	guest 'exec 5</dev/gdr; if rmmod gdr; then exit 1; fi'
+}
+
+@test "RDMA devices come and go under random requests" {
+	guest 'ioctl storm /tmp/stop1 & storm=$!
+		(until [ -e /tmp/stop1 ]; do cat /sys/kernel/debug/gdr/{devices,ports/*} || true; done) &>/dev/null &
+		for i in {1..8}; do
+			rdma link del rxe1; rdma link add rxe1 type rxe netdev eth1
+			rdma dev set rxe1 name was; rdma dev set was name rxe1
+			load stall_ib; rmmod stall_ib
+		done
+		touch /tmp/stop1; wait $storm; wait'
+}
+
+@test "PCI functions are unbound and hot-removed under random requests" {
+	guest 'ioctl storm /tmp/stop2 & storm=$!
+		(until [ -e /tmp/stop2 ]; do gdrctl topo --gpu 03:00.0; cat /sys/kernel/debug/gdr/p2p; done) &>/dev/null &
+		cd /sys/bus/pci
+		for i in 1 2 3; do
+			echo 0000:08:00.0 >drivers/virtio-pci/unbind; echo 0000:08:00.0 >drivers/virtio-pci/bind
+			echo 1 >devices/0000:81:00.0/remove; echo 1 >devices/0000:05:00.0/remove; echo 1 >rescan
+		done
+		touch /tmp/stop2; wait $storm; wait'
+	guest 'ioctl storm /tmp/stop3 >/tmp/storm3 & eventually test ! -e /sys/bus/pci/devices/0000:08:00.0
+		touch /tmp/stop3; wait $!' &
+	sleep 2
+	"$LAB" monitor "$BATS_FILE_TMPDIR/main" device_del nic1
+	wait $!
+}
+
+@test "a caller sees only its own network namespace" {
+	run guest 'unshare -n sh -c "cat /sys/kernel/debug/gdr/ports/*"'
+	says 'netdev none'
+	never_says 192.0.2.1
+	run guest 'eventually rdma system set netns exclusive 2>/dev/null
+		echo "there: $(unshare -n cat /sys/kernel/debug/gdr/devices)."; cat /sys/kernel/debug/gdr/devices
+		! unshare -n sh -c "cat /sys/kernel/debug/gdr/ports/*"'
+	exits 0
+	says 'there: .'
+	says 'rxe0 driver'
+	says 'No such device'
+}
+
+@test "100 load and unload cycles" {
+	guest 'cp /gdr/build/lab/$KERNEL/gdr.ko /tmp; rmmod gdr
+		for i in {1..100}; do insmod /tmp/gdr.ko; read -r _ </sys/kernel/debug/gdr/devices; rmmod gdr; done
+		test ! -e /dev/gdr; test ! -e /sys/kernel/debug/gdr'
+}
+
+@test "the RDMA stack unloads once gdr.ko is gone, and nothing leaks" {
+	guest 'for dev in /sys/class/infiniband/*; do rdma link del "${dev##*/}"; done
+		modprobe -r rdma_rxe rdma_ucm ib_uverbs; test ! -d /sys/module/ib_core'
+	[ "$LAB_KERNEL" = debug ] || return 0
+	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
+	exits 0
+	never_says gdr
+}
