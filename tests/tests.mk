@@ -3,15 +3,17 @@
 
 JOBS := -j$(shell nproc)
 SUITES := 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
-.PHONY: demo test test-debug test-programs lint bench
+.PHONY: demo test test-debug test-gpu test-programs lint bench
 test-programs: all $(TEST_PROGRAMS)
 
 $(B)/tests/unit: $(wildcard tests/unit/*.[ch]) $(LIBRARY)
 	$(TEST_CC) $(filter-out %.h,$^) $(LDLIBS) -lcmocka
+$(B)/tests/gpu: tests/gpu/gpu.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
 $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
@@ -39,6 +41,9 @@ test-debug:
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build debug
 	@tests/run debug:module debug:amd
+
+test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
+	LD_LIBRARY_PATH=$(B)/tests/verbs:$$LD_LIBRARY_PATH $(B)/tests/gpu
 
 lint:
 	@tests/deps build lab test lint

@@ -5,6 +5,8 @@
 
 #include "collect/sources.h"
 
+#define FIRST_PID_NAMESPACE "pid:[4026531836]"
+
 static struct fact find_container(const struct fs *fs)
 {
 	struct fact kind = read_text(fs, "/run/systemd", "container");
@@ -22,7 +24,10 @@ static struct fact find_container(const struct fs *fs)
 		return fact_text("apptainer");
 	if (known(kind))
 		return kind;
-	/* Diskless nodes have an overlay root too, but their PID 1 is an init system. */
+	/* Diskless nodes have an overlay root too, but the first PID namespace and an init system.
+	 */
+	if (text_is(read_link_name(fs, "/proc/self/ns", "pid").text, FIRST_PID_NAMESPACE))
+		return FACT_IS_ABSENT;
 	list_each(line, &lines) {
 		strings words = text_split(line, " ");
 		const char *init;
@@ -31,7 +36,7 @@ static struct fact find_container(const struct fs *fs)
 			continue;
 		init = read_text(fs, "/proc/1", "comm").text;
 		if (!text_is(init, "systemd") && !text_is(init, "init"))
-			return fact_text("container");
+			return fact_text("unknown runtime");
 	}
 	return FACT_IS_ABSENT;
 }

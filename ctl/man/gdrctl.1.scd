@@ -1,1 +1,114 @@
 gdrctl(1)
+
+; SPDX-License-Identifier: GPL-2.0
+
+# NAME
+
+gdrctl - tell whether GPUDirect RDMA works, and why not
+
+# SYNOPSIS
+
+*gdrctl* [_COMMAND_] [_OPTION_...]
+
+# COMMANDS
+
+*status*
+	What is on this node, and what is in the way. The default. See *gdrctl-status*(1).
+
+*topo*
+	How far GPUs, NICs and drives are from each other. See *gdrctl-topo*(1).
+
+*test*
+	Verified transfers from host and GPU memory. See *gdrctl-test*(1).
+
+Fixes are printed, never applied.
+
+# COMMON OPTIONS
+
+*--json*
+	Print one JSON object, which has *"schema": 1*.
+
+*--gpu* _BDF_
+	Treat this PCI function as a GPU, such as an FPGA. May be repeated.
+
+*--sysroot* _DIR_
+	For passive commands: read _sys_, _proc_, _etc_, _dev_, _lib_, _usr_, _boot_, _run_ and _var_
+	under _DIR_, and nothing from this host. Links resolve inside _DIR_. A device node may be a
+	plain file and a library an empty one. The limits, capabilities and environment that are
+	judged are those in _DIR/proc/self_. Needs Linux 5.6.
+
+*-v*, *--verbose*
+	Show the kernel-side detail, and all the evidence of every finding.
+
+*--strict*
+	Exit with 1 on a warning too.
+
+*-h*, *--help*, *--version*
+	Show help with an example, or the version.
+
+# VERDICTS
+
+There is one for RDMA and one for GPUDirect. Whatever bears on the first bears on the second.
+Where several apply, the last in this list wins.
+
+*ready*
+	Every deciding fact was read, and none is in the way. Only *test* says "verified".
+
+*degraded*
+	It should work, but a warning bears on it, or no GPU has a NIC under its own switch (or a
+	coherent link, as on Grace).
+
+*unknown*
+	A deciding fact could not be read. This is not a pass.
+
+*needs-configuration*
+	A failure bears on it, and something can be done about it.
+
+*unsupported*
+	The hardware is absent, or cannot do it.
+
+# FINDINGS
+
+One cause gives one finding, with all its subjects. Its *severity* is *fail* (cannot work), *warn*
+(slower or fragile), *unknown* (could not be decided) or *info*. A healthy node has no *fail* or
+*warn*. Its *scope* says whose fault it is: *node*, *process* (this job, container or user) or
+*fabric*. Where one cause weighs differently on different subjects, its id appears once for each
+severity.
+
+# JSON
+
+PCI addresses are in lower case, with a domain. Units are in a key's name. A value that is absent
+or could not be read is *null*. Later releases add keys, and keep the meaning of these.
+
+*verdict*
+	*rdma* and *gpudirect*.
+
+*module*
+	*loaded*, and *version* if _/dev/gdr_ answered.
+
+*findings*
+	Each has *id*, *severity*, *scope*, *subjects*, *summary*, *evidence* and *fix*.
+
+# EXIT STATUS
+
+*0*
+	No *fail* finding. With *--strict*, no *warn* either.
+
+*1*
+	A *fail* finding, or a failed transfer.
+
+*2*
+	Bad usage, unusable input, or output that could not be written.
+
+*3*
+	Nothing failed, but a verdict is *unknown* or every test was skipped.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	When not empty, output to a terminal has no colour.
+
+# FILES
+
+_/dev/gdr_
+	The device of *gdr.ko*, root's by default. gdrctl works without it, and never loads it.

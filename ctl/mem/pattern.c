@@ -76,21 +76,39 @@ static bool block_matches(const char *block, uint64_t first)
 	return !(wrong[0] | wrong[1]);
 }
 
-static const char *describe(uint64_t got, uint64_t want, uint64_t mask, uint32_t stream)
+/* A word that came from elsewhere is wrong as a whole, even if its first bytes happen to agree. */
+static const char *describe_foreign(uint64_t got, uint32_t stream)
 {
 	uint64_t source = got * STEP_INVERSE;
 	uint32_t age = stream - (uint32_t)(source >> 32);
 
-	if (((got ^ want) & mask) == mask)
-		return "nothing arrived there: it still holds the poison";
-	if (__builtin_popcountll((got ^ want) & mask) == 1)
-		return fmt("bit %d is flipped", __builtin_ctzll((got ^ want) & mask) % 8);
-	if (got && !~mask && !age)
-		return fmt("it holds the data meant for offset %" PRIu64,
-			   (source & UINT32_MAX) * 8);
-	if (got && !~mask && age < STALE_STREAMS)
+	if (!got || age >= STALE_STREAMS)
+		return NULL;
+	if (age)
 		return "it holds stale data from an earlier transfer";
-	return fmt("its word reads %016" PRIx64 ", not %016" PRIx64, got & mask, want & mask);
+	return fmt("it holds the data meant for offset %" PRIu64, (source & UINT32_MAX) * 8);
+}
+
+static int wrong_word(uint64_t got, uint64_t mask, uint32_t stream, uint64_t offset,
+		      struct fault *fault)
+{
+	uint64_t want = word_at(stream, offset), wrong = (got ^ want) & mask;
+	const char *what = ~mask ? NULL : describe_foreign(got, stream);
+	int ret;
+
+	if (wrong == mask)
+		what = "nothing arrived there: it still holds the poison";
+	if (!what || __builtin_popcountll(wrong) == 1) {
+		offset += __builtin_ctzll(wrong) / 8;
+		what = __builtin_popcountll(wrong) == 1 ?
+			       fmt("bit %d is flipped", __builtin_ctzll(wrong) % 8) :
+			       fmt("its word reads %016" PRIx64 ", not %016" PRIx64, got & mask,
+				   want & mask);
+	}
+	ret = fault_set(fault, STEP_COMPARE, 0, "wrong data at offset %" PRIu64 ": %s", offset,
+			what);
+	fault->offset = (int64_t)offset;
+	return ret;
 }
 
 int pattern_check(const void *data, size_t bytes, uint32_t stream, uint64_t position,
@@ -103,19 +121,12 @@ int pattern_check(const void *data, size_t bytes, uint32_t stream, uint64_t posi
 		at += BLOCK_BYTES;
 	for (; at < bytes; at += 8) {
 		size_t len = MIN(bytes - at, 8);
-		uint64_t got = 0, want = word_at(stream, position + at), offset;
-		uint64_t mask = UINT64_MAX >> (64 - 8 * len);
-		int ret;
+		uint64_t got = 0, mask = UINT64_MAX >> (64 - 8 * len);
 
 		memcpy(&got, (const char *)data + at, len);
 		got = le64toh(got);
-		if (!((got ^ want) & mask))
-			continue;
-		offset = position + at + __builtin_ctzll(got ^ want) / 8;
-		ret = fault_set(fault, STEP_COMPARE, 0, "wrong data at offset %" PRIu64 ": %s",
-				offset, describe(got, want, mask, stream));
-		fault->offset = (int64_t)offset;
-		return ret;
+		if ((got ^ word_at(stream, position + at)) & mask)
+			return wrong_word(got, mask, stream, position + at, fault);
 	}
 	return 0;
 }

@@ -67,6 +67,11 @@ struct ibv_device **ibv_get_device_list(int *count)
 	}
 	if (dir)
 		closedir(dir);
+	if (!n && getenv("MOCK_VERBS_DEVICE")) {
+		snprintf(devices[0].name, sizeof(devices[0].name), "%s",
+			 getenv("MOCK_VERBS_DEVICE"));
+		list[n++] = &devices[0];
+	}
 	pthread_mutex_unlock(&lock);
 	if (count)
 		*count = n;

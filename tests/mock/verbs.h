@@ -8,6 +8,7 @@
  *   MOCK_VERBS_ONLY    gpu: faults spare host memory
  *   MOCK_VERBS_WITHOUT peermem, dmabuf or both: that registration fails as on a real node
  *   MOCK_VERBS_NULL    set: requests complete at once and move nothing
+ *   MOCK_VERBS_DEVICE  the name of a device to offer where sysfs has none
  */
 #ifndef TESTS_MOCK_VERBS_H
 #define TESTS_MOCK_VERBS_H

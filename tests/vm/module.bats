@@ -188,7 +188,7 @@ p2pdma() {
 
 @test "the RDMA stack unloads once gdr.ko is gone, and nothing leaks" {
 	guest 'for dev in /sys/class/infiniband/*; do rdma link del "${dev##*/}"; done
-		modprobe -r rdma_rxe rdma_ucm ib_uverbs; test ! -d /sys/module/ib_core'
+		for module in rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm ib_uverbs ib_core; do rmmod $module; done'
 	[ "$LAB_KERNEL" = debug ] || return 0
 	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
 	exits 0

@@ -16,9 +16,14 @@ guest_wait() {
 	done
 }
 
+guest_share() {
+	qemu+=(-fsdev "local,id=$1,security_model=none,multidevs=remap,path=$2"
+		-device "virtio-9p-pci,bus=pcie.0,fsdev=$1,mount_tag=$1")
+}
+
 guest_start() {
 	[ $# -ge 3 ] || usage
-	local dir kernel=$CACHE/kernel-$2 qemu share=security_model=none,multidevs=remap
+	local dir kernel=$CACHE/kernel-$2 qemu
 
 	[ -e "$kernel/recipe" ] || die "run 'lab prepare $2' first"
 	mkdir -p "$1"
@@ -37,13 +42,11 @@ guest_start() {
 		-serial "file:$dir/console.log" -serial "pipe:$dir/jobs" -monitor "pipe:$dir/monitor"
 	)
 	machine_add "$3"
-	qemu+=(
-		-virtfs "local,path=$kernel/root/,mount_tag=root,readonly=on,$share"
-		-virtfs "local,path=$TOP,mount_tag=checkout,readonly=on,$share"
-		-virtfs "local,path=$dir/mail,mount_tag=lab,$share"
-	)
+	guest_share root "$kernel/root/,readonly=on"
+	guest_share checkout "$TOP,readonly=on"
+	guest_share lab "$dir/mail"
 	"${qemu[@]}" "${@:4}" 2>"$dir/qemu.log" </dev/null >/dev/null 3>&- 4>&- ||
-		die "QEMU did not start: $(cat "$dir/qemu.log")"
+		die "QEMU did not start: $(grep -v warning: "$dir/qemu.log")"
 	guest_wait "$dir" "$dir/mail/ready" 300
 }
 

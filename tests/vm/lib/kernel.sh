@@ -93,7 +93,8 @@ kernel_initrd() {
 	mkdir "$tree/modules"
 	cp "$(command -v busybox)" "$LAB_DIR/guest/init" "$tree"
 	for file in $(module_files "$root" "$release" "${BOOT_MODULES[@]}"); do
-		xz -dcf "$root$file" >"$tree/modules/$((n++)).ko"
+		xz -dcf "$root$file" >"$tree/modules/$n.ko"
+		n=$((n + 1))
 	done
 	(cd "$tree" && find . | cpio -o -H newc --quiet) >"$dir/initrd"
 	rm -r "$tree"
@@ -108,6 +109,7 @@ kernel_prepare() {
 	recipe=$({
 		echo "${GUEST_MODULES[*]}"
 		cat "$LAB_DIR/guest/init"
+		declare -f kernel_initrd kernel_prune
 		[ "$name" != debug ] || cat "$LAB_DIR/debug.config"
 	} | sha256sum)
 	[ "$(cat "$dir/recipe" 2>/dev/null)" != "$recipe" ] || return 0

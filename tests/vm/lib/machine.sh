@@ -11,6 +11,9 @@
 #   00:03.0 root port - 08:00.0 NIC eth1
 #   80:00.0 root port - 81:00.0 NIC eth2, on the second NUMA node
 
+# Without a speed, ib_core logs a warning each time anyone asks about an rxe port.
+NIC_SPEED=speed=10000,duplex=full
+
 machine_tree() {
 	qemu+=(
 		-object 'memory-backend-ram,id=m0,size=1G' -numa 'node,nodeid=0,cpus=0,memdev=m0'
@@ -33,7 +36,7 @@ machine_tree() {
 	local n=0 port
 	for port in dn1 rp1 rp2; do
 		qemu+=(-netdev "hubport,id=net$n,hubid=$n"
-			-device "virtio-net-pci,id=nic$n,bus=$port,netdev=net$n,romfile=")
+			-device "virtio-net-pci,id=nic$n,bus=$port,netdev=net$n,romfile=,$NIC_SPEED")
 		n=$((n + 1))
 	done
 }

@@ -1,0 +1,61 @@
+gdrctl-test(1)
+
+; SPDX-License-Identifier: GPL-2.0
+
+# NAME
+
+gdrctl-test - prove RDMA and GPUDirect RDMA with verified transfers
+
+# SYNOPSIS
+
+*gdrctl test* [_OPTION_...]
+
+# DESCRIPTION
+
+Runs RDMA write, read and send between two RC queue pairs of each active port. It uses host memory
+first, then each GPU's memory through its nearest NIC, by peermem (*ibv_reg_mr*) and by dma-buf
+(*ibv_reg_dmabuf_mr*). Source and destination are both in the memory that a result names. The data
+stays inside the NIC, so this says nothing about the cable or the switch.
+
+The destination is poisoned first and every byte is compared. A mismatch gives its offset, and
+whether the data is missing, shifted, stale or has a flipped bit. Any other failure gives its step:
+open, allocate, export, register, connect, complete or release. Transfers run in a child process,
+so a driver that hangs or crashes costs one path.
+
+A way to register GPU memory that the node does not offer is a *skip* while the other way passes.
+Also skipped are GPUs that another process uses, GPUs that CUDA does not know (AMD's among them),
+iWARP ports, and devices without RC such as EFA. A pass on Soft-RoCE is no proof of GPUDirect.
+
+# OPTIONS
+
+*-d*, *--ib-dev* _DEVICE_
+	Test only this device and the GPUs nearest to it. Give a name, _name_/_port_ or a PCI
+	address. May be repeated.
+
+*-s*, *--size* _BYTES_
+	Bytes for each transfer; K, M and G are powers of 1024. The default is 4M, or less if the
+	locked-memory limit is too low for that.
+
+*--timeout* _SECONDS_
+	The time limit of each step. The default is 30.
+
+*--force*
+	Test GPUs that other processes are using too.
+
+# JSON
+
+Beside *verdict*, *module* and *findings*:
+
+*verified*
+	*rdma*: a transfer passed, and none from host memory failed. *gpudirect*: every GPU that
+	was tried passed by at least one way, on a hardware NIC.
+
+*results*
+	One for each port, memory and operation: *device*, *port*, *software*, *gpu*, *memory* (host,
+	peermem or dmabuf), *op*, *result* (pass, fail or skip) and *verified_bytes*. A pass has
+	*gbps*, which is no benchmark; the others have *reason*. A failure has *step* and, where they
+	apply, *errno*, *completion_status* and *offset_bytes*.
+
+# EXAMPLE
+
+	sudo gdrctl test -d mlx5_0

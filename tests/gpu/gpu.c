@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * `make test-gpu`: our CUDA, dma-buf and NVML code on the first real NVIDIA GPU, which must be
+ * idle. The NIC is the stand-in, which copies with cuMemcpy, so this proves nothing about RDMA.
+ */
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "collect/activity.h"
+#include "collect/collect.h"
+#include "sys/cuda.h"
+#include "util/units.h"
+#include "xfer/proof.h"
+
+static int passed, failed;
+
+static void check(bool ok, const char *what, const char *detail)
+{
+	printf("%s - %s%s%s\n", ok ? "ok" : "not ok", what, *detail ? ": " : "", detail);
+	fflush(stdout);
+	*(ok ? &passed : &failed) += 1;
+}
+
+static struct proof transfer(const char *bdf, enum memory memory, size_t bytes)
+{
+	static struct rdma_dev dev = { .name = "standin0" };
+	static const struct rdma_port port = { .dev = &dev, .number = 1 };
+	const struct proof_spec spec = { &port, NULL, { memory, bdf }, bytes, 10 * NS_PER_S };
+	struct proof proof = { 0 };
+
+	proof_run(&spec, &proof);
+	return proof;
+}
+
+static void check_transfers(const char *bdf, enum memory memory)
+{
+	static const size_t sizes[] = { 1, 4097, 4 * MIB };
+	struct proof proof;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		proof = transfer(bdf, memory, sizes[i]);
+		check(proof.ops[OP_WRITE].passed && proof.ops[OP_READ].passed &&
+			      proof.ops[OP_SEND].passed,
+		      fmt("%zu bytes by %s", sizes[i], memory_name(memory)),
+		      proof.ops[0].fault.text);
+	}
+	setenv("MOCK_VERBS_FAULT", "flip", 1);
+	proof = transfer(bdf, memory, 4 * MIB);
+	unsetenv("MOCK_VERBS_FAULT");
+	check(proof.ops[0].fault.offset == 525289, "a flipped bit is found",
+	      proof.ops[0].fault.text);
+}
+
+static void check_buffer(const struct gpu *gpu)
+{
+	const struct buffer_spec spec = { MEMORY_DMABUF, gpu->pci->bdf };
+	const struct fs live = FS_LIVE;
+	struct fault fault = { 0 };
+	struct buffer buffer;
+	char *info = NULL;
+
+	check(!gpu_in_use(gpu), "the idle GPU is not in use", "");
+	check(!buffer_alloc(&buffer, &spec, MIB, &fault), "export", fault.text);
+	fs_read(&live, fmt("/proc/self/fdinfo/%d", buffer.dmabuf), &info, NULL);
+	check(text_has(info, "nv_dmabuf"), "the descriptor is NVIDIA's dma-buf", "");
+	check(nvml_count_processes(gpu->pci->bdf) == 1, "NVML counts this process", "");
+	buffer_free(&buffer);
+	buffer_alloc(&buffer, &spec, 4096 * GIB, &fault);
+	check(fault.cuda_result == 2, "too large a buffer is refused", fault.text);
+}
+
+int main(void)
+{
+	const struct fs live = FS_LIVE;
+	const struct node *node = collect_node(&live, &(struct collect_options){ 0 });
+	const struct gpu *gpu = NULL;
+	struct fault fault = { 0 };
+	const char *bdf = NULL;
+	struct proof proof;
+
+	setenv("MOCK_VERBS_DEVICE", "standin0", 1);
+	check(!cuda_find_gpu(0, &bdf, &fault), "CUDA has a GPU", fault.text);
+	list_each(each, &node->gpus)
+		if (text_is(bdf, each->pci->bdf))
+			gpu = each;
+	check(gpu, "sysfs has it at the same address", bdf ? bdf : "");
+	if (gpu)
+		check_buffer(gpu);
+	if (bdf) {
+		check_transfers(bdf, MEMORY_PEERMEM);
+		check_transfers(bdf, MEMORY_DMABUF);
+		proof = transfer("0000:ee:1f.7", MEMORY_PEERMEM, 1);
+		check(proof.ops[0].fault.unsupported, "an address without a GPU",
+		      proof.ops[0].fault.text);
+	}
+	printf("%d passed, %d failed\n", passed, failed);
+	return !!failed;
+}
