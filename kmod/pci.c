@@ -25,6 +25,16 @@ struct pci_dev *gdr_pci_get(const struct gdr_pci_addr *addr)
 										   ERR_PTR(-ENODEV);
 }
 
+static struct pci_dev gdr_blank_dev;
+static struct pci_bus gdr_blank_bus = {
+	.devices = LIST_HEAD_INIT(gdr_blank_dev.bus_list),
+};
+
+static struct pci_dev gdr_blank_dev = {
+	.bus_list = LIST_HEAD_INIT(gdr_blank_bus.devices),
+	.bus = &gdr_blank_bus,
+};
+
 struct gdr_tree_call {
 	struct pci_dev *a, *b;
 	int (*fn)(struct pci_dev *a, struct pci_dev *b, void *data);
@@ -32,15 +42,22 @@ struct gdr_tree_call {
 	int ret;
 };
 
-static int gdr_tree_visit(struct pci_dev *pdev, void *data)
+static bool gdr_pci_listed(struct pci_dev *wanted)
+{
+	struct pci_dev *pdev;
+
+	list_for_each_entry(pdev, &wanted->bus->devices, bus_list)
+		if (pdev == wanted)
+			return true;
+	return false;
+}
+
+static int gdr_tree_visit(struct pci_dev *unused, void *data)
 {
 	struct gdr_tree_call *call = data;
 
-	if (pdev != call->a)
-		return 0;
-	list_for_each_entry(pdev, &call->b->bus->devices, bus_list)
-		if (pdev == call->b)
-			call->ret = call->fn(call->a, call->b, call->data);
+	if (gdr_pci_listed(call->a) && gdr_pci_listed(call->b))
+		call->ret = call->fn(call->a, call->b, call->data);
 	return 1;
 }
 
@@ -51,13 +68,16 @@ static int gdr_tree_visit(struct pci_dev *pdev, void *data)
  * pci_p2pdma_distance() reads the root bus's device list. pci_walk_bus() is a module's only way
  * to hold pci_bus_sem. The rescan lock would do too, but it is held while a driver unbinds,
  * which a wedged NIC can make last for minutes.
+ *
+ * The bus that is walked is a private one with one blank entry. A walk over a real bus follows
+ * bridges' subordinate pointers, which removal leaves dangling for a moment outside that lock.
  */
 int gdr_pci_with_tree(struct pci_dev *a, struct pci_dev *b,
 		      int (*fn)(struct pci_dev *a, struct pci_dev *b, void *data), void *data)
 {
 	struct gdr_tree_call call = { .a = a, .b = b, .fn = fn, .data = data, .ret = -ENODEV };
 
-	pci_walk_bus(a->bus, gdr_tree_visit, &call);
+	pci_walk_bus(&gdr_blank_bus, gdr_tree_visit, &call);
 	return call.ret;
 }
 
@@ -156,7 +176,7 @@ static int gdr_pci_read_end(struct pci_dev *pdev, struct pci_dev *same, void *da
 	if (pdev->is_virtfn)
 		args->facts |= GDR_PCI_VIRTUAL_FUNCTION;
 	if (args->hop.facts & GDR_HOP_PCIE) {
-		args->read_request_bytes = pcie_get_readrq(pdev);
+		args->read_request_bytes = pcie_get_readrq(pci_physfn(pdev));
 		if (pcie_relaxed_ordering_enabled(pci_physfn(pdev)))
 			args->facts |= GDR_PCI_RELAXED_ORDERING;
 	}

@@ -2,8 +2,8 @@
 # The targets for development. Those that install packages build in a second make, which sees them.
 
 JOBS := -j$(shell nproc)
-SUITES := 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
+SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu rubbish ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -14,6 +14,12 @@ $(B)/tests/unit: $(wildcard tests/unit/*.[ch]) $(LIBRARY)
 	$(TEST_CC) $(filter-out %.h,$^) $(LDLIBS) -lcmocka
 $(B)/tests/gpu: tests/gpu/gpu.c $(LIBRARY)
 	$(TEST_CC) $^ $(LDLIBS)
+$(B)/tests/pattern-speed: tests/bench/pattern.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
+$(B)/tests/null-verbs.so: $(wildcard tests/mock/verbs*)
+	$(TEST_CC) $(filter %.c,$^) -shared -fPIC
+$(B)/tests/rubbish: tests/cli/rubbish.c
+	$(TEST_CC) $<
 $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
@@ -59,4 +65,9 @@ lint-sources:
 bench:
 	@tests/deps build lab bench
 	@$(MAKE) -s $(JOBS) ctl
+	@$(MAKE) -s $(JOBS) $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
 	@tests/bench/status
+	@$(B)/tests/pattern-speed
+	@tests/bench/null
+	@tests/vm/lab build newest
+	@tests/bench/rxe

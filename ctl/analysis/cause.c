@@ -5,7 +5,12 @@
 
 #include "util/units.h"
 
-enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_READY = 802, CUDA_DRIVER_MISMATCH = 803 };
+enum {
+	CUDA_OUT_OF_MEMORY = 2,
+	CUDA_DEVICE_TAKEN = 46,
+	CUDA_NOT_READY = 802,
+	CUDA_DRIVER_MISMATCH = 803
+};
 
 bool fault_is_memlock(const struct node *node, const struct fault *fault)
 {
@@ -16,9 +21,17 @@ bool fault_is_memlock(const struct node *node, const struct fault *fault)
 	       fault->err == (limit.num ? ENOMEM : EPERM);
 }
 
+bool fault_is_the_jobs(const struct node *node, const struct fault *fault)
+{
+	return fault_is_memlock(node, fault) || fault->cuda_result == CUDA_OUT_OF_MEMORY ||
+	       fault->cuda_result == CUDA_DRIVER_MISMATCH ||
+	       fault->cuda_result == CUDA_DEVICE_TAKEN;
+}
+
 bool result_refused(const struct result *result)
 {
 	return result->memory != MEMORY_HOST && result->outcome != OUTCOME_PASS &&
+	       result->fault.trouble != TROUBLE_DRIVER &&
 	       (result->fault.step == STEP_EXPORT || result->fault.step == STEP_REGISTER);
 }
 
@@ -48,7 +61,7 @@ static const char *refusal_cause(const struct result *result)
 	return why;
 }
 
-static const char *find_cause(const struct node *node, const struct result *result)
+const char *failure_cause(const struct node *node, const struct result *result)
 {
 	if (fault_is_memlock(node, &result->fault))
 		return fmt("this process may lock only %s (RLIMIT_MEMLOCK)",
@@ -58,6 +71,8 @@ static const char *find_cause(const struct node *node, const struct result *resu
 	switch (result->fault.cuda_result) {
 	case CUDA_OUT_OF_MEMORY:
 		return "the GPU's memory is full";
+	case CUDA_DEVICE_TAKEN:
+		return "the GPU is in an exclusive compute mode, and another process has it";
 	case CUDA_NOT_READY:
 		return "the GPU is not ready; on an NVSwitch node, see whether "
 		       "nvidia-fabricmanager runs";
@@ -70,7 +85,7 @@ static const char *find_cause(const struct node *node, const struct result *resu
 
 const char *failure_reason(const struct node *node, const struct result *result)
 {
-	const char *cause = find_cause(node, result);
+	const char *cause = failure_cause(node, result);
 
 	return cause ? fmt("%s; %s", fault_text(&result->fault), cause) :
 		       fault_text(&result->fault);

@@ -9,10 +9,14 @@
 #define MEMLOCK_AMPLE_BYTES ((int64_t)4 << 30)
 
 bool fault_is_memlock(const struct node *node, const struct fault *fault);
+/* It is down to this process's limits or libraries, or to another job, and not to the node. */
+bool fault_is_the_jobs(const struct node *node, const struct fault *fault);
 /* It came at the export or the registration of GPU memory. */
 bool result_refused(const struct result *result);
 /* The fault's own text, then the cause if one is confirmed. */
 const char *failure_reason(const struct node *node, const struct result *result);
+/* NULL if none is confirmed. */
+const char *failure_cause(const struct node *node, const struct result *result);
 /* Turns the failure of a way that the node does not offer into a skip, where the other works. */
 void results_excuse(const results *list);
 

@@ -34,9 +34,6 @@ enum distance pci_distance(const struct pci_dev *a, const struct pci_dev *b)
 										    DISTANCE_PXB;
 	if (text_is(a->root_bus, b->root_bus))
 		return DISTANCE_PHB;
-	/* A kernel without NUMA has no such file, and one node. */
-	if (absent(a->numa_node) && absent(b->numa_node))
-		return DISTANCE_NODE;
 	if (!known(a->numa_node) || !known(b->numa_node))
 		return DISTANCE_UNKNOWN;
 	return a->numa_node.num == b->numa_node.num ? DISTANCE_NODE : DISTANCE_SYS;

@@ -49,23 +49,13 @@ static bool selected(const rdma_ports *only, const struct rdma_port *port)
 	return !only->len;
 }
 
-/* Virtual functions belong to guests and pods, unless they are all that we were given. */
-static bool stands_for_parent(const struct node *node, const struct rdma_port *port)
-{
-	list_each(dev, &node->rdma)
-		if (dev->pci == port->dev->pci->physical && rdma_reachable(dev))
-			return false;
-	return rdma_reachable(port->dev);
-}
-
 test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_ports *only)
 {
 	test_paths paths = { 0 };
 
 	list_each(port, &node->ports)
 		if (only->len ? selected(only, port) :
-				port_active(port) && (!rdma_dev_folded(port->dev) ||
-						      stands_for_parent(node, port)))
+				port_active(port) && port_in_view(node, port))
 			add_path(&paths, node, port, NULL, MEMORY_HOST);
 	list_each(route, gpus) {
 		if (!route->port || !selected(only, route->port))

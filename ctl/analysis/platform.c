@@ -3,6 +3,7 @@
 
 #define DEVICE_DATA_DIRECT 0x2100
 #define DEVICE_GB10 0x2e12
+#define SUBCLASS_VGA 0x0300
 
 enum distro node_distro(const struct node *node)
 {
@@ -58,6 +59,11 @@ bool gpu_is_gb10(const struct gpu *gpu)
 
 bool gpu_is_consumer(const struct gpu *gpu)
 {
+	/* Instinct cards drive no display. A VGA-class AMD function is an APU or a desktop card. */
+	if (gpu->vendor == GPU_AMD)
+		return gpu->pci->class.num >> 8 == SUBCLASS_VGA &&
+		       !text_has(gpu->model.text, "PRO") && !text_has(gpu->model.text, "Pro") &&
+		       !text_has(gpu->model.text, "Instinct");
 	return gpu->vendor == GPU_NVIDIA &&
 	       (text_has(gpu->model.text, "GeForce") || text_has(gpu->model.text, "TITAN"));
 }

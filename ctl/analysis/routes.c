@@ -15,6 +15,20 @@ bool rdma_reachable(const struct rdma_dev *dev)
 	return known(dev->uverbs_access);
 }
 
+bool port_in_view(const struct node *node, const struct rdma_port *port)
+{
+	const struct rdma_dev *own = port->dev;
+
+	list_each(dev, &node->rdma) {
+		if (!rdma_reachable(dev))
+			continue;
+		if (!rdma_reachable(own) ||
+		    (rdma_dev_folded(own) && dev->pci == own->pci->physical))
+			return false;
+	}
+	return !rdma_dev_folded(own) || rdma_reachable(own);
+}
+
 static enum gpu_fitness gpu_fitness(const struct node *node, const struct gpu *gpu)
 {
 	const struct fact driver = gpu->pci->driver;
@@ -49,7 +63,7 @@ static struct candidate weigh(const struct gpu *gpu, const struct rdma_port *por
 	return (struct candidate){
 		.port = port,
 		.distance = distance,
-		.cost = { !port_active(port), port->dev->software, !rdma_reachable(port->dev),
+		.cost = { !rdma_reachable(port->dev), !port_active(port), port->dev->software,
 			  distance, -port->rate_mbps.num, rdma_dev_folded(port->dev),
 			  distance <= DISTANCE_PXB ? pci_hops(gpu->pci, nic) : 0, users },
 	};

@@ -11,4 +11,10 @@ const struct pci_dev *rdma_position(const struct rdma_dev *dev);
 /* Whether a job here could open it: a container is often given only some of the devices. */
 bool rdma_reachable(const struct rdma_dev *dev);
 
+/*
+ * Whether the port is this process's business. Virtual functions belong to guests and pods, and
+ * ports that cannot be opened to other jobs, unless they are all that there is.
+ */
+bool port_in_view(const struct node *node, const struct rdma_port *port);
+
 #endif

@@ -100,6 +100,8 @@ static const char *why_unfit(const struct route *route)
 {
 	switch (route->fitness) {
 	case GPU_INCAPABLE:
+		if (route->gpu->vendor == GPU_AMD)
+			return "an integrated or desktop Radeon is not meant for RDMA";
 		return gpu_is_gb10(route->gpu) ? "GB10 has no GPUDirect RDMA, by design" :
 						 "GeForce cards have no GPUDirect RDMA";
 	case GPU_PASSED_THROUGH:

@@ -21,9 +21,13 @@ const struct option_spec passive_options[] = {
 	{ 0 },
 };
 
-const struct option_spec finding_options[] = {
+const struct option_spec verbose_option[] = {
 	{ "verbose", 'v', .help = "show the kernel-side detail and all evidence",
 	  .flag = &common.verbose },
+	{ 0 },
+};
+
+const struct option_spec strict_option[] = {
 	{ "strict", .help = "exit with 1 on a warning too", .flag = &common.strict },
 	{ 0 },
 };
@@ -47,6 +51,8 @@ static struct fs open_sysroot(void)
 
 struct evidence gather_evidence(void)
 {
+	static bool probed;
+	static strings wedged;
 	struct collect_options options = { 0 };
 	struct fs fs = open_sysroot();
 	struct node *node;
@@ -59,6 +65,10 @@ struct evidence gather_evidence(void)
 			    text);
 		list_add(&options.accelerators, addr);
 	}
+	if (!probed && fs_is_live(&fs))
+		wedged = collect_wedged();
+	probed = true;
+	options.wedged = wedged;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	list_each(addr, &options.accelerators)
@@ -81,6 +91,9 @@ rdma_ports find_ports(const struct node *node, const char *name)
 			list_add(&found, port);
 	if (found.len)
 		return found;
+	if (node_rdma(node, name))
+		die(EXIT_UNDECIDED, "cannot read the ports of %s: %s", name,
+		    fact_why(node_rdma(node, name)->port_list));
 	list_each(dev, &node->rdma)
 		list_add(&names, dev->name);
 	die(EXIT_USAGE, "there is no RDMA device '%s'; this node has %s", name,

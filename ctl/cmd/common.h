@@ -13,10 +13,12 @@ struct common {
 };
 
 extern struct common common;
-/* --json and --gpu; --sysroot; -v and --strict. */
-extern const struct option_spec report_options[], passive_options[], finding_options[];
+/* --json and --gpu; --sysroot; -v; --strict. */
+extern const struct option_spec report_options[], passive_options[], verbose_option[],
+	strict_option[];
 
-extern const struct command status_command, topo_command, test_command;
+extern const struct command status_command, topo_command, test_command, bw_command, lat_command,
+	ping_command, rxe_command;
 
 /* Collects the node that the options name, and finds each GPU's route. */
 struct evidence gather_evidence(void);

@@ -4,18 +4,22 @@
 
 #include "cmd/common.h"
 
-static const struct command *const commands[] = { &status_command, &topo_command, &test_command };
+static const struct command *const commands[] = {
+	&status_command, &topo_command, &test_command, &bw_command,
+	&lat_command,	 &ping_command, &rxe_command,
+};
 
 static int show_commands(void)
 {
-	puts("Usage: gdrctl [COMMAND] [OPTION...]\n\n"
+	puts("Usage: gdrctl [COMMAND] [OPTION...]\n"
+	     "       gdrctl --version\n\n"
 	     "Tells whether RDMA and GPUDirect RDMA work on this node, and why not.\n\n"
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
-	puts("\nEach command has --help. Exit status: 0 nothing failed, 1 something failed, 2 bad "
-	     "usage,\n"
-	     "3 a deciding fact could not be read.\n\n"
+	puts("\nEach command has --help and --json. Exit status: 0 nothing failed, 1 something "
+	     "failed,\n"
+	     "2 bad usage, 3 a deciding fact could not be read.\n\n"
 	     "Example:\n  sudo gdrctl status && sudo gdrctl test");
 	return EXIT_FINE;
 }
@@ -42,6 +46,12 @@ static int dispatch(int argc, char **argv)
 		puts("gdrctl " GDR_VERSION);
 		return EXIT_FINE;
 	}
+	for (size_t i = 0; *first == '-' && i < ARRAY_SIZE(commands); i++)
+		if (text_is(argv[argc - 1], commands[i]->name) && !text_is(argv[argc - 2], "--"
+											   "sysroo"
+											   "t"))
+			die(EXIT_USAGE, "the command comes before its options: gdrctl %s %s",
+			    commands[i]->name, first);
 	if (argc > 1 && *first != '-') {
 		command = find_command(first);
 		argc--;

@@ -49,6 +49,14 @@ static _Noreturn void show_help(const struct command *command, const option_spec
 	exit(fflush(stdout) ? EXIT_USAGE : EXIT_FINE);
 }
 
+static const char *range_text(const struct option_spec *spec)
+{
+	if (spec->size)
+		return fmt("a size from %s to %s, with K, M or G if you like", size_text(spec->min),
+			   size_text(spec->max));
+	return fmt("a whole number from %" PRId64 " to %" PRId64, spec->min, spec->max);
+}
+
 static void take_value(const struct option_spec *spec, const char *value)
 {
 	int64_t *number = spec->size ? spec->size : spec->number;
@@ -67,9 +75,7 @@ static void take_value(const struct option_spec *spec, const char *value)
 	}
 	if (number && (!(spec->size ? size_parse(value, number) : number_parse(value, 0, number)) ||
 		       *number < spec->min || *number > spec->max))
-		die(EXIT_USAGE,
-		    "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
-		    spec->name, spec->min, spec->max, value);
+		die(EXIT_USAGE, "--%s takes %s, not '%s'", spec->name, range_text(spec), value);
 }
 
 static const struct option_spec *find_spec(const option_specs *specs, int key)
@@ -88,6 +94,9 @@ static _Noreturn void refuse(const struct command *command, int key, char **argv
 
 	if (optopt && optopt < FIRST_LONG_ONLY)
 		word = fmt("-%c", optopt);
+	if (key != ':' && command->is_foreign_option && command->is_foreign_option(word))
+		die(EXIT_USAGE, "perftest's %s is not supported; gdrctl %s --help lists what is",
+		    word, command->name);
 	if (key == ':')
 		die(EXIT_USAGE, "%s needs a value; see gdrctl %s --help", word, command->name);
 	die(EXIT_USAGE, "%s does not take %s; see gdrctl %s --help", command->name, word,

@@ -27,8 +27,10 @@ struct command {
 	const char *description;
 	const char *example;
 	/* Tables that end with an empty entry. */
-	const struct option_spec *options[4];
+	const struct option_spec *options[6];
 	size_t max_operands;
+	/* Whether the tool that this command stands in for has an option that we lack. */
+	bool (*is_foreign_option)(const char *word);
 	int (*run)(const strings *operands);
 };
 

@@ -27,6 +27,6 @@ const struct command status_command = {
 		       "register GPU memory, what is wrong, and two verdicts. It only reads: it "
 		       "creates no CUDA context and loads no module.",
 	.example = "sudo gdrctl status -v",
-	.options = { finding_options, report_options, passive_options },
+	.options = { verbose_option, strict_option, report_options, passive_options },
 	.run = run,
 };

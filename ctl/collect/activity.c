@@ -2,10 +2,15 @@
 #include "collect/activity.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "collect/sources.h"
 #include "sys/cuda.h"
+
+#define WATCH_MS 100
+/* 100 Mb/s for that time: far above a subnet manager's or a monitor's chatter. */
+#define BUSY_BYTES 1250000
 
 /* Monitors and nvidia-persistenced hold the GPU's node too; only CUDA opens nvidia-uvm. */
 static bool has_cuda_open(const char *pid, const char *gpu_node)
@@ -43,4 +48,40 @@ bool gpu_in_use(const struct gpu *gpu)
 		    has_cuda_open(pid, fmt("/dev/nvidia%d", (int)gpu->minor.num)))
 			return true;
 	return false;
+}
+
+static int64_t sum_counters(const struct rdma_port *port, const char *first, const char *second,
+			    int64_t unit)
+{
+	const struct fs live = FS_LIVE;
+	struct fact a = read_number(&live, port->dir, first),
+		    b = read_number(&live, port->dir, second);
+
+	return known(a) && known(b) ? (int64_t)(((uint64_t)a.num + b.num) * unit & INT64_MAX) : -1;
+}
+
+int64_t port_traffic_bytes(const struct rdma_port *port)
+{
+	int64_t bytes = sum_counters(port, "counters/port_xmit_data", "counters/port_rcv_data", 4);
+
+	/* rxe counts only packets. */
+	return bytes >= 0 ?
+		       bytes :
+		       sum_counters(port, "hw_counters/sent_pkts", "hw_counters/rcvd_pkts", 1024);
+}
+
+const bool *ports_busy(const rdma_ports *ports)
+{
+	int64_t *before = pool_alloc(ports->len * sizeof(*before));
+	bool *busy = pool_alloc(ports->len * sizeof(*busy));
+
+	if (!ports->len)
+		return NULL;
+	for (size_t i = 0; i < ports->len; i++)
+		before[i] = port_traffic_bytes(ports->at[i]);
+	poll(NULL, 0, WATCH_MS);
+	for (size_t i = 0; i < ports->len; i++)
+		busy[i] = before[i] >= 0 &&
+			  port_traffic_bytes(ports->at[i]) - before[i] > BUSY_BYTES;
+	return busy;
 }

@@ -10,7 +10,7 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	collect_process(fs, node);
 	collect_kernel(fs, node);
 	collect_pci(fs, node);
-	collect_rdma(fs, node);
+	collect_rdma(fs, node, options);
 	collect_netdevs(fs, node);
 	collect_roles(fs, node, options);
 	collect_pci_paths(fs, node);

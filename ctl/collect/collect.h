@@ -8,8 +8,17 @@
 
 struct collect_options {
 	LIST(struct pci_addr) accelerators; /* functions to treat as GPUs */
+	strings wedged; /* RDMA devices whose ports must not be asked about */
 };
 
+/*
+ * The live RDMA devices whose drivers do not answer. It asks from a child process, so call it
+ * before any memory is registered.
+ */
+strings collect_wedged(void);
 struct node *collect_node(const struct fs *fs, const struct collect_options *options);
+
+/* Its path in modules.dep; absent if the running kernel has no such module. */
+struct fact collect_module_file(const struct fs *fs, const struct node *node, const char *name);
 
 #endif

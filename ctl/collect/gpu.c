@@ -62,7 +62,11 @@ static void read_nvidia(const struct fs *fs, struct gpu *gpu)
 
 	gpu->model = parse_field(info, "Model", ':');
 	gpu->minor = parse_number(parse_field(info, "Device Minor", ':'));
-	if (known(gpu->minor))
+	if (known(gpu->minor) && !known(device_access(fs, "/dev/nvidiactl")))
+		gpu->node_access = device_access(fs, "/dev/nvidiactl");
+	else if (known(gpu->minor) && !known(device_access(fs, "/dev/nvidia-uvm")))
+		gpu->node_access = device_access(fs, "/dev/nvidia-uvm");
+	else if (known(gpu->minor))
 		gpu->node_access = device_access(fs, fmt("/dev/nvidia%d", (int)gpu->minor.num));
 	else if (absent(info) && fs_exists(fs, "/proc/driver/nvidia/gpus"))
 		gpu->node_access = FACT_IS_ABSENT; /* a container runtime hides the others */

@@ -76,24 +76,40 @@ static void collect_symbols(const struct fs *fs, struct node *node)
 		node->kernel.p2pdma_built = absent(otherwise) ? fact_num(0) : otherwise;
 }
 
-static void take_peermem_file(char *line, void *data)
+struct file_search {
+	const char *name;
+	struct fact file;
+};
+
+/* Debian's packages call NVIDIA's modules nvidia-current-peermem and the like. */
+static void take_module_file(char *line, void *data)
 {
+	struct file_search *search = data;
+	char *file, *end;
+
 	line[strcspn(line, ":")] = '\0';
-	if (text_starts(text_basename(line), "nvidia") && text_has(text_basename(line), "peermem."
-											"ko"))
-		*(struct fact *)data = fact_text(fmt("%s", line));
+	end = strstr(text_basename(line), ".ko");
+	if (!end)
+		return;
+	file = text_copy(text_basename(line), end - text_basename(line));
+	for (char *dash = file; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	if (text_is(file, search->name) ||
+	    (text_starts(search->name, "nvidia_") && text_starts(file, "nvidia_") &&
+	     text_ends(file, strchr(search->name, '_'))))
+		search->file = fact_text(fmt("%s", line));
 }
 
-static struct fact find_peermem_file(const struct fs *fs, const struct node *node)
+struct fact collect_module_file(const struct fs *fs, const struct node *node, const char *name)
 {
-	struct fact file = FACT_IS_ABSENT;
+	struct file_search search = { name, FACT_IS_ABSENT };
 
 	/* A container has no /lib/modules, which says nothing about the host's. */
 	if (!known(node->system.release) ||
 	    fs_each_line(fs, fmt("/lib/modules/%s/modules.dep", node->system.release.text),
-			 take_peermem_file, &file))
+			 take_module_file, &search))
 		return (struct fact){ 0 };
-	return file;
+	return search.file;
 }
 
 static void collect_peermem(const struct fs *fs, struct node *node)
@@ -110,7 +126,7 @@ static void collect_peermem(const struct fs *fs, struct node *node)
 	}
 	read_dir(fs, "/sys/kernel/mm/memory_peers", &node->peermem.registered);
 	if (!node->peermem.clients.len)
-		node->peermem.installed = find_peermem_file(fs, node);
+		node->peermem.installed = collect_module_file(fs, node, "nvidia_peermem");
 }
 
 void collect_kernel(const struct fs *fs, struct node *node)

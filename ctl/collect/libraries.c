@@ -81,7 +81,10 @@ static void find_providers_by_file(const struct fs *fs, struct node *node)
 		prefix = fmt("lib%s-rdmav", dev->family->provider);
 		dev->provider = FACT_IS_ABSENT;
 		list_each(file, &files)
-			if (text_starts(file, prefix))
+			if (text_starts(file, prefix) &&
+			    (process_getenv(&node->process, "RDMAV_DRIVERS") ||
+			     fs_exists(fs,
+				       fmt("/etc/libibverbs.d/%s.driver", dev->family->provider))))
 				dev->provider = fact_text(file);
 	}
 }
@@ -100,7 +103,8 @@ static void ask_verbs(struct node *node)
 	}
 	if (!known(node->libraries.verbs))
 		node->libraries.verbs = fact_text("libibverbs.so.1");
-	if (verbs_list(verbs, &listed))
+	/* Its question would make the kernel load ib_uverbs. */
+	if (!node_module(node, "ib_uverbs") || verbs_list(verbs, &listed))
 		return;
 	list_each(dev, &node->rdma) {
 		if (strings_have(&listed, dev->name))

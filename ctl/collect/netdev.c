@@ -5,9 +5,6 @@
 #include "collect/sources.h"
 #include "sys/netlink.h"
 
-/* The largest headers that RoCE puts around a payload. */
-#define ROCE_OVERHEAD_BYTES 96
-
 static const char *netdev_under_pci(const struct fs *fs, const struct rdma_port *port)
 {
 	const char *dir = fmt("%s/net", port->dev->pci->dir);
@@ -68,10 +65,25 @@ static struct netdev *read_netdev(const struct fs *fs, const char *name, const n
 	return netdev;
 }
 
+static void take_socket(char *line, void *data)
+{
+	if (strstr(line, ":12B7 "))
+		*(struct fact *)data = fact_num(1);
+}
+
+static struct fact find_roce_socket(const struct fs *fs)
+{
+	struct fact found = FACT_IS_ABSENT;
+
+	return fs_each_line(fs, "/proc/net/udp", take_socket, &found) ? (struct fact){ 0 } : found;
+}
+
 void collect_netdevs(const struct fs *fs, struct node *node)
 {
 	nl_addresses addresses = { 0 };
 
+	if (node_module(node, "rdma_rxe"))
+		node->process.roce_socket = find_roce_socket(fs);
 	if (node->live && node->ports.len)
 		netlink_addresses(&addresses);
 	list_each(port, &node->ports) {

@@ -80,8 +80,9 @@ void collect_pci(const struct fs *fs, struct node *node)
 	strings names;
 
 	node->pci_list = read_dir(fs, "/sys/bus/pci/devices", &names);
-	/* A machine without PCI still has /sys/bus. Without that, sysfs is not mounted. */
-	if (absent(node->pci_list) && !fs_exists(fs, "/sys/bus"))
+	/* A machine without PCI still has /sys/bus, and no GPU driver. */
+	if (absent(node->pci_list) && (!fs_exists(fs, "/sys/bus") || node_module(node, "nvidia") ||
+				       node_module(node, "amdgpu")))
 		node->pci_list = (struct fact){ 0 };
 	list_each(name, &names) {
 		int ret = add_chain(&scan, name);
@@ -149,6 +150,8 @@ static void read_end(const struct fs *fs, struct pci_dev *dev)
 		dev->iommu_type = read_text(fs, dev->dir, "iommu_group/type");
 	if (known(dev->iommu_group) && absent(dev->iommu_type))
 		dev->iommu_type = (struct fact){ 0 };
+	if (dev->role == ROLE_NIC)
+		dev->local_cpus = read_text(fs, dev->dir, "local_cpulist");
 	if (dev->role == ROLE_GPU)
 		parse_resource(read_text(fs, dev->dir, "resource"), dev->bar_bytes);
 }

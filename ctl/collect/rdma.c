@@ -63,6 +63,7 @@ static void read_port(const struct fs *fs, struct node *node, struct rdma_dev *d
 {
 	struct rdma_port *port = pool_new(struct rdma_port);
 	const char *dir = fmt("/sys/class/infiniband/%s/ports/%d", dev->name, number);
+	struct fact rate;
 
 	port->dev = dev;
 	port->number = number;
@@ -74,7 +75,9 @@ static void read_port(const struct fs *fs, struct node *node, struct rdma_dev *d
 		port->state = fact_error(-EBADMSG);
 	port->phys_state = parse_numbered(read_text(fs, dir, "phys_state"));
 	port->link_layer = parse_link_layer(read_text(fs, dir, "link_layer"));
-	port->rate_mbps = parse_thousandths(read_text(fs, dir, "rate"), "Gb/sec");
+	rate = read_text(fs, dir, "rate");
+	port->rate_name = rate.text;
+	port->rate_mbps = parse_thousandths(rate, "Gb/sec");
 	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
 		port->lid = read_number(fs, dir, "lid");
 		port->sm_lid = read_number(fs, dir, "sm_lid");
@@ -121,11 +124,11 @@ static struct fact imports_dmabuf(const struct node *node, const struct rdma_dev
 	return fact_num(0);
 }
 
-static void read_device(const struct fs *fs, struct node *node, const char *name)
+static void read_device(const struct fs *fs, struct node *node, const char *name, bool wedged)
 {
 	struct rdma_dev *dev = pool_new(struct rdma_dev);
 	const char *dir = fmt("/sys/class/infiniband/%s", name);
-	strings numbers;
+	strings numbers = { 0 };
 	int64_t number;
 
 	dev->name = name;
@@ -133,9 +136,11 @@ static void read_device(const struct fs *fs, struct node *node, const char *name
 	dev->node_type = parse_numbered(read_text(fs, dir, "node_type"));
 	dev->firmware = read_text(fs, dir, "fw_ver");
 	dev->node_guid = read_text(fs, dir, "node_guid");
+	dev->image_guid = read_text(fs, dir, "sys_image_guid");
 	dev->imports_dmabuf = imports_dmabuf(node, dev);
 	dev->uverbs = FACT_IS_ABSENT;
-	dev->port_list = read_dir(fs, fmt("%s/ports", dir), &numbers);
+	dev->port_list = wedged ? fact_error(-ETIMEDOUT) :
+				  read_dir(fs, fmt("%s/ports", dir), &numbers);
 	list_each(text, &numbers)
 		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX)
 			read_port(fs, node, dev, (int)number);
@@ -171,7 +176,7 @@ static void read_uverbs(const struct fs *fs, struct node *node)
 			dev->uverbs = problem;
 }
 
-void collect_rdma(const struct fs *fs, struct node *node)
+void collect_rdma(const struct fs *fs, struct node *node, const struct collect_options *options)
 {
 	strings names;
 
@@ -179,6 +184,6 @@ void collect_rdma(const struct fs *fs, struct node *node)
 	if (absent(node->rdma_list) && !fs_exists(fs, "/sys/class") && !fs_exists(fs, "/sys/bus"))
 		node->rdma_list = (struct fact){ 0 };
 	list_each(name, &names)
-		read_device(fs, node, name);
+		read_device(fs, node, name, strings_have(&options->wedged, name));
 	read_uverbs(fs, node);
 }

@@ -21,7 +21,7 @@ void collect_system(const struct fs *fs, struct node *node);
 void collect_process(const struct fs *fs, struct node *node);
 void collect_kernel(const struct fs *fs, struct node *node);
 void collect_pci(const struct fs *fs, struct node *node);
-void collect_rdma(const struct fs *fs, struct node *node);
+void collect_rdma(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_netdevs(const struct fs *fs, struct node *node);
 void collect_roles(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_pci_paths(const struct fs *fs, struct node *node);

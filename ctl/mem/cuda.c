@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* GPU memory through the CUDA driver API. A buffer is used by the thread that allocated it. */
+/* GPU memory through the CUDA driver API. Any thread may use a buffer. */
 #include "sys/cuda.h"
 
 #include <unistd.h>
@@ -147,6 +147,8 @@ static void cuda_free(struct buffer *buffer)
 
 	if (buffer->dmabuf >= 0)
 		close(buffer->dmabuf);
+	if (gpu->context)
+		gpu->cuda->cuCtxSetCurrent(gpu->context);
 	if (gpu->allocation)
 		gpu->cuda->cuMemFree_v2(gpu->allocation);
 	if (gpu->context)
@@ -156,9 +158,13 @@ static void cuda_free(struct buffer *buffer)
 static int cuda_write(struct buffer *buffer, size_t offset, const void *data, size_t bytes,
 		      struct fault *fault)
 {
-	const struct cuda_lib *cuda = ((struct gpu_memory *)buffer->private)->cuda;
-	int ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemcpyHtoD_v2, buffer->address + offset, data,
-		       bytes);
+	const struct gpu_memory *gpu = buffer->private;
+	const struct cuda_lib *cuda = gpu->cuda;
+	int ret = CALL(cuda, fault, STEP_ALLOCATE, cuCtxSetCurrent, gpu->context);
+
+	if (!ret)
+		ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemcpyHtoD_v2, buffer->address + offset,
+			   data, bytes);
 
 	return ret ? ret : CALL(cuda, fault, STEP_ALLOCATE, cuCtxSynchronize);
 }
@@ -168,10 +174,10 @@ static int cuda_read(struct buffer *buffer, size_t offset, void *data, size_t by
 {
 	struct gpu_memory *gpu = buffer->private;
 	const struct cuda_lib *cuda = gpu->cuda;
-	int ret = 0;
+	int ret = CALL(cuda, fault, STEP_COMPLETE, cuCtxSetCurrent, gpu->context);
 
-	/* Before Hopper, a NIC's writes may not yet be visible when its completion is. */
-	if (cuda->cuFlushGPUDirectRDMAWrites &&
+	/* On some GPUs a NIC's writes may not yet be visible when its completion is. */
+	if (!ret && cuda->cuFlushGPUDirectRDMAWrites &&
 	    attribute(gpu, CUDA_ATTR_WRITES_ORDERING, 0) < CUDA_ORDERING_OWNER &&
 	    (attribute(gpu, CUDA_ATTR_FLUSH_OPTIONS, 0) & CUDA_FLUSH_OPTION_HOST))
 		ret = CALL(cuda, fault, STEP_COMPLETE, cuFlushGPUDirectRDMAWrites,

@@ -22,6 +22,8 @@ struct process {
 	bool user_namespace; /* its capabilities then count for nothing on the host */
 	struct fact environment; /* known when @environ is */
 	strings environ;
+	struct fact
+		roce_socket; /* whether its network namespace listens on UDP 4791; for rxe only */
 };
 
 struct kmodule {

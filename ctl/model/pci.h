@@ -64,7 +64,7 @@ struct pci_dev {
 	bool on_path; /* has a role or is above one; only these have the facts from numa_node on */
 
 	struct fact vendor, device, class, driver;
-	struct fact numa_node, iommu_group, iommu_type;
+	struct fact numa_node, local_cpus, iommu_group, iommu_type;
 	struct pci_config config;
 	struct fact bar_bytes[6]; /* memory BARs */
 	LIST(struct pci_peer) peers;

@@ -70,11 +70,17 @@ const char *port_link_name(const struct rdma_port *port)
 	return name_of(port->link_layer, names, ARRAY_SIZE(names));
 }
 
-/* Routable beats link-local, then v2 beats v1, then IPv4 beats IPv6. */
+/*
+ * Routable beats link-local, then v2 beats v1, then IPv4 beats IPv6. But every port has an fe80
+ * GID whether or not the IP stack has that address, and only v1 works without it.
+ */
 static int gid_rank(const struct gid *gid)
 {
-	return 4 * !ip_is_link_local(&gid->raw) + 2 * (gid->type == GID_ROCE_V2) +
-	       ip_is_v4(&gid->raw);
+	bool v2 = gid->type == GID_ROCE_V2;
+
+	if (IN6_IS_ADDR_LINKLOCAL(&gid->raw))
+		return !v2;
+	return 2 + 4 * !ip_is_link_local(&gid->raw) + 2 * v2 + ip_is_v4(&gid->raw);
 }
 
 const struct gid *port_best_gid(const struct rdma_port *port)
@@ -124,6 +130,14 @@ bool ip_is_link_local(const struct in6_addr *ip)
 {
 	return IN6_IS_ADDR_LINKLOCAL(ip) ||
 	       (ip_is_v4(ip) && ip->s6_addr[12] == 169 && ip->s6_addr[13] == 254);
+}
+
+bool ip_same_prefix(const struct in6_addr *a, const struct in6_addr *b, int bits)
+{
+	for (int bit = 0; bit < MIN(bits, 128); bit++)
+		if ((a->s6_addr[bit / 8] ^ b->s6_addr[bit / 8]) & 0x80 >> bit % 8)
+			return false;
+	return true;
 }
 
 const char *ip_text(const struct in6_addr *ip)

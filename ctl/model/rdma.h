@@ -38,6 +38,7 @@ struct rdma_port {
 	const char *name; /* "mlx5_0/1" */
 	const char *dir;
 	struct fact state, phys_state, link_layer, rate_mbps, mtu_bytes, lid, sm_lid;
+	const char *rate_name; /* "400 Gb/sec (4X NDR)" */
 	struct fact link_downed;
 	struct fact gid_table; /* known when @gids is complete */
 	LIST(struct gid) gids;
@@ -59,7 +60,7 @@ struct rdma_dev {
 	bool software;
 	bool registered; /* gdr.ko was told of it */
 	struct fact node_type; /* 4 is iWARP */
-	struct fact driver, firmware, node_guid, imports_dmabuf;
+	struct fact driver, firmware, node_guid, image_guid, imports_dmabuf;
 	struct fact uverbs; /* the path of its device node */
 	struct fact uverbs_access, provider;
 	struct fact port_list; /* known when @ports is complete */
@@ -67,6 +68,8 @@ struct rdma_dev {
 };
 
 #define NODE_TYPE_IWARP 4
+/* The largest headers that RoCE puts around a payload. */
+#define ROCE_OVERHEAD_BYTES 96
 
 typedef LIST(const struct rdma_port) rdma_ports;
 
@@ -87,6 +90,7 @@ const char *gid_type_name(enum gid_type type);
 bool ip_is_v4(const struct in6_addr *ip);
 /* fe80::/10 or 169.254/16 */
 bool ip_is_link_local(const struct in6_addr *ip);
+bool ip_same_prefix(const struct in6_addr *a, const struct in6_addr *b, int bits);
 const char *ip_text(const struct in6_addr *ip);
 
 #endif

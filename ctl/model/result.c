@@ -17,6 +17,18 @@ int fault_set(struct fault *fault, enum step step, int err, const char *format, 
 	return err > 0 ? -err : -EIO;
 }
 
+int fault_of_peer(struct fault *fault, int err, const char *format, ...)
+{
+	va_list args;
+	int ret;
+
+	va_start(args, format);
+	ret = fault_set(fault, STEP_CONNECT, err, "%s", vfmt(format, args));
+	va_end(args);
+	fault->trouble = TROUBLE_PEER;
+	return ret;
+}
+
 int fault_unsupported(struct fault *fault, enum step step, const char *why)
 {
 	fault_set(fault, step, 0, "%s", why);
@@ -26,10 +38,12 @@ int fault_unsupported(struct fault *fault, enum step step, const char *why)
 
 const char *fault_text(const struct fault *fault)
 {
-	if (fault->err)
-		return fmt("%s: %s: %s", step_name(fault->step), fault->text,
-			   errno_text(fault->err));
-	return fmt("%s: %s", step_name(fault->step), fault->text);
+	const char *text = fault->err ? fmt("%s: %s", fault->text, errno_text(fault->err)) :
+					fault->text;
+
+	if (fault->trouble != TROUBLE_PEER && fault->trouble != TROUBLE_GID)
+		text = fmt("%s: %s", step_name(fault->step), text);
+	return fmt("%s%s", fault->at_peer ? "the peer reports: " : "", text);
 }
 
 bool results_verify_rdma(const results *list)

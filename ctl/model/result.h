@@ -20,9 +20,21 @@ enum step {
 	STEP_RELEASE,
 };
 
+/* What kind of failure it was, where the code that met it can tell. */
+enum trouble {
+	TROUBLE_OTHER,
+	TROUBLE_DRIVER, /* a call hung or crashed, instead of answering */
+	TROUBLE_PEER, /* it cannot be reached, died, stalled or made no sense */
+	TROUBLE_GID, /* the two ends' addresses cannot work together */
+	TROUBLE_NO_PATH, /* not even a small packet arrives */
+	TROUBLE_BLACK_HOLE, /* small packets arrive, and full-size ones do not */
+};
+
 /* Why a step failed. It holds no pointer, so that it can cross a pipe. */
 struct fault {
 	enum step step;
+	enum trouble trouble;
+	bool at_peer; /* it happened at the other end, which told us */
 	bool unsupported; /* the device says that it has no such feature; nothing is broken */
 	bool gpu_incapable; /* and the feature is GPUDirect RDMA itself */
 	int err; /* errno, or 0 */
@@ -48,6 +60,7 @@ typedef LIST(struct result) results;
 
 /* Fills in @fault, and returns -@err, or -EIO if that is 0. */
 int fault_set(struct fault *fault, enum step step, int err, const char *format, ...) PRINTF_LIKE(4);
+int fault_of_peer(struct fault *fault, int err, const char *format, ...) PRINTF_LIKE(3);
 int fault_unsupported(struct fault *fault, enum step step, const char *why);
 /* "register: ibv_reg_mr of 4 MiB: EFAULT (Bad address)" */
 const char *fault_text(const struct fault *fault);

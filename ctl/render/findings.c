@@ -7,39 +7,44 @@
 #define BRIEF_LINES 4
 #define BRIEF_SUBJECTS 8
 
-static void print_finding(const struct finding *f, bool verbose)
+static void print_finding(FILE *out, const struct finding *f, bool verbose)
 {
 	static const enum colour colours[] = { COLOUR_NONE, COLOUR_DOUBT, COLOUR_DOUBT,
 					       COLOUR_BAD };
 	size_t shown = verbose ? f->evidence.len : MIN(f->evidence.len, BRIEF_LINES);
 	const char *name = severity_name(f->severity);
+	bool brief = f->severity == SEV_INFO && !verbose;
 
-	printf("%s%*s", paint(colours[f->severity], name), INDENT - (int)strlen(name), "");
-	print_continued(stdout, INDENT, INDENT, fmt("%s: %s", f->id, f->summary));
-	if (f->severity == SEV_INFO && !verbose)
+	fprintf(out, "%s%*s", out == stdout ? paint(colours[f->severity], name) : name,
+		INDENT - (int)strlen(name), "");
+	print_continued(
+		out, INDENT, INDENT,
+		fmt("%s: %s%s", f->id, f->summary,
+		    brief && f->subjects.len ? fmt(" (%s)", strings_brief(&f->subjects, 2)) : ""));
+	if (brief)
 		return;
 	if (f->subjects.len > 1)
-		print_folded(stdout, "  on:", INDENT,
+		print_folded(out, "  on:", INDENT,
 			     strings_brief(&f->subjects, verbose ? SIZE_MAX : BRIEF_SUBJECTS));
 	for (size_t i = 0; i < shown; i++)
-		print_folded(stdout, i ? "" : "  seen:", INDENT, f->evidence.at[i]);
+		print_folded(out, i ? "" : "  seen:", INDENT, f->evidence.at[i]);
 	if (shown < f->evidence.len)
-		print_folded(stdout, "", INDENT,
+		print_folded(out, "", INDENT,
 			     fmt("and %zu more; -v shows all", f->evidence.len - shown));
 	if (f->advice)
-		print_folded(stdout, "  fix:", INDENT, f->advice);
+		print_folded(out, "  fix:", INDENT, f->advice);
 	list_each(command, &f->commands)
-		printf("%*s  %s\n", INDENT, "", text_safe(command));
+		fprintf(out, "%*s  %s\n", INDENT, "", text_safe(command));
 	if (f->caveat)
-		print_folded(stdout, "", INDENT, f->caveat);
+		print_folded(out, "", INDENT, f->caveat);
 }
 
-void print_findings(const struct diagnosis *diagnosis, bool verbose)
+void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
 {
 	list_each(f, &diagnosis->findings)
-		print_finding(f, verbose);
+		print_finding(out, f, verbose);
 	if (diagnosis->findings.len)
-		putchar('\n');
+		fputc('\n', out);
 }
 
 static void print_verdict(const char *label, enum verdict verdict, const char *remark)

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "model/finding.h"
-#include "model/result.h"
+#include "model/run.h"
 
 /* NULL gives null. Bytes that are not UTF-8 are escaped as on a terminal. */
 json_t *json_text(const char *text);
@@ -23,6 +23,8 @@ void json_add_diagnosis(json_t *report, const struct node *node, const struct di
 void json_add_node(json_t *report, const struct node *node, const routes *gpus);
 void json_add_topology(json_t *report, const struct node *node, const struct topology *topology);
 void json_add_results(json_t *report, const results *list);
+void json_add_pings(json_t *report, const struct run *run, const struct sample *pings);
+void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks);
 /* Prints and frees it. */
 void json_print(json_t *report);
 

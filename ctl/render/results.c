@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl test` as text: a row for each port and kind of memory. */
+#include "render/run.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "util/units.h"
@@ -69,13 +70,17 @@ static const char *rdma_remark(const results *list)
 	return "verified on a software device only";
 }
 
-void print_results(const results *list, const struct diagnosis *diagnosis, bool verbose)
+void print_results(const results *list, const judgements *speeds, const struct diagnosis *diagnosis,
+		   bool verbose)
 {
 	print_table(list);
 	if (!list->len)
 		puts("There is no active port to test.\n");
+	print_judgements(speeds);
+	if (speeds->len)
+		putchar('\n');
 	print_skips(list);
-	print_findings(diagnosis, verbose);
+	print_findings(stdout, diagnosis, verbose);
 	print_verdicts(diagnosis, rdma_remark(list),
 		       results_verify_gpudirect(list) ?
 			       fmt("verified on %s", text_count(results_verified_gpus(list), "GP"

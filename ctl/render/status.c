@@ -106,7 +106,10 @@ static void print_way(const char *label, const routes *gpus, bool dmabuf)
 	list_each(route, gpus) {
 		const struct way *way = dmabuf ? &route->dmabuf : &route->peermem;
 
-		strings_add_once(&answers, fmt("%s: %s", cell_answer(way->usable), way->why));
+		/* The finding on such a GPU says it once, and names it. */
+		if (way->obstacle != OBSTACLE_GPU || route->fitness == GPU_INCAPABLE)
+			strings_add_once(&answers,
+					 fmt("%s: %s", cell_answer(way->usable), way->why));
 	}
 	for (size_t i = 0; i < answers.len; i++)
 		print_folded(stdout, i ? "" : label, INDENT, answers.at[i]);
@@ -200,6 +203,6 @@ void print_status(const struct node *node, const routes *gpus, const struct diag
 	print_way("dma-buf", gpus, true);
 	if (gpus->len)
 		putchar('\n');
-	print_findings(diagnosis, verbose);
+	print_findings(stdout, diagnosis, verbose);
 	print_verdicts(diagnosis, NULL, NULL);
 }

@@ -3,10 +3,12 @@
 #ifndef RENDER_TEXT_H
 #define RENDER_TEXT_H
 
-#include "model/finding.h"
-#include "model/result.h"
+#include <stdio.h>
 
-void print_findings(const struct diagnosis *diagnosis, bool verbose);
+#include "model/finding.h"
+#include "model/run.h"
+
+void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose);
 /* Each remark may be NULL. */
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
 		    const char *gpudirect_remark);
@@ -14,6 +16,9 @@ void print_status(const struct node *node, const routes *gpus, const struct diag
 		  bool verbose);
 void print_topology(const struct node *node, const struct topology *topology);
 void print_tree(const struct node *node);
-void print_results(const results *list, const struct diagnosis *diagnosis, bool verbose);
+void print_results(const results *list, const judgements *speeds, const struct diagnosis *diagnosis,
+		   bool verbose);
+void print_pings(const struct run *run, const struct sample *pings);
+void print_rxe(const struct rxe_attempt *attempt, const results *checks);
 
 #endif

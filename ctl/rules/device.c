@@ -37,7 +37,7 @@ static void check_no_device(struct inquiry *q)
 		f->advice = "If an RDMA NIC is fitted, check that lspci shows it and that its RDMA "
 			    "driver (such as irdma or bnxt_re) is loaded. To try RDMA without one, "
 			    "put Soft-RoCE on an Ethernet interface:";
-		finding_command(f, "rdma link add rxe0 type rxe netdev INTERFACE");
+		finding_command(f, "gdrctl rxe add");
 	}
 	f->at_best = VERDICT_UNSUPPORTED;
 	finding_evidence(f, "/sys/class/infiniband lists no device");

@@ -113,7 +113,7 @@ static void check_access(struct inquiry *q)
 		if (route->fitness != GPU_NOT_GIVEN)
 			continue;
 		f = report(q, none ? SEV_FAIL : SEV_INFO, route->gpu->pci->bdf);
-		finding_evidence(f, "the device node of %s: %s", route->gpu->pci->label,
+		finding_evidence(f, "a device node that %s needs: %s", route->gpu->pci->label,
 				 fact_why(route->gpu->node_access));
 		if (none)
 			f->advice = "Ask the runtime or the scheduler for GPUs: docker's --gpus, a "
@@ -157,7 +157,7 @@ const struct rule gpu_rules[] = {
 	},
 	{
 		.id = "gpu.unsupported",
-		.summary = "GPUDirect RDMA does not apply to a GPU",
+		.summary = "GPUDirect RDMA is not available on this kind of GPU",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_unsupported,
 	},

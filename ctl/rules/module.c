@@ -9,7 +9,7 @@ static void check_module(struct inquiry *q)
 
 	if (known(module->version))
 		return;
-	f = report(q, SEV_INFO, "gdr");
+	f = report(q, SEV_INFO, NULL);
 	if (!q->node->live) {
 		finding_evidence(f, "a sysroot cannot be asked");
 	} else if (!module->loaded) {
@@ -27,8 +27,7 @@ static void check_module(struct inquiry *q)
 const struct rule module_rules[] = {
 	{
 		.id = "module.unavailable",
-		.summary = "without gdr.ko, the kernel's P2PDMA verdicts and DMA devices are not "
-			   "seen",
+		.summary = "without gdr.ko, P2PDMA verdicts and DMA devices are not seen",
 		.check = check_module,
 	},
 	{ 0 },

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The way between a GPU and its NICs. */
+#include <errno.h>
+
 #include "rules/rule.h"
 
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic)
@@ -117,7 +119,31 @@ static void check_distance(struct inquiry *q)
 	}
 }
 
+static void check_responding(struct inquiry *q)
+{
+	list_each(dev, &q->node->pci) {
+		struct finding *f;
+
+		if ((dev->role != ROLE_GPU && dev->role != ROLE_NIC) ||
+		    dev->config.acs_ctrl.err != ENODEV)
+			continue;
+		f = report(q, SEV_FAIL, dev->bdf);
+		if (dev->role == ROLE_NIC)
+			f->bearing = BEARS_RDMA;
+		finding_evidence(f, "the config space of %s (%s) reads as all ones", dev->bdf,
+				 dev->label);
+		f->advice = "Power-cycle the node. If it happens again, check the card's seating, "
+			    "power and cooling.";
+	}
+}
+
 const struct rule pcie_rules[] = {
+	{
+		.id = "pcie.not-responding",
+		.summary = "a device has fallen off the bus",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_responding,
+	},
 	{
 		.id = "pcie.acs-redirect",
 		.summary = "a switch port sends GPU-NIC traffic up to the root complex instead of "

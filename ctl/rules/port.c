@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Are the ports that matter up? */
+#include "analysis/ceiling.h"
 #include "rules/rule.h"
 
 #define LID_UNASSIGNED 0xffff
@@ -36,7 +37,7 @@ static const struct gpu *deprived_gpu(const struct inquiry *q, const struct rdma
 static bool all_inactive(const struct node *node)
 {
 	list_each(port, &node->ports)
-		if (port_active(port) || !known(port->state))
+		if ((port_active(port) || !known(port->state)) && port_in_view(node, port))
 			return false;
 	return true;
 }
@@ -50,7 +51,7 @@ static bool awaits_manager(const struct rdma_port *port)
 static bool any_meant_for_use(const struct node *node)
 {
 	list_each(port, &node->ports)
-		if (sign_of_use(port) || awaits_manager(port))
+		if ((sign_of_use(port) || awaits_manager(port)) && port_in_view(node, port))
 			return true;
 	return false;
 }
@@ -62,15 +63,15 @@ static enum severity weigh_inactive(const struct inquiry *q, const struct rdma_p
 
 	if (all_inactive(q->node))
 		return meant || !any_meant_for_use(q->node) ? SEV_FAIL : SEV_INFO;
-	if (deprived_gpu(q, port))
-		return meant ? SEV_FAIL : SEV_WARN;
-	return meant ? SEV_WARN : SEV_INFO;
+	if (!meant)
+		return SEV_INFO;
+	return deprived_gpu(q, port) ? SEV_FAIL : SEV_WARN;
 }
 
-static bool is_down(const struct rdma_port *port)
+static bool is_down(const struct node *node, const struct rdma_port *port)
 {
 	return known(port->state) && !port_active(port) && !awaits_manager(port) &&
-	       !rdma_dev_folded(port->dev);
+	       port_in_view(node, port);
 }
 
 static void advise_down(struct finding *f, const struct rdma_port *port)
@@ -103,7 +104,7 @@ static void check_down(struct inquiry *q)
 
 		if (!known(port->state))
 			report_unread(q, port->name, "the state of a port", port->state);
-		if (!is_down(port) || weigh_inactive(q, port) == SEV_INFO)
+		if (!is_down(q->node, port) || weigh_inactive(q, port) == SEV_INFO)
 			continue;
 		f = report(q, weigh_inactive(q, port), port->name);
 		gpu = deprived_gpu(q, port);
@@ -118,7 +119,7 @@ static void check_down(struct inquiry *q)
 static void check_unused(struct inquiry *q)
 {
 	list_each(port, &q->node->ports)
-		if (is_down(port) && weigh_inactive(q, port) == SEV_INFO)
+		if (is_down(q->node, port) && weigh_inactive(q, port) == SEV_INFO)
 			finding_evidence(report(q, SEV_INFO, port->name), "%s is %s (%s)",
 					 port->name, port_state_name(port->state),
 					 port_phys_name(port->phys_state));
@@ -129,7 +130,7 @@ static void check_subnet_manager(struct inquiry *q)
 	list_each(port, &q->node->ports) {
 		struct finding *f;
 
-		if (!awaits_manager(port) || rdma_dev_folded(port->dev))
+		if (!awaits_manager(port) || !port_in_view(q->node, port))
 			continue;
 		f = report(q, weigh_inactive(q, port), port->name);
 		finding_evidence(f, "%s has a link (%s) but is in state %s", port->name,
@@ -144,7 +145,76 @@ static void check_subnet_manager(struct inquiry *q)
 	}
 }
 
+/* Whether the port is one that a GPU job would use: a GPU's own, or half of a port that is in use.
+ */
+static bool serves_jobs(const struct inquiry *q, const struct rdma_port *port)
+{
+	list_each(route, q->routes)
+		if (route->port == port && route->distance <= DISTANCE_PXB)
+			return true;
+	list_each(other, &q->node->ports)
+		if (other != port && port_has_address(other) && !rdma_dev_folded(other->dev) &&
+		    ports_share_cable(port, other))
+			return true;
+	return false;
+}
+
+static bool any_addressed(const struct node *node)
+{
+	list_each(port, &node->ports)
+		if (port_active(port) &&
+		    (!fact_is(port->link_layer, LINK_ETHERNET) || port_has_address(port)) &&
+		    port_in_view(node, port))
+			return true;
+	return false;
+}
+
+static void check_address(struct inquiry *q)
+{
+	list_each(port, &q->node->ports) {
+		enum severity severity = SEV_INFO;
+		struct finding *f;
+
+		if (!port_active(port) || port_has_address(port) ||
+		    fact_is(port->link_layer, LINK_INFINIBAND) || absent(port->link_layer) ||
+		    !port_in_view(q->node, port))
+			continue;
+		if (!known(port->link_layer) || !known(port->gid_table)) {
+			report_unread(q, port->name, "a port's link layer or GID table",
+				      known(port->link_layer) ? port->gid_table : port->link_layer);
+			continue;
+		}
+		if (!any_addressed(q->node))
+			severity = port->gids.len ? SEV_WARN : SEV_FAIL;
+		else if (serves_jobs(q, port) && port->gids.len)
+			severity = SEV_WARN;
+		f = report(q, severity, port->name);
+		if (!port->gids.len) {
+			f->scope = SCOPE_PROCESS;
+			finding_evidence(f, "%s has no GID in this network namespace", port->name);
+			f->advice = "Its interface is elsewhere. Run with the host's network, or "
+				    "give the container an interface on that NIC.";
+			continue;
+		}
+		if (port->netdev)
+			finding_subject(f, port->netdev->name);
+		finding_evidence(f, "%s (%s) has only link-local GIDs", port->name,
+				 port->netdev ? port->netdev->name : "no interface");
+		f->advice = "Give it an address, in a subnet that no other interface here is in:";
+		finding_command(f, "ip address add ADDRESS/PREFIX dev %s",
+				port->netdev ? text_shell(port->netdev->name) : "INTERFACE");
+		f->caveat = "That lasts until the next reboot; store it in the network "
+			    "configuration.";
+	}
+}
+
 const struct rule port_rules[] = {
+	{
+		.id = "roce.no-address",
+		.summary = "an active RoCE port has no IP address, so jobs cannot use it",
+		.bearing = BEARS_RDMA,
+		.check = check_address,
+	},
 	{
 		.id = "port.down",
 		.summary = "a port that is needed is down",

@@ -11,6 +11,7 @@
 #include "util/units.h"
 
 struct inquiry {
+	const struct evidence *evidence;
 	const struct node *node;
 	const routes *routes;
 	const results *results;
@@ -28,7 +29,7 @@ struct rule {
 
 /* Each area's table ends with an empty entry. */
 extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_rules[], pcie_rules[],
-	port_rules[], registration_rules[], verbs_rules[], xfer_rules[];
+	port_rules[], registration_rules[], run_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
 
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);

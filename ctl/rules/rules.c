@@ -3,8 +3,8 @@
 #include "rules/rule.h"
 
 static const struct rule *const areas[] = {
-	device_rules,	    verbs_rules, port_rules, memlock_rules, gpu_rules,
-	registration_rules, pcie_rules,	 xfer_rules, module_rules,
+	device_rules, verbs_rules, port_rules, memlock_rules, gpu_rules,    registration_rules,
+	pcie_rules,   rxe_rules,   xfer_rules, run_rules,     module_rules, NULL,
 };
 
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject)
@@ -29,10 +29,12 @@ struct finding *report_unread(struct inquiry *q, const char *subject, const char
 {
 	struct finding *f = report(q, SEV_UNKNOWN, subject);
 
-	f->summary = fmt("%s could not be read", what);
-	finding_evidence(f, "%s: %s", subject ? subject : what, fact_why(fact));
+	f->summary = fmt("not decided, because %s could not be read", what);
+	finding_evidence(f, "%s: %s", subject ? subject : what,
+			 absent(fact) ? "the file for that is missing" : fact_why(fact));
 	if (!q->node->live)
-		f->advice = "Capture the tree again as root, or run gdrctl on the node itself.";
+		f->advice = "The sysroot does not settle it. Run gdrctl on the node itself, as "
+			    "root.";
 	else if (fact.state == FACT_DENIED && node_in_container(q->node))
 		f->advice = "Run gdrctl as root on the host.";
 	else if (fact.state == FACT_DENIED)
@@ -64,14 +66,15 @@ static void admit(struct diagnosis *diagnosis, struct finding *f)
 		diagnosis->gpudirect = MAX(diagnosis->gpudirect, verdict_of(f));
 }
 
-struct diagnosis *diagnose(const struct evidence *evidence)
+static struct diagnosis *run_areas(const struct rule *const *area, const struct evidence *evidence)
 {
 	struct diagnosis *diagnosis = pool_new(struct diagnosis);
 	LIST(struct finding) found = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(areas); i++) {
-		for (const struct rule *rule = areas[i]; rule->id; rule++) {
+	for (; *area; area++) {
+		for (const struct rule *rule = *area; rule->id; rule++) {
 			struct inquiry q = {
+				.evidence = evidence,
 				.node = evidence->node,
 				.routes = &evidence->routes,
 				.results = &evidence->results,
@@ -89,4 +92,16 @@ struct diagnosis *diagnose(const struct evidence *evidence)
 			if ((int)f->severity == severity)
 				admit(diagnosis, f);
 	return diagnosis;
+}
+
+struct diagnosis *diagnose(const struct evidence *evidence)
+{
+	return run_areas(areas, evidence);
+}
+
+struct diagnosis *diagnose_transfers(const struct evidence *evidence)
+{
+	static const struct rule *const own[] = { rxe_rules, xfer_rules, run_rules, NULL };
+
+	return run_areas(own, evidence);
 }

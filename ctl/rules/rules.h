@@ -4,14 +4,21 @@
 #define RULES_RULES_H
 
 #include "model/finding.h"
-#include "model/result.h"
+#include "model/run.h"
 
 struct evidence {
 	const struct node *node;
 	routes routes;
-	results results; /* empty unless transfers were run */
+	/* The rest is empty unless the command did that. */
+	results results;
+	judgements judgements;
+	const struct run *run;
+	const struct rxe_attempt *rxe;
 };
 
 struct diagnosis *diagnose(const struct evidence *evidence);
+
+/* Only what the command's own doing showed, and not the state of the node. */
+struct diagnosis *diagnose_transfers(const struct evidence *evidence);
 
 #endif

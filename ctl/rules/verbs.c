@@ -2,6 +2,15 @@
 /* Can a program here open the RDMA devices? */
 #include "rules/rule.h"
 
+/* A multi-plane ConnectX has a second device for subnet management, made without a node. */
+static bool is_management_twin(const struct node *node, const struct rdma_dev *dev)
+{
+	list_each(other, &node->rdma)
+		if (dev->pci && other->pci == dev->pci && known(other->uverbs))
+			return true;
+	return false;
+}
+
 static void check_uverbs(struct inquiry *q)
 {
 	list_each(dev, &q->node->rdma) {
@@ -9,7 +18,7 @@ static void check_uverbs(struct inquiry *q)
 
 		if (unread(dev->uverbs))
 			report_unread(q, dev->name, "/sys/class/infiniband_verbs", dev->uverbs);
-		if (!absent(dev->uverbs))
+		if (!absent(dev->uverbs) || is_management_twin(q->node, dev))
 			continue;
 		f = report(q, SEV_FAIL, dev->name);
 		if (node_module(q->node, "ib_uverbs")) {
@@ -127,7 +136,9 @@ static void check_provider(struct inquiry *q)
 		if (!absent(dev->provider))
 			continue;
 		f = report_missing(q, own, dev->name);
-		finding_evidence(f, "libibverbs has no %s provider that fits it",
+		finding_evidence(f,
+				 "libibverbs has no %s provider that fits it, or /etc/libibverbs.d "
+				 "does not name it",
 				 dev->family ? dev->family->provider : dev->name);
 		fix_install(f, q->node, "ibverbs-providers", "libibverbs", "libibverbs");
 	}

@@ -10,16 +10,11 @@ static bool host_failed(const results *list, const struct rdma_port *port)
 	return false;
 }
 
-static bool data_failed(const struct result *result)
-{
-	return result->outcome == OUTCOME_FAIL &&
-	       (result->fault.step == STEP_COMPLETE || result->fault.step == STEP_COMPARE);
-}
-
 bool route_transfer_failed(const results *list, const struct route *route)
 {
 	list_each(result, list)
-		if (result->route == route && data_failed(result))
+		if (result->route == route && result->outcome == OUTCOME_FAIL &&
+		    result->fault.step == STEP_COMPLETE)
 			return !host_failed(list, result->port);
 	return false;
 }
@@ -29,17 +24,35 @@ static bool explained_elsewhere(const struct inquiry *q, const struct result *re
 	const struct route *route = result->route;
 
 	if (fault_is_memlock(q->node, &result->fault))
-		return true;
+		return !q->evidence->rxe;
 	if (!route)
 		return false;
 	if (result_refused(result))
 		return true;
-	return route_in_use(route) && route_transfer_failed(q->results, route) &&
+	return result->fault.step == STEP_COMPLETE && route_in_use(route) &&
+	       route_transfer_failed(q->results, route) &&
 	       redirecting_bridges(route, rdma_position(route->port->dev)).len;
+}
+
+static void advise(struct finding *f, const struct fault *fault, bool has_cause)
+{
+	if (has_cause && !f->advice) {
+		f->advice = "Remove that cause, and run it again.";
+	} else if (!has_cause) {
+		f->advice = fault->step == STEP_COMPARE ? "Take the node out of service, and look "
+							  "for PCIe, IOMMU and memory errors in "
+							  "the kernel log:" :
+							  "No cause could be checked from here. "
+							  "The kernel log may have one:";
+		finding_command(f, "dmesg | grep -iE "
+				   "'AER|DMAR|IO_PAGE_FAULT|smmu|Xid|mlx|infiniband'");
+	}
 }
 
 static void report_failures(struct inquiry *q, bool wrong_data)
 {
+	bool node_at_fault = false;
+
 	list_each(result, q->results) {
 		struct finding *f;
 
@@ -51,26 +64,83 @@ static void report_failures(struct inquiry *q, bool wrong_data)
 			finding_subject(f, result->route->gpu->pci->bdf);
 		else
 			f->bearing = BEARS_RDMA;
+		node_at_fault |= !fault_is_the_jobs(q->node, &result->fault);
+		f->scope = node_at_fault ? SCOPE_NODE : SCOPE_PROCESS;
 		finding_evidence(f, "%s, %s memory: %s", result->port->name,
 				 memory_name(result->memory), result->reason);
-		f->advice = wrong_data ? "Take the node out of service, and look for PCIe, IOMMU "
-					 "and "
-					 "memory errors in the kernel log:" :
-					 "No cause could be checked from here. The kernel log may "
-					 "have one:";
-		finding_command(f, "dmesg | grep -iE "
-				   "'AER|DMAR|IO_PAGE_FAULT|smmu|Xid|mlx|infiniband'");
+		advise(f, &result->fault, failure_cause(q->node, result));
+	}
+}
+
+/* This node's facts can confirm a cause only for a fault of this end. */
+static struct result run_as_result(const struct inquiry *q, const struct run *run)
+{
+	const struct run_end *end = &run->local[run->failed_rail];
+	struct result result = { .memory = end->memory,
+				 .outcome = OUTCOME_FAIL,
+				 .fault = run->fault };
+
+	list_each(port, &q->node->ports)
+		if (!run->fault.at_peer && text_is(port->name, end_name(end)))
+			result.port = port;
+	list_each(route, q->routes)
+		if (text_is(route->gpu->pci->bdf, end->gpu))
+			result.route = route;
+	return result;
+}
+
+static void report_run(struct inquiry *q, bool wrong_data)
+{
+	const struct run *run = q->evidence->run;
+	struct result result;
+	struct finding *f;
+
+	if (!run || !run->failed || run->fault.trouble != TROUBLE_OTHER ||
+	    (run->fault.step == STEP_COMPARE) != wrong_data)
+		return;
+	result = run_as_result(q, run);
+	f = report(q, SEV_FAIL, result.port ? result.port->name : NULL);
+	/* Between two hosts, either or the fabric may be to blame. */
+	f->scope = run->fault.step < STEP_CONNECT ? SCOPE_PROCESS :
+		   run->loopback		  ? SCOPE_NODE :
+						    SCOPE_FABRIC;
+	finding_evidence(f, "%s",
+			 result.port ? failure_reason(q->node, &result) : fault_text(&run->fault));
+	f->advice = "To see whether each host works on its own, run this on both:";
+	finding_command(f, "gdrctl test");
+}
+
+static void check_slow(struct inquiry *q)
+{
+	list_each(judgement, &q->evidence->judgements) {
+		struct finding *f;
+
+		if (!judgement->slow)
+			continue;
+		f = report(q, SEV_WARN, judgement->subject);
+		if (!judgement->on_gpu)
+			f->bearing = BEARS_RDMA;
+		if (q->evidence->run && !q->evidence->run->loopback)
+			f->scope = SCOPE_FABRIC;
+		finding_evidence(f, "%s: %.1f Gb/s, where %s allows %.4g", judgement->subject,
+				 judgement->gbps, judgement->ceiling.limit,
+				 (double)judgement->ceiling.mbps / 1000);
+		f->advice = "Try more queue pairs (-q 4). If only GPU memory is slow, look at ACS "
+			    "and the distance in "
+			    "gdrctl topo; if only runs between hosts are, look at the switch.";
 	}
 }
 
 static void check_failed(struct inquiry *q)
 {
 	report_failures(q, false);
+	report_run(q, false);
 }
 
 static void check_corrupt(struct inquiry *q)
 {
 	report_failures(q, true);
+	report_run(q, true);
 }
 
 const struct rule xfer_rules[] = {
@@ -85,6 +155,12 @@ const struct rule xfer_rules[] = {
 		.summary = "a transfer completed with the wrong data",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_corrupt,
+	},
+	{
+		.id = "xfer.slow",
+		.summary = "a path is slower than its port and PCIe links allow",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_slow,
 	},
 	{ 0 },
 };

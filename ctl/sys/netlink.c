@@ -106,6 +106,24 @@ int netlink_port_netdev(const char *device, uint32_t port, const char **netdev)
 	return ret || *netdev ? ret : -ENOENT;
 }
 
+int netlink_add_rxe(const char *device, const char *netdev)
+{
+	struct nl_msg *msg = rdma_message(RDMA_NLDEV_CMD_NEWLINK, NLM_F_ACK);
+
+	nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, device);
+	nla_put_string(msg, RDMA_NLDEV_ATTR_LINK_TYPE, "rxe");
+	nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, netdev);
+	return rdma_exchange(msg, NULL, NULL);
+}
+
+int netlink_del_link(const char *device)
+{
+	struct nl_msg *msg;
+	int ret = device_message(device, RDMA_NLDEV_CMD_DELLINK, NLM_F_ACK, &msg);
+
+	return ret ? ret : rdma_exchange(msg, NULL, NULL);
+}
+
 static void take_address(struct nl_object *object, void *data)
 {
 	struct rtnl_addr *addr = (struct rtnl_addr *)object;

@@ -19,4 +19,7 @@ typedef LIST(struct nl_address) nl_addresses;
 int netlink_port_netdev(const char *device, uint32_t port, const char **netdev);
 int netlink_addresses(nl_addresses *addresses);
 
+int netlink_add_rxe(const char *device, const char *netdev);
+int netlink_del_link(const char *device);
+
 #endif

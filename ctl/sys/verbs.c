@@ -29,3 +29,18 @@ int verbs_list(const struct verbs_lib *verbs, strings *names)
 	verbs->free_device_list(devices);
 	return 0;
 }
+
+struct ibv_mr *verbs_reg_data_direct(struct ibv_pd *pd, size_t bytes, uint64_t iova, int fd,
+				     int access)
+{
+	static const struct dl_symbol symbols[] = { { "mlx5dv_reg_dmabuf_mr" } };
+	static struct ibv_mr *(*reg)(struct ibv_pd * pd, uint64_t offset, size_t length,
+				     uint64_t iova, int fd, int access, int mlx5_access);
+	static struct dl_library library = DL_LIBRARY("libmlx5.so.1", symbols, &reg);
+	const int access_data_direct = 1;
+
+	if (dl_load(&library, NULL))
+		return reg(pd, 0, bytes, iova, fd, access, access_data_direct);
+	errno = EOPNOTSUPP;
+	return NULL;
+}

@@ -29,6 +29,20 @@ static int create_queues(struct link *link, struct fault *fault)
 	return link->recv_cq ? 0 : fault_set(fault, STEP_CONNECT, errno, "ibv_create_cq");
 }
 
+/* From here on it takes receives. */
+static int move_to_init(struct link *link, struct ibv_qp *qp, struct fault *fault)
+{
+	struct ibv_qp_attr attr = {
+		.qp_state = IBV_QPS_INIT,
+		.port_num = link->nic->port,
+		.qp_access_flags = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
+	};
+	int err = link->nic->verbs->modify_qp(
+		qp, &attr, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+
+	return err ? fault_set(fault, STEP_CONNECT, err, "ibv_modify_qp to INIT") : 0;
+}
+
 static int create_qp(struct link *link, int index, struct fault *fault)
 {
 	struct link_spec *spec = &link->spec;
@@ -45,7 +59,7 @@ static int create_qp(struct link *link, int index, struct fault *fault)
 
 		link->qps[index] = link->nic->verbs->create_qp(link->nic->pd, &attr);
 		if (link->qps[index])
-			return 0;
+			return move_to_init(link, link->qps[index], fault);
 		if (!spec->inline_bytes || errno != EINVAL)
 			break;
 	}
@@ -127,7 +141,6 @@ int link_connect(struct link *link, int qp, const struct qp_address *remote, str
 		const char *name;
 		int mask;
 	} moves[] = {
-		{ IBV_QPS_INIT, "INIT", IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS },
 		{ IBV_QPS_RTR, "RTR",
 		  IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
 			  IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER },
@@ -137,8 +150,6 @@ int link_connect(struct link *link, int qp, const struct qp_address *remote, str
 	};
 	const struct nic *nic = link->nic;
 	struct ibv_qp_attr attr = {
-		.port_num = nic->port,
-		.qp_access_flags = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
 		.ah_attr = path_to(link, remote),
 		.path_mtu = link->spec.mtu,
 		.dest_qp_num = remote->qpn,

@@ -13,6 +13,7 @@ struct link_spec {
 	uint8_t sl, tclass, ack_timeout;
 	bool events; /* sleep until a completion instead of polling for it */
 	int64_t timeout_ns; /* how long to wait without any completion */
+	const _Atomic bool *abort; /* ends a wait with -ECANCELED; may be NULL */
 };
 
 /* What one end must know of the other's queue pair. */
@@ -54,9 +55,22 @@ int link_post(struct link *link, int qp, enum op op, struct place local, struct 
 	      size_t bytes, struct fault *fault);
 int link_post_recv(struct link *link, int qp, struct place local, size_t bytes,
 		   struct fault *fault);
-/* Waits for between one and @most good completions, and returns their number. */
-int link_poll(struct link *link, struct ibv_cq *cq, struct ibv_wc *wc, int most,
-	      struct fault *fault);
+/* Takes up to @most completions without waiting. Returns how many, or fails on a bad one. */
+int link_try(struct link *link, struct ibv_cq *cq, struct ibv_wc *wc, int most,
+	     struct fault *fault);
+
+/* A wait for something to happen. Zero it whenever something does. */
+struct idle {
+	bool patient; /* without a time limit */
+	bool armed;
+	unsigned int spins;
+	int64_t deadline;
+};
+
+/* Call between polls that found nothing. It spins or sleeps, and fails at the time limit. */
+int link_idle(struct link *link, struct idle *idle, struct fault *fault);
+/* Consumes an event that the completion channel has ready. */
+void link_take_event(struct link *link);
 /* Waits for exactly @count. */
 int link_drain(struct link *link, struct ibv_cq *cq, size_t count, struct fault *fault);
 

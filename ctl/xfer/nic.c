@@ -5,7 +5,7 @@
 
 #include "util/units.h"
 
-#define ACCESS (IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ)
+#define REMOTE_ACCESS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ)
 
 static int open_context(struct nic *nic, const char *name, struct fault *fault)
 {
@@ -25,26 +25,48 @@ static int open_context(struct nic *nic, const char *name, struct fault *fault)
 	return nic->context ? 0 : fault_set(fault, STEP_OPEN, err, "ibv_open_device");
 }
 
-int nic_open(struct nic *nic, const struct rdma_port *port, const struct gid *gid,
+/* What the header's ibv_query_port() does. The exported function leaves out the port's flags. */
+static int query_port(struct nic *nic)
+{
+	struct verbs_context *extended = verbs_get_ctx_op(nic->context, query_port);
+
+	if (extended)
+		return extended->query_port(nic->context, nic->port, &nic->port_attr,
+					    sizeof(nic->port_attr));
+	return nic->verbs->query_port(nic->context, nic->port,
+				      (struct _compat_ibv_port_attr *)&nic->port_attr);
+}
+
+int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,
 	     struct fault *fault)
 {
+	union ibv_gid first;
 	const char *why;
 	int ret;
 
-	*nic = (struct nic){ .verbs = verbs_load(&why), .port = port->number, .gid = gid };
+	*nic = (struct nic){ .verbs = verbs_load(&why), .port = port, .gid = gid };
 	fault->step = STEP_OPEN;
 	if (!nic->verbs)
 		return fault_set(fault, STEP_OPEN, 0, "%s", why);
-	ret = open_context(nic, port->dev->name, fault);
+	ret = open_context(nic, device, fault);
 	if (ret)
 		return ret;
+	/* EFA, for one, has no transport that the specification knows. */
+	if (nic->context->device->transport_type != IBV_TRANSPORT_IB &&
+	    nic->context->device->transport_type != IBV_TRANSPORT_IWARP)
+		return fault_unsupported(fault, STEP_OPEN, "the device has no RC queue pairs");
 	ret = nic->verbs->query_device(nic->context, &nic->device_attr);
 	if (ret)
 		return fault_set(fault, STEP_OPEN, ret, "ibv_query_device");
-	ret = nic->verbs->query_port(nic->context, nic->port,
-				     (struct _compat_ibv_port_attr *)&nic->port_attr);
+	ret = query_port(nic);
 	if (ret)
 		return fault_set(fault, STEP_OPEN, ret, "ibv_query_port");
+	/* An InfiniBand virtual function shares its LID, and is told apart by its GID. */
+	if (!gid && nic->port_attr.flags & IBV_QPF_GRH_REQUIRED &&
+	    !nic->verbs->query_gid(nic->context, nic->port, 0, &first)) {
+		memcpy(&nic->first_gid.raw, first.raw, sizeof(first.raw));
+		nic->gid = &nic->first_gid;
+	}
 	nic->pd = nic->verbs->alloc_pd(nic->context);
 	return nic->pd ? 0 : fault_set(fault, STEP_OPEN, errno, "ibv_alloc_pd");
 }
@@ -62,16 +84,20 @@ void nic_close(struct nic *nic)
 static struct ibv_mr *register_buffer(struct nic *nic, const struct buffer *buffer)
 {
 	const struct verbs_lib *verbs = nic->verbs;
-	const int relaxed = ACCESS | IBV_ACCESS_RELAXED_ORDERING;
+	const int access = IBV_ACCESS_LOCAL_WRITE | (buffer->spec.local_only ? 0 : REMOTE_ACCESS);
+	const int relaxed = access | IBV_ACCESS_RELAXED_ORDERING;
 	void *address = (void *)(uintptr_t)buffer->address;
 
+	if (buffer->spec.data_direct)
+		return verbs_reg_data_direct(nic->pd, buffer->bytes, buffer->address,
+					     buffer->dmabuf, relaxed);
 	if (buffer->spec.memory == MEMORY_DMABUF)
 		return verbs->reg_dmabuf_mr(nic->pd, 0, buffer->bytes, buffer->address,
 					    buffer->dmabuf, relaxed);
 	if (verbs->reg_mr_iova2)
 		return verbs->reg_mr_iova2(nic->pd, address, buffer->bytes, buffer->address,
 					   relaxed);
-	return verbs->reg_mr(nic->pd, address, buffer->bytes, ACCESS);
+	return verbs->reg_mr(nic->pd, address, buffer->bytes, access);
 }
 
 int region_open(struct region *region, struct nic *nic, const struct buffer_spec *spec,

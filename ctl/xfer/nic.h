@@ -14,6 +14,7 @@ struct nic {
 	struct ibv_port_attr port_attr;
 	uint8_t port;
 	const struct gid *gid; /* NULL to address by LID */
+	struct gid first_gid;
 };
 
 struct region {
@@ -22,7 +23,7 @@ struct region {
 };
 
 /* After a failure, and on a zeroed struct, the matching close is still safe. */
-int nic_open(struct nic *nic, const struct rdma_port *port, const struct gid *gid,
+int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,
 	     struct fault *fault);
 void nic_close(struct nic *nic);
 

@@ -112,7 +112,7 @@ void proof_run(const struct proof_spec *spec, struct proof *proof)
 	struct fault *fault = &proof->ops[0].fault;
 	struct bench bench = { .spec = spec };
 
-	if (nic_open(&bench.nic, spec->port, spec->gid, fault) ||
+	if (nic_open(&bench.nic, spec->port->dev->name, spec->port->number, spec->gid, fault) ||
 	    region_open(&bench.from, &bench.nic, &spec->buffer, spec->bytes, fault) ||
 	    region_open(&bench.to, &bench.nic, &spec->buffer, spec->bytes, fault))
 		proof_abandon(proof, fault);

@@ -63,66 +63,65 @@ static int completion_fault(const struct link *link, const struct ibv_wc *wc, st
 	return ret;
 }
 
-static void sleep_on_channel(struct link *link)
-{
-	struct pollfd wait = { .fd = link->channel->fd, .events = POLLIN };
-	struct ibv_cq *cq;
-	void *unused;
-
-	if (poll(&wait, 1, SLEEP_MS) > 0 &&
-	    !link->nic->verbs->get_cq_event(link->channel, &cq, &unused))
-		link->nic->verbs->ack_cq_events(cq, 1);
-}
-
-/* Gives 0 when nothing came for a short while. */
-static int poll_briefly(struct link *link, struct ibv_cq *cq, struct ibv_wc *wc, int most)
+int link_try(struct link *link, struct ibv_cq *cq, struct ibv_wc *wc, int most, struct fault *fault)
 {
 	int n = ibv_poll_cq(cq, most, wc);
 
-	if (!n && link->channel) {
-		/* What completes before the request is armed raises no event. */
-		ibv_req_notify_cq(cq, 0);
-		n = ibv_poll_cq(cq, most, wc);
-		if (!n)
-			sleep_on_channel(link);
-		return n;
-	}
-	for (int spins = SPINS; !n && spins; spins--)
-		n = ibv_poll_cq(cq, most, wc);
-	return n;
-}
-
-int link_poll(struct link *link, struct ibv_cq *cq, struct ibv_wc *wc, int most,
-	      struct fault *fault)
-{
-	int64_t deadline = 0;
-	int n;
-
-	fault->step = STEP_COMPLETE;
-	while (!(n = poll_briefly(link, cq, wc, most))) {
-		int64_t now = clock_ns();
-
-		if (!deadline)
-			deadline = now + link->spec.timeout_ns;
-		if (now > deadline)
-			return fault_set(fault, STEP_COMPLETE, ETIMEDOUT, "no completion in %g s",
-					 (double)link->spec.timeout_ns / NS_PER_S);
-	}
-	if (n < 0)
-		return fault_set(fault, STEP_COMPLETE, EIO, "ibv_poll_cq");
 	for (int i = 0; i < n; i++)
 		if (wc[i].status)
 			return completion_fault(link, &wc[i], fault);
-	return n;
+	return n < 0 ? fault_set(fault, STEP_COMPLETE, EIO, "ibv_poll_cq") : n;
+}
+
+void link_take_event(struct link *link)
+{
+	struct ibv_cq *cq;
+	void *unused;
+
+	if (!link->nic->verbs->get_cq_event(link->channel, &cq, &unused))
+		link->nic->verbs->ack_cq_events(cq, 1);
+}
+
+/* What completes before the queues are armed raises no event, so the caller polls once between. */
+static void arm_or_sleep(struct link *link, struct idle *idle)
+{
+	struct pollfd wait = { .fd = link->channel->fd, .events = POLLIN };
+
+	idle->armed = !idle->armed;
+	if (idle->armed) {
+		ibv_req_notify_cq(link->send_cq, 0);
+		ibv_req_notify_cq(link->recv_cq, 0);
+	} else if (poll(&wait, 1, SLEEP_MS) > 0) {
+		link_take_event(link);
+	}
+}
+
+int link_idle(struct link *link, struct idle *idle, struct fault *fault)
+{
+	if (link->channel)
+		arm_or_sleep(link, idle);
+	else if (++idle->spins % SPINS)
+		return 0;
+	if (link->spec.abort && *link->spec.abort)
+		return -ECANCELED;
+	if (!idle->deadline)
+		idle->deadline = clock_ns() + link->spec.timeout_ns;
+	if (idle->patient || clock_ns() < idle->deadline)
+		return 0;
+	return fault_set(fault, STEP_COMPLETE, ETIMEDOUT, "no completion in %g s",
+			 (double)link->spec.timeout_ns / NS_PER_S);
 }
 
 int link_drain(struct link *link, struct ibv_cq *cq, size_t count, struct fault *fault)
 {
+	struct idle idle = { 0 };
 	struct ibv_wc wc[16];
 
 	while (count) {
-		int n = link_poll(link, cq, wc, (int)MIN(count, ARRAY_SIZE(wc)), fault);
+		int n = link_try(link, cq, wc, (int)MIN(count, ARRAY_SIZE(wc)), fault);
 
+		if (!n)
+			n = link_idle(link, &idle, fault);
 		if (n < 0)
 			return n;
 		count -= n;

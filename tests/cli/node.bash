@@ -22,9 +22,16 @@ diagnose() {
 	replay status --json "$@"
 }
 
-# live COMMAND [OPTION...]: runs gdrctl with $R as this machine, and the stand-in libraries.
-live() {
+# inside SCRIPT: runs it with $R as this machine, the stand-in libraries, and gdrctl on its path.
+inside() {
 	unshare -rm true 2>/dev/null || skip "cannot make a mount namespace"
-	run --separate-stderr "$TOP/tests/fixtures/enter" "$R" env LD_LIBRARY_PATH="$BUILD/tests/verbs:$BUILD/tests/cuda:$R/$LIBDIR" \
-		MOCK_CUDA_GPUS='0000:03:00.0 0001:03:00.0' "$GDRCTL" "$@"
+	run --separate-stderr "$TOP/tests/fixtures/enter" "$R" env -C "$BATS_TEST_TMPDIR" \
+		LD_LIBRARY_PATH="$BUILD/tests/verbs:$BUILD/tests/cuda:$R/$LIBDIR" PATH="$BUILD:$BUILD/tests:$PATH" \
+		MOCK_CUDA_GPUS='0000:03:00.0 0001:03:00.0' timeout 120 bash -c "$@" 3>&-
+}
+
+# live COMMAND [OPTION...]
+live() {
+	# shellcheck disable=SC2016 # the inner shell expands it
+	inside '"$0" "$@"' "$GDRCTL" "$@"
 }

@@ -349,6 +349,62 @@ load node
 	json '.pairs | length' 6
 }
 
+@test "a container whose only port is down, or is a virtual function that is, fails" {
+	touch "$R/.dockerenv"
+	rm "$R/dev/infiniband/uverbs1"
+	port_state mlx5_0 '1: DOWN' '3: Disabled'
+	put "$(port_dir mlx5_0)/lid" 0xffff
+	diagnose
+	alarms port.down:fail
+	link "$(pci_dir 0001:04:00.0)" "$(pci_dir 0000:04:00.0)/physfn"
+	diagnose
+	alarms port.down:fail
+}
+
+@test "RoCE ports without an address warn, and without any GID fail" {
+	roce 0 192.0.2.1
+	roce 1
+	diagnose
+	alarms roce.no-address:warn
+	says 'dev eth1'
+	rm "$R"/sys/class/infiniband/*/ports/1/gids/*
+	diagnose
+	alarms roce.no-address:fail
+}
+
+@test "a subnet-management twin needs no device node" {
+	cp -a "$R/sys/class/infiniband/mlx5_0/" "$R/$(pci_dir 0000:04:00.0)/infiniband/smi0"
+	link "$(pci_dir 0000:04:00.0)/infiniband/smi0" sys/class/infiniband/smi0
+	diagnose
+	alarms
+}
+
+@test "an AMD APU beside the real GPUs raises no alarm" {
+	pci pci0000:00/0000:00:08.1/0000:20:00.0 0x1002 0x164e 0x030000 amdgpu
+	diagnose
+	alarms
+	verdicts ready ready
+}
+
+@test "a GPU that has fallen off the bus" {
+	config_word 0000:03:00.0 6 0xffff
+	diagnose
+	alarms pcie.not-responding:fail
+}
+
+@test "a container without /dev/nvidiactl cannot use its GPUs" {
+	touch "$R/.dockerenv"
+	rm "$R/dev/nvidiactl"
+	diagnose
+	alarms gpu.not-accessible:fail
+}
+
+@test "a missing PCI list is not a node without GPUs" {
+	rm -r "$R/sys/bus/pci"
+	diagnose
+	verdicts ready unknown
+}
+
 @test "text from the node cannot drive a terminal or a shell" {
 	put proc/sys/kernel/hostname $'a\e[2Jb\xff'
 	sed -i $'s/H100/\e]0;x\a/' "$R"/proc/driver/nvidia/gpus/*/information

@@ -129,6 +129,30 @@ first_failure() {
 	says 'the process died'
 }
 
+@test "a crash is no refusal, even where the other way works" {
+	unload nvidia_peermem
+	MOCK_VERBS_FAULT=crash MOCK_VERBS_ONLY=gpu live test --json
+	alarms xfer.failed:fail
+}
+
+@test "ACS redirect does not excuse wrong data" {
+	set_acs 0000:02:01.0 0x1d
+	MOCK_VERBS_FAULT=flip MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --json
+	alarms pcie.acs-redirect:warn xfer.corrupt:fail
+}
+
+@test "a libcuda that does not match the driver is the job's fault" {
+	MOCK_CUDA_FAIL=cuInit:803 live test --json
+	finding xfer.failed .scope process
+}
+
+@test "--bandwidth judges each path against its ceiling" {
+	set_link 0000:04:00.0 4 8
+	MOCK_CUDA_WITHOUT=124 live test -d mlx5_0 --bandwidth --json
+	json '[.bandwidth[] | [.path, .ceiling_gbps]]' '[["mlx5_0/1",115.228],["mlx5_0/1 GPU0 peermem",115.228]]'
+	says 'the PCIe link of 0000:04:00.0, 16 GT/s x8'
+}
+
 @test "a hang while releasing is not a pass" {
 	MOCK_VERBS_FAULT=hang-release MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --timeout 1 --json
 	exits 1
@@ -138,7 +162,6 @@ first_failure() {
 @test "a GPU that another process uses is left alone without --force" {
 	cat >"$R/busy" <<-EOF
 		#!/bin/bash
-		touch /dev/nvidia-uvm
 		sleep 20 </dev/nvidia0 4</dev/nvidia-uvm >/dev/null 2>&1 3>&- &
 		until [ -e /proc/\$!/fd/4 ]; do :; done
 		"$GDRCTL" "\$@"

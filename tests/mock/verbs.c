@@ -271,6 +271,18 @@ int ibv_destroy_qp(struct ibv_qp *qp)
 	return 0;
 }
 
+/* perftest asks for these too. */
+const char *ibv_get_device_name(struct ibv_device *device)
+{
+	return device->name;
+}
+
+int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+		 struct ibv_qp_init_attr *init)
+{
+	return 0;
+}
+
 const char *ibv_wc_status_str(enum ibv_wc_status status)
 {
 	return status == IBV_WC_LOC_PROT_ERR ? "local protection error" : "another error";

@@ -29,13 +29,23 @@ static struct mock_mr *find_mr(const struct ibv_sge *sge)
 	return mr && offset <= mr->mr.length && sge->length <= mr->mr.length - offset ? mr : NULL;
 }
 
+/* A NIC needs no CUDA context in the thread that posts; this stand-in does. */
+static int borrow_context(void)
+{
+	int (*retain)(void **, int) = dlsym(RTLD_DEFAULT, "cuDevicePrimaryCtxRetain");
+	int (*set_current)(void *) = dlsym(RTLD_DEFAULT, "cuCtxSetCurrent");
+	void *context;
+
+	return retain(&context, 0) || set_current(context);
+}
+
 static void copy(bool gpu, const char *cuda_call, uint64_t to, uint64_t from, size_t bytes)
 {
 	int (*call)(uint64_t, uint64_t, size_t) = dlsym(RTLD_DEFAULT, cuda_call);
 
 	if (!gpu)
 		memcpy((void *)(uintptr_t)to, (void *)(uintptr_t)from, bytes);
-	else if (call(to, from, bytes))
+	else if (call(to, from, bytes) && (borrow_context() || call(to, from, bytes)))
 		abort();
 }
 

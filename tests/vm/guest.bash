@@ -5,16 +5,8 @@
 load ../helpers
 LAB=$TOP/tests/vm/lab
 LAB_KERNEL=${LAB_KERNEL:-newest}
-
-# boot NAME MACHINE [QEMU ARG...]
-boot() {
-	"$LAB" start "$BATS_FILE_TMPDIR/$1" "$LAB_KERNEL" "${@:2}"
-}
-
-# on NAME COMMAND
-on() {
-	"$LAB" exec "$BATS_FILE_TMPDIR/$1" "${@:2}"
-}
+export GUESTS=$BATS_FILE_TMPDIR
+load pair
 
 guest() {
 	on main "$@"

@@ -20,6 +20,13 @@ p2pdma() {
 	json '[.module.loaded, .devices[0].seen_by_module, .devices[0].software]' '[false,false,true]'
 }
 
+@test "F07: status does not make the kernel load ib_uverbs" {
+	only_on 6.12
+	guest 'rdma link del rxe0; rmmod rdma_rxe rdma_ucm ib_uverbs; load stall_ib
+		gdrctl status >/tmp/f07 || true; test ! -d /sys/module/ib_uverbs; grep -q "modprobe ib_uverbs" /tmp/f07
+		rmmod stall_ib; drivers_up; rdma link add rxe0 type rxe netdev eth0'
+}
+
 @test "the module loads, and its device is root's" {
 	run guest 'load gdr; stat -c "%a %U" /dev/gdr; stat -c %a /sys/kernel/debug/gdr/p2p'
 	says '600 root 400'
@@ -132,8 +139,12 @@ p2pdma() {
 		rdma link del rxe2; rdma link add rxe2 type rxe netdev eth2
 		cat devices p2p ports/$(index rxe2) >/dev/null
 		ioctl abi
+		gdrctl test -d rxe0 -s 64K --json >/tmp/beside || true
 		test ! -s /tmp/late
-		echo 0 >$stall/stall; wait $!; grep -q active /tmp/late; rmmod stall_ib'
+		echo 0 >$stall/stall; wait $!; grep -q active /tmp/late; eventually rmmod stall_ib'
+	run guest 'cat /tmp/beside'
+	json '[.results[].result] | unique' '["pass"]'
+	json '.findings[] | select(.severity == "unknown") | .subjects' '["stall0"]'
 }
 
 @test "an open device keeps the module loaded" {

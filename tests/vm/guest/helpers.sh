@@ -36,6 +36,32 @@ eventually() {
 	done
 }
 
+# serve COMMAND...: starts a server, and returns when it listens. `served` waits for its end and
+# prints its output.
+serve() {
+	rm -f /tmp/server.status
+	(
+		"$@" &>/tmp/server.out &
+		echo $! >/tmp/server.pid
+		wait $! && echo 0 >/tmp/server.status || echo $? >/tmp/server.status
+	) &>/dev/null &
+	eventually listening "$@"
+}
+
+listening() {
+	if [[ " $* " == *ping\ * || " $* " == *" -R "* ]]; then
+		[[ $(rdma resource show cm_id) == *LISTEN* ]]
+	else
+		[[ $(</proc/net/tcp) == *":4853 00000000:0000 0A"* ]]
+	fi
+}
+
+served() {
+	eventually test -s /tmp/server.status
+	cat /tmp/server.out
+	return "$(</tmp/server.status)"
+}
+
 as_nobody() {
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "xfer/watchdog.h"
+#include "sys/watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/text.h"
 #include "util/units.h"
 
 #define LOOK_MS 10
@@ -47,8 +48,12 @@ static void kill_child(pid_t child)
 		poll(NULL, 0, LOOK_MS);
 }
 
-static void watch(const struct watched_jobs *jobs, struct board *board, pid_t child,
-		  struct fault *why)
+struct loss {
+	int err;
+	const char *why;
+};
+
+static struct loss watch(const struct watched_jobs *jobs, struct board *board, pid_t child)
 {
 	void *seen = pool_alloc(jobs->state_bytes);
 	int64_t deadline = 0;
@@ -65,14 +70,14 @@ static void watch(const struct watched_jobs *jobs, struct board *board, pid_t ch
 			deadline = clock_ns() + jobs->timeout_ns;
 		} else if (clock_ns() > deadline) {
 			kill_child(child);
-			fault_set(why, STEP_OPEN, ETIMEDOUT, "the driver did not answer in %g s",
-				  (double)jobs->timeout_ns / NS_PER_S);
-			return;
+			return (struct loss){ ETIMEDOUT, fmt("the driver did not answer in %g s",
+							     (double)jobs->timeout_ns / NS_PER_S) };
 		}
 		poll(NULL, 0, LOOK_MS);
 	}
-	fault_set(why, STEP_OPEN, 0, "the process died: %s",
-		  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "a library called exit()");
+	return (struct loss){ 0, fmt("the process died: %s", WIFSIGNALED(status) ?
+								     strsignal(WTERMSIG(status)) :
+								     "a library called exit()") };
 }
 
 void *watchdog_run(const struct watched_jobs *jobs)
@@ -89,7 +94,7 @@ void *watchdog_run(const struct watched_jobs *jobs)
 		struct board *board = mmap(NULL, sizeof(*board) + bytes, PROT_READ | PROT_WRITE,
 					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 		size_t first = next;
-		struct fault why;
+		struct loss loss;
 		pid_t child = -1;
 
 		if (board != MAP_FAILED) {
@@ -99,9 +104,9 @@ void *watchdog_run(const struct watched_jobs *jobs)
 		if (!child)
 			work(jobs, board, parent);
 		if (child < 0) {
-			fault_set(&why, STEP_OPEN, errno, "starting a process");
+			loss = (struct loss){ errno, "starting a process" };
 		} else {
-			watch(jobs, board, child, &why);
+			loss = watch(jobs, board, child);
 			next = board->job;
 			memcpy(states + first * jobs->state_bytes, state_of(jobs, board, first),
 			       bytes - first * jobs->state_bytes);
@@ -109,7 +114,7 @@ void *watchdog_run(const struct watched_jobs *jobs)
 		if (board != MAP_FAILED)
 			munmap(board, sizeof(*board) + bytes);
 		if (next < jobs->count)
-			jobs->lost(states + next++ * jobs->state_bytes, &why);
+			jobs->lost(states + next++ * jobs->state_bytes, loss.err, loss.why);
 	}
 	return states;
 }

@@ -3,18 +3,19 @@
  * Runs jobs in a child process, so that a driver which hangs or crashes costs one job and not
  * the report.
  */
-#ifndef XFER_WATCHDOG_H
-#define XFER_WATCHDOG_H
+#ifndef SYS_WATCHDOG_H
+#define SYS_WATCHDOG_H
 
-#include "model/result.h"
+#include <stddef.h>
+#include <stdint.h>
 
 struct watched_jobs {
 	size_t count;
 	size_t state_bytes; /* each job's zeroed state, which both processes see */
 	int64_t timeout_ns; /* how long a job's state may stay unchanged */
 	void (*run)(size_t job, void *state, void *data);
-	/* In the parent: the child was killed during this job. @why has no step. */
-	void (*lost)(void *state, struct fault *why);
+	/* In the parent: the child was killed during this job. @err may be 0. */
+	void (*lost)(void *state, int err, const char *why);
 	void *data;
 };
 

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/ceiling.h"
+
+#include <stdio.h>
+
+#include "analysis/distance.h"
+#include "analysis/platform.h"
+#include "analysis/routes.h"
+#include "util/units.h"
+
+#define SMALLEST_PAYLOAD 128
+#define JUDGED_BYTES (64 * KIB)
+#define JUDGED_IN_FLIGHT_BYTES MIB
+/* The margins of a two-second run leave one second, give or take the scheduler. */
+#define JUDGED_NS (990 * NS_PER_MS)
+
+int64_t port_data_mbps(const struct rdma_port *port)
+{
+	const char *rate = port->rate_name;
+	int64_t mbps = port->rate_mbps.num;
+
+	/* Ethernet borrows InfiniBand's names, but its rates are data rates already. */
+	if (!fact_is(port->link_layer, LINK_INFINIBAND))
+		return mbps;
+	if (text_has(rate, "SDR") || text_has(rate, "DDR") || text_has(rate, "QDR"))
+		return mbps * 8 / 10;
+	return text_has(rate, "FDR)") ? mbps * 64 / 66 : mbps;
+}
+
+bool ports_share_cable(const struct rdma_port *a, const struct rdma_port *b)
+{
+	const struct pci_dev *one = rdma_position(a->dev), *other = rdma_position(b->dev);
+
+	return a->number == b->number && one && other && one->addr.devfn == other->addr.devfn &&
+	       (one == other || (text_is(a->dev->image_guid.text, b->dev->image_guid.text) &&
+				 fact_is(a->link_layer, LINK_ETHERNET)));
+}
+
+/* An idle GPU slows its link down, so for that link count what both ends can do. */
+static int64_t link_speed_mts(const struct pci_dev *dev)
+{
+	const struct pci_dev *port = dev->parent;
+
+	if (dev->role != ROLE_GPU)
+		return dev->config.speed_mts.num;
+	if (port && known(port->config.max_speed_mts))
+		return MIN(dev->config.max_speed_mts.num, port->config.max_speed_mts.num);
+	return dev->config.max_speed_mts.num;
+}
+
+/* A write's headers and framing take 24 bytes; in Gen6's flits, 16. */
+static int64_t payload_mbps(const struct pci_dev *dev, int64_t payload)
+{
+	int64_t mts = link_speed_mts(dev);
+	double lane = (double)mts * (mts < 8000 ? 0.8 : mts < 64000 ? 128.0 / 130 : 236.0 / 256);
+
+	return (int64_t)(lane * (double)MIN(dev->config.width.num, 32) * (double)payload /
+			 (double)(payload + (mts < 64000 ? 24 : 16)));
+}
+
+int64_t link_payload_mbps(const struct pci_dev *dev)
+{
+	return known(dev->config.payload_bytes) ? payload_mbps(dev, dev->config.payload_bytes.num) :
+						  0;
+}
+
+/* Each link, by the function at its lower end: the device, then each switch's upstream port. */
+static void add_links(pci_path *links, const struct pci_dev *dev, const struct pci_dev *top)
+{
+	while (dev && dev != top) {
+		list_add(links, dev);
+		dev = dev->parent && dev->parent != top ? dev->parent->parent : NULL;
+	}
+}
+
+static pci_path path_links(const struct data_path *path)
+{
+	const struct pci_dev *nic = rdma_position(path->port->dev), *top = NULL;
+	bool to_gpu = path->gpu && !gpu_is_coherent(path->gpu);
+	pci_path links = { 0 };
+
+	if (!nic || path->port->dev->software)
+		return links;
+	if (to_gpu)
+		top = pci_common(nic, path->gpu->pci);
+	add_links(&links, nic, top);
+	if (to_gpu)
+		add_links(&links, path->gpu->pci, top);
+	return links;
+}
+
+/* The functions of one card are on one link. */
+static int64_t link_users(const struct data_path *paths, size_t count, const struct pci_dev *dev)
+{
+	int64_t users = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		pci_path links = path_links(&paths[i]);
+
+		list_each(other, &links)
+			users += other == dev || (dev->parent && other->parent == dev->parent);
+	}
+	return MAX(users, 1);
+}
+
+static struct ceiling ceiling_of(int64_t mbps, int64_t users, const char *limit)
+{
+	struct ceiling ceiling = { .mbps = mbps / users };
+
+	snprintf(ceiling.limit, sizeof(ceiling.limit), "%s%s", limit,
+		 users > 1 ? fmt(", shared by %d rails", (int)users) : "");
+	return ceiling;
+}
+
+struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t index)
+{
+	const struct rdma_port *port = paths[index].port;
+	pci_path links = path_links(&paths[index]);
+	struct ceiling ceiling;
+	int64_t sharers = 0;
+
+	if (port->dev->software)
+		return ceiling_of(0, 1, "a software device has none");
+	if (!port_data_mbps(port) || !links.len)
+		return ceiling_of(0, 1,
+				  fmt("the rate or the PCIe path of %s is not known", port->name));
+	for (size_t i = 0; i < count; i++)
+		sharers += ports_share_cable(port, paths[i].port);
+	ceiling = ceiling_of(port_data_mbps(port), sharers, fmt("the port %s", port->name));
+	if (paths[index].data_direct)
+		return ceiling;
+
+	list_each(dev, &links) {
+		int64_t users = link_users(paths, count, dev), mbps = link_payload_mbps(dev);
+
+		/* Unprivileged we lack the payload size, which matters only if the link could
+		 * limit. */
+		if (!mbps && payload_mbps(dev, SMALLEST_PAYLOAD) / users < ceiling.mbps)
+			return ceiling_of(0, 1,
+					  fmt("the PCIe link of %s could not be read in full",
+					      dev->bdf));
+		if (mbps && mbps / users < ceiling.mbps)
+			ceiling = ceiling_of(mbps, users,
+					     fmt("the PCIe link of %s, %g GT/s x%d", dev->bdf,
+						 (double)link_speed_mts(dev) / 1000,
+						 (int)dev->config.width.num));
+	}
+	return ceiling;
+}
+
+static struct ceiling rail_ceiling(const struct run *run, int rail)
+{
+	struct ceiling own = run->local[rail].ceiling, peer = run->remote[rail].ceiling;
+
+	if (own.mbps && !run->stock_version && peer.mbps < own.mbps)
+		own = ceiling_of(peer.mbps, 1, fmt("at the peer, %s", peer.limit));
+	own.mbps *= run->spec.bidirectional ? 2 : 1;
+	return own;
+}
+
+static const char *why_unjudged(const struct run *run, const struct sample *sample, int rail)
+{
+	if (run->spec.verify == VERIFY_DURING)
+		return "the time includes checking the data";
+	if (sample->message_bytes < JUDGED_BYTES)
+		return "messages under 64 KiB do not fill a link";
+	if (sample->message_bytes * run->spec.tx_depth * run->spec.nr_qps < JUDGED_IN_FLIGHT_BYTES)
+		return "under 1 MiB was in flight";
+	if (sample->elapsed_ns < JUDGED_NS || (run->spec.duration_ms && !run->spec.margin_ms))
+		return run->server && run->stock_version ? "a stock client does not say how long "
+							   "it ran" :
+							   "that takes a warmed-up run of a second "
+							   "or more, such as -D 4";
+	if (run->local[rail].busy || run->remote[rail].busy)
+		return "the port was carrying other traffic";
+	return NULL;
+}
+
+judgements judge_run(const struct run *run, int percent)
+{
+	const struct sample *sample = run->samples.len ? run->samples.at[run->samples.len - 1] :
+							 NULL;
+	judgements list = { 0 };
+
+	for (int i = 0; sample && !run->spec.latency && i < run->nr_rails; i++) {
+		struct judgement *judgement = pool_new(struct judgement);
+
+		judgement->subject = end_name(&run->local[i]);
+		judgement->gbps = sample_gbps(sample, sample->rail_messages_per_s[i]);
+		judgement->ceiling = rail_ceiling(run, i);
+		judgement->unjudged = judgement->ceiling.mbps ? why_unjudged(run, sample, i) :
+								"there is no ceiling";
+		judgement->slow = !judgement->unjudged &&
+				  judgement->gbps * 1000 <
+					  (double)judgement->ceiling.mbps * percent / 100;
+		list_add(&list, judgement);
+	}
+	return list;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How fast a path could be, and whether a run came close. */
+#ifndef ANALYSIS_CEILING_H
+#define ANALYSIS_CEILING_H
+
+#include "model/run.h"
+
+#define SLOW_BELOW_PERCENT 85
+
+struct data_path {
+	const struct rdma_port *port;
+	const struct gpu *gpu; /* NULL for host memory */
+	bool data_direct;
+};
+
+/* For @paths[@index], when all @count run at once and share ports and links equally. */
+struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t index);
+/* What the link above @dev carries as payload; 0 if that is not known. */
+int64_t link_payload_mbps(const struct pci_dev *dev);
+/* The port's rate less its line code; 0 if that is not known. */
+int64_t port_data_mbps(const struct rdma_port *port);
+/* Whether the two are the PCIe halves of one physical port, as on DGX Spark. */
+bool ports_share_cable(const struct rdma_port *a, const struct rdma_port *b);
+/* One for each rail, on the run's largest message size. */
+judgements judge_run(const struct run *run, int percent);
+
+#endif

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `gdrctl bw` and `gdrctl lat`. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "analysis/ceiling.h"
+#include "analysis/ends.h"
+#include "cmd/perftest_options.h"
+#include "collect/activity.h"
+#include "render/json.h"
+#include "render/run.h"
+#include "render/text.h"
+#include "sys/process.h"
+#include "util/units.h"
+
+static const struct measure_settings *const settings = &measure_settings;
+static bool progress_shown;
+
+static void on_progress(void *data, double seconds, double gbps)
+{
+	if (seconds >= 0 || progress_shown)
+		print_progress(seconds, gbps);
+	progress_shown = seconds >= 0;
+}
+
+static void on_start(void *data, const struct run *run)
+{
+	print_run_header(run, settings->gbits);
+}
+
+static void on_sample(void *data, const struct run *run, const struct sample *sample)
+{
+	on_progress(data, -1, 0);
+	print_sample(run, sample, settings->gbits);
+}
+
+static struct session_hooks hooks_for(struct rail_wishes *wishes)
+{
+	return (struct session_hooks){
+		.choose = choose_rails,
+		.agree = ends_agree,
+		.started = common.json ? NULL : on_start,
+		.sampled = common.json ? NULL : on_sample,
+		.progress = isatty(STDERR_FILENO) ? on_progress : NULL,
+		.traffic = port_traffic_bytes,
+		.data = wishes,
+	};
+}
+
+static int save_perftest_json(const struct run *run)
+{
+	const char *path = settings->json_file ? settings->json_file : "perftest_out.json";
+	const char *text = perftest_json(run, settings->gbits);
+	int ret = file_replace(path, text, strlen(text));
+
+	if (ret)
+		complain("cannot write %s: %s", path, strerror(-ret));
+	return ret;
+}
+
+static int conclude(struct evidence *evidence, const struct run *run)
+{
+	struct diagnosis *diagnosis;
+
+	on_progress(NULL, -1, 0);
+	evidence->run = run;
+	evidence->judgements = judge_run(run, (int)settings->threshold);
+	diagnosis = diagnose_transfers(evidence);
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_run(report, run);
+		json_add_judgements(report, &evidence->judgements);
+		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_print(report);
+	} else {
+		print_run_footer(run, &evidence->judgements);
+		fflush(stdout);
+		print_findings(run->failed ? stderr : stdout, diagnosis, true);
+	}
+	fflush(stdout);
+	if ((settings->write_json || settings->json_file) && !run->failed && run->samples.len &&
+	    save_perftest_json(run))
+		return EXIT_USAGE;
+	return run->failed ? EXIT_FAILED : exit_status(diagnosis);
+}
+
+static struct dial dial_for(const char *host, const struct run_spec *spec)
+{
+	return (struct dial){
+		.host = host ? host : settings->bind,
+		.source = host ? settings->bind : NULL,
+		.port = (int)settings->tcp_port,
+		.tos = (int)spec->tclass,
+		.timeout_ns = settings->timeout_s * NS_PER_S,
+	};
+}
+
+/* Each client finds the node as it is then: GIDs and ports change under a server that stays up. */
+static int run_on(struct channel *channel, struct run *run)
+{
+	const struct session_limits limits = { settings->max_memory, settings->gbits };
+	struct evidence evidence = gather_evidence();
+	struct rail_wishes wishes = wishes_from_options(&evidence);
+	struct session_hooks hooks = hooks_for(&wishes);
+
+	if (!channel)
+		session_loopback(run, &hooks, settings->timeout_s * NS_PER_S);
+	else if (!run->failed)
+		session_run(run, channel, &hooks, &limits);
+	if (channel)
+		channel_close(channel);
+	return conclude(&evidence, run);
+}
+
+static int serve(const struct run_spec *spec)
+{
+	const struct dial dial = dial_for(NULL, spec);
+	struct listener listener;
+	int status = EXIT_FINE;
+	struct fault fault;
+
+	if (listener_open(&listener, &dial, OVER_TCP | OVER_CM,
+			  settings->use_cm ? OVER_CM : OVER_TCP, &fault))
+		die(EXIT_FAILED, "%s", fault_text(&fault));
+	do {
+		struct pool_mark mark = pool_mark();
+		struct run *run = pool_new(struct run);
+		struct channel channel;
+		int ret;
+
+		if (!common.json)
+			print_waiting();
+		run->spec = *spec;
+		run->server = true;
+		ret = listener_accept(&listener, &channel, &run->fault);
+		if (ret == -EINTR)
+			break;
+		run->failed = ret;
+		status = run_on(&channel, run);
+		pool_release(mark);
+	} while (settings->persistent && !interrupted());
+	listener_close(&listener);
+	return settings->persistent ? EXIT_FINE : status;
+}
+
+static enum op parse_op(const char *command, const strings *operands)
+{
+	if (!operands->len && !settings->loopback)
+		return OP_WRITE;
+	for (enum op op = 0; operands->len && op < NR_OPS; op++)
+		if (text_is(operands->at[0], op_name(op)))
+			return op;
+	die(EXIT_USAGE, "%s takes write, read or send first%s; see gdrctl %s --help", command,
+	    operands->len ? fmt(", not '%s'", operands->at[0]) : "", command);
+}
+
+static void check_combinations(bool latency, const char *host)
+{
+	bool several = settings->devices.len > 1 || strings_have(&settings->devices, "all");
+
+	if (settings->loopback && (host || settings->use_cm))
+		die(EXIT_USAGE, "--loopback takes no host, and not -R");
+	if (settings->persistent && (host || settings->loopback))
+		die(EXIT_USAGE, "--persistent is for a server, which takes no host");
+	if (several && (host || settings->loopback) && (latency || settings->use_cm))
+		die(EXIT_USAGE, "%s takes one device at a time", latency ? "lat" : "-R");
+}
+
+static int measure(bool latency, const strings *operands)
+{
+	const char *host = operands->len > 1 ? operands->at[1] : NULL;
+	struct run *run = pool_new(struct run);
+	struct evidence evidence;
+	struct channel channel;
+	struct dial dial;
+
+	run->spec = spec_from_options(latency, parse_op(latency ? "lat" : "bw", operands));
+	check_combinations(latency, host);
+	/* A mistyped device is reported now, not when the other end is already waiting. */
+	evidence = gather_evidence();
+	wishes_from_options(&evidence);
+	if (!evidence.node->ports.len)
+		die(EXIT_FAILED, "this node has no RDMA port; gdrctl status says why, and gdrctl "
+				 "rxe add makes one in software");
+
+	interrupt_catch();
+	if (settings->loopback)
+		return run_on(NULL, run);
+	if (!host)
+		return serve(&run->spec);
+	dial = dial_for(host, &run->spec);
+	run->failed = channel_connect(&channel, &dial, settings->use_cm ? OVER_CM : OVER_TCP,
+				      &run->fault);
+	return run_on(&channel, run);
+}
+
+static int run_bw(const strings *operands)
+{
+	return measure(false, operands);
+}
+
+static int run_lat(const strings *operands)
+{
+	return measure(true, operands);
+}
+
+const struct command bw_command = {
+	.name = "bw",
+	.operands = "write|read|send [HOST]",
+	.summary = "measure bandwidth, with perftest's options, and judge it",
+	.description = "Measures RC bandwidth to HOST, checks the data, and compares the result "
+		       "with what the port and "
+		       "PCIe allow. Without HOST it is the server, which needs no options for a "
+		       "gdrctl client. bw write "
+		       "and bw read also work with a stock ib_write_bw or ib_read_bw that has the "
+		       "same options.",
+	.example = "a$ gdrctl bw\n  b$ gdrctl bw write a -d mlx5_0 -D 4 --report_gbits",
+	.options = { perftest_options, measure_options, report_options, strict_option },
+	.max_operands = 2,
+	.is_foreign_option = is_perftest_option,
+	.run = run_bw,
+};
+
+const struct command lat_command = {
+	.name = "lat",
+	.operands = "write|read|send [HOST]",
+	.summary = "measure latency, with perftest's options",
+	.description = "Measures RC latency to HOST and checks the data: half the round trip for "
+		       "write and send, the whole "
+		       "for read. Without HOST it is the server, which needs no options. Both ends "
+		       "must be gdrctl.",
+	.example = "a$ gdrctl lat\n  b$ gdrctl lat send a -d mlx5_0",
+	.options = { perftest_options, measure_options, report_options, strict_option },
+	.max_operands = 2,
+	.is_foreign_option = is_perftest_option,
+	.run = run_lat,
+};

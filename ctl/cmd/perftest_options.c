@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/perftest_options.h"
+
+#include <strings.h>
+
+#include "analysis/ceiling.h"
+#include "util/units.h"
+
+#define ALL_SIZES_LAST (8 * MIB)
+#define MODERATED_BYTES 8192
+#define UNSET (-1)
+
+struct measure_settings measure_settings = {
+	.tcp_port = 18515,
+	.gid_index = UNSET,
+	.timeout_s = 10,
+	.max_memory = GIB,
+	.threshold = SLOW_BELOW_PERCENT,
+};
+
+static struct measure_settings *const own = &measure_settings;
+
+static struct {
+	int64_t bytes, iterations, duration_s, margin_s, nr_qps, tx_depth, rx_depth, post_list,
+		moderation;
+	int64_t inline_bytes, mtu, sl, tclass, ack_timeout;
+	bool all_sizes, bidirectional, events, ignored;
+	const char *connection, *verify;
+} given = {
+	.margin_s = UNSET,
+	.nr_qps = 1,
+	.rx_depth = 512,
+	.post_list = 1,
+	.inline_bytes = UNSET,
+	.ack_timeout = 14,
+};
+
+#define NUMBER(field, low, high) .number = &(field), .min = (low), .max = (high)
+
+const struct option_spec perftest_options[] = {
+	{ "ib-dev", 'd', "DEVICE",
+	  "the device (the first active one); a list, or all, runs them at once",
+	  .list = &measure_settings.devices },
+	{ "ib-port", 'i', "N", "the device's port", NUMBER(measure_settings.port_number, 1, 255) },
+	{ "port", 'p', "N", "the port to listen on or connect to (18515)",
+	  NUMBER(measure_settings.tcp_port, 1, 65535) },
+	{ "gid-index", 'x', "N", "the GID (none on InfiniBand, chosen on RoCE)",
+	  NUMBER(measure_settings.gid_index, 0, 65535) },
+	{ "size", 's', "BYTES", "message size (65536 for bw, 2 for lat)", .size = &given.bytes,
+	  .min = 1, .max = MESSAGE_BYTES_MAX },
+	{ "all", 'a', .help = "every size from 2 to 8M", .flag = &given.all_sizes },
+	{ "iters", 'n', "N", "iterations (5000 for bw write, else 1000)",
+	  NUMBER(given.iterations, 1, 1000000000) },
+	{ "duration", 'D', "SECONDS", "run for this long instead",
+	  NUMBER(given.duration_s, 1, DURATION_MS_MAX / 1000) },
+	{ "margin", 'f', "SECONDS", "leave this out at each end of -D (a quarter)",
+	  NUMBER(given.margin_s, 0, DURATION_MS_MAX / 1000) },
+	{ "qp", 'q', "N", "queue pairs (1)", NUMBER(given.nr_qps, 1, QPS_MAX) },
+	{ "bidirectional", 'b', .help = "both ways at once, summed", .flag = &given.bidirectional },
+	{ "tx-depth", 't', "N", "send queue depth (128 for bw, 1 for lat)",
+	  NUMBER(given.tx_depth, 1, DEPTH_MAX) },
+	{ "rx-depth", 'r', "N", "receive queue depth (512)", NUMBER(given.rx_depth, 1, DEPTH_MAX) },
+	{ "mtu", 'm', "BYTES", "256 to 4096 (the smaller of the two ports')",
+	  NUMBER(given.mtu, 256, 4096) },
+	{ "post_list", 'l', "N", "requests in each post (1)",
+	  NUMBER(given.post_list, 1, DEPTH_MAX) },
+	{ "cq-mod", 'Q', "N", "requests for each completion (100; 1 above 8K)",
+	  NUMBER(given.moderation, 1, DEPTH_MAX) },
+	{ "inline_size", 'I', "BYTES",
+	  "send up to this inline (0 for bw; lat: 220 write, 236 send)",
+	  NUMBER(given.inline_bytes, 0, 1024) },
+	{ "events", 'e', .help = "sleep until completions instead of polling",
+	  .flag = &given.events },
+	{ "rdma_cm", 'R', .help = "connect through rdma_cm", .flag = &measure_settings.use_cm },
+	{ "qp-timeout", 'u', "N", "ACK timeout, 4.096 us times 2 to the N (14)",
+	  NUMBER(given.ack_timeout, 0, 31) },
+	{ "sl", 'S', "N", "service level (0)", NUMBER(given.sl, 0, 15) },
+	{ "tclass", 0, "N", "traffic class, which is DSCP times 4 (0)",
+	  NUMBER(given.tclass, 0, 255) },
+	{ "tos", 'T', "N", "the same, as perftest calls it with -R", NUMBER(given.tclass, 0, 255) },
+	{ "connection", 'c', "RC", "the only kind there is", .text = &given.connection },
+	{ "CPU-freq", 'F', .help = "no warning about the CPU's clock; gdrctl never gives one",
+	  .flag = &given.ignored },
+	{ "report_gbits", .help = "Gb/s instead of MiB/s", .flag = &measure_settings.gbits },
+	{ "use_cuda", 0, "N",
+	  "use CUDA device N's memory; 'nearest', or several rails, takes each NIC's nearest GPU",
+	  .text = &measure_settings.cuda },
+	{ "use_cuda_bus_id", 0, "BDF", "the same, by PCI address",
+	  .text = &measure_settings.cuda_bus_id },
+	{ "use_cuda_dmabuf", .help = "register it as a dma-buf, not through peermem",
+	  .flag = &measure_settings.dmabuf },
+	{ "use_cuda_pcie_mapping", .help = "export that dma-buf through BAR1",
+	  .flag = &measure_settings.pcie_mapping },
+	{ "use_data_direct", .help = "register it with a ConnectX-8's Data Direct function",
+	  .flag = &measure_settings.data_direct },
+	{ "out_json", .help = "also write perftest's JSON file",
+	  .flag = &measure_settings.write_json },
+	{ "out_json_file", 0, "FILE", "its name (perftest_out.json)",
+	  .text = &measure_settings.json_file },
+	{ 0 },
+};
+
+const struct option_spec measure_options[] = {
+	{ "loopback", .help = "run both ends in this command", .flag = &measure_settings.loopback },
+	{ "verify", 0, "WHEN",
+	  "check the data after the timed part (the default), during it, or off",
+	  .text = &given.verify },
+	{ "threshold", 0, "PERCENT", "warn under this share of the ceiling (85)",
+	  NUMBER(measure_settings.threshold, 0, 100) },
+	{ "timeout", 0, "SECONDS", "give up on a silent peer after this long (10)",
+	  NUMBER(measure_settings.timeout_s, 1, 3600) },
+	{ "force", .help = "use ports and GPUs that we chose even if they are busy",
+	  .flag = &measure_settings.force },
+	{ "persistent", .help = "server: stay up for the next client",
+	  .flag = &measure_settings.persistent },
+	{ "bind", 0, "ADDRESS", "listen on, or connect from, this address only",
+	  .text = &measure_settings.bind },
+	{ "max-memory", 0, "BYTES", "server: the most that a client may ask for (1G)",
+	  .size = &measure_settings.max_memory, .min = MIB, .max = INT64_MAX },
+	{ 0 },
+};
+
+bool is_perftest_option(const char *word)
+{
+	strings others = text_split("-A -B -C -E -H -J -K -L -M -N -O -P -U -V -W -X -Z -g -j -k "
+				    "-o -w -y -z --vector --outs --mcg "
+				    "--comm_rdma_cm --hop_limit --noPeak --version --report-cycles "
+				    "--report-histogram --report-unsorted "
+				    "--dualport --limit_bw --limit_msgrate --report-counters "
+				    "--force-link --run_infinitely --use-srq "
+				    "--no_lock --use-null-mr --report-both --reversed --pkey_index "
+				    "--burst_size --typical_pkt_size "
+				    "--rate_limit --rate_limit_type --rate_units --output "
+				    "--cpu_util --latency_gap --flow_label "
+				    "--retry_count --dont_xchg_versions --payload_file_path "
+				    "--use_rocm --use_rocm_dmabuf --use_neuron "
+				    "--use_hl --use_mlu --mmap --mmap-offset --ipv6 --ipv6-addr "
+				    "--report-per-port --odp --use_hugepages "
+				    "--use_old_post_send --mr_per_qp --dlid --wait_destroy "
+				    "--perform_warm_up --recv_post_list "
+				    "--disable_pcie_relaxed --use_ooo --bind_source_ip --source_ip "
+				    "--write_with_imm --data_validation",
+				    " ");
+
+	return strings_have(&others, text_copy(word, strcspn(word, "=")));
+}
+
+static enum verify verify_mode(void)
+{
+	static const char *const names[] = { "after", "during", "off" };
+
+	for (size_t i = 0; given.verify && i < ARRAY_SIZE(names); i++)
+		if (!strcasecmp(given.verify, names[i]))
+			return i;
+	if (given.verify)
+		die(EXIT_USAGE, "--verify takes after, during or off, not '%s'", given.verify);
+	return VERIFY_AFTER;
+}
+
+static int64_t cq_moderation(const struct run_spec *spec)
+{
+	if (given.moderation)
+		return MIN(given.moderation, spec->tx_depth);
+	if (spec->post_list > 1)
+		return spec->post_list;
+	return !given.all_sizes && spec->first_bytes > MODERATED_BYTES ? 1 :
+									 MIN(100, spec->tx_depth);
+}
+
+struct run_spec spec_from_options(bool latency, enum op op)
+{
+	static const int latency_inline[] = { [OP_WRITE] = 220, [OP_SEND] = 236 };
+	int64_t bytes = given.bytes ? given.bytes : latency ? 2 : 64 * KIB;
+	int64_t iterations = given.iterations		? given.iterations :
+			     !latency && op == OP_WRITE ? 5000 :
+							  1000;
+	struct run_spec spec = {
+		.latency = latency,
+		.op = op,
+		.bidirectional = given.bidirectional,
+		.events = given.events,
+		.verify = verify_mode(),
+		.first_bytes = given.all_sizes ? 2 : bytes,
+		.last_bytes = given.all_sizes ? ALL_SIZES_LAST : bytes,
+		.iterations = (iterations + given.post_list - 1) / given.post_list *
+			      given.post_list,
+		.duration_ms = given.duration_s * 1000,
+		.margin_ms = given.margin_s == UNSET ? given.duration_s * 250 :
+						       given.margin_s * 1000,
+		.nr_qps = given.nr_qps,
+		.tx_depth = given.tx_depth ? given.tx_depth :
+			    latency	   ? 1 :
+					     128,
+		.rx_depth = given.rx_depth,
+		.post_list = given.post_list,
+		.inline_bytes = given.inline_bytes != UNSET ? given.inline_bytes :
+				latency			    ? latency_inline[op] :
+							      0,
+		.mtu_bytes = given.mtu,
+		.sl = given.sl,
+		.tclass = given.tclass,
+		.ack_timeout = given.ack_timeout,
+		.stream = pattern_new_stream(),
+	};
+
+	spec.cq_moderation = cq_moderation(&spec);
+	if (given.connection && strcasecmp(given.connection, "RC"))
+		die(EXIT_USAGE, "-c %s is not supported: gdrctl measures over RC only",
+		    given.connection);
+	if (given.iterations && given.duration_s)
+		die(EXIT_USAGE, "-n and -D exclude each other");
+	if (spec_problem(&spec))
+		die(EXIT_USAGE, "%s", spec_problem(&spec));
+	return spec;
+}
+
+static const char *gpu_from_options(void)
+{
+	struct pci_addr addr;
+	struct fault fault;
+	const char *bdf;
+	int64_t ordinal;
+
+	if (own->cuda_bus_id && !pci_addr_parse(own->cuda_bus_id, &addr))
+		die(EXIT_USAGE, "--use_cuda_bus_id takes a PCI address, not '%s'",
+		    own->cuda_bus_id);
+	if (own->cuda_bus_id)
+		return pci_addr_text(addr);
+	if (!strcasecmp(own->cuda, "nearest"))
+		return NULL;
+	if (!number_parse(own->cuda, 10, &ordinal) || ordinal < 0 || ordinal > INT16_MAX)
+		die(EXIT_USAGE, "--use_cuda takes a CUDA device's number, or nearest, not '%s'",
+		    own->cuda);
+	if (cuda_find_gpu((int)ordinal, &bdf, &fault))
+		die(EXIT_FAILED, "cannot use CUDA device %s: %s", own->cuda, fault.text);
+	return bdf;
+}
+
+static struct buffer_spec memory_from_options(void)
+{
+	if ((own->pcie_mapping || own->data_direct) && !own->dmabuf)
+		die(EXIT_USAGE, "--use_cuda_pcie_mapping and --use_data_direct need "
+				"--use_cuda_dmabuf");
+	if (!own->cuda && !own->cuda_bus_id) {
+		if (own->dmabuf)
+			die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");
+		return (struct buffer_spec){ .memory = MEMORY_HOST };
+	}
+	return (struct buffer_spec){
+		.memory = own->dmabuf ? MEMORY_DMABUF : MEMORY_PEERMEM,
+		.gpu = gpu_from_options(),
+		.data_direct = own->data_direct,
+		.pcie_mapping = own->pcie_mapping || own->data_direct,
+	};
+}
+
+static const struct rdma_port *named_port(const struct node *node, const char *name)
+{
+	rdma_ports found = find_ports(node, name);
+
+	list_each(port, &found)
+		if (!own->port_number || port->number == own->port_number)
+			return port;
+	die(EXIT_USAGE, "%s has no port %d", name, (int)own->port_number);
+}
+
+struct rail_wishes wishes_from_options(const struct evidence *evidence)
+{
+	struct rail_wishes wishes = {
+		.evidence = evidence,
+		.all = strings_have(&own->devices, "all"),
+		.force = own->force,
+		.port_number = own->port_number,
+		.gid_index = own->gid_index,
+		.memory = memory_from_options(),
+	};
+
+	list_each(name, &own->devices)
+		if (!wishes.all)
+			list_add(&wishes.ports, named_port(evidence->node, name));
+	return wishes;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perftest's command line, with its meanings and its defaults. */
+#ifndef CMD_PERFTEST_OPTIONS_H
+#define CMD_PERFTEST_OPTIONS_H
+
+#include "cmd/rails.h"
+
+struct measure_settings {
+	strings devices;
+	const char *cuda, *cuda_bus_id, *bind, *json_file;
+	int64_t port_number, tcp_port, gid_index, timeout_s, max_memory, threshold;
+	bool gbits, dmabuf, pcie_mapping, data_direct, use_cm, write_json, loopback, persistent,
+		force;
+};
+
+extern struct measure_settings measure_settings;
+extern const struct option_spec perftest_options[], measure_options[];
+
+/* Whether perftest has this option. */
+bool is_perftest_option(const char *word);
+/* These two exit on options that do not go together. */
+struct run_spec spec_from_options(bool latency, enum op op);
+struct rail_wishes wishes_from_options(const struct evidence *evidence);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cmd/common.h"
+#include "render/json.h"
+#include "render/text.h"
+#include "sys/process.h"
+#include "util/units.h"
+#include "xfer/wire/rping.h"
+
+static struct {
+	const char *address, *source;
+	int64_t port, count, bytes, timeout_s;
+	bool server, client, show, persistent, always;
+} settings = { .port = 7174, .bytes = 64, .timeout_s = 10 };
+
+static const struct option_spec options[] = {
+	{ "server", 's', .help = "be the server, as without an address", .flag = &settings.server },
+	{ "client", 'c', .help = "be the client, as with HOST", .flag = &settings.client },
+	{ "address", 'a', "ADDRESS", "the server's address; a server listens only there",
+	  .text = &settings.address },
+	{ "source", 'I', "ADDRESS", "connect from this address", .text = &settings.source },
+	{ "port", 'p', "N", "the rdma_cm port (7174)", .number = &settings.port, .min = 1,
+	  .max = 65535 },
+	{ "count", 'C', "N", "pings to send (until Ctrl-C)", .number = &settings.count,
+	  .max = INT32_MAX },
+	{ "size", 'S', "BYTES", "bytes in each (64)", .size = &settings.bytes,
+	  .min = PING_BYTES_MIN, .max = PING_BYTES_MAX },
+	{ "verbose", 'v', .help = "print each ping's data", .flag = &settings.show },
+	{ "validate", 'V', .help = "compare the data, which gdrctl always does",
+	  .flag = &settings.always },
+	{ "self-qp", 'q', .help = "make the queue pair ourselves, which gdrctl always does",
+	  .flag = &settings.always },
+	{ "persistent", 'P', .help = "server: stay up for the next client",
+	  .flag = &settings.persistent },
+	{ "timeout", 0, "SECONDS", "give up on a silent peer after this long (10)",
+	  .number = &settings.timeout_s, .min = 1, .max = 3600 },
+	{ "json", .help = "print one JSON object", .flag = &common.json },
+	{ 0 },
+};
+
+static int exchange(struct channel *channel, struct run *run, struct sample *pings)
+{
+	struct pinger pinger = { 0 };
+	int ret = pinger_open(&pinger, channel, run->server ? PING_BYTES_MAX : settings.bytes,
+			      &run->fault);
+	int64_t start = clock_ns();
+
+	while (!ret && !interrupted() &&
+	       (run->server || !settings.count || pings->iterations < settings.count)) {
+		struct pool_mark mark = pool_mark();
+		const char *text;
+
+		ret = run->server ? ping_answer(&pinger, &text, &run->fault) :
+				    ping_send(&pinger, pings->iterations, &text, &run->fault);
+		if (ret < 0 || (run->server && !ret))
+			break;
+		ret = 0;
+		pings->iterations++;
+		if (settings.show && !common.json)
+			printf("%sping data: %s\n", run->server ? "server " : "", text_safe(text));
+		pool_release(mark);
+	}
+	pings->elapsed_ns = clock_ns() - start;
+	pinger_close(&pinger);
+	return ret;
+}
+
+static int ping_on(struct channel *channel, struct run *run)
+{
+	struct sample pings = { .message_bytes = run->server ? 0 : settings.bytes };
+	struct in6_addr peer = endpoint_ip(&channel->peer);
+	struct evidence evidence;
+	struct diagnosis *diagnosis;
+
+	if (!run->failed) {
+		run->peer = ip_text(&peer);
+		run->local[0].port = channel->mailbox->nic.port;
+		snprintf(run->local[0].device, sizeof(run->local[0].device), "%s",
+			 cm_device(&channel->mailbox->cm));
+		run->failed = exchange(channel, run, &pings);
+		run->verified_bytes = pings.iterations * pings.message_bytes;
+	}
+	channel_close(channel);
+	evidence = gather_evidence();
+	evidence.run = run;
+	diagnosis = diagnose_transfers(&evidence);
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_pings(report, run, &pings);
+		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_print(report);
+	} else {
+		print_pings(run, &pings);
+		fflush(stdout);
+		print_findings(stderr, diagnosis, true);
+	}
+	fflush(stdout);
+	return run->failed ? EXIT_FAILED : EXIT_FINE;
+}
+
+static int serve(const struct dial *dial)
+{
+	struct listener listener;
+	int status = EXIT_FINE;
+	struct fault fault;
+
+	if (listener_open(&listener, dial, OVER_CM, OVER_CM, &fault))
+		die(EXIT_FAILED, "%s", fault_text(&fault));
+	if (!common.json)
+		printf("Waiting for a client on rdma_cm port %d.\n", dial->port);
+	fflush(stdout);
+	do {
+		struct pool_mark mark = pool_mark();
+		struct run *run = pool_new(struct run);
+		struct channel channel;
+		int ret = listener_accept(&listener, &channel, &run->fault);
+
+		if (ret == -EINTR)
+			break;
+		run->server = true;
+		run->failed = ret;
+		status = ping_on(&channel, run);
+		pool_release(mark);
+	} while (settings.persistent && !interrupted());
+	listener_close(&listener);
+	return settings.persistent ? EXIT_FINE : status;
+}
+
+static int run_ping(const strings *operands)
+{
+	const struct dial dial = {
+		.host = operands->len ? operands->at[0] : settings.address,
+		.source = settings.source,
+		.port = (int)settings.port,
+		.timeout_ns = settings.timeout_s * NS_PER_S,
+	};
+	bool client = settings.client || operands->len || (settings.address && !settings.server);
+	struct run *run = pool_new(struct run);
+	struct channel channel;
+
+	if (client && (settings.server || settings.persistent))
+		die(EXIT_USAGE, "-s and -P are for a server, and -c and HOST for a client");
+	if (client && (!dial.host || (operands->len && settings.address)))
+		die(EXIT_USAGE, "a client needs the server's address, once: as HOST or with -a");
+	interrupt_catch();
+	if (!client)
+		return serve(&dial);
+	run->failed = channel_connect(&channel, &dial, OVER_CM, &run->fault);
+	return ping_on(&channel, run);
+}
+
+const struct command ping_command = {
+	.name = "ping",
+	.operands = "[HOST]",
+	.summary = "can two hosts do RDMA at all? With rping's options",
+	.description = "Connects through rdma_cm. The server reads the client's buffer and writes "
+		       "it back, and the client "
+		       "compares it. Either end may be a stock rping. HOST must be an address of "
+		       "the RDMA interface.",
+	.example = "a$ gdrctl ping -s\n  b$ gdrctl ping -c -a 192.0.2.1 -C 3 -v",
+	.options = { options },
+	.max_operands = 1,
+	.run = run_ping,
+};

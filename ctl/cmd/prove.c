@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/prove.h"
+
+#include <stdio.h>
+
+#include "analysis/cause.h"
+#include "analysis/ceiling.h"
+#include "analysis/ends.h"
+#include "cmd/rails.h"
+#include "collect/activity.h"
+#include "sys/watchdog.h"
+#include "util/units.h"
+#include "xfer/proof.h"
+
+/* So that a missing completion is reported as that, before the watchdog ends the process. */
+#define WATCHDOG_GRACE_NS NS_PER_S
+/* More than this is a load on a port that a job is using. */
+#define HARMLESS_BYTES (4 * MIB)
+#define MEASURE_MS 1500
+#define MEASURE_MARGIN_MS 200
+
+struct job_list {
+	const struct evidence *evidence;
+	const test_paths *paths;
+	const struct prove_options *options;
+};
+
+/* Shared with the watched process, so it holds no pointer. */
+struct job_state {
+	struct proof proof;
+	bool measured, slow;
+	double gbps;
+	struct ceiling ceiling;
+	char unjudged[128];
+};
+
+/* Asked once for a GPU's two paths: by the second, we have used it ourselves. */
+static bool gpu_left_alone(const struct gpu *gpu)
+{
+	static const struct gpu *asked;
+	static bool busy;
+
+	if (asked != gpu)
+		busy = gpu_in_use(gpu);
+	asked = gpu;
+	return busy;
+}
+
+static const char *why_left_alone(const struct test_path *path, const struct prove_options *options)
+{
+	const struct rdma_port *port = path->port;
+
+	if (options->force)
+		return NULL;
+	if (path->route && gpu_left_alone(path->route->gpu))
+		return "another process is using the GPU; --force tests it anyway";
+	if ((options->bandwidth || options->bytes > HARMLESS_BYTES) &&
+	    *ports_busy(&(rdma_ports){ &port, 1 }))
+		return "the port carries traffic; --force loads it anyway";
+	return NULL;
+}
+
+static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
+			 struct job_state *state)
+{
+	const struct rdma_port *port = path->port;
+	struct rail_wishes wishes = {
+		jobs->evidence, { &port, 1 }, .gid_index = -1, .memory = path->buffer
+	};
+	const struct session_hooks hooks = { choose_rails, ends_agree, .data = &wishes };
+	int64_t bytes = MIN(jobs->options->bytes, MIB);
+	struct run *run = pool_new(struct run);
+	const struct judgement *judgement;
+
+	run->spec = (struct run_spec){
+		.op = OP_WRITE,
+		.first_bytes = bytes,
+		.last_bytes = bytes,
+		.iterations = 1,
+		.duration_ms = MEASURE_MS,
+		.margin_ms = MEASURE_MARGIN_MS,
+		.nr_qps = 2,
+		.tx_depth = port->dev->software ? 2 : 64,
+		.rx_depth = 1,
+		.post_list = 1,
+		.cq_moderation = 1,
+		.ack_timeout = 16,
+		.stream = pattern_new_stream(),
+	};
+	session_loopback(run, &hooks, path->timeout_ns);
+	if (run->failed) {
+		state->proof.ops[OP_WRITE].passed = false;
+		state->proof.ops[OP_WRITE].fault = run->fault;
+		state->proof.ops[OP_WRITE].fault.at_peer = false;
+		return;
+	}
+	judgement = judge_run(run, (int)jobs->options->threshold).at[0];
+	state->gbps = judgement->gbps;
+	state->ceiling = judgement->ceiling;
+	state->slow = judgement->slow;
+	snprintf(state->unjudged, sizeof(state->unjudged), "%s",
+		 judgement->unjudged ? judgement->unjudged : "");
+	state->measured = true;
+}
+
+/* Runs in the watched process. */
+static void run_path(size_t job, void *shared, void *data)
+{
+	const struct job_list *jobs = data;
+	const struct test_path *path = jobs->paths->at[job];
+	const struct proof_spec spec = {
+		.port = path->port,
+		.gid = port_default_gid(path->port),
+		.buffer = { .memory = path->memory,
+			    .gpu = path->route ? path->route->gpu->pci->bdf : NULL },
+		.bytes = jobs->options->bytes,
+		.timeout_ns = jobs->options->timeout_s * NS_PER_S,
+	};
+	struct job_state *state = shared;
+	const char *why;
+	struct fault fault;
+
+	if (path->skip)
+		return;
+	why = why_left_alone(path, jobs->options);
+	if (why) {
+		fault_unsupported(&fault, STEP_OPEN, why);
+		proof_abandon(&state->proof, &fault);
+		return;
+	}
+	proof_run(&spec, &state->proof);
+	if (jobs->options->bandwidth && state->proof.ops[OP_WRITE].passed)
+		measure_path(jobs, &spec, state);
+}
+
+static void lose_path(void *shared, int err, const char *text)
+{
+	struct proof *proof = &((struct job_state *)shared)->proof;
+	__auto_type op = &proof->ops[proof->current];
+
+	struct fault why;
+
+	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, err, "%s", text);
+	why.trouble = TROUBLE_DRIVER;
+	/* A driver that hangs while letting go has not passed. */
+	if (op->passed)
+		op->done = op->passed = false;
+	proof_abandon(proof, &why);
+}
+
+static struct result *to_result(const struct job_list *jobs, const struct test_path *path,
+				const struct proof *proof, enum op op)
+{
+	struct result *result = pool_new(struct result);
+	const struct fault *fault = &proof->ops[op].fault;
+
+	*result = (struct result){ path->port, path->route, path->memory, op,
+				   .reason = path->skip };
+	if (path->skip)
+		return result;
+	if (proof->ops[op].passed) {
+		result->outcome = OUTCOME_PASS;
+		result->verified_bytes = jobs->options->bytes;
+		result->gbps = proof->ops[op].gbps;
+		return result;
+	}
+	result->fault = *fault;
+	result->outcome = OUTCOME_FAIL;
+	result->reason = failure_reason(jobs->evidence->node, result);
+	/* An accelerator that is not NVIDIA's is tried in case CUDA knows it, and need not be. */
+	if (!result_refused(result) &&
+	    (fault->unsupported ||
+	     (path->route && path->route->gpu->vendor == GPU_OTHER && fault->cuda_result))) {
+		result->outcome = OUTCOME_SKIP;
+		result->reason = fmt("%s", fault->text);
+	}
+	return result;
+}
+
+static struct judgement *to_judgement(const struct test_path *path, const struct job_state *state)
+{
+	struct judgement *judgement = pool_new(struct judgement);
+
+	*judgement = (struct judgement){
+		.subject = path->route ?
+				   fmt("%s %s %s", path->port->name, path->route->gpu->pci->label,
+				       memory_name(path->memory)) :
+				   path->port->name,
+		.gbps = state->gbps,
+		.ceiling = state->ceiling,
+		.unjudged = *state->unjudged ? state->unjudged : NULL,
+		.slow = state->slow,
+		.on_gpu = path->route,
+	};
+	return judgement;
+}
+
+results prove_paths(struct evidence *evidence, const test_paths *paths,
+		    const struct prove_options *options)
+{
+	struct job_list list = { evidence, paths, options };
+	const struct watched_jobs jobs = {
+		.count = paths->len,
+		.state_bytes = sizeof(struct job_state),
+		.timeout_ns = options->timeout_s * NS_PER_S * (options->bandwidth ? 2 : 1) +
+			      WATCHDOG_GRACE_NS + (options->bandwidth ? MEASURE_MS * NS_PER_MS : 0),
+		.run = run_path,
+		.lost = lose_path,
+		.data = &list,
+	};
+	const struct job_state *states = watchdog_run(&jobs);
+	results all = { 0 };
+
+	for (size_t i = 0; i < paths->len; i++) {
+		for (enum op op = 0; op < NR_OPS; op++)
+			list_add(&all, to_result(&list, paths->at[i], &states[i].proof, op));
+		if (states[i].measured)
+			list_add(&evidence->judgements, to_judgement(paths->at[i], &states[i]));
+	}
+	results_excuse(&all);
+	return all;
+}

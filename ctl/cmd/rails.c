@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/rails.h"
+
+#include <stdio.h>
+
+#include "analysis/ceiling.h"
+#include "analysis/distance.h"
+#include "analysis/ends.h"
+#include "analysis/plan.h"
+#include "analysis/routes.h"
+#include "collect/activity.h"
+
+static rdma_ports ports_of_cm(const struct node *node, const struct channel *channel)
+{
+	const struct cm *cm = &channel->mailbox->cm;
+	rdma_ports found = { 0 };
+
+	list_each(port, &node->ports)
+		if (text_is(port->dev->name, cm_device(cm)) && port->number == cm->id->port_num)
+			list_add(&found, port);
+	return found;
+}
+
+static rdma_ports usable_ports(const struct rail_wishes *wishes, struct fault *fault)
+{
+	const struct node *node = wishes->evidence->node;
+	rdma_ports found = { 0 };
+
+	fault_set(fault, STEP_OPEN, 0, "this node has no RDMA port%s",
+		  wishes->port_number ? " of that number" : "");
+	list_each(port, &node->ports) {
+		const char *why = port_unusable(node, port);
+
+		if ((wishes->port_number && port->number != wishes->port_number) ||
+		    !port_in_view(node, port))
+			continue;
+		if (why)
+			fault_set(fault, STEP_OPEN, 0, "no port is usable; %s: %s", port->name,
+				  why);
+		else
+			list_add(&found, port);
+	}
+	return found;
+}
+
+/* Ports that we picked ourselves are left to the jobs that are using them. */
+static int drop_busy(struct run *run, rdma_ports *ports)
+{
+	const bool *busy = ports_busy(ports);
+	rdma_ports idle = { 0 };
+
+	for (size_t i = 0; i < ports->len; i++) {
+		if (!busy[i])
+			list_add(&idle, ports->at[i]);
+		else
+			list_add(&run->notes, fmt("%s carries traffic and was left out; --force "
+						  "uses it",
+						  ports->at[i]->name));
+	}
+	*ports = idle;
+	return idle.len ? 0 :
+			  fault_set(&run->fault, STEP_OPEN, 0,
+				    "every port carries traffic; name one with -d, or give "
+				    "--force");
+}
+
+static int choose_ports(const struct rail_wishes *wishes, struct run *run,
+			const struct channel *channel, rdma_ports *chosen)
+{
+	rdma_ports from = wishes->ports;
+	bool named = from.len;
+
+	if (channel->mailbox) {
+		from = ports_of_cm(wishes->evidence->node, channel);
+		if (named && from.len && wishes->ports.at[0] != from.at[0])
+			list_add(&run->notes, fmt("with -R the address decides the device: %s",
+						  from.at[0]->name));
+		fault_set(&run->fault, STEP_OPEN, 0,
+			  "the device that rdma_cm chose is not in sysfs");
+	} else if (!named) {
+		from = usable_ports(wishes, &run->fault);
+	}
+	if (!from.len)
+		return -1;
+	for (size_t i = 0; run->server && i < (size_t)run->nr_rails; i++)
+		list_add(chosen, named && from.len == (size_t)run->nr_rails ?
+					 from.at[i] :
+					 port_to_reach(&from, &run->remote[i], chosen));
+	if (run->server)
+		return 0;
+	*chosen = (rdma_ports){ from.at, named || wishes->all ? from.len : 1 };
+	if (chosen->len > RAILS_MAX)
+		return fault_set(&run->fault, STEP_OPEN, 0,
+				 "%zu ports are more than the %d that a run can use", chosen->len,
+				 RAILS_MAX);
+	return wishes->all && !wishes->force ? drop_busy(run, chosen) : 0;
+}
+
+static int choose_gid(const struct rail_wishes *wishes, struct run *run,
+		      const struct channel *channel, int rail, struct rail_setup *setup)
+{
+	struct in6_addr own_ip = endpoint_ip(&channel->local);
+	const struct rdma_port *port = setup->port;
+	strings valid = { 0 };
+
+	setup->gid_asked = wishes->gid_index >= 0 && !channel->mailbox;
+	setup->gid = setup->gid_asked ?
+			     port_gid(port, wishes->gid_index) :
+			     gid_to_reach(port, run->server ? &run->remote[rail] : NULL, &own_ip);
+	if (setup->gid || !setup->gid_asked)
+		return 0;
+	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
+		strings_add_once(&run->notes, fmt("GID %d is empty, as is usual on InfiniBand; "
+						  "going by LID",
+						  (int)wishes->gid_index));
+		return 0;
+	}
+	list_each(gid, &port->gids)
+		list_add(&valid, fmt("%d (%s, %s)", gid->index, gid_type_name(gid->type),
+				     ip_text(&gid->raw)));
+	fault_set(&run->fault, STEP_OPEN, 0, "GID %d of %s is empty; it has %s",
+		  (int)wishes->gid_index, port->name, strings_brief(&valid, 4));
+	run->fault.trouble = TROUBLE_GID;
+	return -1;
+}
+
+/* Of equally near GPUs, the one whose own NIC this is. */
+static const struct gpu *nearest_gpu(const routes *all, const struct rdma_port *port)
+{
+	const struct pci_dev *nic = rdma_position(port->dev);
+	const struct gpu *best = NULL;
+	int best_cost = 0;
+
+	list_each(route, all) {
+		int cost = 2 * (int)(nic ? pci_distance(route->gpu->pci, nic) : 0) +
+			   (route->port != port);
+
+		if (route->fitness == GPU_FIT && (!best || cost < best_cost)) {
+			best = route->gpu;
+			best_cost = cost;
+		}
+	}
+	return best;
+}
+
+static int choose_gpu(const struct rail_wishes *wishes, struct run *run, struct data_path *path,
+		      struct buffer_spec *buffer)
+{
+	const struct node *node = wishes->evidence->node;
+
+	if (buffer->gpu && run->nr_rails == 1) {
+		list_each(gpu, &node->gpus)
+			if (text_is(gpu->pci->bdf, buffer->gpu))
+				path->gpu = gpu;
+		return 0;
+	}
+	path->gpu = nearest_gpu(&wishes->evidence->routes, path->port);
+	if (!path->gpu)
+		return fault_set(&run->fault, STEP_ALLOCATE, 0, "there is no usable GPU near %s",
+				 path->port->name);
+	buffer->gpu = path->gpu->pci->bdf;
+	/* In a loopback the client has looked already. */
+	if (!wishes->force && !(run->loopback && run->server) && gpu_in_use(path->gpu))
+		return fault_set(&run->fault, STEP_ALLOCATE, 0,
+				 "another process is using %s, the GPU nearest to %s; --force uses "
+				 "it anyway",
+				 path->gpu->pci->label, path->port->name);
+	return 0;
+}
+
+int choose_rails(void *data, struct run *run, const struct channel *channel,
+		 struct rail_setup *setups)
+{
+	const struct rail_wishes *wishes = data;
+	struct data_path paths[RAILS_MAX];
+	rdma_ports ports = { 0 };
+	const bool *busy;
+
+	if (choose_ports(wishes, run, channel, &ports))
+		return -1;
+	run->nr_rails = (int64_t)ports.len;
+	for (int i = 0; i < run->nr_rails; i++) {
+		const struct rdma_port *port = ports.at[i];
+		const struct pci_dev *nic = rdma_position(port->dev);
+		const char *why = port_unusable(wishes->evidence->node, port);
+
+		setups[i] = (struct rail_setup){ .port = port,
+						 .buffer = wishes->memory,
+						 .cpus = nic ? nic->local_cpus.text : NULL };
+		paths[i] = (struct data_path){ .port = port,
+					       .data_direct = wishes->memory.data_direct };
+		if (why)
+			return fault_set(&run->fault, STEP_OPEN, 0, "%s: %s", port->name, why);
+		if (choose_gid(wishes, run, channel, i, &setups[i]) ||
+		    (wishes->memory.memory != MEMORY_HOST &&
+		     choose_gpu(wishes, run, &paths[i], &setups[i].buffer)))
+			return -1;
+	}
+	busy = ports_busy(run->spec.latency || (run->loopback && run->server) ? &(rdma_ports){ 0 } :
+										&ports);
+	for (int i = 0; i < run->nr_rails; i++) {
+		struct run_end *end = &run->local[i];
+
+		end_describe(end, setups[i].port, setups[i].gid);
+		end->memory = setups[i].buffer.memory;
+		snprintf(end->gpu, sizeof(end->gpu), "%s",
+			 setups[i].buffer.gpu ? setups[i].buffer.gpu : "");
+		end->busy = busy && busy[i];
+		end->ceiling = path_ceiling(paths, ports.len, i);
+	}
+	return 0;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the command line's wishes and this node's facts into the rails of a run. */
+#ifndef CMD_RAILS_H
+#define CMD_RAILS_H
+
+#include "cmd/common.h"
+#include "xfer/session.h"
+
+struct rail_wishes {
+	const struct evidence *evidence;
+	rdma_ports ports; /* as named; empty leaves the choice to us */
+	bool all; /* every active port, when none is named */
+	bool force;
+	int64_t port_number; /* 0 for any */
+	int64_t gid_index; /* -1 to choose */
+	struct buffer_spec memory; /* for GPU memory without an address, each NIC's nearest */
+};
+
+/* The hook's data is a struct rail_wishes. */
+int choose_rails(void *data, struct run *run, const struct channel *channel,
+		 struct rail_setup *setups);
+
+#endif

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A measurement between two ends: what was asked for, who took part, and what came of it. */
+#ifndef MODEL_RUN_H
+#define MODEL_RUN_H
+
+#include "model/result.h"
+
+#define RAILS_MAX 32
+#define QPS_MAX 1024
+#define DEPTH_MAX 16384
+#define MESSAGE_BYTES_MAX ((int64_t)1 << 30)
+#define ITERATIONS_MAX ((int64_t)1 << 40)
+#define DURATION_MS_MAX ((int64_t)7 * 24 * 3600 * 1000)
+
+enum verify { VERIFY_AFTER, VERIFY_DURING, VERIFY_OFF };
+
+/* Every field is an int64_t, so that the wire and the command line can treat them alike. */
+struct run_spec {
+	int64_t latency, op, bidirectional, events, use_cm, verify;
+	int64_t first_bytes, last_bytes; /* the size doubles from one to the other */
+	int64_t iterations; /* for each queue pair; unused with a duration */
+	int64_t duration_ms, margin_ms; /* a margin at each end is left out of the figures */
+	int64_t nr_qps, tx_depth, rx_depth, post_list, cq_moderation, inline_bytes;
+	int64_t mtu_bytes; /* 0 for the ports' own */
+	int64_t sl, tclass, ack_timeout;
+	int64_t stream; /* the first of the run's patterns */
+};
+
+/* The fastest that a path could be, and the part that makes it so. */
+struct ceiling {
+	int64_t mbps; /* 0 if there is none; @limit then says why */
+	char limit[112];
+};
+
+/* One end of one rail. Of a stock peer, only the LID, GID and queue pair are known. */
+struct run_end {
+	char device[64], gpu[16];
+	int64_t port, link_layer, software, busy, memory, mtu_bytes, lid;
+	int64_t gid_index; /* -1 when it goes by LID */
+	int64_t gid_type, prefix_bits; /* 0 when not known */
+	struct in6_addr gid;
+	struct ceiling ceiling;
+	int64_t qpn, psn, rkey, address; /* of its first queue pair */
+};
+
+/* In picoseconds. */
+struct latency {
+	int64_t min, max, typical, mean, deviation, p99, p999;
+};
+
+/* One message size. Rates are summed over the rails, and over both directions. */
+struct sample {
+	int64_t message_bytes, iterations;
+	int64_t elapsed_ns; /* what the figures cover */
+	double messages_per_s, peak_messages_per_s;
+	double rail_messages_per_s[RAILS_MAX];
+	struct latency latency;
+	int64_t moved_bytes, cpu_ns,
+		peer_cpu_ns; /* margins included; the times are -1 if unknown */
+};
+
+struct run {
+	struct run_spec spec;
+	bool server, loopback;
+	const char *peer; /* its address */
+	const char *stock_version; /* NULL if the peer is gdrctl */
+	int64_t nr_rails;
+	struct run_end local[RAILS_MAX], remote[RAILS_MAX];
+	strings notes;
+
+	bool started, interrupted, failed;
+	struct fault fault;
+	int failed_rail;
+	LIST(struct sample) samples;
+	int64_t verified_bytes;
+};
+
+/* A run's bandwidth held against its ceiling. */
+struct judgement {
+	const char *subject;
+	double gbps;
+	struct ceiling ceiling;
+	const char *unjudged; /* why the comparison means nothing, or NULL */
+	bool slow, on_gpu;
+};
+
+typedef LIST(struct judgement) judgements;
+
+/* What became of `gdrctl rxe add`. */
+struct rxe_attempt {
+	const char *netdev, *device;
+	bool no_address, down, vlan;
+	struct fact module_file; /* rdma_rxe's, under /lib/modules */
+	int err; /* the kernel's refusal */
+	bool added, kept;
+};
+
+double sample_gbps(const struct sample *sample, double messages_per_s);
+/* The path MTU of a rail. */
+int64_t run_mtu_bytes(const struct run *run, int rail);
+/* "mlx5_0/1" */
+const char *end_name(const struct run_end *end);
+
+#endif

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/run.h"
+
+#include <inttypes.h>
+
+#include "render/terminal.h"
+#include "util/units.h"
+
+#define INDENT 19
+#define US(ps) ((double)(ps) / 1e6)
+/* CPU time is counted in ticks of 10 ms. */
+#define CPU_COST_LEAST_NS (200 * NS_PER_MS)
+
+static void print_rule(void)
+{
+	puts("-------------------------------------------------------------------------------------"
+	     "--");
+}
+
+const char *perftest_op_name(const struct run *run)
+{
+	static const char *const names[] = { "RDMA_Write", "RDMA_Read", "Send" };
+
+	return names[run->spec.op];
+}
+
+double sample_bandwidth(const struct sample *sample, double messages_per_s, bool gbits)
+{
+	return gbits ? sample_gbps(sample, messages_per_s) :
+		       messages_per_s * (double)sample->message_bytes / MIB;
+}
+
+double cpu_seconds_per_gb(const struct sample *sample, int64_t cpu_ns)
+{
+	if (cpu_ns < 0 || !sample->moved_bytes || sample->elapsed_ns < CPU_COST_LEAST_NS)
+		return -1;
+	return (double)cpu_ns / (double)sample->moved_bytes;
+}
+
+void print_waiting(void)
+{
+	puts("\n************************************\n"
+	     "* Waiting for client to connect... *\n"
+	     "************************************");
+	fflush(stdout);
+}
+
+static void print_address(const char *side, const struct run_end *end)
+{
+	printf(" %s address: LID %#04x QPN %#06x PSN %#06x RKey %#08x VAddr %#016" PRIx64 "\n",
+	       side, (unsigned int)end->lid, (unsigned int)end->qpn, (unsigned int)end->psn,
+	       (unsigned int)end->rkey, (uint64_t)end->address);
+	if (IN6_IS_ADDR_UNSPECIFIED(&end->gid))
+		return;
+	printf(" GID");
+	for (size_t i = 0; i < sizeof(end->gid); i++)
+		printf(i ? ":%02d" : ": %02d", end->gid.s6_addr[i]);
+	putchar('\n');
+}
+
+static void print_columns(const struct run_spec *spec, bool gbits)
+{
+	const char *unit = gbits ? "Gb/sec" : "MiB/sec";
+
+	if (!spec->latency)
+		printf(" #bytes     #iterations    BW peak[%s]    BW average[%s]   MsgRate[Mpps]\n",
+		       unit, unit);
+	else if (spec->duration_ms)
+		puts(" #bytes        #iterations       t_avg[usec]    tps average");
+	else
+		puts(" #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    "
+		     "t_avg[usec]    "
+		     "t_stdev[usec]   99% percentile[usec]   99.9% percentile[usec] ");
+}
+
+void print_run_header(const struct run *run, bool gbits)
+{
+	const struct run_spec *spec = &run->spec;
+	const struct run_end *first = &run->local[0];
+	strings devices = { 0 };
+
+	for (int i = 0; i < run->nr_rails; i++)
+		list_add(&devices, text_safe(run->local[i].device));
+	print_rule();
+	printf("                    %s %s%s Test\n", perftest_op_name(run),
+	       spec->bidirectional ? "Bidirectional " : "", spec->latency ? "Latency" : "BW");
+	printf(" Dual-port       : OFF\t\tDevice         : %s\n", strings_join(&devices, ","));
+	printf(" Number of qps   : %" PRId64 "\t\tTransport type : IB\n", spec->nr_qps);
+	printf(" Connection type : RC\t\tUsing SRQ      : OFF\n");
+	printf(" TX depth        : %" PRId64 "\n", spec->tx_depth);
+	if (spec->post_list > 1)
+		printf(" Post List       : %" PRId64 "\n", spec->post_list);
+	if (!spec->latency)
+		printf(" CQ Moderation   : %" PRId64 "\n", spec->cq_moderation);
+	printf(" Mtu             : %" PRId64 "[B]\n", run_mtu_bytes(run, 0));
+	printf(" Link type       : %s\n", first->link_layer == LINK_ETHERNET ? "Ethernet" : "IB");
+	if (first->gid_index >= 0)
+		printf(" GID index       : %" PRId64 "\n", first->gid_index);
+	printf(" Max inline data : %" PRId64 "[B]\n", spec->inline_bytes);
+	printf(" rdma_cm QPs     : %s\n", spec->use_cm ? "ON" : "OFF");
+	printf(" Data ex. method : %s\n", spec->use_cm ? "rdma_cm" : "Ethernet");
+	print_rule();
+	for (int i = 0; i < run->nr_rails; i++) {
+		print_address("local", &run->local[i]);
+		print_address("remote", &run->remote[i]);
+	}
+	print_rule();
+	print_columns(spec, gbits);
+	fflush(stdout);
+}
+
+void print_sample(const struct run *run, const struct sample *sample, bool gbits)
+{
+	const struct latency *l = &sample->latency;
+	double average = sample_bandwidth(sample, sample->messages_per_s, gbits);
+	int digits = average < 0.1 ? 6 : 2;
+
+	printf(" %-10" PRId64 " %-14" PRId64 " ", sample->message_bytes, sample->iterations);
+	if (!run->spec.latency)
+		printf("%-18.*f %-20.*f %.6f\n", digits,
+		       sample_bandwidth(sample, sample->peak_messages_per_s, gbits), digits,
+		       average, sample->messages_per_s / 1e6);
+	else if (run->spec.duration_ms)
+		printf("      %-14.2f %.2f\n", US(l->mean), sample->messages_per_s);
+	else
+		printf("%-12.2f %-12.2f %-18.2f %-14.2f %-15.2f %-22.2f %.2f\n", US(l->min),
+		       US(l->max), US(l->typical), US(l->mean), US(l->deviation), US(l->p99),
+		       US(l->p999));
+	fflush(stdout);
+}
+
+void print_progress(double seconds, double gbps)
+{
+	fputs("\r\033[K", stderr);
+	if (seconds >= 0)
+		fprintf(stderr, " after %.0f s: %.2f Gb/s", seconds, gbps);
+}
+
+static void print_line(const char *label, const char *text)
+{
+	print_folded(stdout, fmt(" %-16s:", label), INDENT, text);
+}
+
+static const char *memory_text(const struct run_end *ends, int64_t count)
+{
+	strings gpus = { 0 };
+
+	if (ends->memory == MEMORY_HOST)
+		return "host";
+	for (int i = 0; i < count; i++)
+		strings_add_once(&gpus, ends[i].gpu);
+	return fmt("GPU %s by %s", strings_brief(&gpus, 4), memory_name(ends->memory));
+}
+
+static const char *verification_text(const struct run *run)
+{
+	if (run->stock_version)
+		return fmt("not verified: the peer is perftest %s", run->stock_version);
+	if (run->failed || !run->verified_bytes)
+		return "not verified";
+	return fmt("verified, %s %s the timed part", size_text(run->verified_bytes),
+		   run->spec.verify == VERIFY_DURING ? "inside" : "outside");
+}
+
+static const char *judgement_text(const struct judgement *j)
+{
+	double ceiling = (double)j->ceiling.mbps / 1000;
+
+	if (!j->ceiling.mbps)
+		return fmt("%s: %.2f Gb/s; no ceiling: %s", j->subject, j->gbps, j->ceiling.limit);
+	return fmt("%s: %.2f of %.4g Gb/s (%.0f%%), limited by %s%s%s", j->subject, j->gbps,
+		   ceiling, 100 * j->gbps / ceiling, j->ceiling.limit,
+		   j->unjudged ? "; not judged: " : "", j->unjudged ? j->unjudged : "");
+}
+
+void print_judgements(const judgements *list)
+{
+	list_each(judgement, list)
+		print_line("Ceiling", judgement_text(judgement));
+}
+
+static void print_cpu_cost(const struct run *run, const struct sample *sample)
+{
+	double own = cpu_seconds_per_gb(sample, sample->cpu_ns),
+	       peer = cpu_seconds_per_gb(sample, sample->peer_cpu_ns);
+
+	if (own < 0) {
+		print_line("CPU cost",
+			   sample->moved_bytes ? "the run was too short to tell" : "not measured");
+		return;
+	}
+	print_line("CPU cost", fmt("%.3f s/GB %s%s", own,
+				   run->loopback ? "for both ends" :
+				   peer < 0	 ? "here" :
+						   fmt("here, %.3f at the peer", peer),
+				   run->spec.events ? "" : "; mostly polling, which -e avoids"));
+}
+
+void print_run_footer(const struct run *run, const judgements *list)
+{
+	if (run->started) {
+		print_rule();
+		print_line("Memory",
+			   fmt("%s here, %s at the peer", memory_text(run->local, run->nr_rails),
+			       run->stock_version ? "unknown" :
+						    memory_text(run->remote, run->nr_rails)));
+		print_line("Data", verification_text(run));
+		print_judgements(list);
+	}
+	if (run->samples.len && !run->spec.latency)
+		print_cpu_cost(run, run->samples.at[run->samples.len - 1]);
+	if (run->interrupted)
+		print_line("Note", "interrupted; the figures are for what was done until then");
+	list_each(note, &run->notes)
+		print_line("Note", note);
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The traps of Soft-RoCE. */
+#include <errno.h>
+
+#include "rules/rule.h"
+
+static void check_namespace(struct inquiry *q)
+{
+	const struct rxe_attempt *attempt = q->evidence->rxe;
+	const char *subject = attempt && !attempt->err && !attempt->no_address ? attempt->netdev :
+										 NULL;
+	struct finding *f;
+
+	list_each(port, &q->node->ports)
+		if (!attempt && port_active(port) && text_is(port->dev->driver.text, "rdma_rxe") &&
+		    node_software_only(q->node))
+			subject = port->dev->name;
+	if (!subject || !absent(q->node->process.roce_socket))
+		return;
+	f = report(q, SEV_FAIL, subject);
+	finding_evidence(f, "the link comes up, but nothing in this network namespace listens on "
+			    "UDP port 4791: "
+			    "this kernel's rxe sends and receives in the host's namespace only");
+	f->advice = "Add the device on the host and run with the host's network (docker's "
+		    "--network host), "
+		    "or use a kernel whose rxe knows namespaces, such as 7.3. Programs here would "
+		    "otherwise time out, or say \"No RDMA devices were detected\".";
+}
+
+static void check_address(struct inquiry *q)
+{
+	const struct rxe_attempt *attempt = q->evidence->rxe;
+	struct finding *f;
+
+	if (!attempt || !attempt->no_address)
+		return;
+	f = report(q, SEV_FAIL, attempt->netdev);
+	finding_evidence(f, "%s is %s; RoCE's GIDs are its interface's addresses", attempt->netdev,
+			 attempt->down ? "down" : "without an IP address");
+	f->advice = "Give it one and bring it up; both last until the next reboot:";
+	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", text_shell(attempt->netdev));
+	finding_command(f, "ip link set %s up", text_shell(attempt->netdev));
+}
+
+static void explain_missing_driver(const struct node *node, struct finding *f, struct fact file)
+{
+	if (node_module(node, "mlx_compat") || text_starts(file.text, "updates/") ||
+	    text_starts(file.text, "extra/")) {
+		finding_evidence(f, "OFED is installed, and replaces rdma_rxe with an empty "
+				    "module");
+		f->advice = "Soft-RoCE needs the kernel's own RDMA stack: remove OFED, or use "
+			    "another machine.";
+	} else if (absent(file)) {
+		finding_evidence(f, "kernel %s has no rdma_rxe module", node->system.release.text);
+		f->advice = "Boot a kernel with CONFIG_RDMA_RXE. Debian's cloud kernels lack it; "
+			    "Ubuntu has "
+			    "it in linux-modules-extra.";
+	} else {
+		f->advice = fmt("The driver may not have loaded. This says why%s:",
+				node_in_container(node) ? ", on the host" : "");
+		finding_command(f, "modprobe rdma_rxe");
+	}
+}
+
+static void check_refused(struct inquiry *q)
+{
+	const struct rxe_attempt *attempt = q->evidence->rxe;
+	struct finding *f;
+
+	if (!attempt || !attempt->err)
+		return;
+	f = report(q, SEV_FAIL, attempt->netdev);
+	finding_evidence(f, "the kernel answered %s", errno_text(attempt->err));
+	if (attempt->err == EPERM) {
+		f->scope = SCOPE_PROCESS;
+		f->advice = attempt->vlan ? "rxe refuses a VLAN. Add it on the interface "
+					    "underneath, whose GIDs "
+					    "then include the VLAN's addresses." :
+					    "This needs CAP_NET_ADMIN on the host: run it as root, "
+					    "outside any user namespace.";
+	} else if (attempt->err == EEXIST || attempt->err == ENFILE) {
+		f->advice = "The interface has an rxe device already, or the name is taken, "
+			    "perhaps in another "
+			    "network namespace.";
+	} else {
+		explain_missing_driver(q->node, f, attempt->module_file);
+	}
+}
+
+const struct rule rxe_rules[] = {
+	{
+		.id = "rxe.namespace",
+		.summary = "Soft-RoCE cannot carry traffic in this network namespace",
+		.scope = SCOPE_PROCESS,
+		.bearing = BEARS_RDMA,
+		.check = check_namespace,
+	},
+	{
+		.id = "rxe.no-address",
+		.summary = "the interface cannot carry Soft-RoCE yet",
+		.check = check_address,
+	},
+	{
+		.id = "rxe.refused",
+		.summary = "the kernel would not add a Soft-RoCE device",
+		.check = check_refused,
+	},
+	{ 0 },
+};

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "sys/fs.h"
+#include "util/units.h"
+
+int64_t cpu_busy_ns(void)
+{
+	long long user, nice, system, irq, softirq;
+	FILE *file = fopen("/proc/stat", "re");
+	int n = file ? fscanf(file, "cpu %lld %lld %lld %*s %*s %lld %lld", &user, &nice, &system,
+			      &irq, &softirq) :
+		       0;
+
+	if (file)
+		fclose(file);
+	return n == 5 ? (user + nice + system + irq + softirq) * (NS_PER_S / sysconf(_SC_CLK_TCK)) :
+			-1;
+}
+
+void cpu_pin(const char *cpulist, int slot)
+{
+	strings ranges = text_split(cpulist, ",");
+	cpu_set_t allowed, near;
+	int skip;
+
+	CPU_ZERO(&near);
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return;
+	list_each(range, &ranges) {
+		char *end;
+		long cpu = strtol(range, &end, 10),
+		     last = *end == '-' ? strtol(end + 1, NULL, 10) : cpu;
+
+		for (; cpu >= 0 && cpu <= last && cpu < CPU_SETSIZE; cpu++)
+			if (CPU_ISSET(cpu, &allowed))
+				CPU_SET(cpu, &near);
+	}
+	if (!CPU_COUNT(&near))
+		return;
+	/* Counted from the end: the first CPUs take most interrupts. */
+	skip = slot % CPU_COUNT(&near);
+	for (int cpu = CPU_SETSIZE - 1; slot >= 0 && cpu >= 0; cpu--)
+		if (CPU_ISSET(cpu, &near) && skip--)
+			CPU_CLR(cpu, &near);
+	sched_setaffinity(0, sizeof(near), &near);
+}
+
+static _Atomic bool caught;
+
+static void on_interrupt(int signal)
+{
+	caught = true;
+}
+
+void interrupt_catch(void)
+{
+	const struct sigaction action = { .sa_handler = on_interrupt,
+					  .sa_flags = SA_RESETHAND | SA_RESTART };
+
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+bool interrupted(void)
+{
+	return caught;
+}
+
+static int write_and_close(FILE *file, const char *data, size_t len, bool sync)
+{
+	int err;
+
+	if (!file)
+		return -errno;
+	err = fwrite(data, 1, len, file) != len || fflush(file) || (sync && fsync(fileno(file))) ?
+		      errno :
+		      0;
+	return fclose(file) && !err ? -errno : -err;
+}
+
+int file_replace(const char *path, const char *data, size_t len)
+{
+	char *target, *temporary;
+	struct stat st;
+	int ret;
+
+	/* /dev/stdout and the like are written to, not replaced. */
+	if (!stat(path, &st) && !S_ISREG(st.st_mode))
+		return write_and_close(fopen(path, "we"), data, len, false);
+	target = realpath(path, NULL);
+	path = target ? fmt("%s", target) : path;
+	free(target);
+	temporary = fmt("%s.%d.tmp", path, getpid());
+	ret = write_and_close(fopen(temporary, "wxe"), data, len, true);
+	if (!ret && rename(temporary, path))
+		ret = -errno;
+	if (ret && ret != -EEXIST)
+		unlink(temporary);
+	return ret;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* This process's dealings with the machine: CPUs, Ctrl-C, and files that it writes. */
+#ifndef SYS_PROCESS_H
+#define SYS_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The time that all CPUs together have not been idle; -1 if unknown. It ticks in 10 ms. */
+int64_t cpu_busy_ns(void);
+/*
+ * Moves this thread to the allowed CPUs in @cpulist ("0-55,112-167"). Threads with different
+ * @slot get different CPUs where there are enough; a negative one keeps the whole list.
+ */
+void cpu_pin(const char *cpulist, int slot);
+
+/* From now on a first SIGINT or SIGTERM only sets the flag; a second ends the process. */
+void interrupt_catch(void);
+bool interrupted(void);
+
+/* Replaces @path whole or not at all. Gives 0 or -errno. */
+int file_replace(const char *path, const char *data, size_t len);
+
+#endif

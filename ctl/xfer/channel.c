@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading and writing a channel, and making one as a client. */
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "util/units.h"
+#include "xfer/mailbox.h"
+
+#define LOOK_MS 100
+
+void channel_adopt(struct channel *channel)
+{
+	socklen_t size = sizeof(channel->local);
+	const int on = 1;
+
+	if (channel->mailbox) {
+		channel->local = channel->mailbox->cm.id->route.addr.src_storage;
+		channel->peer = channel->mailbox->cm.id->route.addr.dst_storage;
+		return;
+	}
+	setsockopt(channel->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+	getsockname(channel->fd, (struct sockaddr *)&channel->local, &size);
+	size = sizeof(channel->peer);
+	getpeername(channel->fd, (struct sockaddr *)&channel->peer, &size);
+}
+
+static int connect_tcp(struct channel *channel, const struct sockaddr_storage *from,
+		       const struct sockaddr_storage *to, struct fault *fault)
+{
+	struct pollfd wait = { .events = POLLOUT };
+	socklen_t size = sizeof(int);
+	int err = ETIMEDOUT;
+
+	wait.fd = channel->fd = socket(to->ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+				       0);
+	if (wait.fd < 0 ||
+	    (from && bind(wait.fd, (const struct sockaddr *)from, endpoint_size(from))) ||
+	    (connect(wait.fd, (const struct sockaddr *)to, endpoint_size(to)) &&
+	     errno != EINPROGRESS))
+		err = errno;
+	else if (poll(&wait, 1, (int)(channel->timeout_ns / NS_PER_MS)) > 0)
+		getsockopt(wait.fd, SOL_SOCKET, SO_ERROR, &err, &size);
+	if (err)
+		return fault_of_peer(fault, err, "cannot connect to %s%s", endpoint_text(to),
+				     err == ECONNREFUSED ? "; is the server running?" : "");
+	return 0;
+}
+
+static int connect_cm(struct channel *channel, const struct sockaddr_storage *from,
+		      const struct sockaddr_storage *to, int tos, struct fault *fault)
+{
+	struct mailbox *box = channel->mailbox = pool_new(struct mailbox);
+	int ret = cm_resolve(&box->cm, from, to, tos, channel->timeout_ns, fault);
+
+	return ret ? ret : mailbox_open(box, false, fault);
+}
+
+int channel_connect(struct channel *channel, const struct dial *dial, int over, struct fault *fault)
+{
+	endpoints targets = { 0 }, sources = { 0 };
+	int ret = endpoints_resolve(dial->host, dial->port, &targets, fault);
+
+	*channel = (struct channel){ .fd = -1, .timeout_ns = dial->timeout_ns };
+	if (!ret && dial->source)
+		ret = endpoints_resolve(dial->source, 0, &sources, fault);
+	if (ret)
+		return ret;
+	list_each(to, &targets) {
+		const struct sockaddr_storage *from = sources.len ? sources.at[0] : NULL;
+
+		channel_close(channel);
+		ret = over == OVER_CM ? connect_cm(channel, from, to, dial->tos, fault) :
+					connect_tcp(channel, from, to, fault);
+		if (!ret) {
+			channel_adopt(channel);
+			break;
+		}
+	}
+	return ret;
+}
+
+int channel_pair(struct channel ends[2], int64_t timeout_ns, struct fault *fault)
+{
+	int fds[2] = { -1, -1 };
+	int err = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, fds) ? errno :
+											    0;
+
+	for (int i = 0; i < 2; i++)
+		ends[i] = (struct channel){ .fd = fds[i], .timeout_ns = timeout_ns };
+	return err ? fault_set(fault, STEP_OPEN, err, "socketpair") : 0;
+}
+
+void channel_close(struct channel *channel)
+{
+	if (channel->mailbox)
+		mailbox_close(channel->mailbox);
+	if (channel->fd >= 0)
+		close(channel->fd);
+	channel->mailbox = NULL;
+	channel->fd = -1;
+}
+
+int channel_wait(struct channel *channel, int wanted, int wake_fd, int timeout_ms)
+{
+	struct pollfd fds[] = {
+		{ channel->fd, POLLRDHUP | (wanted & CHANNEL_DATA ? POLLIN : 0) },
+		{ wake_fd, POLLIN },
+	};
+
+	if (channel->mailbox)
+		return mailbox_wait(channel->mailbox, wanted, wake_fd, timeout_ms);
+	if (poll(fds, ARRAY_SIZE(fds), timeout_ms) <= 0)
+		return 0;
+	return wanted & ((fds[0].revents & POLLIN ? CHANNEL_DATA : 0) |
+			 (fds[0].revents & ~POLLIN ? CHANNEL_HUNG_UP : 0));
+}
+
+int channel_gone(struct fault *fault)
+{
+	fault_of_peer(fault, 0, "the peer closed the connection: it failed, or was killed");
+	return -ECONNRESET;
+}
+
+int channel_silent(const struct channel *channel, struct fault *fault)
+{
+	return fault_of_peer(fault, ETIMEDOUT, "the peer was silent for %g s",
+			     (double)channel->timeout_ns / NS_PER_S);
+}
+
+int channel_write(struct channel *channel, const void *data, size_t bytes, struct fault *fault)
+{
+	struct pollfd wait = { .fd = channel->fd, .events = POLLOUT };
+	int64_t deadline = clock_ns() + channel->timeout_ns;
+
+	if (channel->mailbox)
+		return mailbox_write(channel->mailbox, data, bytes, fault);
+	for (size_t at = 0; at < bytes;) {
+		ssize_t n = send(channel->fd, (const char *)data + at, bytes - at, MSG_NOSIGNAL);
+
+		if (n >= 0)
+			at += n;
+		else if (errno != EAGAIN && errno != EINTR)
+			return channel_gone(fault);
+		else if (clock_ns() > deadline)
+			return channel_silent(channel, fault);
+		else
+			poll(&wait, 1, LOOK_MS);
+	}
+	return 0;
+}
+
+/* What is there already, up to @bytes; returns how much. */
+static int take(struct channel *channel, void *data, size_t bytes, struct fault *fault)
+{
+	ssize_t n;
+
+	if (channel->mailbox)
+		return mailbox_take(channel->mailbox, data, bytes, fault);
+	n = recv(channel->fd, data, bytes, 0);
+	if (n > 0)
+		return (int)n;
+	return n && (errno == EAGAIN || errno == EINTR) ? 0 : channel_gone(fault);
+}
+
+int channel_read(struct channel *channel, void *data, size_t bytes, struct fault *fault)
+{
+	/* One limit for the whole, so that a trickle of bytes cannot hold a server. */
+	int64_t deadline = clock_ns() + channel->timeout_ns;
+
+	for (size_t at = 0; at < bytes;) {
+		int n = take(channel, (char *)data + at, bytes - at, fault);
+
+		if (n < 0)
+			return n;
+		at += n;
+		if (!n && clock_ns() > deadline)
+			return channel_silent(channel, fault);
+		if (!n && channel_wait(channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, LOOK_MS) ==
+				  CHANNEL_HUNG_UP)
+			return channel_gone(fault);
+	}
+	return 0;
+}

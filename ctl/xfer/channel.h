@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The connection on which two ends talk: TCP, or sends on a queue pair that rdma_cm connected.
+ * Either is a stream of bytes with a time limit on every call.
+ */
+#ifndef XFER_CHANNEL_H
+#define XFER_CHANNEL_H
+
+#include "xfer/cm.h"
+
+#define CHANNEL_MESSAGE_BYTES 4096
+
+struct mailbox {
+	struct cm cm;
+	struct nic nic;
+	struct region region;
+	struct link link;
+	bool broken;
+	size_t slot, read,
+		held; /* the oldest receive buffer, and how much of it was read and is filled */
+};
+
+struct channel {
+	int fd; /* -1 with a mailbox */
+	struct mailbox *mailbox;
+	struct sockaddr_storage local, peer;
+	struct listener *listener; /* where it came in; NULL on a client */
+	int64_t timeout_ns;
+};
+
+/* A socket and an rdma_cm id for each address family. */
+struct listener {
+	int fds[2];
+	struct cm cms[2];
+	int64_t timeout_ns;
+};
+
+enum { OVER_TCP = 1, OVER_CM = 2 };
+
+struct dial {
+	const char *host; /* for a listener, the address to bind or NULL */
+	const char *source; /* may be NULL */
+	int port, tos;
+	int64_t timeout_ns;
+};
+
+/* After a failure the matching close is still safe. */
+int channel_connect(struct channel *channel, const struct dial *dial, int over,
+		    struct fault *fault);
+/* Two ends in one process. */
+int channel_pair(struct channel ends[2], int64_t timeout_ns, struct fault *fault);
+void channel_close(struct channel *channel);
+
+/* Failing to listen on what is not @needed is no error. */
+int listener_open(struct listener *listener, const struct dial *dial, int over, int needed,
+		  struct fault *fault);
+/* Waits for as long as it takes. -EINTR after Ctrl-C. */
+int listener_accept(struct listener *listener, struct channel *channel, struct fault *fault);
+/* The rdma_cm listener of that channel's family. */
+struct cm *listener_cm(const struct channel *channel);
+void listener_close(struct listener *listener);
+
+int channel_write(struct channel *channel, const void *data, size_t bytes, struct fault *fault);
+/* -ECONNRESET if the other end has gone. */
+int channel_read(struct channel *channel, void *data, size_t bytes, struct fault *fault);
+
+/* The two faults that a channel gives. */
+int channel_gone(struct fault *fault);
+int channel_silent(const struct channel *channel, struct fault *fault);
+
+enum { CHANNEL_DATA = 1, CHANNEL_HUNG_UP = 2 };
+
+/* Waits for one of @wanted, or for @wake_fd (which may be -1). Returns which of @wanted hold. */
+int channel_wait(struct channel *channel, int wanted, int wake_fd, int timeout_ms);
+
+#endif

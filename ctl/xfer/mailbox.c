@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "xfer/mailbox.h"
+
+#include <errno.h>
+#include <poll.h>
+
+/* The region has these receive buffers, and then one to send from. */
+#define SLOTS 16
+#define ACK_TIMEOUT_268MS 16
+
+static char *slot_bytes(struct mailbox *box, size_t slot)
+{
+	return (char *)box->region.buffer.host + slot * CHANNEL_MESSAGE_BYTES;
+}
+
+static int post_slot(struct mailbox *box, size_t slot, struct fault *fault)
+{
+	return link_post_recv(&box->link, 0,
+			      region_local(&box->region, slot * CHANNEL_MESSAGE_BYTES),
+			      CHANNEL_MESSAGE_BYTES, fault);
+}
+
+int mailbox_open(struct mailbox *box, bool accept, struct fault *fault)
+{
+	const struct buffer_spec memory = { .memory = MEMORY_HOST, .local_only = true };
+	const struct link_spec spec = {
+		.nr_qps = 1,
+		.send_depth = 2,
+		.recv_depth = SLOTS,
+		.ack_timeout = ACK_TIMEOUT_268MS,
+		.events = true,
+		.timeout_ns = box->cm.timeout_ns,
+	};
+	int ret = nic_open(&box->nic, cm_device(&box->cm), box->cm.id->port_num, NULL, fault);
+
+	if (!ret)
+		ret = region_open(&box->region, &box->nic, &memory,
+				  (SLOTS + 1) * CHANNEL_MESSAGE_BYTES, fault);
+	if (!ret)
+		ret = link_create(&box->link, &box->nic, &spec, fault);
+	for (size_t slot = 0; !ret && slot < SLOTS; slot++)
+		ret = post_slot(box, slot, fault);
+	if (ret)
+		return ret;
+	return accept ? cm_accept(&box->cm, &box->link, 0, fault) :
+			cm_connect(&box->cm, &box->link, 0, fault);
+}
+
+void mailbox_close(struct mailbox *box)
+{
+	cm_close(&box->cm);
+	link_destroy(&box->link);
+	region_close(&box->region, &box->nic);
+	nic_close(&box->nic);
+}
+
+int mailbox_write(struct mailbox *box, const void *data, size_t bytes, struct fault *fault)
+{
+	const struct place place = region_local(&box->region, SLOTS * CHANNEL_MESSAGE_BYTES);
+	int ret = 0;
+
+	for (size_t at = 0; !ret && at < bytes; at += CHANNEL_MESSAGE_BYTES) {
+		size_t len = MIN(bytes - at, CHANNEL_MESSAGE_BYTES);
+
+		memcpy(slot_bytes(box, SLOTS), (const char *)data + at, len);
+		ret = link_post(&box->link, 0, OP_SEND, place, place, len, fault);
+		if (!ret)
+			ret = link_drain(&box->link, box->link.send_cq, 1, fault);
+	}
+	return ret;
+}
+
+/* Whether there is something to read. A failed receive ends the connection. */
+static bool fetch(struct mailbox *box)
+{
+	struct fault ignored;
+	struct ibv_wc wc;
+
+	while (!box->held && !box->broken) {
+		int n = link_try(&box->link, box->link.recv_cq, &wc, 1, &ignored);
+
+		if (!n)
+			break;
+		box->broken = n < 0 || !wc.byte_len;
+		box->held = box->broken ? 0 : MIN(wc.byte_len, CHANNEL_MESSAGE_BYTES);
+	}
+	return box->held;
+}
+
+int mailbox_take(struct mailbox *box, void *data, size_t bytes, struct fault *fault)
+{
+	int ret = 0;
+
+	if (!fetch(box))
+		return 0;
+	bytes = MIN(bytes, box->held - box->read);
+	memcpy(data, slot_bytes(box, box->slot) + box->read, bytes);
+	box->read += bytes;
+	if (box->read == box->held) {
+		ret = post_slot(box, box->slot, fault);
+		box->slot = (box->slot + 1) % SLOTS;
+		box->read = box->held = 0;
+	}
+	return ret ? ret : (int)bytes;
+}
+
+static int state(struct mailbox *box, int wanted)
+{
+	bool gone = cm_hung_up(&box->cm), data = fetch(box);
+
+	return wanted & ((data ? CHANNEL_DATA : 0) | (gone || box->broken ? CHANNEL_HUNG_UP : 0));
+}
+
+int mailbox_wait(struct mailbox *box, int wanted, int wake_fd, int timeout_ms)
+{
+	struct pollfd fds[] = {
+		{ box->link.channel->fd, POLLIN },
+		{ box->cm.events->fd, POLLIN },
+		{ wake_fd, POLLIN },
+	};
+
+	ibv_req_notify_cq(box->link.recv_cq, 0);
+	if (!state(box, wanted) && poll(fds, ARRAY_SIZE(fds), timeout_ms) > 0 && fds[0].revents)
+		link_take_event(&box->link);
+	return state(box, wanted);
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting a rail up, probing its path, and verifying data on it. */
+#include "xfer/rail.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+
+#include "util/units.h"
+
+bool rail_initiates(const struct rail *rail)
+{
+	return !rail->server || rail->spec->bidirectional;
+}
+
+bool rail_responds(const struct rail *rail)
+{
+	return rail->server || rail->spec->bidirectional;
+}
+
+void rail_finish(struct rail *rail)
+{
+	rail->finished = true;
+	eventfd_write(rail->signals->wake_fd, 1);
+}
+
+int rail_open(struct rail *rail)
+{
+	const struct rail_setup *setup = &rail->setup;
+
+	return nic_open(&rail->nic, setup->port->dev->name, setup->port->number, setup->gid,
+			&rail->fault);
+}
+
+static bool receives_sends(const struct rail *rail)
+{
+	return rail->spec->op == OP_SEND && (rail_responds(rail) || rail->spec->latency);
+}
+
+/* Receives always take a whole slot, so those left over from one size serve the next. */
+static int post_receive(struct rail *rail, int qp)
+{
+	return link_post_recv(&rail->link, qp, region_local(&rail->exposed, qp * rail->slot_bytes),
+			      rail->slot_bytes, &rail->fault);
+}
+
+int rail_build(struct rail *rail)
+{
+	const struct run_spec *spec = rail->spec;
+	struct buffer_spec private = rail->setup.buffer;
+	const struct link_spec link = {
+		.nr_qps = spec->nr_qps,
+		.send_depth = MAX(spec->tx_depth, 2),
+		.recv_depth = receives_sends(rail) ? spec->rx_depth : 1,
+		.inline_bytes = private.memory == MEMORY_HOST && spec->op != OP_READ ?
+					spec->inline_bytes :
+					0,
+		.mtu = __builtin_ctzll(rail->mtu_bytes / 128),
+		.sl = spec->sl,
+		.tclass = spec->tclass,
+		.ack_timeout = spec->ack_timeout,
+		.events = spec->events,
+		.timeout_ns = rail->timeout_ns,
+		.abort = &rail->signals->abort,
+	};
+	size_t bytes = spec->nr_qps * rail->slot_bytes;
+	int ret;
+
+	private.local_only = true;
+	rail->remote = pool_alloc(spec->nr_qps * sizeof(*rail->remote));
+	ret = region_open(&rail->own, &rail->nic, &private, bytes, &rail->fault);
+	if (!ret)
+		ret = region_open(&rail->exposed, &rail->nic, &rail->setup.buffer, bytes,
+				  &rail->fault);
+	/* GPU memory comes as its last user left it, and the peer may read this. */
+	if (!ret)
+		ret = buffer_fill(&rail->own.buffer, 0, bytes, (struct pattern){ 0 }, &rail->fault);
+	if (!ret)
+		ret = buffer_fill(&rail->exposed.buffer, 0, bytes, (struct pattern){ 0 },
+				  &rail->fault);
+	if (!ret)
+		ret = link_create(&rail->link, &rail->nic, &link, &rail->fault);
+	for (int64_t i = 0; !ret && receives_sends(rail) && i < spec->nr_qps * spec->rx_depth; i++)
+		ret = post_receive(rail, (int)(i % spec->nr_qps));
+	return ret;
+}
+
+struct qp_key rail_key(const struct rail *rail, int qp)
+{
+	return (struct qp_key){ link_address(&rail->link, qp),
+				region_remote(&rail->exposed, qp * rail->slot_bytes) };
+}
+
+int rail_connect(struct rail *rail)
+{
+	int ret = 0;
+
+	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++)
+		ret = link_connect(&rail->link, qp, &rail->remote[qp].qp, &rail->fault);
+	/* RoCE looks for the peer's MAC address here. */
+	if (ret == -ETIMEDOUT || ret == -ENETUNREACH || ret == -EHOSTUNREACH)
+		rail->fault.trouble = TROUBLE_NO_PATH;
+	return ret;
+}
+
+void rail_close(struct rail *rail)
+{
+	for (int qp = 0; rail->cms && qp < rail->spec->nr_qps; qp++)
+		cm_close(&rail->cms[qp]);
+	link_destroy(&rail->link);
+	region_close(&rail->own, &rail->nic);
+	region_close(&rail->exposed, &rail->nic);
+	nic_close(&rail->nic);
+}
+
+int rail_receive(struct rail *rail)
+{
+	struct ibv_wc wc[16];
+	int n = link_try(&rail->link, rail->link.recv_cq, wc, ARRAY_SIZE(wc), &rail->fault);
+
+	for (int i = 0; i < n; i++) {
+		int ret = post_receive(rail, (int)wc[i].wr_id);
+
+		if (ret)
+			return ret;
+		rail->received++;
+	}
+	return n;
+}
+
+int rail_settle(struct rail *rail)
+{
+	struct idle idle = { 0 };
+	int ret = 0;
+
+	while (ret >= 0 && rail->received < rail->peer.sends) {
+		ret = rail_receive(rail);
+		if (!ret)
+			ret = link_idle(&rail->link, &idle, &rail->fault);
+	}
+	return MIN(ret, 0);
+}
+
+static int transfer(struct rail *rail, int qp, enum op op, size_t bytes)
+{
+	int ret = link_post(&rail->link, qp, op, region_local(&rail->own, qp * rail->slot_bytes),
+			    rail->remote[qp].place, bytes, &rail->fault);
+
+	rail->tally.sends += op == OP_SEND;
+	return ret ? ret : link_drain(&rail->link, rail->link.send_cq, 1, &rail->fault);
+}
+
+static int probe(struct rail *rail, enum op op, size_t bytes, enum trouble if_lost)
+{
+	int ret = transfer(rail, 0, op, bytes);
+
+	if (ret && (rail->fault.wc_status == IBV_WC_RETRY_EXC_ERR || ret == -ETIMEDOUT))
+		rail->fault.trouble = if_lost;
+	return ret;
+}
+
+/* A stock server's memory allows only the operation under test. */
+int rail_probe_stock(struct rail *rail)
+{
+	int ret = probe(rail, rail->spec->op, 1, TROUBLE_NO_PATH);
+
+	return ret ? ret : probe(rail, rail->spec->op, rail->mtu_bytes, TROUBLE_BLACK_HOLE);
+}
+
+/* The read brings a full-size packet back the other way. */
+int rail_probe(struct rail *rail)
+{
+	int ret;
+
+	if (rail->server)
+		return 0;
+	ret = probe(rail, OP_WRITE, 1, TROUBLE_NO_PATH);
+	if (!ret)
+		ret = probe(rail, OP_WRITE, rail->mtu_bytes, TROUBLE_BLACK_HOLE);
+	return ret ? ret : probe(rail, OP_READ, rail->mtu_bytes, TROUBLE_BLACK_HOLE);
+}
+
+/* The data of each rail, queue pair and direction is different. */
+static uint32_t stream_of(const struct rail *rail, int qp, bool by_server)
+{
+	return rail->stream + 2 * (rail->index * rail->spec->nr_qps + qp) + by_server;
+}
+
+/* Our requests use @own and the peer's use @exposed. Which of them is a source depends on the op.
+ */
+int rail_fill(struct rail *rail)
+{
+	bool read = rail->spec->op == OP_READ;
+	int ret = rail_settle(rail);
+
+	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++) {
+		size_t at = qp * rail->slot_bytes;
+
+		if (rail_initiates(rail))
+			ret = buffer_fill(&rail->own.buffer, at, rail->message_bytes,
+					  (struct pattern){ stream_of(rail, qp, rail->server),
+							    read },
+					  &rail->fault);
+		if (!ret && rail_responds(rail))
+			ret = buffer_fill(&rail->exposed.buffer, at, rail->message_bytes,
+					  (struct pattern){ stream_of(rail, qp, !rail->server),
+							    !read },
+					  &rail->fault);
+	}
+	return ret;
+}
+
+int rail_move(struct rail *rail)
+{
+	int ret = 0;
+
+	for (int qp = 0; !ret && rail_initiates(rail) && qp < rail->spec->nr_qps; qp++) {
+		ret = transfer(rail, qp, rail->spec->op, rail->message_bytes);
+		/* A write is acknowledged before it need have reached memory; a read behind it is
+		 * not. */
+		if (!ret && rail->spec->op == OP_WRITE)
+			ret = transfer(rail, qp, OP_READ, 1);
+	}
+	return ret;
+}
+
+int rail_check(struct rail *rail)
+{
+	bool read = rail->spec->op == OP_READ;
+	struct buffer *buffer = read ? &rail->own.buffer : &rail->exposed.buffer;
+	int ret = rail_settle(rail);
+
+	if (read ? !rail_initiates(rail) : !rail_responds(rail))
+		return ret;
+	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++) {
+		ret = buffer_check(buffer, qp * rail->slot_bytes, rail->message_bytes,
+				   stream_of(rail, qp, read == rail->server), &rail->fault);
+		rail->tally.checked_bytes += (int64_t)rail->message_bytes;
+	}
+	return ret;
+}

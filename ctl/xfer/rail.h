@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One port's part in a measurement, and the loops that its thread runs. */
+#ifndef XFER_RAIL_H
+#define XFER_RAIL_H
+
+#include "model/run.h"
+#include "xfer/cm.h"
+
+/* What this end uses for a rail. */
+struct rail_setup {
+	const struct rdma_port *port;
+	const struct gid *gid; /* NULL to go by LID */
+	bool gid_asked; /* -x was given, whether or not that slot has one */
+	struct buffer_spec buffer;
+	const char *cpus; /* near the NIC; may be NULL */
+};
+
+/* What an end did in one step. The two ends swap these when the step ends. */
+struct tally {
+	int64_t sends; /* since the run began, so that the receiver can tell when it has them all */
+	int64_t messages, elapsed_ns; /* in the measured window */
+	int64_t all_messages, peak_per_s, checked_bytes;
+	struct latency latency;
+};
+
+/* Set by the thread that watches a step, for the threads that work in it. */
+struct signals {
+	_Atomic bool stop; /* finish what is in flight, and report */
+	_Atomic bool release; /* both ends are done: stop serving the other */
+	_Atomic bool abort; /* something failed elsewhere */
+	int wake_fd;
+};
+
+struct qp_key {
+	struct qp_address qp;
+	struct place place;
+};
+
+struct rail {
+	int index;
+	bool server;
+	const struct run_spec *spec;
+	struct signals *signals;
+	struct rail_setup setup;
+	int64_t timeout_ns;
+
+	struct nic nic;
+	/* A slot for each queue pair in each: messages leave @own, or are read into it. */
+	struct region own, exposed;
+	size_t slot_bytes;
+	int64_t mtu_bytes;
+	struct link link;
+	struct qp_key *remote;
+	struct cm *cms; /* one for each queue pair, with -R */
+
+	size_t message_bytes;
+	uint32_t stream;
+	int64_t received;
+	_Atomic int64_t completed; /* in this step, so far */
+	_Atomic bool finished; /* its own work, that is; it may still be serving the peer's */
+	struct tally tally, peer;
+	struct fault fault;
+};
+
+/* Each of these runs in the rail's thread, and gives 0 or -errno with the rail's fault filled. */
+typedef int rail_fn(struct rail *rail);
+
+rail_fn rail_open, rail_build, rail_connect;
+/* One small packet, then one of full size, to tell a dead path from one with a low MTU. */
+rail_fn rail_probe, rail_probe_stock;
+rail_fn rail_bandwidth, rail_latency_prepare, rail_latency;
+/* A verified message on each queue pair, in three steps. */
+rail_fn rail_fill, rail_move, rail_check;
+void rail_close(struct rail *rail);
+
+struct qp_key rail_key(const struct rail *rail, int qp);
+/* Whether this end posts the measured requests, and whether the other does. */
+bool rail_initiates(const struct rail *rail);
+bool rail_responds(const struct rail *rail);
+/* Tells the watcher that the tally is final. */
+void rail_finish(struct rail *rail);
+/* Takes the sends that have arrived and posts new receives. Returns how many, or -errno. */
+int rail_receive(struct rail *rail);
+/* Waits until every send that the peer reported has been taken. */
+rail_fn rail_settle;
+
+#endif

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs one step in the rails' threads, while this thread keeps time and minds the peer. */
+#include "xfer/steps.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+
+#include "sys/process.h"
+#include "util/units.h"
+#include "xfer/wire/native.h"
+
+#define LOOK_MS 100
+#define HEARTBEAT_NS (250 * NS_PER_MS)
+#define PROGRESS_NS NS_PER_S
+
+struct worker {
+	struct rail *rail;
+	rail_fn *fn;
+	pthread_rwlock_t *gate; /* held for writing until every thread exists */
+	pthread_t thread;
+	int slot;
+	_Atomic int ret;
+	int64_t opened, closed; /* messages completed at the two margins */
+};
+
+struct stage {
+	struct session *s;
+	struct worker workers[RAILS_MAX];
+	int nr_workers;
+	bool timed, told_stop, told_done, peer_done;
+	int64_t start_ns, start_cpu_ns, heard_ns, spoke_ns, shown_ns, shown_messages;
+	int64_t opened_ns, closed_ns; /* the margins; 0 until reached */
+};
+
+static void *work(void *data)
+{
+	struct worker *worker = data;
+
+	cpu_pin(worker->rail->setup.cpus, worker->slot);
+	pthread_rwlock_rdlock(worker->gate);
+	pthread_rwlock_unlock(worker->gate);
+	worker->ret = worker->fn(worker->rail);
+	rail_finish(worker->rail);
+	return NULL;
+}
+
+static int first_failure(struct stage *step)
+{
+	for (int i = 0; i < step->nr_workers; i++) {
+		const struct worker *worker = &step->workers[i];
+
+		if (worker->ret && worker->ret != -ECANCELED) {
+			step->s->run->fault = worker->rail->fault;
+			step->s->run->failed_rail = i;
+			return worker->ret;
+		}
+	}
+	return 0;
+}
+
+static bool all_finished(const struct stage *step)
+{
+	for (int i = 0; i < step->nr_workers; i++)
+		if (!step->workers[i].rail->finished || step->workers[i].ret)
+			return false;
+	return true;
+}
+
+static void show_progress(struct stage *step, int64_t now)
+{
+	const struct session_hooks *hooks = step->s->hooks;
+	int64_t messages = 0;
+
+	for (int i = 0; i < step->nr_workers; i++)
+		messages += step->workers[i].rail->completed;
+	if (hooks->progress && messages)
+		hooks->progress(hooks->data, (double)(now - step->start_ns) / NS_PER_S,
+				(double)(messages - step->shown_messages) *
+					(double)step->s->rails[0].message_bytes * 8 /
+					(double)(now - step->shown_ns));
+	step->shown_ns = now;
+	step->shown_messages = messages;
+}
+
+/* Returns how long it is until the clock must be looked at again. */
+static int keep_time(struct stage *step)
+{
+	const struct run_spec *spec = &step->s->run->spec;
+	int64_t now = clock_ns(), left_ms, ms = (now - step->start_ns) / NS_PER_MS;
+
+	if (now - step->shown_ns >= PROGRESS_NS)
+		show_progress(step, now);
+	if (!spec->duration_ms || step->s->signals.stop)
+		return LOOK_MS;
+	if (!step->opened_ns && ms >= spec->margin_ms) {
+		step->opened_ns = now;
+		for (int i = 0; i < step->nr_workers; i++)
+			step->workers[i].opened = step->workers[i].rail->completed;
+	}
+	if (!step->closed_ns && ms >= spec->duration_ms - spec->margin_ms) {
+		step->closed_ns = now;
+		for (int i = 0; i < step->nr_workers; i++)
+			step->workers[i].closed = step->workers[i].rail->completed;
+	}
+	if (ms >= spec->duration_ms)
+		step->s->signals.stop = true;
+	left_ms = !step->opened_ns ?
+			  spec->margin_ms - ms :
+			  spec->duration_ms - (step->closed_ns ? 0 : spec->margin_ms) - ms;
+	return (int)MIN(MAX(left_ms, 0), LOOK_MS);
+}
+
+/* A run that was cut short, or was too slow to complete anything between the margins, counts whole.
+ */
+static void apply_margins(struct stage *step)
+{
+	for (int i = 0; step->closed_ns && i < step->nr_workers; i++) {
+		const struct worker *worker = &step->workers[i];
+
+		if (worker->closed > worker->opened) {
+			worker->rail->tally.messages = worker->closed - worker->opened;
+			worker->rail->tally.elapsed_ns = step->closed_ns - step->opened_ns;
+		}
+	}
+}
+
+static void finish_own(struct stage *step)
+{
+	int64_t cpu_ns = step->timed ? cpu_busy_ns() : -1;
+
+	apply_margins(step);
+	step->s->cpu_ns = cpu_ns < 0 ? -1 : cpu_ns - step->start_cpu_ns;
+	step->told_done = true;
+}
+
+static int speak(struct stage *step)
+{
+	struct session *s = step->s;
+	/* A passive server's CPU time is known only when the client has finished. */
+	bool may_finish = !step->timed || !s->run->server || step->peer_done;
+
+	if (interrupted() && !step->told_stop && !step->told_done) {
+		step->told_stop = s->run->interrupted = true;
+		return native_send(s, MESSAGE_STOP);
+	}
+	if (!step->told_done && may_finish && all_finished(step)) {
+		finish_own(step);
+		return native_send(s, MESSAGE_DONE);
+	}
+	if (clock_ns() - step->spoke_ns < HEARTBEAT_NS)
+		return 0;
+	step->spoke_ns = clock_ns();
+	return native_send(s, MESSAGE_ALIVE);
+}
+
+static int listen_native(struct stage *step, int wait_ms)
+{
+	struct session *s = step->s;
+	int type;
+
+	if (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, s->signals.wake_fd, wait_ms))
+		return clock_ns() - step->heard_ns > s->channel->timeout_ns ?
+			       channel_silent(s->channel, &s->run->fault) :
+			       0;
+	type = native_receive(s, step->peer_done ? MESSAGE_ALIVE : MESSAGE_DONE);
+	step->heard_ns = clock_ns();
+	step->peer_done |= type == MESSAGE_DONE;
+	return MIN(type, 0);
+}
+
+/* A stock peer says nothing during a step, and may already be waiting in the next. */
+static int listen_stock(struct stage *step, int wait_ms)
+{
+	struct session *s = step->s;
+
+	s->run->interrupted |= interrupted();
+	if (channel_wait(s->channel, CHANNEL_HUNG_UP, s->signals.wake_fd, wait_ms))
+		return channel_gone(&s->run->fault);
+	return 0;
+}
+
+static int watch(struct stage *step)
+{
+	struct session *s = step->s;
+	bool alone = s->run->stock_version;
+	eventfd_t wakes;
+	int ret = 0;
+
+	step->peer_done = alone;
+	while (!ret && !(step->told_done && step->peer_done)) {
+		int wait_ms = step->timed ? keep_time(step) : LOOK_MS;
+
+		ret = alone ? listen_stock(step, wait_ms) : listen_native(step, wait_ms);
+		eventfd_read(s->signals.wake_fd, &wakes);
+		if (s->run->interrupted)
+			s->signals.stop = true;
+		if (!ret && first_failure(step)) {
+			/* A peer that died breaks the transfer too, and is the better thing to
+			 * report. */
+			ret = alone ? listen_stock(step, LOOK_MS) : listen_native(step, LOOK_MS);
+			return ret ? ret : first_failure(step);
+		}
+		if (!ret && !alone)
+			ret = speak(step);
+		if (!ret && alone && !step->told_done && all_finished(step))
+			finish_own(step);
+	}
+	return ret;
+}
+
+static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate)
+{
+	struct session *s = step->s;
+
+	for (int i = 0; i < s->run->nr_rails; i++) {
+		struct worker *worker = &step->workers[i];
+		struct rail *rail = &s->rails[i];
+		int err;
+
+		rail->finished = false;
+		rail->completed = 0;
+		rail->tally = (struct tally){ .sends = rail->tally.sends };
+		worker->rail = rail;
+		worker->fn = fn;
+		worker->gate = gate;
+		/* A lone rail is left to the scheduler, which can keep two such runs apart. */
+		worker->slot = s->run->nr_rails > 1 ? 2 * i + rail->server : -1;
+		err = pthread_create(&worker->thread, NULL, work, worker);
+		if (err)
+			return fault_set(&s->run->fault, STEP_OPEN, err, "starting a thread");
+		step->nr_workers++;
+	}
+	return 0;
+}
+
+static int run_step(struct session *s, rail_fn *fn, bool timed)
+{
+	pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+	struct stage step = { .s = s, .timed = timed };
+	int ret;
+
+	s->signals.stop = s->signals.release = false;
+	pthread_rwlock_wrlock(&gate);
+	ret = start_workers(&step, fn, &gate);
+	step.start_cpu_ns = timed ? cpu_busy_ns() : 0;
+	step.start_ns = step.heard_ns = step.spoke_ns = step.shown_ns = clock_ns();
+	pthread_rwlock_unlock(&gate);
+
+	if (!ret)
+		ret = watch(&step);
+	s->signals.abort = ret;
+	s->signals.stop = s->signals.release = true;
+	for (int i = 0; i < step.nr_workers; i++)
+		pthread_join(step.workers[i].thread, NULL);
+	for (int i = 0; i < step.nr_workers; i++)
+		s->rails[i].peer = s->peer_tallies[i];
+	return ret ? ret : first_failure(&step);
+}
+
+int session_step(struct session *s, rail_fn *fn)
+{
+	return run_step(s, fn, false);
+}
+
+int session_timed_step(struct session *s, rail_fn *fn)
+{
+	return run_step(s, fn, true);
+}

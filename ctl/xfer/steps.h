@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a session, shared by the two protocols. */
+#ifndef XFER_STEPS_H
+#define XFER_STEPS_H
+
+#include "xfer/session.h"
+
+struct session {
+	struct run *run;
+	struct channel *channel;
+	const struct session_hooks *hooks;
+	const struct session_limits *limits;
+	struct rail rails[RAILS_MAX];
+	struct signals signals;
+	size_t least_slot_bytes;
+	int64_t cpu_ns, peer_cpu_ns; /* spent in the last step */
+	struct tally
+		peer_tallies[RAILS_MAX]; /* kept from the rails until their threads have ended */
+	int keys_rail;
+};
+
+/*
+ * Runs @fn in a thread for each rail, all started together. With a gdrctl peer it returns when
+ * both ends have finished, with the peer's tallies in the rails.
+ */
+int session_step(struct session *s, rail_fn *fn);
+/* The same, keeping the run's duration and showing progress. */
+int session_timed_step(struct session *s, rail_fn *fn);
+
+/* The stages that both protocols go through, in order. */
+int session_open_rails(struct session *s);
+int session_build_rails(struct session *s);
+int session_connect_cm(struct session *s);
+void session_started(struct session *s);
+/* From the tallies of the step just run. */
+struct sample *session_sample(struct session *s);
+void session_add_sample(struct session *s, struct sample *sample);
+void session_set_size(struct session *s, int64_t bytes);
+
+int native_run(struct session *s);
+int perftest_run(struct session *s);
+
+#endif

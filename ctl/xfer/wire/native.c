@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The course of a run between two gdrctls. */
+#include "xfer/wire/native.h"
+
+#include <errno.h>
+
+#include "util/units.h"
+
+#define FAREWELL_NS NS_PER_S
+
+static int expect(struct session *s, enum message wanted)
+{
+	int64_t deadline = clock_ns() + s->channel->timeout_ns;
+	int type;
+
+	do
+		type = native_receive(s, wanted);
+	while (type >= 0 && type != (int)wanted && clock_ns() < deadline);
+	return type < 0 || type == (int)wanted ? MIN(type, 0) :
+						 channel_silent(s->channel, &s->run->fault);
+}
+
+static int meet_as_client(struct session *s)
+{
+	int ret = session_open_rails(s);
+
+	if (!ret)
+		ret = native_send(s, MESSAGE_REQUEST);
+	return ret ? ret : expect(s, MESSAGE_OFFER);
+}
+
+static int meet_as_server(struct session *s)
+{
+	struct run *run = s->run;
+	int ret = expect(s, MESSAGE_REQUEST);
+
+	if (ret)
+		return ret;
+	if (spec_problem(&run->spec))
+		return fault_of_peer(&run->fault, 0, "the client asked for the impossible: %s",
+				     spec_problem(&run->spec));
+	if (run->nr_rails > 1 && (run->spec.use_cm || run->spec.latency))
+		return fault_of_peer(&run->fault, 0,
+				     "the client asked for several rails with -R or for latency");
+	ret = session_open_rails(s);
+	return ret ? ret : native_send(s, MESSAGE_OFFER);
+}
+
+static int swap_keys(struct session *s)
+{
+	int ret = 0;
+
+	for (s->keys_rail = 0; !ret && s->keys_rail < s->run->nr_rails; s->keys_rail++) {
+		ret = s->run->server ? expect(s, MESSAGE_KEYS) : native_send(s, MESSAGE_KEYS);
+		if (!ret)
+			ret = s->run->server ? native_send(s, MESSAGE_KEYS) :
+					       expect(s, MESSAGE_KEYS);
+	}
+	return ret;
+}
+
+static int set_up(struct session *s)
+{
+	int ret = s->run->server ? meet_as_server(s) : meet_as_client(s);
+
+	if (!ret)
+		ret = s->hooks->agree(s->run);
+	if (!ret)
+		ret = session_build_rails(s);
+	if (!ret)
+		ret = swap_keys(s);
+	if (!ret)
+		ret = s->run->spec.use_cm ? session_connect_cm(s) : session_step(s, rail_connect);
+	return ret ? ret : session_step(s, rail_probe);
+}
+
+static int verify_once(struct session *s)
+{
+	static rail_fn *const steps[] = { rail_fill, rail_move, rail_check };
+	struct run *run = s->run;
+	int ret = 0;
+
+	for (int i = 0; i < run->nr_rails; i++)
+		s->rails[i].stream = run->spec.stream;
+	run->spec.stream += 2 * run->nr_rails * run->spec.nr_qps;
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(steps); i++)
+		ret = session_step(s, steps[i]);
+	for (int i = 0; !ret && i < run->nr_rails; i++)
+		run->verified_bytes += s->rails[i].tally.checked_bytes +
+				       MIN(s->rails[i].peer.checked_bytes,
+					   run->spec.nr_qps * run->spec.last_bytes);
+	return ret;
+}
+
+/* Every message is filled, moved and checked before the next, and all of that is timed. */
+static int measure_verified(struct session *s)
+{
+	const struct run *run = s->run;
+	int64_t start = clock_ns(), rounds = 0;
+	int ret;
+
+	do
+		ret = verify_once(s);
+	while (!ret && ++rounds < run->spec.iterations && !run->interrupted);
+	for (int i = 0; i < run->nr_rails; i++) {
+		struct rail *rail = &s->rails[i];
+		struct tally done = { .messages = rounds * run->spec.nr_qps,
+				      .elapsed_ns = clock_ns() - start };
+
+		rail->tally.messages = rail_initiates(rail) ? done.messages : 0;
+		rail->peer.messages = rail_responds(rail) ? done.messages : 0;
+		rail->tally.elapsed_ns = rail->peer.elapsed_ns = done.elapsed_ns;
+	}
+	return ret;
+}
+
+static int measure_size(struct session *s, int64_t bytes)
+{
+	const struct run_spec *spec = &s->run->spec;
+	int ret;
+
+	session_set_size(s, bytes);
+	if (spec->verify == VERIFY_DURING) {
+		ret = measure_verified(s);
+	} else {
+		/* The first step is also the barrier that starts the two ends together. */
+		ret = session_step(s, spec->latency ? rail_latency_prepare : rail_settle);
+		if (!ret)
+			ret = session_timed_step(s, spec->latency ? rail_latency : rail_bandwidth);
+	}
+	if (ret)
+		return ret;
+	session_add_sample(s, session_sample(s));
+	return spec->verify == VERIFY_AFTER ? verify_once(s) : 0;
+}
+
+/* Closing on unread data resets a connection, which could cost the peer our last message. */
+static void say_farewell(struct session *s)
+{
+	int64_t deadline = clock_ns() + FAREWELL_NS;
+	struct fault ignored;
+	char byte;
+
+	s->channel->timeout_ns = FAREWELL_NS;
+	if (!s->channel->mailbox)
+		shutdown(s->channel->fd, SHUT_WR);
+	while (!s->channel->mailbox && clock_ns() < deadline &&
+	       !channel_read(s->channel, &byte, 1, &ignored))
+		;
+}
+
+int native_run(struct session *s)
+{
+	struct run *run = s->run;
+	int ret = set_up(s);
+
+	if (!ret)
+		session_started(s);
+	for (int64_t bytes = run->spec.first_bytes; !ret && bytes <= run->spec.last_bytes;
+	     bytes *= 2) {
+		ret = measure_size(s, bytes);
+		if (run->interrupted)
+			break;
+	}
+	if (ret && !run->fault.at_peer && ret != -ECONNRESET)
+		native_send(s, MESSAGE_ERROR);
+	say_farewell(s);
+	return ret;
+}

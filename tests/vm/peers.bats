@@ -1,0 +1,180 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Two guests and a cable: rxe, ping, bw and lat, with each other and with the stock tools. The
+# 6.12 guests have perftest 6.06 and the newest 6.24. The tests run in order.
+# shellcheck disable=SC2016 # the guests expand their commands
+
+load guest
+
+setup_file() {
+	boot_pair
+}
+
+# pair SERVER CLIENT: a serves and b calls. $output is the client's, then the server's.
+pair() {
+	on a "serve $1"
+	run on b "$2"
+	local client_status=$status client_output=$output
+	run on a served
+	output="$client_output"$'\n'"$output"
+	status="$client_status $status"
+}
+
+rows() {
+	[ "$(grep -cE "^ $1 +$2 " <<<"$output")" = "$3" ] || mismatch "not $3 rows of $1 bytes and $2 iterations"
+}
+
+@test "rxe add on each, and again" {
+	run on a 'gdrctl rxe add eth0'
+	exits 0
+	says 'Added rxe0 on eth0, and it carries verified traffic'
+	run on b 'gdrctl rxe add --json'
+	json '[.device, .added, .verified.rdma]' '["rxe0",true,true]'
+	run on b 'gdrctl rxe add eth0'
+	says 'There is rxe0 on eth0 already'
+}
+
+@test "ping, with UDP 4791 on the cable" {
+	"$LAB" monitor "$BATS_FILE_TMPDIR/a" "object_add filter-dump,id=tap,netdev=cable,maxlen=128,file=$BATS_TEST_TMPDIR/pcap"
+	pair 'gdrctl ping -s' 'gdrctl ping -c -a 192.0.2.1 -C 3 -v'
+	"$LAB" monitor "$BATS_FILE_TMPDIR/a" object_del tap
+	exits '0 0'
+	says 'ping data: rdma-ping-2: CDEF'
+	says '3 pings of 64 B to 192.0.2.1 through rxe0/1, verified'
+	says 'Answered 3 pings'
+	[ "$(tcpdump -nr - udp dst port 4791 <"$BATS_TEST_TMPDIR/pcap" 2>/dev/null | wc -l)" -ge 24 ]
+}
+
+@test "ping against rping, both ways" {
+	pair 'rping -s -v' 'gdrctl ping 192.0.2.1 -C 3'
+	exits '0 0'
+	says 'server ping data: rdma-ping-2'
+	pair 'gdrctl ping -s' 'rping -c -a 2001:db8::1 -C 3 -S 5000 -V'
+	exits '0 0'
+	says 'Answered 3 pings from 2001:db8::2'
+}
+
+@test "one server without options serves bw and lat of every operation, IPv6 and rdma_cm" {
+	local op
+	on a 'serve gdrctl bw --persistent'
+	for op in write read send; do
+		run on b "gdrctl bw $op 192.0.2.1 -n 40 -t 8 --json"
+		json '[.result, .samples[0].iterations, .verified_bytes, .bandwidth[0].ceiling_gbps]' '["pass",40,65536,null]'
+		run on b "gdrctl lat $op 192.0.2.1 -n 20 --json"
+		json '[.result, .samples[0].iterations, .verified_bytes]' '["pass",20,2]'
+	done
+	run on b 'gdrctl bw send 2001:db8::1 -n 40 -t 8 -b -e -q 2 --tclass 96 --json'
+	json '[.result, .rails[0].local.gid, .rails[0].remote.gid]' '["pass","2001:db8::2","2001:db8::1"]'
+	run on b 'gdrctl bw read 192.0.2.1 -n 40 -t 8 -R -q 2'
+	says 'rdma_cm QPs : ON'
+	says 'verified, 128 KiB'
+	on a 'kill -INT $(</tmp/server.pid); served' >/dev/null
+}
+
+@test "stock servers" {
+	local op
+	for op in write read; do
+		pair "ib_${op}_bw -F -n 40 -t 8" "gdrctl bw $op 192.0.2.1 -n 40 -t 8"
+		exits '0 0'
+		rows 65536 40 2
+		says 'not verified: the peer is perftest 6.'
+	done
+}
+
+@test "stock clients" {
+	local op
+	for op in write read; do
+		pair "gdrctl bw $op" "ib_${op}_bw -F -n 40 -t 8 --report_gbits 192.0.2.1"
+		exits '0 0'
+		rows 65536 40 2
+		says 'not verified'
+	done
+}
+
+@test "stock peers with -b, -q and -R" {
+	pair 'ib_write_bw -F -n 20 -t 8 -b -q 2' 'gdrctl bw write 192.0.2.1 -n 20 -t 8 -b -q 2'
+	exits '0 0'
+	pair 'ib_read_bw -F -n 20 -t 8 -R' 'gdrctl bw read 192.0.2.1 -n 20 -t 8 -R'
+	exits '0 0'
+	rows 65536 20 2
+	pair 'gdrctl bw write -R' 'ib_write_bw -F -n 20 -t 8 -R 192.0.2.1'
+	exits '0 0'
+	rows 65536 20 2
+}
+
+@test "a path that drops full-size packets is named" {
+	on a 'nft "add table netdev sw; add chain netdev sw in { type filter hook ingress device eth0 priority 0; }
+		add rule netdev sw in meta length gt 1500 drop"'
+	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1'
+	on a 'nft flush ruleset'
+	exits '1 1'
+	says 'xfer.mtu-black-hole'
+	says 'one with 4096 bytes was not'
+	never_says 'retry'
+}
+
+@test "F24: ends with different MTUs are named, and use the smaller" {
+	on a 'ip link set eth0 mtu 1500'
+	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -n 10'
+	on a 'ip link set eth0 mtu 9000'
+	exits '0 0'
+	says 'rxe0/1 has an RDMA MTU of 4096 and the peer 1024'
+	says 'Mtu : 1024[B]'
+}
+
+@test "a wrong GID is named" {
+	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -x 9'
+	exits '1 1'
+	says 'GID 9 of rxe0/1 is empty'
+	pair 'gdrctl bw -x 0' 'gdrctl bw write 192.0.2.1'
+	exits '1 1'
+	says 'roce.wrong-gid'
+	says 'one GID is IPv4 and the other IPv6'
+}
+
+@test "a filtered path is told from a black hole" {
+	on a 'nft "add table ip f; add chain ip f in { type filter hook input priority 0; }; add rule ip f in udp dport 4791 drop"'
+	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1'
+	on a 'nft flush ruleset'
+	says 'xfer.no-path'
+	says 'UDP port 4791'
+}
+
+@test "a killed peer is named" {
+	on a 'serve gdrctl bw'
+	on a 'eventually grep -q "#bytes" /tmp/server.out; kill -KILL $(</tmp/server.pid)' &
+	run on b 'gdrctl bw write 192.0.2.1 -D 200 -t 8'
+	wait $!
+	exits 1
+	says 'the peer closed the connection: it failed, or was killed'
+}
+
+@test "rxe add explains an interface without an address, no privilege and a kernel without rxe" {
+	run on b 'modprobe dummy; ip link add bare type dummy; gdrctl rxe add bare'
+	exits 1
+	says 'ip address add ADDRESS/PREFIX dev bare'
+	run on b 'net_up bare 198.51.100.1/24; as_nobody gdrctl rxe add bare'
+	says CAP_NET_ADMIN
+	run on b 'gdrctl rxe del eth0; rmmod rdma_rxe; cd /lib/modules/$(uname -r); echo /bin/false >/proc/sys/kernel/modprobe
+		sed -i "s|^kernel.*/rdma_rxe|updates/dkms/rdma_rxe|" modules.dep; gdrctl rxe add bare || true
+		sed -i /rdma_rxe/d modules.dep; gdrctl rxe add bare'
+	exits 1
+	says 'Removed rxe0'
+	says 'OFED is installed, and replaces rdma_rxe'
+	says 'has no rdma_rxe module'
+}
+
+@test "F29: in a network namespace, 6.12's trap is explained and the newest kernel works" {
+	run on a 'gdrctl rxe del >/dev/null; ip netns add job; ip link set eth0 netns job; ip -n job link set lo up
+		ip -n job address add 192.0.2.1/24 dev eth0; ip -n job link set eth0 up
+		ip netns exec job gdrctl rxe add eth0'
+	if [ "$LAB_KERNEL" = newest ]; then
+		exits 0
+		says 'carries verified traffic'
+	else
+		exits 1
+		says 'rxe.namespace'
+		says 'Removed rxe0 on eth0 again'
+		on a 'test -z "$(ls /sys/class/infiniband)"'
+	fi
+}
