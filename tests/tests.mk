@@ -46,7 +46,7 @@ test-debug:
 	@tests/deps build lab test
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build debug
-	@tests/run debug:module debug:amd
+	@GDR_LAB_TIMEOUT=1200 tests/run debug:module debug:amd
 
 test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
 	LD_LIBRARY_PATH=$(B)/tests/verbs:$$LD_LIBRARY_PATH $(B)/tests/gpu

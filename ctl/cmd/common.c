@@ -69,6 +69,7 @@ struct evidence gather_evidence(void)
 		wedged = collect_wedged();
 	probed = true;
 	options.wedged = wedged;
+	options.without_symbols = common.host_memory_only;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	list_each(addr, &options.accelerators)

@@ -8,6 +8,7 @@
 
 struct common {
 	bool json, verbose, strict;
+	bool host_memory_only; /* set by a command that will register no GPU memory */
 	const char *sysroot;
 	strings accelerators;
 };

@@ -96,11 +96,10 @@ static struct dial dial_for(const char *host, const struct run_spec *spec)
 	};
 }
 
-/* Each client finds the node as it is then: GIDs and ports change under a server that stays up. */
-static int run_on(struct channel *channel, struct run *run)
+/* A NULL @channel runs both ends here. */
+static int run_on(struct evidence evidence, struct channel *channel, struct run *run)
 {
 	const struct session_limits limits = { settings->max_memory, settings->gbits };
-	struct evidence evidence = gather_evidence();
 	struct rail_wishes wishes = wishes_from_options(&evidence);
 	struct session_hooks hooks = hooks_for(&wishes);
 
@@ -113,7 +112,7 @@ static int run_on(struct channel *channel, struct run *run)
 	return conclude(&evidence, run);
 }
 
-static int serve(const struct run_spec *spec)
+static int serve(const struct evidence *evidence, const struct run_spec *spec)
 {
 	const struct dial dial = dial_for(NULL, spec);
 	struct listener listener;
@@ -137,7 +136,9 @@ static int serve(const struct run_spec *spec)
 		if (ret == -EINTR)
 			break;
 		run->failed = ret;
-		status = run_on(&channel, run);
+		/* Ports and GIDs change under a server that stays up. */
+		status = run_on(settings->persistent ? gather_evidence() : *evidence, &channel,
+				run);
 		pool_release(mark);
 	} while (settings->persistent && !interrupted());
 	listener_close(&listener);
@@ -178,6 +179,7 @@ static int measure(bool latency, const strings *operands)
 	run->spec = spec_from_options(latency, parse_op(latency ? "lat" : "bw", operands));
 	check_combinations(latency, host);
 	/* A mistyped device is reported now, not when the other end is already waiting. */
+	common.host_memory_only = !settings->cuda && !settings->cuda_bus_id;
 	evidence = gather_evidence();
 	wishes_from_options(&evidence);
 	if (!evidence.node->ports.len)
@@ -186,13 +188,13 @@ static int measure(bool latency, const strings *operands)
 
 	interrupt_catch();
 	if (settings->loopback)
-		return run_on(NULL, run);
+		return run_on(evidence, NULL, run);
 	if (!host)
-		return serve(&run->spec);
+		return serve(&evidence, &run->spec);
 	dial = dial_for(host, &run->spec);
 	run->failed = channel_connect(&channel, &dial, settings->use_cm ? OVER_CM : OVER_TCP,
 				      &run->fault);
-	return run_on(&channel, run);
+	return run_on(evidence, &channel, run);
 }
 
 static int run_bw(const strings *operands)

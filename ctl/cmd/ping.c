@@ -72,7 +72,7 @@ static int ping_on(struct channel *channel, struct run *run)
 {
 	struct sample pings = { .message_bytes = run->server ? 0 : settings.bytes };
 	struct in6_addr peer = endpoint_ip(&channel->peer);
-	struct evidence evidence;
+	struct evidence evidence = { .node = pool_new(struct node), .run = run };
 	struct diagnosis *diagnosis;
 
 	if (!run->failed) {
@@ -84,8 +84,8 @@ static int ping_on(struct channel *channel, struct run *run)
 		run->verified_bytes = pings.iterations * pings.message_bytes;
 	}
 	channel_close(channel);
-	evidence = gather_evidence();
-	evidence.run = run;
+	if (run->failed)
+		evidence.node = gather_evidence().node;
 	diagnosis = diagnose_transfers(&evidence);
 	if (common.json) {
 		json_t *report = json_report();
@@ -146,6 +146,7 @@ static int run_ping(const strings *operands)
 		die(EXIT_USAGE, "-s and -P are for a server, and -c and HOST for a client");
 	if (client && (!dial.host || (operands->len && settings.address)))
 		die(EXIT_USAGE, "a client needs the server's address, once: as HOST or with -a");
+	common.host_memory_only = true;
 	interrupt_catch();
 	if (!client)
 		return serve(&dial);

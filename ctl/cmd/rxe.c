@@ -180,6 +180,7 @@ static int run(const strings *operands)
 {
 	const char *name = operands->len > 1 ? operands->at[1] : NULL;
 
+	common.host_memory_only = true;
 	if (operands->len && text_is(operands->at[0], "add"))
 		return add(name);
 	if (operands->len && text_is(operands->at[0], "del"))

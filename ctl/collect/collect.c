@@ -8,7 +8,7 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	node->live = fs_is_live(fs);
 	collect_system(fs, node);
 	collect_process(fs, node);
-	collect_kernel(fs, node);
+	collect_kernel(fs, node, options);
 	collect_pci(fs, node);
 	collect_rdma(fs, node, options);
 	collect_netdevs(fs, node);

@@ -8,6 +8,7 @@
 
 struct collect_options {
 	LIST(struct pci_addr) accelerators; /* functions to treat as GPUs */
+	bool without_symbols; /* /proc/kallsyms is slow, and only matters for GPU memory */
 	strings wedged; /* RDMA devices whose ports must not be asked about */
 };
 

@@ -129,9 +129,10 @@ static void collect_peermem(const struct fs *fs, struct node *node)
 		node->peermem.installed = collect_module_file(fs, node, "nvidia_peermem");
 }
 
-void collect_kernel(const struct fs *fs, struct node *node)
+void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options)
 {
 	collect_modules(fs, node);
-	collect_symbols(fs, node);
+	if (!options->without_symbols)
+		collect_symbols(fs, node);
 	collect_peermem(fs, node);
 }

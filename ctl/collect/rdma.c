@@ -6,6 +6,9 @@
 #include "collect/sources.h"
 #include "util/units.h"
 
+/* The kernel fills the lowest free slot. No hardware table is longer than this; rxe's has 1024. */
+#define GID_GAP_MAX 256
+
 static void read_gid(const struct fs *fs, struct rdma_port *port, const char *slot)
 {
 	struct fact text = read_text(fs, port->dir, fmt("gids/%s", slot)), type;
@@ -43,8 +46,12 @@ static void read_gids(const struct fs *fs, struct rdma_port *port)
 	if (rdma_dev_folded(port->dev) && !port_active(port))
 		return;
 	port->gid_table = read_dir(fs, fmt("%s/gids", port->dir), &slots);
-	list_each(slot, &slots)
-		read_gid(fs, port, slot);
+	for (size_t i = 0; i < slots.len; i++) {
+		if (port->gids.len &&
+		    i > (size_t)port->gids.at[port->gids.len - 1]->index + GID_GAP_MAX)
+			break;
+		read_gid(fs, port, slots.at[i]);
+	}
 }
 
 static struct fact parse_link_layer(struct fact file)

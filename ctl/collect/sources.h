@@ -19,7 +19,7 @@ struct pci_dev *read_link_pci(const struct fs *fs, const struct node *node, cons
 /* In the order in which they run. */
 void collect_system(const struct fs *fs, struct node *node);
 void collect_process(const struct fs *fs, struct node *node);
-void collect_kernel(const struct fs *fs, struct node *node);
+void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_pci(const struct fs *fs, struct node *node);
 void collect_rdma(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_netdevs(const struct fs *fs, struct node *node);

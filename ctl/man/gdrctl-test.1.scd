@@ -39,8 +39,16 @@ iWARP ports, and devices without RC such as EFA. A pass on Soft-RoCE is no proof
 *--timeout* _SECONDS_
 	The time limit of each step. The default is 30.
 
+*--bandwidth*
+	Also run RDMA writes for 1.5 s on each path that passes, and judge the rate against its
+	ceiling as *gdrctl-bw*(1) does. JSON then has that page's *bandwidth* key.
+
+*--threshold* _PERCENT_
+	Warn under this share of the ceiling. The default is 85.
+
 *--force*
-	Test GPUs that other processes are using too.
+	Use GPUs that other processes are using, and put *--bandwidth* or more than 4M on ports that
+	carry traffic. Without NVML, only processes that _/proc_ shows to this user are noticed.
 
 # JSON
 

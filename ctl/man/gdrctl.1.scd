@@ -21,9 +21,20 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 *test*
 	Verified transfers from host and GPU memory. See *gdrctl-test*(1).
 
-Fixes are printed, never applied.
+*bw*, *lat*
+	Bandwidth and latency between two hosts, with perftest's options. See *gdrctl-bw*(1).
 
-# COMMON OPTIONS
+*ping*
+	Whether two hosts can do RDMA at all, with rping's options. See *gdrctl-ping*(1).
+
+*rxe*
+	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
+
+Only *rxe* changes the node. Fixes are printed, never applied.
+
+# SHARED OPTIONS
+
+Options come after the command. Its *--help* says which of these it takes.
 
 *--json*
 	Print one JSON object, which has *"schema": 1*.
@@ -43,8 +54,8 @@ Fixes are printed, never applied.
 *--strict*
 	Exit with 1 on a warning too.
 
-*-h*, *--help*, *--version*
-	Show help with an example, or the version.
+*-h*, *--help*
+	Show help with an example. *gdrctl --version* shows the version.
 
 # VERDICTS
 

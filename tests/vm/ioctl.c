@@ -137,6 +137,8 @@ static void *storm(void *stop_file)
 	while (access(stop_file, F_OK)) {
 		size_t i = rand_r(&seed) % NR_REQUESTS;
 
+		/* Leaves the emulated CPUs some time for the removals that this is to race with. */
+		usleep(rand_r(&seed) % 4000);
 		make_request(&args, i, &seed);
 		if (call(requests[i].number, &args))
 			continue;
@@ -146,7 +148,6 @@ static void *storm(void *stop_file)
 		     q++)
 			EXPECT(args.quads[q] >> 47 == 0x1ffff && args.quads[q] >> 32 != UINT32_MAX,
 			       0);
-		usleep(200);
 	}
 	return NULL;
 }

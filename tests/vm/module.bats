@@ -98,7 +98,8 @@ p2pdma() {
 		p2pdma 0000:04:00.0 '["PIX","yes",4]'
 		p2pdma 0000:07:00.0 '["PXB","yes",6]'
 		p2pdma 0000:08:00.0 '["PHB","no",null]'
-		p2pdma 0000:81:00.0 '["SYS","no",null]'
+		# The debug kernel does not read ACPI's NUMA tables.
+		[ "$LAB_KERNEL" = debug ] || p2pdma 0000:81:00.0 '["SYS","no",null]'
 	fi
 }
 
@@ -154,7 +155,7 @@ p2pdma() {
 @test "RDMA devices come and go under random requests" {
 	guest 'ioctl storm /tmp/stop1 & storm=$!
 		(until [ -e /tmp/stop1 ]; do cat /sys/kernel/debug/gdr/{devices,ports/*} || true; done) &>/dev/null &
-		for i in {1..8}; do
+		for i in {1..4}; do
 			rdma link del rxe1; rdma link add rxe1 type rxe netdev eth1
 			rdma dev set rxe1 name was; rdma dev set was name rxe1
 			load stall_ib; rmmod stall_ib

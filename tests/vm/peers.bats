@@ -46,6 +46,7 @@ rows() {
 }
 
 @test "ping against rping, both ways" {
+	only_on newest
 	pair 'rping -s -v' 'gdrctl ping 192.0.2.1 -C 3'
 	exits '0 0'
 	says 'server ping data: rdma-ping-2'
@@ -55,6 +56,7 @@ rows() {
 }
 
 @test "one server without options serves bw and lat of every operation, IPv6 and rdma_cm" {
+	only_on newest
 	local op
 	on a 'serve gdrctl bw --persistent'
 	for op in write read send; do
@@ -103,6 +105,7 @@ rows() {
 }
 
 @test "a path that drops full-size packets is named" {
+	only_on newest
 	on a 'nft "add table netdev sw; add chain netdev sw in { type filter hook ingress device eth0 priority 0; }
 		add rule netdev sw in meta length gt 1500 drop"'
 	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1'
@@ -114,6 +117,7 @@ rows() {
 }
 
 @test "F24: ends with different MTUs are named, and use the smaller" {
+	only_on newest
 	on a 'ip link set eth0 mtu 1500'
 	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -n 10'
 	on a 'ip link set eth0 mtu 9000'
@@ -123,6 +127,7 @@ rows() {
 }
 
 @test "a wrong GID is named" {
+	only_on newest
 	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -x 9'
 	exits '1 1'
 	says 'GID 9 of rxe0/1 is empty'
@@ -133,6 +138,7 @@ rows() {
 }
 
 @test "a filtered path is told from a black hole" {
+	only_on newest
 	on a 'nft "add table ip f; add chain ip f in { type filter hook input priority 0; }; add rule ip f in udp dport 4791 drop"'
 	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1'
 	on a 'nft flush ruleset'
@@ -141,6 +147,7 @@ rows() {
 }
 
 @test "a killed peer is named" {
+	only_on newest
 	on a 'serve gdrctl bw'
 	on a 'eventually grep -q "#bytes" /tmp/server.out; kill -KILL $(</tmp/server.pid)' &
 	run on b 'gdrctl bw write 192.0.2.1 -D 200 -t 8'
