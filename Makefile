@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 B ?= build
 
-PACKAGES := jansson smartcols libnl-3.0 libnl-route-3.0
+PACKAGES := expat jansson smartcols libnl-3.0 libnl-route-3.0
 CFLAGS ?= -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
 WERROR ?=
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \

@@ -4,6 +4,7 @@
 #include <linux/pci-p2pdma.h>
 #include <linux/pci.h>
 
+#include "compat/compat.h"
 #include "gdr.h"
 
 /*
@@ -83,11 +84,17 @@ static u32 gdr_hops_below(struct pci_dev *pdev, struct pci_dev *top)
 	return n;
 }
 
+struct gdr_p2p_call {
+	struct gdr_p2p_args *args;
+	struct pci_dev *held[2]; /* the PFs, through which a VF's path leads */
+};
+
 static int gdr_p2p_read(struct pci_dev *provider, struct pci_dev *client, void *data)
 {
 	struct pci_dev *pdev, *common = gdr_common_ancestor(provider, client);
 	u32 i, up = gdr_hops_below(provider, common);
-	struct gdr_p2p_args *args = data;
+	struct gdr_p2p_call *call = data;
+	struct gdr_p2p_args *args = call->args;
 
 	args->nr_hops = up + !!common + gdr_hops_below(client, common);
 	if (args->nr_hops > GDR_P2P_HOPS_MAX)
@@ -101,8 +108,23 @@ static int gdr_p2p_read(struct pci_dev *provider, struct pci_dev *client, void *
 		gdr_pci_read_hop(pdev, &args->hops[--i]);
 
 	args->common = common ? up : GDR_P2P_NO_COMMON;
-	args->verdict = gdr_p2p_verdict(provider, client, args);
+	call->held[0] = pci_dev_get(pci_physfn(provider));
+	call->held[1] = pci_dev_get(pci_physfn(client));
+	if (GDR_P2PDMA_UNDER_BUS_SEM)
+		args->verdict = gdr_p2p_verdict(provider, client, args);
 	return 0;
+}
+
+static int gdr_p2p_ask(struct pci_dev *provider, struct pci_dev *client, struct gdr_p2p_args *args)
+{
+	struct gdr_p2p_call call = { .args = args };
+	int ret = gdr_pci_with_tree(provider, client, gdr_p2p_read, &call);
+
+	if (!ret && !GDR_P2PDMA_UNDER_BUS_SEM)
+		args->verdict = gdr_p2p_verdict(provider, client, args);
+	pci_dev_put(call.held[0]);
+	pci_dev_put(call.held[1]);
+	return ret;
 }
 
 int gdr_query_p2p(struct gdr_p2p_args *args)
@@ -116,7 +138,7 @@ int gdr_query_p2p(struct gdr_p2p_args *args)
 	client = gdr_pci_get(&args->client);
 	ret = PTR_ERR_OR_ZERO(client);
 	if (!ret) {
-		ret = gdr_pci_with_tree(provider, client, gdr_p2p_read, args);
+		ret = gdr_p2p_ask(provider, client, args);
 		pci_dev_put(client);
 	}
 	pci_dev_put(provider);

@@ -3,7 +3,7 @@
 
 JOBS := -j$(shell nproc)
 SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu rubbish ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -20,6 +20,8 @@ $(B)/tests/null-verbs.so: $(wildcard tests/mock/verbs*)
 	$(TEST_CC) $(filter %.c,$^) -shared -fPIC
 $(B)/tests/rubbish: tests/cli/rubbish.c
 	$(TEST_CC) $<
+$(B)/tests/nccl-environ: tests/oracle/nccl-environ.c
+	$(TEST_CC) $< -ldl
 $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
@@ -40,6 +42,7 @@ test:
 	@$(MAKE) -s $(JOBS) test-programs WERROR=-Werror
 	@tests/vm/lab build 6.12
 	@tests/vm/lab build newest
+	@tests/oracle/fetch-nccl
 	@tests/run $(MORE_SUITES) $(SUITES)
 
 test-debug:

@@ -21,6 +21,13 @@ bool fault_is_memlock(const struct node *node, const struct fault *fault)
 	       fault->err == (limit.num ? ENOMEM : EPERM);
 }
 
+bool fault_is_handover(const struct node *node, const struct fault *fault)
+{
+	return fault->step == STEP_REGISTER && fault->err == ENOMEM &&
+	       !fault_is_memlock(node, fault) && fact_is(node->host.cma_total_kib, 0) &&
+	       fact_above(node->host.cma_free_kib, 0);
+}
+
 bool fault_is_the_jobs(const struct node *node, const struct fault *fault)
 {
 	return fault_is_memlock(node, fault) || fault->cuda_result == CUDA_OUT_OF_MEMORY ||
@@ -66,6 +73,8 @@ const char *failure_cause(const struct node *node, const struct result *result)
 	if (fault_is_memlock(node, &result->fault))
 		return fmt("this process may lock only %s (RLIMIT_MEMLOCK)",
 			   size_text(node->process.memlock_bytes.num));
+	if (fault_is_handover(node, &result->fault))
+		return "kexec handover has marked memory where pages cannot be pinned";
 	if (result_refused(result))
 		return refusal_cause(result);
 	switch (result->fault.cuda_result) {

@@ -9,6 +9,8 @@
 #define MEMLOCK_AMPLE_BYTES ((int64_t)4 << 30)
 
 bool fault_is_memlock(const struct node *node, const struct fault *fault);
+/* ENOMEM with kexec handover's mark on memory, and no limit to explain it. */
+bool fault_is_handover(const struct node *node, const struct fault *fault);
 /* It is down to this process's limits or libraries, or to another job, and not to the node. */
 bool fault_is_the_jobs(const struct node *node, const struct fault *fault);
 /* It came at the export or the registration of GPU memory. */

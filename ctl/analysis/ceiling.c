@@ -58,10 +58,10 @@ static int64_t payload_mbps(const struct pci_dev *dev, int64_t payload)
 			 (double)(payload + (mts < 64000 ? 24 : 16)));
 }
 
-int64_t link_payload_mbps(const struct pci_dev *dev)
+int64_t link_payload_mbps(const struct pci_dev *dev, int64_t assumed_payload)
 {
-	return known(dev->config.payload_bytes) ? payload_mbps(dev, dev->config.payload_bytes.num) :
-						  0;
+	return payload_mbps(dev, known(dev->config.payload_bytes) ? dev->config.payload_bytes.num :
+								    assumed_payload);
 }
 
 /* Each link, by the function at its lower end: the device, then each switch's upstream port. */
@@ -73,7 +73,7 @@ static void add_links(pci_path *links, const struct pci_dev *dev, const struct p
 	}
 }
 
-static pci_path path_links(const struct data_path *path)
+pci_path data_path_links(const struct data_path *path)
 {
 	const struct pci_dev *nic = rdma_position(path->port->dev), *top = NULL;
 	bool to_gpu = path->gpu && !gpu_is_coherent(path->gpu);
@@ -95,7 +95,7 @@ static int64_t link_users(const struct data_path *paths, size_t count, const str
 	int64_t users = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		pci_path links = path_links(&paths[i]);
+		pci_path links = data_path_links(&paths[i]);
 
 		list_each(other, &links)
 			users += other == dev || (dev->parent && other->parent == dev->parent);
@@ -115,7 +115,7 @@ static struct ceiling ceiling_of(int64_t mbps, int64_t users, const char *limit)
 struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t index)
 {
 	const struct rdma_port *port = paths[index].port;
-	pci_path links = path_links(&paths[index]);
+	pci_path links = data_path_links(&paths[index]);
 	struct ceiling ceiling;
 	int64_t sharers = 0;
 
@@ -131,7 +131,7 @@ struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t 
 		return ceiling;
 
 	list_each(dev, &links) {
-		int64_t users = link_users(paths, count, dev), mbps = link_payload_mbps(dev);
+		int64_t users = link_users(paths, count, dev), mbps = link_payload_mbps(dev, 0);
 
 		/* Unprivileged we lack the payload size, which matters only if the link could
 		 * limit. */
@@ -153,8 +153,9 @@ static struct ceiling rail_ceiling(const struct run *run, int rail)
 	struct ceiling own = run->local[rail].ceiling, peer = run->remote[rail].ceiling;
 
 	if (own.mbps && !run->stock_version && peer.mbps < own.mbps)
-		own = ceiling_of(peer.mbps, 1, fmt("at the peer, %s", peer.limit));
-	own.mbps *= run->spec.bidirectional ? 2 : 1;
+		own = ceiling_of(peer.mbps, 1, fmt("%s, at the peer", peer.limit));
+	/* In a loopback one flow already crosses the PCIe link both ways. */
+	own.mbps *= run->spec.bidirectional && !run->loopback ? 2 : 1;
 	return own;
 }
 
@@ -166,7 +167,9 @@ static const char *why_unjudged(const struct run *run, const struct sample *samp
 		return "messages under 64 KiB do not fill a link";
 	if (sample->message_bytes * run->spec.tx_depth * run->spec.nr_qps < JUDGED_IN_FLIGHT_BYTES)
 		return "under 1 MiB was in flight";
-	if (sample->elapsed_ns < JUDGED_NS || (run->spec.duration_ms && !run->spec.margin_ms))
+	if (run->spec.duration_ms && !run->spec.margin_ms)
+		return "-f 0 leaves no time to warm up";
+	if (sample->elapsed_ns < JUDGED_NS)
 		return run->server && run->stock_version ? "a stock client does not say how long "
 							   "it ran" :
 							   "that takes a warmed-up run of a second "

@@ -15,8 +15,11 @@ struct data_path {
 
 /* For @paths[@index], when all @count run at once and share ports and links equally. */
 struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t index);
-/* What the link above @dev carries as payload; 0 if that is not known. */
-int64_t link_payload_mbps(const struct pci_dev *dev);
+/* The PCIe links on a path, each by the function at its lower end. */
+pci_path data_path_links(const struct data_path *path);
+/* What the link above @dev carries, with @assumed_payload if its own is not known; 0 if that cannot
+ * be told. */
+int64_t link_payload_mbps(const struct pci_dev *dev, int64_t assumed_payload);
 /* The port's rate less its line code; 0 if that is not known. */
 int64_t port_data_mbps(const struct rdma_port *port);
 /* Whether the two are the PCIe halves of one physical port, as on DGX Spark. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/platform.h"
 
-#define DEVICE_DATA_DIRECT 0x2100
 #define DEVICE_GB10 0x2e12
 #define SUBCLASS_VGA 0x0300
 
@@ -38,7 +37,7 @@ bool node_has_data_direct(const struct node *node)
 {
 	list_each(dev, &node->pci)
 		if (fact_is(dev->vendor, PCI_VENDOR_MELLANOX) &&
-		    fact_is(dev->device, DEVICE_DATA_DIRECT))
+		    fact_is(dev->device, PCI_DEVICE_DATA_DIRECT))
 			return true;
 	return false;
 }

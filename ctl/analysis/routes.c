@@ -29,6 +29,39 @@ bool port_in_view(const struct node *node, const struct rdma_port *port)
 	return !rdma_dev_folded(own) || rdma_reachable(own);
 }
 
+static const struct pci_dev *gpu_side(const struct rdma_dev *dev)
+{
+	return dev->data_direct ? dev->data_direct : rdma_position(dev);
+}
+
+bool port_near_gpu(const routes *gpus, const struct rdma_port *port)
+{
+	list_each(route, gpus)
+		if (route->port == port && route->fitness == GPU_FIT &&
+		    route->distance <= DISTANCE_PXB)
+			return !port->dev->software;
+	return false;
+}
+
+bool port_on_fabric(const struct node *node, const routes *gpus, const struct rdma_port *port)
+{
+	if (!port_active(port) || port->dev->software || !port_in_view(node, port))
+		return false;
+	if (port_near_gpu(gpus, port))
+		return true;
+	list_each(other, &node->ports)
+		if (port_active(other) && !other->dev->software &&
+		    other->rate_mbps.num > port->rate_mbps.num)
+			return false;
+	/* Where GPUs have ports of their own, an equally fast one of another link layer is for
+	 * storage. */
+	list_each(route, gpus)
+		if (route->port && port_near_gpu(gpus, route->port) &&
+		    route->port->link_layer.num != port->link_layer.num)
+			return false;
+	return true;
+}
+
 static enum gpu_fitness gpu_fitness(const struct node *node, const struct gpu *gpu)
 {
 	const struct fact driver = gpu->pci->driver;
@@ -57,7 +90,7 @@ struct candidate {
 
 static struct candidate weigh(const struct gpu *gpu, const struct rdma_port *port, int users)
 {
-	const struct pci_dev *nic = rdma_position(port->dev);
+	const struct pci_dev *nic = gpu_side(port->dev);
 	enum distance distance = nic ? pci_distance(gpu->pci, nic) : DISTANCE_UNKNOWN;
 
 	return (struct candidate){

@@ -17,4 +17,10 @@ bool rdma_reachable(const struct rdma_dev *dev);
  */
 bool port_in_view(const struct node *node, const struct rdma_port *port);
 
+/* Some GPU that can do GPUDirect has it, or its Data Direct function, under its own switch. */
+bool port_near_gpu(const routes *gpus, const struct rdma_port *port);
+/* An active hardware port that is a GPU's own, or among the node's fastest: not a management port.
+ */
+bool port_on_fabric(const struct node *node, const routes *gpus, const struct rdma_port *port);
+
 #endif

@@ -5,6 +5,8 @@
 
 #include "analysis/routes.h"
 #include "collect/collect.h"
+#include "parse/site.h"
+#include "sys/process.h"
 
 struct common common;
 
@@ -12,6 +14,15 @@ const struct option_spec report_options[] = {
 	{ "json", .help = "print one JSON object", .flag = &common.json },
 	{ "gpu", .value_name = "BDF", .help = "treat this PCI function as a GPU; may be repeated",
 	  .list = &common.accelerators },
+	{ 0 },
+};
+
+const struct option_spec job_options[] = {
+	{ "pid", 0, "PID", "judge that running job's limits, environment, namespaces and NCCL",
+	  .number = &common.pid, .min = 1, .max = INT32_MAX },
+	{ "nccl-version", 0, "X.Y.Z",
+	  "follow this NCCL's rules, as for one inside a Python environment",
+	  .text = &common.nccl_version },
 	{ 0 },
 };
 
@@ -29,10 +40,11 @@ const struct option_spec verbose_option[] = {
 
 const struct option_spec strict_option[] = {
 	{ "strict", .help = "exit with 1 on a warning too", .flag = &common.strict },
+	{ "ignore", 0, "ID", "silence this finding; may be repeated", .list = &common.ignored },
 	{ 0 },
 };
 
-static struct fs open_sysroot(void)
+struct fs open_sysroot(void)
 {
 	struct fs fs = FS_LIVE;
 	int ret;
@@ -49,13 +61,93 @@ static struct fs open_sysroot(void)
 	return fs;
 }
 
+const struct explanation *find_rule(const char *id, const char *origin)
+{
+	explanations all = rules_explained();
+	strings near = { 0 };
+
+	list_each(rule, &all) {
+		if (!strcasecmp(rule->id, id))
+			return rule;
+		if (strcasestr(rule->id, id) || !strncasecmp(rule->id, id, strcspn(id, ".") + 1))
+			list_add(&near, rule->id);
+	}
+	die(EXIT_USAGE, "%s: there is no finding '%s'; %s", origin, id,
+	    near.len ? fmt("there are %s", strings_brief(&near, 12)) : "gdrctl explain lists them");
+}
+
+silences silences_from_options(void)
+{
+	struct fs fs = open_sysroot();
+	const char *problem = NULL;
+	silences list = { 0 };
+	size_t len;
+	char *data;
+	int ret = fs_read(&fs, SITE_FILE, &data, &len);
+
+	fs_close(&fs);
+	if (!ret)
+		problem = silences_parse(data, len, SITE_FILE, &list);
+	else if (ret != -ENOENT)
+		problem = fmt("cannot read " SITE_FILE ": %s", fact_why(fact_error(ret)));
+	if (problem)
+		die(EXIT_USAGE, "%s", problem);
+	list_each(id, &common.ignored) {
+		struct silence *silence = pool_new(struct silence);
+
+		*silence = (struct silence){ .id = id, .origin = "--ignore" };
+		list_add(&list, silence);
+	}
+	list_each(silence, &list)
+		find_rule(silence->id, silence->origin);
+	return list;
+}
+
+static bool has_own_mounts(const struct fs *fs, const char *dir)
+{
+	char *own, *other;
+
+	return !fs_readlink(fs, "/proc/self/ns/mnt", &own) &&
+	       !fs_readlink(fs, fmt("%s/ns/mnt", dir), &other) && !text_is(own, other);
+}
+
+/* Returns the job's root if that is not ours; its network namespace becomes ours. */
+static struct fs enter_job(const struct fs *fs)
+{
+	const char *dir = fmt("/proc/%d", (int)common.pid);
+	struct fs root = FS_LIVE;
+	struct stat own, other;
+	int ret;
+
+	if (!fs_exists(fs, dir))
+		die(EXIT_USAGE, "there is no process %d", (int)common.pid);
+	ret = fs_is_live(fs) ? netns_join((int)common.pid) : 0;
+	if (!ret && !fs_stat(fs, fmt("%s/root", dir), &other) && !fs_stat(fs, "/", &own) &&
+	    (own.st_dev != other.st_dev || own.st_ino != other.st_ino || has_own_mounts(fs, dir)))
+		ret = fs_open_below(&root, fs, fmt("%s/root", dir));
+	if (ret)
+		die(EXIT_USAGE,
+		    "cannot look into process %d: %s; that takes root, or its own user and "
+		    "namespaces",
+		    (int)common.pid, strerror(-ret));
+	return root;
+}
+
 struct evidence gather_evidence(void)
 {
 	static bool probed;
 	static strings wedged;
 	struct collect_options options = { 0 };
-	struct fs fs = open_sysroot();
+	struct fs fs = open_sysroot(), job = common.pid ? enter_job(&fs) : FS_LIVE;
 	struct node *node;
+
+	options.pid = (int)common.pid;
+	options.job_root = fs_is_live(&job) ? NULL : &job;
+	if (common.nccl_version)
+		options.nccl_version = nccl_version_parse(common.nccl_version);
+	if (common.nccl_version && !known(options.nccl_version))
+		die(EXIT_USAGE, "--nccl-version takes a version such as 2.27.5, not '%s'",
+		    common.nccl_version);
 
 	list_each(text, &common.accelerators) {
 		struct pci_addr *addr = pool_new(struct pci_addr);
@@ -72,11 +164,14 @@ struct evidence gather_evidence(void)
 	options.without_symbols = common.host_memory_only;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
+	fs_close(&job);
 	list_each(addr, &options.accelerators)
 		if (!pci_find(&node->pci, *addr))
 			die(EXIT_USAGE, "there is no PCI function %s; lspci -D lists them",
 			    pci_addr_text(*addr));
-	return (struct evidence){ .node = node, .routes = routes_find(node) };
+	return (struct evidence){ .node = node,
+				  .routes = routes_find(node),
+				  .silences = silences_from_options() };
 }
 
 rdma_ports find_ports(const struct node *node, const char *name)

@@ -5,21 +5,31 @@
 
 #include "cmd/options.h"
 #include "rules/rules.h"
+#include "sys/fs.h"
 
 struct common {
 	bool json, verbose, strict;
 	bool host_memory_only; /* set by a command that will register no GPU memory */
 	const char *sysroot;
-	strings accelerators;
+	const char *nccl_version;
+	int64_t pid;
+	strings accelerators, ignored;
 };
 
 extern struct common common;
-/* --json and --gpu; --sysroot; -v; --strict. */
-extern const struct option_spec report_options[], passive_options[], verbose_option[],
-	strict_option[];
+/* --json and --gpu; --pid and --nccl-version; --sysroot; -v; --strict and --ignore. */
+extern const struct option_spec report_options[], job_options[], passive_options[],
+	verbose_option[], strict_option[];
 
 extern const struct command status_command, topo_command, test_command, bw_command, lat_command,
-	ping_command, rxe_command;
+	ping_command, rxe_command, nccl_command, explain_command;
+
+/* The live system, or the --sysroot. */
+struct fs open_sysroot(void);
+/* From --ignore and the site file. Exits on an id that does not exist. */
+silences silences_from_options(void);
+/* Exits if there is none; @origin says where the id was written. */
+const struct explanation *find_rule(const char *id, const char *origin);
 
 /* Collects the node that the options name, and finds each GPU's route. */
 struct evidence gather_evidence(void);

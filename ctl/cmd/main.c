@@ -5,8 +5,8 @@
 #include "cmd/common.h"
 
 static const struct command *const commands[] = {
-	&status_command, &topo_command, &test_command, &bw_command,
-	&lat_command,	 &ping_command, &rxe_command,
+	&status_command, &topo_command, &test_command, &bw_command,	 &lat_command,
+	&ping_command,	 &rxe_command,	&nccl_command, &explain_command,
 };
 
 static int show_commands(void)

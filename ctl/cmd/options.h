@@ -27,7 +27,7 @@ struct command {
 	const char *description;
 	const char *example;
 	/* Tables that end with an empty entry. */
-	const struct option_spec *options[6];
+	const struct option_spec *options[8];
 	size_t max_operands;
 	/* Whether the tool that this command stands in for has an option that we lack. */
 	bool (*is_foreign_option)(const char *word);

@@ -39,7 +39,7 @@ static struct {
 
 const struct option_spec perftest_options[] = {
 	{ "ib-dev", 'd', "DEVICE",
-	  "the device (the first active one); a list, or all, runs them at once",
+	  "the device (the first active one); for bw, a list or all runs them at once",
 	  .list = &measure_settings.devices },
 	{ "ib-port", 'i', "N", "the device's port", NUMBER(measure_settings.port_number, 1, 255) },
 	{ "port", 'p', "N", "the port to listen on or connect to (18515)",
@@ -55,14 +55,15 @@ const struct option_spec perftest_options[] = {
 	  NUMBER(given.duration_s, 1, DURATION_MS_MAX / 1000) },
 	{ "margin", 'f', "SECONDS", "leave this out at each end of -D (a quarter)",
 	  NUMBER(given.margin_s, 0, DURATION_MS_MAX / 1000) },
-	{ "qp", 'q', "N", "queue pairs (1)", NUMBER(given.nr_qps, 1, QPS_MAX) },
-	{ "bidirectional", 'b', .help = "both ways at once, summed", .flag = &given.bidirectional },
+	{ "qp", 'q', "N", "bw: queue pairs (1)", NUMBER(given.nr_qps, 1, QPS_MAX) },
+	{ "bidirectional", 'b', .help = "bw: both ways at once, summed",
+	  .flag = &given.bidirectional },
 	{ "tx-depth", 't', "N", "send queue depth (128 for bw, 1 for lat)",
 	  NUMBER(given.tx_depth, 1, DEPTH_MAX) },
 	{ "rx-depth", 'r', "N", "receive queue depth (512)", NUMBER(given.rx_depth, 1, DEPTH_MAX) },
 	{ "mtu", 'm', "BYTES", "256 to 4096 (the smaller of the two ports')",
 	  NUMBER(given.mtu, 256, 4096) },
-	{ "post_list", 'l', "N", "requests in each post (1)",
+	{ "post_list", 'l', "N", "bw: requests in each post (1)",
 	  NUMBER(given.post_list, 1, DEPTH_MAX) },
 	{ "cq-mod", 'Q', "N", "requests for each completion (100; 1 above 8K)",
 	  NUMBER(given.moderation, 1, DEPTH_MAX) },
@@ -209,6 +210,11 @@ struct run_spec spec_from_options(bool latency, enum op op)
 		    given.connection);
 	if (given.iterations && given.duration_s)
 		die(EXIT_USAGE, "-n and -D exclude each other");
+	if (given.margin_s != UNSET && !given.duration_s)
+		die(EXIT_USAGE, "-f needs -D");
+	if (latency && op == OP_WRITE && (own->cuda || own->cuda_bus_id))
+		die(EXIT_USAGE, "write latency polls on memory, which the CPU cannot do on a GPU; "
+				"use send or read");
 	if (spec_problem(&spec))
 		die(EXIT_USAGE, "%s", spec_problem(&spec));
 	return spec;

@@ -44,7 +44,7 @@ static rdma_ports usable_ports(const struct rail_wishes *wishes, struct fault *f
 }
 
 /* Ports that we picked ourselves are left to the jobs that are using them. */
-static int drop_busy(struct run *run, rdma_ports *ports)
+static int drop_busy(struct run *run, rdma_ports *ports, bool all)
 {
 	const bool *busy = ports_busy(ports);
 	rdma_ports idle = { 0 };
@@ -52,7 +52,7 @@ static int drop_busy(struct run *run, rdma_ports *ports)
 	for (size_t i = 0; i < ports->len; i++) {
 		if (!busy[i])
 			list_add(&idle, ports->at[i]);
-		else
+		else if (all || !idle.len)
 			list_add(&run->notes, fmt("%s carries traffic and was left out; --force "
 						  "uses it",
 						  ports->at[i]->name));
@@ -79,6 +79,10 @@ static int choose_ports(const struct rail_wishes *wishes, struct run *run,
 			  "the device that rdma_cm chose is not in sysfs");
 	} else if (!named) {
 		from = usable_ports(wishes, &run->fault);
+		/* A server's port follows from its client's, and a latency run is no load. */
+		if (from.len && !run->server && !run->spec.latency && !wishes->force &&
+		    drop_busy(run, &from, wishes->all))
+			return -1;
 	}
 	if (!from.len)
 		return -1;
@@ -93,7 +97,7 @@ static int choose_ports(const struct rail_wishes *wishes, struct run *run,
 		return fault_set(&run->fault, STEP_OPEN, 0,
 				 "%zu ports are more than the %d that a run can use", chosen->len,
 				 RAILS_MAX);
-	return wishes->all && !wishes->force ? drop_busy(run, chosen) : 0;
+	return 0;
 }
 
 static int choose_gid(const struct rail_wishes *wishes, struct run *run,

@@ -1,21 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/common.h"
+#include "collect/counters.h"
 #include "render/json.h"
 #include "render/text.h"
+#include "sys/process.h"
+#include "util/units.h"
+
+static int64_t watch_s;
+
+static const struct option_spec options[] = {
+	{ "watch", 0, "SECONDS", "also watch each port's traffic and error counters for this long",
+	  .number = &watch_s, .min = 1, .max = 86400 },
+	{ 0 },
+};
 
 static int run(const strings *operands)
 {
 	struct evidence evidence = gather_evidence();
-	struct diagnosis *diagnosis = diagnose(&evidence);
+	struct diagnosis *diagnosis;
+
+	if (watch_s) {
+		struct fs fs = open_sysroot();
+
+		interrupt_catch();
+		evidence.watch = collect_watch(&fs, evidence.node, &evidence.routes,
+					       watch_s * NS_PER_S);
+		fs_close(&fs);
+	}
+	diagnosis = diagnose(&evidence);
 
 	if (common.json) {
 		json_t *report = json_report();
 
 		json_add_diagnosis(report, evidence.node, diagnosis);
 		json_add_node(report, evidence.node, &evidence.routes);
+		if (evidence.watch)
+			json_add_watch(report, evidence.watch);
 		json_print(report);
 	} else {
-		print_status(evidence.node, &evidence.routes, diagnosis, common.verbose);
+		print_status(evidence.node, &evidence.routes, evidence.watch, diagnosis,
+			     common.verbose);
 	}
 	return exit_status(diagnosis);
 }
@@ -27,6 +51,7 @@ const struct command status_command = {
 		       "register GPU memory, what is wrong, and two verdicts. It only reads: it "
 		       "creates no CUDA context and loads no module.",
 	.example = "sudo gdrctl status -v",
-	.options = { verbose_option, strict_option, report_options, passive_options },
+	.options = { options, job_options, verbose_option, strict_option, report_options,
+		     passive_options },
 	.run = run,
 };

@@ -3,19 +3,25 @@
 
 struct node *collect_node(const struct fs *fs, const struct collect_options *options)
 {
+	const struct fs *job = options->job_root ? options->job_root : fs;
+	/* A container's own /sys shows the devices and interfaces of its network namespace. */
+	const struct fs *job_sys = fs_exists(job, "/sys/class") ? job : fs;
 	struct node *node = pool_new(struct node);
 
 	node->live = fs_is_live(fs);
-	collect_system(fs, node);
+	node->process.dir = options->pid ? fmt("/proc/%d", options->pid) : "/proc/self";
+	collect_system(fs, job, node);
+	collect_platform(fs, node);
 	collect_process(fs, node);
 	collect_kernel(fs, node, options);
 	collect_pci(fs, node);
-	collect_rdma(fs, node, options);
-	collect_netdevs(fs, node);
+	collect_rdma(job_sys, node, options);
+	collect_netdevs(fs, job_sys, node);
 	collect_roles(fs, node, options);
 	collect_pci_paths(fs, node);
-	collect_gpus(fs, node);
-	collect_libraries(fs, node);
+	collect_gpus(job_sys, node);
+	collect_libraries(job, node);
+	collect_nccl(fs, job, node, options);
 	collect_module(fs, node);
 	return node;
 }

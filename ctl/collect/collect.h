@@ -8,6 +8,9 @@
 
 struct collect_options {
 	LIST(struct pci_addr) accelerators; /* functions to treat as GPUs */
+	int pid; /* the process to judge; 0 for this one */
+	const struct fs *job_root; /* that process's root, where it has its own */
+	struct fact nccl_version; /* known when the user gave it */
 	bool without_symbols; /* /proc/kallsyms is slow, and only matters for GPU memory */
 	strings wedged; /* RDMA devices whose ports must not be asked about */
 };

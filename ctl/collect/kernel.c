@@ -78,16 +78,18 @@ static void collect_symbols(const struct fs *fs, struct node *node)
 
 struct file_search {
 	const char *name;
-	struct fact file;
+	struct fact file; /* its number is that of the modules that it needs */
 };
 
 /* Debian's packages call NVIDIA's modules nvidia-current-peermem and the like. */
 static void take_module_file(char *line, void *data)
 {
 	struct file_search *search = data;
-	char *file, *end;
+	char *file, *end, *needs = strchrnul(line, ':');
 
-	line[strcspn(line, ":")] = '\0';
+	if (!strstr(line, text_starts(search->name, "nvidia") ? "nvidia" : search->name) || !*needs)
+		return;
+	*needs++ = '\0';
 	end = strstr(text_basename(line), ".ko");
 	if (!end)
 		return;
@@ -97,7 +99,9 @@ static void take_module_file(char *line, void *data)
 	if (text_is(file, search->name) ||
 	    (text_starts(search->name, "nvidia_") && text_starts(file, "nvidia_") &&
 	     text_ends(file, strchr(search->name, '_'))))
-		search->file = fact_text(fmt("%s", line));
+		search->file = (struct fact){ FACT_KNOWN,
+					      .num = (int64_t)text_split(needs, " ").len,
+					      .text = fmt("%s", line) };
 }
 
 struct fact collect_module_file(const struct fs *fs, const struct node *node, const char *name)
@@ -127,6 +131,7 @@ static void collect_peermem(const struct fs *fs, struct node *node)
 	read_dir(fs, "/sys/kernel/mm/memory_peers", &node->peermem.registered);
 	if (!node->peermem.clients.len)
 		node->peermem.installed = collect_module_file(fs, node, "nvidia_peermem");
+	node->peermem.stub = fact_is(node->peermem.installed, 0);
 }
 
 void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options)

@@ -44,7 +44,7 @@ static const char *find_in_cache(const struct search *search, const char *soname
 	return NULL;
 }
 
-static struct fact find_library(const struct search *search, const char *soname)
+static struct fact search_library(const struct search *search, const char *soname)
 {
 	const char *cached;
 
@@ -56,6 +56,28 @@ static struct fact find_library(const struct search *search, const char *soname)
 	}
 	cached = find_in_cache(search, soname);
 	return cached ? fact_text(cached) : FACT_IS_ABSENT;
+}
+
+struct fact find_library(const struct fs *fs, const struct node *node, const char *name)
+{
+	struct search search = start_search(fs, node);
+
+	if (strchr(name, '/'))
+		return fs_exists(fs, name) ? fact_text(name) : FACT_IS_ABSENT;
+	return search_library(&search, name);
+}
+
+/* libcuda.so.1 is a link to libcuda.so.570.172.08. */
+static struct fact cuda_version(const struct fs *fs, struct fact library)
+{
+	char *target;
+
+	if (!known(library) || fs_readlink(fs, library.text, &target) ||
+	    !text_starts(text_basename(target), "libcuda.so.") ||
+	    text_has(library.text, "compat") ||
+	    strlen(text_basename(target)) < strlen("libcuda.so.100.1"))
+		return (struct fact){ 0 };
+	return fact_text(text_basename(target) + strlen("libcuda.so."));
 }
 
 static strings list_provider_files(const struct fs *fs, const char *verbs)
@@ -119,11 +141,16 @@ void collect_libraries(const struct fs *fs, struct node *node)
 	struct search search = start_search(fs, node);
 	struct libraries *libraries = &node->libraries;
 
-	libraries->verbs = find_library(&search, "libibverbs.so.1");
-	libraries->rdmacm = find_library(&search, "librdmacm.so.1");
-	libraries->cuda = find_library(&search, "libcuda.so.1");
+	int ret = fs_access_device(fs, "/dev/infiniband/rdma_cm");
+
+	libraries->rdmacm_access = ret ? fact_error(ret) : fact_num(1);
+	libraries->verbs = search_library(&search, "libibverbs.so.1");
+	libraries->rdmacm = search_library(&search, "librdmacm.so.1");
+	libraries->umad = search_library(&search, "libibumad.so.3");
+	libraries->cuda = search_library(&search, "libcuda.so.1");
+	libraries->cuda_version = cuda_version(fs, libraries->cuda);
 	if (known(libraries->verbs))
 		find_providers_by_file(fs, node);
-	if (node->live && node->rdma.len)
+	if (fs_is_live(fs) && node->rdma.len && text_is(node->process.dir, "/proc/self"))
 		ask_verbs(node);
 }

@@ -3,6 +3,7 @@
 #include <net/if.h>
 
 #include "collect/sources.h"
+#include "sys/ethtool.h"
 #include "sys/netlink.h"
 
 static const char *netdev_under_pci(const struct fs *fs, const struct rdma_port *port)
@@ -45,6 +46,46 @@ static struct fact roce_mtu(struct fact netdev_mtu)
 	return (struct fact){ 0 };
 }
 
+static struct fact read_arp(const struct fs *host, const char *netdev, const char *name)
+{
+	struct fact all = read_number(host, "/proc/sys/net/ipv4/conf/all", name);
+	struct fact own = read_number(host, fmt("/proc/sys/net/ipv4/conf/%s", netdev), name);
+
+	return known(all) && (!known(own) || all.num > own.num) ? all : own;
+}
+
+static void read_ethernet(const struct fs *host, const struct fs *fs, struct netdev *netdev)
+{
+	struct priority_config priorities;
+
+	netdev->arp_ignore = read_arp(host, netdev->name, "arp_ignore");
+	netdev->arp_announce = read_arp(host, netdev->name, "arp_announce");
+	netdev->arp_filter = read_arp(host, netdev->name, "arp_filter");
+	netdev->has_master =
+		known(read_link_name(fs, fmt("/sys/class/net/%s", netdev->name), "master"));
+	if (fs_is_live(host) && !dcb_priorities(netdev->name, &priorities)) {
+		netdev->lossless = fact_num(priorities.lossless);
+		memcpy(netdev->priority_of_dscp, priorities.of_dscp,
+		       sizeof(netdev->priority_of_dscp));
+	}
+}
+
+/* A sysroot has no netlink. Its direct routes give each interface's subnets, though not its
+ * addresses. */
+static void take_route(char *line, void *data)
+{
+	strings words = text_split(line, " \t");
+	struct nl_address *address = pool_new(struct nl_address);
+
+	if (words.len < 8 || !text_is(words.at[2], "00000000") || text_is(words.at[7], "00000000"))
+		return;
+	address->netdev = words.at[0];
+	address->ip.s6_addr16[5] = 0xffff;
+	address->ip.s6_addr32[3] = htole32(strtoul(words.at[1], NULL, 16));
+	address->prefix_bits = 96 + __builtin_popcount(strtoul(words.at[7], NULL, 16));
+	list_add((nl_addresses *)data, address);
+}
+
 static struct netdev *read_netdev(const struct fs *fs, const char *name, const nl_addresses *all)
 {
 	struct netdev *netdev = pool_new(struct netdev);
@@ -78,12 +119,15 @@ static struct fact find_roce_socket(const struct fs *fs)
 	return fs_each_line(fs, "/proc/net/udp", take_socket, &found) ? (struct fact){ 0 } : found;
 }
 
-void collect_netdevs(const struct fs *fs, struct node *node)
+void collect_netdevs(const struct fs *host, const struct fs *fs, struct node *node)
 {
 	nl_addresses addresses = { 0 };
 
 	if (node_module(node, "rdma_rxe"))
-		node->process.roce_socket = find_roce_socket(fs);
+		node->process.roce_socket = find_roce_socket(host);
+	read_dir(fs, "/sys/class/net", &node->interfaces);
+	if (!node->live)
+		fs_each_line(host, "/proc/net/route", take_route, &addresses);
 	if (node->live && node->ports.len)
 		netlink_addresses(&addresses);
 	list_each(port, &node->ports) {
@@ -92,8 +136,10 @@ void collect_netdevs(const struct fs *fs, struct node *node)
 		if (!name)
 			continue;
 		port->netdev = read_netdev(fs, name, &addresses);
-		if (fact_is(port->link_layer, LINK_ETHERNET))
+		if (fact_is(port->link_layer, LINK_ETHERNET)) {
 			port->mtu_bytes = roce_mtu(port->netdev->mtu_bytes);
+			read_ethernet(host, fs, port->netdev);
+		}
 		if (port->dev->software)
 			port->dev->pci = read_link_pci(fs, node, fmt("/sys/class/net/%s", name));
 	}

@@ -5,6 +5,7 @@
 
 #include "collect/sources.h"
 #include "parse/pci_config.h"
+#include "parse/vpd.h"
 
 struct tree_scan {
 	const struct fs *fs;
@@ -156,15 +157,62 @@ static void read_end(const struct fs *fs, struct pci_dev *dev)
 		parse_resource(read_text(fs, dev->dir, "resource"), dev->bar_bytes);
 }
 
+static struct fact card_id(const struct fs *fs, const struct pci_dev *dev)
+{
+	size_t len;
+	char *bytes;
+	int ret = fs_read(fs, fmt("%s/vpd", dev->dir), &bytes, &len);
+
+	return ret ? fact_error(ret) : vpd_keyword((const uint8_t *)bytes, len, "VU");
+}
+
+/* VPD is slow to read, so this is only for nodes that have such a function. */
+static void match_data_direct(const struct fs *fs, struct node *node, const pci_devs *functions)
+{
+	strings ids = { 0 };
+
+	list_each(function, functions)
+		list_add(&ids, known(card_id(fs, function)) ? card_id(fs, function).text : "");
+	list_each(rdma, &node->rdma) {
+		struct fact id = ids.len && rdma->pci && !rdma->software && !rdma_dev_folded(rdma) ?
+					 card_id(fs, rdma->pci) :
+					 FACT_IS_ABSENT;
+
+		for (size_t i = 0; known(id) && *id.text && i < ids.len; i++)
+			if (text_is(id.text, ids.at[i]))
+				rdma->data_direct = functions->at[i];
+	}
+}
+
+/* NCCL merges such switches, by their ids. */
+static void read_nested_switch(const struct fs *fs, struct pci_dev *dev)
+{
+	struct pci_dev *both[] = { dev, dev->parent ? dev->parent->parent : NULL };
+
+	if (!both[1] || !both[1]->parent || !fact_is(dev->vendor, PCI_VENDOR_BROADCOM))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(both); i++) {
+		both[i]->device = read_number(fs, both[i]->dir, "device");
+		both[i]->subsystem_device = read_number(fs, both[i]->dir, "subsystem_device");
+	}
+}
+
 void collect_pci_paths(const struct fs *fs, struct node *node)
 {
+	pci_devs data_direct = { 0 };
+
 	list_each(end, &node->pci) {
-		if (end->role == ROLE_OTHER)
+		if (fact_is(end->vendor, PCI_VENDOR_MELLANOX) &&
+		    fact_is(end->device, PCI_DEVICE_DATA_DIRECT))
+			list_add(&data_direct, end);
+		else if (end->role == ROLE_OTHER)
 			continue;
 		read_end(fs, end);
 		for (struct pci_dev *dev = end; dev && !dev->on_path; dev = dev->parent) {
 			dev->on_path = true;
 			read_config(fs, dev);
+			read_nested_switch(fs, dev);
 		}
 	}
+	match_data_direct(fs, node, &data_direct);
 }

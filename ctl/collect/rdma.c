@@ -143,6 +143,7 @@ static void read_device(const struct fs *fs, struct node *node, const char *name
 	dev->node_type = parse_numbered(read_text(fs, dir, "node_type"));
 	dev->firmware = read_text(fs, dir, "fw_ver");
 	dev->node_guid = read_text(fs, dir, "node_guid");
+	dev->board = read_text(fs, dir, "board_id");
 	dev->image_guid = read_text(fs, dir, "sys_image_guid");
 	dev->imports_dmabuf = imports_dmabuf(node, dev);
 	dev->uverbs = FACT_IS_ABSENT;

@@ -16,17 +16,23 @@ struct fact read_dir(const struct fs *fs, const char *dir, strings *names);
 /* The deepest PCI function that the link's target passes through; NULL if none. */
 struct pci_dev *read_link_pci(const struct fs *fs, const struct node *node, const char *link);
 
-/* In the order in which they run. */
-void collect_system(const struct fs *fs, struct node *node);
+/* Where the loader of the judged process would find it. */
+struct fact find_library(const struct fs *fs, const struct node *node, const char *name);
+
+/* In the order in which they run. @job is the judged process's view of the files. */
+void collect_system(const struct fs *host, const struct fs *job, struct node *node);
+void collect_platform(const struct fs *fs, struct node *node);
 void collect_process(const struct fs *fs, struct node *node);
 void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_pci(const struct fs *fs, struct node *node);
 void collect_rdma(const struct fs *fs, struct node *node, const struct collect_options *options);
-void collect_netdevs(const struct fs *fs, struct node *node);
+void collect_netdevs(const struct fs *host, const struct fs *fs, struct node *node);
 void collect_roles(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_pci_paths(const struct fs *fs, struct node *node);
 void collect_gpus(const struct fs *fs, struct node *node);
 void collect_libraries(const struct fs *fs, struct node *node);
+void collect_nccl(const struct fs *host, const struct fs *job, struct node *node,
+		  const struct collect_options *options);
 void collect_module(const struct fs *fs, struct node *node);
 
 #endif

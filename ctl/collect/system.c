@@ -7,10 +7,10 @@
 
 #define FIRST_PID_NAMESPACE "pid:[4026531836]"
 
-static struct fact find_container(const struct fs *fs)
+static struct fact find_container(const struct fs *host, const struct fs *fs, const char *process)
 {
 	struct fact kind = read_text(fs, "/run/systemd", "container");
-	struct fact mounts = read_text(fs, "/proc/self", "mountinfo");
+	struct fact mounts = read_text(host, process, "mountinfo");
 	strings lines = text_split(mounts.text, "\n");
 
 	if (fs_exists(fs, "/run/secrets/kubernetes.io") || fs_exists(fs, "/var/run/secrets/"
@@ -26,7 +26,7 @@ static struct fact find_container(const struct fs *fs)
 		return kind;
 	/* Diskless nodes have an overlay root too, but the first PID namespace and an init system.
 	 */
-	if (text_is(read_link_name(fs, "/proc/self/ns", "pid").text, FIRST_PID_NAMESPACE))
+	if (text_is(read_link_name(host, process, "ns/pid").text, FIRST_PID_NAMESPACE))
 		return FACT_IS_ABSENT;
 	list_each(line, &lines) {
 		strings words = text_split(line, " ");
@@ -64,9 +64,9 @@ static struct fact find_guest(const struct fs *fs, const struct system *system)
 	return vendor ? fact_num(0) : guest;
 }
 
-void collect_system(const struct fs *fs, struct node *node)
+void collect_system(const struct fs *fs, const struct fs *job, struct node *node)
 {
-	struct fact os = read_text(fs, "/etc", "os-release"), id, like;
+	struct fact os = read_text(job, "/etc", "os-release"), id, like;
 	struct system *system = &node->system;
 	struct utsname name;
 
@@ -78,10 +78,10 @@ void collect_system(const struct fs *fs, struct node *node)
 		system->arch = read_text(fs, "/proc/sys/kernel", "arch");
 	system->product = read_text(fs, "/sys/class/dmi/id", "product_name");
 	system->guest = find_guest(fs, system);
-	system->container = find_container(fs);
+	system->container = find_container(fs, job, node->process.dir);
 
 	if (absent(os))
-		os = read_text(fs, "/usr/lib", "os-release");
+		os = read_text(job, "/usr/lib", "os-release");
 	system->os_name = parse_os_release(os, "PRETTY_NAME");
 	system->os_family = id = parse_os_release(os, "ID");
 	like = parse_os_release(os, "ID_LIKE");
@@ -89,11 +89,11 @@ void collect_system(const struct fs *fs, struct node *node)
 		system->os_family = fact_text(fmt("%s %s", id.text, like.text));
 }
 
-static struct fact read_environment(const struct fs *fs, strings *entries)
+static struct fact read_environment(const struct fs *fs, const char *dir, strings *entries)
 {
 	size_t len;
 	char *data;
-	int ret = fs_read(fs, "/proc/self/environ", &data, &len);
+	int ret = fs_read(fs, fmt("%s/environ", dir), &data, &len);
 
 	if (ret)
 		return fact_error(ret);
@@ -104,13 +104,16 @@ static struct fact read_environment(const struct fs *fs, strings *entries)
 
 void collect_process(const struct fs *fs, struct node *node)
 {
-	struct fact status = read_text(fs, "/proc/self", "status");
-	struct fact uid_map = read_text(fs, "/proc/self", "uid_map");
 	struct process *process = &node->process;
+	struct fact status = read_text(fs, process->dir, "status");
+	struct fact uid_map = read_text(fs, process->dir, "uid_map");
+	strings uids = text_split(parse_field(status, "Uid", ':').text, " \t");
 
-	parse_memlock(read_text(fs, "/proc/self", "limits"), process);
+	if (uids.len)
+		process->uid = parse_number(fact_text(uids.at[0]));
+	parse_memlock(read_text(fs, process->dir, "limits"), process);
 	process->cap_effective = parse_hex(parse_field(status, "CapEff", ':'));
 	process->cap_bounding = parse_hex(parse_field(status, "CapBnd", ':'));
 	process->user_namespace = known(uid_map) && !text_has(uid_map.text, "4294967295");
-	process->environment = read_environment(fs, &process->environ);
+	process->environment = read_environment(fs, process->dir, &process->environ);
 }

@@ -32,14 +32,15 @@ every byte is compared.
 
 *bw write* and *bw read* work as client and as server against *ib_write_bw* and *ib_read_bw* 5.70 or
 later, on one device. Give both ends the same *-s*, *-a*, *-q*, *-b*, *-R* and, on InfiniBand, *-x*.
-The data is not verified.
+The data is not verified. A stock client says nothing while it measures, so it is taken to be alive
+while the port's counters rise.
 
 ## The ceiling
 
 The ceiling is the lowest of the port's data rate and the payload rate of each PCIe link on the way
 to the memory, at either end. Rails that share a port or a link share it equally. A result under 85%
 of it is a warning, but only with messages of 64 KiB or more, 1 MiB in flight, a second or more of
-measurement, and no other traffic on the port beforehand. perftest's default run is too short; use
+measurement after a margin to warm up, and no other traffic on the port beforehand. perftest's default run is too short; use
 *-D 4*. A software device has no ceiling.
 
 CPU cost is the whole machine's busy seconds for each 10^9 bytes, as in qperf. It means little
@@ -54,8 +55,8 @@ and write only a buffer made for its run, and is dropped after *--timeout* of si
 
 *-d*, *--ib-dev* _DEVICE_
 	The default is the first active one. For *bw*, a list or *all* runs them at once, each in a
-	thread near its NIC, and sums their rates; with *-D* they cover exactly the same time. *all*
-	leaves out ports that carry traffic.
+	thread near its NIC, and sums their rates; with *-D* they cover exactly the same time. Unless
+	they are named, *bw* leaves out ports that carry traffic.
 
 *-i*, *--ib-port* _N_; *-p*, *--port* _N_
 	The device's port, and the port to listen on or connect to (18515).
@@ -78,10 +79,11 @@ and write only a buffer made for its run, and is dropped after *--timeout* of si
 	Queue depths: 128 (1 for *lat*) and 512.
 
 *-l*, *--post_list* _N_; *-Q*, *--cq-mod* _N_
-	Requests in each post (1), and for each completion (100; 1 above 8192 bytes).
+	Requests in each post (1), and for each completion (100; 1 above 8192 bytes). The second is
+	lowered to the tx depth, and so that a completion comes at least every 8 MiB.
 
 *-I*, *--inline_size* _BYTES_
-	0 for *bw* and GPU memory; 220 for *lat write* and 236 for *lat send*.
+	0 for *bw*, 220 for *lat write* and 236 for *lat send*. Reads and GPU memory are never inline.
 
 *-m*, *--mtu* _BYTES_
 	By default the smaller of the two ports'.

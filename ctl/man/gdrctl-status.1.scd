@@ -8,7 +8,7 @@ gdrctl-status - show the node, and whether RDMA and GPUDirect work on it
 
 # SYNOPSIS
 
-*gdrctl status* [*-v*] [*--strict*] [*--json*] [*--gpu* _BDF_] [*--sysroot* _DIR_]
+*gdrctl status* [*--watch* _SECONDS_] [_OPTION_...]
 
 # DESCRIPTION
 
@@ -22,7 +22,17 @@ functions are counted beside their parent, and listed with *-v*.
 Without root, ACS cannot be read, and GPUDirect is *unknown* wherever a switch joins a GPU and a
 NIC. Without *gdr.ko*, the kernel's P2PDMA verdicts and each device's DMA function are not seen.
 
-The options are described in *gdrctl*(1).
+A port serves jobs if it is a GPU's nearest under one switch, is named by NCCL_IB_HCA, or is among
+the node's fastest. Other ports raise no alarm for their speed or settings.
+
+# OPTIONS
+
+*--watch* _SECONDS_
+	Also watch each port for this long, or until Ctrl-C: its Gb/s, retransmits, pause frames,
+	congestion notices, link flaps, link errors, and the PCIe errors of the NIC, its GPUs and their
+	bridges. Counters are judged by how they rise, never by their totals.
+
+The others are described in *gdrctl*(1).
 
 # JSON
 
@@ -43,6 +53,11 @@ Beside *verdict*, *module* and *findings*:
 *peermem*
 	*api* (yes, no or unknown), its *exporter*, the live *clients*, and modules that *failed* to
 	start while gdr.ko was loaded.
+
+*watch*
+	*elapsed_s*, and *ports*: *device*, *port*, *tx_gbps*, *rx_gbps*, *retransmits*, *pauses*,
+	*congestion_notices*, *flaps*, *link_errors*, *pcie_corrected_errors*,
+	*pcie_uncorrected_errors*.
 
 # EXAMPLE
 

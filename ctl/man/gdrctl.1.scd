@@ -27,6 +27,15 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 *ping*
 	Whether two hosts can do RDMA at all, with rping's options. See *gdrctl-ping*(1).
 
+*nccl*
+	What NCCL will do here, and which setting makes it so. See *gdrctl-nccl*(1).
+
+*explain* [_ID_]
+	What a finding means. See *gdrctl-explain*(1).
+
+*report*
+	The diagnosis as a document to hand on. See *gdrctl-report*(1).
+
 *rxe*
 	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
 
@@ -53,6 +62,17 @@ Options come after the command. Its *--help* says which of these it takes.
 
 *--strict*
 	Exit with 1 on a warning too.
+
+*--ignore* _ID_
+	Silence this finding. May be repeated.
+
+*--pid* _PID_
+	For *status* and *nccl*: judge that running job instead of this shell. Its limits,
+	environment, files, devices, network namespace and loaded libnccl are used. It takes root,
+	or the job's own user and namespaces.
+
+*--nccl-version* _X.Y.Z_
+	Follow that NCCL's rules, as for one inside a Python environment.
 
 *-h*, *--help*
 	Show help with an example. *gdrctl --version* shows the version.
@@ -86,6 +106,12 @@ One cause gives one finding, with all its subjects. Its *severity* is *fail* (ca
 *fabric*. Where one cause weighs differently on different subjects, its id appears once for each
 severity.
 
+A silenced finding is counted in the output, and no longer bears on the verdicts or the exit status.
+An *unknown* or *unsupported* verdict stays.
+
+gdr judges what bears on RDMA. GPU health (Xid, ECC, NVLink, temperature) belongs to DCGM and
+nvidia-smi, and optics to mlxlink and ethtool.
+
 # JSON
 
 PCI addresses are in lower case, with a domain. Units are in a key's name. A value that is absent
@@ -99,6 +125,9 @@ or could not be read is *null*. Later releases add keys, and keep the meaning of
 
 *findings*
 	Each has *id*, *severity*, *scope*, *subjects*, *summary*, *evidence* and *fix*.
+
+*silenced*
+	An id for each finding that was silenced.
 
 # EXIT STATUS
 
@@ -120,6 +149,11 @@ or could not be read is *null*. Later releases add keys, and keep the meaning of
 	When not empty, output to a terminal has no colour.
 
 # FILES
+
+_/etc/gdr/ignore_
+	Findings to silence. Each line has an id, and optionally subjects; the finding is then
+	silenced only if it has no other subject. *#* starts a comment. Case and line ends do not
+	matter. An id that does not exist is an error.
 
 _/dev/gdr_
 	The device of *gdr.ko*, root's by default. gdrctl works without it, and never loads it.

@@ -38,7 +38,25 @@ struct finding {
 struct diagnosis {
 	LIST(struct finding) findings; /* worst first */
 	enum verdict rdma, gpudirect;
+	strings silenced; /* an id for each finding that was left out */
 };
+
+#define SITE_FILE "/etc/gdr/ignore"
+
+/* A wish not to hear of a finding; with subjects, only when it has no others. */
+struct silence {
+	const char *id;
+	strings subjects;
+	const char *origin;
+};
+
+typedef LIST(const struct silence) silences;
+
+struct explanation {
+	const char *id, *summary, *method, *ignorable;
+};
+
+typedef LIST(const struct explanation) explanations;
 
 void finding_subject(struct finding *finding, const char *subject);
 void finding_evidence(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);

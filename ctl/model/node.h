@@ -3,6 +3,7 @@
 #ifndef MODEL_NODE_H
 #define MODEL_NODE_H
 
+#include "model/nccl.h"
 #include "model/pci.h"
 #include "model/rdma.h"
 
@@ -15,8 +16,31 @@ struct system {
 	struct fact container; /* its kind; absent on a host */
 };
 
+enum log_kind {
+	LOG_IOMMU_FAULT,
+	LOG_PEERMEM_CRC,
+	LOG_UNSIGNED,
+	LOG_PEERMEM_CONTEXT,
+	LOG_NIC_POWER,
+	LOG_NIC_HEAT,
+	LOG_NIC_FIRMWARE,
+	LOG_NCCL_CRASH,
+	NR_LOG_KINDS,
+};
+
+struct host {
+	struct fact cmdline, cma_total_kib, cma_free_kib, governor;
+	bool signatures_enforced;
+	struct fact ofed_default; /* where /usr/src/ofa_kernel/default leads */
+	strings stale_dkms; /* DKMS directories whose source has gone */
+	struct fact log_read;
+	strings log[NR_LOG_KINDS]; /* the kernel log's lines of interest */
+};
+
 /* The process whose limits are judged. */
 struct process {
+	const char *dir; /* in /proc */
+	struct fact uid;
 	struct fact memlock_bytes, memlock_hard_bytes;
 	struct fact cap_effective, cap_bounding;
 	bool user_namespace; /* its capabilities then count for nothing on the host */
@@ -42,6 +66,7 @@ struct kernel {
 struct peermem {
 	struct fact exporter; /* the module that has the API; absent if none does */
 	struct fact installed; /* nvidia-peermem's file for this kernel */
+	bool stub; /* that file needs no other module, so it was built without the API */
 	struct fact amd_client; /* amdgpu has the client compiled in */
 	strings clients; /* live client modules */
 	strings registered; /* names in /sys/kernel/mm/memory_peers, which may not exist */
@@ -55,7 +80,9 @@ struct gdr_module {
 };
 
 struct libraries {
-	struct fact verbs, rdmacm, cuda; /* paths */
+	struct fact verbs, rdmacm, umad, cuda; /* paths */
+	struct fact cuda_version; /* from its file's name */
+	struct fact rdmacm_access; /* to /dev/infiniband/rdma_cm */
 	const char *verbs_error; /* the loader's words, when the file is there and does not load */
 };
 
@@ -76,7 +103,10 @@ struct gpu {
 struct node {
 	bool live; /* false under a sysroot */
 	struct system system;
+	struct host host;
 	struct process process;
+	struct nccl_config nccl;
+	strings interfaces; /* every network interface's name */
 	struct kernel kernel;
 	struct peermem peermem;
 	struct gdr_module module;

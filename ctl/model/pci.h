@@ -6,9 +6,13 @@
 #include "model/fact.h"
 #include "util/text.h"
 
+#define PCI_VENDOR_BROADCOM 0x1000
 #define PCI_VENDOR_AMD_GPU 0x1002
 #define PCI_VENDOR_NVIDIA 0x10de
 #define PCI_VENDOR_MELLANOX 0x15b3
+
+/* The DMA function of a ConnectX-8. */
+#define PCI_DEVICE_DATA_DIRECT 0x2100
 
 #define ACS_REQUEST_REDIRECT 0x04
 #define ACS_COMPLETION_REDIRECT 0x08
@@ -64,6 +68,7 @@ struct pci_dev {
 	bool on_path; /* has a role or is above one; only these have the facts from numa_node on */
 
 	struct fact vendor, device, class, driver;
+	struct fact subsystem_device; /* of a Broadcom switch inside another, and of that one */
 	struct fact numa_node, local_cpus, iommu_group, iommu_type;
 	struct pci_config config;
 	struct fact bar_bytes[6]; /* memory BARs */

@@ -107,7 +107,8 @@ bool port_has_address(const struct rdma_port *port)
 		if ((gid->type == GID_ROCE_V1 || gid->type == GID_ROCE_V2) &&
 		    !ip_is_link_local(&gid->raw))
 			return true;
-	if (port->netdev)
+	/* An active RoCE port has a GID for every address; the others show none. */
+	if (port->netdev && !(port_active(port) && fact_is(port->link_layer, LINK_ETHERNET)))
 		list_each(address, &port->netdev->addresses)
 			if (!ip_is_link_local(&address->ip))
 				return true;

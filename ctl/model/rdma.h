@@ -29,6 +29,10 @@ struct ip_address {
 struct netdev {
 	const char *name;
 	struct fact mtu_bytes, up;
+	struct fact arp_ignore, arp_announce, arp_filter; /* each the larger of its own and "all" */
+	bool has_master; /* such as a VRF */
+	struct fact lossless; /* a bit for each priority with PFC */
+	int8_t priority_of_dscp[64]; /* -1 where DSCP is not trusted */
 	LIST(struct ip_address) addresses;
 };
 
@@ -57,10 +61,11 @@ struct rdma_dev {
 	/* For a software device, the NIC under its interface. NULL if there is none. */
 	struct pci_dev *pci;
 	struct pci_dev *dma; /* gdr.ko's word on which function does its DMA */
+	struct pci_dev *data_direct; /* the function through which a ConnectX-8 reaches GPUs */
 	bool software;
 	bool registered; /* gdr.ko was told of it */
 	struct fact node_type; /* 4 is iWARP */
-	struct fact driver, firmware, node_guid, image_guid, imports_dmabuf;
+	struct fact driver, firmware, board, node_guid, image_guid, imports_dmabuf;
 	struct fact uverbs; /* the path of its device node */
 	struct fact uverbs_access, provider;
 	struct fact port_list; /* known when @ports is complete */

@@ -78,6 +78,15 @@ struct fact parse_os_release(struct fact file, const char *key)
 	return value;
 }
 
+struct fact parse_total(struct fact file)
+{
+	strings words = text_split(known(file) ? strstr(file.text, "TOTAL_ERR") : NULL, " \n");
+
+	if (words.len < 2)
+		return known(file) ? fact_error(-EBADMSG) : file;
+	return parse_number(fact_text(words.at[1]));
+}
+
 static struct fact bar_bytes_in(const char *line)
 {
 	strings words = text_split(line, " ");

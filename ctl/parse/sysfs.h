@@ -16,6 +16,8 @@ struct fact parse_thousandths(struct fact file, const char *unit);
 struct fact parse_field(struct fact file, const char *key, char separator);
 /* The same from os-release, without its quotes. */
 struct fact parse_os_release(struct fact file, const char *key);
+/* The TOTAL_ERR line of an AER counter file. */
+struct fact parse_total(struct fact file);
 void parse_resource(struct fact file, struct fact bar_bytes[6]);
 void parse_memlock(struct fact limits, struct process *process);
 struct nvidia_driver parse_nvidia_version(struct fact file);

@@ -43,7 +43,11 @@ void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
 {
 	list_each(f, &diagnosis->findings)
 		print_finding(out, f, verbose);
-	if (diagnosis->findings.len)
+	if (diagnosis->silenced.len)
+		print_folded(out, "", 0,
+			     fmt("%s silenced: %s", text_count(diagnosis->silenced.len, "finding"),
+				 strings_join(&diagnosis->silenced, ", ")));
+	if (diagnosis->findings.len || diagnosis->silenced.len)
 		fputc('\n', out);
 }
 

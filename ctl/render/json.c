@@ -65,6 +65,7 @@ void json_add_diagnosis(json_t *report, const struct node *node, const struct di
 						 "loaded", node->module.loaded, "version",
 						 json_fact(node->module.version), "findings",
 						 json_finding_list(diagnosis)));
+	json_object_set_new(report, "silenced", json_strings(&diagnosis->silenced));
 }
 
 static void add_fault(json_t *object, const struct fault *fault)

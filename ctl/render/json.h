@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "model/counters.h"
 #include "model/finding.h"
 #include "model/run.h"
 
@@ -21,6 +22,8 @@ json_t *json_report(void);
 /* Adds "verdict", "module" and "findings". */
 void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis);
 void json_add_node(json_t *report, const struct node *node, const routes *gpus);
+void json_add_watch(json_t *report, const struct watch *watch);
+void json_add_explanations(json_t *report, const explanations *list);
 void json_add_topology(json_t *report, const struct node *node, const struct topology *topology);
 void json_add_results(json_t *report, const results *list);
 void json_add_pings(json_t *report, const struct run *run, const struct sample *pings);

@@ -87,6 +87,7 @@ void print_run_header(const struct run *run, bool gbits)
 	printf(" Dual-port       : OFF\t\tDevice         : %s\n", strings_join(&devices, ","));
 	printf(" Number of qps   : %" PRId64 "\t\tTransport type : IB\n", spec->nr_qps);
 	printf(" Connection type : RC\t\tUsing SRQ      : OFF\n");
+	printf(" PCIe relax order: ON\n ibv_wr* API     : OFF\n");
 	printf(" TX depth        : %" PRId64 "\n", spec->tx_depth);
 	if (spec->post_list > 1)
 		printf(" Post List       : %" PRId64 "\n", spec->post_list);
@@ -167,9 +168,9 @@ static const char *judgement_text(const struct judgement *j)
 	double ceiling = (double)j->ceiling.mbps / 1000;
 
 	if (!j->ceiling.mbps)
-		return fmt("%s: %.2f Gb/s; no ceiling: %s", j->subject, j->gbps, j->ceiling.limit);
-	return fmt("%s: %.2f of %.4g Gb/s (%.0f%%), limited by %s%s%s", j->subject, j->gbps,
-		   ceiling, 100 * j->gbps / ceiling, j->ceiling.limit,
+		return fmt("none: %s; %s reached %.2f Gb/s", j->ceiling.limit, j->subject, j->gbps);
+	return fmt("%.4g Gb/s, set by %s; %s reached %.2f (%.0f%%)%s%s", ceiling, j->ceiling.limit,
+		   j->subject, j->gbps, 100 * j->gbps / ceiling,
 		   j->unjudged ? "; not judged: " : "", j->unjudged ? j->unjudged : "");
 }
 

@@ -29,6 +29,10 @@ static void print_system(const struct node *node)
 	if (known(node->nvidia.version))
 		list_add(&drivers, fmt("NVIDIA %s (%s)", node->nvidia.version.text,
 				       cell_switch(node->nvidia.open, "open", "proprietary")));
+	if (node_module(node, "mlx_compat") && node_module(node, "mlx5_core"))
+		add_known(&drivers, "OFED ", node_module(node, "mlx5_core")->version);
+	if (known(node->nccl.version))
+		add_known(&drivers, "NCCL ", node->nccl.version);
 	if (node_module(node, "amdgpu"))
 		list_add(&drivers, "amdgpu");
 	list_each(dev, &node->rdma)
@@ -188,12 +192,14 @@ static void print_peermem_detail(const struct peermem *peermem)
 	putchar('\n');
 }
 
-void print_status(const struct node *node, const routes *gpus, const struct diagnosis *diagnosis,
-		  bool verbose)
+void print_status(const struct node *node, const routes *gpus, const struct watch *watch,
+		  const struct diagnosis *diagnosis, bool verbose)
 {
 	print_system(node);
 	print_gpus(gpus);
 	print_ports(node, verbose);
+	if (watch)
+		print_watch(watch);
 	if (verbose) {
 		print_rdma_detail(node);
 		print_pci_detail(node, gpus);

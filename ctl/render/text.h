@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "model/counters.h"
 #include "model/finding.h"
 #include "model/run.h"
 
@@ -12,8 +13,12 @@ void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose);
 /* Each remark may be NULL. */
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
 		    const char *gpudirect_remark);
-void print_status(const struct node *node, const routes *gpus, const struct diagnosis *diagnosis,
-		  bool verbose);
+void print_watch(const struct watch *watch);
+void print_explanations(const explanations *list, bool whole);
+void print_explanations_markdown(const explanations *list);
+/* @watch may be NULL. */
+void print_status(const struct node *node, const routes *gpus, const struct watch *watch,
+		  const struct diagnosis *diagnosis, bool verbose);
 void print_topology(const struct node *node, const struct topology *topology);
 void print_tree(const struct node *node);
 void print_results(const results *list, const judgements *speeds, const struct diagnosis *diagnosis,

@@ -137,18 +137,26 @@ const struct rule device_rules[] = {
 		.summary = "this node has no RDMA device",
 		.bearing = BEARS_RDMA,
 		.check = check_no_device,
+		.method = "/sys/class/infiniband is empty, and no RDMA NIC is on the PCI bus.",
+		.ignorable = "On a node that is not meant to have RDMA.",
 	},
 	{
 		.id = "verbs.no-driver",
 		.summary = "an RDMA-capable NIC has no RDMA device",
 		.bearing = BEARS_RDMA,
 		.check = check_no_driver,
+		.method = "A ConnectX or InfiniBand function has no entry in "
+			  "/sys/class/infiniband. It is a warning when a GPU must use a farther "
+			  "NIC for it, and a failure when there is no other.",
+		.ignorable = "When that NIC is used for Ethernet only.",
 	},
 	{
 		.id = "rxe.software",
 		.summary = "software RDMA is a simulation, and no proof of GPUDirect",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_software,
+		.method = "The device is rxe or siw, which has no DMA device.",
+		.ignorable = "Always; it limits what a result means.",
 	},
 	{ 0 },
 };

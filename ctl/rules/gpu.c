@@ -79,7 +79,7 @@ static void advise_driver(struct inquiry *q, struct finding *f, const struct gpu
 		f->advice = fmt("%s is loaded and did not take the GPU. The kernel log says why:",
 				module);
 		finding_command(f, "dmesg | grep %s", gpu->pci->bdf);
-	} else {
+	} else if (!fix_module_loading(f, q->node, module)) {
 		f->advice = "Load the driver. If it is not found, it was not built for this "
 			    "kernel:";
 		finding_command(f, "modprobe %s || dkms status", module);
@@ -148,24 +148,62 @@ static void check_libcuda(struct inquiry *q)
 	}
 }
 
+static void check_libcuda_version(struct inquiry *q)
+{
+	struct fact library = q->node->libraries.cuda_version, driver = q->node->nvidia.version;
+	struct finding *f;
+
+	/* A container may have a newer libcuda on purpose, for forward compatibility. */
+	if (!known(library) || !known(driver) || text_is(library.text, driver.text) ||
+	    !count_fitness(q, GPU_FIT) ||
+	    (node_in_container(q->node) && strverscmp(library.text, driver.text) > 0))
+		return;
+	f = report(q, SEV_FAIL, "libcuda.so.1");
+	f->scope = userspace_scope(q->node);
+	finding_evidence(f, "libcuda is %s, and the loaded kernel module %s", library.text,
+			 driver.text);
+	f->advice = node_in_container(q->node) ? "Take libcuda out of the image; the runtime "
+						 "brings the host's." :
+						 "The driver was changed under a running system. "
+						 "Reboot; if they still differ, install one "
+						 "version of both.";
+}
+
 const struct rule gpu_rules[] = {
+	{
+		.id = "gpu.version-mismatch",
+		.summary = "libcuda does not match the NVIDIA kernel module",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_libcuda_version,
+		.method = "The version in libcuda's file name, against "
+			  "/proc/driver/nvidia/version.",
+		.ignorable = "When jobs bring their own matching libcuda.",
+	},
 	{
 		.id = "gpu.none",
 		.summary = "this node has no GPU",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_none,
+		.method = "No NVIDIA or AMD display or accelerator function is on the PCI bus.",
+		.ignorable = "On a node without GPUs.",
 	},
 	{
 		.id = "gpu.unsupported",
 		.summary = "GPUDirect RDMA is not available on this kind of GPU",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_unsupported,
+		.method = "It is a GeForce, a GB10, a desktop Radeon, is bound to vfio, or CUDA "
+			  "says so.",
+		.ignorable = "Always; nothing can be done.",
 	},
 	{
 		.id = "gpu.no-driver",
 		.summary = "a GPU is without its driver",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_driver,
+		.method = "The function is bound to no driver, or to nouveau. Stale DKMS "
+			  "directories and signature enforcement are checked as causes.",
+		.ignorable = "When that GPU only drives a console.",
 	},
 	{
 		.id = "gpu.not-accessible",
@@ -173,6 +211,10 @@ const struct rule gpu_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_access,
+		.method = "Its device node, /dev/nvidiactl or /dev/nvidia-uvm is denied, or is "
+			  "missing in a container. It is information while another GPU can be "
+			  "opened.",
+		.ignorable = "When the job was given only some of the GPUs.",
 	},
 	{
 		.id = "gpu.no-libcuda",
@@ -180,6 +222,9 @@ const struct rule gpu_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_libcuda,
+		.method = "libcuda.so.1 is not in LD_LIBRARY_PATH, ld.so.cache or the standard "
+			  "directories.",
+		.ignorable = "When only containers are given the driver's libraries.",
 	},
 	{ 0 },
 };

@@ -74,6 +74,10 @@ const struct rule memlock_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.bearing = BEARS_RDMA,
 		.check = check_memlock,
+		.method = "The live RLIMIT_MEMLOCK of the judged process, unless CAP_IPC_LOCK is "
+			  "in effect. Up to 64 MiB fails, and under 4 GiB warns.",
+		.ignorable = "When jobs start with other limits than this shell; check one with "
+			     "--pid.",
 	},
 	{ 0 },
 };

@@ -14,6 +14,8 @@ static void check_module(struct inquiry *q)
 		finding_evidence(f, "a sysroot cannot be asked");
 	} else if (!module->loaded) {
 		finding_evidence(f, "gdr.ko is not loaded");
+		if (fix_module_loading(f, q->node, "gdr"))
+			return;
 		f->advice = node_in_container(q->node) ? "On the host:" : "Load it:";
 		finding_command(f, "modprobe gdr");
 	} else {
@@ -29,6 +31,8 @@ const struct rule module_rules[] = {
 		.id = "module.unavailable",
 		.summary = "without gdr.ko, P2PDMA verdicts and DMA devices are not seen",
 		.check = check_module,
+		.method = "/dev/gdr did not answer.",
+		.ignorable = "Whenever those facts are not wanted; no verdict depends on them.",
 	},
 	{ 0 },
 };

@@ -82,11 +82,21 @@ static void check_acs(struct inquiry *q)
 		list_each(port, &q->node->ports) {
 			const struct pci_dev *nic = rdma_position(port->dev);
 
-			if (nic && !port->dev->software && port_active(port) &&
-			    pci_common(route->gpu->pci, nic))
+			if (nic && !port->dev->software && !port->dev->data_direct &&
+			    port_active(port) && pci_common(route->gpu->pci, nic))
 				check_acs_path(q, route, port->dev);
 		}
 	}
+}
+
+/* A cloud's file describes the switches that its guests are not shown. */
+static bool near_by_topology_file(const struct inquiry *q)
+{
+	list_each(gpu, &q->nccl->gpus)
+		if (known(q->node->nccl.topo) &&
+		    (text_is(gpu->path, "PIX") || text_is(gpu->path, "PXB")))
+			return true;
+	return false;
 }
 
 static void check_distance(struct inquiry *q)
@@ -99,7 +109,7 @@ static void check_distance(struct inquiry *q)
 	list_each(route, q->routes) {
 		struct finding *f;
 
-		if (any_near || !route_in_use(route))
+		if (any_near || !route_in_use(route) || near_by_topology_file(q))
 			continue;
 		if (!rdma_position(route->port->dev)) {
 			report_unread(q, route->port->dev->name, "a NIC's place in the PCI tree",
@@ -143,6 +153,8 @@ const struct rule pcie_rules[] = {
 		.summary = "a device has fallen off the bus",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_responding,
+		.method = "Its config space reads as all ones.",
+		.ignorable = "Never.",
 	},
 	{
 		.id = "pcie.acs-redirect",
@@ -150,12 +162,20 @@ const struct rule pcie_rules[] = {
 			   "across",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_acs,
+		.method = "Request or completion redirect is set on a switch port between a GPU "
+			  "and an active NIC, without Direct Translated P2P and ATS. Reading it "
+			  "needs root. It is a failure once a transfer there fails.",
+		.ignorable = "When isolation between devices matters more than the rate, and "
+			     "gdrctl test passes.",
 	},
 	{
 		.id = "pcie.no-near-nic",
 		.summary = "no GPU has a NIC under its own PCIe switch",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_distance,
+		.method = "No GPU shares a switch with a NIC, has a coherent link, or is placed "
+			  "near one by NCCL's topology file.",
+		.ignorable = "When the machine was built that way.",
 	},
 	{ 0 },
 };

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Are the ports that matter up? */
-#include "analysis/ceiling.h"
+#include "analysis/nccl.h"
 #include "rules/rule.h"
 
 #define LID_UNASSIGNED 0xffff
 
 /* Why someone evidently means to use this port; NULL if nothing says so. */
-static const char *sign_of_use(const struct rdma_port *port)
+static const char *sign_of_use(const struct node *node, const struct rdma_port *port)
 {
+	if (nccl_names_port(node, port))
+		return "NCCL_IB_HCA names it";
 	if (port_has_address(port))
 		return "it has an address";
 	if (fact_above(port->link_downed, 0) ||
@@ -51,7 +53,7 @@ static bool awaits_manager(const struct rdma_port *port)
 static bool any_meant_for_use(const struct node *node)
 {
 	list_each(port, &node->ports)
-		if ((sign_of_use(port) || awaits_manager(port)) && port_in_view(node, port))
+		if ((sign_of_use(node, port) || awaits_manager(port)) && port_in_view(node, port))
 			return true;
 	return false;
 }
@@ -59,7 +61,7 @@ static bool any_meant_for_use(const struct node *node)
 /* How much it matters that this port is not active. Unused ports matter not at all. */
 static enum severity weigh_inactive(const struct inquiry *q, const struct rdma_port *port)
 {
-	bool meant = sign_of_use(port) || awaits_manager(port);
+	bool meant = sign_of_use(q->node, port) || awaits_manager(port);
 
 	if (all_inactive(q->node))
 		return meant || !any_meant_for_use(q->node) ? SEV_FAIL : SEV_INFO;
@@ -110,7 +112,9 @@ static void check_down(struct inquiry *q)
 		gpu = deprived_gpu(q, port);
 		finding_evidence(f, "%s is %s (%s)%s%s", port->name, port_state_name(port->state),
 				 port_phys_name(port->phys_state),
-				 sign_of_use(port) ? fmt(", and %s", sign_of_use(port)) : "",
+				 sign_of_use(q->node, port) ?
+					 fmt(", and %s", sign_of_use(q->node, port)) :
+					 "",
 				 gpu ? fmt("; it is the port nearest to %s", gpu->pci->label) : "");
 		advise_down(f, port);
 	}
@@ -145,81 +149,22 @@ static void check_subnet_manager(struct inquiry *q)
 	}
 }
 
-/* Whether the port is one that a GPU job would use: a GPU's own, or half of a port that is in use.
- */
-static bool serves_jobs(const struct inquiry *q, const struct rdma_port *port)
+bool port_serves_jobs(const struct inquiry *q, const struct rdma_port *port)
 {
-	list_each(route, q->routes)
-		if (route->port == port && route->distance <= DISTANCE_PXB)
-			return true;
-	list_each(other, &q->node->ports)
-		if (other != port && port_has_address(other) && !rdma_dev_folded(other->dev) &&
-		    ports_share_cable(port, other))
-			return true;
-	return false;
-}
-
-static bool any_addressed(const struct node *node)
-{
-	list_each(port, &node->ports)
-		if (port_active(port) &&
-		    (!fact_is(port->link_layer, LINK_ETHERNET) || port_has_address(port)) &&
-		    port_in_view(node, port))
-			return true;
-	return false;
-}
-
-static void check_address(struct inquiry *q)
-{
-	list_each(port, &q->node->ports) {
-		enum severity severity = SEV_INFO;
-		struct finding *f;
-
-		if (!port_active(port) || port_has_address(port) ||
-		    fact_is(port->link_layer, LINK_INFINIBAND) || absent(port->link_layer) ||
-		    !port_in_view(q->node, port))
-			continue;
-		if (!known(port->link_layer) || !known(port->gid_table)) {
-			report_unread(q, port->name, "a port's link layer or GID table",
-				      known(port->link_layer) ? port->gid_table : port->link_layer);
-			continue;
-		}
-		if (!any_addressed(q->node))
-			severity = port->gids.len ? SEV_WARN : SEV_FAIL;
-		else if (serves_jobs(q, port) && port->gids.len)
-			severity = SEV_WARN;
-		f = report(q, severity, port->name);
-		if (!port->gids.len) {
-			f->scope = SCOPE_PROCESS;
-			finding_evidence(f, "%s has no GID in this network namespace", port->name);
-			f->advice = "Its interface is elsewhere. Run with the host's network, or "
-				    "give the container an interface on that NIC.";
-			continue;
-		}
-		if (port->netdev)
-			finding_subject(f, port->netdev->name);
-		finding_evidence(f, "%s (%s) has only link-local GIDs", port->name,
-				 port->netdev ? port->netdev->name : "no interface");
-		f->advice = "Give it an address, in a subnet that no other interface here is in:";
-		finding_command(f, "ip address add ADDRESS/PREFIX dev %s",
-				port->netdev ? text_shell(port->netdev->name) : "INTERFACE");
-		f->caveat = "That lasts until the next reboot; store it in the network "
-			    "configuration.";
-	}
+	return port_on_fabric(q->node, q->routes, port) ||
+	       (port_active(port) && !port->dev->software && nccl_names_port(q->node, port));
 }
 
 const struct rule port_rules[] = {
-	{
-		.id = "roce.no-address",
-		.summary = "an active RoCE port has no IP address, so jobs cannot use it",
-		.bearing = BEARS_RDMA,
-		.check = check_address,
-	},
 	{
 		.id = "port.down",
 		.summary = "a port that is needed is down",
 		.bearing = BEARS_RDMA,
 		.check = check_down,
+		.method = "Its state is not ACTIVE, and it has an address, was up before, is named "
+			  "by NCCL_IB_HCA, or no other port is up. It is a failure when a GPU "
+			  "loses its own NIC, or none is left.",
+		.ignorable = "When it was unplugged on purpose.",
 	},
 	{
 		.id = "port.no-subnet-manager",
@@ -227,11 +172,16 @@ const struct rule port_rules[] = {
 		.scope = SCOPE_FABRIC,
 		.bearing = BEARS_RDMA,
 		.check = check_subnet_manager,
+		.method = "An InfiniBand port has a link and stays in INIT or ARMED.",
+		.ignorable = "For a few seconds after the link comes up.",
 	},
 	{
 		.id = "port.unused",
 		.summary = "a port is down, and nothing suggests that it is meant to be up",
 		.check = check_unused,
+		.method = "It is down, has no address, was never up, and NCCL_IB_HCA does not name "
+			  "it.",
+		.ignorable = "Whenever it is not meant to be cabled.",
 	},
 	{ 0 },
 };

@@ -9,6 +9,7 @@ static struct way way_of(const struct inquiry *q, const struct route *route, enu
 
 	list_each(result, q->results) {
 		if (result->route != route || result->memory != memory ||
+		    fault_is_handover(q->node, &result->fault) ||
 		    fault_is_memlock(q->node, &result->fault))
 			continue;
 		if (result->outcome == OUTCOME_PASS)
@@ -21,11 +22,41 @@ static struct way way_of(const struct inquiry *q, const struct route *route, enu
 	return way;
 }
 
+static void advise_rebuild(const struct node *node, struct finding *f)
+{
+	const char *release = text_shell(known(node->system.release) ? node->system.release.text :
+								       "RELEASE");
+	const char *package = text_shell(fmt(
+		"nvidia/%s", known(node->nvidia.version) ? node->nvidia.version.text : "VERSION"));
+
+	f->advice = "Loading it again cannot help. Rebuild the NVIDIA modules against this RDMA "
+		    "stack, which lasts:";
+	finding_command(f, "dkms build --force %s -k %s", package, release);
+	finding_command(f, "dkms install --force %s -k %s", package, release);
+	finding_command(f, "modprobe nvidia-peermem");
+}
+
 static void advise_peermem(const struct node *node, struct finding *f)
 {
-	if (strings_have(&node->peermem.failed, "nvidia_peermem")) {
+	const struct host *host = &node->host;
+
+	if (node->peermem.stub) {
+		finding_evidence(f, "%s needs no other module: it is a stub, built before OFED",
+				 node->peermem.installed.text);
+		advise_rebuild(node, f);
+	} else if (host->log[LOG_PEERMEM_CRC].len) {
+		finding_evidence(f, "%s, which %s exports", host->log[LOG_PEERMEM_CRC].at[0],
+				 known(node->peermem.exporter) ? node->peermem.exporter.text :
+								 "the RDMA core");
+		if (known(host->ofed_default))
+			finding_evidence(f, "/usr/src/ofa_kernel/default leads to %s",
+					 host->ofed_default.text);
+		advise_rebuild(node, f);
+	} else if (strings_have(&node->peermem.failed, "nvidia_peermem")) {
 		finding_evidence(f, "gdr.ko saw nvidia_peermem fail to start");
-		f->advice = "Rebuild the NVIDIA modules, so that they find this RDMA stack.";
+		advise_rebuild(node, f);
+	} else if (host->log[LOG_UNSIGNED].len && fix_module_loading(f, node, "nvidia")) {
+		finding_command(f, "modprobe nvidia-peermem");
 	} else if (absent(node->peermem.installed)) {
 		f->advice = "nvidia-peermem is not among this kernel's modules. Rebuild the NVIDIA "
 			    "driver with it, then load it.";
@@ -110,7 +141,8 @@ static void check_peermem(struct inquiry *q)
 
 	if (f)
 		f->advice = "Nothing is needed for NCCL and other programs that use dma-buf. Give "
-			    "perftest --use_cuda_dmabuf.";
+			    "perftest --use_cuda_dmabuf. Only programs that cannot use dma-buf "
+			    "need nvidia-peermem loaded.";
 }
 
 static void check_dmabuf(struct inquiry *q)
@@ -124,16 +156,24 @@ const struct rule registration_rules[] = {
 		.summary = "GPU memory cannot be registered with the NIC, by peermem or by dma-buf",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_no_way,
+		.method = "No peer-memory client is live, and the GPU's or the NIC's driver lacks "
+			  "dma-buf; or gdrctl test saw both refused.",
+		.ignorable = "When no job does RDMA from GPU memory.",
 	},
 	{
 		.id = "peermem.unavailable",
 		.summary = "GPU memory registers through dma-buf only",
 		.check = check_peermem,
+		.method = "No peer-memory client is live, or it refused, while dma-buf works.",
+		.ignorable = "Unless a program calls ibv_reg_mr on GPU memory.",
 	},
 	{
 		.id = "dmabuf.unavailable",
 		.summary = "GPU memory registers through peermem only",
 		.check = check_dmabuf,
+		.method = "The GPU's or the NIC's driver lacks dma-buf, or it was refused, while "
+			  "peermem works.",
+		.ignorable = "Unless a program needs dma-buf.",
 	},
 	{ 0 },
 };

@@ -15,6 +15,7 @@ struct inquiry {
 	const struct node *node;
 	const routes *routes;
 	const results *results;
+	const struct nccl_plan *nccl;
 	const struct rule *rule;
 	struct finding *found[SEV_FAIL + 1];
 };
@@ -25,11 +26,15 @@ struct rule {
 	enum scope scope;
 	enum bearing bearing;
 	void (*check)(struct inquiry *q);
+	const char *method; /* how it is established */
+	const char *ignorable; /* when it can be ignored */
 };
 
 /* Each area's table ends with an empty entry. */
 extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_rules[], pcie_rules[],
-	port_rules[], registration_rules[], run_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
+	port_rules[], registration_rules[], run_rules[], data_direct_rules[], history_rules[],
+	link_rules[], nccl_rules[], nccl_log_rules[], nccl_syntax_rules[], platform_rules[],
+	roce_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
 
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
@@ -42,6 +47,17 @@ void fix_install(struct finding *f, const struct node *node, const char *debian,
 		 const char *suse);
 /* Adds the commands to load a module now and at every boot. */
 void fix_modprobe(struct finding *f, const struct node *node, const char *module);
+void fix_kernel_parameter(struct finding *f, const struct node *node, const char *parameter);
+void fix_remove_setting(struct finding *f, const struct nccl_setting *setting);
+/* Why modules will not load, where the node shows a reason; adds the fix and returns true. */
+bool fix_module_loading(struct finding *f, const struct node *node, const char *module);
+/* Like report(), with the scope of where @setting comes from. One of the two may be NULL. */
+struct finding *report_setting(struct inquiry *q, enum severity severity, const char *subject,
+			       const struct nccl_setting *setting);
+/* What is wrong with how a setting is written, or NULL. Such a line gets no second finding. */
+const char *nccl_line_mistake(const struct node *node, const struct nccl_setting *setting);
+/* On the fabric, or named by NCCL_IB_HCA. */
+bool port_serves_jobs(const struct inquiry *q, const struct rdma_port *port);
 /* What is missing from a container is the image's fault, not the node's. */
 enum scope userspace_scope(const struct node *node);
 
@@ -49,6 +65,8 @@ enum scope userspace_scope(const struct node *node);
 bool route_in_use(const struct route *route);
 /* Whether data moved wrongly, or not at all, on a GPU's route whose host transfers passed. */
 bool route_transfer_failed(const results *list, const struct route *route);
+/* Whether an x86 host translates the DMA of that route's NIC. */
+bool iommu_in_the_way(const struct node *node, const struct route *route);
 /* The bridges between @route's GPU and @nic that send peer traffic to the root complex. */
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic);
 

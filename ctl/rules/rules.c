@@ -1,11 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the rules and draws the verdicts. */
+#include <strings.h>
+
+#include "analysis/nccl.h"
 #include "rules/rule.h"
 
 static const struct rule *const areas[] = {
-	device_rules, verbs_rules, port_rules, memlock_rules, gpu_rules,    registration_rules,
-	pcie_rules,   rxe_rules,   xfer_rules, run_rules,     module_rules, NULL,
+	device_rules,	verbs_rules,	    port_rules, roce_rules,	   memlock_rules,
+	gpu_rules,	registration_rules, pcie_rules, data_direct_rules, link_rules,
+	platform_rules, nccl_syntax_rules,  nccl_rules, nccl_log_rules,	   history_rules,
+	rxe_rules,	xfer_rules,	    run_rules,	module_rules,	   NULL,
 };
+
+static int compare_ids(const void *a, const void *b)
+{
+	return strcmp((*(const struct explanation *const *)a)->id,
+		      (*(const struct explanation *const *)b)->id);
+}
+
+explanations rules_explained(void)
+{
+	explanations list = { 0 };
+
+	for (const struct rule *const *area = areas; *area; area++) {
+		for (const struct rule *rule = *area; rule->id; rule++) {
+			struct explanation *explanation = pool_new(struct explanation);
+
+			*explanation = (struct explanation){ rule->id, rule->summary, rule->method,
+							     rule->ignorable };
+			list_add(&list, explanation);
+		}
+	}
+	list_sort(&list, compare_ids);
+	return list;
+}
 
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject)
 {
@@ -57,9 +85,39 @@ static enum verdict verdict_of(const struct finding *f)
 	return MAX(by_severity[f->severity], f->at_best);
 }
 
-static void admit(struct diagnosis *diagnosis, struct finding *f)
+static bool subject_silenced(const silences *list, const struct finding *f, const char *subject)
 {
-	list_add(&diagnosis->findings, f);
+	list_each(silence, list) {
+		if (strcasecmp(silence->id, f->id) != 0)
+			continue;
+		if (!silence->subjects.len)
+			return true;
+		list_each(named, &silence->subjects)
+			if (subject && !strcasecmp(named, subject))
+				return true;
+	}
+	return false;
+}
+
+static bool silenced(const silences *list, const struct finding *f)
+{
+	list_each(subject, &f->subjects)
+		if (!subject_silenced(list, f, subject))
+			return false;
+	return f->subjects.len || subject_silenced(list, f, NULL);
+}
+
+static void admit(struct diagnosis *diagnosis, const silences *list, struct finding *f)
+{
+	if (silenced(list, f)) {
+		list_add(&diagnosis->silenced, f->id);
+		/* Not hearing of it makes neither absent hardware present nor an unread fact known.
+		 */
+		if (f->at_best != VERDICT_UNSUPPORTED && f->severity != SEV_UNKNOWN)
+			return;
+	} else {
+		list_add(&diagnosis->findings, f);
+	}
 	if (f->bearing == BEARS_RDMA)
 		diagnosis->rdma = MAX(diagnosis->rdma, verdict_of(f));
 	if (f->bearing != BEARS_NOTHING)
@@ -69,6 +127,7 @@ static void admit(struct diagnosis *diagnosis, struct finding *f)
 static struct diagnosis *run_areas(const struct rule *const *area, const struct evidence *evidence)
 {
 	struct diagnosis *diagnosis = pool_new(struct diagnosis);
+	const struct nccl_plan *nccl = nccl_predict(evidence->node, &evidence->routes);
 	LIST(struct finding) found = { 0 };
 
 	for (; *area; area++) {
@@ -78,6 +137,7 @@ static struct diagnosis *run_areas(const struct rule *const *area, const struct 
 				.node = evidence->node,
 				.routes = &evidence->routes,
 				.results = &evidence->results,
+				.nccl = nccl,
 				.rule = rule,
 			};
 
@@ -90,7 +150,7 @@ static struct diagnosis *run_areas(const struct rule *const *area, const struct 
 	for (int severity = SEV_FAIL; severity >= SEV_INFO; severity--)
 		list_each(f, &found)
 			if ((int)f->severity == severity)
-				admit(diagnosis, f);
+				admit(diagnosis, &evidence->silences, f);
 	return diagnosis;
 }
 
@@ -101,7 +161,8 @@ struct diagnosis *diagnose(const struct evidence *evidence)
 
 struct diagnosis *diagnose_transfers(const struct evidence *evidence)
 {
-	static const struct rule *const own[] = { rxe_rules, xfer_rules, run_rules, NULL };
+	static const struct rule *const own[] = { rxe_rules, xfer_rules, run_rules, nccl_log_rules,
+						  NULL };
 
 	return run_areas(own, evidence);
 }

@@ -3,6 +3,7 @@
 #ifndef RULES_RULES_H
 #define RULES_RULES_H
 
+#include "model/counters.h"
 #include "model/finding.h"
 #include "model/run.h"
 
@@ -12,6 +13,9 @@ struct evidence {
 	/* The rest is empty unless the command did that. */
 	results results;
 	judgements judgements;
+	const struct watch *watch;
+	const struct nccl_log *nccl_log;
+	silences silences;
 	const struct run *run;
 	const struct rxe_attempt *rxe;
 };
@@ -20,5 +24,8 @@ struct diagnosis *diagnose(const struct evidence *evidence);
 
 /* Only what the command's own doing showed, and not the state of the node. */
 struct diagnosis *diagnose_transfers(const struct evidence *evidence);
+
+/* Every rule, by id. */
+explanations rules_explained(void);
 
 #endif

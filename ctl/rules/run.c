@@ -131,36 +131,51 @@ const struct rule run_rules[] = {
 		.summary = "the other end could not be reached, or did not see the run through",
 		.scope = SCOPE_FABRIC,
 		.check = check_peer,
+		.method = "The connection to the other end was refused, closed, fell silent, or "
+			  "carried nonsense.",
+		.ignorable = "When the other end was stopped on purpose.",
 	},
 	{
 		.id = "roce.wrong-gid",
 		.summary = "the chosen GID cannot work",
 		.scope = SCOPE_PROCESS,
 		.check = check_gid,
+		.method = "The slot given with -x is empty, or the two ends differ in link layer, "
+			  "RoCE version or address family.",
+		.ignorable = "Never; the run cannot start.",
 	},
 	{
 		.id = "xfer.no-path",
 		.summary = "no RDMA packet reaches the other end",
 		.scope = SCOPE_FABRIC,
 		.check = check_no_path,
+		.method = "The peer's address did not resolve, or a one-byte write was never "
+			  "acknowledged.",
+		.ignorable = "When the two ports are not meant to reach each other.",
 	},
 	{
 		.id = "xfer.mtu-black-hole",
 		.summary = "the path drops full-size packets",
 		.scope = SCOPE_FABRIC,
 		.check = check_black_hole,
+		.method = "A one-byte write was acknowledged, and then a full-size packet was not.",
+		.ignorable = "Never; large messages will hang.",
 	},
 	{
 		.id = "xfer.mtu-mismatch",
 		.summary = "the two ends have different MTUs",
 		.scope = SCOPE_FABRIC,
 		.check = check_mtu,
+		.method = "The two ends of a run reported different RDMA MTUs.",
+		.ignorable = "When every program negotiates the MTU.",
 	},
 	{
 		.id = "roce.routed",
 		.summary = "the two ends are in different subnets, so the traffic is routed",
 		.scope = SCOPE_FABRIC,
 		.check = check_subnet,
+		.method = "Neither end's prefix holds the other's address.",
+		.ignorable = "Whenever the fabric is routed.",
 	},
 	{ 0 },
 };

@@ -94,16 +94,23 @@ const struct rule rxe_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.bearing = BEARS_RDMA,
 		.check = check_namespace,
+		.method = "An rxe device is up, and no socket of this network namespace listens on "
+			  "UDP port 4791.",
+		.ignorable = "When the device is only for the host.",
 	},
 	{
 		.id = "rxe.no-address",
 		.summary = "the interface cannot carry Soft-RoCE yet",
 		.check = check_address,
+		.method = "The interface is down, or has only link-local addresses.",
+		.ignorable = "Never; nothing was added.",
 	},
 	{
 		.id = "rxe.refused",
 		.summary = "the kernel would not add a Soft-RoCE device",
 		.check = check_refused,
+		.method = "The kernel's errno, with the rdma_rxe module's place in modules.dep.",
+		.ignorable = "Never; nothing was added.",
 	},
 	{ 0 },
 };

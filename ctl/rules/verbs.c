@@ -144,13 +144,44 @@ static void check_provider(struct inquiry *q)
 	}
 }
 
+/* NCCL does without it, and a container is often given only the uverbs nodes. */
+static void check_rdmacm_node(struct inquiry *q)
+{
+	const struct node *node = q->node;
+	struct finding *f;
+
+	list_each(dev, &node->rdma) {
+		if (!rdma_reachable(dev) || known(node->libraries.rdmacm_access))
+			continue;
+		f = report(q, SEV_INFO, "/dev/infiniband/rdma_cm");
+		finding_evidence(f, "/dev/infiniband/rdma_cm: %s",
+				 fact_why(node->libraries.rdmacm_access));
+		if (node_module(node, "rdma_ucm"))
+			f->advice = "This is for the container runtime or the scheduler: pass that "
+				    "node in too.";
+		else
+			fix_modprobe(f, node, "rdma_ucm");
+	}
+}
+
+static void check_umad(struct inquiry *q)
+{
+	list_each(port, &q->node->ports)
+		if (fact_is(port->link_layer, LINK_INFINIBAND) &&
+		    verbs_usable(&q->node->libraries) && !known(q->node->libraries.umad))
+			fix_install(report_missing(q, SEV_INFO, "libibumad.so.3"), q->node,
+				    "libibumad3", "libibumad", "libibumad3");
+}
+
 static void check_rdmacm(struct inquiry *q)
 {
 	struct finding *f;
 
 	if (!q->node->rdma.len || !verbs_usable(&q->node->libraries) ||
-	    known(q->node->libraries.rdmacm))
+	    known(q->node->libraries.rdmacm)) {
+		check_rdmacm_node(q);
 		return;
+	}
 	f = report_missing(q, SEV_WARN, "librdmacm.so.1");
 	finding_evidence(f, "librdmacm.so.1 is neither in ld.so.cache nor on the library path");
 	fix_install(f, q->node, "librdmacm1", "librdmacm", "librdmacm1");
@@ -162,30 +193,52 @@ const struct rule verbs_rules[] = {
 		.summary = "the kernel offers user space no way into an RDMA device",
 		.bearing = BEARS_RDMA,
 		.check = check_uverbs,
+		.method = "No entry of /sys/class/infiniband_verbs names the device.",
+		.ignorable = "When only the kernel uses the device, as for storage.",
 	},
 	{
 		.id = "verbs.device-node",
 		.summary = "an RDMA device's node in /dev/infiniband cannot be opened",
 		.bearing = BEARS_RDMA,
 		.check = check_device_nodes,
+		.method = "Its uverbs node is missing, or this process may not open it. It is "
+			  "information while another device can be opened.",
+		.ignorable = "When the container or job was given only some of the NICs.",
 	},
 	{
 		.id = "verbs.no-library",
 		.summary = "libibverbs is missing, so programs fall back to sockets",
 		.bearing = BEARS_RDMA,
 		.check = check_library,
+		.method = "libibverbs.so.1 is not in LD_LIBRARY_PATH, ld.so.cache or the standard "
+			  "directories, or does not load.",
+		.ignorable = "When jobs run only in containers that bring it.",
 	},
 	{
 		.id = "verbs.no-provider",
 		.summary = "libibverbs has no provider for a device",
 		.bearing = BEARS_RDMA,
 		.check = check_provider,
+		.method = "libibverbs does not list the device. For a sysroot or another process, "
+			  "the provider's library or its file in /etc/libibverbs.d is missing.",
+		.ignorable = "When no job uses that device.",
 	},
 	{
 		.id = "verbs.no-rdmacm",
-		.summary = "librdmacm is missing, so programs that connect through it cannot start",
+		.summary = "programs that connect through rdma_cm cannot start",
 		.bearing = BEARS_RDMA,
 		.check = check_rdmacm,
+		.method = "librdmacm.so.1 is missing (a warning), or /dev/infiniband/rdma_cm "
+			  "cannot be opened (information).",
+		.ignorable = "When jobs use only NCCL, which does without it.",
+	},
+	{
+		.id = "verbs.no-umad",
+		.summary = "libibumad is missing, which ibstat, perftest and SHARP need",
+		.check = check_umad,
+		.method = "The node has an InfiniBand port, and the loader would not find "
+			  "libibumad.so.3.",
+		.ignorable = "When jobs use only NCCL or UCX.",
 	},
 	{ 0 },
 };

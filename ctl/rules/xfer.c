@@ -25,13 +25,16 @@ static bool explained_elsewhere(const struct inquiry *q, const struct result *re
 
 	if (fault_is_memlock(q->node, &result->fault))
 		return !q->evidence->rxe;
+	if (fault_is_handover(q->node, &result->fault))
+		return !q->evidence->rxe;
 	if (!route)
 		return false;
 	if (result_refused(result))
 		return true;
 	return result->fault.step == STEP_COMPLETE && route_in_use(route) &&
 	       route_transfer_failed(q->results, route) &&
-	       redirecting_bridges(route, rdma_position(route->port->dev)).len;
+	       (redirecting_bridges(route, rdma_position(route->port->dev)).len ||
+		iommu_in_the_way(q->node, route));
 }
 
 static void advise(struct finding *f, const struct fault *fault, bool has_cause)
@@ -106,6 +109,8 @@ static void report_run(struct inquiry *q, bool wrong_data)
 						    SCOPE_FABRIC;
 	finding_evidence(f, "%s",
 			 result.port ? failure_reason(q->node, &result) : fault_text(&run->fault));
+	if (run->fault.step == STEP_ALLOCATE && !run->fault.cuda_result)
+		return;
 	f->advice = "To see whether each host works on its own, run this on both:";
 	finding_command(f, "gdrctl test");
 }
@@ -125,9 +130,9 @@ static void check_slow(struct inquiry *q)
 		finding_evidence(f, "%s: %.1f Gb/s, where %s allows %.4g", judgement->subject,
 				 judgement->gbps, judgement->ceiling.limit,
 				 (double)judgement->ceiling.mbps / 1000);
-		f->advice = "Try more queue pairs (-q 4). If only GPU memory is slow, look at ACS "
-			    "and the distance in "
-			    "gdrctl topo; if only runs between hosts are, look at the switch.";
+		f->advice = "If only GPU memory is slow, look at ACS and the distance in gdrctl "
+			    "topo. If only runs between hosts are, "
+			    "see whether gdrctl bw -q 4 does better, and look at the switch.";
 	}
 }
 
@@ -149,18 +154,28 @@ const struct rule xfer_rules[] = {
 		.summary = "a transfer did not complete",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_failed,
+		.method = "A step of a real transfer gave an error or ran out of time, and no "
+			  "other finding accounts for it.",
+		.ignorable = "Never, unless another job took the device meanwhile.",
 	},
 	{
 		.id = "xfer.corrupt",
 		.summary = "a transfer completed with the wrong data",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_corrupt,
+		.method = "A byte of the poisoned destination differed from the pattern that was "
+			  "sent.",
+		.ignorable = "Never.",
 	},
 	{
 		.id = "xfer.slow",
 		.summary = "a path is slower than its port and PCIe links allow",
 		.bearing = BEARS_GPUDIRECT,
 		.check = check_slow,
+		.method = "A warmed-up run of large messages, for a second or more on an idle "
+			  "port, reached under 85% of the lowest of the port's and the PCIe links' "
+			  "rates.",
+		.ignorable = "When the path is known to be slower, as between sockets.",
 	},
 	{ 0 },
 };

@@ -13,6 +13,8 @@
 /* /proc/kallsyms is about 10 MiB on a distribution's kernel. */
 #define STREAM_MAX ((size_t)256 << 20)
 
+#define KERNEL_MESSAGES_MAX 1000000
+
 static int open_path(const struct fs *fs, const char *path, int flags)
 {
 	struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
@@ -45,12 +47,17 @@ static int open_regular(const struct fs *fs, const char *path)
 
 int fs_open_root(struct fs *fs, const char *dir)
 {
+	return fs_open_below(fs, &FS_LIVE, dir);
+}
+
+int fs_open_below(struct fs *fs, const struct fs *above, const char *dir)
+{
 	struct stat st;
 	int ret;
 
-	fs->root = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	fs->root = open_path(above, dir, O_PATH | O_DIRECTORY);
 	if (fs->root < 0)
-		return -errno;
+		return fs->root;
 	ret = fs_stat(fs, "/", &st);
 	if (ret)
 		fs_close(fs);
@@ -97,18 +104,63 @@ int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
 		 void *data)
 {
-	int fd = open_regular(fs, path), ret;
-	size_t total = 0;
-	char line[4096];
-	FILE *file;
+	int fd = open_regular(fs, path);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+
+	if (file)
+		return stream_each_line(file, visit, data);
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return -ENOMEM;
+}
+
+int fs_each_kernel_message(const struct fs *fs, void (*visit)(char *line, void *data), void *data)
+{
+	int fd, left = KERNEL_MESSAGES_MAX;
+	char record[8192];
+	ssize_t len;
+
+	if (!fs_is_live(fs))
+		return fs_each_line(fs, "/dev/kmsg", visit, data);
+	fd = open_path(fs, "/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	if (fd < 0)
+		return fd;
+	/* EPIPE: the oldest records were overwritten as we read. */
+	while (left-- &&
+	       ((len = read(fd, record, sizeof(record) - 1)) > 0 || (len < 0 && errno == EPIPE))) {
+		record[MAX(len, 0)] = '\0';
+		record[strcspn(record, "\n")] = '\0';
+		visit(record, data);
+	}
+	close(fd);
+	return 0;
+}
+
+int fs_find_text(const struct fs *fs, const char *path, const char *start, char **text)
+{
+	const size_t window = (size_t)4 << 20, kept = 63;
+	int fd = open_regular(fs, path);
+	char *bytes, *found = NULL;
+	ssize_t len = 0;
 
 	if (fd < 0)
 		return fd;
-	file = fdopen(fd, "r");
-	if (!file) {
-		close(fd);
-		return -ENOMEM;
-	}
+	bytes = pool_alloc(window + kept);
+	for (off_t at = 0; !found && (len = pread(fd, bytes, window + kept, at)) > 0; at += window)
+		found = memmem(bytes, MIN((size_t)len, window + strlen(start)), start,
+			       strlen(start));
+	close(fd);
+	if (found)
+		*text = text_copy(found, MIN((size_t)(bytes + len - found), kept));
+	return found ? 0 : -ENODATA;
+}
+
+int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *data)
+{
+	size_t total = 0;
+	char line[4096];
+	int ret;
 	while (total <= STREAM_MAX && fgets_unlocked(line, sizeof(line), file)) {
 		size_t len = strcspn(line, "\n");
 

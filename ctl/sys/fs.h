@@ -3,6 +3,7 @@
 #ifndef SYS_FS_H
 #define SYS_FS_H
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "util/text.h"
@@ -19,6 +20,8 @@ struct fs {
 #define FS_LIVE ((struct fs){ -1 })
 
 int fs_open_root(struct fs *fs, const char *dir);
+/* A root at @dir of another. */
+int fs_open_below(struct fs *fs, const struct fs *above, const char *dir);
 void fs_close(struct fs *fs);
 bool fs_is_live(const struct fs *fs);
 
@@ -27,6 +30,12 @@ int fs_read(const struct fs *fs, const char *path, char **data, size_t *len);
 /* For files too large to hold. @visit may change the line, which has no newline. */
 int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
 		 void *data);
+/* The same for a stream, which it closes. */
+int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *data);
+/* /dev/kmsg, from its oldest record; in a sysroot, a file of lines. */
+int fs_each_kernel_message(const struct fs *fs, void (*visit)(char *line, void *data), void *data);
+/* The first 63 bytes from where @start first occurs in a file of any size. */
+int fs_find_text(const struct fs *fs, const char *path, const char *start, char **text);
 /* Names in natural order, without "." and "..". */
 int fs_list(const struct fs *fs, const char *dir, strings *names);
 int fs_readlink(const struct fs *fs, const char *path, char **target);

@@ -27,19 +27,19 @@ int64_t cpu_busy_ns(void)
 
 void cpu_pin(const char *cpulist, int slot)
 {
-	strings ranges = text_split(cpulist, ",");
 	cpu_set_t allowed, near;
 	int skip;
 
 	CPU_ZERO(&near);
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		return;
-	list_each(range, &ranges) {
+	for (const char *range = cpulist; range;
+	     range = strchr(range, ',') ? strchr(range, ',') + 1 : NULL) {
 		char *end;
 		long cpu = strtol(range, &end, 10),
 		     last = *end == '-' ? strtol(end + 1, NULL, 10) : cpu;
 
-		for (; cpu >= 0 && cpu <= last && cpu < CPU_SETSIZE; cpu++)
+		for (; end != range && cpu >= 0 && cpu <= last && cpu < CPU_SETSIZE; cpu++)
 			if (CPU_ISSET(cpu, &allowed))
 				CPU_SET(cpu, &near);
 	}
@@ -51,6 +51,20 @@ void cpu_pin(const char *cpulist, int slot)
 		if (CPU_ISSET(cpu, &near) && skip--)
 			CPU_CLR(cpu, &near);
 	sched_setaffinity(0, sizeof(near), &near);
+}
+
+int netns_join(int pid)
+{
+	int fd = open(fmt("/proc/%d/ns/net", pid), O_RDONLY | O_CLOEXEC), ret = 0;
+	struct stat own, other;
+
+	if (fd < 0)
+		return -errno;
+	if (stat("/proc/self/ns/net", &own) || fstat(fd, &other) ||
+	    (own.st_ino != other.st_ino && setns(fd, CLONE_NEWNET)))
+		ret = -errno;
+	close(fd);
+	return ret;
 }
 
 static _Atomic bool caught;

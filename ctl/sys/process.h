@@ -15,6 +15,9 @@ int64_t cpu_busy_ns(void);
  */
 void cpu_pin(const char *cpulist, int slot);
 
+/* Moves into that process's network namespace, if it has another. Gives 0 or -errno. */
+int netns_join(int pid);
+
 /* From now on a first SIGINT or SIGTERM only sets the flag; a second ends the process. */
 void interrupt_catch(void);
 bool interrupted(void);

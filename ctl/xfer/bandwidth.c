@@ -7,6 +7,8 @@
 #include "xfer/rail.h"
 
 #define POLL_BATCH 16
+/* With -a one moderation serves all sizes; past this a slow link would seem to have stopped. */
+#define COMPLETION_BYTES (8 * MIB)
 /* Small messages go round a page, because a NIC's writes to one cache line wait for each other. */
 #define CYCLE_BYTES 4096
 #define CACHE_LINE 64
@@ -240,7 +242,10 @@ static int initiate(struct rail *rail)
 		.lanes = calloc(spec->nr_qps, sizeof(*pump.lanes)),
 		.nr_lanes = spec->nr_qps,
 		.chain = spec->post_list,
-		.moderation = spec->cq_moderation,
+		.moderation = spec->post_list > 1 ?
+				      spec->cq_moderation :
+				      MIN(spec->cq_moderation,
+					  MAX(COMPLETION_BYTES / (int64_t)rail->message_bytes, 1)),
 		.marks = calloc(PEAK_MARKS + 3, sizeof(*pump.marks)),
 	};
 	int ret = requests && pump.lanes && pump.marks ?

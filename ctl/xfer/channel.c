@@ -13,7 +13,7 @@
 void channel_adopt(struct channel *channel)
 {
 	socklen_t size = sizeof(channel->local);
-	const int on = 1;
+	const int on = 1, timeout_ms = (int)(channel->timeout_ns / NS_PER_MS);
 
 	if (channel->mailbox) {
 		channel->local = channel->mailbox->cm.id->route.addr.src_storage;
@@ -21,6 +21,11 @@ void channel_adopt(struct channel *channel)
 		return;
 	}
 	setsockopt(channel->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+	/* A stock peer sends no heartbeat, so only these notice that its host has died. */
+	setsockopt(channel->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof(on));
+	setsockopt(channel->fd, IPPROTO_TCP, TCP_KEEPIDLE, &on, sizeof(on));
+	setsockopt(channel->fd, IPPROTO_TCP, TCP_KEEPINTVL, &on, sizeof(on));
+	setsockopt(channel->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof(timeout_ms));
 	getsockname(channel->fd, (struct sockaddr *)&channel->local, &size);
 	size = sizeof(channel->peer);
 	getpeername(channel->fd, (struct sockaddr *)&channel->peer, &size);

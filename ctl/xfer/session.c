@@ -25,6 +25,9 @@ const char *spec_problem(const struct run_spec *spec)
 {
 	if (spec->first_bytes > spec->last_bytes)
 		return "the first size is above the last";
+	if (spec->latency && (spec->nr_qps > 1 || spec->bidirectional || spec->post_list > 1))
+		return "latency is measured on one queue pair, one message at a time: -q, -b and "
+		       "-l do not apply";
 	if (spec->post_list > spec->tx_depth || spec->cq_moderation > spec->tx_depth)
 		return "the post list and the CQ moderation may not exceed the tx depth";
 	if (spec->post_list > 1 &&
@@ -35,9 +38,6 @@ const char *spec_problem(const struct run_spec *spec)
 		return "the margin must be less than half the duration";
 	if (spec->mtu_bytes && (spec->mtu_bytes < 256 || spec->mtu_bytes & (spec->mtu_bytes - 1)))
 		return "the MTU must be 256, 512, 1024, 2048 or 4096";
-	if (spec->latency && (spec->nr_qps > 1 || spec->bidirectional || spec->post_list > 1))
-		return "latency is measured on one queue pair, one message at a time: -q, -b and "
-		       "-l do not apply";
 	if (spec->latency && spec->events && spec->op == OP_WRITE)
 		return "a write raises no event at the far end, so write latency cannot use -e";
 	if (spec->verify == VERIFY_DURING && (spec->latency || spec->duration_ms))
@@ -115,12 +115,14 @@ int session_build_rails(struct session *s)
 static int dial_qp(struct session *s, struct rail *rail, int qp)
 {
 	int64_t deadline = clock_ns() + s->channel->timeout_ns;
+	struct sockaddr_storage from = s->channel->local;
 	struct cm *cm = &rail->cms[qp];
 	int ret;
 
+	((struct sockaddr_in *)&from)->sin_port = 0;
 	do {
 		cm_close(cm);
-		ret = cm_resolve(cm, NULL, &s->channel->peer, (int)rail->spec->tclass,
+		ret = cm_resolve(cm, &from, &s->channel->peer, (int)rail->spec->tclass,
 				 s->channel->timeout_ns, &s->run->fault);
 		if (!ret)
 			ret = cm_connect(cm, &rail->link, qp, &s->run->fault);
@@ -128,20 +130,25 @@ static int dial_qp(struct session *s, struct rail *rail, int qp)
 	return ret;
 }
 
+/* Clients from elsewhere that are waiting their turn are refused: closing a request rejects it. */
 static int accept_qp(struct session *s, struct rail *rail, int qp)
 {
 	struct in6_addr client = endpoint_ip(&s->channel->peer), asker;
+	int64_t deadline = clock_ns() + s->channel->timeout_ns;
 	struct cm *cm = &rail->cms[qp];
-	int ret = cm_take_request(listener_cm(s->channel), cm, &s->run->fault);
 
-	if (ret)
-		return ret;
-	asker = endpoint_ip(&cm->id->route.addr.dst_storage);
-	if (!IN6_ARE_ADDR_EQUAL(&client, &asker))
-		return fault_of_peer(&s->run->fault, 0,
-				     "%s connected in the middle of another client's run",
-				     ip_text(&asker));
-	return cm_accept(cm, &rail->link, qp, &s->run->fault);
+	do {
+		int ret;
+
+		cm_close(cm);
+		ret = cm_take_request(listener_cm(s->channel), cm, &s->run->fault);
+		if (ret)
+			return ret;
+		asker = endpoint_ip(&cm->id->route.addr.dst_storage);
+		if (IN6_ARE_ADDR_EQUAL(&client, &asker))
+			return cm_accept(cm, &rail->link, qp, &s->run->fault);
+	} while (clock_ns() < deadline);
+	return channel_silent(s->channel, &s->run->fault);
 }
 
 int session_connect_cm(struct session *s)

@@ -12,6 +12,8 @@
 #define LOOK_MS 100
 #define HEARTBEAT_NS (250 * NS_PER_MS)
 #define PROGRESS_NS NS_PER_S
+/* Starting CUDA, or registering gigabytes, takes longer than a message does. */
+#define STEP_TIMEOUTS 6
 
 struct worker {
 	struct rail *rail;
@@ -153,11 +155,27 @@ static int speak(struct stage *step)
 	return native_send(s, MESSAGE_ALIVE);
 }
 
+/* Heartbeats show only that the peer's main thread lives. 0 for a run of so many iterations. */
+static int64_t step_limit_ns(const struct stage *step)
+{
+	const struct run_spec *spec = &step->s->run->spec;
+
+	if (step->peer_done || (step->timed && !spec->duration_ms))
+		return 0;
+	return (step->timed ? spec->duration_ms * NS_PER_MS : 0) +
+	       STEP_TIMEOUTS * step->s->channel->timeout_ns;
+}
+
 static int listen_native(struct stage *step, int wait_ms)
 {
 	struct session *s = step->s;
+	int64_t limit_ns = step_limit_ns(step);
 	int type;
 
+	if (limit_ns && clock_ns() - step->start_ns > limit_ns)
+		return fault_of_peer(&s->run->fault, ETIMEDOUT,
+				     "the peer did not finish a step in %d s",
+				     (int)(limit_ns / NS_PER_S));
 	if (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, s->signals.wake_fd, wait_ms))
 		return clock_ns() - step->heard_ns > s->channel->timeout_ns ?
 			       channel_silent(s->channel, &s->run->fault) :
@@ -208,6 +226,17 @@ static int watch(struct stage *step)
 	return ret;
 }
 
+/* Rails that are near the same CPUs take one each, and a loopback's server takes the next ones. */
+static int cpu_slot(const struct session *s, int rail)
+{
+	int slot = 0;
+
+	for (int i = 0; i < s->run->nr_rails; i++)
+		if (text_is(s->rails[i].setup.cpus, s->rails[rail].setup.cpus))
+			slot += (i < rail) + (s->run->loopback && s->run->server);
+	return slot;
+}
+
 static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate)
 {
 	struct session *s = step->s;
@@ -224,7 +253,7 @@ static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate
 		worker->fn = fn;
 		worker->gate = gate;
 		/* A lone rail is left to the scheduler, which can keep two such runs apart. */
-		worker->slot = s->run->nr_rails > 1 ? 2 * i + rail->server : -1;
+		worker->slot = s->run->nr_rails > 1 ? cpu_slot(s, i) : -1;
 		err = pthread_create(&worker->thread, NULL, work, worker);
 		if (err)
 			return fault_set(&s->run->fault, STEP_OPEN, err, "starting a thread");

@@ -17,6 +17,12 @@
 #define GDR_COMPAT_IOCTL(native) native
 #endif
 
+/*
+ * pci_p2pdma_distance() once took pci_bus_sem itself, so holding that around it could deadlock.
+ * It had to stop before the DMA layer could call it, which is what the probe looks for.
+ */
+#define GDR_P2PDMA_UNDER_BUS_SEM __is_defined(GDR_HAVE_DMA_P2PDMA)
+
 static inline bool gdr_driver_manages_dma(struct device_driver *driver)
 {
 #ifdef GDR_HAVE_DRIVER_MANAGED_DMA

@@ -48,7 +48,73 @@ unpack() {
 	says 'apt-get install libibverbs1 ibverbs-providers'
 }
 
-@test "N07: spark-after has no alarm, and no fix for GPUDirect" {
+@test "F28, N16: spark-before has its two faults and its two hints" {
+	unpack spark-before
+	diagnose
+	alarms nccl.transport:warn roce.no-address:warn
+	verdicts degraded unsupported
+	says 'NCCL_IB_DISABLE=1 (/etc/nccl.conf:1)'
+	finding roce.no-address .subjects '["roceP2p1s0f1/1","enP2p1s0f1np1"]'
+	finding roce.mtu-small .severity info
+	finding roce.gid-moved '.evidence[0]' 'rocep1s0f1/1 has 198.18.0.1 at GID index 5'
+}
+
+@test "config space is decoded as lspci decodes it" {
+	needs_corpus
+	local dump bdf want checked=0
+	for dump in "$CORPUS"/pci-config/*.txt; do
+		for bdf in $(lspci -F "$dump" -d '*:*' -D | cut -d' ' -f1); do
+			want=$(lspci -F "$dump" -vvv -s "$bdf" 2>/dev/null | tr -d '\n')
+			[[ $want =~ DevCtl:.*MaxPayload\ ([0-9]+)\ bytes,\ MaxReadReq.*LnkSta:.Speed\ ([0-9.]+)GT/s[^,]*,\ Width\ x([0-9]+) ]] || continue
+			printf %b "$(lspci -F "$dump" -xxxx -s "$bdf" | sed -n 's/^[0-9a-f]*: //p' | tr '\n' ' ' | sed 's/\([0-9a-f]\{2\}\) /\\x\1/g')" \
+				>"$R/sys/bus/pci/devices/0000:03:00.0/config"
+			replay topo --json
+			output=$(jq '.functions[] | select(.pci == "0000:03:00.0")' <<<"$output")
+			json '"\(.payload_bytes) \(.speed_mts / 1000) \(.width)"' "${BASH_REMATCH[*]:1}"
+			if [[ $want =~ ACSCtl:.SrcValid(.)\ TransBlk.\ ReqRedir(.)\ CmpltRedir(.) ]]; then
+				json '.acs as $acs | [("SV", "RR", "CR") as $bit | if $acs | contains($bit) then "+" else "-" end] | join(" ")' "${BASH_REMATCH[*]:1}"
+			else
+				json '.acs == "absent" or .acs == "unknown"' true
+			fi
+			checked=$((checked + 1))
+		done
+	done
+	[ "$checked" -ge 20 ]
+}
+
+@test "real NCCL logs tell what happened" {
+	needs_corpus
+	local case
+	for case in 'ib-gdrdma-channels yes 0' 'ib-nccl-2.5 unknown 0' 'roce-gdr-disabled no 1' 'socket-no-libibverbs no 1'; do
+		run "$GDRCTL" nccl --json --log "$CORPUS/nccl-logs/${case%% *}.log"
+		json '"\(.log.gpudirect) \(.findings | length)"' "${case#* }"
+	done
+	json '.log | [.version, .transport]' '["2.25.1","Socket"]'
+	says 'could not open libibverbs'
+	run "$GDRCTL" nccl --json --log "$CORPUS/nccl-logs/roce-gdr-disabled.log"
+	json .log.ports '["mlx5_0:1/RoCE","mlx5_1:1/RoCE"]'
+}
+
+@test "real topology files are read, and place a guest's devices" {
+	needs_corpus
+	local file
+	put etc/nccl.conf NCCL_TOPO_FILE=/etc/topo.xml
+	for file in "$CORPUS"/nccl-xml/*.xml; do
+		cp "$file" "$R/etc/topo.xml"
+		replay nccl --json
+		json .nccl.topology_file /etc/topo.xml
+	done
+	rm -r "$R"/sys/bus/pci/devices/* "$R"/sys/class/infiniband*/*
+	gpu pci0003:00/0003:00:00.0 0
+	nic pci0101:00/0101:00:00.0 0
+	nic pci0103:00/0103:00:00.0 1
+	cp "$CORPUS/nccl-xml/azure-ndv4-topo.xml" "$R/etc/topo.xml"
+	replay nccl --json
+	json '.nccl.gpus[0] | [.nic, .path, .tries_gpudirect]' '["mlx5_1","PIX","yes"]'
+	verdicts ready ready
+}
+
+@test "N07, N09: spark-after has no alarm, and no fix for GPUDirect" {
 	unpack spark-after
 	diagnose
 	alarms

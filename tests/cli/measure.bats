@@ -143,7 +143,9 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 @test "the ceiling is the port, or the narrowest PCIe hop" {
 	ceiling '[400]'
 	says 'the port mlx5_0/1'
-	ceiling '[800]' -b
+	ceiling '[400]' -b
+	MOCK_VERBS_NULL=1 inside "$SERVER"'; gdrctl bw write 127.0.0.1 -b --verify off --json'
+	json '.bandwidth[0].ceiling_gbps' 800
 	set_link 0000:01:00.0 4 16
 	ceiling '[230]'
 	says 'the PCIe link of 0000:01:00.0'

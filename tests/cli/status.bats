@@ -198,6 +198,7 @@ load node
 	diagnose --strict
 	exits 0
 	verdicts ready degraded
+	finding pcie.no-near-nic .severity info
 	json '.gpus[0].nearest_nic.path' PHB
 }
 
@@ -306,6 +307,7 @@ load node
 	diagnose --strict
 	exits 0
 	verdicts ready unsupported
+	finding gpu.none .severity info
 }
 
 @test "F09: GeForce is unsupported, and gets no fix" {

@@ -58,7 +58,7 @@ p2pdma() {
 	json '[.results[] | "\(.device) \(.memory) \(.op) \(.result) \(.verified_bytes)"]' \
 		'["rxe0 host write pass 4194304","rxe0 host read pass 4194304","rxe0 host send pass 4194304"]'
 	json .verified '{"rdma":true,"gpudirect":false}'
-	says 'no proof of GPUDirect'
+	finding rxe.software .summary 'software RDMA is a simulation, and no proof of GPUDirect'
 }
 
 @test "BAR-backed stand-in GPU memory meets the real EFAULT and EOPNOTSUPP" {

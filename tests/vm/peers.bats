@@ -123,6 +123,7 @@ rows() {
 	on a 'ip link set eth0 mtu 9000'
 	exits '0 0'
 	says 'rxe0/1 has an RDMA MTU of 4096 and the peer 1024'
+	says xfer.mtu-mismatch
 	says 'Mtu : 1024[B]'
 }
 
@@ -153,14 +154,17 @@ rows() {
 	run on b 'gdrctl bw write 192.0.2.1 -D 200 -t 8'
 	wait $!
 	exits 1
+	says xfer.peer
 	says 'the peer closed the connection: it failed, or was killed'
 }
 
 @test "rxe add explains an interface without an address, no privilege and a kernel without rxe" {
 	run on b 'modprobe dummy; ip link add bare type dummy; gdrctl rxe add bare'
 	exits 1
+	says rxe.no-address
 	says 'ip address add ADDRESS/PREFIX dev bare'
 	run on b 'net_up bare 198.51.100.1/24; as_nobody gdrctl rxe add bare'
+	says rxe.refused
 	says CAP_NET_ADMIN
 	run on b 'gdrctl rxe del eth0; rmmod rdma_rxe; cd /lib/modules/$(uname -r); echo /bin/false >/proc/sys/kernel/modprobe
 		sed -i "s|^kernel.*/rdma_rxe|updates/dkms/rdma_rxe|" modules.dep; gdrctl rxe add bare || true

@@ -32,10 +32,15 @@ static int meet_as_client(struct session *s)
 static int meet_as_server(struct session *s)
 {
 	struct run *run = s->run;
+	const struct run_spec own = run->spec;
 	int ret = expect(s, MESSAGE_REQUEST);
 
 	if (ret)
 		return ret;
+	if (!run->loopback &&
+	    (own.op != run->spec.op || own.latency != run->spec.latency ||
+	     own.last_bytes != run->spec.last_bytes || own.nr_qps != run->spec.nr_qps))
+		list_add(&run->notes, "the test and its options are the client's");
 	if (spec_problem(&run->spec))
 		return fault_of_peer(&run->fault, 0, "the client asked for the impossible: %s",
 				     spec_problem(&run->spec));

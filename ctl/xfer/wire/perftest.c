@@ -20,6 +20,8 @@
 #define CYCLE_BYTES_MAX (1024 * 1024)
 #define CACHE_LINE 64
 #define LOOK_MS 100
+/* What management packets might add to a port's counters within a time limit. */
+#define CHATTER_BYTES 65536
 
 struct stock {
 	struct session *s;
@@ -178,7 +180,9 @@ static int barrier(struct stock *stock)
 static int await_measurement(struct stock *stock)
 {
 	struct session *s = stock->s;
-	int64_t seen = -1, deadline = 0;
+	int64_t seen = s->hooks->traffic(s->rails[0].setup.port);
+	int64_t deadline = clock_ns() + s->channel->timeout_ns +
+			   s->run->spec.duration_ms * NS_PER_MS;
 
 	while (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, LOOK_MS)) {
 		int64_t traffic = s->hooks->traffic(s->rails[0].setup.port);
@@ -187,9 +191,10 @@ static int await_measurement(struct stock *stock)
 			return fault_of_peer(stock->fault, 0,
 					     "interrupted; only a stock client knows what it had "
 					     "measured");
-		if (traffic != seen || traffic < 0)
-			deadline = clock_ns() + s->channel->timeout_ns;
-		seen = traffic;
+		if (traffic - seen > CHATTER_BYTES) {
+			deadline = MAX(deadline, clock_ns() + s->channel->timeout_ns);
+			seen = traffic;
+		}
 		if (clock_ns() > deadline)
 			return channel_silent(s->channel, stock->fault);
 	}
@@ -272,6 +277,13 @@ static int measure_both_ways(struct stock *stock)
 
 	if (!ret)
 		ret = session_timed_step(stock->s, rail_bandwidth);
+	if (!ret && stock->s->run->interrupted) {
+		session_add_sample(stock->s, session_sample(stock->s));
+		return fault_of_peer(stock->fault, 0,
+				     "interrupted while the stock peer was measuring; the row has "
+				     "this end's direction only");
+	}
+	/* A stock server answers only when spoken to, which swap_reports() then waits for. */
 	if (!ret && stock->s->run->server)
 		ret = await_measurement(stock);
 	if (!ret && spec->first_bytes != spec->last_bytes)

@@ -4,7 +4,7 @@
 
 ROOT_PACKAGES=(
 	bsdextrautils dkms ethtool gcc ibverbs-providers ibverbs-utils iproute2 jq kmod libc6-dev
-	libdw1 libelf1 libjansson4 libnl-3-200 libnl-route-3-200 libsmartcols1 make mount nftables
+	libdw1 libelf1 libexpat1 libjansson4 libnl-3-200 libnl-route-3-200 libsmartcols1 make mount nftables
 	pahole pciutils perftest procps rdmacm-utils sparse xz-utils
 )
 

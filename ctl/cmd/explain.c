@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/common.h"
+#include "render/json.h"
+#include "render/text.h"
+
+static bool markdown;
+
+static const struct option_spec options[] = {
+	{ "markdown", .help = "print the manual's page", .flag = &markdown },
+	{ "json", .help = "print one JSON object", .flag = &common.json },
+	{ 0 },
+};
+
+static int run(const strings *operands)
+{
+	explanations list = { 0 };
+
+	if (operands->len)
+		list_add(&list, find_rule(operands->at[0], "explain"));
+	else
+		list = rules_explained();
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_explanations(report, &list);
+		json_print(report);
+	} else if (markdown) {
+		print_explanations_markdown(&list);
+	} else {
+		print_explanations(&list, operands->len);
+	}
+	return EXIT_FINE;
+}
+
+const struct command explain_command = {
+	.name = "explain",
+	.operands = "[ID]",
+	.summary = "what a finding means; without an id, the list",
+	.description = "Tells what a finding means, how it is established, and when it can be "
+		       "ignored.",
+	.example = "gdrctl explain pcie.acs-redirect",
+	.options = { options },
+	.max_operands = 1,
+	.run = run,
+};

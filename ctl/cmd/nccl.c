@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/nccl.h"
+
+#include <errno.h>
+
+#include "cmd/common.h"
+#include "parse/nccl.h"
+#include "render/json.h"
+#include "render/nccl.h"
+#include "render/text.h"
+#include "sys/fs.h"
+
+static const char *log_file;
+static bool suggest;
+
+static const struct option_spec options[] = {
+	{ "log", 0, "FILE",
+	  "tell what an NCCL_DEBUG=INFO log says really happened; - is standard input",
+	  .text = &log_file },
+	{ "suggest", .help = "print an nccl.conf that is right for this node", .flag = &suggest },
+	{ 0 },
+};
+
+static void take_line(char *line, void *data)
+{
+	nccl_log_take(data, line);
+}
+
+static int read_log(void)
+{
+	FILE *file = text_is(log_file, "-") ? stdin : fopen(log_file, "re");
+	struct nccl_log log = { 0 };
+	struct evidence evidence = { .node = pool_new(struct node), .nccl_log = &log };
+	int ret = file ? stream_each_line(file, take_line, &log) : -errno;
+	struct diagnosis *diagnosis;
+
+	if (ret)
+		die(EXIT_USAGE, "cannot read %s: %s", log_file,
+		    ret == -EFBIG ? "it is over 256 MiB; grep NCCL out of it" : strerror(-ret));
+	if (!log.nr_lines)
+		die(EXIT_USAGE,
+		    "%s has no NCCL lines; run the job with NCCL_DEBUG=INFO, and save its output "
+		    "as UTF-8",
+		    log_file);
+	evidence.silences = silences_from_options();
+	diagnosis = diagnose_transfers(&evidence);
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_nccl_log(report, &log);
+		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_print(report);
+	} else {
+		print_nccl_log(&log);
+		print_findings(stdout, diagnosis, true);
+	}
+	return exit_status(diagnosis);
+}
+
+static int print_suggestion(const struct evidence *evidence)
+{
+	strings lines = nccl_suggest(evidence->node, &evidence->routes);
+
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_object_set_new(report, "nccl_conf", json_strings(&lines));
+		json_print(report);
+	} else {
+		puts(strings_join(&lines, "\n"));
+	}
+	return EXIT_FINE;
+}
+
+static int run(const strings *operands)
+{
+	struct diagnosis *diagnosis;
+	struct evidence evidence;
+	struct nccl_plan *plan;
+
+	if (log_file && suggest)
+		die(EXIT_USAGE, "--log and --suggest exclude each other");
+	if (log_file)
+		return read_log();
+	evidence = gather_evidence();
+	if (suggest)
+		return print_suggestion(&evidence);
+	plan = nccl_predict(evidence.node, &evidence.routes);
+	diagnosis = diagnose(&evidence);
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_diagnosis(report, evidence.node, diagnosis);
+		json_add_nccl_plan(report, evidence.node, plan);
+		json_print(report);
+	} else {
+		print_nccl_plan(evidence.node, plan, diagnosis, common.verbose);
+	}
+	return exit_status(diagnosis) || plan->transport != TRANSPORT_UNKNOWN ?
+		       exit_status(diagnosis) :
+		       EXIT_UNDECIDED;
+}
+
+const struct command nccl_command = {
+	.name = "nccl",
+	.summary = "what NCCL will do on this node, and which setting makes it so",
+	.description = "Predicts, with no job running, whether NCCL will use IB or sockets, which "
+		       "ports and GIDs, and "
+		       "for each GPU its NIC and whether it will try GPUDirect. Each answer names "
+		       "the setting behind it.",
+	.example = "gdrctl nccl --nccl-version 2.27.5",
+	.options = { options, job_options, verbose_option, strict_option, report_options,
+		     passive_options },
+	.run = run,
+};

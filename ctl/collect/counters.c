@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/counters.h"
+
+#include <poll.h>
+
+#include "collect/sources.h"
+#include "sys/ethtool.h"
+#include "sys/process.h"
+#include "util/units.h"
+
+#define LOOK_MS 100
+
+/* Known as soon as one of its parts is. */
+static void add(struct fact *sum, struct fact part, int64_t unit)
+{
+	if (known(part))
+		*sum = fact_num(
+			(int64_t)(((uint64_t)sum->num + (uint64_t)part.num * unit) & INT64_MAX));
+}
+
+static void add_pcie_errors(const struct fs *fs, const struct pci_dev *dev, strings *seen,
+			    struct fact *values)
+{
+	for (; dev && !strings_have(seen, dev->bdf); dev = dev->parent) {
+		list_add(seen, dev->bdf);
+		add(&values[COUNTER_PCIE_CORRECTED],
+		    parse_total(read_text(fs, dev->dir, "aer_dev_correctable")), 1);
+		add(&values[COUNTER_PCIE_UNCORRECTED],
+		    parse_total(read_text(fs, dev->dir, "aer_dev_nonfatal")), 1);
+		add(&values[COUNTER_PCIE_UNCORRECTED],
+		    parse_total(read_text(fs, dev->dir, "aer_dev_fatal")), 1);
+	}
+}
+
+static void read_port(const struct fs *fs, const routes *gpus, struct port_counters *counters)
+{
+	/* The last of each kind are rxe's and Broadcom's names. */
+	static const struct {
+		enum counter counter;
+		int unit;
+		const char *files;
+	} sources[] = {
+		{ COUNTER_SENT_BYTES, 4, "counters/port_xmit_data" },
+		{ COUNTER_RECEIVED_BYTES, 4, "counters/port_rcv_data" },
+		{ COUNTER_RETRANSMITS, 1,
+		  "hw_counters/packet_seq_err hw_counters/out_of_sequence "
+		  "hw_counters/local_ack_timeout_err "
+		  "hw_counters/roce_adp_retrans hw_counters/completer_retry_err "
+		  "hw_counters/to_retransmits" },
+		{ COUNTER_CONGESTION, 1,
+		  "hw_counters/np_cnp_sent hw_counters/rp_cnp_handled hw_counters/rx_cnp_pkts" },
+		{ COUNTER_FLAPS, 1, "counters/link_downed counters/link_error_recovery" },
+		{ COUNTER_LINK_ERRORS, 1,
+		  "counters/symbol_error counters/port_rcv_errors "
+		  "counters/local_link_integrity_errors" },
+	};
+	const struct rdma_port *port = counters->port;
+	strings seen = { 0 };
+	int64_t pauses;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		strings files = text_split(sources[i].files, " ");
+
+		list_each(file, &files)
+			add(&counters->values[sources[i].counter], read_number(fs, port->dir, file),
+			    sources[i].unit);
+	}
+	if (port->netdev && fact_is(port->link_layer, LINK_ETHERNET)) {
+		if (!known(counters->values[COUNTER_FLAPS]))
+			counters->values[COUNTER_FLAPS] =
+				read_number(fs, fmt("/sys/class/net/%s", port->netdev->name),
+					    "carrier_down_count");
+		if (fs_is_live(fs) && !ethtool_pause_frames(port->netdev->name, &pauses))
+			counters->values[COUNTER_PAUSES] = fact_num(pauses);
+	}
+	add_pcie_errors(fs, port->dev->pci, &seen, counters->values);
+	list_each(route, gpus)
+		if (route->port == port)
+			add_pcie_errors(fs, route->gpu->pci, &seen, counters->values);
+}
+
+struct watch *collect_watch(const struct fs *fs, const struct node *node, const routes *gpus,
+			    int64_t duration_ns)
+{
+	struct watch *watch = pool_new(struct watch);
+	int64_t start = clock_ns();
+
+	list_each(port, &node->ports) {
+		if (rdma_dev_folded(port->dev) && !port_active(port))
+			continue;
+		list_add(&watch->ports, pool_new(struct port_counters));
+		watch->ports.at[watch->ports.len - 1]->port = port;
+		read_port(fs, gpus, watch->ports.at[watch->ports.len - 1]);
+	}
+	while (clock_ns() - start < duration_ns && !interrupted())
+		poll(NULL, 0, LOOK_MS);
+	watch->seconds = (double)(clock_ns() - start) / NS_PER_S;
+	list_each(counters, &watch->ports) {
+		struct port_counters now = { counters->port };
+
+		read_port(fs, gpus, &now);
+		/* A counter that fell was reset, and its rise is not known. */
+		for (int i = 0; i < NR_COUNTERS; i++)
+			counters->values[i] =
+				known(counters->values[i]) &&
+						fact_above(now.values[i],
+							   counters->values[i].num - 1) ?
+					fact_num(now.values[i].num - counters->values[i].num) :
+					(struct fact){ 0 };
+	}
+	return watch;
+}

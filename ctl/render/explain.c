@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rules' own descriptions: as text, as JSON, and as the manual's page. */
+#include "render/json.h"
+#include "render/terminal.h"
+#include "render/text.h"
+
+#define LIST_INDENT 26
+#define INDENT 14
+
+void print_explanations(const explanations *list, bool whole)
+{
+	list_each(rule, list) {
+		print_folded(stdout, rule->id, whole ? (int)strlen(rule->id) + 2 : LIST_INDENT,
+			     rule->summary);
+		if (!whole)
+			continue;
+		putchar('\n');
+		print_folded(stdout, "Established:", INDENT, rule->method);
+		print_folded(stdout, "Ignore it:", INDENT, rule->ignorable);
+		print_folded(stdout, "Silence it:", INDENT,
+			     fmt("--ignore %s, or that id on a line of " SITE_FILE, rule->id));
+	}
+}
+
+void print_explanations_markdown(const explanations *list)
+{
+	puts("# Findings\n\nThis page is the output of `gdrctl explain --markdown`. Severities, "
+	     "scopes and silencing are in\n`man gdrctl`.");
+	list_each(rule, list) {
+		printf("\n## %s\n\n", rule->id);
+		print_folded(stdout, "-", 2, fmt("Means: %s.", rule->summary));
+		print_folded(stdout, "-", 2, fmt("Established: %s", rule->method));
+		print_folded(stdout, "-", 2, fmt("Ignore it: %s", rule->ignorable));
+	}
+}
+
+void json_add_explanations(json_t *report, const explanations *list)
+{
+	json_t *array = json_array();
+
+	list_each(rule, list)
+		json_array_append_new(array, json_pack("{ss ss ss ss}", "id", rule->id, "summary",
+						       rule->summary, "established", rule->method,
+						       "ignore_when", rule->ignorable));
+	json_object_set_new(report, "rules", array);
+}

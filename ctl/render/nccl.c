@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/nccl.h"
+
+#include "render/cells.h"
+#include "render/json.h"
+#include "render/terminal.h"
+#include "render/text.h"
+
+#define INDENT 11
+
+static const char *basis_text(const struct nccl_basis *basis)
+{
+	return basis->setting ? fmt("%s: %s", basis->why, nccl_setting_text(basis->setting)) :
+				basis->why;
+}
+
+static const char *version_text(const struct nccl_config *config)
+{
+	if (!known(config->version))
+		return "no version found, so 2.30's rules apply; --nccl-version names one inside a "
+		       "Python environment";
+	return known(config->library) ?
+		       fmt("%s (found: %s)", config->version.text, config->library.text) :
+		       config->version.text;
+}
+
+static void print_ports(const struct nccl_plan *plan)
+{
+	struct table *table = table_new("PORT|>GID|TYPE|ADDRESS|BECAUSE");
+
+	list_each(port, &plan->ports)
+		table_row(table, port->port->name,
+			  port->gid_index < 0 ? NULL : fmt("%d", (int)port->gid_index),
+			  port->gid_index < 0 ? "IB" :
+			  port->gid	      ? gid_type_name(port->gid->type) :
+						"empty",
+			  port->gid ? ip_text(&port->gid->raw) : NULL,
+			  port->gid_basis.setting ? nccl_setting_text(port->gid_basis.setting) :
+						    port->gid_basis.why);
+	table_print(table);
+}
+
+static void print_gpus(const struct nccl_plan *plan)
+{
+	struct table *table = table_new("GPU|PCI|NIC|PATH|TRIES GPUDIRECT");
+	strings reasons = { 0 };
+
+	list_each(gpu, &plan->gpus) {
+		const struct pci_dev *pci = gpu->route->gpu->pci;
+
+		table_row(table, pci->label, pci->bdf, gpu->port ? gpu->port->name : NULL,
+			  gpu->path, cell_answer(gpu->tries_gpudirect));
+		strings_add_once(&reasons, fmt("%s: %s", cell_answer(gpu->tries_gpudirect),
+					       basis_text(&gpu->basis)));
+	}
+	table_print(table);
+	for (size_t i = 0; i < reasons.len; i++)
+		print_folded(stdout, i ? "" : "Tries it", INDENT, reasons.at[i]);
+}
+
+static bool in_force(const struct nccl_config *config, const struct nccl_setting *setting)
+{
+	list_each(first, &config->settings)
+		if (text_is(first->name, setting->name))
+			return first == setting;
+	return false;
+}
+
+void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
+		     const struct diagnosis *diagnosis, bool verbose)
+{
+	const struct nccl_config *config = &node->nccl;
+
+	print_folded(stdout, "NCCL", INDENT, version_text(config));
+	print_folded(stdout, "Transport", INDENT,
+		     fmt("%s: %s", nccl_transport_name(plan->transport),
+			 basis_text(&plan->transport_basis)));
+	if (plan->transport == TRANSPORT_IB)
+		print_folded(stdout, "Ports", INDENT, basis_text(&plan->ports_basis));
+	if (known(config->topo))
+		print_folded(stdout, "Topology", INDENT, fmt("from %s", config->topo_path));
+	list_each(setting, &config->settings)
+		if (verbose)
+			print_folded(stdout, in_force(config, setting) ? "Set" : "Overridden",
+				     INDENT, nccl_setting_text(setting));
+	putchar('\n');
+	if (plan->transport == TRANSPORT_IB)
+		print_ports(plan);
+	print_gpus(plan);
+	print_folded(stdout, "Works", INDENT,
+		     fmt("GPUDirect on this node is %s; only gdrctl test proves that it works",
+			 verdict_name(diagnosis->gpudirect)));
+	putchar('\n');
+	print_findings(stdout, diagnosis, verbose);
+}
+
+static const char *log_network(const struct nccl_log *log)
+{
+	if (log->network)
+		return log->network;
+	return log->ports.len ? "IB" : "unknown";
+}
+
+static enum answer log_gpudirect(const struct nccl_log *log)
+{
+	if (log->gdr_channels)
+		return ANSWER_YES;
+	return log->rdma_channels || log->socket_channels || log->gdr_disabled.len ||
+			       text_is(log->network, "Socket") ?
+		       ANSWER_NO :
+		       ANSWER_UNKNOWN;
+}
+
+void print_nccl_log(const struct nccl_log *log)
+{
+	print_folded(stdout, "NCCL", INDENT, log->version ? log->version : "the log does not say");
+	print_folded(stdout, "Transport", INDENT, log_network(log));
+	if (log->ports.len)
+		print_folded(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));
+	print_folded(stdout, "GPUDirect", INDENT,
+		     fmt("%s: of its channel lines, %zu have GDRDMA, %zu RDMA through host memory, "
+			 "%zu sockets",
+			 cell_answer(log_gpudirect(log)), log->gdr_channels, log->rdma_channels,
+			 log->socket_channels));
+	list_each(text, &log->settings)
+		print_folded(stdout, "Set", INDENT, text);
+	list_each(text, &log->warnings)
+		print_folded(stdout, "It warned", INDENT, text);
+	putchar('\n');
+}
+
+static json_t *setting_object(const struct nccl_setting *setting)
+{
+	if (!setting)
+		return json_null();
+	return json_pack("{so so so so}", "name", json_text(setting->name), "value",
+			 json_text(setting->value), "file", json_text(setting->file), "line",
+			 setting->file ? json_integer(setting->line) : json_null());
+}
+
+static json_t *with_basis(json_t *object, const struct nccl_basis *basis)
+{
+	json_object_update_new(object, json_pack("{so so}", "reason", json_text(basis->why),
+						 "setting", setting_object(basis->setting)));
+	return object;
+}
+
+void json_add_nccl_plan(json_t *report, const struct node *node, const struct nccl_plan *plan)
+{
+	json_t *ports = json_array(), *gpus = json_array(), *settings = json_array();
+	const struct nccl_config *config = &node->nccl;
+
+	list_each(port, &plan->ports)
+		if (plan->transport == TRANSPORT_IB)
+			json_array_append_new(
+				ports,
+				with_basis(json_pack("{so si so so}", "device",
+						     json_text(port->port->dev->name), "port",
+						     port->port->number, "gid_index",
+						     port->gid_index < 0 ?
+							     json_null() :
+							     json_integer(port->gid_index),
+						     "gid",
+						     json_text(port->gid ?
+								       ip_text(&port->gid->raw) :
+								       NULL)),
+					   &port->gid_basis));
+	list_each(gpu, &plan->gpus)
+		json_array_append_new(
+			gpus,
+			with_basis(json_pack("{ss so so ss}", "pci", gpu->route->gpu->pci->bdf,
+					     "nic",
+					     json_text(gpu->port ? gpu->port->dev->name : NULL),
+					     "path", json_text(gpu->path), "tries_gpudirect",
+					     cell_answer(gpu->tries_gpudirect)),
+				   &gpu->basis));
+	list_each(setting, &config->settings)
+		if (in_force(config, setting))
+			json_array_append_new(settings, setting_object(setting));
+	json_object_set_new(
+		report, "nccl",
+		json_pack("{so so so so so so so so}", "version", json_fact(config->version),
+			  "library", json_fact(config->library), "transport",
+			  with_basis(json_pack("{ss}", "name",
+					       nccl_transport_name(plan->transport)),
+				     &plan->transport_basis),
+			  "hca", setting_object(plan->ports_basis.setting), "topology_file",
+			  json_text(known(config->topo) ? config->topo_path : NULL), "ports", ports,
+			  "gpus", gpus, "settings", settings));
+}
+
+void json_add_nccl_log(json_t *report, const struct nccl_log *log)
+{
+	json_object_set_new(
+		report, "log",
+		json_pack("{so so so ss s{sI sI sI} so so}", "version", json_text(log->version),
+			  "transport", json_text(log_network(log)), "ports",
+			  json_strings(&log->ports), "gpudirect", cell_answer(log_gpudirect(log)),
+			  "channels", "gdrdma", (json_int_t)log->gdr_channels, "rdma",
+			  (json_int_t)log->rdma_channels, "socket",
+			  (json_int_t)log->socket_channels, "settings",
+			  json_strings(&log->settings), "warnings", json_strings(&log->warnings)));
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* `gdrctl nccl`, as text and as JSON. */
+#ifndef RENDER_NCCL_H
+#define RENDER_NCCL_H
+
+#include <jansson.h>
+
+#include "model/finding.h"
+#include "model/route.h"
+
+void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
+		     const struct diagnosis *diagnosis, bool verbose);
+void print_nccl_log(const struct nccl_log *log);
+void json_add_nccl_plan(json_t *report, const struct node *node, const struct nccl_plan *plan);
+void json_add_nccl_log(json_t *report, const struct nccl_log *log);
+
+#endif

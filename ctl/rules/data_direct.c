@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ConnectX-8 Data Direct, which needs some ACS bits on and others off. */
+#include "rules/rule.h"
+
+/* Source validation, request redirect, completion redirect and upstream forwarding. */
+#define JUDGED_BITS 0x1d
+#define ABOVE_DMA_FUNCTION 0x19
+#define ABOVE_GPU 0x15
+#define AT_ROOT_PORT 0x1c
+
+static void expect_acs(struct inquiry *q, const struct pci_dev *port, unsigned int wanted)
+{
+	struct fact acs = port ? port->config.acs_ctrl : FACT_IS_ABSENT;
+	struct finding *f;
+
+	if (unread(acs))
+		report_unread(q, port->bdf, "ACS on the ports of a Data Direct path", acs);
+	if (!known(acs) || (acs.num & JUDGED_BITS) == wanted)
+		return;
+	f = report(q, SEV_WARN, port->bdf);
+	finding_evidence(f, "%s has ACS control %04x, where the bits in %04x should be %04x",
+			 port->bdf, (unsigned int)acs.num, JUDGED_BITS, wanted);
+}
+
+static void check_route(struct inquiry *q, const struct pci_dev *gpu, const struct pci_dev *dma)
+{
+	const struct pci_dev *common = pci_common(gpu, dma), *root = common;
+	pci_path path = pci_bridges_between(gpu, dma);
+
+	while (root->parent)
+		root = root->parent;
+	list_each(port, &path)
+		if (port->parent == common)
+			expect_acs(q, port,
+				   pci_common(port, gpu) == port ? ABOVE_GPU : ABOVE_DMA_FUNCTION);
+	expect_acs(q, root, AT_ROOT_PORT);
+	if (known(gpu->iommu_group) && known(dma->iommu_group) &&
+	    gpu->iommu_group.num != dma->iommu_group.num)
+		finding_evidence(report(q, SEV_WARN, dma->bdf),
+				 "%s and %s are in different IOMMU groups", gpu->label, dma->bdf);
+}
+
+static void check_data_direct(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		const struct pci_dev *dma = route_in_use(route) ? route->port->dev->data_direct :
+								  NULL;
+
+		if (dma && pci_common(route->gpu->pci, dma) && !node_is_guest(q->node))
+			check_route(q, route->gpu->pci, dma);
+	}
+	if (!q->found[SEV_WARN])
+		return;
+	q->found[SEV_WARN]->advice = "Do not turn ACS or the IOMMU off here. rdma-core's tool "
+				     "writes the kernel parameter for this layout:";
+	finding_command(q->found[SEV_WARN], "rdma_topo write-grub-acs");
+	q->found[SEV_WARN]->caveat = "It takes a reboot, and then lasts. Each GPU then shares an "
+				     "IOMMU group with its DMA function.";
+}
+
+const struct rule data_direct_rules[] = {
+	{
+		.id = "pcie.data-direct",
+		.summary = "ACS or the IOMMU groups do not suit Data Direct",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_data_direct,
+		.method = "The DMA function is matched to its NIC by the VU keyword of their VPD. "
+			  "The ports above it and the GPU, and their root port, each need "
+			  "particular ACS bits.",
+		.ignorable = "When no job uses Data Direct.",
+	},
+	{ 0 },
+};

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Are PCIe links and ports as fast as they should be? */
+#include <errno.h>
+
+#include "analysis/ceiling.h"
+#include "rules/rule.h"
+
+/* The largest in common use; assumed where the real one cannot be read, so as not to warn wrongly.
+ */
+#define HOPEFUL_PAYLOAD 512
+
+static const char *link_text(int64_t speed_mts, int64_t width)
+{
+	return fmt("%g GT/s x%d", (double)speed_mts / 1000, (int)width);
+}
+
+/* What both ends of the link above @dev can do. */
+static void link_best(const struct pci_dev *dev, int64_t *speed_mts, int64_t *width)
+{
+	const struct pci_config *port = dev->parent ? &dev->parent->config : &dev->config;
+
+	*speed_mts = MIN(dev->config.max_speed_mts.num,
+			 known(port->max_speed_mts) ? port->max_speed_mts.num : INT64_MAX);
+	*width = MIN(dev->config.max_width.num,
+		     known(port->max_width) ? port->max_width.num : INT64_MAX);
+}
+
+static bool trained_down(const struct pci_dev *dev)
+{
+	int64_t speed_mts, width;
+
+	link_best(dev, &speed_mts, &width);
+	return fact_above(dev->config.width, 0) &&
+	       (dev->config.width.num < width ||
+		(dev->role != ROLE_GPU && known(dev->config.speed_mts) &&
+		 dev->config.speed_mts.num < speed_mts));
+}
+
+static void report_link(struct inquiry *q, const struct pci_dev *dev, const char *consequence)
+{
+	struct finding *f = report(q, SEV_WARN, dev->bdf);
+	int64_t speed_mts, width;
+
+	link_best(dev, &speed_mts, &width);
+	if (dev->role != ROLE_GPU)
+		f->bearing = BEARS_RDMA;
+	finding_evidence(f, "%s%s runs at %s, %s %s; %s", dev->bdf,
+			 dev->label ? fmt(" (%s)", dev->label) : "",
+			 link_text(dev->config.speed_mts.num, dev->config.width.num),
+			 trained_down(dev) ? "though both ends can do" :
+					     "and its slot and card allow no more than",
+			 link_text(speed_mts, width), consequence);
+	if (trained_down(dev))
+		f->advice = "The link trained below what both ends can do. Power-cycle the node; "
+			    "if it stays so, reseat "
+			    "the card or riser, and update their firmware.";
+	else if (!f->advice)
+		f->advice = "The slot or the card is the limit. Move the card to a faster slot.";
+}
+
+/* The halves of one physical port each need carry only their share. */
+static int64_t needed_mbps(const struct node *node, const struct rdma_port *port)
+{
+	int64_t halves = 0;
+
+	list_each(other, &node->ports)
+		halves += !rdma_dev_folded(other->dev) && ports_share_cable(port, other);
+	return port_data_mbps(port) / MAX(halves, 1);
+}
+
+static void check_port_links(struct inquiry *q, const struct rdma_port *port)
+{
+	struct data_path path = { .port = port };
+	int64_t needed = needed_mbps(q->node, port);
+	pci_path links;
+
+	list_each(route, q->routes)
+		if (route->port == port && route_in_use(route))
+			path.gpu = route->gpu;
+	links = data_path_links(&path);
+	list_each(dev, &links) {
+		int64_t mbps = link_payload_mbps(dev, HOPEFUL_PAYLOAD);
+
+		if (dev->role == ROLE_GPU || dev->config.width.err == ENODEV)
+			continue;
+		if (unread(dev->config.width) && !node_is_guest(q->node))
+			report_unread(q, dev->bdf, "a PCIe link's speed and width",
+				      dev->config.width);
+		else if (mbps && mbps < needed * 95 / 100)
+			report_link(q, dev,
+				    fmt("it carries %d Gb/s, and %s needs %d", (int)(mbps / 1000),
+					port->name, (int)(needed / 1000)));
+	}
+}
+
+static void check_links(struct inquiry *q)
+{
+	/* A Data Direct NIC's traffic takes another link, and a guest's bridges are made up. */
+	list_each(port, &q->node->ports)
+		if (port_serves_jobs(q, port) && !port->dev->data_direct &&
+		    !(node_is_guest(q->node) && rdma_dev_folded(port->dev)))
+			check_port_links(q, port);
+	list_each(route, q->routes)
+		if (route->fitness == GPU_FIT && !route->coherent && !node_is_guest(q->node) &&
+		    trained_down(route->gpu->pci))
+			report_link(q, route->gpu->pci,
+				    "the speed falls when idle, but the width should not");
+}
+
+static bool same_kind(const struct rdma_port *a, const struct rdma_port *b)
+{
+	return a->dev->pci && b->dev->pci && a->link_layer.num == b->link_layer.num &&
+	       fact_is(a->dev->pci->device, b->dev->pci->device.num) &&
+	       a->dev->pci->addr.devfn == b->dev->pci->addr.devfn;
+}
+
+static void check_rate(struct inquiry *q)
+{
+	list_each(port, &q->node->ports) {
+		if (!port_active(port) || !known(port->rate_mbps) ||
+		    !port_near_gpu(q->routes, port))
+			continue;
+		list_each(other, &q->node->ports) {
+			struct finding *f;
+
+			if (!port_active(other) ||
+			    !fact_above(other->rate_mbps, port->rate_mbps.num) ||
+			    !same_kind(port, other) || !port_near_gpu(q->routes, other))
+				continue;
+			f = report(q, SEV_WARN, port->name);
+			finding_evidence(f, "%s runs at %s, and %s at %s", port->name,
+					 port->rate_name, other->name, other->rate_name);
+			f->advice = "Reseat or swap its cable, and check the speed of the switch "
+				    "port.";
+			break;
+		}
+	}
+}
+
+static void check_firmware(struct inquiry *q)
+{
+	const struct rdma_dev *first = NULL;
+
+	list_each(port, &q->node->ports) {
+		const struct rdma_dev *dev = port->dev;
+		struct finding *f;
+
+		if (!known(dev->firmware) || !known(dev->board) || !port_serves_jobs(q, port))
+			continue;
+		first = first ? first : dev;
+		if (!text_is(dev->board.text, first->board.text) ||
+		    text_is(dev->firmware.text, first->firmware.text))
+			continue;
+		f = report(q, SEV_INFO, dev->name);
+		finding_evidence(f, "%s has %s, and %s has %s", dev->name, dev->firmware.text,
+				 first->name, first->firmware.text);
+		f->advice = "Bring them to one version with the vendor's tool; it takes a reset of "
+			    "the card.";
+	}
+}
+
+const struct rule link_rules[] = {
+	{
+		.id = "pcie.link-slow",
+		.summary = "a PCIe link is narrower or slower than its path needs",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_links,
+		.method = "Each link between a port that serves jobs and its GPU, or the host, is "
+			  "compared with the port's data rate; the halves of one port share it. A "
+			  "GPU's own link is judged by width only, against the lower of its two "
+			  "ends.",
+		.ignorable = "When the node was built that way and the lower rate is accepted.",
+	},
+	{
+		.id = "port.rate-low",
+		.summary = "a rail is slower than its siblings",
+		.bearing = BEARS_RDMA,
+		.check = check_rate,
+		.method = "The rates of active ports of one model and link layer that are some "
+			  "GPU's nearest.",
+		.ignorable = "When the rails are cabled differently on purpose.",
+	},
+	{
+		.id = "port.firmware-differs",
+		.summary = "NICs of one kind have different firmware",
+		.check = check_firmware,
+		.method = "fw_ver of the devices that serve jobs and have one board_id.",
+		.ignorable = "During a rolling update.",
+	},
+	{ 0 },
+};

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The IOMMU, ordering, and other settings of the machine that bear on transfers. */
+#include <strings.h>
+
+#include "rules/rule.h"
+
+#define SMALL_BAR1_BYTES GIB
+#define USUAL_READ_REQUEST 4096
+
+static bool faulted(const struct node *node, const struct pci_dev *dev)
+{
+	list_each(line, &node->host.log[LOG_IOMMU_FAULT])
+		if (text_has(line, strchr(dev->bdf, ':') + 1))
+			return true;
+	return false;
+}
+
+/* Arm platforms are meant to run with the SMMU on, and a guest's IOMMU is not the real one. */
+static const struct pci_dev *nic_to_judge(const struct node *node, const struct route *route)
+{
+	const struct pci_dev *nic = route_in_use(route) ? route->port->dev->pci : NULL;
+
+	if (!nic || !text_is(node->system.arch.text, "x86_64") || node_is_guest(node) ||
+	    route->port->dev->data_direct || fact_is(nic->config.ats_enabled, 1))
+		return NULL;
+	return nic;
+}
+
+bool iommu_in_the_way(const struct node *node, const struct route *route)
+{
+	const struct pci_dev *nic = nic_to_judge(node, route);
+
+	return nic && text_starts(nic->iommu_type.text, "DMA");
+}
+
+static void check_iommu(struct inquiry *q)
+{
+	const struct node *node = q->node;
+
+	list_each(route, q->routes) {
+		const struct pci_dev *nic = nic_to_judge(node, route);
+		struct finding *f;
+		bool failed;
+
+		if (!nic)
+			continue;
+		/* Before 5.11 a group has no type file, and the command line is all there is to go
+		 * by. */
+		if (unread(nic->iommu_type) && !text_has(node->host.cmdline.text, "iommu=pt") &&
+		    !text_has(node->host.cmdline.text, "iommu.passthrough=1"))
+			report_unread(q, nic->bdf, "the type of a NIC's IOMMU group",
+				      nic->iommu_type);
+		if (!iommu_in_the_way(node, route))
+			continue;
+		failed = faulted(node, nic) || (route_transfer_failed(q->results, route) &&
+						!redirecting_bridges(route, nic).len);
+		f = report(q, failed ? SEV_FAIL : SEV_WARN, nic->bdf);
+		finding_evidence(f, "%s is in an IOMMU group of type %s%s", nic->bdf,
+				 nic->iommu_type.text,
+				 faulted(node, nic) ? ", and the kernel log has faults from it" :
+						      "");
+		fix_kernel_parameter(f, node, "iommu=pt");
+		f->caveat = "It takes a reboot, and then lasts. Guests keep their isolation, but "
+			    "the host's devices can "
+			    "reach all memory. Switch the IOMMU off only if that is not enough, "
+			    "and never on a hypervisor.";
+	}
+}
+
+static void check_guest_ats(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		const struct pci_dev *nic = route_in_use(route) ? route->port->dev->pci : NULL;
+		struct finding *f;
+
+		if (!node_is_guest(q->node) || !nic || !fact_is(nic->config.ats_enabled, 0))
+			continue;
+		f = report(q, SEV_WARN, nic->bdf);
+		finding_evidence(f,
+				 "%s has the ATS capability, and it is off; a guest cannot see the "
+				 "real switches",
+				 nic->bdf);
+		f->advice = "On the host, enable ATS on the NIC (mlxconfig's ATS_ENABLED, which "
+			    "lasts) and Direct Translated P2P "
+			    "on the switch ports. Leave ACS on: guests depend on it.";
+	}
+}
+
+static void check_ordering(struct inquiry *q)
+{
+	const char *ucx = process_getenv(&q->node->process, "UCX_IB_PCI_RELAXED_ORDERING");
+	const struct nccl_setting *nccl = nccl_get(&q->node->nccl, "NCCL_IB_PCI_RELAXED_ORDERING");
+	struct finding *f;
+
+	list_each(port, &q->node->ports) {
+		const struct pci_dev *nic = rdma_position(port->dev);
+
+		if (!nic || !port_serves_jobs(q, port))
+			continue;
+		if (nccl && !nccl_number(&q->node->nccl, nccl->name, 2) &&
+		    !nccl_line_mistake(q->node, nccl)) {
+			f = report_setting(q, SEV_WARN, NULL, nccl);
+			finding_evidence(f, "%s", nccl_setting_text(nccl));
+			fix_remove_setting(f, nccl);
+		}
+		if (ucx && (!strcasecmp(ucx, "off") || !strcasecmp(ucx, "no") ||
+			    !strcasecmp(ucx, "n") || text_is(ucx, "0"))) {
+			f = report(q, SEV_WARN, "UCX_IB_PCI_RELAXED_ORDERING");
+			finding_evidence(f, "UCX_IB_PCI_RELAXED_ORDERING=%s", ucx);
+			fix_remove_setting(f, &(struct nccl_setting){ .name = "UCX_IB_PCI_RELAXED_"
+									      "ORDERING" });
+		}
+		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(q->node)) {
+			f = report(q, SEV_WARN, nic->bdf);
+			f->scope = SCOPE_NODE;
+			finding_evidence(f,
+					 "relaxed ordering is off in the Device Control register "
+					 "of %s",
+					 nic->bdf);
+			f->caveat = "Allow relaxed ordering in the firmware's set-up, which lasts. "
+				    "The kernel clears the bit on CPUs "
+				    "that mishandle it; do not force it there, nor for all of the "
+				    "NIC's traffic.";
+		}
+	}
+}
+
+static void check_read_request(struct inquiry *q)
+{
+	list_each(port, &q->node->ports) {
+		const struct pci_dev *nic = rdma_position(port->dev);
+
+		if (nic && known(nic->config.read_request_bytes) &&
+		    nic->config.read_request_bytes.num < USUAL_READ_REQUEST / 8 &&
+		    port_serves_jobs(q, port))
+			finding_evidence(report(q, SEV_INFO, nic->bdf),
+					 "%s asks for at most %d bytes at a time; vendors use up "
+					 "to %d",
+					 nic->bdf, (int)nic->config.read_request_bytes.num,
+					 USUAL_READ_REQUEST);
+	}
+}
+
+static void check_bar1(struct inquiry *q)
+{
+	list_each(route, q->routes) {
+		const struct gpu *gpu = route->gpu;
+		struct finding *f;
+
+		if (!route_in_use(route) || route->coherent || gpu->vendor == GPU_OTHER ||
+		    fact_above(gpu->bar1_bytes, SMALL_BAR1_BYTES - 1))
+			continue;
+		if (unread(gpu->bar1_bytes)) {
+			report_unread(q, gpu->pci->bdf, "a GPU's BARs", gpu->bar1_bytes);
+			continue;
+		}
+		f = report(q, absent(gpu->bar1_bytes) ? SEV_FAIL : SEV_WARN, gpu->pci->bdf);
+		if (absent(gpu->bar1_bytes))
+			finding_evidence(f, "the firmware gave BAR1 of %s no address",
+					 gpu->pci->label);
+		else
+			finding_evidence(f,
+					 "BAR1 of %s is %s; all registered memory together must "
+					 "fit in somewhat less",
+					 gpu->pci->label, size_text(gpu->bar1_bytes.num));
+		f->advice = "Enable Above 4G Decoding and Resizable BAR in the firmware's set-up, "
+			    "where the card allows it. "
+			    "Otherwise register less at a time. The memlock limit is not the "
+			    "cause.";
+	}
+}
+
+static void check_allocator(struct inquiry *q)
+{
+	static const char *const names[] = { "PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF" };
+
+	for (size_t i = 0; q->node->gpus.len && i < ARRAY_SIZE(names); i++) {
+		const char *value = process_getenv(&q->node->process, names[i]);
+		struct finding *f;
+
+		if (!text_has(value, "expandable_segments:True"))
+			continue;
+		f = report(q, SEV_WARN, names[i]);
+		finding_evidence(f, "%s=%s; the node itself is not at fault", names[i], value);
+		f->advice = "Take expandable_segments out of it, at some cost in fragmentation, or "
+			    "use a transport that exports whole ranges.";
+	}
+}
+
+static void check_handover(struct inquiry *q)
+{
+	const struct host *host = &q->node->host;
+	bool failed = false;
+	struct finding *f;
+
+	if (!q->node->rdma.len || !fact_is(host->cma_total_kib, 0) ||
+	    !fact_above(host->cma_free_kib, 0) || text_has(host->cmdline.text, "kho=off"))
+		return;
+	list_each(result, q->results)
+		failed |= fault_is_handover(q->node, &result->fault);
+	f = report(q, failed ? SEV_FAIL : SEV_WARN, NULL);
+	finding_evidence(f,
+			 "CmaTotal is 0, yet CmaFree is %s: kexec handover has marked that memory, "
+			 "where pages cannot be pinned",
+			 size_text(MIN(host->cma_free_kib.num, INT64_MAX / KIB) * KIB));
+	fix_kernel_parameter(f, q->node, "kho=off");
+	f->caveat = "It takes a reboot, then lasts, and gives up only kexec handover. The memlock "
+		    "limit is not the cause.";
+}
+
+static void check_governor(struct inquiry *q)
+{
+	struct fact governor = q->node->host.governor;
+	struct finding *f;
+
+	if (!known(governor) || text_is(governor.text, "performance") || !q->node->rdma.len ||
+	    node_software_only(q->node))
+		return;
+	f = report(q, SEV_INFO, NULL);
+	finding_evidence(f, "the governor of CPU 0 is %s", governor.text);
+	f->advice = "For the lowest latency, at a cost in power, until the next reboot:";
+	finding_command(f, "cpupower frequency-set -g performance");
+}
+
+const struct rule platform_rules[] = {
+	{
+		.id = "iommu.translated",
+		.summary = "the IOMMU translates a NIC's DMA, so GPU traffic goes through the CPU",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_iommu,
+		.method = "The type of the NIC's IOMMU group, on bare-metal x86 without ATS. It is "
+			  "a failure with faults in the kernel log or a failed transfer.",
+		.ignorable = "When gdrctl test --bandwidth passes at full rate, and the isolation "
+			     "is wanted.",
+	},
+	{
+		.id = "iommu.guest-ats",
+		.summary = "in a guest, a NIC without ATS reaches the GPU through the host's IOMMU",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_guest_ats,
+		.method = "The hypervisor CPU flag, and the NIC's ATS capability with its enable "
+			  "bit clear.",
+		.ignorable = "When the measured rate is enough, or the provider offers no ATS.",
+	},
+	{
+		.id = "pcie.strict-ordering",
+		.summary = "relaxed ordering is off, which can more than halve the bandwidth",
+		.scope = SCOPE_PROCESS,
+		.bearing = BEARS_RDMA,
+		.check = check_ordering,
+		.method = "NCCL's and UCX's settings, and the NIC's Device Control register.",
+		.ignorable = "When the CPU needs strict ordering, or the measured rate is enough.",
+	},
+	{
+		.id = "pcie.read-request",
+		.summary = "a NIC's Max Read Request Size is small",
+		.check = check_read_request,
+		.method = "The NIC's Device Control register allows under 512 bytes.",
+		.ignorable = "Always; it is a hint.",
+	},
+	{
+		.id = "gpu.bar1",
+		.summary = "a GPU's BAR1 limits how much of its memory can be registered",
+		.bearing = BEARS_GPUDIRECT,
+		.check = check_bar1,
+		.method = "The GPU's window for peers, in its sysfs resource file, is under 1 GiB "
+			  "or has no address.",
+		.ignorable = "When jobs register less than that, as NCCL's own buffers are.",
+	},
+	{
+		.id = "gpu.vmm-allocator",
+		.summary = "PyTorch's expandable segments may not register for RDMA",
+		.scope = SCOPE_PROCESS,
+		.check = check_allocator,
+		.method = "The judged process's environment asks for the virtual-memory allocator.",
+		.ignorable = "When the job registers no tensors itself, as with plain NCCL.",
+	},
+	{
+		.id = "memlock.kexec-handover",
+		.summary = "registration can fail with ENOMEM although limits are fine",
+		.bearing = BEARS_RDMA,
+		.check = check_handover,
+		.method = "/proc/meminfo shows free CMA pages without a CMA area, and kho=off is "
+			  "not on the command line.",
+		.ignorable = "When memory is never short.",
+	},
+	{
+		.id = "verbs.cpu-governor",
+		.summary = "the CPU governor saves power, which adds latency",
+		.check = check_governor,
+		.method = "scaling_governor of the first CPU is not performance.",
+		.ignorable = "Always; it is a hint.",
+	},
+	{ 0 },
+};

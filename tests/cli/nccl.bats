@@ -1,0 +1,257 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl nccl`, and the rules on NCCL's settings.
+
+load node
+
+conf() {
+	put etc/nccl.conf "$@"
+}
+
+predict() {
+	replay nccl --json "$@"
+}
+
+# random_conf SEED: lines that are right, nearly right, and nonsense.
+random_conf() {
+	awk -v seed="$1" 'function pick(list,  parts) { return parts[1 + int(rand() * split(list, parts, "|"))] }
+	BEGIN {
+		srand(seed)
+		for (i = 0; i < 60; i++)
+			printf "%s%s%s%s%s", pick("|||||export | |#|# |\t"), pick("NCCL_X|NCCL_x|X|") int(rand() * 12),
+				pick("=|=|=|=| =|= |==|"), pick("1|\"1\"|true|a=b|^x,y|1 # note||0x10| |\r"), pick("\n|\n|\n|\r\n|\n\n|\r\r\n")
+		printf "=nameless\nNCCL_LONG=%01100d\nNCCL_LAST=%s", 7, pick("end|end\r")
+	}'
+}
+
+same_as_libnccl() {
+	local library=${GDR_LAB_CACHE:-/var/cache/gdr-lab}/nccl-$1/lib/libnccl.so.2 seed file
+	[ -e "$library" ] || skip "no $library; tests/oracle/fetch-nccl gets it"
+	[ ! -e /etc/nccl.conf ] || skip "this machine has an /etc/nccl.conf"
+	unshare -rn true || skip "cannot make a network namespace"
+	for seed in {1..12}; do
+		random_conf "$seed" >"$BATS_TEST_TMPDIR/$seed.conf"
+	done
+	environment NCCL_CONF_FILE=/etc/own.conf
+	# A wheel's library has no version in its name.
+	cp -L "$library" "$R/$LIBDIR/libnccl.so.2"
+	for file in "$BATS_TEST_TMPDIR"/*.conf "$CORPUS"/nccl-conf/*.conf; do
+		[ -e "$file" ] || continue
+		cp "$file" "$R/etc/own.conf"
+		predict
+		json '.nccl.version[:4]' "$1"
+		diff <(jq -j '.nccl.settings[] | select(.file) | "\(.name)=\(.value)\u0000"' <<<"$output" | sort -z | cat -A) \
+			<(unshare -rn env -i NCCL_CONF_FILE="$file" "$BUILD/tests/nccl-environ" "$library" 2>/dev/null |
+				grep -zv '^NCCL_CONF_FILE=' | sort -z | cat -A)
+	done
+}
+
+@test "nccl.conf is read as libnccl 2.27 reads it" {
+	same_as_libnccl 2.27
+}
+
+@test "nccl.conf is read as libnccl 2.32 reads it" {
+	same_as_libnccl 2.32
+}
+
+@test "N15, N18: a plain node uses IB and tries GPUDirect, with each port's own GID" {
+	roce 0 192.0.2.1
+	roce 1
+	gid mlx5_1 6 'IB/RoCE v1' ::ffff:198.51.100.1 eth1
+	gid mlx5_1 7 'RoCE v2' ::ffff:198.51.100.1 eth1
+	predict --strict
+	exits 0
+	json .nccl.transport.name IB
+	json '[.nccl.ports[].gid_index]' '[3,7]'
+	json '[.nccl.gpus[] | "\(.nic) \(.path) \(.tries_gpudirect)"]' '["mlx5_0 PIX yes","mlx5_1 PIX yes"]'
+}
+
+@test "F32: the environment beats the home file, which beats /etc, and each answer names its line" {
+	conf '# site' NCCL_IB_DISABLE=1
+	predict
+	json '.nccl.transport | [.name, .setting.file, .setting.line]' '["Socket","/etc/nccl.conf",2]'
+	alarms nccl.transport:warn
+	finding nccl.transport .scope node
+	put root/.nccl.conf NCCL_IB_DISABLE=0
+	predict --strict
+	exits 0
+	environment HOME=/root NCCL_NET=socket
+	predict
+	finding nccl.transport .scope process
+	says 'unset NCCL_NET'
+	environment NCCL_IB_DISABLE=
+	predict
+	json .nccl.transport.name IB
+}
+
+@test "F32: a graph file warns, and so does a topology file that is not XML" {
+	conf NCCL_GRAPH_FILE=/opt/graph.xml
+	diagnose
+	alarms nccl.fixed-file:warn
+	conf NCCL_TOPO_FILE=/etc/os-release
+	diagnose
+	says 'its contents make no sense'
+}
+
+@test "a plugin, or a file that cannot be read, makes the answer unknown" {
+	put "$LIBDIR/libnccl-net.so"
+	predict
+	exits 3
+	json '[.nccl.transport.name, .nccl.gpus[0].tries_gpudirect]' '["unknown","unknown"]'
+	conf NCCL_NET_PLUGIN=none
+	predict
+	json .nccl.transport.name IB
+	mkdir -p "$R/root/.nccl.conf"
+	diagnose
+	alarms nccl.transport:unknown
+}
+
+@test "lines that do not mean what they seem to" {
+	local case
+	for case in 'export NCCL_IB_TC=4|not a shell script' 'NCCL_IB_GID_INDEX="3"|reads as 0' 'NCCL_IB_DISABLE=true|write 1' \
+		'NCCL_IB_TC =4|a blank' 'NCCL_IB_HCA=mlx5_0 # rail|a comment' 'NCCL_NET_GDR_LEVEL=sys|upper case' \
+		$'NCCL_IB_TC=4\nNCCL_IB_TC=8|first definition wins' $'NCCL_IB_HCA=mlx5_0\r|carriage return' \
+		$'\xef\xbb\xbfNCCL_IB_TC=4|byte-order mark' 'nccl_ib_tc=4|upper case'; do
+		conf "${case%|*}"
+		diagnose --nccl-version 2.27.7
+		alarms nccl.syntax:warn
+		says "${case#*|}"
+	done
+	conf '# NCCL_IB_DISABLE="1"' '' $'NCCL_IB_TC=4\r' 'NCCL_IB_SL=1 # note' $'NCCL_IB_HCA==mlx5_0,mlx5_1\r' $'NCCL_IB_TC=4\r'
+	diagnose --nccl-version 2.30.4
+	alarms
+}
+
+@test "F33: a prefix that takes too much, a stray port, and a list that takes nothing" {
+	nic "$(switch_port 1 2)" 10
+	conf NCCL_IB_HCA=mlx5_0,mlx5_1
+	predict
+	json '[.nccl.ports[].device]' '["mlx5_0","mlx5_1","mlx5_10"]'
+	alarms nccl.hca:warn
+	conf NCCL_IB_HCA==mlx5_0,mlx5_1
+	diagnose
+	alarms
+	roce 10 169.254.3.4
+	put "$(port_dir mlx5_10)/rate" '25 Gb/sec (1X EDR)'
+	conf NCCL_IB_HCA=mlx5
+	diagnose
+	finding nccl.hca .subjects '["mlx5_10/1"]'
+	says 'NCCL_IB_HCA==mlx5_0:1,mlx5_1:1'
+	conf 'NCCL_IB_HCA=^'
+	diagnose
+	alarms nccl.hca:fail
+}
+
+@test "F28: a list with one half of a port" {
+	roce 0 192.0.2.1
+	roce 1 198.51.100.1
+	cp "$R"/sys/class/infiniband/mlx5_{0,1}/sys_image_guid
+	conf NCCL_IB_HCA=mlx5_0
+	diagnose
+	alarms nccl.hca:warn
+	says 'the other half of mlx5_0/1'
+}
+
+@test "F21, F22, F23: a GID that is v1, link-local or empty" {
+	roce 0 192.0.2.1
+	roce 1 198.51.100.1
+	diagnose --nccl-version 2.18.5
+	alarms nccl.gid:warn
+	says 'Set NCCL_IB_GID_INDEX=3'
+	conf NCCL_IB_GID_INDEX=1
+	diagnose
+	says 'index 1 is link-local'
+	conf NCCL_IB_GID_INDEX=3
+	diagnose
+	alarms
+	gid mlx5_1 4 'RoCE v2' ::ffff:198.51.100.1 eth1
+	put "$(port_dir mlx5_1)/gids/3" ::
+	diagnose
+	alarms nccl.gid:fail
+	finding nccl.gid .subjects '["mlx5_1/1"]'
+}
+
+@test "an IPv6-only fabric needs NCCL told so" {
+	remove_nic 1
+	rm "$R"/sys/bus/pci/devices/0001:*
+	roce 0
+	gid mlx5_0 3 'RoCE v2' 2001:db8::1 eth0
+	diagnose
+	says NCCL_IB_ADDR_FAMILY=AF_INET6
+	"$GDRCTL" nccl --suggest --sysroot "$R" >"$R/etc/nccl.conf"
+	diagnose
+	alarms
+}
+
+@test "GPUDirect switched off by a level, or missed by an old NCCL" {
+	conf NCCL_NET_GDR_LEVEL=0
+	predict
+	alarms nccl.gpudirect-off:warn
+	json '.nccl.gpus[0] | [.tries_gpudirect, .setting.line]' '["no",1]'
+	conf
+	nvidia_driver 'x86_64 Kernel Module  535.54'
+	predict --nccl-version 2.22.3
+	says 'Move to NCCL 2.23'
+	predict --nccl-version 2.23.4
+	alarms
+}
+
+@test "N13: across the CPU NCCL does not try GPUDirect unless told to" {
+	rm "$R"/sys/bus/pci/devices/*:03:00.0
+	gpu pci0005:00/0005:00:02.0/0005:10:00.0 0
+	predict
+	json '.nccl.gpus[0] | [.path, .tries_gpudirect]' '["PHB","no"]'
+	alarms
+	conf NCCL_NET_GDR_LEVEL=PHB
+	predict
+	json '.nccl.gpus[0].tries_gpudirect' yes
+}
+
+@test "NCCL_SOCKET_IFNAME must match an interface" {
+	put sys/class/net/eno1/mtu 1500
+	conf NCCL_SOCKET_IFNAME=eth0
+	diagnose
+	alarms nccl.interface:fail
+	conf NCCL_SOCKET_IFNAME=eth0,en
+	diagnose
+	alarms
+}
+
+@test "--suggest mends a file and keeps the site's own settings" {
+	conf NCCL_IB_DISABLE=1 NCCL_IB_TC=106 NCCL_IB_TC=0 'NCCL_IB_HCA="mlx5"'
+	"$GDRCTL" nccl --suggest --sysroot "$R" >"$R/new"
+	mv "$R/new" "$R/etc/nccl.conf"
+	predict --strict
+	exits 0
+	json '[.nccl.settings[] | "\(.name)=\(.value)"]' '["NCCL_IB_HCA==mlx5_0:1,mlx5_1:1","NCCL_IB_TC=106"]'
+}
+
+@test "--log reads CRLF and standard input, and refuses what is no log" {
+	run "$GDRCTL" nccl --log - < <(printf 'a:1:1 [0] NCCL INFO %s\r\n' 'Using network IB' 'Channel 00/0 : 1[1] -> 0[0] [send] via NET/IB/0')
+	says 'Transport IB GPUDirect no'
+	says nccl.log-fallback
+	run "$GDRCTL" nccl --log "$R/etc/os-release"
+	exits 2
+}
+
+@test "--pid judges the job: its limits, environment, root and loaded NCCL" {
+	mkdir -p "$R/proc/42/root"
+	cp -a "$R"/{etc,usr,dev} "$R/proc/42/root"
+	rm -r "$R/proc/42/root/dev/infiniband"
+	touch "$R/proc/42/root/.dockerenv"
+	put proc/42/limits 'Max locked memory  65536  65536  bytes'
+	put proc/42/status 'CapEff:	0'
+	put proc/42/maps '7f00-7f01 r-xp 0 08:01 1   /venv/lib/libnccl.so.2.19.3'
+	printf 'NCCL_IB_TC=8\0' >"$R/proc/42/environ"
+	predict --pid 42
+	json '.nccl | [.version, .settings[0].value]' '["2.19.3","8"]'
+	finding memlock.low .severity fail
+	diagnose --pid 43
+	exits 2
+}
+
+@test "--pid on a live process" {
+	# shellcheck disable=SC2016 # the inner shell expands it
+	inside 'NCCL_IB_DISABLE=1 sleep 20 & until grep -q sleep /proc/$!/comm; do :; done; gdrctl nccl --pid $! --json; kill $!'
+	json '.nccl.transport | [.name, .setting.name]' '["Socket","NCCL_IB_DISABLE"]'
+}
