@@ -3,7 +3,8 @@
 
 JOBS := -j$(shell nproc)
 SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu rubbish ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1)
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu rubbish ioctl ioctl32 cuda/libcuda.so.1 verbs/libibverbs.so.1 \
+	gdrapi/libgdrapi.so.2)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -26,6 +27,8 @@ $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/gdrapi/libgdrapi.so.2: tests/mock/gdrapi.c ctl/sys/gdrapi.h ctl/sys/cuda.h
+	$(TEST_CC) $< -shared -fPIC -ldl
 $(B)/tests/verbs/libibverbs.so.1: $(wildcard tests/mock/verbs*)
 	$(TEST_CC) $(filter %.c,$^) -shared -fPIC
 

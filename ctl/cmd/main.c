@@ -3,10 +3,11 @@
 #include <stdio.h>
 
 #include "cmd/common.h"
+#include "cmd/report.h"
 
 static const struct command *const commands[] = {
 	&status_command, &topo_command, &test_command, &bw_command,
-	&lat_command,	 &ping_command, &rxe_command,
+	&lat_command,	 &ping_command, &rxe_command,  &report_command,
 };
 
 static int show_commands(void)

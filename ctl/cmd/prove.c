@@ -18,6 +18,10 @@
 #define HARMLESS_BYTES (4 * MIB)
 #define MEASURE_MS 1500
 #define MEASURE_MARGIN_MS 200
+#define DEFAULT_BYTES (4 * MIB)
+#define SMALLEST_DEFAULT_BYTES (64 * KIB)
+/* Queues are locked memory too. */
+#define QUEUE_ALLOWANCE_BYTES MIB
 
 struct job_list {
 	const struct evidence *evidence;
@@ -219,4 +223,23 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 	}
 	results_excuse(&all);
 	return all;
+}
+
+/* A low limit has its own finding; it should not hide whether the hardware works. */
+int64_t prove_default_bytes(const struct node *node)
+{
+	struct fact limit = process_memlock_bytes(&node->process);
+	int64_t bytes = DEFAULT_BYTES;
+
+	while (known(limit) && 2 * bytes + QUEUE_ALLOWANCE_BYTES > limit.num &&
+	       bytes > SMALLEST_DEFAULT_BYTES)
+		bytes /= 2;
+	return bytes;
+}
+
+int prove_exit_status(const results *list, const struct diagnosis *diagnosis)
+{
+	int status = results_count(list, OUTCOME_FAIL) ? EXIT_FAILED : exit_status(diagnosis);
+
+	return status || results_count(list, OUTCOME_PASS) ? status : EXIT_UNDECIDED;
 }

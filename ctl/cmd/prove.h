@@ -6,6 +6,8 @@
 #include "analysis/plan.h"
 #include "cmd/common.h"
 
+#define PROVE_TIMEOUT_S 30
+
 struct prove_options {
 	int64_t bytes, timeout_s;
 	bool force; /* use busy GPUs and ports too */
@@ -15,5 +17,7 @@ struct prove_options {
 
 results prove_paths(struct evidence *evidence, const test_paths *paths,
 		    const struct prove_options *options);
+int64_t prove_default_bytes(const struct node *node);
+int prove_exit_status(const results *list, const struct diagnosis *diagnosis);
 
 #endif

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/ceiling.h"
+#include "cmd/gdrcopy.h"
 #include "cmd/prove.h"
+#include "render/gdrcopy.h"
 #include "render/json.h"
 #include "render/run.h"
 #include "render/text.h"
 #include "util/units.h"
 
-#define DEFAULT_BYTES (4 * MIB)
-#define SMALLEST_DEFAULT_BYTES (64 * KIB)
-/* Queues are locked memory too. */
-#define QUEUE_ALLOWANCE_BYTES MIB
 static strings devices;
-static struct prove_options settings = { .timeout_s = 30, .threshold = SLOW_BELOW_PERCENT };
+static struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
+					 .threshold = SLOW_BELOW_PERCENT };
 
 static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE",
@@ -29,25 +28,13 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-/* A low limit has its own finding; it should not hide whether the hardware works. */
-static int64_t default_bytes(const struct node *node)
-{
-	struct fact limit = process_memlock_bytes(&node->process);
-	int64_t bytes = DEFAULT_BYTES;
-
-	while (known(limit) && 2 * bytes + QUEUE_ALLOWANCE_BYTES > limit.num &&
-	       bytes > SMALLEST_DEFAULT_BYTES)
-		bytes /= 2;
-	return bytes;
-}
-
 static int run(const strings *operands)
 {
 	struct evidence evidence = gather_evidence();
 	struct diagnosis *diagnosis;
 	rdma_ports only = { 0 };
 	test_paths paths;
-	int status;
+	gdrcopy_results gdrcopy;
 
 	list_each(name, &devices) {
 		rdma_ports found = find_ports(evidence.node, name);
@@ -56,9 +43,10 @@ static int run(const strings *operands)
 			list_add(&only, port);
 	}
 	if (!settings.bytes)
-		settings.bytes = default_bytes(evidence.node);
+		settings.bytes = prove_default_bytes(evidence.node);
 	paths = plan_tests(evidence.node, &evidence.routes, &only);
 	evidence.results = prove_paths(&evidence, &paths, &settings);
+	gdrcopy = check_gdrcopy(&evidence.routes, &only, &settings);
 	diagnosis = diagnose(&evidence);
 
 	if (common.json) {
@@ -66,15 +54,15 @@ static int run(const strings *operands)
 
 		json_add_diagnosis(report, evidence.node, diagnosis);
 		json_add_results(report, &evidence.results);
+		json_add_gdrcopy(report, &gdrcopy);
 		if (settings.bandwidth)
 			json_add_judgements(report, &evidence.judgements);
 		json_print(report);
 	} else {
 		print_results(&evidence.results, &evidence.judgements, diagnosis, common.verbose);
+		print_gdrcopy(&gdrcopy);
 	}
-	status = results_count(&evidence.results, OUTCOME_FAIL) ? EXIT_FAILED :
-								  exit_status(diagnosis);
-	return status || results_count(&evidence.results, OUTCOME_PASS) ? status : EXIT_UNDECIDED;
+	return prove_exit_status(&evidence.results, diagnosis);
 }
 
 const struct command test_command = {
@@ -86,7 +74,8 @@ const struct command test_command = {
 		       "peermem "
 		       "and by dma-buf. The destination is poisoned first and every byte is "
 		       "compared. "
-		       "The data stays inside the NIC: it does not cross the cable.",
+		       "The data stays inside the NIC: it does not cross the cable. Where gdrcopy "
+		       "is installed, it is checked too.",
 	.example = "sudo gdrctl test -d mlx5_0",
 	.options = { options, verbose_option, strict_option, report_options },
 	.run = run,

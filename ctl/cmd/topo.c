@@ -2,20 +2,26 @@
 #include "analysis/distance.h"
 #include "cmd/common.h"
 #include "render/json.h"
+#include "render/svg.h"
 #include "render/text.h"
 
-static bool tree;
+static bool tree, svg;
 
 static const struct option_spec options[] = {
 	{ "tree", .help = "show the PCI tree, with links and ACS", .flag = &tree },
+	{ "svg", .help = "print that tree as an SVG picture, with faulty hops marked",
+	  .flag = &svg },
 	{ 0 },
 };
 
 static int run(const strings *operands)
 {
-	const struct node *node = gather_evidence().node;
+	struct evidence evidence = gather_evidence();
+	const struct node *node = evidence.node;
 	struct topology topology = topology_build(node);
 
+	if (svg && common.json)
+		die(EXIT_USAGE, "--svg and --json do not go together");
 	if (unread(node->pci_list) && !node->pci.len)
 		die(EXIT_UNDECIDED, "cannot read /sys/bus/pci/devices: %s",
 		    fact_why(node->pci_list));
@@ -24,6 +30,8 @@ static int run(const strings *operands)
 
 		json_add_topology(report, node, &topology);
 		json_print(report);
+	} else if (svg) {
+		write_svg(stdout, node, diagnose(&evidence), NULL);
 	} else if (tree) {
 		print_tree(node);
 	} else {

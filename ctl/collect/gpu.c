@@ -1,40 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* GPUs and their drivers. No CUDA call is made. */
-#include <ctype.h>
-
+#include "collect/pci_names.h"
 #include "collect/sources.h"
-
-struct name_search {
-	char vendor[8], device[8];
-	bool in_vendor;
-	struct fact name;
-};
-
-static void take_name(char *line, void *data)
-{
-	struct name_search *search = data;
-
-	if (isxdigit((unsigned char)line[0]))
-		search->in_vendor = text_starts(line, search->vendor);
-	else if (search->in_vendor && text_starts(line, search->device))
-		search->name = fact_text(text_trim(line + strlen(search->device)));
-}
 
 /* What lspci would call it. */
 static struct fact database_name(const struct fs *fs, const struct node *node,
 				 const struct pci_dev *dev)
 {
-	struct name_search search = { 0 };
-
 	list_each(gpu, &node->gpus)
 		if (gpu->pci->vendor.num == dev->vendor.num &&
 		    gpu->pci->device.num == dev->device.num)
 			return gpu->model;
-	strcpy(search.vendor, fmt("%04x ", (uint16_t)dev->vendor.num));
-	strcpy(search.device, fmt("\t%04x ", (uint16_t)dev->device.num));
-	if (fs_each_line(fs, "/usr/share/misc/pci.ids", take_name, &search))
-		fs_each_line(fs, "/usr/share/hwdata/pci.ids", take_name, &search);
-	return search.name;
+	return collect_pci_name(fs, dev).device;
 }
 
 /* The window that peers reach: NVIDIA's second memory BAR, whatever its register; AMD's first. */

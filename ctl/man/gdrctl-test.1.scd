@@ -26,6 +26,15 @@ A way to register GPU memory that the node does not offer is a *skip* while the 
 Also skipped are GPUs that another process uses, GPUs that CUDA does not know (AMD's among them),
 iWARP ports, and devices without RC such as EFA. A pass on Soft-RoCE is no proof of GPUDirect.
 
+# GDRCOPY
+
+After the transfers, gdrcopy pins and maps 128 KiB of each GPU's memory, and the CPU copies to and
+from it. CUDA is the other end of both copies, and every byte is compared. This is a *skip* without
+_libgdrapi.so.2_ or _/dev/gdrdrv_, and on a GPU that another process uses.
+
+No NIC takes part, so the result is shown apart. It is no proof of RDMA, and neither the verdicts
+nor the exit status depend on it.
+
 # OPTIONS
 
 *-d*, *--ib-dev* _DEVICE_
@@ -63,6 +72,10 @@ Beside *verdict*, *module* and *findings*:
 	peermem or dmabuf), *op*, *result* (pass, fail or skip) and *verified_bytes*. A pass has
 	*gbps*, which is no benchmark; the others have *reason*. A failure has *step* and, where they
 	apply, *errno*, *completion_status* and *offset_bytes*.
+
+*gdrcopy*
+	One for each GPU: *gpu*, *result* and *verified_bytes*. A skip or a failure has *reason*, and
+	a failure has *step*: open, allocate, pin, map, copy or release.
 
 # EXAMPLE
 

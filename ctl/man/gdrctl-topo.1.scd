@@ -8,7 +8,7 @@ gdrctl-topo - show how far GPUs, RDMA NICs and NVMe drives are from each other
 
 # SYNOPSIS
 
-*gdrctl topo* [*--tree*] [*--json*] [*--gpu* _BDF_] [*--sysroot* _DIR_]
+*gdrctl topo* [*--tree* | *--svg*] [*--json*] [*--gpu* _BDF_] [*--sysroot* _DIR_]
 
 # DESCRIPTION
 
@@ -41,6 +41,11 @@ The exit status is 3 if a pair's class cannot be told.
 *--tree*
 	Show the PCI tree above those devices, with each link, payload size and ACS control. An idle
 	GPU lowers its link speed.
+
+*--svg*
+	Print that tree as an SVG picture: GPUs, NICs, drives, switches and link speeds. A function
+	that is the subject of a *warn* or *fail* finding of *gdrctl status* is outlined, with the hop
+	above it, and has the finding's id beneath it. Findings do not change the exit status.
 
 # JSON
 

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl test` as text: a row for each port and kind of memory. */
+#include "render/results.h"
+
 #include "render/run.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "util/units.h"
 
-static const char *result_cell(const struct result *result)
+const char *result_cell(const struct result *result)
 {
 	if (result->outcome == OUTCOME_FAIL)
 		return fmt("FAIL %s", step_name(result->fault.step));
 	return outcome_name(result->outcome);
 }
 
-static const char *path_name(const struct result *result)
+const char *result_path_name(const struct result *result)
 {
 	if (!result->route)
 		return result->port->name;
@@ -52,7 +54,7 @@ static void print_skips(const results *list)
 		list_each(other, list)
 			if (other->outcome == OUTCOME_SKIP &&
 			    text_is(other->reason, result->reason))
-				strings_add_once(&paths, path_name(other));
+				strings_add_once(&paths, result_path_name(other));
 		print_folded(stdout, "skip", 9,
 			     fmt("%s: %s", strings_brief(&paths, 4), result->reason));
 	}
@@ -60,7 +62,7 @@ static void print_skips(const results *list)
 		putchar('\n');
 }
 
-static const char *rdma_remark(const results *list)
+const char *results_rdma_remark(const results *list)
 {
 	if (!results_verify_rdma(list))
 		return "not verified";
@@ -68,6 +70,13 @@ static const char *rdma_remark(const results *list)
 		if (result->outcome == OUTCOME_PASS && !result->port->dev->software)
 			return "verified";
 	return "verified on a software device only";
+}
+
+const char *results_gpudirect_remark(const results *list)
+{
+	if (!results_verify_gpudirect(list))
+		return "not verified";
+	return fmt("verified on %s", text_count(results_verified_gpus(list), "GPU"));
 }
 
 void print_results(const results *list, const judgements *speeds, const struct diagnosis *diagnosis,
@@ -81,9 +90,5 @@ void print_results(const results *list, const judgements *speeds, const struct d
 		putchar('\n');
 	print_skips(list);
 	print_findings(stdout, diagnosis, verbose);
-	print_verdicts(diagnosis, rdma_remark(list),
-		       results_verify_gpudirect(list) ?
-			       fmt("verified on %s", text_count(results_verified_gpus(list), "GP"
-											     "U")) :
-			       "not verified");
+	print_verdicts(diagnosis, results_rdma_remark(list), results_gpudirect_remark(list));
 }

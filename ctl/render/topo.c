@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl topo` as text. */
+#include "render/topo.h"
+
 #include "render/cells.h"
 #include "render/terminal.h"
 #include "render/text.h"
@@ -23,8 +25,12 @@ static const char *verdict_cell(const struct pair *pair)
 	return pair->kernel->verdict == P2PDMA_UNKNOWN ? "?" : cell_p2pdma(pair->kernel->verdict);
 }
 
-/* Short headings, as nvidia-smi has them; each row gives the full name. */
-static strings short_names(const struct topology *topology)
+const char *topology_distance_cell(const struct topology *topology, size_t row, size_t column)
+{
+	return row == column ? "X" : distance_cell(pair_at(topology, row, column));
+}
+
+strings topology_short_names(const struct topology *topology)
 {
 	static const char *const prefixes[] = { "", "GPU", "NIC", "NVM" };
 	size_t seen[ARRAY_SIZE(prefixes)] = { 0 };
@@ -38,7 +44,7 @@ static strings short_names(const struct topology *topology)
 static void print_matrix(const struct topology *topology, cell_fn *cell)
 {
 	const size_t count = topology->ends.len, per_block = 13;
-	strings names = short_names(topology);
+	strings names = topology_short_names(topology);
 
 	for (size_t first = 0; first < count; first += per_block) {
 		strings columns = { names.at + first, MIN(per_block, count - first) };
@@ -69,7 +75,7 @@ static const char *software_note(const struct node *node, const struct pci_dev *
 static void print_key(const struct node *node, const struct topology *topology)
 {
 	struct table *table = table_new(" |PCI|>NUMA|DEVICE");
-	strings names = short_names(topology);
+	strings names = topology_short_names(topology);
 
 	for (size_t i = 0; i < names.len; i++) {
 		const struct pci_dev *dev = topology->ends.at[i];

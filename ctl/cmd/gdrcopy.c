@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/gdrcopy.h"
+
+#include "collect/activity.h"
+#include "mem/gdrcopy.h"
+#include "sys/watchdog.h"
+
+struct job_list {
+	routes gpus;
+	bool force;
+};
+
+static const char *why_skipped(const struct route *route, bool force)
+{
+	if (route->gpu->vendor != GPU_NVIDIA)
+		return "gdrcopy is for NVIDIA's GPUs";
+	if (route->fitness != GPU_FIT)
+		return route->peermem.why;
+	if (!force && gpu_in_use(route->gpu))
+		return "another process is using the GPU; --force tests it anyway";
+	return NULL;
+}
+
+/* Runs in the watched process. */
+static void run_gpu(size_t job, void *shared, void *data)
+{
+	const struct job_list *jobs = data;
+	const struct route *route = jobs->gpus.at[job];
+	struct gdrcopy_state *state = shared;
+	const char *why;
+
+	if (!gdrcopy_available(state))
+		return;
+	why = why_skipped(route, jobs->force);
+	if (why)
+		fault_unsupported(&state->fault, STEP_OPEN, why);
+	else
+		gdrcopy_run(route->gpu->pci->bdf, state);
+}
+
+static void lose_gpu(void *shared, int err, const char *why)
+{
+	struct gdrcopy_state *state = shared;
+
+	state->passed = false;
+	fault_set(&state->fault, STEP_OPEN, err, "%s", why);
+}
+
+static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrcopy_state *state)
+{
+	struct gdrcopy_result *result = pool_new(struct gdrcopy_result);
+	const struct fault *fault = &state->fault;
+
+	result->gpu = gpu;
+	if (state->passed) {
+		result->outcome = OUTCOME_PASS;
+		result->verified_bytes = GDRCOPY_BYTES;
+		return result;
+	}
+	result->reason = fault->err ? fmt("%s: %s", fault->text, errno_text(fault->err)) :
+				      fault->text;
+	if (!fault->unsupported) {
+		result->outcome = OUTCOME_FAIL;
+		result->step = gdrcopy_step_name(state->step);
+	}
+	return result;
+}
+
+static bool selected(const rdma_ports *only, const struct route *route)
+{
+	list_each(port, only)
+		if (port == route->port)
+			return true;
+	return !only->len;
+}
+
+gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
+			      const struct prove_options *options)
+{
+	struct job_list list = { .force = options->force };
+	struct watched_jobs jobs = {
+		.state_bytes = sizeof(struct gdrcopy_state),
+		.timeout_ns = options->timeout_s * NS_PER_S,
+		.run = run_gpu,
+		.lost = lose_gpu,
+		.data = &list,
+	};
+	const struct gdrcopy_state *states;
+	gdrcopy_results all = { 0 };
+
+	list_each(route, gpus)
+		if (selected(only, route))
+			list_add(&list.gpus, route);
+	jobs.count = list.gpus.len;
+	states = watchdog_run(&jobs);
+	for (size_t i = 0; i < list.gpus.len; i++)
+		list_add(&all, to_result(list.gpus.at[i]->gpu, &states[i]));
+	return all;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/report.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "analysis/distance.h"
+#include "cmd/gdrcopy.h"
+#include "collect/identity.h"
+#include "collect/pci_names.h"
+#include "render/json.h"
+#include "render/report.h"
+#include "sys/process.h"
+
+#define DEFAULT_FILE "report_gpu_direct_rdma.md"
+
+static const char *output;
+static bool with_tests, redacted;
+static struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S };
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "FILE",
+	  "write there: HTML if it ends in .html, standard output for - (" DEFAULT_FILE ")",
+	  .text = &output },
+	{ "test", .help = "also run the transfers and the gdrcopy check of gdrctl test",
+	  .flag = &with_tests },
+	{ "force", .help = "with --test, use GPUs that jobs are using too",
+	  .flag = &settings.force },
+	{ "redact", .help = "remove host names, addresses, serials and home directories",
+	  .flag = &redacted },
+	{ 0 },
+};
+
+static const char *date_now(void)
+{
+	const time_t now = time(NULL);
+	char text[32] = "";
+	struct tm parts;
+
+	if (gmtime_r(&now, &parts))
+		strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts);
+	return fmt("%s", text);
+}
+
+/* What only a report needs, and status should not wait for. */
+static void collect_extras(struct node_report *report)
+{
+	struct fs fs = FS_LIVE;
+	int ret = common.sysroot ? fs_open_root(&fs, common.sysroot) : 0;
+
+	if (ret)
+		die(EXIT_USAGE, "cannot open the sysroot %s: %s", common.sysroot, strerror(-ret));
+	report->names = collect_pci_names(&fs, report->node);
+	if (redacted)
+		report->redactor = collect_identity(&fs, report->node);
+	fs_close(&fs);
+}
+
+static void run_tests(struct evidence *evidence, struct node_report *report)
+{
+	const rdma_ports all = { 0 };
+	test_paths paths = plan_tests(evidence->node, &evidence->routes, &all);
+
+	settings.bytes = prove_default_bytes(evidence->node);
+	report->tested = true;
+	report->results = evidence->results = prove_paths(evidence, &paths, &settings);
+	report->gdrcopy = check_gdrcopy(&evidence->routes, &all, &settings);
+}
+
+static bool wants_html(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+
+	return suffix && (!strcasecmp(suffix, ".html") || !strcasecmp(suffix, ".htm"));
+}
+
+static void save(const struct document *doc, const char *path)
+{
+	char *data = NULL;
+	size_t len = 0;
+	FILE *memory = open_memstream(&data, &len);
+	int ret = -ENOMEM;
+
+	if (memory) {
+		bool whole;
+
+		(wants_html(path) ? write_html : write_markdown)(memory, doc);
+		whole = !ferror(memory);
+		if (!fclose(memory) && whole)
+			ret = file_replace(path, data, len);
+	}
+	free(data);
+	if (ret)
+		die(EXIT_USAGE, "cannot write %s: %s", path, strerror(-ret));
+}
+
+static void deliver(const struct node_report *report)
+{
+	const char *path = output ? output : common.json ? "-" : DEFAULT_FILE;
+	const struct document doc = report_document(report);
+	bool to_file = !text_is(path, "-");
+
+	if (to_file)
+		save(&doc, path);
+	if (common.json)
+		json_print(report_json(report));
+	else if (!to_file)
+		write_markdown(stdout, &doc);
+	else if (!text_is(path, "/dev/stdout"))
+		printf("Wrote %s. GPUDirect RDMA: %s%s\n", text_safe(path),
+		       conclusion_name(report->diagnosis->gpudirect),
+		       node_simulates_rdma(report->node) ? " (RDMA here is a simulation)" : "");
+}
+
+static int run(const strings *operands)
+{
+	struct node_report report = { .date = date_now() };
+	struct evidence evidence;
+
+	if (with_tests && common.sysroot)
+		die(EXIT_USAGE, "--test moves data on this node, so it does not go with --sysroot");
+	if (settings.force && !with_tests)
+		die(EXIT_USAGE, "--force only goes with --test");
+	if (output && !*output)
+		die(EXIT_USAGE, "-o takes a file name, or - for standard output");
+	evidence = gather_evidence();
+	report.node = evidence.node;
+	report.routes = evidence.routes;
+	report.topology = topology_build(evidence.node);
+	collect_extras(&report);
+	if (with_tests)
+		run_tests(&evidence, &report);
+	report.diagnosis = diagnose(&evidence);
+	deliver(&report);
+	return with_tests ? prove_exit_status(&report.results, report.diagnosis) :
+			    exit_status(report.diagnosis);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "write the diagnosis as a Markdown or HTML document to hand to someone",
+	.description = "Writes the conclusion, the findings, system and driver versions, GPUs and "
+		       "NICs, the "
+		       "topology and each RDMA device to one file. The HTML page also has a "
+		       "picture of the "
+		       "PCIe tree. Without --test it only reads.",
+	.example = "sudo gdrctl report --test --redact -o node.html",
+	.options = { options, strict_option, report_options, passive_options },
+	.run = run,
+};

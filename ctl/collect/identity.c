@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/identity.h"
+
+#include "collect/sources.h"
+#include "util/units.h"
+
+/* The accounts below it, and nobody's, have homes such as /bin and /var/lib. */
+#define FIRST_USER_ID 1000
+#define NOBODY_ID 65534
+
+static void add_text(strings *list, const char *text)
+{
+	if (text && *text)
+		strings_add_once(list, text);
+}
+
+/* Takes "name:port" too. An address is left to be found by its shape. */
+static void add_host(struct redactor *redactor, const char *name)
+{
+	const char *dot;
+
+	if (!name || !name[strspn(name, "0123456789.:")] || strchr(name, ':') != strrchr(name, ':'))
+		return;
+	name = text_copy(name, strcspn(name, ":"));
+	dot = strchr(name, '.');
+	add_text(&redactor->hosts, name);
+	if (dot)
+		add_text(&redactor->hosts, text_copy(name, dot - name));
+	if (dot && strchr(dot + 1, '.'))
+		add_text(&redactor->hosts, dot + 1);
+}
+
+static void add_home(struct redactor *redactor, const char *dir)
+{
+	if (!text_starts(dir, "/") || text_is(dir, "/") || text_is(dir, "/root"))
+		return;
+	add_text(&redactor->homes, text_copy(dir, strlen(dir) - text_ends(dir, "/")));
+}
+
+static void take_account(char *line, void *data)
+{
+	char *fields[6] = { 0 };
+	int64_t id;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		fields[i] = strsep(&line, ":");
+	if (fields[5] && number_parse(fields[2], 10, &id) && id >= FIRST_USER_ID && id != NOBODY_ID)
+		add_home(data, fields[5]);
+}
+
+struct redactor *collect_identity(const struct fs *fs, const struct node *node)
+{
+	static const char *const host_variables[] = { "HOSTNAME", "MASTER_ADDR", "NCCL_COMM_ID",
+						      "SLURMD_NODENAME" };
+	static const char *const serials[] = { "product_serial", "board_serial", "chassis_serial" };
+	struct redactor *redactor = pool_new(struct redactor);
+
+	add_host(redactor, node->system.hostname.text);
+	add_host(redactor, read_text(fs, "/etc", "hostname").text);
+	for (size_t i = 0; i < ARRAY_SIZE(host_variables); i++)
+		add_host(redactor, process_getenv(&node->process, host_variables[i]));
+
+	add_home(redactor, process_getenv(&node->process, "HOME"));
+	fs_each_line(fs, "/etc/passwd", take_account, redactor);
+
+	for (size_t i = 0; i < ARRAY_SIZE(serials); i++) {
+		const char *serial = read_text(fs, "/sys/class/dmi/id", serials[i]).text;
+
+		/* Firmware without one says "0" or "N/A". */
+		if (serial && strlen(serial) > 3)
+			add_text(&redactor->serials, serial);
+	}
+
+	add_text(&redactor->versions, node->system.release.text);
+	list_each(dev, &node->rdma)
+		if (text_has(dev->firmware.text, "."))
+			add_text(&redactor->versions, dev->firmware.text);
+	return redactor;
+}

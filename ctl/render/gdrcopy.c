@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/gdrcopy.h"
+
+#include "render/json.h"
+#include "render/terminal.h"
+#include "util/units.h"
+
+static const char *detail(const struct gdrcopy_result *result)
+{
+	if (result->outcome == OUTCOME_PASS)
+		return fmt("pinned, mapped and copied %s each way",
+			   size_text(result->verified_bytes));
+	return result->step ? fmt("%s: %s", result->step, result->reason) : result->reason;
+}
+
+strings gdrcopy_lines(const gdrcopy_results *list)
+{
+	strings lines = { 0 };
+
+	list_each(result, list) {
+		strings gpus = { 0 };
+
+		list_each(other, list)
+			if (text_is(detail(other), detail(result)))
+				list_add(&gpus, other->gpu->pci->label);
+		strings_add_once(&lines, fmt("%s on %s: %s",
+					     result->outcome == OUTCOME_FAIL ?
+						     "FAIL" :
+						     outcome_name(result->outcome),
+					     strings_join(&gpus, ", "), detail(result)));
+	}
+	return lines;
+}
+
+void print_gdrcopy(const gdrcopy_results *list)
+{
+	strings lines = gdrcopy_lines(list);
+
+	if (lines.len)
+		puts("\ngdrcopy, which uses no NIC and bears on neither verdict:");
+	list_each(line, &lines)
+		print_folded(stdout, "", 2, line);
+}
+
+void json_add_gdrcopy(json_t *report, const gdrcopy_results *list)
+{
+	json_t *array = json_array();
+
+	list_each(result, list) {
+		json_t *object = json_pack("{ss ss sI}", "gpu", result->gpu->pci->bdf, "result",
+					   outcome_name(result->outcome), "verified_bytes",
+					   (json_int_t)result->verified_bytes);
+
+		if (result->reason)
+			json_object_set_new(object, "reason", json_text(result->reason));
+		if (result->step)
+			json_object_set_new(object, "step", json_string(result->step));
+		json_array_append_new(array, object);
+	}
+	json_object_set_new(report, "gdrcopy", array);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The words for transfers' results, for every format that shows them. */
+#ifndef RENDER_RESULTS_H
+#define RENDER_RESULTS_H
+
+#include "model/result.h"
+
+/* "pass", "FAIL register" */
+const char *result_cell(const struct result *result);
+/* "GPU0 via mlx5_0/1" */
+const char *result_path_name(const struct result *result);
+/* What the transfers add to each verdict: "verified on 2 GPUs". */
+const char *results_rdma_remark(const results *list);
+const char *results_gpudirect_remark(const results *list);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The PCIe tree as a picture. */
+#ifndef RENDER_SVG_H
+#define RENDER_SVG_H
+
+#include <stdio.h>
+
+#include "model/finding.h"
+#include "model/node.h"
+#include "util/redact.h"
+
+/* @raw made safe for an element or a quoted attribute, in HTML too. */
+const char *xml_text(const char *raw);
+/* A file of its own, or part of a page. @redactor may be NULL. */
+void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis,
+	       struct redactor *redactor);
+
+#endif

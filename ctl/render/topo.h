@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The topology matrix, for every format that shows it. */
+#ifndef RENDER_TOPO_H
+#define RENDER_TOPO_H
+
+#include "model/route.h"
+
+/* Short headings, as nvidia-smi has them: one for each end. */
+strings topology_short_names(const struct topology *topology);
+const char *topology_distance_cell(const struct topology *topology, size_t row, size_t column);
+
+#endif

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/redact.h"
+
+#include <ctype.h>
+#include <regex.h>
+
+#define HEX "[0-9a-f]"
+#define OCTET "(25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
+#define IPV4 OCTET "(\\." OCTET "){3}"
+#define GROUP HEX "{1,4}"
+#define GROUPS "(" GROUP "(:" GROUP ")*)"
+#define START "(^|[^0-9a-z])"
+#define NAME "[^][/[:space:]'\"`:,;()]+"
+
+/* The second group of each is what goes. Where they overlap, the later one names it. */
+static const struct shape {
+	const char *kind, *pattern;
+	bool numbered;
+} shapes[] = {
+	{ "guid", START "(" HEX "{4}(:" HEX "{4}){3})", true },
+	/* Also the names that udev makes of a MAC or a GUID: enx0c42a1000001. */
+	{ "guid", "(^|[^0-9a-z]|x)(" HEX "{12,})", true },
+	{ "address", "(^|[^0-9.]|[^0-9]\\.)(" IPV4 ")", true },
+	{ "address", START "(" GROUP "(:" GROUP "){7}|" GROUP "(:" GROUP "){5}:" IPV4 ")", true },
+	{ "address", START "(" GROUPS "::" GROUPS "?|::" GROUPS "|::ffff:" IPV4 ")", true },
+	{ "address", START "(" HEX "{2}([:-]" HEX "{2}){5,})", true },
+	{ "serial", "(^|[^0-9a-f])(" HEX "{8}(-" HEX "{4}){3}-" HEX "{12})", true },
+	{ "serial", "(serial[ _]number[:= ]+|serial ?[:=] *)([0-9a-z_-]+)" },
+	{ "lid", "(\\b[ds]?lids?[:= ]+|_lid[:= ]+|\\blid is )(0x" HEX "+|[0-9]+)" },
+	{ "user", "(/home[0-9s]?/|/users/)(" NAME ")" },
+};
+
+/* For each byte of a text, the shape that covers it. */
+typedef const struct shape **marks;
+
+static void mark(marks covered, size_t from, size_t to, const struct shape *shape)
+{
+	while (from < to)
+		covered[from++] = shape;
+}
+
+static void mark_shape(marks covered, const char *text, size_t index)
+{
+	static regex_t compiled[ARRAY_SIZE(shapes)];
+	static bool ready[ARRAY_SIZE(shapes)];
+	regmatch_t match[3];
+
+	/* Only lack of memory fails it, and going on would publish what was to be hidden. */
+	if (!ready[index] &&
+	    regcomp(&compiled[index], shapes[index].pattern, REG_EXTENDED | REG_ICASE))
+		abort();
+	ready[index] = true;
+	for (size_t at = 0;
+	     !regexec(&compiled[index], text + at, ARRAY_SIZE(match), match, at ? REG_NOTBOL : 0);
+	     at += match[2].rm_eo)
+		mark(covered, at + match[2].rm_so, at + match[2].rm_eo, &shapes[index]);
+}
+
+static bool in_word(char c)
+{
+	return isalnum((unsigned char)c);
+}
+
+static void mark_words(marks covered, const char *text, const strings *words,
+		       const struct shape *shape)
+{
+	list_each(word, words) {
+		size_t len = strlen(word);
+
+		for (const char *at = text; len && (at = strstr(at, word)); at++)
+			if ((at == text || !in_word(at[-1]) || !in_word(*word)) &&
+			    !in_word(at[len]))
+				mark(covered, at - text, at - text + len, shape);
+	}
+}
+
+static const char *stand_in(struct redactor *redactor, const struct shape *shape, const char *value)
+{
+	const char *entry = fmt("%s %s", shape->kind, value);
+	size_t number = 0;
+
+	if (!shape->numbered)
+		return fmt("[%s]", shape->kind);
+	strings_add_once(&redactor->seen, entry);
+	list_each(seen, &redactor->seen) {
+		number += text_starts(seen, shape->kind);
+		if (text_is(seen, entry))
+			break;
+	}
+	return fmt("[%s-%zu]", shape->kind, number);
+}
+
+const char *redact(struct redactor *redactor, const char *text)
+{
+	static const struct shape host = { "host" }, home = { "home" }, serial = { "serial" };
+	strings pieces = { 0 };
+	marks covered;
+
+	if (!redactor || !text)
+		return text;
+	/* Everything is found in the original, so that no replacement hides another match. */
+	covered = pool_alloc((strlen(text) + 1) * sizeof(void *));
+	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++)
+		mark_shape(covered, text, i);
+	mark_words(covered, text, &redactor->versions, NULL);
+	mark_words(covered, text, &redactor->serials, &serial);
+	mark_words(covered, text, &redactor->hosts, &host);
+	mark_words(covered, text, &redactor->homes, &home);
+
+	for (size_t from = 0, to = 0; text[from]; from = to) {
+		const char *piece;
+
+		while (text[to] && !covered[to] == !covered[from])
+			to++;
+		piece = text_copy(text + from, to - from);
+		list_add(&pieces, covered[from] ? stand_in(redactor, covered[from], piece) : piece);
+	}
+	return strings_join(&pieces, "");
+}

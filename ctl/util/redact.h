@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Takes what identifies a site or a person out of text. */
+#ifndef UTIL_REDACT_H
+#define UTIL_REDACT_H
+
+#include "util/text.h"
+
+/* Addresses, GUIDs and the like are known by their shape; names have to be listed. */
+struct redactor {
+	strings hosts, homes, serials;
+	strings versions; /* kept, although they may look like an IPv4 address */
+	strings seen; /* what has been replaced, so that the same value gets the same number */
+};
+
+/* "10.0.0.1 on gpu7" becomes "[address-1] on [host]". NULL for either gives @text back. */
+const char *redact(struct redactor *redactor, const char *text);
+
+#endif

@@ -1,0 +1,256 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl report`, `topo --svg`, and the gdrcopy check on a stand-in library.
+
+load node
+
+markdown() {
+	replay report -o - "$@"
+}
+
+# page [OPTION...]: leaves the HTML in $output.
+page() {
+	replay report -o "$R/page.html" "$@"
+	output=$(<"$R/page.html")
+}
+
+install_gdrcopy() {
+	cp "$BUILD/tests/gdrapi/libgdrapi.so.2" "$R/$LIBDIR"
+	put dev/gdrdrv
+}
+
+# The outlined boxes of the picture in $output, as "ADDRESS:SEVERITY".
+marked() {
+	local got
+
+	got=$(sed -n '/^<g><title>/{N;s/^<g><title>\([^ ]*\) .*class="[a-z]* \(warn\|fail\)".*/\1:\2/p}' <<<"$output" | xargs)
+	[ "$got" = "$*" ] || mismatch "marked: '$got', not '$*'"
+}
+
+@test "the default file describes the node" {
+	put usr/share/misc/pci.ids '10de  NVIDIA Corporation' $'\t2330  GH100 [H100 SXM5 80GB]' \
+		'15b3  Mellanox Technologies' $'\t2330  Another' 'C 02  Network controller' \
+		$'\t07  Infiniband controller' 'C 03  Display controller' $'\t02  3D controller'
+	cd "$BATS_TEST_TMPDIR"
+	replay report
+	exits 0
+	says 'Wrote report_gpu_direct_rdma.md. GPUDirect RDMA: yes'
+	output=$(<report_gpu_direct_rdma.md)
+	[[ $output =~ Made\ on\ 20[0-9-]{8}T[0-9:]{8}Z ]]
+	says '**GPUDirect RDMA: yes**'
+	says '| Kernel | 6.8.0-1-test |'
+	says '| NVIDIA driver | 570.172.08 (open) |'
+	says '0001:03:00.0 3D controller: NVIDIA Corporation GH100 [H100 SXM5 80GB]'
+	says '0000:04:00.0 Infiniband controller: Mellanox Technologies Device 1021'
+	says '| GPU1 | 0001:03:00.0 | NVIDIA H100 | nvidia | 128 GiB | 32 GT/s x16 | mlx5_1 | PIX | yes | yes |'
+	says '| GPU0 | X | NODE | PIX | NODE |'
+	says 'hca_id: mlx5_1 transport: InfiniBand (0) fw_ver: 28.43.1014 node_guid: unknown'
+	says 'state: PORT_ACTIVE (4)'
+	says 'sm_lid: 1 port_lid: 17 link_layer: InfiniBand'
+	never_says simulation
+	never_says '## Transfers'
+}
+
+@test "each verdict has its conclusion and exit status" {
+	set_acs 0000:02:01.0 0x1d
+	markdown
+	exits 0
+	says '**GPUDirect RDMA: yes, but degraded**'
+	says '### warn: pcie.acs-redirect'
+	markdown --strict
+	exits 1
+	memlock 65536 65536
+	markdown
+	exits 1
+	says '**GPUDirect RDMA: needs configuration**'
+	rm "$R/proc/self/limits"
+	markdown
+	exits 3
+	says '**GPUDirect RDMA: unknown**'
+	memlock unlimited unlimited
+	rm "$R"/sys/bus/pci/devices/*:03:00.0
+	markdown
+	says '**GPUDirect RDMA: no**'
+}
+
+@test "Soft-RoCE is called a simulation" {
+	put sys/class/infiniband/mlx5_0/parent eth0
+	markdown
+	says 'Some devices are a simulation: mlx5_0.'
+	remove_nic 1
+	markdown
+	says 'This is a simulation'
+	replay report --json
+	json .simulation true
+}
+
+@test "--json writes a document only where -o names one" {
+	cd "$BATS_TEST_TMPDIR"
+	replay report --json
+	json '[.schema, .conclusion, .simulation, (.pairs | length), has("results")]' '[1,"yes",false,6,false]'
+	json '.lspci[0]' '{"pci":"0000:03:00.0","name":"Class 0302: Device 10de:2330"}'
+	[ ! -e report_gpu_direct_rdma.md ]
+	replay report --json -o both.md
+	verdicts ready ready
+	grep -q '^# GPUDirect RDMA report' both.md
+}
+
+@test "a write that fails leaves the old file" {
+	put old/report.md before
+	run bash -c "trap '' XFSZ; ulimit -f 1; '$GDRCTL' report --sysroot '$R' -o '$R/old/report.md'"
+	exits 2
+	says 'cannot write'
+	[ "$(cat "$R"/old/*)" = before ]
+}
+
+@test "options that do not go together are refused" {
+	markdown --test
+	exits 2
+	says 'does not go with --sysroot'
+	markdown --force
+	exits 2
+	replay topo --svg --json
+	exits 2
+}
+
+@test "the picture has every link, and marks only the faulty hops" {
+	replay topo --svg
+	exits 0
+	marked
+	[ "$(grep -c '>32 GT/s x16<' <<<"$output")" = 6 ]
+	[ "$(grep -c '<rect.*class="switch"' <<<"$output")" = 2 ]
+	set_acs 0001:02:01.0 0x1d
+	set_link 0001:03:00.0 1 16
+	replay topo --svg
+	marked 0001:02:01.0:warn
+	says '>pcie.acs-redirect<'
+	says '>2.5 GT/s x16<'
+	says '>of 32 GT/s x16<'
+	page
+	marked 0001:02:01.0:warn
+	never_says 'src='
+	never_says 'href='
+}
+
+@test "a finding on a port marks its NIC" {
+	remove_nic 1
+	port_state mlx5_0 '2: INIT' '5: LinkUp'
+	replay topo --svg
+	says 'class="nic fail"'
+}
+
+@test "text from the node stays text" {
+	put proc/driver/nvidia/gpus/0000:03:00.0/information $'Model: <script>&"|*a*\e\xff' 'Device Minor: 0'
+	put sys/class/dmi/id/product_name '[x](http://y) _z_'
+	put sys/class/infiniband/mlx5_0/fw_ver 1 '```' '</pre>'
+	markdown
+	says '| \<script\>\&"\|\*a\*\\x1b\\xff |'
+	says '| \[x\](http\://y) \_z\_ |'
+	says '`````` hca_id: mlx5_0'
+	says '1\x0a```\x0a</pre>'
+	page
+	says '<td>&lt;script&gt;&amp;&#34;|*a*\x1b\xff</td>'
+	says '\x0a&lt;/pre&gt;'
+	never_says '<script'
+	replay topo --svg
+	says 'GPU0 &lt;script&gt;&amp;&#34;'
+	never_says '<script'
+}
+
+@test "--redact leaves no identifier in any format" {
+	local format secret
+	local -a secrets=(kestrel lab.example 10.20.30.40 fe80: 0200:0000:0000:1001 0c:42:a1 enx0c42a1aabbcc
+		alice bob SN77123 2001:db8)
+	put proc/sys/kernel/hostname kestrel.lab.example
+	put sys/class/dmi/id/product_serial SN77123
+	put sys/class/dmi/id/product_name 'kestrel SN77123 0c:42:a1:00:00:01 /home/alice/x /nfs/u/bob/y 2001:db8::1.'
+	environment HOME=/nfs/u/bob
+	roce 0 10.20.30.40
+	gid mlx5_0 3 'RoCE v2' 0000:0000:0000:0000:0000:ffff:0a14:1e28 enx0c42a1aabbcc
+	markdown
+	for secret in kestrel 10.20.30.40 fe80: 0200:0000:0000:1001 alice; do
+		says "$secret"
+	done
+	for format in markdown page 'replay report --json'; do
+		$format --redact
+		for secret in "${secrets[@]}"; do
+			never_says "$secret"
+		done
+		says 0000:03:00.0
+		says 28.43.1014
+	done
+	json '[.devices[].ports[].lid]' '[null,null]'
+	json '[.devices[0].ports[0].gids[].address] | unique | length' 2
+	page --redact
+	says '[host] [serial] [address-1] /home/[user]/x [home]/y [address-2].'
+	says 'sm_lid: [lid] port_lid: [lid]'
+}
+
+@test "--redact reaches into findings, and spares what scripts read" {
+	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/ibx0002c90300aabbcc"
+	put sys/class/infiniband_verbs/uverbs0/ibdev ibx0002c90300aabbcc
+	remove_nic 1
+	port_state ibx0002c90300aabbcc '2: INIT' '5: LinkUp'
+	put proc/sys/kernel/osrelease 5.15.153.1-test
+	replay report --json --redact
+	never_says 0002c90300aabbcc
+	json '[.findings[].subjects[] | select(startswith("ibx"))] | unique' '["ibx[guid-1]/1"]'
+	json '[.findings[].scope | select(contains("["))]' '[]'
+	json '[.system.hostname, .system.kernel]' '["[host]","5.15.153.1-test"]'
+	markdown --redact
+	says 'On: ibx\[guid-1\]/1'
+	never_says 0002c90300aabbcc
+}
+
+@test "--test adds the transfers and gdrcopy" {
+	install_gdrcopy
+	live report --test -o -
+	exits 0
+	says '**GPUDirect RDMA: yes (verified on 2 GPUs)**'
+	says '| mlx5_1/1 | GPU1 | dmabuf | pass | pass | pass | 12 MiB |'
+	says 'pass on GPU0, GPU1: pinned, mapped and copied 128 KiB each way'
+	MOCK_VERBS_FAULT=flip live report --test --json
+	exits 1
+	json '[.conclusion, .verified.gpudirect, .gdrcopy[0].result]' '["needs configuration",false,"pass"]'
+}
+
+@test "gdrcopy is skipped without its library or its device" {
+	live test --json
+	exits 0
+	json '[.gdrcopy[].result]' '["skip","skip"]'
+	install_gdrcopy
+	rm "$R/dev/gdrdrv"
+	live test -d mlx5_1 --json
+	json '[.gdrcopy[] | [.gpu, .result, .reason]]' '[["0001:03:00.0","skip","/dev/gdrdrv: No such file or directory"]]'
+}
+
+@test "gdrcopy's failures name their step and change no verdict" {
+	local fault
+	install_gdrcopy
+	for fault in open:open pin:pin map:map drop:copy flip:copy unpin:release hang:pin; do
+		MOCK_GDRAPI_FAULT=${fault%:*} live test -d mlx5_0 -s 64K --timeout 2 --json
+		exits 0
+		verdicts ready ready
+		json '[.gdrcopy[] | [.result, .step, .verified_bytes]]' "[[\"fail\",\"${fault#*:}\",0]]"
+	done
+	MOCK_GDRAPI_FAULT=flip MOCK_CUDA_LOG=$R/calls live test -d mlx5_0
+	says 'FAIL on GPU0: copy:'
+	says 'offset 1000'
+	[ "$(grep ^gdr_ "$R/calls" | xargs)" = 'gdr_open gdr_pin gdr_map gdr_unmap gdr_unpin gdr_close' ]
+}
+
+@test "gdrcopy leaves a busy GPU alone without --force" {
+	install_gdrcopy
+	cat >"$R/busy" <<-EOF
+		#!/bin/bash
+		sleep 20 </dev/nvidia0 4</dev/nvidia-uvm >/dev/null 2>&1 3>&- &
+		until [ -e /proc/\$!/fd/4 ]; do :; done
+		"$GDRCTL" "\$@"
+		kill \$!
+	EOF
+	chmod +x "$R/busy"
+	GDRCTL=$R/busy live report --test --json
+	json '[.gdrcopy[].result]' '["skip","pass"]'
+	GDRCTL=$R/busy live report --test --force --json
+	json '[.gdrcopy[].result]' '["pass","pass"]'
+}
