@@ -21,23 +21,23 @@ enum {
 	TITLE_CHARS = 30,
 };
 
-static const char style[] = "<style>\n"
-			    ".pcie text { font: 11px sans-serif; fill: #1f2328; }\n"
-			    ".pcie .name { font-weight: bold; }\n"
-			    ".pcie .small { font-size: 10px; fill: #57606a; }\n"
-			    ".pcie rect { fill: #fff; stroke: #8c959f; }\n"
-			    ".pcie path { fill: none; stroke: #8c959f; stroke-width: 1.5; }\n"
-			    ".pcie .paper { stroke: none; }\n"
-			    ".pcie .switch { fill: #eef1f4; stroke: #d0d7de; }\n"
-			    ".pcie .host { fill: #d8dee4; } .pcie .gpu { fill: #dafbe1; }\n"
-			    ".pcie .nic { fill: #ddf4ff; } .pcie .nvme { fill: #f3e8ff; }\n"
-			    ".pcie rect.warn, .pcie path.warn { stroke: #d97706; stroke-width: 3; "
-			    "}\n"
-			    ".pcie rect.fail, .pcie path.fail { stroke: #cf222e; stroke-width: 3; "
-			    "}\n"
-			    ".pcie text.warn { fill: #8a5a00; } .pcie text.fail { fill: #b3202c; "
-			    "}\n"
-			    "</style>\n";
+/* clang-format off */
+static const char style[] =
+	"<style>\n"
+	".pcie text { font: 11px sans-serif; fill: #1f2328; }\n"
+	".pcie .name { font-weight: bold; }\n"
+	".pcie .small { font-size: 10px; fill: #57606a; }\n"
+	".pcie rect { fill: #fff; stroke: #8c959f; }\n"
+	".pcie path { fill: none; stroke: #8c959f; stroke-width: 1.5; }\n"
+	".pcie .paper { stroke: none; }\n"
+	".pcie .switch { fill: #eef1f4; stroke: #d0d7de; }\n"
+	".pcie .host { fill: #d8dee4; } .pcie .gpu { fill: #dafbe1; }\n"
+	".pcie .nic { fill: #ddf4ff; } .pcie .nvme { fill: #f3e8ff; }\n"
+	".pcie rect.warn, .pcie path.warn { stroke: #d97706; stroke-width: 3; }\n"
+	".pcie rect.fail, .pcie path.fail { stroke: #cf222e; stroke-width: 3; }\n"
+	".pcie text.warn { fill: #8a5a00; } .pcie text.fail { fill: #b3202c; }\n"
+	"</style>\n";
+/* clang-format on */
 
 /* A function, or a host bridge. */
 struct box {

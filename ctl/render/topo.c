@@ -43,8 +43,8 @@ strings topology_short_names(const struct topology *topology)
 
 static void print_matrix(const struct topology *topology, cell_fn *cell)
 {
-	const size_t count = topology->ends.len, per_block = 13;
 	strings names = topology_short_names(topology);
+	const size_t count = names.len, per_block = 13;
 
 	for (size_t first = 0; first < count; first += per_block) {
 		strings columns = { names.at + first, MIN(per_block, count - first) };
