@@ -66,11 +66,12 @@ unpack() {
 		for bdf in $(lspci -F "$dump" -d '*:*' -D | cut -d' ' -f1); do
 			want=$(lspci -F "$dump" -vvv -s "$bdf" 2>/dev/null | tr -d '\n')
 			[[ $want =~ DevCtl:.*MaxPayload\ ([0-9]+)\ bytes,\ MaxReadReq.*LnkSta:.Speed\ ([0-9.]+)GT/s[^,]*,\ Width\ x([0-9]+) ]] || continue
+			link=${BASH_REMATCH[*]:1}
 			printf %b "$(lspci -F "$dump" -xxxx -s "$bdf" | sed -n 's/^[0-9a-f]*: //p' | tr '\n' ' ' | sed 's/\([0-9a-f]\{2\}\) /\\x\1/g')" \
 				>"$R/sys/bus/pci/devices/0000:03:00.0/config"
 			replay topo --json
 			output=$(jq '.functions[] | select(.pci == "0000:03:00.0")' <<<"$output")
-			json '"\(.payload_bytes) \(.speed_mts / 1000) \(.width)"' "${BASH_REMATCH[*]:1}"
+			json '"\(.payload_bytes) \(.speed_mts / 1000) \(.width)"' "$link"
 			if [[ $want =~ ACSCtl:.SrcValid(.)\ TransBlk.\ ReqRedir(.)\ CmpltRedir(.) ]]; then
 				json '.acs as $acs | [("SV", "RR", "CR") as $bit | if $acs | contains($bit) then "+" else "-" end] | join(" ")' "${BASH_REMATCH[*]:1}"
 			else

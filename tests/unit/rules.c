@@ -6,7 +6,9 @@
 
 static int severity_of(const struct evidence *evidence, const char *id)
 {
-	list_each(finding, &diagnose(evidence)->findings)
+	const struct diagnosis *diagnosis = diagnose(evidence);
+
+	list_each(finding, &diagnosis->findings)
 		if (text_is(finding->id, id))
 			return finding->severity;
 	return -1;
