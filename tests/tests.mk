@@ -60,6 +60,7 @@ test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
 lint:
 	@tests/deps build lab test lint
 	@tests/vm/lab build 6.12
+	@tests/vm/lab checkpatch 6.12
 	@$(MAKE) -s lint-sources
 
 .PHONY: lint-sources

@@ -272,7 +272,11 @@ static void add_findings(struct document *doc, const struct diagnosis *diagnosis
 					       COLOUR_BAD };
 
 	document_add(doc, BLOCK_SECTION, "Findings");
-	if (!diagnosis->findings.len)
+	if (diagnosis->silenced.len)
+		add_paragraph(doc, fmt("%s silenced: %s",
+				       text_count(diagnosis->silenced.len, "finding"),
+				       strings_join(&diagnosis->silenced, ", ")));
+	else if (!diagnosis->findings.len)
 		add_paragraph(doc, "None.");
 	list_each(f, &diagnosis->findings) {
 		const char *heading = fmt("%s: %s (%s)", severity_name(f->severity), f->id,

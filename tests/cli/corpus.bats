@@ -73,6 +73,7 @@ unpack() {
 			output=$(jq '.functions[] | select(.pci == "0000:03:00.0")' <<<"$output")
 			json '"\(.payload_bytes) \(.speed_mts / 1000) \(.width)"' "$link"
 			if [[ $want =~ ACSCtl:.SrcValid(.)\ TransBlk.\ ReqRedir(.)\ CmpltRedir(.) ]]; then
+				# shellcheck disable=SC2016 # jq's variables
 				json '.acs as $acs | [("SV", "RR", "CR") as $bit | if $acs | contains($bit) then "+" else "-" end] | join(" ")' "${BASH_REMATCH[*]:1}"
 			else
 				json '.acs == "absent" or .acs == "unknown"' true

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fs.h>
 
-void probe(struct file_operations *fops)
-{
-	fops->compat_ioctl = compat_ptr_ioctl;
-}
+const struct file_operations probe = { .compat_ioctl = compat_ptr_ioctl };

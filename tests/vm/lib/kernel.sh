@@ -65,6 +65,20 @@ kernel_compile() {
 	cp "$root$src/include/config/kernel.release" "$dir/release"
 }
 
+# Debian ships checkpatch only in the kernel's source. Leaves it in $CACHE/checkpatch.
+kernel_checkpatch() {
+	local root=$CACHE/root-bookworm dir=$CACHE/checkpatch
+
+	[ ! -e "$dir" ] || return 0
+	echo "lab: fetching checkpatch"
+	root_prepare bookworm
+	root_install "$root" linux-source-6.12
+	mkdir -p "$dir.new"
+	tar -C "$dir.new" --strip-components=2 -xf "$root/usr/src/linux-source-6.12.tar.xz" \
+		linux-source-6.12/scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch}
+	mv "$dir.new" "$dir"
+}
+
 # module_files ROOT RELEASE MODULE...: their files and their dependencies', in load order.
 module_files() {
 	local module
