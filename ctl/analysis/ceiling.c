@@ -100,7 +100,7 @@ static int64_t link_users(const struct data_path *paths, size_t count, const str
 		list_each(other, &links)
 			users += other == dev || (dev->parent && other->parent == dev->parent);
 	}
-	return MAX(users, 1);
+	return users ? users : 1;
 }
 
 static struct ceiling ceiling_of(int64_t mbps, int64_t users, const char *limit)

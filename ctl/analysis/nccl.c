@@ -36,6 +36,16 @@ bool nccl_list_takes(const struct nccl_list *list, const char *name, int port)
 	return matched != list->excludes;
 }
 
+bool nccl_lacks_interface(const struct node *node, const char *value)
+{
+	struct nccl_list list = nccl_list_parse(value);
+
+	list_each(name, &node->interfaces)
+		if (nccl_list_takes(&list, name, -1))
+			return false;
+	return strlen(value) > 1 && node->interfaces.len;
+}
+
 bool nccl_names_port(const struct node *node, const struct rdma_port *port)
 {
 	const struct nccl_setting *setting = nccl_get(&node->nccl, "NCCL_IB_HCA");
@@ -178,7 +188,8 @@ static void choose_transport(const struct node *node, struct nccl_plan *plan)
 		decide(plan, TRANSPORT_UNKNOWN, "the state of a port could not be read", NULL);
 	else if (only_ib)
 		decide(plan, TRANSPORT_NONE,
-		       fmt("only IB is allowed, and %s, so NCCL will not start", no_ib.why), net);
+		       fmt("only IB is allowed, and %s, so NCCL will not start", no_ib.why),
+		       no_ib.setting);
 	else
 		decide(plan, TRANSPORT_SOCKET, no_ib.why, no_ib.setting);
 }

@@ -187,7 +187,7 @@ static enum path choose_nic(const struct node *node, const struct nccl_plan *pla
 			gpu->port = port;
 		}
 	}
-	gpu->path = path_names[best];
+	gpu->path = best < NR_PATHS ? path_names[best] : NULL;
 	return best;
 }
 

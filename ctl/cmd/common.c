@@ -80,6 +80,7 @@ silences silences_from_options(void)
 {
 	struct fs fs = open_sysroot();
 	const char *problem = NULL;
+	explanations all = rules_explained();
 	silences list = { 0 };
 	size_t len;
 	char *data;
@@ -98,8 +99,15 @@ silences silences_from_options(void)
 		*silence = (struct silence){ .id = id, .origin = "--ignore" };
 		list_add(&list, silence);
 	}
-	list_each(silence, &list)
+	list_each(silence, &list) {
 		find_rule(silence->id, silence->origin);
+		list_each(rule, &all)
+			if (strings_have(&silence->subjects, rule->id))
+				die(EXIT_USAGE,
+				    "%s: put %s on a line of its own; what follows an id names "
+				    "devices",
+				    silence->origin, rule->id);
+	}
 	return list;
 }
 

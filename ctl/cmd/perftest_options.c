@@ -222,7 +222,7 @@ struct run_spec spec_from_options(bool latency, enum op op)
 
 static const char *gpu_from_options(void)
 {
-	struct pci_addr addr;
+	struct pci_addr addr = { 0 };
 	struct fault fault;
 	const char *bdf;
 	int64_t ordinal;

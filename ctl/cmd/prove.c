@@ -95,7 +95,6 @@ static void measure_path(const struct job_list *jobs, const struct proof_spec *p
 	if (run->failed) {
 		state->proof.ops[OP_WRITE].passed = false;
 		state->proof.ops[OP_WRITE].fault = run->fault;
-		state->proof.ops[OP_WRITE].fault.at_peer = false;
 		return;
 	}
 	judgement = judge_run(run, (int)jobs->options->threshold).at[0];

@@ -1,27 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/capability.h>
+
 #include "collect/sources.h"
+
+static const struct fs_user *job_user(const struct process *process)
+{
+	struct fs_user *user = pool_new(struct fs_user);
+
+	*user = (struct fs_user){ !process->user_namespace &&
+					  process->cap_effective.num & 1 << CAP_DAC_OVERRIDE,
+				  process->uid.num, process->gids };
+	return user;
+}
 
 struct node *collect_node(const struct fs *fs, const struct collect_options *options)
 {
-	const struct fs *job = options->job_root ? options->job_root : fs;
+	struct fs job = options->job_root ? *options->job_root : *fs;
 	/* A container's own /sys shows the devices and interfaces of its network namespace. */
-	const struct fs *job_sys = fs_exists(job, "/sys/class") ? job : fs;
+	struct fs job_sys = fs_exists(&job, "/sys/class") ? job : *fs;
 	struct node *node = pool_new(struct node);
 
 	node->live = fs_is_live(fs);
 	node->process.dir = options->pid ? fmt("/proc/%d", options->pid) : "/proc/self";
-	collect_system(fs, job, node);
+	collect_system(fs, &job, node);
 	collect_platform(fs, node);
 	collect_process(fs, node);
+	node->process.own_root = options->job_root;
+	if (options->pid && node->live)
+		job.user = job_sys.user = job_user(&node->process);
 	collect_kernel(fs, node, options);
 	collect_pci(fs, node);
-	collect_rdma(job_sys, node, options);
-	collect_netdevs(fs, job_sys, node);
+	collect_rdma(&job_sys, node, options);
+	collect_netdevs(fs, &job_sys, node);
 	collect_roles(fs, node, options);
 	collect_pci_paths(fs, node);
-	collect_gpus(job_sys, node);
-	collect_libraries(job, node);
-	collect_nccl(fs, job, node, options);
+	collect_gpus(&job_sys, node);
+	collect_libraries(&job, node);
+	collect_nccl(fs, &job, node, options);
 	collect_module(fs, node);
 	return node;
 }

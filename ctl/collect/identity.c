@@ -72,6 +72,9 @@ struct redactor *collect_identity(const struct fs *fs, const struct node *node)
 	}
 
 	add_text(&redactor->versions, node->system.release.text);
+	list_each(module, &node->kernel.modules)
+		if (text_has(module->version.text, "-"))
+			add_text(&redactor->versions, module->version.text);
 	list_each(dev, &node->rdma)
 		if (text_has(dev->firmware.text, "."))
 			add_text(&redactor->versions, dev->firmware.text);

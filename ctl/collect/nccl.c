@@ -6,6 +6,7 @@
 #include "parse/nccl.h"
 
 #define SONAME "libnccl.so.2"
+#define DELETED " (deleted)"
 #define VIRTUAL_TOPOLOGY "/var/run/nvidia-topologyd/virtualTopology.xml"
 
 static void take_mapping(char *line, void *data)
@@ -13,7 +14,8 @@ static void take_mapping(char *line, void *data)
 	const char *path = strchr(line, '/');
 
 	if (path && !known(*(struct fact *)data) && text_starts(text_basename(path), "libnccl.so"))
-		*(struct fact *)data = fact_text(fmt("%s", path));
+		*(struct fact *)data = fact_text(text_copy(
+			path, strlen(path) - (text_ends(path, DELETED) ? strlen(DELETED) : 0)));
 }
 
 /* Packages put the version in the file's name. A Python wheel has it only inside. */
@@ -50,11 +52,16 @@ static const char *home_directory(const struct fs *job, const struct node *node)
 	return home;
 }
 
+static const char *from_directory(const char *cwd, const char *path)
+{
+	return cwd && *path != '/' ? fmt("%s/%s", cwd, path) : path;
+}
+
 static void read_conf(const struct fs *job, struct nccl_config *config, const char *path)
 {
 	size_t len;
 	char *data;
-	int ret = fs_read(job, path, &data, &len);
+	int ret = text_is(path, "/dev/null") ? -ENOENT : fs_read(job, path, &data, &len);
 
 	if (!ret) {
 		nccl_conf_parse(data, len, path, nccl_version(config), &config->settings);
@@ -64,7 +71,7 @@ static void read_conf(const struct fs *job, struct nccl_config *config, const ch
 	}
 }
 
-static void read_settings(const struct fs *job, struct node *node)
+static void read_settings(const struct fs *job, const char *cwd, struct node *node)
 {
 	const char *own = process_getenv(&node->process, "NCCL_CONF_FILE"),
 		   *home = home_directory(job, node);
@@ -81,7 +88,7 @@ static void read_settings(const struct fs *job, struct node *node)
 		list_add(&config->settings, setting);
 	}
 	if (own && *own && nccl_version(config) >= NCCL_VERSION(2, 23, 0))
-		config->user_file = own;
+		config->user_file = from_directory(cwd, own);
 	else if (home)
 		config->user_file = fmt("%s/.nccl.conf", home);
 	if (config->user_file)
@@ -108,7 +115,7 @@ static struct fact find_plugin(const struct fs *job, const struct node *node)
 	return FACT_IS_ABSENT;
 }
 
-static void read_topology(const struct fs *job, struct nccl_config *config)
+static void read_topology(const struct fs *job, const char *cwd, struct nccl_config *config)
 {
 	const struct nccl_setting *setting = nccl_get(config, "NCCL_TOPO_FILE");
 	size_t len;
@@ -117,7 +124,7 @@ static void read_topology(const struct fs *job, struct nccl_config *config)
 
 	if (!setting && !fs_exists(job, VIRTUAL_TOPOLOGY))
 		return;
-	config->topo_path = setting ? setting->value : VIRTUAL_TOPOLOGY;
+	config->topo_path = setting ? from_directory(cwd, setting->value) : VIRTUAL_TOPOLOGY;
 	ret = fs_read(job, config->topo_path, &data, &len);
 	if (!ret && !nccl_topology_parse(data, len, &config->places))
 		ret = -EBADMSG;
@@ -128,18 +135,22 @@ void collect_nccl(const struct fs *host, const struct fs *job, struct node *node
 		  const struct collect_options *options)
 {
 	struct nccl_config *config = &node->nccl;
+	char *cwd;
 
+	if (!options->pid || fs_readlink(host, fmt("%s/cwd", node->process.dir), &cwd))
+		cwd = NULL;
 	if (options->pid)
 		fs_each_line(host, fmt("%s/maps", node->process.dir), take_mapping,
 			     &config->library);
 	if (!known(config->library))
 		config->library = find_library(job, node, SONAME);
 	config->version = options->nccl_version;
+	config->version_given = known(config->version);
 	if (!known(config->version))
 		config->version = known(config->library) ?
 					  library_version(job, config->library.text) :
 					  FACT_IS_ABSENT;
-	read_settings(job, node);
+	read_settings(job, cwd, node);
 	config->plugin = find_plugin(job, node);
-	read_topology(job, config);
+	read_topology(job, cwd, config);
 }

@@ -107,10 +107,14 @@ void collect_process(const struct fs *fs, struct node *node)
 	struct process *process = &node->process;
 	struct fact status = read_text(fs, process->dir, "status");
 	struct fact uid_map = read_text(fs, process->dir, "uid_map");
+	strings groups = text_split(parse_field(status, "Groups", ':').text, " \t");
 	strings uids = text_split(parse_field(status, "Uid", ':').text, " \t");
 
 	if (uids.len)
 		process->uid = parse_number(fact_text(uids.at[0]));
+	process->gids = text_split(parse_field(status, "Gid", ':').text, " \t");
+	list_each(gid, &groups)
+		list_add(&process->gids, gid);
 	parse_memlock(read_text(fs, process->dir, "limits"), process);
 	process->cap_effective = parse_hex(parse_field(status, "CapEff", ':'));
 	process->cap_bounding = parse_hex(parse_field(status, "CapBnd", ':'));

@@ -33,7 +33,7 @@ several equally near NICs a given job takes.
 
 *--suggest*
 	Print an nccl.conf for this node. Settings that it cannot derive, such as the traffic class,
-	are kept from the present files.
+	are kept from the present files. A comment gives the reason for each one that is not.
 
 The others are described in *gdrctl*(1). *-v* lists every setting.
 

@@ -69,7 +69,8 @@ Options come after the command. Its *--help* says which of these it takes.
 *--pid* _PID_
 	For *status* and *nccl*: judge that running job instead of this shell. Its limits,
 	environment, files, devices, network namespace and loaded libnccl are used. It takes root,
-	or the job's own user and namespaces.
+	or the job's own user and namespaces. Access to a device is judged by its owner and mode; a
+	device cgroup's refusal shows only when gdrctl runs inside the job.
 
 *--nccl-version* _X.Y.Z_
 	Follow that NCCL's rules, as for one inside a Python environment.

@@ -49,7 +49,7 @@ const char *nccl_transport_name(enum nccl_transport transport)
 
 struct fact nccl_version_parse(const char *text)
 {
-	strings parts = text_split(text, ".");
+	strings parts = text_split(text_copy(text, strcspn(text, "+")), ".");
 	int64_t number[3] = { 0 };
 
 	for (size_t i = 0; i < MIN(parts.len, 3); i++)

@@ -30,6 +30,7 @@ typedef LIST(const struct nccl_place) nccl_places;
 struct nccl_config {
 	struct fact library; /* its path */
 	struct fact version; /* both the number and the text */
+	bool version_given; /* by the user, so it need not be @library's */
 	struct fact plugin; /* the path of the network plugin that it would load */
 	nccl_settings settings; /* in order of precedence, with the ones that lose */
 	const char *user_file; /* the one in the home directory, or NCCL_CONF_FILE */
@@ -74,9 +75,9 @@ struct nccl_plan {
 struct nccl_log {
 	size_t nr_lines; /* of NCCL's */
 	const char *version, *network;
-	strings ports, gdr_disabled, settings, warnings;
+	strings ports, gdr_disabled, settings, warnings, socket_hosts;
 	size_t gdr_channels, rdma_channels, socket_channels; /* the second without GPUDirect */
-	bool no_verbs, no_device;
+	bool no_verbs, no_device, ib_channels;
 };
 
 int64_t nccl_version(const struct nccl_config *config);

@@ -41,6 +41,8 @@ struct host {
 struct process {
 	const char *dir; /* in /proc */
 	struct fact uid;
+	strings gids;
+	bool own_root; /* its files are not ours, as in a container seen from the host */
 	struct fact memlock_bytes, memlock_hard_bytes;
 	struct fact cap_effective, cap_bounding;
 	bool user_namespace; /* its capabilities then count for nothing on the host */

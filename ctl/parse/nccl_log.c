@@ -32,8 +32,18 @@ static void take_ports(struct nccl_log *log, const char *text)
 			keep(&log->ports, text, " ;\r");
 }
 
+/* A line starts "host:pid:tid [device] NCCL INFO", perhaps after a launcher's own prefix. */
+static void take_socket_host(struct nccl_log *log, const char *line, const char *text)
+{
+	strings words = text_split(text_copy(line, text - line), ": ");
+
+	if (words.len >= 6)
+		keep(&log->socket_hosts, words.at[words.len - 6], "");
+}
+
 static void take_channel(struct nccl_log *log, const char *via)
 {
+	log->ib_channels |= text_starts(via, "IB");
 	if (text_starts(via, "Socket"))
 		log->socket_channels++;
 	else if (strstr(via, "/GDRDMA"))
@@ -58,6 +68,8 @@ void nccl_log_take(struct nccl_log *log, const char *line)
 	if ((rest = after(text, "Using network ")) && !text_is(log->network, "Socket") &&
 	    !text_starts(rest, log->network ? log->network : "\n"))
 		log->network = text_trim(rest);
+	if (text_starts(text, "Using network Socket") && log->socket_hosts.len < KEPT_MAX)
+		take_socket_host(log, line, text);
 	if ((rest = after(text, "NET/IB : Using ")))
 		take_ports(log, rest);
 	if ((rest = after(text, " via NET/")))

@@ -19,7 +19,7 @@ static const char *version_text(const struct nccl_config *config)
 	if (!known(config->version))
 		return "no version found, so 2.30's rules apply; --nccl-version names one inside a "
 		       "Python environment";
-	return known(config->library) ?
+	return known(config->library) && !config->version_given ?
 		       fmt("%s (found: %s)", config->version.text, config->library.text) :
 		       config->version.text;
 }
@@ -88,8 +88,9 @@ void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 		print_ports(plan);
 	print_gpus(plan);
 	print_folded(stdout, "Works", INDENT,
-		     fmt("GPUDirect on this node is %s; only gdrctl test proves that it works",
-			 verdict_name(diagnosis->gpudirect)));
+		     fmt("this node's GPUDirect verdict: %s%s", verdict_name(diagnosis->gpudirect),
+			 diagnosis->gpudirect == VERDICT_READY ? "; only gdrctl test proves it" :
+								 ""));
 	putchar('\n');
 	print_findings(stdout, diagnosis, verbose);
 }
@@ -98,7 +99,7 @@ static const char *log_network(const struct nccl_log *log)
 {
 	if (log->network)
 		return log->network;
-	return log->ports.len ? "IB" : "unknown";
+	return log->ports.len || log->ib_channels ? "IB" : "unknown";
 }
 
 static enum answer log_gpudirect(const struct nccl_log *log)
@@ -117,11 +118,11 @@ void print_nccl_log(const struct nccl_log *log)
 	print_folded(stdout, "Transport", INDENT, log_network(log));
 	if (log->ports.len)
 		print_folded(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));
-	print_folded(stdout, "GPUDirect", INDENT,
-		     fmt("%s: of its channel lines, %zu have GDRDMA, %zu RDMA through host memory, "
-			 "%zu sockets",
-			 cell_answer(log_gpudirect(log)), log->gdr_channels, log->rdma_channels,
-			 log->socket_channels));
+	print_folded(stdout, "GPUDirect", INDENT, cell_answer(log_gpudirect(log)));
+	if (log->gdr_channels || log->rdma_channels || log->socket_channels)
+		print_folded(stdout, "Channels", INDENT,
+			     fmt("%zu with GDRDMA, %zu through host memory, %zu on sockets",
+				 log->gdr_channels, log->rdma_channels, log->socket_channels));
 	list_each(text, &log->settings)
 		print_folded(stdout, "Set", INDENT, text);
 	list_each(text, &log->warnings)

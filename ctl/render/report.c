@@ -81,9 +81,13 @@ static void add_drivers(struct document *doc, const struct node *node)
 						    "unknown");
 	if (node_module(node, "amdgpu"))
 		list_add(&names, "amdgpu");
-	list_each(dev, &node->rdma)
-		if (known(dev->driver))
-			strings_add_once(&names, dev->driver.text);
+	list_each(dev, &node->rdma) {
+		struct fact driver = dev->pci && known(dev->pci->driver) ? dev->pci->driver :
+									   dev->driver;
+
+		if (known(driver))
+			strings_add_once(&names, driver.text);
+	}
 	list_each(client, &node->peermem.clients)
 		strings_add_once(&names, client);
 	list_each(name, &names) {
@@ -273,9 +277,9 @@ static void add_findings(struct document *doc, const struct diagnosis *diagnosis
 
 	document_add(doc, BLOCK_SECTION, "Findings");
 	if (diagnosis->silenced.len)
-		add_paragraph(doc, fmt("%s silenced: %s",
-				       text_count(diagnosis->silenced.len, "finding"),
-				       strings_join(&diagnosis->silenced, ", ")));
+		add_paragraph(doc,
+			      fmt("%s silenced: %s", text_count(diagnosis->silenced.len, "finding"),
+				  strings_join(&diagnosis->silenced, ", ")));
 	else if (!diagnosis->findings.len)
 		add_paragraph(doc, "None.");
 	list_each(f, &diagnosis->findings) {

@@ -49,6 +49,7 @@ struct box {
 	LIST(struct box) children;
 	strings findings;
 	const char *severity; /* of the worst; "" without any */
+	const char *hop_severity; /* the same, of those about PCIe */
 };
 
 struct picture {
@@ -95,7 +96,7 @@ static struct box *add_box(struct picture *p, struct box *parent, const struct p
 {
 	struct box *box = pool_new(struct box);
 
-	*box = (struct box){ .dev = dev, .parent = parent, .severity = "" };
+	*box = (struct box){ .dev = dev, .parent = parent, .severity = "", .hop_severity = "" };
 	list_add(&p->boxes, box);
 	if (!parent)
 		return box;
@@ -105,6 +106,8 @@ static struct box *add_box(struct picture *p, struct box *parent, const struct p
 			continue;
 		if (!box->findings.len)
 			box->severity = severity_name(f->severity);
+		if (!*box->hop_severity && text_starts(f->id, "pcie."))
+			box->hop_severity = severity_name(f->severity);
 		strings_add_once(&box->findings, f->id);
 	}
 	list_each(child, &p->node->pci)
@@ -193,7 +196,7 @@ static void draw_hop(const struct picture *p, const struct box *box)
 	int from = box->parent->x + box->parent->width, bend = from + ELBOW;
 
 	fprintf(p->out, "<path d=\"M%d %dH%dV%dH%d\" class=\"%s\"/>\n", from, box->parent->y, bend,
-		box->y, box->x, box->severity);
+		box->y, box->x, box->hop_severity);
 	if (!has_link(box) || !now)
 		return;
 	draw_text(p, bend + 6, box->y - 6, "link", now);
@@ -285,7 +288,7 @@ void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagn
 			draw_switch(&p, box);
 	for (int marked = 0; marked <= 1; marked++)
 		list_each(box, &p.boxes)
-			if (box->parent && !!box->findings.len == marked)
+			if (box->parent && !!*box->hop_severity == marked)
 				draw_hop(&p, box);
 	list_each(box, &p.boxes)
 		draw_box(&p, box);

@@ -65,7 +65,7 @@ static int64_t needed_mbps(const struct node *node, const struct rdma_port *port
 
 	list_each(other, &node->ports)
 		halves += !rdma_dev_folded(other->dev) && ports_share_cable(port, other);
-	return port_data_mbps(port) / MAX(halves, 1);
+	return port_data_mbps(port) / (halves ? halves : 1);
 }
 
 static void check_port_links(struct inquiry *q, const struct rdma_port *port)
@@ -81,7 +81,8 @@ static void check_port_links(struct inquiry *q, const struct rdma_port *port)
 	list_each(dev, &links) {
 		int64_t mbps = link_payload_mbps(dev, HOPEFUL_PAYLOAD);
 
-		if (dev->role == ROLE_GPU || dev->config.width.err == ENODEV)
+		if (dev->role == ROLE_GPU || dev->config.width.err == ENODEV ||
+		    (node_is_guest(q->node) && dev != port->dev->pci))
 			continue;
 		if (unread(dev->config.width) && !node_is_guest(q->node))
 			report_unread(q, dev->bdf, "a PCIe link's speed and width",

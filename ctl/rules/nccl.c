@@ -7,22 +7,30 @@
 struct finding *report_setting(struct inquiry *q, enum severity severity, const char *subject,
 			       const struct nccl_setting *setting)
 {
-	struct finding *f = report(q, severity, subject ? subject : setting->name);
+	struct finding *f = report(q, severity, subject || !setting ? subject : setting->name);
 
 	if (setting && text_is(setting->file, "/etc/nccl.conf"))
 		f->scope = userspace_scope(q->node);
 	return f;
 }
 
-void fix_remove_setting(struct finding *f, const struct nccl_setting *setting)
+void fix_remove_setting(const struct inquiry *q, struct finding *f,
+			const struct nccl_setting *setting)
 {
-	f->advice = setting->file ? "Comment the line out, which lasts:" :
-				    "Take it out of the job's script, image or profile:";
-	if (setting->file)
-		finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
-				text_shell(setting->file));
-	else
+	const struct process *process = &q->node->process;
+
+	if (!setting->file) {
+		f->advice = "Take it out of the job's script, image or profile:";
 		finding_command(f, "unset %s", text_shell(setting->name));
+		return;
+	}
+	f->advice = process->own_root || node_in_container(q->node) ?
+			    "Comment the line out in the image. For this container alone:" :
+			    "Comment the line out, which lasts:";
+	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
+			text_shell(process->own_root ?
+					   fmt("%s/root%s", process->dir, setting->file) :
+					   setting->file));
 }
 
 static bool has_hardware_port(const struct inquiry *q)
@@ -34,6 +42,47 @@ static bool has_hardware_port(const struct inquiry *q)
 	return false;
 }
 
+static bool takes_no_port(const struct inquiry *q, const struct nccl_setting *hca)
+{
+	struct nccl_list list = nccl_list_parse(hca->value);
+
+	list_each(port, &q->node->ports)
+		if (port_active(port) && rdma_reachable(port->dev) &&
+		    nccl_list_takes(&list, port->dev->name, port->number))
+			return false;
+	return has_hardware_port(q);
+}
+
+const char *nccl_fatal_effect(const struct inquiry *q, const struct nccl_setting *setting)
+{
+	if (setting == q->nccl->ports_basis.setting)
+		return takes_no_port(q, setting) ? "takes no active port, so NCCL cannot use RDMA" :
+						   NULL;
+	if (setting == nccl_get(&q->node->nccl, "NCCL_SOCKET_IFNAME") &&
+	    nccl_lacks_interface(q->node, setting->value))
+		return "matches no interface, so NCCL will not start";
+	if (setting == q->nccl->transport_basis.setting && q->nccl->transport == TRANSPORT_NONE)
+		return "keeps NCCL from starting";
+	return NULL;
+}
+
+/* The plugins built on NCCL's own IB code obey NCCL_IB_DISABLE; others need not. */
+static void check_plugin_disabled(struct inquiry *q)
+{
+	const struct nccl_config *config = &q->node->nccl;
+	const struct nccl_setting *setting = nccl_get(config, "NCCL_IB_DISABLE");
+	struct finding *f;
+
+	if (q->nccl->transport != TRANSPORT_UNKNOWN || !known(config->plugin) ||
+	    config->unread_file || !nccl_number(config, "NCCL_IB_DISABLE", 0) ||
+	    !has_hardware_port(q))
+		return;
+	f = report_setting(q, SEV_WARN, NULL, setting);
+	finding_evidence(f, "%s: IB and RoCE are switched off, unless the plugin %s ignores that",
+			 nccl_setting_text(setting), config->plugin.text);
+	fix_remove_setting(q, f, setting);
+}
+
 static void check_transport(struct inquiry *q)
 {
 	const struct nccl_plan *plan = q->nccl;
@@ -43,13 +92,18 @@ static void check_transport(struct inquiry *q)
 	if (q->node->nccl.unread_file)
 		report_unread(q, q->node->nccl.unread_file, "an nccl.conf",
 			      q->node->nccl.unread_why);
-	if (!setting || setting == plan->ports_basis.setting || !has_hardware_port(q) ||
+	if (unread(q->node->process.environment))
+		report_unread(q, fmt("%s/environ", q->node->process.dir), "the environment",
+			      q->node->process.environment);
+	check_plugin_disabled(q);
+	if (!setting || setting == plan->ports_basis.setting ||
+	    nccl_line_mistake(q->node, setting) || !has_hardware_port(q) ||
 	    (plan->transport != TRANSPORT_SOCKET && plan->transport != TRANSPORT_NONE))
 		return;
 	f = report_setting(q, plan->transport == TRANSPORT_NONE ? SEV_FAIL : SEV_WARN, NULL,
 			   setting);
 	finding_evidence(f, "%s: %s", nccl_setting_text(setting), plan->transport_basis.why);
-	fix_remove_setting(f, setting);
+	fix_remove_setting(q, f, setting);
 }
 
 static bool is_taken(const struct nccl_plan *plan, const struct rdma_port *port)
@@ -71,6 +125,32 @@ static const char *swept_in_by(const struct node *node, const struct nccl_list *
 		    !nccl_list_takes(&exact, port->dev->name, port->number) &&
 		    nccl_entry_matches(list, entry, port->dev->name, port->number))
 			return entry;
+	return NULL;
+}
+
+/* A site's file is for every job. One job's list may be meant for a few GPUs, unless it has a typo.
+ */
+static const char *starved_gpu(const struct inquiry *q, const struct nccl_list *list,
+			       const struct rdma_port *port)
+{
+	bool suspect = q->nccl->ports_basis.setting->file;
+
+	list_each(entry, &list->entries) {
+		bool found = false;
+
+		list_each(other, &q->node->ports)
+			found |= nccl_entry_matches(list, entry, other->dev->name, -1);
+		suspect |= !found && !list->excludes;
+	}
+	if (!suspect || !port_near_gpu(q->routes, port) ||
+	    nccl_list_takes(list, port->dev->name, port->number) ||
+	    !(fact_is(port->link_layer, LINK_INFINIBAND) || port_has_address(port)))
+		return NULL;
+	list_each(gpu, &q->nccl->gpus)
+		if (gpu->route->port == port && gpu->tries_gpudirect == ANSWER_NO &&
+		    !gpu->switched_off && q->nccl->transport == TRANSPORT_IB)
+			return fmt("%s is left out, so %s gets no GPUDirect", port->name,
+				   gpu->route->gpu->pci->label);
 	return NULL;
 }
 
@@ -100,7 +180,7 @@ static const char *selection_problem(const struct inquiry *q, const struct nccl_
 			return fmt("%s is left out, and is the other half of %s", port->name,
 				   chosen->port->name);
 	}
-	return NULL;
+	return starved_gpu(q, list, port);
 }
 
 static void check_hca(struct inquiry *q)
@@ -112,10 +192,9 @@ static void check_hca(struct inquiry *q)
 
 	if (!hca || !has_hardware_port(q) || nccl_line_mistake(q->node, hca))
 		return;
-	if (!q->nccl->ports.len) {
+	if (takes_no_port(q, hca)) {
 		f = report_setting(q, SEV_FAIL, NULL, hca);
-		finding_evidence(f, "%s takes no active port, so NCCL will use sockets",
-				 nccl_setting_text(hca));
+		finding_evidence(f, "%s %s", nccl_setting_text(hca), nccl_fatal_effect(q, hca));
 	}
 	list_each(port, &q->node->ports) {
 		const char *problem = q->nccl->ports.len && port_active(port) ?
@@ -144,7 +223,7 @@ static void advise_gid(struct inquiry *q, struct finding *f, const struct nccl_p
 				"each port.",
 				best->index);
 	else if (chosen->gid_basis.setting)
-		fix_remove_setting(f, chosen->gid_basis.setting);
+		fix_remove_setting(q, f, chosen->gid_basis.setting);
 	else
 		f->advice = ip_is_v4(&best->raw) ? "Check NCCL_IB_ADDR_FAMILY, NCCL_IB_ADDR_RANGE "
 						   "and NCCL_IB_ROCE_VERSION_NUM." :
@@ -154,6 +233,8 @@ static void advise_gid(struct inquiry *q, struct finding *f, const struct nccl_p
 
 static void check_gid(struct inquiry *q)
 {
+	if (q->nccl->transport == TRANSPORT_SOCKET || q->nccl->transport == TRANSPORT_NONE)
+		return;
 	list_each(chosen, &q->nccl->ports) {
 		const struct gid *gid = chosen->gid, *best = port_best_gid(chosen->port);
 		const struct nccl_setting *setting = chosen->gid_basis.setting;
@@ -191,7 +272,7 @@ static void check_gpudirect_off(struct inquiry *q)
 					   fmt("NCCL %s", q->node->nccl.version.text),
 				 gpu->basis.why);
 		if (setting)
-			fix_remove_setting(f, setting);
+			fix_remove_setting(q, f, setting);
 		else
 			f->advice = "Move to NCCL 2.23 or later.";
 	}
@@ -209,7 +290,7 @@ static void check_files(struct inquiry *q)
 		finding_evidence(f,
 				 "%s fixes the rings, and fails for a job on any other set of GPUs",
 				 nccl_setting_text(graph));
-		fix_remove_setting(f, graph);
+		fix_remove_setting(q, f, graph);
 	}
 	if (!config->topo_path || known(config->topo) || (topo && nccl_line_mistake(q->node, topo)))
 		return;
@@ -224,19 +305,15 @@ static void check_files(struct inquiry *q)
 static void check_interface(struct inquiry *q)
 {
 	const struct nccl_setting *setting = nccl_get(&q->node->nccl, "NCCL_SOCKET_IFNAME");
-	struct nccl_list list = nccl_list_parse(setting ? setting->value : "");
 	struct finding *f;
 
-	if (!setting || strlen(setting->value) < 2 || !q->node->interfaces.len ||
+	if (!setting || !nccl_lacks_interface(q->node, setting->value) ||
 	    nccl_line_mistake(q->node, setting))
 		return;
-	list_each(name, &q->node->interfaces)
-		if (nccl_list_takes(&list, name, -1))
-			return;
 	f = report_setting(q, SEV_FAIL, NULL, setting);
 	finding_evidence(f, "%s matches none of: %s", nccl_setting_text(setting),
 			 strings_brief(&q->node->interfaces, 8));
-	fix_remove_setting(f, setting);
+	fix_remove_setting(q, f, setting);
 }
 
 const struct rule nccl_rules[] = {

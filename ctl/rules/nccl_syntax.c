@@ -84,13 +84,15 @@ const char *nccl_line_mistake(const struct node *node, const struct nccl_setting
 static void check_syntax(struct inquiry *q)
 {
 	list_each(setting, &q->node->nccl.settings) {
-		const char *mistake = nccl_line_mistake(q->node, setting);
+		const char *mistake = nccl_line_mistake(q->node, setting), *harm;
 		struct finding *f;
 
 		if (!mistake)
 			continue;
-		f = report_setting(q, SEV_WARN, nccl_origin(setting), setting);
-		finding_evidence(f, "%s: %s", nccl_setting_text(setting), mistake);
+		harm = nccl_fatal_effect(q, setting);
+		f = report_setting(q, harm ? SEV_FAIL : SEV_WARN, nccl_origin(setting), setting);
+		finding_evidence(f, "%s: %s%s", nccl_setting_text(setting), mistake,
+				 harm ? fmt("; it then %s", harm) : "");
 		f->advice = "Write each setting once, as NAME=value, with no export, blanks, "
 			    "quotes or comment on its "
 			    "line, and save the file with Unix line ends. This prints such a file:";
@@ -110,6 +112,8 @@ static void check_log(struct inquiry *q)
 				 log->no_verbs	? "it could not open libibverbs" :
 				 log->no_device ? "it found no RDMA device" :
 						  "the log gives no reason; see its settings");
+		if (log->socket_hosts.len)
+			finding_evidence(f, "on sockets: %s", strings_brief(&log->socket_hosts, 8));
 	} else if (log && !log->gdr_channels && (log->rdma_channels || log->gdr_disabled.len)) {
 		f = report(q, SEV_WARN, NULL);
 		f->summary = "the logged job used RDMA, but through host memory";

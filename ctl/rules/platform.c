@@ -7,10 +7,14 @@
 #define SMALL_BAR1_BYTES GIB
 #define USUAL_READ_REQUEST 4096
 
+/* Older kernels leave the domain out, as in "[04:00.0]" and "device=04:00.0". */
 static bool faulted(const struct node *node, const struct pci_dev *dev)
 {
+	const char *brief = strchr(dev->bdf, ':') + 1;
+
 	list_each(line, &node->host.log[LOG_IOMMU_FAULT])
-		if (text_has(line, strchr(dev->bdf, ':') + 1))
+		if (text_has(line, dev->bdf) || (!dev->addr.domain && text_has(line, brief) &&
+						 !text_has(line, fmt(":%s", brief))))
 			return true;
 	return false;
 }
@@ -101,14 +105,15 @@ static void check_ordering(struct inquiry *q)
 		    !nccl_line_mistake(q->node, nccl)) {
 			f = report_setting(q, SEV_WARN, NULL, nccl);
 			finding_evidence(f, "%s", nccl_setting_text(nccl));
-			fix_remove_setting(f, nccl);
+			fix_remove_setting(q, f, nccl);
 		}
 		if (ucx && (!strcasecmp(ucx, "off") || !strcasecmp(ucx, "no") ||
 			    !strcasecmp(ucx, "n") || text_is(ucx, "0"))) {
 			f = report(q, SEV_WARN, "UCX_IB_PCI_RELAXED_ORDERING");
 			finding_evidence(f, "UCX_IB_PCI_RELAXED_ORDERING=%s", ucx);
-			fix_remove_setting(f, &(struct nccl_setting){ .name = "UCX_IB_PCI_RELAXED_"
-									      "ORDERING" });
+			fix_remove_setting(q, f,
+					   &(struct nccl_setting){ .name = "UCX_IB_PCI_RELAXED_"
+									   "ORDERING" });
 		}
 		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(q->node)) {
 			f = report(q, SEV_WARN, nic->bdf);

@@ -234,7 +234,7 @@ static void check_lossless(struct inquiry *q)
 
 	list_each(port, &rails) {
 		const struct netdev *netdev = port->netdev;
-		int priority = netdev->priority_of_dscp[class.num >> 2];
+		int8_t priority = netdev->priority_of_dscp[class.num >> 2];
 		struct finding *f;
 
 		if (!known(netdev->lossless) ||

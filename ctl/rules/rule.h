@@ -48,7 +48,8 @@ void fix_install(struct finding *f, const struct node *node, const char *debian,
 /* Adds the commands to load a module now and at every boot. */
 void fix_modprobe(struct finding *f, const struct node *node, const char *module);
 void fix_kernel_parameter(struct finding *f, const struct node *node, const char *parameter);
-void fix_remove_setting(struct finding *f, const struct nccl_setting *setting);
+void fix_remove_setting(const struct inquiry *q, struct finding *f,
+			const struct nccl_setting *setting);
 /* Why modules will not load, where the node shows a reason; adds the fix and returns true. */
 bool fix_module_loading(struct finding *f, const struct node *node, const char *module);
 /* Like report(), with the scope of where @setting comes from. One of the two may be NULL. */
@@ -69,5 +70,8 @@ bool route_transfer_failed(const results *list, const struct route *route);
 bool iommu_in_the_way(const struct node *node, const struct route *route);
 /* The bridges between @route's GPU and @nic that send peer traffic to the root complex. */
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic);
+
+/* What @setting does that keeps NCCL from starting or from all RDMA; NULL if nothing. */
+const char *nccl_fatal_effect(const struct inquiry *q, const struct nccl_setting *setting);
 
 #endif

@@ -55,7 +55,7 @@ int fs_open_below(struct fs *fs, const struct fs *above, const char *dir)
 	struct stat st;
 	int ret;
 
-	fs->root = open_path(above, dir, O_PATH | O_DIRECTORY);
+	*fs = (struct fs){ open_path(above, dir, O_PATH | O_DIRECTORY) };
 	if (fs->root < 0)
 		return fs->root;
 	ret = fs_stat(fs, "/", &st);
@@ -233,9 +233,24 @@ bool fs_exists(const struct fs *fs, const char *path)
 	return !fs_stat(fs, path, &st);
 }
 
+static int mode_allows(const struct stat *st, const struct fs_user *user)
+{
+	int shift = st->st_uid == user->uid			     ? 6 :
+		    strings_have(&user->gids, fmt("%u", st->st_gid)) ? 3 :
+								       0;
+
+	return user->overrides_modes || (st->st_mode >> shift & 6) == 6 ? 0 : -EACCES;
+}
+
 int fs_access_device(const struct fs *fs, const char *path)
 {
 	struct stat st;
+
+	if (fs->user) {
+		int ret = fs_stat(fs, path, &st);
+
+		return ret ? ret : mode_allows(&st, fs->user);
+	}
 
 	/* A captured tree's owners and modes are those of whoever unpacked it. */
 	if (!fs_is_live(fs))

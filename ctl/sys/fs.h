@@ -13,8 +13,16 @@
 /* A directory with more entries is refused with E2BIG. */
 #define FS_DIR_MAX 131072
 
+/* Another process's right to open files. */
+struct fs_user {
+	bool overrides_modes;
+	int64_t uid;
+	strings gids;
+};
+
 struct fs {
 	int root; /* a directory that no link or ".." can leave; -1 for the live system */
+	const struct fs_user *user; /* whose access to devices is asked about; NULL for our own */
 };
 
 #define FS_LIVE ((struct fs){ -1 })

@@ -67,7 +67,7 @@ static void mark_words(marks covered, const char *text, const strings *words,
 	list_each(word, words) {
 		size_t len = strlen(word);
 
-		for (const char *at = text; len && (at = strstr(at, word)); at++)
+		for (const char *at = text; len && (at = strcasestr(at, word)); at++)
 			if ((at == text || !in_word(at[-1]) || !in_word(*word)) &&
 			    !in_word(at[len]))
 				mark(covered, at - text, at - text + len, shape);

@@ -227,7 +227,7 @@ int cm_accept(struct cm *cm, struct link *link, int qp, struct fault *fault)
 
 bool cm_hung_up(struct cm *cm)
 {
-	struct rdma_cm_event event;
+	struct rdma_cm_event event = { 0 };
 
 	while (cm->connected && !next_event(cm, 0, &event)) {
 		if (event.event == RDMA_CM_EVENT_DISCONNECTED ||

@@ -299,4 +299,8 @@ void session_loopback(struct run *run, const struct session_hooks *hooks, int64_
 	if (!err)
 		pthread_join(thread, NULL);
 	channel_close(&ends[1]);
+	/* Both ends are ours, so which of them failed first must not change the diagnosis. */
+	if (run->fault.at_peer && run->fault.step < STEP_CONNECT)
+		run->local[run->failed_rail] = far->run.local[run->failed_rail];
+	run->fault.at_peer = false;
 }

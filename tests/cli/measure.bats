@@ -111,7 +111,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	says 'offset 1001'
 	MOCK_VERBS_FAULT=drop live bw send --loopback -n 9 -q 2 --verify during
 	exits 1
-	says 'the peer reports: compare: wrong data at offset 0: nothing arrived'
+	says 'compare: wrong data at offset 0: nothing arrived'
 }
 
 @test "GPU memory is named, and never replaced by host memory" {

@@ -109,8 +109,8 @@ same_as_libnccl() {
 @test "lines that do not mean what they seem to" {
 	local case
 	for case in 'export NCCL_IB_TC=4|not a shell script' 'NCCL_IB_GID_INDEX="3"|reads as 0' 'NCCL_IB_DISABLE=true|write 1' \
-		'NCCL_IB_TC =4|a blank' 'NCCL_IB_HCA=mlx5_0 # rail|a comment' 'NCCL_NET_GDR_LEVEL=sys|upper case' \
-		$'NCCL_IB_TC=4\nNCCL_IB_TC=8|first definition wins' $'NCCL_IB_HCA=mlx5_0\r|carriage return' \
+		'NCCL_IB_TC =4|a blank' 'NCCL_DEBUG=WARN # why|a comment' 'NCCL_NET_GDR_LEVEL=sys|upper case' \
+		$'NCCL_IB_TC=4\nNCCL_IB_TC=8|first definition wins' $'NCCL_DEBUG=WARN\r|carriage return' \
 		$'\xef\xbb\xbfNCCL_IB_TC=4|byte-order mark' 'nccl_ib_tc=4|upper case'; do
 		conf "${case%|*}"
 		diagnose --nccl-version 2.27.7
@@ -119,6 +119,52 @@ same_as_libnccl() {
 	done
 	conf '# NCCL_IB_DISABLE="1"' '' $'NCCL_IB_TC=4\r' 'NCCL_IB_SL=1 # note' $'NCCL_IB_HCA==mlx5_0,mlx5_1\r' $'NCCL_IB_TC=4\r'
 	diagnose --nccl-version 2.30.4
+	alarms
+}
+
+@test "a mistake that stops NCCL, or takes RDMA from it, is one failure" {
+	local line
+	put sys/class/net/eth0/mtu 1500
+	for line in 'NCCL_IB_HCA="mlx5_0,mlx5_1"' 'NCCL_SOCKET_IFNAME="eth0"' 'NCCL_NET="IB"'; do
+		conf "$line"
+		diagnose
+		alarms nccl.syntax:fail
+	done
+}
+
+@test "a list that costs a GPU its NIC warns, unless one job chose it" {
+	conf NCCL_IB_HCA=mlx5_0
+	diagnose
+	alarms nccl.hca:warn
+	says 'GPU1 gets no GPUDirect'
+	conf
+	environment NCCL_IB_HCA=mlx5_0
+	diagnose
+	alarms
+	environment NCCL_IB_HCA=mlx5_0,mlx5_l
+	diagnose
+	alarms nccl.hca:warn
+}
+
+@test "the setting that is to blame is named, and no other" {
+	conf NCCL_NET=IB NCCL_IB_DISABLE=1
+	diagnose
+	finding nccl.transport .subjects '["NCCL_IB_DISABLE"]'
+	roce 0 192.0.2.1
+	roce 1 198.51.100.1
+	conf NCCL_NET=Socket NCCL_IB_GID_INDEX=9
+	diagnose
+	alarms nccl.transport:warn
+	conf NCCL_IB_DISABLE=1
+	put "$LIBDIR/libnccl-net.so"
+	diagnose
+	alarms nccl.transport:warn
+}
+
+@test "NCCL_CONF_FILE=/dev/null is an empty file" {
+	environment NCCL_CONF_FILE=/dev/null
+	mkfifo "$R/dev/null"
+	diagnose
 	alarms
 }
 
@@ -226,6 +272,33 @@ same_as_libnccl() {
 	json '[.nccl.settings[] | "\(.name)=\(.value)"]' '["NCCL_IB_HCA==mlx5_0:1,mlx5_1:1","NCCL_IB_TC=106"]'
 }
 
+@test "--suggest mends an export, and says why it leaves a line out" {
+	put sys/class/net/eno1/mtu 1500
+	conf 'export NCCL_IB_TC=106' NCCL_SOCKET_IFNAME=eth9 NCCL_TOPO_FILE=/none.xml NCCL_NET_GDR_LEVEL=SYS
+	replay nccl --suggest
+	says 'it matches no interface'
+	says '# NCCL_NET_GDR_LEVEL=SYS'
+	conf "$output"
+	predict --strict
+	exits 0
+	json '[.nccl.settings[].name]' '["NCCL_IB_HCA","NCCL_IB_TC"]'
+}
+
+@test "--suggest names a port that lacks an address, and one IPv6 port does not set the family" {
+	roce 0 192.0.2.1
+	roce 1
+	replay nccl --suggest
+	says 'mlx5_1/1 is left out'
+	gid mlx5_1 3 'RoCE v2' 2001:db8::1 eth1
+	replay nccl --suggest
+	never_says AF_INET6
+}
+
+@test "--log names the host that fell back to sockets" {
+	run "$GDRCTL" nccl --log - < <(printf '%s NCCL INFO Using network %s\n' 'a:1:1 [0]' IB '[1,8]<stdout>:b:7:9 [0]' Socket)
+	says 'on sockets: b'
+}
+
 @test "--log reads CRLF and standard input, and refuses what is no log" {
 	run "$GDRCTL" nccl --log - < <(printf 'a:1:1 [0] NCCL INFO %s\r\n' 'Using network IB' 'Channel 00/0 : 1[1] -> 0[0] [send] via NET/IB/0')
 	says 'Transport IB GPUDirect no'
@@ -241,11 +314,15 @@ same_as_libnccl() {
 	touch "$R/proc/42/root/.dockerenv"
 	put proc/42/limits 'Max locked memory  65536  65536  bytes'
 	put proc/42/status 'CapEff:	0'
-	put proc/42/maps '7f00-7f01 r-xp 0 08:01 1   /venv/lib/libnccl.so.2.19.3'
-	printf 'NCCL_IB_TC=8\0' >"$R/proc/42/environ"
+	put proc/42/maps '7f00-7f01 r-xp 0 08:01 1   /venv/lib/libnccl.so.2.19.3 (deleted)'
+	printf 'NCCL_IB_TC=8\0NCCL_TOPO_FILE=t.xml\0' >"$R/proc/42/environ"
+	ln -s /job "$R/proc/42/cwd"
+	put proc/42/root/etc/nccl.conf NCCL_GRAPH_FILE=/g.xml
 	predict --pid 42
 	json '.nccl | [.version, .settings[0].value]' '["2.19.3","8"]'
 	finding memlock.low .severity fail
+	says /job/t.xml
+	says "/' /proc/42/root/etc/nccl.conf"
 	diagnose --pid 43
 	exits 2
 }
@@ -254,4 +331,12 @@ same_as_libnccl() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	inside 'NCCL_IB_DISABLE=1 sleep 20 & until grep -q sleep /proc/$!/comm; do :; done; gdrctl nccl --pid $! --json; kill $!'
 	json '.nccl.transport | [.name, .setting.name]' '["Socket","NCCL_IB_DISABLE"]'
+}
+
+@test "--pid judges access to devices with the job's rights, not ours" {
+	chmod 0 "$R"/dev/infiniband/uverbs*
+	# shellcheck disable=SC2016 # the inner shell expands it
+	inside 'setpriv --bounding-set=-all sleep 20 & until grep -q sleep /proc/$!/comm; do :; done; gdrctl status --pid $! --json; kill $!'
+	json .verdict.rdma needs-configuration
+	says 'uverbs0: permission denied'
 }

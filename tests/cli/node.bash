@@ -35,3 +35,15 @@ live() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	inside '"$0" "$@"' "$GDRCTL" "$@"
 }
+
+# Writes $R/busy, which runs gdrctl while another process has GPU0 open.
+make_busy_wrapper() {
+	cat >"$R/busy" <<-EOF
+		#!/bin/bash
+		sleep 20 </dev/nvidia0 4</dev/nvidia-uvm >/dev/null 2>&1 3>&- &
+		until [ -e /proc/\$!/fd/4 ]; do :; done
+		"$GDRCTL" "\$@"
+		kill \$!
+	EOF
+	chmod +x "$R/busy"
+}

@@ -241,16 +241,22 @@ marked() {
 
 @test "gdrcopy leaves a busy GPU alone without --force" {
 	install_gdrcopy
-	cat >"$R/busy" <<-EOF
-		#!/bin/bash
-		sleep 20 </dev/nvidia0 4</dev/nvidia-uvm >/dev/null 2>&1 3>&- &
-		until [ -e /proc/\$!/fd/4 ]; do :; done
-		"$GDRCTL" "\$@"
-		kill \$!
-	EOF
-	chmod +x "$R/busy"
+	make_busy_wrapper
 	GDRCTL=$R/busy live report --test --json
 	json '[.gdrcopy[].result]' '["skip","pass"]'
 	GDRCTL=$R/busy live report --test --force --json
 	json '[.gdrcopy[].result]' '["pass","pass"]'
+}
+
+@test "a report counts what was silenced" {
+	set_acs 0000:02:00.0 0x1d
+	markdown --ignore pcie.acs-redirect
+	says '1 finding silenced'
+}
+
+@test "--redact finds the host's name in any case" {
+	put proc/sys/kernel/hostname gpu-17.example
+	put etc/nccl.conf NCCL_GRAPH_FILE=/scratch/GPU-17_graph.xml
+	markdown --redact
+	says '/scratch/[host]_graph'
 }

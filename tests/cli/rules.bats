@@ -109,6 +109,9 @@ two_roce_rails() {
 	diagnose
 	alarms iommu.translated:warn
 	says 'grubby --update-kernel=ALL --args=iommu=pt'
+	put dev/kmsg '3,1,1,-;nvme 0007:04:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0]'
+	diagnose
+	alarms iommu.translated:warn
 	put dev/kmsg '3,1,1,-;mlx5_core 0000:04:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0]'
 	diagnose
 	alarms iommu.translated:fail
@@ -313,6 +316,22 @@ watch_while() {
 	exits 2
 	says '/etc/gdr/ignore:2'
 	says pcie.acs-redirect
+}
+
+@test "two ids on one line of the site file are refused" {
+	put etc/gdr/ignore 'roce.no-address, nccl.transport'
+	diagnose
+	exits 2
+	says 'a line of its own'
+}
+
+@test "a guest's emulated bridges are not judged by their links" {
+	set_link 0000:01:00.0 1 1
+	diagnose
+	alarms pcie.link-slow:warn
+	put proc/cpuinfo 'flags : fpu hypervisor'
+	diagnose
+	never_says pcie.link-slow
 }
 
 @test "silencing does not turn unknown into ready" {

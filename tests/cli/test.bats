@@ -160,14 +160,7 @@ first_failure() {
 }
 
 @test "a GPU that another process uses is left alone without --force" {
-	cat >"$R/busy" <<-EOF
-		#!/bin/bash
-		sleep 20 </dev/nvidia0 4</dev/nvidia-uvm >/dev/null 2>&1 3>&- &
-		until [ -e /proc/\$!/fd/4 ]; do :; done
-		"$GDRCTL" "\$@"
-		kill \$!
-	EOF
-	chmod +x "$R/busy"
+	make_busy_wrapper
 	GDRCTL=$R/busy live test --json
 	json '[.results[] | select(.gpu) | "\(.gpu) \(.result)"] | unique' '["0000:03:00.0 skip","0001:03:00.0 pass"]'
 	GDRCTL=$R/busy live test --force --json

@@ -34,7 +34,9 @@ void *mock_find(uint32_t number)
 
 static bool set_to(const char *variable, const char *value)
 {
-	return getenv(variable) && !strcmp(getenv(variable), value);
+	const char *set = getenv(variable);
+
+	return set && !strcmp(set, value);
 }
 
 bool mock_fault(const char *name, bool gpu)
