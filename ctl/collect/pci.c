@@ -201,6 +201,13 @@ void collect_pci_paths(const struct fs *fs, struct node *node)
 {
 	pci_devs data_direct = { 0 };
 
+	/* A virtual function is on no path of its own, but has its own IOMMU group and ATS. */
+	list_each(rdma, &node->rdma)
+		if (rdma->pci && rdma->pci->role == ROLE_OTHER && known(rdma->uverbs_access)) {
+			read_end(fs, rdma->pci);
+			read_config(fs, rdma->pci);
+		}
+
 	list_each(end, &node->pci) {
 		if (fact_is(end->vendor, PCI_VENDOR_MELLANOX) &&
 		    fact_is(end->device, PCI_DEVICE_DATA_DIRECT))

@@ -258,5 +258,5 @@ marked() {
 	put proc/sys/kernel/hostname gpu-17.example
 	put etc/nccl.conf NCCL_GRAPH_FILE=/scratch/GPU-17_graph.xml
 	markdown --redact
-	says '/scratch/[host]_graph'
+	says '/scratch/\[host\]\_graph'
 }

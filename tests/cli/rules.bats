@@ -326,6 +326,7 @@ watch_while() {
 }
 
 @test "a guest's emulated bridges are not judged by their links" {
+	rm "$R"/sys/bus/pci/devices/*:03:00.0
 	set_link 0000:01:00.0 1 1
 	diagnose
 	alarms pcie.link-slow:warn

@@ -294,6 +294,7 @@ load node
 	pci pci0000:00/0000:00:1c.0 0x1a03 0x2000 0x030000 ast
 	pci pci0000:00/0000:00:1d.0 0x1002 0x515e 0x030000 radeon
 	pci "$(switch_port 0 2)" 0x1002 0x74a1 0x120000 amdgpu
+	sed -i '1s/^0x0000000090000000 0x0000000090ffffff/0x0000100000000000 0x0000103fffffffff/' "$R/sys/bus/pci/devices/0000:05:00.0/resource"
 	put dev/kfd
 	echo '0000000000000000 T pci_p2pdma_distance_many' >>"$R/proc/kallsyms"
 	diagnose
@@ -404,7 +405,8 @@ load node
 @test "a missing PCI list is not a node without GPUs" {
 	rm -r "$R/sys/bus/pci"
 	diagnose
-	verdicts ready unknown
+	json .verdict.gpudirect unknown
+	finding gpu.none .severity unknown
 }
 
 @test "text from the node cannot drive a terminal or a shell" {
