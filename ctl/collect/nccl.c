@@ -57,15 +57,18 @@ static const char *from_directory(const char *cwd, const char *path)
 	return cwd && *path != '/' ? fmt("%s/%s", cwd, path) : path;
 }
 
-static void read_conf(const struct fs *job, struct nccl_config *config, const char *path)
+static void read_conf(const struct fs *job, struct node *node, const char *path)
 {
+	/* NCCL passes over a file that it may not read, and in our own shell it has our rights. */
+	bool same_rights = node->live && !job->user;
+	struct nccl_config *config = &node->nccl;
 	size_t len;
 	char *data;
 	int ret = text_is(path, "/dev/null") ? -ENOENT : fs_read(job, path, &data, &len);
 
 	if (!ret) {
 		nccl_conf_parse(data, len, path, nccl_version(config), &config->settings);
-	} else if (ret != -ENOENT && ret != -ENOTDIR) {
+	} else if (ret != -ENOENT && ret != -ENOTDIR && !(ret == -EACCES && same_rights)) {
 		config->unread_file = path;
 		config->unread_why = fact_error(ret);
 	}
@@ -92,9 +95,9 @@ static void read_settings(const struct fs *job, const char *cwd, struct node *no
 	else if (home)
 		config->user_file = fmt("%s/.nccl.conf", home);
 	if (config->user_file)
-		read_conf(job, config, config->user_file);
+		read_conf(job, node, config->user_file);
 	if (!text_is(config->user_file, "/etc/nccl.conf"))
-		read_conf(job, config, "/etc/nccl.conf");
+		read_conf(job, node, "/etc/nccl.conf");
 }
 
 static struct fact find_plugin(const struct fs *job, const struct node *node)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/pci_names.h"
 
+#include "collect/sources.h"
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -72,6 +74,8 @@ pci_names collect_pci_names(const struct fs *fs, const struct node *node)
 
 		if (dev->role != ROLE_GPU && dev->role != ROLE_NIC && (!network || dev->physical))
 			continue;
+		if (!known(dev->device))
+			dev->device = read_number(fs, dev->dir, "device");
 		name = pool_new(struct pci_name);
 		*name = find_name(fs, &names, dev);
 		list_add(&names, name);

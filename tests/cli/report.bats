@@ -260,3 +260,9 @@ marked() {
 	markdown --redact
 	says '/scratch/\[host\]\_graph'
 }
+
+@test "a NIC without RDMA is listed with its device id" {
+	pci pci0000:00/0000:00:1c.0 0x1af4 0x1041 0x020000 virtio-pci
+	markdown
+	says 'Device 1af4:1041'
+}

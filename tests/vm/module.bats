@@ -112,8 +112,10 @@ p2pdma() {
 }
 
 @test "asking again and again adds nothing to the kernel log" {
-	guest 'before=$(dmesg | wc -l); for i in 1 2 3; do gdrctl topo --gpu 03:00.0 >/dev/null; done
-		test "$(dmesg | wc -l)" = "$before"'
+	# The NICs have no cable, and their driver reports that every few seconds.
+	guest 'log() { dmesg | grep -v virtio_net; }; log >/tmp/before
+		for i in 1 2 3; do gdrctl topo --gpu 03:00.0 >/dev/null; done
+		log | diff /tmp/before -'
 }
 
 @test "peer-memory modules are recognised as they come and go" {
@@ -200,7 +202,9 @@ p2pdma() {
 
 @test "the RDMA stack unloads once gdr.ko is gone, and nothing leaks" {
 	guest 'for dev in /sys/class/infiniband/*; do rdma link del "${dev##*/}"; done
-		for module in rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm ib_uverbs ib_core; do rmmod $module; done'
+		for module in rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm ib_uverbs ib_uverbs_support ib_core; do
+			[ ! -d /sys/module/$module ] || rmmod $module
+		done'
 	[ "$LAB_KERNEL" = debug ] || return 0
 	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
 	exits 0

@@ -44,7 +44,8 @@ machine_tree() {
 machine_add() {
 	case $1 in
 	intel) qemu+=(-cpu Skylake-Server) && machine_tree ;;
-	amd) qemu+=(-cpu EPYC) && machine_tree ;;
+	# One Zen socket shares a cache, and the kernel warns if that spans two NUMA nodes.
+	amd) qemu+=(-cpu EPYC -smp '2,sockets=2') && machine_tree ;;
 	plain) qemu+=(-cpu Skylake-Server) ;;
 	*) die "no machine called '$1'; there are intel, amd and plain" ;;
 	esac
