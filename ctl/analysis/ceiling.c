@@ -105,7 +105,7 @@ static int64_t link_users(const struct data_path *paths, size_t count, const str
 
 static struct ceiling ceiling_of(int64_t mbps, int64_t users, const char *limit)
 {
-	struct ceiling ceiling = { .mbps = mbps / users };
+	struct ceiling ceiling = { .mbps = users ? mbps / users : mbps };
 
 	snprintf(ceiling.limit, sizeof(ceiling.limit), "%s%s", limit,
 		 users > 1 ? fmt(", shared by %d rails", (int)users) : "");
