@@ -69,6 +69,16 @@ static const char *reason_to_drop(const struct node *node, const struct nccl_set
 	return NULL;
 }
 
+/* The name that a line's author meant, without blanks, a byte-order mark or "export". */
+static const char *intended_name(const struct nccl_setting *setting)
+{
+	strings words = text_split(setting->name, " \t\xef\xbb\xbf");
+
+	if (words.len == 2 && text_is(words.at[0], "export"))
+		return words.at[1];
+	return words.len == 1 ? words.at[0] : "";
+}
+
 /* What a site chose for its fabric cannot be derived from the node. */
 static void keep_site_settings(const struct node *node, strings *lines)
 {
@@ -76,11 +86,7 @@ static void keep_site_settings(const struct node *node, strings *lines)
 
 	list_each(setting, &node->nccl.settings) {
 		const char *value = text_trim(setting->value), *why, *origin;
-		strings words = text_split(setting->name, " \t\xef\xbb\xbf");
-		const char *name = words.len == 1 || (words.len == 2 && text_is(words.at[0], "expor"
-											     "t")) ?
-					   words.at[words.len - 1] :
-					   "";
+		const char *name = intended_name(setting);
 
 		if (!setting->file || strncasecmp(name, "NCCL_", 5) != 0 ||
 		    strings_have(&seen, name))

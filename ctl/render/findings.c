@@ -7,15 +7,28 @@
 #define BRIEF_LINES 4
 #define BRIEF_SUBJECTS 8
 
-static void print_finding(FILE *out, const struct finding *f, bool verbose)
+enum colour severity_colour(enum severity severity)
 {
 	static const enum colour colours[] = { COLOUR_NONE, COLOUR_DOUBT, COLOUR_DOUBT,
 					       COLOUR_BAD };
+
+	return colours[severity];
+}
+
+const char *silenced_text(const struct diagnosis *diagnosis)
+{
+	const strings *ids = &diagnosis->silenced;
+
+	return fmt("%s silenced: %s", text_count(ids->len, "finding"), strings_join(ids, ", "));
+}
+
+static void print_finding(FILE *out, const struct finding *f, bool verbose)
+{
 	size_t shown = verbose ? f->evidence.len : MIN(f->evidence.len, BRIEF_LINES);
 	const char *name = severity_name(f->severity);
 	bool brief = f->severity == SEV_INFO && !verbose;
 
-	fprintf(out, "%s%*s", out == stdout ? paint(colours[f->severity], name) : name,
+	fprintf(out, "%s%*s", out == stdout ? paint(severity_colour(f->severity), name) : name,
 		INDENT - (int)strlen(name), "");
 	print_continued(
 		out, INDENT, INDENT,
@@ -44,9 +57,7 @@ void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
 	list_each(f, &diagnosis->findings)
 		print_finding(out, f, verbose);
 	if (diagnosis->silenced.len)
-		print_folded(out, "", 0,
-			     fmt("%s silenced: %s", text_count(diagnosis->silenced.len, "finding"),
-				 strings_join(&diagnosis->silenced, ", ")));
+		print_folded(out, "", 0, silenced_text(diagnosis));
 	if (diagnosis->findings.len || diagnosis->silenced.len)
 		fputc('\n', out);
 }

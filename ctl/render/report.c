@@ -6,6 +6,7 @@
 #include "render/devinfo.h"
 #include "render/gdrcopy.h"
 #include "render/results.h"
+#include "render/text.h"
 #include "render/topo.h"
 #include "util/units.h"
 
@@ -272,21 +273,16 @@ static void add_gdrcopy(struct document *doc, const gdrcopy_results *list)
 
 static void add_findings(struct document *doc, const struct diagnosis *diagnosis)
 {
-	static const enum colour colours[] = { COLOUR_NONE, COLOUR_DOUBT, COLOUR_DOUBT,
-					       COLOUR_BAD };
-
 	document_add(doc, BLOCK_SECTION, "Findings");
 	if (diagnosis->silenced.len)
-		add_paragraph(doc,
-			      fmt("%s silenced: %s", text_count(diagnosis->silenced.len, "finding"),
-				  strings_join(&diagnosis->silenced, ", ")));
+		add_paragraph(doc, silenced_text(diagnosis));
 	else if (!diagnosis->findings.len)
 		add_paragraph(doc, "None.");
 	list_each(f, &diagnosis->findings) {
 		const char *heading = fmt("%s: %s (%s)", severity_name(f->severity), f->id,
 					  scope_name(f->scope));
 
-		document_add(doc, BLOCK_SUBSECTION, heading)->colour = colours[f->severity];
+		document_add(doc, BLOCK_SUBSECTION, heading)->colour = severity_colour(f->severity);
 		add_quoting(doc, "", f->summary);
 		add_quoting(doc, "On: ", f->subjects.len ? strings_join(&f->subjects, ", ") : NULL);
 		document_lines(doc, BLOCK_LIST, &f->evidence);

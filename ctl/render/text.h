@@ -8,7 +8,11 @@
 #include "model/counters.h"
 #include "model/finding.h"
 #include "model/run.h"
+#include "render/terminal.h"
 
+enum colour severity_colour(enum severity severity);
+/* "2 findings silenced: a, b" */
+const char *silenced_text(const struct diagnosis *diagnosis);
 void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose);
 /* Each remark may be NULL. */
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
