@@ -8,6 +8,7 @@
 
 #include "compat/compat.h"
 #include "gdr.h"
+#include "stream.h"
 
 struct gdr_header {
 	u32 size;
@@ -30,14 +31,76 @@ struct gdr_request {
 	}
 
 static const struct gdr_request gdr_requests[] = {
-	GDR_REQUEST(VERSION, version, abi, 0),	GDR_REQUEST(P2P, p2p, verdict, 0),
-	GDR_REQUEST(PCI, pci, hop, 0),		GDR_REQUEST(DEVICE, device, facts, GDR_QUERY_NEXT),
-	GDR_REQUEST(PORT, port, state, 0),	GDR_REQUEST(GID, gid, type, GDR_QUERY_NEXT),
+	GDR_REQUEST(VERSION, version, abi, 0),
+	GDR_REQUEST(P2P, p2p, verdict, 0),
+	GDR_REQUEST(PCI, pci, hop, 0),
+	GDR_REQUEST(DEVICE, device, facts, GDR_QUERY_NEXT),
+	GDR_REQUEST(PORT, port, state, 0),
+	GDR_REQUEST(GID, gid, type, GDR_QUERY_NEXT),
 	GDR_REQUEST(PEERMEM, peermem, role, 0),
+	GDR_REQUEST(EVENTS, events, record_bytes, 0),
+	GDR_REQUEST(TRACE, trace, record_bytes, 0),
+	GDR_REQUEST(PROBE, probe, error, 0),
+	GDR_REQUEST(CLIENT, client, facts, 0),
+	GDR_REQUEST(DMABUF, dmabuf, step, GDR_DMABUF_PROVIDER),
 };
 
-static int gdr_dispatch(unsigned int cmd, void *args)
+/* A file's subscription is set once, and lasts until the file is released. */
+static struct gdr_stream *gdr_file_stream(struct file *file)
 {
+	/* Pairs with the cmpxchg() in gdr_subscribe(). */
+	return smp_load_acquire(&file->private_data);
+}
+
+static void gdr_unsubscribe(struct gdr_stream *stream)
+{
+	if (stream->channel == &gdr_call_channel)
+		gdr_trace_leave();
+	gdr_stream_close(stream);
+}
+
+static int gdr_subscribe(struct file *file, struct gdr_channel *channel)
+{
+	struct gdr_stream *stream;
+	int ret;
+
+	if (!gdr_file_stream(file)) {
+		stream = gdr_stream_open(channel);
+		if (!stream)
+			return -ENOMEM;
+		ret = channel == &gdr_call_channel ? gdr_trace_join(stream) : 0;
+		if (ret) {
+			gdr_stream_close(stream);
+			return ret;
+		}
+		if (cmpxchg(&file->private_data, NULL, stream))
+			gdr_unsubscribe(stream);
+	}
+	return gdr_file_stream(file)->channel == channel ? 0 : -EBUSY;
+}
+
+static int gdr_request_events(struct file *file, struct gdr_events_args *args)
+{
+	args->record_bytes = gdr_event_channel.record_bytes;
+	args->capacity = gdr_event_channel.capacity;
+	return gdr_subscribe(file, &gdr_event_channel);
+}
+
+static int gdr_request_trace(struct file *file, struct gdr_trace_args *args)
+{
+	int ret = gdr_trace_permitted();
+
+	if (!ret)
+		ret = gdr_subscribe(file, &gdr_call_channel);
+	if (!ret)
+		gdr_query_trace(gdr_file_stream(file), args);
+	return ret;
+}
+
+static int gdr_dispatch(struct file *file, unsigned int cmd, void *args)
+{
+	const struct gdr_stream *stream = gdr_file_stream(file);
+
 	switch (cmd) {
 	case GDR_IOC_VERSION:
 		return gdr_query_version(args);
@@ -53,11 +116,24 @@ static int gdr_dispatch(unsigned int cmd, void *args)
 		return gdr_query_gid(args);
 	case GDR_IOC_PEERMEM:
 		return gdr_query_peermem(args);
+	case GDR_IOC_EVENTS:
+		return gdr_request_events(file, args);
+	case GDR_IOC_TRACE:
+		return gdr_request_trace(file, args);
+	case GDR_IOC_PROBE:
+		if (!stream || stream->channel != &gdr_call_channel)
+			return -EINVAL;
+		return gdr_request_probe(args);
+	case GDR_IOC_CLIENT:
+		return gdr_query_client(args);
+	case GDR_IOC_DMABUF:
+		return gdr_request_dmabuf(args);
 	}
 	return -ENOTTY;
 }
 
-static int gdr_serve(const struct gdr_request *req, void *args, void __user *user, u32 user_size)
+static int gdr_serve(struct file *file, const struct gdr_request *req, void *args,
+		     void __user *user, u32 user_size)
 {
 	struct gdr_header *header = args;
 	int ret;
@@ -70,7 +146,7 @@ static int gdr_serve(const struct gdr_request *req, void *args, void __user *use
 		return -EINVAL;
 	memset(args + req->input_size, 0, req->size - req->input_size);
 
-	ret = gdr_dispatch(req->cmd, args);
+	ret = gdr_dispatch(file, req->cmd, args);
 	if (ret)
 		return ret;
 	header->size = min(user_size, req->size);
@@ -101,14 +177,44 @@ static long gdr_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	args = kzalloc(max(user_size, req->size), GFP_KERNEL);
 	if (!args)
 		return -ENOMEM;
-	ret = gdr_serve(req, args, user, user_size);
+	ret = gdr_serve(file, req, args, user, user_size);
 	kfree(args);
 	return ret;
 }
 
+static int gdr_open(struct inode *inode, struct file *file)
+{
+	file->private_data = NULL;
+	return nonseekable_open(inode, file);
+}
+
+static int gdr_release(struct inode *inode, struct file *file)
+{
+	if (file->private_data)
+		gdr_unsubscribe(file->private_data);
+	return 0;
+}
+
+static ssize_t gdr_read(struct file *file, char __user *to, size_t bytes, loff_t *position)
+{
+	struct gdr_stream *stream = gdr_file_stream(file);
+
+	return stream ? gdr_stream_read(stream, to, bytes, !(file->f_flags & O_NONBLOCK)) : -EINVAL;
+}
+
+static __poll_t gdr_poll(struct file *file, poll_table *table)
+{
+	struct gdr_stream *stream = gdr_file_stream(file);
+
+	return stream ? gdr_stream_poll(stream, file, table) : EPOLLERR;
+}
+
 static const struct file_operations gdr_fops = {
 	.owner = THIS_MODULE,
-	.open = nonseekable_open,
+	.open = gdr_open,
+	.release = gdr_release,
+	.read = gdr_read,
+	.poll = gdr_poll,
 	.unlocked_ioctl = gdr_ioctl,
 	.compat_ioctl = GDR_COMPAT_IOCTL(gdr_ioctl),
 };

@@ -3,7 +3,7 @@
  * Each gdr_query_*() fills the results of a uapi struct whose other bytes are zero. The ioctls
  * and debugfs both go through them, so the two cannot disagree.
  *
- * No lock of this module is held while another of its locks is taken, or across a call into a
+ * Each lock's comment says where it comes in the order. None is held across a call into a
  * device's driver.
  */
 #ifndef GDR_H
@@ -13,10 +13,16 @@
 #include <uapi/gdr.h>
 
 struct dentry;
+struct gdr_channel;
+struct gdr_stream;
 struct ib_device;
+struct module;
+struct net;
 struct pci_dev;
 
 int gdr_query_version(struct gdr_version_args *args);
+
+int gdr_stack_check(void);
 
 int gdr_chardev_init(void);
 void gdr_chardev_exit(void);
@@ -32,12 +38,34 @@ int gdr_rdma_init(void);
 void gdr_rdma_exit(void);
 struct ib_device *gdr_device_get(u32 index, struct gdr_device **ref);
 void gdr_device_put(struct gdr_device *ref);
+bool gdr_device_visible(struct ib_device *ibdev, const struct net *net);
 int gdr_query_device(struct gdr_device_args *args);
 int gdr_query_port(struct gdr_port_args *args);
 int gdr_query_gid(struct gdr_gid_args *args);
 
-int gdr_peermem_init(void);
-void gdr_peermem_exit(void);
+int gdr_modules_init(void);
+void gdr_modules_exit(void);
+
+extern struct gdr_channel gdr_event_channel, gdr_call_channel;
+
+void gdr_event_publish(struct gdr_event *event, struct ib_device *ibdev);
+void gdr_event_module(const char *name, u32 kind, bool peer_memory);
+
+void gdr_trace_init(void);
+void gdr_trace_exit(void);
+int gdr_trace_permitted(void);
+int gdr_trace_join(struct gdr_stream *stream);
+void gdr_trace_leave(void);
+void gdr_trace_module(const struct module *mod, bool live);
+void gdr_query_trace(const struct gdr_stream *stream, struct gdr_trace_args *args);
+int gdr_request_probe(struct gdr_probe_args *args);
+int gdr_query_client(struct gdr_client_args *args);
+
+int gdr_dmabuf_init(void);
+void gdr_dmabuf_exit(void);
+int gdr_request_dmabuf(struct gdr_dmabuf_args *args);
+
+bool gdr_peermem_note(struct module *mod, unsigned long action);
 int gdr_query_peermem(struct gdr_peermem_args *args);
 
 struct gdr_pci_addr gdr_pci_addr(struct pci_dev *pdev);

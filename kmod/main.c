@@ -19,15 +19,21 @@ int gdr_query_version(struct gdr_version_args *args)
 
 static int __init gdr_init(void)
 {
-	int ret;
+	int ret = gdr_stack_check();
 
+	if (ret)
+		return ret;
+	ret = gdr_dmabuf_init();
+	if (ret)
+		return ret;
+	gdr_trace_init();
 	gdr_debugfs_init();
-	ret = gdr_peermem_init();
+	ret = gdr_modules_init();
 	if (ret)
 		goto remove_debugfs;
 	ret = gdr_rdma_init();
 	if (ret)
-		goto stop_peermem;
+		goto stop_modules;
 	ret = gdr_chardev_init();
 	if (ret)
 		goto stop_rdma;
@@ -36,10 +42,11 @@ static int __init gdr_init(void)
 
 stop_rdma:
 	gdr_rdma_exit();
-stop_peermem:
-	gdr_peermem_exit();
+stop_modules:
+	gdr_modules_exit();
 remove_debugfs:
 	gdr_debugfs_exit();
+	gdr_dmabuf_exit();
 	return ret;
 }
 
@@ -47,8 +54,10 @@ static void __exit gdr_exit(void)
 {
 	gdr_chardev_exit();
 	gdr_rdma_exit();
-	gdr_peermem_exit();
+	gdr_modules_exit();
+	gdr_trace_exit();
 	gdr_debugfs_exit();
+	gdr_dmabuf_exit();
 }
 
 module_init(gdr_init);

@@ -5,7 +5,6 @@
  */
 #include <linux/module.h>
 #include <linux/nospec.h>
-#include <linux/notifier.h>
 
 #include "compat/compat.h"
 #include "gdr.h"
@@ -53,9 +52,9 @@ static struct gdr_peermem_args *gdr_peermem_claim(const char *name)
 	return entry;
 }
 
-static int gdr_peermem_notify(struct notifier_block *nb, unsigned long action, void *data)
+/* Takes the module notifier's @action. Returns whether @mod has a part in the API. */
+bool gdr_peermem_note(struct module *mod, unsigned long action)
 {
-	struct module *mod = data;
 	u32 role = action == MODULE_STATE_COMING ? gdr_peermem_role(mod) : 0;
 	struct gdr_peermem_args *entry;
 
@@ -79,12 +78,8 @@ static int gdr_peermem_notify(struct notifier_block *nb, unsigned long action, v
 	}
 unlock:
 	mutex_unlock(&gdr_peermem_lock);
-	return NOTIFY_DONE;
+	return entry;
 }
-
-static struct notifier_block gdr_peermem_notifier = {
-	.notifier_call = gdr_peermem_notify,
-};
 
 int gdr_query_peermem(struct gdr_peermem_args *args)
 {
@@ -97,14 +92,4 @@ int gdr_query_peermem(struct gdr_peermem_args *args)
 	mutex_unlock(&gdr_peermem_lock);
 	args->slot = slot;
 	return args->name[0] ? 0 : -ENOENT;
-}
-
-int gdr_peermem_init(void)
-{
-	return register_module_notifier(&gdr_peermem_notifier);
-}
-
-void gdr_peermem_exit(void)
-{
-	unregister_module_notifier(&gdr_peermem_notifier);
 }

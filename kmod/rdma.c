@@ -14,6 +14,7 @@ struct gdr_device {
 	struct ib_device *ibdev;
 	struct gdr_device_args info;
 	struct dentry *debugfs;
+	struct ib_event_handler handler;
 	refcount_t users; /* one for the list, one for each query in flight */
 	struct completion unused;
 };
@@ -61,6 +62,42 @@ static void gdr_device_describe(struct ib_device *ibdev, struct gdr_device_args 
 		info->facts |= GDR_DEVICE_PCI_PARENT;
 }
 
+bool gdr_device_visible(struct ib_device *ibdev, const struct net *net)
+{
+	return rdma_dev_access_netns(ibdev, net);
+}
+
+/* ibdev->name is rewritten in place by a rename, where dev_name()'s string is freed. */
+static void gdr_device_announce(struct ib_device *ibdev, u32 kind, u32 port)
+{
+	struct gdr_event event = { .record.kind = kind, .index = ibdev->index, .port = port };
+
+	strscpy(event.name, ibdev->name, sizeof(event.name));
+	gdr_event_publish(&event, ibdev);
+}
+
+/* Older kernels call this in atomic context. */
+static void gdr_device_event(struct ib_event_handler *handler, struct ib_event *event)
+{
+	static const u8 port_kinds[] = {
+		[IB_EVENT_PORT_ACTIVE] = GDR_EVENT_PORT_ACTIVE,
+		[IB_EVENT_PORT_ERR] = GDR_EVENT_PORT_DOWN,
+		[IB_EVENT_GID_CHANGE] = GDR_EVENT_GID_CHANGED,
+		[IB_EVENT_LID_CHANGE] = GDR_EVENT_LID_CHANGED,
+		[IB_EVENT_PKEY_CHANGE] = GDR_EVENT_PKEY_CHANGED,
+		[IB_EVENT_SM_CHANGE] = GDR_EVENT_SM_CHANGED,
+		[IB_EVENT_CLIENT_REREGISTER] = GDR_EVENT_REREGISTER,
+	};
+	unsigned int type = event->event;
+
+	if (type < ARRAY_SIZE(port_kinds) && port_kinds[type])
+		gdr_device_announce(handler->device, port_kinds[type], event->element.port_num);
+	else if (type == IB_EVENT_DEVICE_FATAL)
+		gdr_device_announce(handler->device, GDR_EVENT_DEVICE_FATAL, 0);
+	else
+		gdr_device_announce(handler->device, GDR_EVENT_DEVICE_OTHER, 0);
+}
+
 static int gdr_device_add(struct ib_device *ibdev)
 {
 	struct gdr_device *gdev = kzalloc(sizeof(*gdev), GFP_KERNEL);
@@ -77,6 +114,9 @@ static int gdr_device_add(struct ib_device *ibdev)
 	list_add_tail(&gdev->node, &gdr_devices);
 	mutex_unlock(&gdr_devices_lock);
 	gdev->debugfs = gdr_debugfs_add_device(ibdev->index);
+	gdr_device_announce(ibdev, GDR_EVENT_DEVICE_ADDED, 0);
+	INIT_IB_EVENT_HANDLER(&gdev->handler, ibdev, gdr_device_event);
+	ib_register_event_handler(&gdev->handler);
 	return 0;
 }
 
@@ -91,6 +131,8 @@ static void gdr_client_remove(struct ib_device *ibdev, void *data)
 	mutex_lock(&gdr_devices_lock);
 	list_del(&gdev->node);
 	mutex_unlock(&gdr_devices_lock);
+	ib_unregister_event_handler(&gdev->handler);
+	gdr_device_announce(ibdev, GDR_EVENT_DEVICE_REMOVED, 0);
 
 	/* Wait here first, so that a wedged driver is not waited for inside debugfs's locks. */
 	gdr_device_put(gdev);
@@ -109,6 +151,7 @@ static void gdr_client_rename(struct ib_device *ibdev, void *data)
 	memset(gdev->info.name, 0, sizeof(gdev->info.name));
 	strscpy(gdev->info.name, dev_name(&ibdev->dev), sizeof(gdev->info.name));
 	mutex_unlock(&gdr_devices_lock);
+	gdr_device_announce(ibdev, GDR_EVENT_DEVICE_RENAMED, 0);
 }
 
 static struct ib_client gdr_client = {

@@ -30,7 +30,8 @@ install)
 	done
 	remove_module
 	for file in Kbuild dkms.conf include/uapi/gdr.h kmod/*.[ch] kmod/compat/Kbuild.include \
-		kmod/compat/probe.sh kmod/compat/compat.h kmod/compat/rdma.h kmod/compat/probes/*.c; do
+		kmod/compat/probe.sh kmod/compat/*.h kmod/compat/probes/*.c; do
+		[ "$file" != kmod/compat/gdr_config.h ] || continue
 		install -D -m 644 "$file" "$source/$file"
 	done
 	[ -z "$destdir" ] || exit 0

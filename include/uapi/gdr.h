@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The interface of /dev/gdr. Every request only reads.
+ * The interface of /dev/gdr. No request changes a device.
  *
  * Each ioctl takes a struct that begins with @size and @flags. Zero it, set @size to the
  * struct's size as you compiled it, and fill the fields marked "in"; the rest are results.
@@ -22,7 +22,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define GDR_ABI_VERSION 1
+#define GDR_ABI_VERSION 2
 #define GDR_ARGS_SIZE_MAX 4096
 #define GDR_NAME_MAX 64
 #define GDR_IFNAME_MAX 16
@@ -36,6 +36,11 @@
 #define GDR_IOC_PORT _IO(GDR_IOC_TYPE, 0x04)
 #define GDR_IOC_GID _IO(GDR_IOC_TYPE, 0x05)
 #define GDR_IOC_PEERMEM _IO(GDR_IOC_TYPE, 0x06)
+#define GDR_IOC_EVENTS _IO(GDR_IOC_TYPE, 0x07)
+#define GDR_IOC_TRACE _IO(GDR_IOC_TYPE, 0x08)
+#define GDR_IOC_PROBE _IO(GDR_IOC_TYPE, 0x09)
+#define GDR_IOC_CLIENT _IO(GDR_IOC_TYPE, 0x0a)
+#define GDR_IOC_DMABUF _IO(GDR_IOC_TYPE, 0x0b)
 
 /* Lists are walked with this flag: it asks for the first entry at or after the given one. */
 #define GDR_QUERY_NEXT (1U << 0)
@@ -393,5 +398,327 @@ struct gdr_peermem_args {
 };
 
 #define GDR_PEERMEM_ARGS_SIZE_V1 88
+
+/*
+ * Streams. GDR_IOC_EVENTS or GDR_IOC_TRACE subscribes an open file to one stream until it is
+ * closed; asking for the other one then gives EBUSY. read() returns whole records, waits unless
+ * the file is O_NONBLOCK, and gives EINVAL without a subscription or room for one record.
+ * poll() works. The kernel never waits for a reader: it drops what finds no room, and puts a
+ * record of kind 0 in its place.
+ */
+
+/**
+ * struct gdr_record - how every record begins
+ * @size:    of the whole record; later modules may add fields
+ * @kind:    enum gdr_event_kind or enum gdr_call_kind; 0 when only @lost means anything
+ * @time_ns: CLOCK_MONOTONIC; for a call, its start
+ * @lost:    how many records were dropped at this point
+ */
+struct gdr_record {
+	__u32 size;
+	__u32 kind;
+	__aligned_u64 time_ns;
+	__aligned_u64 lost;
+};
+
+/**
+ * struct gdr_events_args - argument of GDR_IOC_EVENTS
+ * @size:         in, out
+ * @flags:        in: none
+ * @record_bytes: the size of struct gdr_event in this module
+ * @capacity:     how many unread records are kept
+ *
+ * The stream has the devices of the network namespace that the caller is in now.
+ */
+struct gdr_events_args {
+	__u32 size;
+	__u32 flags;
+	__u32 record_bytes;
+	__u32 capacity;
+};
+
+#define GDR_EVENTS_ARGS_SIZE_V1 16
+
+enum gdr_event_kind {
+	GDR_EVENT_DEVICE_ADDED = 1,
+	GDR_EVENT_DEVICE_REMOVED = 2,
+	GDR_EVENT_DEVICE_RENAMED = 3,
+	GDR_EVENT_DEVICE_FATAL = 4,
+	GDR_EVENT_PORT_ACTIVE = 5,
+	GDR_EVENT_PORT_DOWN = 6,
+	GDR_EVENT_GID_CHANGED = 7,
+	GDR_EVENT_LID_CHANGED = 8,
+	GDR_EVENT_PKEY_CHANGED = 9,
+	GDR_EVENT_SM_CHANGED = 10,
+	GDR_EVENT_REREGISTER = 11,
+	GDR_EVENT_DEVICE_OTHER = 12, /* one that this module has no name for */
+	GDR_EVENT_MODULE_LOADED = 13,
+	GDR_EVENT_MODULE_FAILED = 14, /* its init function returned an error */
+	GDR_EVENT_MODULE_UNLOADED = 15,
+};
+
+/**
+ * struct gdr_event - a record of GDR_IOC_EVENTS
+ * @record: its kind and time
+ * @index:  the device, as in struct gdr_device_args
+ * @port:   its port, for the kinds from PORT_ACTIVE to REREGISTER
+ * @name:   the device's name, after a rename the new one; or the module's
+ */
+struct gdr_event {
+	struct gdr_record record;
+	__u32 index;
+	__u32 port;
+	char name[GDR_NAME_MAX];
+};
+
+/**
+ * struct gdr_trace_args - argument of GDR_IOC_TRACE
+ * @size:         in, out
+ * @flags:        in: none
+ * @record_bytes: the size of struct gdr_call in this module
+ * @capacity:     how many unread records are kept
+ * @slots:        how many calls of one function can be followed at a time
+ * @nr_probes:    probes that are armed now
+ * @missed:       calls that could not be followed since this file subscribed
+ *
+ * Repeat the request to read the counts again. All tracers share one set of probes, which is
+ * removed when the last of them closes. A client that registers meanwhile is probed unasked.
+ *
+ * EPERM: the caller lacks CAP_SYS_ADMIN, or the kernel is locked down for confidentiality.
+ * EOPNOTSUPP: the kernel has no kretprobes.
+ */
+struct gdr_trace_args {
+	__u32 size;
+	__u32 flags;
+	__u32 record_bytes;
+	__u32 capacity;
+	__u32 slots;
+	__u32 nr_probes;
+	__aligned_u64 missed;
+};
+
+#define GDR_TRACE_ARGS_SIZE_V1 32
+
+/* What a probed function is, which says where its arguments are. */
+enum gdr_call_kind {
+	/* A client's callbacks, as in struct peer_memory_client. */
+	GDR_CALL_ACQUIRE = 1,
+	GDR_CALL_GET_PAGES = 2,
+	GDR_CALL_DMA_MAP = 3,
+	GDR_CALL_DMA_UNMAP = 4,
+	GDR_CALL_PUT_PAGES = 5,
+	GDR_CALL_RELEASE = 6,
+	GDR_CALL_REVOKE = 7, /* the GPU driver tells the client: void (void *context) */
+	GDR_CALL_INVALIDATE = 8, /* the client tells the core: int (void *, u64 core_context) */
+	/* With the signatures of NVIDIA's nvidia_p2p_*(). */
+	GDR_CALL_GPU_PIN = 9,
+	GDR_CALL_GPU_PIN_PERSISTENT = 10,
+	GDR_CALL_GPU_UNPIN = 11,
+	GDR_CALL_GPU_UNPIN_PERSISTENT = 12,
+	GDR_CALL_GPU_MAP = 13,
+	GDR_CALL_GPU_UNMAP = 14,
+	GDR_CALL_GPU_FREE = 15, /* free_page_table and free_dma_mapping */
+	/* No call, and no kind of probe: the probes of @module were armed or removed. */
+	GDR_CALL_PROBES_CHANGED = 16,
+};
+
+#define GDR_SYMBOL_MAX 192
+
+/**
+ * struct gdr_probe_args - argument of GDR_IOC_PROBE: trace one more function
+ * @size:     in, out
+ * @flags:    in: none
+ * @kind:     in: enum gdr_call_kind
+ * @reserved: in: zero
+ * @symbol:   in: "module:function"; the module need not be loaded yet
+ * @error:    0 if it is armed now, else why not; ENOENT while there is no such function
+ * @padding:  zero
+ *
+ * It is armed whenever its module is loaded. Naming it again only reads @error.
+ *
+ * EINVAL: this file does not trace. EEXIST: it is probed as another kind. ENOSPC: too many.
+ */
+struct gdr_probe_args {
+	__u32 size;
+	__u32 flags;
+	__u32 kind;
+	__u32 reserved;
+	char symbol[GDR_SYMBOL_MAX];
+	__u32 error;
+	__u32 padding;
+};
+
+#define GDR_PROBE_ARGS_SIZE_V1 216
+
+/* @device is valid. */
+#define GDR_CALL_PCI_DEVICE (1U << 0)
+/* The pin has a callback, through which the GPU driver may take the memory back. */
+#define GDR_CALL_REVOCABLE (1U << 1)
+
+/**
+ * struct gdr_call - a record of GDR_IOC_TRACE, made when the function returns
+ * @record:      its kind and start
+ * @duration_ns: until it returned
+ * @address:     for ACQUIRE, GET_PAGES and the two pins
+ * @bytes:       likewise
+ * @context:     a keyed hash of the client's context, or of the GPU's page table or mapping
+ * @ticket:      a keyed hash of core_context, for GET_PAGES and INVALIDATE
+ * @device:      the function that is to do the DMA, for DMA_MAP and DMA_UNMAP
+ * @result:      what it returned; 0 where that is void
+ * @facts:       GDR_CALL_PCI_DEVICE, GDR_CALL_REVOCABLE
+ * @pid:         the calling process in the subscriber's PID namespace; 0 if it is outside
+ * @thread:      tells threads apart; no PID
+ * @comm:        its name
+ * @module:      the module that has the function
+ */
+struct gdr_call {
+	struct gdr_record record;
+	__aligned_u64 duration_ns;
+	__aligned_u64 address;
+	__aligned_u64 bytes;
+	__aligned_u64 context;
+	__aligned_u64 ticket;
+	struct gdr_pci_addr device;
+	__s32 result;
+	__u32 facts;
+	__u32 pid;
+	__u32 thread;
+	char comm[16];
+	char module[GDR_NAME_MAX];
+};
+
+/* One of its registrations with the core asked for the invalidation callback. */
+#define GDR_CLIENT_INVALIDATES (1U << 0)
+/* Calls were missed, or too many regions were live: the counts are not exact. */
+#define GDR_CLIENT_INEXACT (1U << 1)
+
+/**
+ * struct gdr_client_args - argument of GDR_IOC_CLIENT: a module's counts in the running trace
+ * @size:          in, out
+ * @flags:         in: none
+ * @slot:          in: 0, 1, 2 and so on, until ENOENT; there is none while nobody traces
+ * @facts:         GDR_CLIENT_*
+ * @armed:         bit N is set if a function of enum gdr_call_kind N is probed now
+ * @nr_registered: clients that it was seen to register since it was loaded
+ * @registrations: regions that were mapped
+ * @bytes:         their sizes
+ * @live:          those of them that are still held
+ * @live_bytes:    their sizes
+ * @declined:      times that acquire answered "not mine"
+ * @failures:      errors from get_pages and dma_map
+ * @invalidations: regions that were taken back
+ * @module:        its name
+ * @name:          of the first client that it was seen to register, or empty
+ * @version:       likewise
+ */
+struct gdr_client_args {
+	__u32 size;
+	__u32 flags;
+	__u32 slot;
+	__u32 facts;
+	__u32 armed;
+	__u32 nr_registered;
+	__aligned_u64 registrations;
+	__aligned_u64 bytes;
+	__aligned_u64 live;
+	__aligned_u64 live_bytes;
+	__aligned_u64 declined;
+	__aligned_u64 failures;
+	__aligned_u64 invalidations;
+	char module[GDR_NAME_MAX];
+	char name[GDR_NAME_MAX];
+	char version[16];
+};
+
+#define GDR_CLIENT_ARGS_SIZE_V1 224
+
+/* In flags: @provider is given. */
+#define GDR_DMABUF_PROVIDER (1U << 0)
+/* In facts: the exporter left peer-to-peer allowed, which proves nothing by itself. */
+#define GDR_DMABUF_PEER2PEER (1U << 0)
+/* In facts: an IOMMU translates the NIC's DMA. */
+#define GDR_DMABUF_TRANSLATED (1U << 1)
+
+#define GDR_DMABUF_BYTES_MAX (64U << 20)
+#define GDR_DMABUF_SEGMENTS_MAX 16
+#define GDR_DMABUF_TIMEOUT_MS 5000
+
+enum gdr_dmabuf_step {
+	GDR_DMABUF_MAPPED = 0,
+	GDR_DMABUF_ATTACH = 1, /* some kernels map at this step already */
+	GDR_DMABUF_MAP = 2,
+};
+
+enum gdr_place {
+	GDR_PLACE_UNKNOWN = 0, /* an address that the IOMMU does not translate for us */
+	GDR_PLACE_BAR = 1, /* in a BAR of @provider */
+	GDR_PLACE_SYSTEM = 2,
+	GDR_PLACE_OTHER = 3, /* neither of the two */
+	GDR_NR_PLACES = 4,
+};
+
+/**
+ * struct gdr_segment - one run of DMA addresses
+ * @address:  what the NIC would put on the bus
+ * @bytes:    its length
+ * @physical: what the IOMMU makes of @address; 0 if it is no IOVA
+ * @place:    enum gdr_place of its first byte
+ * @reserved: zero
+ *
+ * This struct never grows: it is an array element.
+ */
+struct gdr_segment {
+	__aligned_u64 address;
+	__aligned_u64 bytes;
+	__aligned_u64 physical;
+	__u32 place;
+	__u32 reserved;
+};
+
+/**
+ * struct gdr_dmabuf_args - argument of GDR_IOC_DMABUF: map a buffer as a NIC would, and undo it
+ * @size:        in, out
+ * @flags:       in: GDR_DMABUF_PROVIDER
+ * @fd:          in: a dma-buf that was made for this, and that no device is attached to
+ * @reserved:    in: zero
+ * @nic:         in: the function to attach as
+ * @provider:    in: the function whose memory it should be
+ * @step:        enum gdr_dmabuf_step: the one that refused
+ * @error:       its errno
+ * @facts:       GDR_DMABUF_PEER2PEER, GDR_DMABUF_TRANSLATED
+ * @nr_segments: all of them, of which @segments has the first
+ * @bytes:       the buffer's size
+ * @iova_bytes:  how much of the mapping the IOMMU translates
+ * @place_bytes: how much of it is in each enum gdr_place
+ * @exporter:    its name
+ * @segments:    in the buffer's order
+ *
+ * No DMA is done. The NIC's device lock is held throughout, so its driver cannot unbind.
+ *
+ * EPERM: no CAP_SYS_ADMIN. EBADF, EINVAL: @fd is no dma-buf. EFBIG: it is larger than
+ * GDR_DMABUF_BYTES_MAX. ETXTBSY: it is in use. ENXIO: @nic has no driver, or one such as vfio
+ * that manages its DMA. EBUSY: its lock is held. EOPNOTSUPP: the kernel cannot attach for
+ * peer-to-peer. ETIMEDOUT: the exporter took more than GDR_DMABUF_TIMEOUT_MS; the rest is undone
+ * when it answers, and until then gdr.ko cannot be removed.
+ */
+struct gdr_dmabuf_args {
+	__u32 size;
+	__u32 flags;
+	__s32 fd;
+	__u32 reserved;
+	struct gdr_pci_addr nic;
+	struct gdr_pci_addr provider;
+	__u32 step;
+	__u32 error;
+	__u32 facts;
+	__u32 nr_segments;
+	__aligned_u64 bytes;
+	__aligned_u64 iova_bytes;
+	__aligned_u64 place_bytes[GDR_NR_PLACES];
+	char exporter[GDR_NAME_MAX];
+	struct gdr_segment segments[GDR_DMABUF_SEGMENTS_MAX];
+};
+
+#define GDR_DMABUF_ARGS_SIZE_V1 672
 
 #endif

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/uaccess.h>
+
+long probe(void *to, const void *from)
+{
+	return copy_from_kernel_nofault(to, from, 1);
+}

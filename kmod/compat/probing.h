@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Differences in kprobes and in what their handlers may use. */
+#ifndef KMOD_COMPAT_PROBING_H
+#define KMOD_COMPAT_PROBING_H
+
+#include <linux/hardirq.h>
+#include <linux/kprobes.h>
+#include <linux/ptrace.h>
+#include <linux/security.h>
+#include <linux/uaccess.h>
+
+#include "gdr_config.h"
+
+#define GDR_HAS_KERNEL_ARGUMENTS __is_defined(GDR_HAVE_KERNEL_ARGUMENT)
+
+static inline unsigned long gdr_kernel_argument(struct pt_regs *regs, unsigned int n)
+{
+#ifdef GDR_HAVE_KERNEL_ARGUMENT
+	return regs_get_kernel_argument(regs, n);
+#else
+	return 0;
+#endif
+}
+
+/* NULL if the probe is being removed. */
+static inline struct kretprobe *gdr_kretprobe_of(struct kretprobe_instance *ri)
+{
+#if !defined(CONFIG_KRETPROBES)
+	return NULL;
+#elif defined(GDR_HAVE_GET_KRETPROBE)
+	return get_kretprobe(ri);
+#else
+	return ri->rp;
+#endif
+}
+
+/*
+ * Whether the probed function itself runs in an NMI. x86 counts its breakpoint trap as one, so
+ * that alone does not tell; but an NMI never runs with interrupts enabled.
+ */
+static inline bool gdr_in_nmi(struct pt_regs *regs)
+{
+#ifdef CONFIG_X86
+	return in_nmi() && !(regs->flags & X86_EFLAGS_IF);
+#else
+	return in_nmi();
+#endif
+}
+
+/* Reads kernel memory that may not be there. Gives 0 or -errno. */
+static inline long gdr_peek(void *to, const void *from, size_t bytes)
+{
+#ifdef GDR_HAVE_COPY_NOFAULT
+	return copy_from_kernel_nofault(to, from, bytes);
+#else
+	return probe_kernel_read(to, from, bytes);
+#endif
+}
+
+static inline bool gdr_kprobes_locked_down(void)
+{
+#ifdef GDR_HAVE_LOCKED_DOWN
+	return security_locked_down(LOCKDOWN_KPROBES);
+#else
+	return false;
+#endif
+}
+
+#endif

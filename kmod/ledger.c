@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each client's counts while a trace runs, so that a process other than the tracer can ask. */
+#include <linux/mm.h>
+#include <linux/nospec.h>
+#include <linux/slab.h>
+
+#include "trace.h"
+
+#define GDR_ACCOUNTS 32
+#define GDR_REGIONS 4096
+
+struct gdr_region {
+	struct gdr_client_args *account;
+	u64 context, ticket, bytes;
+	bool mapped, invalidated;
+};
+
+struct gdr_ledger {
+	struct gdr_client_args accounts[GDR_ACCOUNTS];
+	struct gdr_region regions[GDR_REGIONS];
+	unsigned int nr_accounts, nr_regions;
+	bool overflowed;
+};
+
+/* Guards the regions and the counts; the trace lock guards the rest. Innermost. */
+static DEFINE_RAW_SPINLOCK(gdr_ledger_lock);
+static struct gdr_ledger *gdr_ledger;
+
+int gdr_ledger_open(void)
+{
+	gdr_ledger = kvzalloc(sizeof(*gdr_ledger), GFP_KERNEL | __GFP_NOWARN);
+	return gdr_ledger ? 0 : -ENOMEM;
+}
+
+void gdr_ledger_close(void)
+{
+	kvfree(gdr_ledger);
+	gdr_ledger = NULL;
+}
+
+struct gdr_client_args *gdr_ledger_account(const char *module)
+{
+	struct gdr_client_args *account = gdr_ledger->accounts;
+
+	for (; account < gdr_ledger->accounts + gdr_ledger->nr_accounts; account++)
+		if (!strcmp(account->module, module))
+			return account;
+	if (gdr_ledger->nr_accounts == GDR_ACCOUNTS)
+		return NULL;
+	gdr_ledger->nr_accounts++;
+	strscpy(account->module, module, sizeof(account->module));
+	return account;
+}
+
+/* The core's invalidation names a ticket and no client; everything else names a context. */
+static struct gdr_region *gdr_region_find(struct gdr_client_args *account,
+					  const struct gdr_call *call)
+{
+	struct gdr_region *region = gdr_ledger->regions + gdr_ledger->nr_regions;
+
+	while (region-- > gdr_ledger->regions)
+		if (account ? region->account == account && region->context == call->context :
+			      region->ticket == call->ticket)
+			return region;
+	return NULL;
+}
+
+static void gdr_region_drop(struct gdr_region *region)
+{
+	if (region->mapped) {
+		region->account->live--;
+		region->account->live_bytes -= region->bytes;
+	}
+	*region = gdr_ledger->regions[--gdr_ledger->nr_regions];
+}
+
+static void gdr_region_add(struct gdr_client_args *account, const struct gdr_call *call)
+{
+	if (gdr_ledger->nr_regions == GDR_REGIONS) {
+		gdr_ledger->overflowed = true;
+		return;
+	}
+	gdr_ledger->regions[gdr_ledger->nr_regions++] = (struct gdr_region){
+		.account = account,
+		.context = call->context,
+		.ticket = call->ticket,
+		.bytes = call->bytes,
+	};
+}
+
+static void gdr_region_follow(struct gdr_region *region, const struct gdr_call *call)
+{
+	struct gdr_client_args *account = region->account;
+	u32 kind = call->record.kind;
+
+	if (kind == GDR_CALL_DMA_MAP && !call->result && !region->mapped) {
+		region->mapped = true;
+		account->registrations++;
+		account->bytes += region->bytes;
+		account->live++;
+		account->live_bytes += region->bytes;
+	} else if (kind == GDR_CALL_REVOKE || kind == GDR_CALL_INVALIDATE) {
+		account->invalidations += !region->invalidated;
+		region->invalidated = true;
+	} else if (kind == GDR_CALL_PUT_PAGES || kind == GDR_CALL_RELEASE) {
+		gdr_region_drop(region);
+	}
+}
+
+void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *call)
+{
+	u32 kind = call->record.kind;
+	struct gdr_region *region;
+	unsigned long flags;
+
+	if (!account && kind != GDR_CALL_INVALIDATE)
+		return;
+	raw_spin_lock_irqsave(&gdr_ledger_lock, flags);
+	if (kind == GDR_CALL_ACQUIRE) {
+		account->declined += call->result <= 0;
+	} else if ((kind == GDR_CALL_GET_PAGES || kind == GDR_CALL_DMA_MAP) && call->result) {
+		account->failures++;
+	} else if (kind == GDR_CALL_GET_PAGES) {
+		gdr_region_add(account, call);
+	} else {
+		region = gdr_region_find(account, call);
+		if (region)
+			gdr_region_follow(region, call);
+	}
+	raw_spin_unlock_irqrestore(&gdr_ledger_lock, flags);
+}
+
+const struct gdr_client_args *gdr_ledger_read(struct gdr_client_args *args)
+{
+	const struct gdr_client_args *account;
+	u32 slot = args->slot;
+
+	if (!gdr_ledger || slot >= gdr_ledger->nr_accounts)
+		return NULL;
+	account = &gdr_ledger->accounts[array_index_nospec(slot, GDR_ACCOUNTS)];
+	raw_spin_lock_irq(&gdr_ledger_lock);
+	*args = *account;
+	if (gdr_ledger->overflowed)
+		args->facts |= GDR_CLIENT_INEXACT;
+	raw_spin_unlock_irq(&gdr_ledger_lock);
+	args->slot = slot;
+	return account;
+}

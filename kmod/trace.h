@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the three parts of tracing share: trace.c arms, calls.c records, ledger.c counts. */
+#ifndef KMOD_TRACE_H
+#define KMOD_TRACE_H
+
+#include <linux/kprobes.h>
+
+#include "stream.h"
+
+/* The kind of the probe on ib_register_peer_memory_client(), which makes no record. */
+#define GDR_CALL_REGISTER 0
+
+struct gdr_probe {
+	struct list_head node;
+	struct kretprobe rp;
+	u32 kind;
+	int error; /* 0 while armed */
+	struct gdr_client_args *account; /* for a client's own functions, else NULL */
+	char module[GDR_NAME_MAX]; /* empty for GDR_CALL_REGISTER, which any module may have */
+	char symbol[GDR_SYMBOL_MAX];
+};
+
+/* How struct peer_memory_client begins in every RDMA stack that has it. */
+struct gdr_peer_client {
+	char name[64];
+	char version[16];
+	unsigned long acquire, get_pages, dma_map, dma_unmap, put_pages, get_page_size, release;
+};
+
+extern atomic64_t gdr_calls_missed;
+
+void gdr_calls_init(void);
+/* Sets the handlers of a probe that is not armed. */
+void gdr_calls_prepare(struct kretprobe *rp);
+/* From a probe's handler. */
+void gdr_trace_discovered(const struct gdr_peer_client *client, bool invalidates);
+
+/* Opening, closing and gdr_ledger_account() need the trace lock, and no probe may be armed. */
+int gdr_ledger_open(void);
+void gdr_ledger_close(void);
+/* The module's counts, made on first use; NULL when there is no room. Probes may be armed. */
+struct gdr_client_args *gdr_ledger_account(const char *module);
+/* From a probe's handler. */
+void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *call);
+/* These need the trace lock. Reading gives the account itself, or NULL after the last. */
+const struct gdr_client_args *gdr_ledger_read(struct gdr_client_args *args);
+
+#endif
