@@ -17,7 +17,7 @@ static int show_commands(void)
 	     "Tells whether RDMA and GPUDirect RDMA work on this node, and why not.\n\n"
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+		printf("  %-16s%s\n", commands[i]->name, commands[i]->summary);
 	puts("\nEach command has --help and --json. Exit status: 0 nothing failed, 1 something "
 	     "failed,\n"
 	     "2 bad usage, 3 a deciding fact could not be read.\n\n"
@@ -25,22 +25,45 @@ static int show_commands(void)
 	return EXIT_FINE;
 }
 
-static const struct command *find_command(const char *name)
+/* A command's name is one word or two. Takes them off @argv, but for the last. */
+static const struct command *take_command(int *argc, char ***argv)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (text_is(name, commands[i]->name))
+	const char *first = (*argv)[1], *second = *argc > 2 ? (*argv)[2] : "";
+	strings siblings = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const char *name = commands[i]->name;
+		int words = text_is(name, first) ? 1 : 2;
+
+		if (words == 1 || text_is(name, fmt("%s %s", first, second))) {
+			*argc -= words;
+			*argv += words;
 			return commands[i];
-	die(EXIT_USAGE, "there is no command '%s'; gdrctl --help lists them", name);
+		}
+		if (text_starts(name, fmt("%s ", first)))
+			list_add(&siblings, strchr(name, ' ') + 1);
+	}
+	if (!siblings.len)
+		die(EXIT_USAGE, "there is no command '%s'; gdrctl --help lists them", first);
+	if (text_is(second, "--help") || text_is(second, "-h"))
+		exit(show_commands());
+	die(EXIT_USAGE, "%s takes one of these next: %s%s", first, strings_join(&siblings, ", "),
+	    *second ? fmt("; not '%s'", second) : "");
 }
 
 static int dispatch(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : "status";
 	const struct command *command = &status_command;
+	bool takes_value = argc > 2 && text_is(argv[argc - 2], "--sysroot");
 	strings operands;
 
-	if (text_is(first, "help") && argc > 2)
-		options_parse(find_command(argv[2]), 2, (char *[]){ argv[0], fmt("--help"), NULL });
+	if (text_is(first, "help") && argc > 2) {
+		char **words = (char *[]){ argv[0], argv[2], argc > 3 ? argv[3] : fmt("-h") };
+
+		options_parse(take_command(&(int){ 3 }, &words), 2,
+			      (char *[]){ argv[0], fmt("--help"), NULL });
+	}
 	if (text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help"))
 		return show_commands();
 	if (text_is(first, "--version")) {
@@ -48,16 +71,11 @@ static int dispatch(int argc, char **argv)
 		return EXIT_FINE;
 	}
 	for (size_t i = 0; *first == '-' && i < ARRAY_SIZE(commands); i++)
-		if (text_is(argv[argc - 1], commands[i]->name) && !text_is(argv[argc - 2], "--"
-											   "sysroo"
-											   "t"))
+		if (text_is(argv[argc - 1], commands[i]->name) && !takes_value)
 			die(EXIT_USAGE, "the command comes before its options: gdrctl %s %s",
 			    commands[i]->name, first);
-	if (argc > 1 && *first != '-') {
-		command = find_command(first);
-		argc--;
-		argv++;
-	}
+	if (argc > 1 && *first != '-')
+		command = take_command(&argc, &argv);
 	operands = options_parse(command, argc, argv);
 	return command->run(&operands);
 }

@@ -34,7 +34,7 @@ static int open_path(const struct fs *fs, const char *path, int flags)
 }
 
 /* A FIFO or a device in a file's place must not block us. */
-static int open_regular(const struct fs *fs, const char *path)
+int fs_open(const struct fs *fs, const char *path)
 {
 	int fd = open_path(fs, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
 	struct stat st;
@@ -78,7 +78,7 @@ bool fs_is_live(const struct fs *fs)
 
 int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 {
-	int fd = open_regular(fs, path), ret = 0;
+	int fd = fs_open(fs, path), ret = 0;
 	char first[8192], *buf = first;
 	size_t used = 0, size = sizeof(first);
 	ssize_t n;
@@ -104,7 +104,7 @@ int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
 		 void *data)
 {
-	int fd = open_regular(fs, path);
+	int fd = fs_open(fs, path);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 
 	if (file)
@@ -140,7 +140,7 @@ int fs_each_kernel_message(const struct fs *fs, void (*visit)(char *line, void *
 int fs_find_text(const struct fs *fs, const char *path, const char *start, char **text)
 {
 	const size_t window = (size_t)4 << 20, kept = 63;
-	int fd = open_regular(fs, path);
+	int fd = fs_open(fs, path);
 	char *bytes, *found = NULL;
 	ssize_t len = 0;
 

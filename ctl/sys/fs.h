@@ -33,6 +33,8 @@ int fs_open_below(struct fs *fs, const struct fs *above, const char *dir);
 void fs_close(struct fs *fs);
 bool fs_is_live(const struct fs *fs);
 
+/* A descriptor of a regular file, for reading. */
+int fs_open(const struct fs *fs, const char *path);
 /* The contents, with a NUL after them. @len may be NULL. */
 int fs_read(const struct fs *fs, const char *path, char **data, size_t *len);
 /* For files too large to hold. @visit may change the line, which has no newline. */

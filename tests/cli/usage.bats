@@ -5,14 +5,16 @@
 load node
 
 commands() {
-	"$GDRCTL" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p'
+	"$GDRCTL" --help | sed -n '/^Commands:/,/^$/s/^  \(.\{15\}\).*/\1/p' | sed 's/ *$//; s/ /:/'
 }
 
 @test "every command has help with an example, and a man page with each of its options" {
 	local command option
 	[ "$(commands | wc -l)" -ge 3 ]
 	for command in $(commands); do
-		run "$GDRCTL" "$command" --help
+		# shellcheck disable=SC2086 # a command may be two words
+		run "$GDRCTL" ${command/:/ } --help
+		command=${command%:*}
 		exits 0
 		says "Example: "
 		while read -r option; do
