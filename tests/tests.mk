@@ -3,7 +3,7 @@
 
 JOBS := -j$(shell nproc)
 SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 \
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
@@ -24,6 +24,8 @@ $(B)/tests/rubbish: tests/cli/rubbish.c
 $(B)/tests/nccl-environ: tests/oracle/nccl-environ.c
 	$(TEST_CC) $< -ldl
 $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
+	$(TEST_CC) $< -pthread
+$(B)/tests/register: tests/vm/register.c
 	$(TEST_CC) $< -pthread
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static

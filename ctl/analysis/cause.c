@@ -54,6 +54,8 @@ static const char *refusal_cause(const struct result *result)
 	const struct way *way = result->route ? way_used(result) : NULL;
 	const char *why = way && way->usable == ANSWER_NO ? way->why : NULL;
 
+	if (result->traced)
+		return result->traced;
 	if (result->memory == MEMORY_PEERMEM && fault->err == EFAULT) {
 		if (dev->software)
 			why = "Soft-RoCE never asks one";

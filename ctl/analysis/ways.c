@@ -44,7 +44,8 @@ static struct way judge_peermem(const struct node *node, const struct route *rou
 				     client, nic->name));
 	if (!known(node->kernel.module_list))
 		return undecided(fmt("/sys/module: %s", fact_why(node->kernel.module_list)));
-	if (absent(peermem->exporter))
+	if (absent(peermem->exporter) && (!known(node->installed.api_exporter) ||
+					  node_module(node, node->installed.api_exporter.text)))
 		return blocked(OBSTACLE_NO_API, "this RDMA core has no peer-memory API");
 	if (route->gpu->vendor == GPU_NVIDIA)
 		return blocked(OBSTACLE_NO_CLIENT, "nvidia_peermem is not loaded");

@@ -6,7 +6,9 @@
 #include "analysis/routes.h"
 #include "collect/collect.h"
 #include "parse/site.h"
+#include "render/text.h"
 #include "sys/process.h"
+#include "util/units.h"
 
 struct common common;
 
@@ -170,6 +172,7 @@ struct evidence gather_evidence(void)
 	probed = true;
 	options.wedged = wedged;
 	options.without_symbols = common.host_memory_only;
+	options.module_files = common.module_files;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	fs_close(&job);
@@ -202,6 +205,41 @@ rdma_ports find_ports(const struct node *node, const char *name)
 		list_add(&names, dev->name);
 	die(EXIT_USAGE, "there is no RDMA device '%s'; this node has %s", name,
 	    names.len ? strings_brief(&names, 16) : "none");
+}
+
+const struct route *find_route(const struct evidence *evidence, const char *name)
+{
+	strings names = { 0 };
+	struct pci_addr addr;
+	bool by_address = pci_addr_parse(name, &addr);
+
+	list_each(route, &evidence->routes) {
+		const struct pci_dev *pci = route->gpu->pci;
+
+		if (!strcasecmp(name, pci->label) || text_is(fmt("GPU%s", name), pci->label) ||
+		    (by_address && !pci_addr_compare(addr, pci->addr)))
+			return route;
+		list_add(&names, pci->label);
+	}
+	die(EXIT_USAGE, "there is no GPU '%s'; this node has %s", name,
+	    names.len ? strings_brief(&names, 16) : "none");
+}
+
+void require_module(const struct evidence *evidence)
+{
+	struct evidence unsilenced = { .node = evidence->node, .routes = evidence->routes };
+	struct diagnosis reason = { 0 }, *all;
+
+	if (known(evidence->node->module.version))
+		return;
+	all = diagnose_loading(&unsilenced);
+	list_each(f, &all->findings) {
+		f->summary = "this command needs gdr.ko";
+		if (text_starts(f->id, "module."))
+			list_add(&reason.findings, f);
+	}
+	print_findings(stderr, &reason, true);
+	exit(EXIT_UNDECIDED);
 }
 
 int exit_status(const struct diagnosis *diagnosis)

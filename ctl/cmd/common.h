@@ -10,6 +10,7 @@
 struct common {
 	bool json, verbose, strict;
 	bool host_memory_only; /* set by a command that will register no GPU memory */
+	bool module_files; /* set by a command that looks into every module in use */
 	const char *sysroot;
 	const char *nccl_version;
 	int64_t pid;
@@ -22,7 +23,9 @@ extern const struct option_spec report_options[], job_options[], passive_options
 	verbose_option[], strict_option[];
 
 extern const struct command status_command, topo_command, test_command, bw_command, lat_command,
-	ping_command, rxe_command, nccl_command, explain_command;
+	ping_command, rxe_command, nccl_command, explain_command, peermem_status_command,
+	peermem_why_command, peermem_trace_command, peermem_test_command, dmabuf_command,
+	events_command;
 
 /* The live system, or the --sysroot. */
 struct fs open_sysroot(void);
@@ -35,6 +38,10 @@ const struct explanation *find_rule(const char *id, const char *origin);
 struct evidence gather_evidence(void);
 /* By name, name/port or PCI address. Exits if there is none. */
 rdma_ports find_ports(const struct node *node, const char *name);
+/* By label, index or PCI address. Exits if there is none. */
+const struct route *find_route(const struct evidence *evidence, const char *name);
+/* Exits, with the reason why gdr.ko does not answer and the fix, unless it does. */
+void require_module(const struct evidence *evidence);
 int exit_status(const struct diagnosis *diagnosis);
 
 #endif

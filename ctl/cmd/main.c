@@ -6,8 +6,22 @@
 #include "cmd/report.h"
 
 static const struct command *const commands[] = {
-	&status_command, &topo_command, &test_command, &bw_command,	 &lat_command,
-	&ping_command,	 &rxe_command,	&nccl_command, &explain_command, &report_command,
+	&status_command,
+	&topo_command,
+	&test_command,
+	&bw_command,
+	&lat_command,
+	&ping_command,
+	&rxe_command,
+	&nccl_command,
+	&explain_command,
+	&report_command,
+	&peermem_status_command,
+	&peermem_why_command,
+	&peermem_trace_command,
+	&peermem_test_command,
+	&dmabuf_command,
+	&events_command,
 };
 
 static int show_commands(void)

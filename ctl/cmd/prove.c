@@ -2,11 +2,13 @@
 #include "cmd/prove.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "analysis/cause.h"
 #include "analysis/ceiling.h"
 #include "analysis/ends.h"
 #include "cmd/rails.h"
+#include "cmd/tracing.h"
 #include "collect/activity.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
@@ -32,6 +34,8 @@ struct job_list {
 /* Shared with the watched process, so it holds no pointer. */
 struct job_state {
 	struct proof proof;
+	int pid;
+	int64_t began_ns, ended_ns;
 	bool measured, slow;
 	double gbps;
 	struct ceiling ceiling;
@@ -131,7 +135,10 @@ static void run_path(size_t job, void *shared, void *data)
 		proof_abandon(&state->proof, &fault);
 		return;
 	}
+	state->pid = getpid();
+	state->began_ns = clock_ns();
 	proof_run(&spec, &state->proof);
+	state->ended_ns = clock_ns();
 	if (jobs->options->bandwidth && state->proof.ops[OP_WRITE].passed)
 		measure_path(jobs, &spec, state);
 }
@@ -151,8 +158,35 @@ static void lose_path(void *shared, int err, const char *text)
 	proof_abandon(proof, &why);
 }
 
+/* For each path, what the trace showed of its last registration. */
+static const char **read_trace(struct tracer *tracer, const struct job_state *states, size_t count)
+{
+	struct registration *last = pool_alloc(count * sizeof(*last));
+	const char **causes = pool_alloc(count * sizeof(*causes));
+	struct ledger *ledger = pool_new(struct ledger);
+	int64_t end_ns = clock_ns();
+	struct call call;
+	bool complete;
+
+	ledger->nr_clients = tracer->nr_clients;
+	while (tracer_next(tracer, &call, 0) && (call.lost || call.start_ns < end_ns)) {
+		const struct registration *r = ledger_take(ledger, &call);
+
+		for (size_t i = 0; r && i < count; i++)
+			if (r->acquire.pid == states[i].pid && r->number >= last[i].number &&
+			    r->acquire.start_ns >= states[i].began_ns &&
+			    r->acquire.start_ns <= states[i].ended_ns)
+				last[i] = *r;
+	}
+	complete = !ledger->totals.lost && !tracer_missed(tracer);
+	for (size_t i = 0; i < count; i++)
+		causes[i] = tracing_explain(tracer, last[i].number ? &last[i] : NULL, complete);
+	ledger_free(ledger);
+	return causes;
+}
+
 static struct result *to_result(const struct job_list *jobs, const struct test_path *path,
-				const struct proof *proof, enum op op)
+				const struct proof *proof, enum op op, const char *traced)
 {
 	struct result *result = pool_new(struct result);
 	const struct fault *fault = &proof->ops[op].fault;
@@ -169,6 +203,8 @@ static struct result *to_result(const struct job_list *jobs, const struct test_p
 	}
 	result->fault = *fault;
 	result->outcome = OUTCOME_FAIL;
+	if (path->memory == MEMORY_PEERMEM && result_refused(result))
+		result->traced = traced;
 	result->reason = failure_reason(jobs->evidence->node, result);
 	/* An accelerator that is not NVIDIA's is tried in case CUDA knows it, and need not be. */
 	if (!result_refused(result) &&
@@ -212,11 +248,14 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 		.data = &list,
 	};
 	const struct job_state *states = watchdog_run(&jobs);
+	const char **traced = options->tracer ? read_trace(options->tracer, states, paths->len) :
+						NULL;
 	results all = { 0 };
 
 	for (size_t i = 0; i < paths->len; i++) {
 		for (enum op op = 0; op < NR_OPS; op++)
-			list_add(&all, to_result(&list, paths->at[i], &states[i].proof, op));
+			list_add(&all, to_result(&list, paths->at[i], &states[i].proof, op,
+						 traced ? traced[i] : NULL));
 		if (states[i].measured)
 			list_add(&evidence->judgements, to_judgement(paths->at[i], &states[i]));
 	}

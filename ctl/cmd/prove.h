@@ -13,6 +13,7 @@ struct prove_options {
 	bool force; /* use busy GPUs and ports too */
 	bool bandwidth; /* also measure each path that passes, into evidence->judgements */
 	int64_t threshold;
+	struct tracer *tracer; /* explains refused registrations; may be NULL */
 };
 
 results prove_paths(struct evidence *evidence, const test_paths *paths,

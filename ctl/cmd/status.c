@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/loading.h"
 #include "cmd/common.h"
 #include "collect/counters.h"
-#include "render/json.h"
+#include "render/peermem.h"
 #include "render/text.h"
 #include "sys/process.h"
 #include "util/units.h"
@@ -30,10 +31,12 @@ static int run(const strings *operands)
 	diagnosis = diagnose(&evidence);
 
 	if (common.json) {
+		struct load_forecast forecast = peermem_foresee(evidence.node);
 		json_t *report = json_report();
 
 		json_add_diagnosis(report, evidence.node, diagnosis);
 		json_add_node(report, evidence.node, &evidence.routes);
+		json_add_forecast(report, &forecast);
 		if (evidence.watch)
 			json_add_watch(report, evidence.watch);
 		json_print(report);

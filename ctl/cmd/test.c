@@ -2,6 +2,7 @@
 #include "analysis/ceiling.h"
 #include "cmd/gdrcopy.h"
 #include "cmd/prove.h"
+#include "cmd/tracing.h"
 #include "render/gdrcopy.h"
 #include "render/json.h"
 #include "render/run.h"
@@ -9,6 +10,7 @@
 #include "util/units.h"
 
 static strings devices;
+static bool trace;
 static struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
 					 .threshold = SLOW_BELOW_PERCENT };
 
@@ -24,9 +26,23 @@ static const struct option_spec options[] = {
 	  .flag = &settings.bandwidth },
 	{ "threshold", 0, "PERCENT", "warn under this share of a path's ceiling (85)",
 	  .number = &settings.threshold, .max = 100 },
+	{ "trace", .help = "name the step at which peermem refuses; needs gdr.ko and root",
+	  .flag = &trace },
 	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &settings.force },
 	{ 0 },
 };
+
+static struct tracer *start_tracer(const struct evidence *evidence)
+{
+	struct tracer *tracer = pool_new(struct tracer);
+	const char *problem;
+
+	require_module(evidence);
+	problem = tracing_start(tracer, evidence->node);
+	if (problem)
+		die(EXIT_UNDECIDED, "cannot trace: %s", problem);
+	return tracer;
+}
 
 static int run(const strings *operands)
 {
@@ -45,7 +61,11 @@ static int run(const strings *operands)
 	if (!settings.bytes)
 		settings.bytes = prove_default_bytes(evidence.node);
 	paths = plan_tests(evidence.node, &evidence.routes, &only);
+	if (trace)
+		settings.tracer = start_tracer(&evidence);
 	evidence.results = prove_paths(&evidence, &paths, &settings);
+	if (trace)
+		tracer_close(settings.tracer);
 	gdrcopy = check_gdrcopy(&evidence.routes, &only, &settings);
 	diagnosis = diagnose(&evidence);
 
@@ -77,6 +97,6 @@ const struct command test_command = {
 		       "The data stays inside the NIC: it does not cross the cable. Where gdrcopy "
 		       "is installed, it is checked too.",
 	.example = "sudo gdrctl test -d mlx5_0",
-	.options = { options, verbose_option, strict_option, report_options },
+	.options = { options, callback_option, verbose_option, strict_option, report_options },
 	.run = run,
 };

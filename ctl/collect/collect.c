@@ -29,6 +29,8 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	if (options->pid && node->live)
 		job.user = job_sys.user = job_user(&node->process);
 	collect_kernel(fs, node, options);
+	collect_module_policy(fs, node);
+	collect_kernels(fs, node, options);
 	collect_pci(fs, node);
 	collect_rdma(&job_sys, node, options);
 	collect_netdevs(fs, &job_sys, node);
@@ -38,5 +40,7 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	collect_libraries(&job, node);
 	collect_nccl(fs, &job, node, options);
 	collect_module(fs, node);
+	collect_peer_clients(fs, node);
+	collect_trace_counts(node);
 	return node;
 }

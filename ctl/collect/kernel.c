@@ -4,8 +4,6 @@
 
 #include "collect/sources.h"
 
-#define PEERMEM_REGISTER "ib_register_peer_memory_client"
-
 static void add_module(const struct fs *fs, struct node *node, const char *name)
 {
 	struct kmodule *module = pool_new(struct kmodule);
@@ -76,46 +74,6 @@ static void collect_symbols(const struct fs *fs, struct node *node)
 		node->kernel.p2pdma_built = absent(otherwise) ? fact_num(0) : otherwise;
 }
 
-struct file_search {
-	const char *name;
-	struct fact file; /* its number is that of the modules that it needs */
-};
-
-/* Debian's packages call NVIDIA's modules nvidia-current-peermem and the like. */
-static void take_module_file(char *line, void *data)
-{
-	struct file_search *search = data;
-	char *file, *end, *needs = strchrnul(line, ':');
-
-	if (!strstr(line, text_starts(search->name, "nvidia") ? "nvidia" : search->name) || !*needs)
-		return;
-	*needs++ = '\0';
-	end = strstr(text_basename(line), ".ko");
-	if (!end)
-		return;
-	file = text_copy(text_basename(line), end - text_basename(line));
-	for (char *dash = file; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	if (text_is(file, search->name) ||
-	    (text_starts(search->name, "nvidia_") && text_starts(file, "nvidia_") &&
-	     text_ends(file, strchr(search->name, '_'))))
-		search->file = (struct fact){ FACT_KNOWN,
-					      .num = (int64_t)text_split(needs, " ").len,
-					      .text = fmt("%s", line) };
-}
-
-struct fact collect_module_file(const struct fs *fs, const struct node *node, const char *name)
-{
-	struct file_search search = { name, FACT_IS_ABSENT };
-
-	/* A container has no /lib/modules, which says nothing about the host's. */
-	if (!known(node->system.release) ||
-	    fs_each_line(fs, fmt("/lib/modules/%s/modules.dep", node->system.release.text),
-			 take_module_file, &search))
-		return (struct fact){ 0 };
-	return search.file;
-}
-
 static void collect_peermem(const struct fs *fs, struct node *node)
 {
 	static const char *const clients[] = { "nvidia_peermem", "nv_peer_mem" };
@@ -129,14 +87,12 @@ static void collect_peermem(const struct fs *fs, struct node *node)
 			list_add(&node->peermem.clients, clients[i]);
 	}
 	read_dir(fs, "/sys/kernel/mm/memory_peers", &node->peermem.registered);
-	if (!node->peermem.clients.len)
-		node->peermem.installed = collect_module_file(fs, node, "nvidia_peermem");
-	node->peermem.stub = fact_is(node->peermem.installed, 0);
 }
 
 void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options)
 {
 	collect_modules(fs, node);
+	node->kernel.core_is_ofed = fs_exists(fs, "/sys/module/mlx_compat/holders/ib_core");
 	if (!options->without_symbols)
 		collect_symbols(fs, node);
 	collect_peermem(fs, node);

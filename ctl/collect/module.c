@@ -6,14 +6,16 @@
 #include "collect/sources.h"
 #include "sys/gdrdev.h"
 
+#define COUNTED_CALLS (1 << GDR_CALL_GET_PAGES | 1 << GDR_CALL_DMA_MAP | 1 << GDR_CALL_PUT_PAGES)
+
 static struct gdr_pci_addr to_kernel(const struct pci_dev *dev)
 {
-	return (struct gdr_pci_addr){ dev->addr.domain, dev->addr.bus, dev->addr.devfn, 0 };
+	return GDRDEV_ADDR(struct gdr_pci_addr, dev->addr);
 }
 
 static struct pci_dev *from_kernel(const struct node *node, struct gdr_pci_addr addr)
 {
-	return pci_find(&node->pci, (struct pci_addr){ addr.domain, addr.bus, addr.devfn });
+	return pci_find(&node->pci, GDRDEV_ADDR(struct pci_addr, addr));
 }
 
 static void ask_device(int fd, const struct node *node, struct rdma_dev *dev,
@@ -157,4 +159,45 @@ void collect_module(const struct fs *fs, struct node *node)
 	}
 	if (fd >= 0)
 		close(fd);
+}
+
+static void take_counts(struct peer_client *client, const struct gdr_client_args *args)
+{
+	if (*args->version)
+		client->version = fact_text(fmt("%s", args->version));
+	if (args->nr_registered == 1)
+		client->invalidates = fact_num(!!(args->facts & GDR_CLIENT_INVALIDATES));
+	client->unconfirmed &= !args->nr_registered && !args->registrations;
+	if (args->facts & GDR_CLIENT_INEXACT)
+		return;
+	client->failures = fact_num((int64_t)args->failures);
+	client->declined = fact_num((int64_t)args->declined);
+	if (client->counted_by || (args->armed & COUNTED_CALLS) != COUNTED_CALLS)
+		return;
+	client->counted_by = "trace";
+	client->total = fact_num((int64_t)args->registrations);
+	client->total_bytes = fact_num((int64_t)args->bytes);
+	client->live = fact_num((int64_t)args->live);
+	client->live_bytes = fact_num((int64_t)args->live_bytes);
+	client->invalidations = fact_num((int64_t)args->invalidations);
+}
+
+void collect_trace_counts(struct node *node)
+{
+	struct gdr_client_args args = { 0 };
+	int fd = known(node->module.version) ? gdrdev_open() : -1;
+
+	if (fd < 0)
+		return;
+	for (; !gdrdev_query(fd, GDR_IOC_CLIENT, &args); args.slot++) {
+		const char *name = *args.name ? fmt("%s", args.name) : NULL;
+		struct peer_client *client;
+
+		if (!(args.armed & 1 << GDR_CALL_ACQUIRE))
+			continue;
+		client = peer_client_of_module(&node->peermem, fmt("%s", args.module), name);
+		client->name = client->name ? client->name : name;
+		take_counts(client, &args);
+	}
+	close(fd);
 }

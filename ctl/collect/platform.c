@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Facts about the host that a few rules need: memory, CPUs, module builds and the kernel log. */
+/* Facts about the host that a few rules need: memory, CPUs, signing and the kernel log. */
 #include <errno.h>
 
 #include "collect/sources.h"
@@ -11,24 +11,6 @@ static struct fact meminfo_kib(struct fact meminfo, const char *key)
 	return known(value) ?
 		       parse_number(fact_text(text_copy(value.text, strcspn(value.text, " ")))) :
 		       value;
-}
-
-/* DKMS gives up on a module at the first version whose source has gone. */
-static void find_stale_dkms(const struct fs *fs, struct host *host)
-{
-	strings modules, versions;
-
-	read_dir(fs, "/var/lib/dkms", &modules);
-	list_each(module, &modules) {
-		read_dir(fs, fmt("/var/lib/dkms/%s", module), &versions);
-		list_each(version, &versions) {
-			const char *dir = fmt("/var/lib/dkms/%s/%s", module, version);
-
-			if (*version >= '0' && *version <= '9' &&
-			    !fs_exists(fs, fmt("%s/source/dkms.conf", dir)))
-				list_add(&host->stale_dkms, dir);
-		}
-	}
 }
 
 static void take_log_line(char *line, void *data)
@@ -78,5 +60,4 @@ void collect_platform(const struct fs *fs, struct node *node)
 	if (!fs_readlink(fs, "/usr/src/ofa_kernel/default", &target) &&
 	    (!text_starts(target, "/etc/alternatives/") || !fs_readlink(fs, target, &target)))
 		host->ofed_default = fact_text(target);
-	find_stale_dkms(fs, host);
 }

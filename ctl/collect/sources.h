@@ -19,11 +19,19 @@ struct pci_dev *read_link_pci(const struct fs *fs, const struct node *node, cons
 /* Where the loader of the judged process would find it. */
 struct fact find_library(const struct fs *fs, const struct node *node, const char *name);
 
+/* Whether it is one of the modules that GPUDirect rests on. */
+bool module_is_followed(const char *name);
+/* That module's first client, which is added if it has none. @name may be NULL. */
+struct peer_client *peer_client_of_module(struct peermem *peermem, const char *module,
+					  const char *name);
+
 /* In the order in which they run. @job is the judged process's view of the files. */
 void collect_system(const struct fs *host, const struct fs *job, struct node *node);
 void collect_platform(const struct fs *fs, struct node *node);
 void collect_process(const struct fs *fs, struct node *node);
 void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options);
+void collect_module_policy(const struct fs *fs, struct node *node);
+void collect_kernels(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_pci(const struct fs *fs, struct node *node);
 void collect_rdma(const struct fs *fs, struct node *node, const struct collect_options *options);
 void collect_netdevs(const struct fs *host, const struct fs *fs, struct node *node);
@@ -34,5 +42,7 @@ void collect_libraries(const struct fs *fs, struct node *node);
 void collect_nccl(const struct fs *host, const struct fs *job, struct node *node,
 		  const struct collect_options *options);
 void collect_module(const struct fs *fs, struct node *node);
+void collect_peer_clients(const struct fs *fs, struct node *node);
+void collect_trace_counts(struct node *node);
 
 #endif

@@ -15,6 +15,11 @@ struct gpu_memory {
 	int device;
 	struct CUctx_st *context;
 	cuda_ptr allocation;
+	/* With virtual memory management: the reserved range, and what is mapped there. */
+	cuda_ptr range;
+	size_t range_bytes;
+	unsigned long long handle;
+	bool created, mapped;
 };
 
 static int cuda_fault(const struct cuda_lib *cuda, struct fault *fault, enum step step,
@@ -122,22 +127,62 @@ static size_t whole_pages(size_t bytes)
 	return (bytes + GPU_PAGE_BYTES - 1) & ~(GPU_PAGE_BYTES - 1);
 }
 
+/* Such memory has no SYNC_MEMOPS; cuda_write() synchronizes anyway. */
+static int alloc_vmm(struct gpu_memory *gpu, size_t bytes, struct fault *fault)
+{
+	const void *properties = &(struct cuda_allocation){ CUDA_ALLOCATION_PINNED, 0,
+							    CUDA_LOCATION_DEVICE, gpu->device,
+							    .rdma_capable = 1 };
+	const void *access = &(struct cuda_access){ CUDA_LOCATION_DEVICE, gpu->device,
+						    CUDA_ACCESS_READ_WRITE };
+	const struct cuda_lib *cuda = gpu->cuda;
+	size_t grain = 0;
+	int ret;
+
+	if (!cuda->cuMemCreate || !attribute(gpu, CUDA_ATTR_VMM_RDMA_SUPPORTED, 0))
+		return fault_unsupported(fault, STEP_ALLOCATE,
+					 "CUDA says that this GPU has no RDMA from VMM memory");
+	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemGetAllocationGranularity, &grain, properties,
+		   CUDA_GRANULARITY_MINIMUM);
+	if (ret)
+		return ret;
+	grain = MAX(grain, GPU_PAGE_BYTES);
+	gpu->range_bytes = bytes = (bytes + grain - 1) / grain * grain;
+	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemCreate, &gpu->handle, bytes, properties, 0);
+	gpu->created = !ret;
+	if (!ret)
+		ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemAddressReserve, &gpu->range, bytes,
+			   grain, 0, 0);
+	if (!ret)
+		ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemMap, gpu->range, bytes, 0, gpu->handle,
+			   0);
+	gpu->mapped = !ret;
+	return ret ? ret :
+		     CALL(cuda, fault, STEP_ALLOCATE, cuMemSetAccess, gpu->range, bytes, access, 1);
+}
+
+static int alloc_plain(struct gpu_memory *gpu, size_t bytes, struct fault *fault)
+{
+	const unsigned int on = 1;
+	int ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuMemAlloc_v2, &gpu->allocation,
+		       bytes + GPU_PAGE_BYTES);
+
+	return ret ? ret :
+		     CALL(gpu->cuda, fault, STEP_ALLOCATE, cuPointerSetAttribute, &on,
+			  CUDA_POINTER_SYNC_MEMOPS, gpu->allocation);
+}
+
 static int cuda_alloc(struct buffer *buffer, struct fault *fault)
 {
 	struct gpu_memory *gpu = buffer->private = pool_new(struct gpu_memory);
 	size_t bytes = whole_pages(buffer->bytes);
-	const unsigned int on = 1;
 	int ret = open_gpu(gpu, buffer->spec.gpu, fault);
 
 	if (!ret)
-		ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuMemAlloc_v2, &gpu->allocation,
-			   bytes + GPU_PAGE_BYTES);
-	if (!ret)
-		ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuPointerSetAttribute, &on,
-			   CUDA_POINTER_SYNC_MEMOPS, gpu->allocation);
+		ret = (buffer->spec.vmm ? alloc_vmm : alloc_plain)(gpu, bytes, fault);
 	if (ret)
 		return ret;
-	buffer->address = whole_pages(gpu->allocation);
+	buffer->address = buffer->spec.vmm ? gpu->range : whole_pages(gpu->allocation);
 	return buffer->spec.memory == MEMORY_DMABUF ? export_dmabuf(buffer, bytes, fault) : 0;
 }
 
@@ -149,6 +194,12 @@ static void cuda_free(struct buffer *buffer)
 		close(buffer->dmabuf);
 	if (gpu->context)
 		gpu->cuda->cuCtxSetCurrent(gpu->context);
+	if (gpu->mapped)
+		gpu->cuda->cuMemUnmap(gpu->range, gpu->range_bytes);
+	if (gpu->range)
+		gpu->cuda->cuMemAddressFree(gpu->range, gpu->range_bytes);
+	if (gpu->created)
+		gpu->cuda->cuMemRelease(gpu->handle);
 	if (gpu->allocation)
 		gpu->cuda->cuMemFree_v2(gpu->allocation);
 	if (gpu->context)

@@ -3,6 +3,7 @@
 #ifndef MODEL_NODE_H
 #define MODEL_NODE_H
 
+#include "model/modules.h"
 #include "model/nccl.h"
 #include "model/pci.h"
 #include "model/rdma.h"
@@ -32,7 +33,7 @@ struct host {
 	struct fact cmdline, cma_total_kib, cma_free_kib, governor;
 	bool signatures_enforced;
 	struct fact ofed_default; /* where /usr/src/ofa_kernel/default leads */
-	strings stale_dkms; /* DKMS directories whose source has gone */
+
 	struct fact log_read;
 	strings log[NR_LOG_KINDS]; /* the kernel log's lines of interest */
 };
@@ -63,16 +64,26 @@ struct kernel {
 	struct fact symbols; /* known when /proc/kallsyms was read */
 	strings dmabuf_importers; /* drivers' registration functions */
 	struct fact p2pdma_built;
+	bool core_is_ofed; /* the loaded ib_core links to mlx_compat */
+};
+
+struct peer_client {
+	const char *name, *module; /* either may be NULL */
+	struct fact version, invalidates;
+	bool unconfirmed; /* its code is loaded, and nothing shows whether it has registered */
+	const char *counted_by; /* "memory_peers", "trace" or NULL */
+	struct fact live, live_bytes, total, total_bytes, invalidations;
+	struct fact failures, declined; /* only ever from a trace */
 };
 
 struct peermem {
 	struct fact exporter; /* the module that has the API; absent if none does */
-	struct fact installed; /* nvidia-peermem's file for this kernel */
-	bool stub; /* that file needs no other module, so it was built without the API */
+
 	struct fact amd_client; /* amdgpu has the client compiled in */
 	strings clients; /* live client modules */
 	strings registered; /* names in /sys/kernel/mm/memory_peers, which may not exist */
 	strings failed; /* modules whose init gdr.ko saw fail */
+	LIST(struct peer_client) details;
 };
 
 /* gdr.ko */
@@ -110,6 +121,8 @@ struct node {
 	struct nccl_config nccl;
 	strings interfaces; /* every network interface's name */
 	struct kernel kernel;
+	struct installed_kernel installed; /* the files of the running kernel */
+	struct module_policy policy;
 	struct peermem peermem;
 	struct gdr_module module;
 	struct libraries libraries;

@@ -52,6 +52,7 @@ struct result {
 	enum outcome outcome;
 	const char *reason; /* for a skip or a failure */
 	struct fault fault; /* for a failure */
+	const char *traced; /* what a trace showed of a refused registration; may be NULL */
 	int64_t verified_bytes;
 	double gbps;
 };

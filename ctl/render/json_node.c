@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The node's devices and topology as JSON. */
 #include "render/cells.h"
-#include "render/json.h"
+#include "render/peermem.h"
 
 static json_t *json_bdf(const struct pci_dev *dev)
 {
@@ -74,29 +74,17 @@ static json_t *system_object(const struct node *node)
 			 json_flag(node->nvidia.open));
 }
 
-static const char *presence(struct fact fact)
-{
-	if (known(fact))
-		return "yes";
-	return absent(fact) ? "no" : "unknown";
-}
-
 void json_add_node(json_t *report, const struct node *node, const routes *gpus)
 {
 	json_t *gpu_array = json_array(), *devices = json_array();
-	const struct peermem *peermem = &node->peermem;
 
 	list_each(route, gpus)
 		json_array_append_new(gpu_array, gpu_object(route));
 	list_each(dev, &node->rdma)
 		json_array_append_new(devices, device_object(dev));
-	json_object_update_new(report,
-			       json_pack("{so so so s{ss so so so}}", "system", system_object(node),
-					 "gpus", gpu_array, "devices", devices, "peermem", "api",
-					 presence(peermem->exporter), "exporter",
-					 json_fact(peermem->exporter), "clients",
-					 json_strings(&peermem->clients), "failed",
-					 json_strings(&peermem->failed)));
+	json_object_update_new(report, json_pack("{so so so}", "system", system_object(node),
+						 "gpus", gpu_array, "devices", devices));
+	json_add_peermem(report, node);
 }
 
 static json_t *function_object(const struct pci_dev *dev)

@@ -46,22 +46,54 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 	}
 }
 
-bool fix_module_loading(struct finding *f, const struct node *node, const char *module)
+void fix_initramfs(struct finding *f, const struct node *node, const char *release)
 {
-	const struct host *host = &node->host;
+	const char *word = text_shell(release ? release : "RELEASE");
 
-	list_each(dir, &host->stale_dkms) {
-		if (!text_starts(dir, fmt("/var/lib/dkms/%s", module)))
+	if (node_distro(node) == DISTRO_DEBIAN)
+		finding_command(f, "update-initramfs -u -k %s", word);
+	else
+		finding_command(f, "dracut --force --kver %s", word);
+}
+
+/* DKMS gives up on a module at the first version whose source has gone. */
+bool fix_stale_dkms(struct finding *f, const struct node *node, const char *prefix)
+{
+	bool found = false;
+
+	list_each(package, &node->policy.dkms) {
+		const char *dir = fmt("/var/lib/dkms/%s/%s", package->name, package->version);
+
+		if (package->has_source || !text_starts(package->name, prefix))
 			continue;
 		finding_evidence(f,
 				 "%s has no source/dkms.conf, so DKMS stops before it builds for a "
 				 "new kernel",
 				 dir);
+		finding_command(f, "rm -r %s", text_shell(dir));
+		found = true;
+	}
+	return found;
+}
+
+void fix_enrol_key(struct finding *f, const struct node *node)
+{
+	bool ubuntu = text_has(node->system.os_family.text, "ubuntu");
+
+	f->advice = "Use the distribution's signed modules, or have DKMS sign and enrol its key, "
+		    "and confirm that at the next boot. It lasts, and trusts every module that "
+		    "DKMS builds:";
+	finding_command(f, "mokutil --import %s",
+			ubuntu ? "/var/lib/shim-signed/mok/MOK.der" : "/var/lib/dkms/mok.pub");
+}
+
+bool fix_module_loading(struct finding *f, const struct node *node, const char *module)
+{
+	const struct host *host = &node->host;
+
+	if (fix_stale_dkms(f, node, module)) {
 		f->advice = "Remove what the old version left, and build for this kernel. That "
 			    "lasts:";
-		finding_command(f, "rm -r %s", text_shell(dir));
-	}
-	if (f->commands.len) {
 		finding_command(f, "dkms autoinstall -k %s",
 				text_shell(known(node->system.release) ? node->system.release.text :
 									 "RELEASE"));
@@ -71,14 +103,7 @@ bool fix_module_loading(struct finding *f, const struct node *node, const char *
 		return false;
 	finding_evidence(f, "the kernel loads only signed modules%s",
 			 host->log[LOG_UNSIGNED].len ? ", and has rejected one" : "");
-	f->advice = "If modprobe says \"Key was rejected\", use the distribution's signed modules, "
-		    "or enrol DKMS's key and "
-		    "confirm it at the next boot. That lasts, and trusts every module that DKMS "
-		    "builds:";
-	finding_command(f, "mokutil --import %s",
-			text_has(node->system.os_family.text, "ubuntu") ? "/var/lib/shim-signed/"
-									  "mok/MOK.der" :
-									  "/var/lib/dkms/mok.pub");
+	fix_enrol_key(f, node);
 	return true;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gdr.ko itself. Its absence decides no verdict; it only limits what is seen. */
+#include "analysis/loading.h"
 #include "rules/rule.h"
 
 static void check_module(struct inquiry *q)
@@ -13,11 +14,15 @@ static void check_module(struct inquiry *q)
 	if (!q->node->live) {
 		finding_evidence(f, "a sysroot cannot be asked");
 	} else if (!module->loaded) {
+		struct load_forecast forecast = load_foresee(q->node, &q->node->installed, "gdr");
+
 		finding_evidence(f, "gdr.ko is not loaded");
-		if (fix_module_loading(f, q->node, "gdr"))
-			return;
-		f->advice = node_in_container(q->node) ? "On the host:" : "Load it:";
-		finding_command(f, "modprobe gdr");
+		if (forecast.cause == LOAD_POSSIBLE || forecast.cause == LOAD_UNKNOWN) {
+			f->advice = node_in_container(q->node) ? "On the host:" : "Load it:";
+			finding_command(f, "modprobe gdr");
+		} else {
+			fix_load(f, q->node, &forecast);
+		}
 	} else {
 		finding_evidence(f, "gdr.ko is loaded, but /dev/gdr: %s",
 				 fact_why(module->version));

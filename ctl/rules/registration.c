@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Can GPU memory be registered, by peermem or by dma-buf? */
+#include "analysis/loading.h"
 #include "rules/rule.h"
 
 /* What the files suggest, unless a registration was really tried. */
@@ -22,52 +23,14 @@ static struct way way_of(const struct inquiry *q, const struct route *route, enu
 	return way;
 }
 
-static void advise_rebuild(const struct node *node, struct finding *f)
-{
-	const char *release = text_shell(known(node->system.release) ? node->system.release.text :
-								       "RELEASE");
-	const char *package = text_shell(fmt(
-		"nvidia/%s", known(node->nvidia.version) ? node->nvidia.version.text : "VERSION"));
-
-	f->advice = "Loading it again cannot help. Rebuild the NVIDIA modules against this RDMA "
-		    "stack, which lasts:";
-	finding_command(f, "dkms build --force %s -k %s", package, release);
-	finding_command(f, "dkms install --force %s -k %s", package, release);
-	finding_command(f, "modprobe nvidia-peermem");
-}
-
-static void advise_peermem(const struct node *node, struct finding *f)
-{
-	const struct host *host = &node->host;
-
-	if (node->peermem.stub) {
-		finding_evidence(f, "%s needs no other module: it is a stub, built before OFED",
-				 node->peermem.installed.text);
-		advise_rebuild(node, f);
-	} else if (host->log[LOG_PEERMEM_CRC].len) {
-		finding_evidence(f, "%s, which %s exports", host->log[LOG_PEERMEM_CRC].at[0],
-				 known(node->peermem.exporter) ? node->peermem.exporter.text :
-								 "the RDMA core");
-		if (known(host->ofed_default))
-			finding_evidence(f, "/usr/src/ofa_kernel/default leads to %s",
-					 host->ofed_default.text);
-		advise_rebuild(node, f);
-	} else if (strings_have(&node->peermem.failed, "nvidia_peermem")) {
-		finding_evidence(f, "gdr.ko saw nvidia_peermem fail to start");
-		advise_rebuild(node, f);
-	} else if (host->log[LOG_UNSIGNED].len && fix_module_loading(f, node, "nvidia")) {
-		finding_command(f, "modprobe nvidia-peermem");
-	} else if (absent(node->peermem.installed)) {
-		f->advice = "nvidia-peermem is not among this kernel's modules. Rebuild the NVIDIA "
-			    "driver with it, then load it.";
-	} else {
-		fix_modprobe(f, node, "nvidia-peermem");
-	}
-}
-
 /* The smallest change that opens one way. */
 static void advise(const struct node *node, struct finding *f, const struct route *route)
 {
+	struct load_forecast forecast = peermem_foresee(node);
+
+	/* Where the modules cannot be seen, loading it is still the likeliest cure. */
+	if (forecast.cause == LOAD_UNKNOWN)
+		forecast.cause = LOAD_POSSIBLE;
 	if (route->port->dev->software)
 		f->advice = "Use an RDMA NIC: Soft-RoCE has no way to reach GPU memory.";
 	else if (route->peermem.usable != ANSWER_NO || route->dmabuf.usable != ANSWER_NO)
@@ -77,8 +40,10 @@ static void advise(const struct node *node, struct finding *f, const struct rout
 		f->advice = "Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's switch, "
 			    "or "
 			    "ROCm's amdgpu with an RDMA stack that has the peer-memory API.";
-	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT)
-		advise_peermem(node, f);
+	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT ||
+		 (forecast.cause == LOAD_NO_API &&
+		  (forecast.needs_restart || dkms_package_of(node, "ib_core"))))
+		fix_load(f, node, &forecast);
 	else if (route->dmabuf.obstacle == OBSTACLE_PROPRIETARY)
 		f->advice = "Install NVIDIA's open kernel modules (Turing or later), which export "
 			    "dma-buf. For older GPUs install DOCA-OFED, then rebuild the NVIDIA "
@@ -98,6 +63,17 @@ static bool was_tried(const struct inquiry *q, const struct route *route)
 	return false;
 }
 
+/* Where a client is there and refused, only a trace tells at which step. */
+static void suggest_trace(const struct inquiry *q, struct finding *f, const struct route *route)
+{
+	list_each(result, q->results) {
+		if (result->route != route || result->memory != MEMORY_PEERMEM ||
+		    !result_refused(result) || result->traced)
+			continue;
+		f->caveat = "gdrctl test --trace names the step that refused.";
+	}
+}
+
 static void check_no_way(struct inquiry *q)
 {
 	list_each(route, q->routes) {
@@ -114,6 +90,7 @@ static void check_no_way(struct inquiry *q)
 		finding_evidence(f, "dma-buf: %s", dmabuf.why);
 		if (settled) {
 			advise(q->node, f, route);
+			suggest_trace(q, f, route);
 		} else {
 			f->summary = "whether GPU memory can be registered could not be decided";
 			f->advice = "A real registration settles it:";
@@ -139,10 +116,18 @@ static void check_peermem(struct inquiry *q)
 {
 	struct finding *f = check_one_way(q, MEMORY_PEERMEM, MEMORY_DMABUF);
 
-	if (f)
-		f->advice = "Nothing is needed for NCCL and other programs that use dma-buf. Give "
-			    "perftest --use_cuda_dmabuf. Only programs that cannot use dma-buf "
-			    "need nvidia-peermem loaded.";
+	struct load_forecast forecast = peermem_foresee(q->node);
+
+	if (!f)
+		return;
+	list_each(route, q->routes) {
+		if (route->gpu->vendor == GPU_NVIDIA && forecast.cause > LOAD_LOADED)
+			explain_load(f, &forecast);
+		suggest_trace(q, f, route);
+	}
+	f->advice = "Nothing is needed for NCCL and other programs that use dma-buf. Give perftest "
+		    "--use_cuda_dmabuf. Only programs that cannot use dma-buf need nvidia-peermem; "
+		    "gdrctl peermem why has the fix.";
 }
 
 static void check_dmabuf(struct inquiry *q)

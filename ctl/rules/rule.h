@@ -34,7 +34,7 @@ struct rule {
 extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_rules[], pcie_rules[],
 	port_rules[], registration_rules[], run_rules[], data_direct_rules[], history_rules[],
 	link_rules[], nccl_rules[], nccl_log_rules[], nccl_syntax_rules[], platform_rules[],
-	roce_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
+	peermem_rules[], mapping_rules[], roce_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
 
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
@@ -50,6 +50,17 @@ void fix_modprobe(struct finding *f, const struct node *node, const char *module
 void fix_kernel_parameter(struct finding *f, const struct node *node, const char *parameter);
 void fix_remove_setting(const struct inquiry *q, struct finding *f,
 			const struct nccl_setting *setting);
+void fix_initramfs(struct finding *f, const struct node *node, const char *release);
+void fix_enrol_key(struct finding *f, const struct node *node);
+/* Removes the leftovers of DKMS packages whose names start so; returns whether there are any. */
+bool fix_stale_dkms(struct finding *f, const struct node *node, const char *prefix);
+/* These two add the commands that are needed to build for @kernel. */
+void fix_headers(struct finding *f, const struct node *node, const struct installed_kernel *kernel);
+void fix_dkms_build(struct finding *f, const struct node *node,
+		    const struct installed_kernel *kernel, const char *module);
+/* Adds a forecast's evidence; fix_load() adds its fix too. */
+void explain_load(struct finding *f, const struct load_forecast *forecast);
+void fix_load(struct finding *f, const struct node *node, const struct load_forecast *forecast);
 /* Why modules will not load, where the node shows a reason; adds the fix and returns true. */
 bool fix_module_loading(struct finding *f, const struct node *node, const char *module);
 /* Like report(), with the scope of where @setting comes from. One of the two may be NULL. */

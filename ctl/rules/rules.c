@@ -9,8 +9,12 @@ static const struct rule *const areas[] = {
 	device_rules,	verbs_rules,	    port_rules, roce_rules,	   memlock_rules,
 	gpu_rules,	registration_rules, pcie_rules, data_direct_rules, link_rules,
 	platform_rules, nccl_syntax_rules,  nccl_rules, nccl_log_rules,	   history_rules,
-	rxe_rules,	xfer_rules,	    run_rules,	module_rules,	   NULL,
+	rxe_rules,	xfer_rules,	    run_rules,	mapping_rules,	   module_rules,
+	NULL,
 };
+
+/* These answer one command's question, and are no part of the node's state. */
+static const struct rule *const other_areas[] = { peermem_rules, NULL };
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -18,19 +22,25 @@ static int compare_ids(const void *a, const void *b)
 		      (*(const struct explanation *const *)b)->id);
 }
 
-explanations rules_explained(void)
+static void explain_areas(const struct rule *const *area, explanations *list)
 {
-	explanations list = { 0 };
-
-	for (const struct rule *const *area = areas; *area; area++) {
+	for (; *area; area++) {
 		for (const struct rule *rule = *area; rule->id; rule++) {
 			struct explanation *explanation = pool_new(struct explanation);
 
 			*explanation = (struct explanation){ rule->id, rule->summary, rule->method,
 							     rule->ignorable };
-			list_add(&list, explanation);
+			list_add(list, explanation);
 		}
 	}
+}
+
+explanations rules_explained(void)
+{
+	explanations list = { 0 };
+
+	explain_areas(areas, &list);
+	explain_areas(other_areas, &list);
 	list_sort(&list, compare_ids);
 	return list;
 }
@@ -161,8 +171,14 @@ struct diagnosis *diagnose(const struct evidence *evidence)
 
 struct diagnosis *diagnose_transfers(const struct evidence *evidence)
 {
-	static const struct rule *const own[] = { rxe_rules, xfer_rules, run_rules, nccl_log_rules,
-						  NULL };
+	static const struct rule *const own[] = { rxe_rules,	  xfer_rules,	 run_rules,
+						  nccl_log_rules, mapping_rules, NULL };
 
 	return run_areas(own, evidence);
+}
+
+struct diagnosis *diagnose_loading(const struct evidence *evidence)
+{
+	return run_areas((const struct rule *const[]){ peermem_rules, module_rules, NULL },
+			 evidence);
 }

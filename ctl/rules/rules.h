@@ -5,6 +5,7 @@
 
 #include "model/counters.h"
 #include "model/finding.h"
+#include "model/mapping.h"
 #include "model/run.h"
 
 struct evidence {
@@ -18,12 +19,16 @@ struct evidence {
 	silences silences;
 	const struct run *run;
 	const struct rxe_attempt *rxe;
+	mappings mappings;
 };
 
 struct diagnosis *diagnose(const struct evidence *evidence);
 
 /* Only what the command's own doing showed, and not the state of the node. */
 struct diagnosis *diagnose_transfers(const struct evidence *evidence);
+
+/* Why nvidia-peermem and gdr.ko are not loaded. */
+struct diagnosis *diagnose_loading(const struct evidence *evidence);
 
 /* Every rule, by id. */
 explanations rules_explained(void);

@@ -73,3 +73,12 @@ int64_t clock_ns(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
+
+char *duration_text(int64_t ns)
+{
+	if (ns < NS_PER_MS - 500)
+		return fmt("%.3g us", (double)ns / 1000);
+	if (ns < NS_PER_S - NS_PER_MS / 2)
+		return fmt("%.3g ms", (double)ns / NS_PER_MS);
+	return fmt("%.1f s", (double)ns / NS_PER_S);
+}

@@ -18,6 +18,8 @@ bool number_parse(const char *text, int base, int64_t *value);
 bool size_parse(const char *text, int64_t *bytes);
 /* "4 MiB" */
 char *size_text(int64_t bytes);
+/* "35 us", "1.2 ms" */
+char *duration_text(int64_t ns);
 /* "EFAULT (Bad address)" */
 char *errno_text(int err);
 int64_t clock_ns(void);

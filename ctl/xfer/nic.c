@@ -100,14 +100,10 @@ static struct ibv_mr *register_buffer(struct nic *nic, const struct buffer *buff
 	return verbs->reg_mr(nic->pd, address, buffer->bytes, access);
 }
 
-int region_open(struct region *region, struct nic *nic, const struct buffer_spec *spec,
-		size_t bytes, struct fault *fault)
+int region_register(struct region *region, struct nic *nic, struct fault *fault)
 {
-	bool dmabuf = spec->memory == MEMORY_DMABUF;
-	int err, ret = buffer_alloc(&region->buffer, spec, bytes, fault);
-
-	if (ret)
-		return ret;
+	bool dmabuf = region->buffer.spec.memory == MEMORY_DMABUF;
+	int err, ret;
 	fault->step = STEP_REGISTER;
 	if (dmabuf && !nic->verbs->reg_dmabuf_mr)
 		return fault_unsupported(fault, STEP_REGISTER,
@@ -118,15 +114,29 @@ int region_open(struct region *region, struct nic *nic, const struct buffer_spec
 		return 0;
 	err = errno;
 	ret = fault_set(fault, STEP_REGISTER, err, "%s of %s",
-			dmabuf ? "ibv_reg_dmabuf_mr" : "ibv_reg_mr", size_text((int64_t)bytes));
+			dmabuf ? "ibv_reg_dmabuf_mr" : "ibv_reg_mr",
+			size_text((int64_t)region->buffer.bytes));
 	fault->unsupported = dmabuf && (err == EOPNOTSUPP || err == EPROTONOSUPPORT);
 	return ret;
 }
 
-void region_close(struct region *region, struct nic *nic)
+void region_deregister(struct region *region, struct nic *nic)
 {
 	if (region->mr)
 		nic->verbs->dereg_mr(region->mr);
 	region->mr = NULL;
+}
+
+int region_open(struct region *region, struct nic *nic, const struct buffer_spec *spec,
+		size_t bytes, struct fault *fault)
+{
+	int ret = buffer_alloc(&region->buffer, spec, bytes, fault);
+
+	return ret ? ret : region_register(region, nic, fault);
+}
+
+void region_close(struct region *region, struct nic *nic)
+{
+	region_deregister(region, nic);
 	buffer_free(&region->buffer);
 }

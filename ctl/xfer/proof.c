@@ -9,9 +9,7 @@
 #define ACK_TIMEOUT_268MS 16
 
 struct bench {
-	const struct proof_spec *spec;
-	struct nic nic;
-	struct region from, to;
+	struct transfer *spec;
 	struct link near, far;
 };
 
@@ -21,16 +19,16 @@ static int connect_pair(struct bench *bench, struct fault *fault)
 		.nr_qps = 1,
 		.send_depth = WINDOW,
 		.recv_depth = WINDOW,
-		.mtu = bench->nic.port_attr.active_mtu,
+		.mtu = bench->spec->nic->port_attr.active_mtu,
 		.ack_timeout = ACK_TIMEOUT_268MS,
 		.events = true,
 		.timeout_ns = bench->spec->timeout_ns,
 	};
 	struct qp_address near, far;
-	int ret = link_create(&bench->near, &bench->nic, &spec, fault);
+	int ret = link_create(&bench->near, bench->spec->nic, &spec, fault);
 
 	if (!ret)
-		ret = link_create(&bench->far, &bench->nic, &spec, fault);
+		ret = link_create(&bench->far, bench->spec->nic, &spec, fault);
 	if (ret)
 		return ret;
 	near = link_address(&bench->near, 0);
@@ -42,12 +40,13 @@ static int connect_pair(struct bench *bench, struct fault *fault)
 static int post_message(struct bench *bench, enum op op, size_t at, struct fault *fault)
 {
 	size_t bytes = MIN(bench->spec->bytes - at, MESSAGE_BYTES);
-	const struct region *local = op == OP_READ ? &bench->to : &bench->from;
-	const struct region *remote = op == OP_READ ? &bench->from : &bench->to;
+	const struct region *local = op == OP_READ ? bench->spec->to : bench->spec->from;
+	const struct region *remote = op == OP_READ ? bench->spec->from : bench->spec->to;
 	int ret = 0;
 
 	if (op == OP_SEND)
-		ret = link_post_recv(&bench->far, 0, region_local(&bench->to, at), bytes, fault);
+		ret = link_post_recv(&bench->far, 0, region_local(bench->spec->to, at), bytes,
+				     fault);
 	return ret ? ret :
 		     link_post(&bench->near, 0, op, region_local(local, at),
 			       region_remote(remote, at), bytes, fault);
@@ -72,28 +71,38 @@ static int move(struct bench *bench, enum op op, struct fault *fault)
 	if (ret || op != OP_WRITE)
 		return ret;
 	/* A write is acknowledged before it need have reached memory; a read behind it is not. */
-	ret = link_post(&bench->near, 0, OP_READ, region_local(&bench->from, 0),
-			region_remote(&bench->to, 0), 1, fault);
+	ret = link_post(&bench->near, 0, OP_READ, region_local(bench->spec->from, 0),
+			region_remote(bench->spec->to, 0), 1, fault);
 	return ret ? ret : link_drain(&bench->near, bench->near.send_cq, 1, fault);
 }
 
-static int prove(struct bench *bench, enum op op, double *gbps, struct fault *fault)
+static int prove(struct bench *bench, enum op op, struct fault *fault)
 {
 	struct pattern data = { .stream = pattern_new_stream() }, poison = { data.stream, true };
 	size_t bytes = bench->spec->bytes;
 	int64_t start;
-	int ret = buffer_fill(&bench->from.buffer, 0, bytes, data, fault);
+	int ret = buffer_fill(&bench->spec->from->buffer, 0, bytes, data, fault);
 
 	if (!ret)
-		ret = buffer_fill(&bench->to.buffer, 0, bytes, poison, fault);
+		ret = buffer_fill(&bench->spec->to->buffer, 0, bytes, poison, fault);
 	if (!ret)
 		ret = connect_pair(bench, fault);
 	if (ret)
 		return ret;
 	start = clock_ns();
 	ret = move(bench, op, fault);
-	*gbps = 8.0 * (double)bytes / (double)MAX(clock_ns() - start, 1);
-	return ret ? ret : buffer_check(&bench->to.buffer, 0, bytes, data.stream, fault);
+	bench->spec->gbps = 8.0 * (double)bytes / (double)MAX(clock_ns() - start, 1);
+	return ret ? ret : buffer_check(&bench->spec->to->buffer, 0, bytes, data.stream, fault);
+}
+
+int proof_transfer(struct transfer *transfer, enum op op, struct fault *fault)
+{
+	struct bench bench = { .spec = transfer };
+	int ret = prove(&bench, op, fault);
+
+	link_destroy(&bench.near);
+	link_destroy(&bench.far);
+	return ret;
 }
 
 void proof_abandon(struct proof *proof, const struct fault *fault)
@@ -110,21 +119,21 @@ void proof_abandon(struct proof *proof, const struct fault *fault)
 void proof_run(const struct proof_spec *spec, struct proof *proof)
 {
 	struct fault *fault = &proof->ops[0].fault;
-	struct bench bench = { .spec = spec };
+	struct region from = { 0 }, to = { 0 };
+	struct nic nic;
+	struct transfer transfer = { &nic, &from, &to, spec->bytes, spec->timeout_ns };
 
-	if (nic_open(&bench.nic, spec->port->dev->name, spec->port->number, spec->gid, fault) ||
-	    region_open(&bench.from, &bench.nic, &spec->buffer, spec->bytes, fault) ||
-	    region_open(&bench.to, &bench.nic, &spec->buffer, spec->bytes, fault))
+	if (nic_open(&nic, spec->port->dev->name, spec->port->number, spec->gid, fault) ||
+	    region_open(&from, &nic, &spec->buffer, spec->bytes, fault) ||
+	    region_open(&to, &nic, &spec->buffer, spec->bytes, fault))
 		proof_abandon(proof, fault);
 	for (int op = 0; op < NR_OPS && !proof->ops[op].done; op++) {
 		proof->current = op;
-		proof->ops[op].passed = !prove(&bench, op, &proof->ops[op].gbps,
-					       &proof->ops[op].fault);
+		proof->ops[op].passed = !proof_transfer(&transfer, op, &proof->ops[op].fault);
+		proof->ops[op].gbps = transfer.gbps;
 		proof->ops[op].done = true;
-		link_destroy(&bench.near);
-		link_destroy(&bench.far);
 	}
-	region_close(&bench.from, &bench.nic);
-	region_close(&bench.to, &bench.nic);
-	nic_close(&bench.nic);
+	region_close(&from, &nic);
+	region_close(&to, &nic);
+	nic_close(&nic);
 }

@@ -3,7 +3,18 @@
 #ifndef XFER_PROOF_H
 #define XFER_PROOF_H
 
-#include "mem/buffer.h"
+#include "xfer/nic.h"
+
+struct transfer {
+	struct nic *nic;
+	struct region *from, *to;
+	size_t bytes;
+	int64_t timeout_ns;
+	double gbps; /* the result */
+};
+
+/* One operation on fresh queue pairs, with the destination poisoned before and compared after. */
+int proof_transfer(struct transfer *transfer, enum op op, struct fault *fault);
 
 struct proof_spec {
 	const struct rdma_port *port;

@@ -7,6 +7,8 @@
  *   MOCK_CUDA_FAIL     "function:result": that call fails
  *   MOCK_CUDA_WITHOUT  the number of a device attribute that is 0
  *   MOCK_CUDA_LOG      a file that gets each call's name
+ *
+ * Where the stand-in GPU driver and exporter are loaded, it uses them.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -14,9 +16,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kmod/requests.h"
 #include "sys/cuda.h"
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_DEVICE = 101, INVALID_CONTEXT = 201 };
@@ -28,10 +32,12 @@ cuda_result cuPointerGetAttribute(void *value, unsigned int attribute, cuda_ptr 
 
 #define SPACE_BYTES ((size_t)1 << 32)
 #define ADDRESS_CHARS 13
+#define VMM_GRAIN ((size_t)2 << 20)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *space, *backing;
 static size_t used, live, limit;
+static int driver = -1;
 static _Thread_local struct CUctx_st *current;
 
 static const char *setting(const char *name)
@@ -66,6 +72,7 @@ static void map_space(void)
 	int fd = open(setting("MOCK_CUDA_BAR"), O_RDWR);
 	const int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
+	driver = open("/dev/mock_gpu", O_RDWR | O_CLOEXEC);
 	if (fd >= 0) {
 		limit = lseek(fd, 0, SEEK_END);
 		space = backing = mmap(NULL, limit, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -163,16 +170,76 @@ cuda_result cuMemAlloc_v2(cuda_ptr *pointer, size_t bytes)
 	used += *pointer ? rounded : 0;
 	live += !!*pointer;
 	pthread_mutex_unlock(&lock);
+	if (*pointer && driver >= 0)
+		ioctl(driver, MOCK_GPU_ALLOCATE, &(struct mock_range){ *pointer, bytes });
 	return *pointer ? 0 : OUT_OF_MEMORY;
 }
 
 cuda_result cuMemFree_v2(cuda_ptr pointer)
 {
 	ENTER(true);
+	if (driver >= 0)
+		ioctl(driver, MOCK_GPU_FREE, &(struct mock_range){ pointer, 0 });
 	pthread_mutex_lock(&lock);
 	used = --live ? used : 0;
 	pthread_mutex_unlock(&lock);
 	return 0;
+}
+
+/* A reserved range is an ordinary buffer, aligned by waste; a handle only checks its use. */
+cuda_result cuMemGetAllocationGranularity(size_t *bytes,
+					  const struct CUmemAllocationProp_st *properties,
+					  unsigned int option)
+{
+	*bytes = VMM_GRAIN;
+	return enter(__func__);
+}
+
+cuda_result cuMemCreate(unsigned long long *handle, size_t bytes,
+			const struct CUmemAllocationProp_st *properties, unsigned long long flags)
+{
+	ENTER(true);
+	*handle = bytes;
+	return bytes % VMM_GRAIN || !((const struct cuda_allocation *)properties)->rdma_capable ?
+		       INVALID_VALUE :
+		       0;
+}
+
+cuda_result cuMemRelease(unsigned long long handle)
+{
+	return enter(__func__);
+}
+
+cuda_result cuMemAddressReserve(cuda_ptr *pointer, size_t bytes, size_t alignment, cuda_ptr wish,
+				unsigned long long flags)
+{
+	pthread_mutex_lock(&lock);
+	used += -((uintptr_t)space + used) % VMM_GRAIN;
+	pthread_mutex_unlock(&lock);
+	return cuMemAlloc_v2(pointer, bytes);
+}
+
+cuda_result cuMemAddressFree(cuda_ptr pointer, size_t bytes)
+{
+	return cuMemFree_v2(pointer);
+}
+
+cuda_result cuMemMap(cuda_ptr pointer, size_t bytes, size_t offset, unsigned long long handle,
+		     unsigned long long flags)
+{
+	ENTER(true);
+	return bytes_at(pointer, bytes) && handle == bytes ? 0 : INVALID_VALUE;
+}
+
+cuda_result cuMemUnmap(cuda_ptr pointer, size_t bytes)
+{
+	return enter(__func__);
+}
+
+cuda_result cuMemSetAccess(cuda_ptr pointer, size_t bytes, const struct CUmemAccessDesc_st *access,
+			   size_t count)
+{
+	return enter(__func__);
 }
 
 cuda_result cuMemcpyHtoD_v2(cuda_ptr to, const void *from, size_t bytes)
@@ -213,10 +280,15 @@ cuda_result cuFlushGPUDirectRDMAWrites(unsigned int target, unsigned int scope)
 cuda_result cuMemGetHandleForAddressRange(void *fd, cuda_ptr pointer, size_t bytes,
 					  unsigned int type, unsigned long long flags)
 {
+	int exporter;
 	ENTER(true);
 	if (!bytes_at(pointer, bytes) || (pointer | bytes) % getpagesize() ||
 	    type != CUDA_HANDLE_DMABUF)
 		return INVALID_VALUE;
-	*(int *)fd = memfd_create("stand-in dma-buf", MFD_CLOEXEC);
+	exporter = open("/dev/mock_exporter", O_RDWR);
+	*(int *)fd = exporter < 0 ? memfd_create("stand-in dma-buf", MFD_CLOEXEC) :
+				    ioctl(exporter, MOCK_EXPORT, bytes);
+	if (exporter >= 0)
+		close(exporter);
 	return 0;
 }

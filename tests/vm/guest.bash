@@ -35,3 +35,11 @@ teardown() {
 only_on() {
 	[[ " $* " == *" $LAB_KERNEL "* ]] || skip "needs the kernel: $*"
 }
+
+# Only the debug kernel has kmemleak.
+no_leaks() {
+	[ "$LAB_KERNEL" = debug ] || return 0
+	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
+	exits 0
+	never_says 'unreferenced object'
+}

@@ -3,6 +3,7 @@
  * Talks to /dev/gdr in a guest.
  *   ioctl abi           checks what gdr.h promises about bad and differently sized requests
  *   ioctl storm FILE    seeded random requests from four threads, until FILE exists
+ *   ioctl faults        fails each allocation of each request in turn, where the kernel can
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,8 @@
 #include <uapi/gdr.h>
 #include <unistd.h>
 
+#include "../mock/kmod/requests.h"
+
 static const struct {
 	unsigned long number;
 	uint32_t size;
@@ -27,6 +30,11 @@ static const struct {
 	{ GDR_IOC_PORT, sizeof(struct gdr_port_args) },
 	{ GDR_IOC_GID, sizeof(struct gdr_gid_args) },
 	{ GDR_IOC_PEERMEM, sizeof(struct gdr_peermem_args) },
+	{ GDR_IOC_EVENTS, sizeof(struct gdr_events_args) },
+	{ GDR_IOC_TRACE, sizeof(struct gdr_trace_args) },
+	{ GDR_IOC_PROBE, sizeof(struct gdr_probe_args) },
+	{ GDR_IOC_CLIENT, sizeof(struct gdr_client_args) },
+	{ GDR_IOC_DMABUF, sizeof(struct gdr_dmabuf_args) },
 };
 
 #define NR_REQUESTS (sizeof(requests) / sizeof(requests[0]))
@@ -37,9 +45,11 @@ union args {
 	struct gdr_p2p_args p2p;
 	struct gdr_port_args port;
 	struct gdr_device_args device;
+	struct gdr_probe_args probe;
+	struct gdr_dmabuf_args dmabuf;
 };
 
-static int fd;
+static _Thread_local int fd = -1;
 static _Atomic unsigned long answered;
 
 static int call(unsigned long number, void *args)
@@ -55,6 +65,27 @@ static void expect(long got, long want, const char *what)
 		fprintf(stderr, "%s is %ld, not %ld\n", what, got, want);
 		exit(1);
 	}
+}
+
+/* Ends the thread's subscription, if it has one. */
+static void reopen(void)
+{
+	if (fd >= 0)
+		close(fd);
+	fd = open("/dev/gdr", O_RDONLY | O_NONBLOCK);
+	EXPECT(fd < 0 ? errno : 0, 0);
+}
+
+/* -1 without the stand-in exporter. */
+static int make_dmabuf(unsigned long bytes)
+{
+	int exporter = open("/dev/mock_exporter", O_RDWR), buffer;
+
+	if (exporter < 0)
+		return -1;
+	buffer = ioctl(exporter, MOCK_EXPORT, bytes);
+	close(exporter);
+	return buffer;
 }
 
 static int call_with(size_t i, uint32_t size, uint32_t flags, uint32_t tail)
@@ -76,6 +107,57 @@ static void check_sizes(size_t i)
 	EXPECT(call_with(i, GDR_ARGS_SIZE_MAX + 1, 0, 0), E2BIG);
 	EXPECT(call_with(i, size + 4, 0, 1), E2BIG);
 	EXPECT(call_with(i, size + 4, 0, 0), call_with(i, size, 0, 0));
+}
+
+static int read_error(void *to, size_t bytes)
+{
+	return read(fd, to, bytes) < 0 ? errno : 0;
+}
+
+static int probe(uint32_t kind, const char *symbol)
+{
+	struct gdr_probe_args args = { sizeof(args), 0, kind };
+
+	memcpy(args.symbol, symbol, strlen(symbol));
+	return call(GDR_IOC_PROBE, &args);
+}
+
+static void check_streams(void)
+{
+	struct gdr_events_args events = { sizeof(events) };
+	struct gdr_trace_args trace = { sizeof(trace) };
+	struct gdr_call record;
+
+	reopen();
+	EXPECT(read_error(&record, sizeof(record)), EINVAL);
+	EXPECT(probe(GDR_CALL_ACQUIRE, "absent:function"), EINVAL);
+	EXPECT(call(GDR_IOC_EVENTS, &events), 0);
+	EXPECT(events.record_bytes, sizeof(struct gdr_event));
+	EXPECT(read_error(&record, events.record_bytes - 1), EINVAL);
+	EXPECT(call(GDR_IOC_TRACE, &trace), EBUSY);
+	reopen();
+	EXPECT(call(GDR_IOC_TRACE, &trace), 0);
+	EXPECT(trace.record_bytes, sizeof(record));
+	EXPECT(read_error(&record, sizeof(record)), EAGAIN);
+	EXPECT(probe(GDR_CALL_ACQUIRE, "absent:function"), 0);
+	EXPECT(probe(GDR_CALL_RELEASE, "absent:function"), EEXIST);
+	EXPECT(probe(0, "absent:other"), EINVAL);
+	EXPECT(probe(GDR_CALL_PROBES_CHANGED, "absent:other"), EINVAL);
+	EXPECT(probe(GDR_CALL_ACQUIRE, "schedule"), EINVAL);
+	EXPECT(probe(GDR_CALL_ACQUIRE, "gdr:gdr_publish"), EINVAL);
+	reopen();
+}
+
+static void check_dmabuf(void)
+{
+	struct gdr_dmabuf_args args = { sizeof(args), .fd = fd, .nic.bus = 4 };
+
+	EXPECT(call(GDR_IOC_DMABUF, &args), EINVAL);
+	args.fd = -1;
+	EXPECT(call(GDR_IOC_DMABUF, &args), EBADF);
+	args.fd = make_dmabuf(2 * GDR_DMABUF_BYTES_MAX);
+	if (args.fd >= 0)
+		EXPECT(call(GDR_IOC_DMABUF, &args), EFBIG);
 }
 
 static void check_abi(void)
@@ -103,11 +185,17 @@ static void check_abi(void)
 	EXPECT(call(GDR_IOC_DEVICE, &args), 0);
 	args.port = (struct gdr_port_args){ sizeof(args.port), 0, args.device.index, 257 };
 	EXPECT(call(GDR_IOC_PORT, &args), EINVAL);
+	check_streams();
+	check_dmabuf();
 }
 
 /* Mostly values that name something which exists. */
-static void make_request(union args *args, size_t i, unsigned int *seed)
+static void make_request(union args *args, size_t i, unsigned int *seed, int dmabuf)
 {
+	static const char *const symbols[] = {
+		"peer_client:own_acquire", "peer_client:own_release", "nvidia:nvidia_p2p_get_pages",
+		"stall_ib:query_port",	   "ib_core:ib_query_port",
+	};
 	static const uint32_t buses[] = { 0, 1, 2, 3, 4, 5, 7, 8, 0x80, 0x81 };
 
 	memset(args, 0, sizeof(*args));
@@ -115,6 +203,14 @@ static void make_request(union args *args, size_t i, unsigned int *seed)
 	if (requests[i].number == GDR_IOC_P2P || requests[i].number == GDR_IOC_PCI) {
 		args->words[3] = buses[rand_r(seed) % 10];
 		args->words[5] = buses[rand_r(seed) % 10];
+	} else if (requests[i].number == GDR_IOC_PROBE) {
+		args->probe.kind = 1 + rand_r(seed) % GDR_CALL_GPU_FREE;
+		strcpy(args->probe.symbol, symbols[rand_r(seed) % 5]);
+	} else if (requests[i].number == GDR_IOC_DMABUF) {
+		args->dmabuf.flags = GDR_DMABUF_PROVIDER;
+		args->dmabuf.fd = dmabuf;
+		args->dmabuf.nic.bus = buses[rand_r(seed) % 10];
+		args->dmabuf.provider.bus = buses[rand_r(seed) % 10];
 	} else {
 		union args next = { .device = { sizeof(next.device), GDR_QUERY_NEXT,
 						rand_r(seed) % 4 } };
@@ -132,14 +228,19 @@ static void *storm(void *stop_file)
 {
 	static _Atomic unsigned int next_seed;
 	unsigned int seed = ++next_seed;
+	int dmabuf = make_dmabuf(4096);
 	union args args;
 
+	reopen();
 	while (access(stop_file, F_OK)) {
 		size_t i = rand_r(&seed) % NR_REQUESTS;
 
 		/* Leaves the emulated CPUs some time for the removals that this is to race with. */
 		usleep(rand_r(&seed) % 4000);
-		make_request(&args, i, &seed);
+		if (rand_r(&seed) % 64 == 0)
+			reopen();
+		read_error(&args, rand_r(&seed) % sizeof(args));
+		make_request(&args, i, &seed, dmabuf);
 		if (call(requests[i].number, &args))
 			continue;
 		answered++;
@@ -152,14 +253,47 @@ static void *storm(void *stop_file)
 	return NULL;
 }
 
+/* Gives whether the failure that was asked for is still to come. */
+static int fail_nth(int control, int n)
+{
+	char text[16] = "";
+
+	EXPECT(pread(control, text, sizeof(text) - 1, 0) > 0, 1);
+	dprintf(control, "%d", n);
+	return strtol(text, NULL, 10) != 0;
+}
+
+static void check_faults(void)
+{
+	int control = open("/proc/thread-self/fail-nth", O_RDWR), dmabuf = make_dmabuf(4096);
+	unsigned long refused = 0;
+
+	EXPECT(control < 0 ? errno : 0, 0);
+	for (size_t i = 0; i < NR_REQUESTS; i++) {
+		for (int n = 1, spared = 0; !spared && n < 8; n++) {
+			union args args = { .words = { sizeof(struct gdr_trace_args) } };
+			unsigned int seed = 2;
+
+			reopen();
+			if (requests[i].number == GDR_IOC_PROBE)
+				EXPECT(call(GDR_IOC_TRACE, &args), 0);
+			make_request(&args, i, &seed, dmabuf);
+			fail_nth(control, n);
+			refused += call(requests[i].number, &args) == ENOMEM;
+			spared = fail_nth(control, 0);
+		}
+	}
+	printf("%lu requests met ENOMEM\n", refused);
+	EXPECT(refused > NR_REQUESTS, 1);
+}
+
 int main(int argc, char **argv)
 {
 	pthread_t threads[4];
 
-	fd = open("/dev/gdr", O_RDONLY);
-	EXPECT(fd < 0 ? errno : 0, 0);
+	reopen();
 	if (argc < 3) {
-		check_abi();
+		(argc == 2 && !strcmp(argv[1], "faults") ? check_faults : check_abi)();
 		return 0;
 	}
 	for (size_t i = 0; i < 4; i++)

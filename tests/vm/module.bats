@@ -120,10 +120,11 @@ p2pdma() {
 
 @test "peer-memory modules are recognised as they come and go" {
 	run guest 'gdrctl status --json'
-	json .peermem '{"api":"no","exporter":null,"clients":[],"failed":[]}'
-	run guest 'load peer_api; load peer_client; ! load nvidia_peermem 2>/dev/null; gdrctl status --json'
-	json .peermem '{"api":"yes","exporter":"peer_api","clients":["peer_client"],"failed":["nvidia_peermem"]}'
-	run guest 'rmmod peer_client peer_api; cat /sys/kernel/debug/gdr/peermem'
+	json '.peermem | {api, exporter, clients, failed}' '{"api":"no","exporter":null,"clients":[],"failed":[]}'
+	run guest 'load peer_api; load nvidia; load peer_client; ! load other/nvidia-peermem 2>/dev/null
+		gdrctl status --json'
+	json '.peermem | {api, exporter, clients, failed}' '{"api":"yes","exporter":"peer_api","clients":["peer_client"],"failed":["nvidia_peermem"]}'
+	run guest 'rmmod peer_client peer_api nvidia; cat /sys/kernel/debug/gdr/peermem'
 	says 'peer_api exporter unloaded failures 0 peer_client client unloaded failures 0 nvidia_peermem stub failed failures 1'
 }
 
@@ -205,8 +206,5 @@ p2pdma() {
 		for module in rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm ib_uverbs ib_uverbs_support ib_core; do
 			[ ! -d /sys/module/$module ] || rmmod $module
 		done'
-	[ "$LAB_KERNEL" = debug ] || return 0
-	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
-	exits 0
-	never_says gdr
+	no_leaks
 }

@@ -65,3 +65,39 @@ served() {
 as_nobody() {
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
+
+# set_parameter MODULE NAME VALUE
+set_parameter() {
+	echo "$3" >"/sys/module/$1/parameters/$2"
+}
+
+# on_gpu COMMAND [OPTION...]: gdrctl with the stand-in libraries, and the accelerator as its GPU.
+on_gpu() {
+	LD_LIBRARY_PATH=/gdr/build/tests/cuda:/gdr/build/tests/verbs MOCK_CUDA_GPUS=0000:03:00.0 \
+		gdrctl "$@" --gpu 03:00.0
+}
+
+# follow NAME COMMAND...: starts a gdrctl that follows a stream into /tmp/NAME, and returns when it
+# has subscribed. `finish NAME` ends it and prints its output.
+follow() {
+	rm -f "/tmp/$1".*
+	(
+		"${@:2}" >"/tmp/$1" 2>"/tmp/$1.err" &
+		echo $! >"/tmp/$1.pid"
+		wait $! && echo 0 >"/tmp/$1.status" || echo $? >"/tmp/$1.status"
+	) &>/dev/null &
+	eventually grep -qsE 'gdrctl: (tracing|following)' "/tmp/$1.err"
+}
+
+finish() {
+	kill "-${2:-TERM}" "$(<"/tmp/$1.pid")"
+	eventually test -s "/tmp/$1.status"
+	cat "/tmp/$1"
+	return "$(<"/tmp/$1.status")"
+}
+
+to_vfio() {
+	modprobe vfio-pci
+	echo vfio-pci >"/sys/bus/pci/devices/$1/driver_override"
+	echo "$1" >/sys/bus/pci/drivers_probe
+}

@@ -141,6 +141,16 @@ kernel_prepare() {
 	echo "$recipe" >"$dir/recipe"
 }
 
+# mocks_build ROOT KDIR DIR OUT
+mocks_build() {
+	vendor_peermem
+	cp -r "$CACHE/nvidia-peermem" "$1$3/vendor"
+	# No BTF: newer kernels fail to make it for a module that has no types of its own.
+	in_root "$1" make -s -C "$2" M="$3" -j"$(nproc)" KCFLAGS=-Werror \
+		CONFIG_DEBUG_INFO_BTF_MODULES= NV_VERSION="$(cat "$CACHE/nvidia-peermem/version")" modules
+	install -D -m 644 -t "$4" "$1$3"/*.ko
+}
+
 # Leaves the modules in build/lab/NAME. sparse runs on the 6.12 build: it cannot parse the
 # newest headers.
 kernel_build() {
@@ -162,10 +172,9 @@ kernel_build() {
 	[ "$name" != 6.12 ] || check=(C=2 CF=-Wsparse-error)
 	in_root "$dir/root" make -s -C "$work" -j"$(nproc)" kmod KDIR="$kdir" \
 		KCFLAGS=-Werror W=1 "${check[@]}"
-	# No BTF: newer kernels fail to make it for a module that has no types of its own.
-	in_root "$dir/root" make -s -C "$kdir" M="$work/tests/mock/kmod" -j"$(nproc)" \
-		KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES= modules
-	cp "$dir/root$work"/gdr.ko "$dir/root$work"/tests/mock/kmod/*.ko "$out"
+	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod" "$out"
+	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod/other" "$out/other"
+	cp "$dir/root$work/gdr.ko" "$out"
 	echo "$sum" >"$out/sources"
 	chown -R --reference="$TOP" "$TOP/build"
 }

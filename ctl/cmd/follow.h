@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the commands that follow a stream share: when to stop, and how to print. */
+#ifndef CMD_FOLLOW_H
+#define CMD_FOLLOW_H
+
+#include "cmd/common.h"
+#include "render/streams.h"
+
+#define FOLLOW_WAIT_MS 50
+
+extern const struct option_spec duration_option[];
+
+/* Starts the clock of --duration, and catches Ctrl-C. */
+struct stream_style follow_begin(const struct node *node);
+/* Flushes what was printed, and says whether to go on. */
+bool follow_on(void);
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The two passive peermem commands. */
+#include "render/peermem.h"
+
+#include "analysis/loading.h"
+#include "cmd/common.h"
+
+static int show(bool with_clients)
+{
+	struct load_forecast forecast;
+	struct diagnosis *diagnosis;
+	struct evidence evidence;
+
+	common.module_files = true;
+	evidence = gather_evidence();
+	forecast = peermem_foresee(evidence.node);
+	diagnosis = diagnose_loading(&evidence);
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_peermem(report, evidence.node);
+		json_add_forecast(report, &forecast);
+		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_print(report);
+	} else {
+		print_peermem(evidence.node, diagnosis, with_clients);
+	}
+	return exit_status(diagnosis);
+}
+
+static int run_status(const strings *operands)
+{
+	return show(true);
+}
+
+static int run_why(const strings *operands)
+{
+	return show(false);
+}
+
+const struct command peermem_status_command = {
+	.name = "peermem status",
+	.summary = "which peer-memory clients are registered, and what they hold",
+	.description = "Shows the module that exports the peer-memory API, and each client with "
+		       "its counts. Those come from /sys/kernel/mm/memory_peers or from a running "
+		       "gdrctl peermem trace, and are otherwise unknown.",
+	.example = "sudo gdrctl peermem status",
+	.options = { strict_option, report_options, passive_options },
+	.run = run_status,
+};
+
+const struct command peermem_why_command = {
+	.name = "peermem why",
+	.summary = "why nvidia-peermem, or gdr.ko, is not loaded",
+	.description = "Reads the module's file, those that it links to, and modprobe's "
+		       "configuration, and names what keeps it from loading, with the fix. It "
+		       "loads nothing.",
+	.example = "gdrctl peermem why",
+	.options = { strict_option, report_options, passive_options },
+	.run = run_why,
+};

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cmd/follow.h"
+#include "cmd/tracing.h"
+#include "util/units.h"
+
+static int64_t only_pid;
+static bool quiet;
+
+static const struct option_spec options[] = {
+	{ "pid", 0, "PID", "show only this process's registrations", .number = &only_pid, .min = 1,
+	  .max = INT32_MAX },
+	{ "summary", .help = "print only the summary", .flag = &quiet },
+	{ "verbose", 'v', .help = "show each call to the GPU driver too", .flag = &common.verbose },
+	{ "json", .help = "print a JSON object on a line for each call, and one for the summary",
+	  .flag = &common.json },
+	{ 0 },
+};
+
+struct session {
+	struct tracer tracer;
+	struct ledger ledger;
+	struct stream_style style;
+};
+
+/* With --json the command's output goes to standard error, so that ours stays JSON. */
+static pid_t start_command(const strings *operands)
+{
+	char **argv = pool_alloc((operands->len + 1) * sizeof(*argv));
+	posix_spawn_file_actions_t actions;
+	pid_t child;
+	int err;
+
+	memcpy(argv, operands->at, operands->len * sizeof(*argv));
+	signal(SIGCHLD, SIG_DFL);
+	posix_spawn_file_actions_init(&actions);
+	if (common.json)
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	err = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	if (err)
+		die(EXIT_USAGE, "cannot run %s: %s", argv[0], strerror(err));
+	return child;
+}
+
+static bool is_shown(const struct call *call, const struct registration *r)
+{
+	if (quiet)
+		return false;
+	if (r || call->lost)
+		return true;
+	return (!only_pid || call->pid == only_pid) &&
+	       (common.verbose || call->kind <= CALL_INVALIDATE);
+}
+
+/* Returns whether there was one. */
+static bool take_call(struct session *session, int timeout_ms)
+{
+	struct tracer *tracer = &session->tracer;
+	const struct tracer before = *tracer;
+	const struct traced_client *client, *was;
+	const struct registration *r;
+	struct pool_mark mark;
+	struct call call;
+
+	if (!tracer_next(tracer, &call, timeout_ms))
+		return false;
+	mark = pool_mark();
+	session->ledger.nr_clients = tracer->nr_clients;
+	r = ledger_take(&session->ledger, &call);
+	if (call.kind == CALL_PROBES_CHANGED) {
+		client = tracer_client(tracer, call.module);
+		was = tracer_client(&before, call.module);
+		if (!quiet && (client ? client->kinds : 0) != (was ? was->kinds : 0))
+			print_probes(&session->style, &call, client);
+	} else if (is_shown(&call, r)) {
+		print_call(&session->style, &call, r);
+	}
+	pool_release(mark);
+	return true;
+}
+
+static void announce(const struct tracer *tracer)
+{
+	strings modules = { 0 };
+
+	for (size_t i = 0; i < tracer->nr_traced; i++)
+		list_add(&modules, tracer->clients[i].module);
+	list_each(client, &tracer->node->peermem.details)
+		if (!tracer_client(tracer, client->module))
+			complain("%s is not traced: reload it now, or name its functions with "
+				 "--callback",
+				 client->module ? client->module : client->name);
+	complain("tracing %s",
+		 modules.len ? strings_join(&modules, ", ") : "whichever client registers next");
+}
+
+/* Returns the command's wait status; 0 without one. */
+static int follow(struct session *session, const strings *operands)
+{
+	pid_t child = operands->len ? start_command(operands) : 0;
+	bool ended = false;
+	int status = 0;
+	int64_t end_ns;
+
+	while (!ended && follow_on()) {
+		take_call(session, FOLLOW_WAIT_MS);
+		ended = child && waitpid(child, &status, WNOHANG);
+	}
+	if (child && !ended) {
+		kill(child, SIGTERM);
+		while (!waitpid(child, NULL, WNOHANG))
+			take_call(session, FOLLOW_WAIT_MS);
+	}
+	/* What is already recorded, but not for ever on a busy node. */
+	end_ns = clock_ns() + 5 * NS_PER_S;
+	while (take_call(session, 0) && clock_ns() < end_ns)
+		;
+	return status;
+}
+
+static int run(const strings *operands)
+{
+	struct evidence evidence = gather_evidence();
+	struct session *session = pool_new(struct session);
+	struct trace_totals *totals = &session->ledger.totals;
+	const char *problem;
+	int64_t failures = 0;
+	int status;
+
+	require_module(&evidence);
+	problem = tracing_start(&session->tracer, evidence.node);
+	if (problem)
+		die(EXIT_UNDECIDED, "cannot trace: %s", problem);
+	session->ledger.only_pid = (int)only_pid;
+	session->style = follow_begin(evidence.node);
+	announce(&session->tracer);
+	status = follow(session, operands);
+	totals->missed = tracer_missed(&session->tracer);
+	tracer_close(&session->tracer);
+	print_trace_summary(&session->style, totals, session->ledger.open, session->ledger.nr_open);
+	if (status)
+		complain("%s %s", operands->at[0],
+			 WIFEXITED(status) ? fmt("exited with %d", WEXITSTATUS(status)) :
+					     fmt("died: %s", strsignal(WTERMSIG(status))));
+	for (enum refusal refusal = REFUSAL_NO_CLIENT; refusal < NR_REFUSALS; refusal++)
+		failures += totals->refusals[refusal];
+	if (status || failures)
+		status = EXIT_FAILED;
+	else if (totals->missed || totals->lost)
+		status = EXIT_UNDECIDED;
+	ledger_free(&session->ledger);
+	return status;
+}
+
+const struct command peermem_trace_command = {
+	.name = "peermem trace",
+	.operands = "[-- COMMAND [ARGUMENT...]]",
+	.summary = "show each registration of GPU memory, callback by callback",
+	.description = "Probes the peer-memory clients and the GPU driver, and prints every "
+		       "callback on this node with its result and duration, until COMMAND ends or "
+		       "Ctrl-C. A summary follows. It needs gdr.ko and CAP_SYS_ADMIN.",
+	.example = "sudo gdrctl peermem trace -- ib_write_bw --use_cuda=0",
+	.options = { options, callback_option, duration_option },
+	.max_operands = SIZE_MAX,
+	.run = run,
+};

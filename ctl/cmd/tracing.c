@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/tracing.h"
+
+static strings callbacks;
+
+const struct option_spec callback_option[] = {
+	{ "callback", 0, "NAME=MODULE:FUNC",
+	  "trace that function as a client's acquire, get_pages, dma_map, dma_unmap, put_pages, "
+	  "release or revoke; may be repeated",
+	  .list = &callbacks },
+	{ 0 },
+};
+
+const char *tracing_start(struct tracer *tracer, const struct node *node)
+{
+	const char *problem = tracer_open(tracer, node);
+
+	if (problem)
+		return problem;
+	list_each(callback, &callbacks) {
+		problem = tracer_name_callback(tracer, callback);
+		if (problem)
+			die(EXIT_USAGE, "--callback %s: %s", callback, problem);
+	}
+	return NULL;
+}
+
+const char *tracing_explain(const struct tracer *tracer, const struct registration *last,
+			    bool complete)
+{
+	const struct peermem *peermem = &tracer->node->peermem;
+
+	if (last && last->refusal)
+		return registration_failure(last);
+	if (!complete)
+		return "the trace missed calls, so the step is not known";
+	if (last)
+		return "every callback of the client succeeded, so the NIC's driver refused";
+	list_each(client, &peermem->details)
+		if (!tracer_client(tracer, client->module))
+			return fmt("%s is not traced; name its functions with --callback",
+				   client->module ? client->module : client->name);
+	if (!tracer->nr_traced)
+		return "no client: none is registered; gdrctl peermem why says why";
+	return "no client was asked: this NIC's driver does not use them, or failed before that";
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* modprobe's configuration, the kernel's keys, and what DKMS has done. */
+#include "collect/sources.h"
+#include "parse/modprobe.h"
+
+static int compare_basenames(const void *a, const void *b)
+{
+	return strcmp(text_basename(*(const char *const *)a),
+		      text_basename(*(const char *const *)b));
+}
+
+/* Of files with one name the first folder's counts, and all are read in the order of names. */
+static void collect_modprobe(const struct fs *fs, struct node *node)
+{
+	static const char *const tops[] = { "/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib" };
+	modprobe_lines all = { 0 };
+	strings seen = { 0 }, files = { 0 }, names;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tops); i++) {
+		read_dir(fs, fmt("%s/modprobe.d", tops[i]), &names);
+		list_each(name, &names) {
+			if (*name == '.' || !text_ends(name, ".conf") || strings_have(&seen, name))
+				continue;
+			list_add(&seen, name);
+			list_add(&files, fmt("%s/modprobe.d/%s", tops[i], name));
+		}
+	}
+	list_sort(&files, compare_basenames);
+	list_each(file, &files) {
+		char *text;
+
+		if (!fs_read(fs, file, &text, NULL))
+			modprobe_parse(text, file, &all);
+	}
+	modprobe_parse_cmdline(node->host.cmdline.text, &all);
+	list_each(line, &all)
+		if (module_is_followed(line->module))
+			list_add(&node->policy.lines, line);
+}
+
+static void take_key(char *line, void *data)
+{
+	const char *type = strstr(line, " asymmetri ");
+
+	if (type)
+		list_add((strings *)data, text_trim(type + strlen(" asymmetri ")));
+}
+
+static void add_build(const struct fs *fs, struct dkms_package *package, const char *dir,
+		      const char *release)
+{
+	strings arches, files;
+
+	read_dir(fs, fmt("%s/%s", dir, release), &arches);
+	list_each(arch, &arches) {
+		read_dir(fs, fmt("%s/%s/%s/module", dir, release, arch), &files);
+		list_each(file, &files) {
+			const char *link = fmt("/var/lib/dkms/%s/kernel-%s-%s", package->name,
+					       release, arch);
+			char *target;
+
+			if (!strstr(file, ".ko"))
+				continue;
+			strings_add_once(&package->modules, module_name_of(file));
+			strings_add_once(&package->built_for, release);
+			if (!fs_readlink(fs, link, &target) &&
+			    text_starts(target, fmt("%s/", package->version)))
+				strings_add_once(&package->installed_for, release);
+		}
+	}
+}
+
+/* Its first line is "DKMS make.log for NAME-VERSION for kernel RELEASE (ARCH)". */
+static const char *find_failed_build(const struct fs *fs, const char *dir)
+{
+	char *text;
+
+	if (fs_find_text(fs, fmt("%s/build/make.log", dir), " for kernel ", &text))
+		return NULL;
+	text += strlen(" for kernel ");
+	return text_copy(text, strcspn(text, " \n"));
+}
+
+static void add_package(const struct fs *fs, struct node *node, const char *name,
+			const char *version)
+{
+	const char *dir = fmt("/var/lib/dkms/%s/%s", name, version);
+	struct dkms_package *package = pool_new(struct dkms_package);
+	strings entries;
+
+	package->name = name;
+	package->version = version;
+	package->has_source = fs_exists(fs, fmt("%s/source/dkms.conf", dir));
+	read_dir(fs, dir, &entries);
+	list_each(entry, &entries)
+		if (*entry >= '0' && *entry <= '9')
+			add_build(fs, package, dir, entry);
+	package->failed_for = find_failed_build(fs, dir);
+	if (strings_have(&package->built_for, package->failed_for))
+		package->failed_for = NULL;
+	list_add(&node->policy.dkms, package);
+}
+
+void collect_module_policy(const struct fs *fs, struct node *node)
+{
+	struct module_policy *policy = &node->policy;
+	strings names, versions;
+
+	policy->loading_disabled = fact_is(read_number(fs, "/proc/sys/kernel", "modules_disabled"),
+					   1);
+	policy->signatures_forced =
+		text_is(read_text(fs, "/sys/module/module/parameters", "sig_enforce").text, "Y");
+	/* The file shows only the keys that the reader may view. */
+	if (node->host.signatures_enforced &&
+	    !fs_each_line(fs, "/proc/keys", take_key, &policy->keys) && policy->keys.len &&
+	    fact_is(node->process.uid, 0))
+		policy->trusted_keys = fact_num((int64_t)policy->keys.len);
+	collect_modprobe(fs, node);
+	read_dir(fs, "/var/lib/dkms", &names);
+	list_each(name, &names) {
+		read_dir(fs, fmt("/var/lib/dkms/%s", name), &versions);
+		list_each(version, &versions)
+			if (*version >= '0' && *version <= '9')
+				add_package(fs, node, name, version);
+	}
+}

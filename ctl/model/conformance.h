@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What came of `gdrctl peermem test`. */
+#ifndef MODEL_CONFORMANCE_H
+#define MODEL_CONFORMANCE_H
+
+#include "model/result.h"
+
+#define LATENCY_SIZES 4
+
+enum case_outcome { CASE_PASS, CASE_FAIL, CASE_UNKNOWN, CASE_SKIP };
+
+struct case_result {
+	const char *name;
+	enum case_outcome outcome;
+	const char *note; /* why, or what was seen; may be NULL for a pass */
+	int64_t registrations, verified_bytes;
+	double seconds;
+};
+
+struct registration_latency {
+	int64_t bytes, register_ns, deregister_ns; /* medians; @bytes is 0 where unmeasured */
+};
+
+struct conformance {
+	const struct route *route;
+	const struct rdma_port *port;
+	strings modules; /* whose callbacks ran */
+	bool traced;
+	LIST(struct case_result) cases;
+	struct registration_latency latency[LATENCY_SIZES];
+	int64_t largest_bytes;
+};
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What came of mapping a dma-buf for a NIC. */
+#ifndef MODEL_MAPPING_H
+#define MODEL_MAPPING_H
+
+#include "model/route.h"
+#include "model/trace.h"
+
+enum mapping_source { SOURCE_GPU, SOURCE_VFIO, SOURCE_UDMABUF };
+enum mapping_outcome { MAPPING_SKIPPED, MAPPING_UNDECIDED, MAPPING_REFUSED, MAPPING_MAPPED };
+/* Numbered as the module's enum gdr_place. */
+enum location { LOCATION_UNKNOWN, LOCATION_BAR, LOCATION_SYSTEM, LOCATION_OTHER, NR_LOCATIONS };
+
+struct segment {
+	uint64_t address, bytes;
+	uint64_t physical; /* 0 unless @address is an IOVA */
+	enum location location;
+};
+
+struct mapping {
+	enum mapping_source source;
+	const struct route *route; /* for SOURCE_GPU */
+	const struct pci_dev *provider; /* NULL for udmabuf */
+	const struct pci_dev *nic; /* NULL only when skipped */
+	enum mapping_outcome outcome;
+	const char *step, *reason; /* unless it was mapped; the step is export, attach or map */
+	int err;
+	const char *exporter;
+	bool translated, peer2peer;
+	int64_t bytes, iova_bytes, located_bytes[NR_LOCATIONS];
+	int64_t nr_segments;
+	LIST(struct segment) segments; /* the first few */
+};
+
+typedef LIST(struct mapping) mappings;
+
+/* "GPU0 for mlx5_0" */
+const char *mapping_name(const struct mapping *mapping);
+/* Where all of it is; NR_LOCATIONS if that is more than one place. */
+enum location mapping_location(const struct mapping *mapping);
+/* Takes NR_LOCATIONS too. */
+const char *location_name(enum location location);
+
+#endif

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Kernel modules as they are installed, and what would come of loading one. */
+#ifndef MODEL_MODULES_H
+#define MODEL_MODULES_H
+
+#include "model/fact.h"
+#include "util/text.h"
+
+#define PEERMEM_REGISTER "ib_register_peer_memory_client"
+
+/* An import that nothing exports, or that is exported with another checksum. */
+struct unmet_symbol {
+	const char *symbol;
+	const char *exporter; /* a module or "vmlinux"; NULL if there is none */
+	int64_t wanted_crc, exported_crc;
+};
+
+struct module_file {
+	const char *name; /* as the kernel calls it: "nvidia_peermem" */
+	struct fact path; /* its number is that of the modules that it needs */
+	bool builtin;
+	struct fact contents; /* known when the file was read; so is the rest, each may be NULL */
+	const char *version, *srcversion, *vermagic, *rdma_stack;
+	const char *signer; /* empty where it is signed and libkmod cannot say by whom */
+	int64_t layout_crc; /* of struct module; 0 without symbol versions */
+	strings parameters; /* "name:type" */
+	bool imports_peer_api, exports_peer_api, exports_storage_hooks;
+	LIST(struct unmet_symbol) unmet;
+	int64_t nr_unchecked; /* imports whose exporter could not be read */
+};
+
+struct installed_kernel {
+	const char *release;
+	struct fact index; /* known when its modules.dep was read */
+	struct fact api_exporter; /* the module that modules.symbols names for the API */
+	bool has_image, has_headers, has_ofed_tree;
+	struct fact config; /* known when @options was read */
+	strings options; /* those of interest that are built in or modules, without CONFIG_ */
+	struct module_file sample; /* one that came with the kernel, to compare others with */
+	LIST(struct module_file) modules;
+};
+
+/* A line of modprobe.d, or its equal on the kernel's command line. */
+struct modprobe_line {
+	const char *verb; /* blacklist, install, options, or the kernel's own module_blacklist */
+	const char *module, *value;
+	const char *file;
+	int64_t line; /* 0 for the command line */
+};
+
+typedef LIST(struct modprobe_line) modprobe_lines;
+
+struct dkms_package {
+	const char *name, *version;
+	bool has_source;
+	strings modules; /* as far as a build for any kernel shows */
+	strings built_for, installed_for; /* releases */
+	const char *failed_for; /* the release whose build left a make.log and no module */
+};
+
+/* What decides whether modules load, apart from their files. */
+struct module_policy {
+	bool loading_disabled;
+	bool signatures_forced; /* by sig_enforce, where lockdown has another errno */
+	struct fact trusted_keys; /* known when @keys is what the kernel has */
+	strings keys;
+	modprobe_lines lines;
+	LIST(struct dkms_package) dkms;
+};
+
+enum load_cause {
+	LOAD_UNKNOWN,
+	LOAD_LOADED,
+	LOAD_POSSIBLE,
+	LOAD_NOT_INSTALLED,
+	LOAD_NO_API,
+	LOAD_STUB,
+	LOAD_BLACKLISTED,
+	LOAD_UNSIGNED,
+	LOAD_OTHER_KERNEL,
+	LOAD_OTHER_STACK,
+	LOAD_DRIVER_MISMATCH,
+	LOAD_SYMBOL_VERSION,
+	LOAD_UNKNOWN_SYMBOL,
+	LOAD_BAD_PARAMETER,
+	LOAD_CONFLICT,
+	LOAD_INIT_FAILED,
+	NR_LOAD_CAUSES,
+};
+
+struct load_forecast {
+	const char *module;
+	const struct installed_kernel *kernel;
+	const struct module_file *file; /* may be NULL */
+	enum load_cause cause;
+	int err; /* what modprobe will report; 0 if nothing, or if that cannot be told */
+	bool unsure; /* something that could stand in the way was not read */
+	bool needs_restart; /* the files are right, and what is running is not */
+	const struct modprobe_line *line; /* the one to blame, or NULL */
+	strings evidence;
+};
+
+/* NULL if that module was not looked for. */
+const struct module_file *kernel_module(const struct installed_kernel *kernel, const char *name);
+/* "updates/nvidia-current-peermem.ko.xz" gives "nvidia_peermem". */
+const char *module_name_of(const char *file_or_alias);
+const char *load_cause_name(enum load_cause cause);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `gdrctl peermem test` as a table, JSON or JUnit. */
+#include <inttypes.h>
+
+#include "render/junit.h"
+#include "render/peermem.h"
+#include "render/terminal.h"
+#include "util/units.h"
+
+static const char *const outcomes[] = { "pass", "fail", "unknown", "skip" };
+
+static const char *subject(const struct conformance *report)
+{
+	return fmt("%s via %s%s", report->route->gpu->pci->label,
+		   report->port ? report->port->name : "no port",
+		   report->port && report->port->dev->software ? " (a software device)" : "");
+}
+
+json_t *json_conformance(const struct conformance *report)
+{
+	json_t *top = json_report(), *cases = json_array(), *latency = json_array();
+
+	list_each(one, &report->cases)
+		json_array_append_new(
+			cases, json_pack("{ss ss so sI sI}", "case", one->name, "result",
+					 outcomes[one->outcome], "reason", json_text(one->note),
+					 "registrations", (json_int_t)one->registrations,
+					 "verified_bytes", (json_int_t)one->verified_bytes));
+	for (const struct registration_latency *row = report->latency;
+	     row < report->latency + LATENCY_SIZES && row->bytes; row++)
+		json_array_append_new(latency,
+				      json_pack("{sI sI sI}", "size_bytes", (json_int_t)row->bytes,
+						"register_ns", (json_int_t)row->register_ns,
+						"deregister_ns", (json_int_t)row->deregister_ns));
+	json_object_update_new(
+		top, json_pack("{ss so so sb so so so}", "gpu", report->route->gpu->pci->bdf,
+			       "device", json_text(report->port ? report->port->dev->name : NULL),
+			       "modules", json_strings(&report->modules), "traced", report->traced,
+			       "cases", cases, "latency", latency, "largest_bytes",
+			       report->largest_bytes ? json_integer(report->largest_bytes) :
+						       json_null()));
+	return top;
+}
+
+/* Each note once, with the cases that share it. */
+static void print_notes(const struct conformance *report)
+{
+	strings told = { 0 };
+
+	list_each(one, &report->cases) {
+		strings names = { 0 };
+
+		if (!one->note || strings_have(&told, one->note))
+			continue;
+		list_add(&told, one->note);
+		list_each(other, &report->cases)
+			if (text_is(other->note, one->note))
+				list_add(&names, other->name);
+		print_folded(stdout, outcomes[one->outcome], 9,
+			     fmt("%s: %s", strings_brief(&names, 4), one->note));
+	}
+}
+
+void print_conformance(const struct conformance *report)
+{
+	struct table *cases = table_new("CASE|RESULT|>REGISTRATIONS|>VERIFIED");
+	struct table *latency = table_new(">SIZE|>REGISTER|>DEREGISTER");
+
+	print_folded(stdout, "", 0,
+		     fmt("%s%s%s", subject(report), report->modules.len ? ", client " : "",
+			 strings_join(&report->modules, ", ")));
+	putchar('\n');
+	list_each(one, &report->cases)
+		table_row(cases, one->name,
+			  one->outcome == CASE_FAIL ? "FAIL" : outcomes[one->outcome],
+			  one->registrations ? fmt("%" PRId64, one->registrations) : NULL,
+			  one->verified_bytes ? size_text(one->verified_bytes) : NULL);
+	table_print(cases);
+	if (report->latency[0].bytes)
+		printf("Median latency%s:\n", report->traced ? ", with the probes' cost" : "");
+	for (const struct registration_latency *row = report->latency;
+	     row < report->latency + LATENCY_SIZES && row->bytes; row++)
+		table_row(latency, size_text(row->bytes), duration_text(row->register_ns),
+			  duration_text(row->deregister_ns));
+	table_print(latency);
+	if (report->largest_bytes)
+		printf("The largest buffer that registered: %s\n\n",
+		       size_text(report->largest_bytes));
+	print_notes(report);
+}
+
+void print_conformance_junit(const struct conformance *report)
+{
+	static const enum junit_result as_junit[] = { JUNIT_PASS, JUNIT_FAILURE, JUNIT_ERROR,
+						      JUNIT_SKIPPED };
+	junit_cases cases = { 0 };
+
+	list_each(one, &report->cases)
+		junit_add(&cases, subject(report), one->name, as_junit[one->outcome], one->note)
+			->seconds = one->seconds;
+	junit_write(stdout, "gdrctl peermem test", &cases);
+}

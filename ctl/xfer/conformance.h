@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cases of `gdrctl peermem test`: what is done through verbs and CUDA, in a process of its own.
+ */
+#ifndef XFER_CONFORMANCE_H
+#define XFER_CONFORMANCE_H
+
+#include "model/conformance.h"
+
+struct case_spec {
+	const struct rdma_port *port;
+	const struct gid *gid;
+	const struct gpu *gpu;
+	int64_t timeout_ns;
+};
+
+/* Holds no pointer. */
+struct case_state {
+	int pid;
+	bool passed;
+	int64_t settled_ns; /* when all was deregistered, and no memory freed for that */
+	_Atomic int64_t registrations, verified_bytes;
+	struct registration_latency latency[LATENCY_SIZES];
+	int64_t largest_bytes;
+	struct fault fault;
+};
+
+struct case_bench;
+
+struct conformance_case {
+	const char *name;
+	int (*run)(struct case_bench *bench);
+	bool vmm, frees, dies, disturbs;
+};
+
+/* Ends with an empty entry. */
+extern const struct conformance_case conformance_cases[];
+
+void conformance_run(const struct conformance_case *which, const struct case_spec *spec,
+		     struct case_state *state);
+
+#endif

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `peermem why` foretells each failure of NVIDIA's own nvidia-peermem, and modprobe then agrees.
+# The peer-memory core and the GPU driver are stand-ins. The tests share one guest.
+# shellcheck disable=SC2016 # the guest expands its commands
+
+load guest
+
+setup_file() {
+	boot main plain
+	# depmod would unpack all of these for each case.
+	guest 'cd /lib/modules/$(uname -r); mkdir -p updates/dkms /etc/modprobe.d
+		find kernel -name "*.ko*" ! -name "dummy.*" -delete'
+}
+
+# stage MODULE...: from now on these are installed, and none of ours is loaded.
+stage() {
+	guest 'for module in nvidia_peermem nv_peer_mem nvidia peer_api; do
+			[ ! -d /sys/module/$module ] || rmmod $module
+		done
+		cd /lib/modules/$(uname -r)/updates/dkms; rm -f ./* /etc/modprobe.d/lab.conf
+		for module in '"$*"'; do cp /gdr/build/lab/$KERNEL/$module.ko .; done; depmod'
+}
+
+# foretold CAUSE ERRNO: leaves the report in $output.
+foretold() {
+	local report
+	run guest 'before=$(</proc/modules); gdrctl peermem why --json; [ "$before" = "$(</proc/modules)" ]'
+	exits 0
+	json '.peermem.nvidia_peermem | [.state, .modprobe_errno, .certain]' "[\"$1\",$2,true]"
+	json '[.findings[].id | select(startswith("peermem"))]' "[\"peermem.$1\"]"
+	report=$output
+	run guest 'modprobe nvidia-peermem'
+	case $2 in
+	1) says 'Operation not permitted' ;;
+	2) says 'Unknown symbol in module' ;;
+	8) says 'Exec format error' ;;
+	22) says 'Invalid argument' ;;
+	129) says 'Key was rejected' ;;
+	esac
+	output=$report
+}
+
+loads() {
+	guest 'test -d /sys/module/nvidia_peermem'
+}
+
+@test "not installed" {
+	stage peer_api nvidia
+	foretold not-installed null
+	run ! loads
+}
+
+@test "merely not loaded, from a compressed file" {
+	stage peer_api nvidia nvidia-peermem
+	guest 'xz -0 --check=crc32 /lib/modules/*/updates/dkms/*.ko; depmod'
+	foretold not-loaded null
+	says nvidia-peermem.ko.xz
+	loads
+	run guest 'gdrctl peermem status --json'
+	json '[.peermem.exporter, (.peermem.details[] | .name, .module, .live)]' \
+		'["peer_api","nv_mem","nvidia_peermem",null,"nv_mem_nc","nvidia_peermem",null]'
+}
+
+@test "a stub" {
+	stage peer_api nvidia other/nvidia-peermem
+	foretold stub 22
+	says 'does not import ib_register_peer_memory_client'
+	says 'dkms build --force nvidia/'
+}
+
+@test "no API, for a real build and for a stub" {
+	stage nvidia nvidia-peermem
+	foretold no-api 2
+	stage nvidia other/nvidia-peermem
+	foretold no-api 22
+	never_says 'dkms build'
+}
+
+@test "checksums that disagree, and status says the same" {
+	stage other/peer_api nvidia nvidia-peermem
+	foretold symbol-version 22
+	says 'nvidia_peermem wants ib_register_peer_memory_client with checksum 0x'
+	says 'and peer_api exports it with 0x'
+	guest 'dmesg | grep "disagrees about version of symbol ib_register_peer_memory_client"'
+	run guest 'gdrctl status --json || true'
+	json .peermem.nvidia_peermem.state symbol-version
+}
+
+@test "no GPU driver" {
+	stage peer_api nvidia-peermem
+	foretold unknown-symbol 2
+	says 'needs nvidia_p2p_'
+}
+
+@test "another kernel's build" {
+	[ -e "$BUILD/lab/newest/nvidia-peermem.ko" ] || skip "needs: lab build newest"
+	stage peer_api nvidia ../newest/nvidia-peermem
+	foretold other-kernel 8
+}
+
+@test "a GPU driver of another version, without one of the calls" {
+	stage peer_api nvidia nvidia-peermem
+	guest 'cd /lib/modules/*/updates/dkms; version=$(modinfo -F version nvidia.ko)
+		sed -i "s/$version/470${version:3}/g; s/get_pages_persistent/get_pages_persisteNT/g" nvidia.ko
+		depmod; modprobe nvidia'
+	foretold driver-mismatch 2
+	says 'the loaded nvidia module is 470.'
+}
+
+@test "a bad parameter, and ones that only look bad" {
+	stage peer_api nvidia nvidia-peermem
+	guest 'echo "options nvidia-peermem peerdirect_support=7" >/etc/modprobe.d/lab.conf'
+	foretold bad-parameter 22
+	says "sed -i '1s/^/#/' /etc/modprobe.d/lab.conf"
+	guest 'printf "\noptions nvidia_peermem \\\\\n peerdirect-support=yes\n" >/etc/modprobe.d/lab.conf'
+	foretold bad-parameter 22
+	says lab.conf:2
+	guest 'printf "options nvidia-peermem peerdirect_support=%s\r\n" 7 "0x1 persistent_api_support=9" >/etc/modprobe.d/lab.conf'
+	foretold not-loaded null
+	loads
+}
+
+@test "an install line blocks it; a blacklist line only keeps it from loading at boot" {
+	stage peer_api nvidia nvidia-peermem
+	guest 'echo "install nvidia-peermem /bin/true" >/etc/modprobe.d/lab.conf'
+	foretold blacklisted null
+	run ! loads
+	guest 'echo "blacklist nvidia-peermem" >/etc/modprobe.d/lab.conf
+		modprobe -b nvidia-peermem; test ! -d /sys/module/nvidia_peermem'
+	foretold blacklisted null
+	loads
+}
+
+@test "a clash with nv_peer_mem" {
+	stage peer_api nvidia nvidia-peermem nv_peer_mem
+	guest 'modprobe nv_peer_mem'
+	foretold conflict null
+	run ! loads
+}
+
+@test "an unsigned module where signatures are enforced, gdr.ko included" {
+	stage peer_api nvidia nvidia-peermem
+	guest 'modprobe -a peer_api nvidia; cd /lib/modules/$(uname -r); cp /gdr/build/lab/$KERNEL/gdr.ko updates
+		depmod; echo 1 >/sys/module/module/parameters/sig_enforce'
+	foretold unsigned 129
+	finding module.unavailable '.evidence[1] | test("gdr.ko has no signature")' true
+	finding module.unavailable '.fix | test("mokutil --import")' true
+}
+
+@test "loading is switched off" {
+	guest 'echo 1 >/proc/sys/kernel/modules_disabled'
+	foretold blacklisted 1
+}
