@@ -74,9 +74,10 @@ lint-sources:
 bench:
 	@tests/deps build lab bench
 	@$(MAKE) -s $(JOBS) ctl
-	@$(MAKE) -s $(JOBS) $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
+	@$(MAKE) -s $(JOBS) $(B)/tests/register $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
 	@tests/bench/status
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
 	@tests/vm/lab build newest
 	@tests/bench/rxe
+	@tests/bench/trace

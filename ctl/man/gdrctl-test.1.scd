@@ -55,6 +55,11 @@ nor the exit status depend on it.
 *--threshold* _PERCENT_
 	Warn under this share of the ceiling. The default is 85.
 
+*--trace*
+	Trace the peer-memory clients meanwhile, and name the step and the cause of a refused
+	registration: no client, the GPU driver refused, BAR1 is full, or the mapping for this NIC
+	failed. Needs gdr.ko and CAP_SYS_ADMIN. *--callback* is as in *gdrctl-peermem*(1).
+
 *--force*
 	Use GPUs that other processes are using, and put *--bandwidth* or more than 4M on ports that
 	carry traffic. Without NVML, only processes that _/proc_ shows to this user are noticed.

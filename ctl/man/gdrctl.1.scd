@@ -36,10 +36,20 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 *report*
 	The diagnosis as a document to hand on. See *gdrctl-report*(1).
 
+*peermem status*, *why*, *trace*, *test*
+	Peer-memory clients: why one does not load, what it does, and whether it is correct. See
+	*gdrctl-peermem*(1).
+
+*dmabuf*
+	Where a dma-buf maps for a NIC. See *gdrctl-dmabuf*(1).
+
+*events*
+	Changes to devices, ports, GIDs and modules as they happen. See *gdrctl-events*(1).
+
 *rxe*
 	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
 
-Only *rxe* changes the node. Fixes are printed, never applied.
+Only *rxe* and *dmabuf --vfio* change the node; tracing adds probes while it runs. Fixes are printed, never applied.
 
 # SHARED OPTIONS
 

@@ -18,7 +18,7 @@ gather() {
 }
 
 no_probes() {
-	guest 'eventually test -z "$(</sys/kernel/debug/kprobes/list)"'
+	guest 'cat /sys/kernel/debug/kprobes/list >/tmp/probes; test ! -s /tmp/probes'
 }
 
 peermem_reason() {
@@ -82,7 +82,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json '.peermem.details[0] | [.name, .counted_by, .live, .live_bytes, .total, .failures]' '["nv_mem","trace",1,65536,3,0]'
 	run guest 'tail -n 1 /tmp/one'
 	json '[.registered, (.held[] | .registration, .process)]' '[3,3,"register"]'
-	run guest 'touch /tmp/let-go; eventually test "$(</sys/module/nvidia_peermem/refcnt)" = 0; sleep 1; finish two'
+	run guest 'touch /tmp/let-go; eventually grep -qx 0 /sys/module/nvidia_peermem/refcnt; sleep 1; finish two'
 	gather
 	json '.[-1] | [.registered, .held]' '[3,[]]'
 	json '[.[] | select(.event == "probes") | .callbacks | length]' '[0,7]'

@@ -10,7 +10,7 @@ setup_file() {
 	boot main plain
 	# depmod would unpack all of these for each case.
 	guest 'cd /lib/modules/$(uname -r); mkdir -p updates/dkms /etc/modprobe.d
-		find kernel -name "*.ko*" ! -name "dummy.*" -delete'
+		find kernel -name "*.ko*" ! -name "ib_core.*" -delete'
 }
 
 # stage MODULE...: from now on these are installed, and none of ours is loaded.
@@ -137,6 +137,13 @@ loads() {
 	guest 'modprobe nv_peer_mem'
 	foretold conflict null
 	run ! loads
+}
+
+@test "where the file cannot be examined, the failure that gdr.ko saw is told" {
+	stage peer_api nvidia nvidia-peermem
+	run guest 'modprobe ib_core; load gdr; ! modprobe nvidia-peermem peerdirect_support=7 2>/dev/null
+		: >/lib/modules/$(uname -r)/updates/dkms/nvidia-peermem.ko; gdrctl peermem why --json; rmmod gdr'
+	json '[.findings[].id]' '["peermem.init-failed"]'
 }
 
 @test "an unsigned module where signatures are enforced, gdr.ko included" {

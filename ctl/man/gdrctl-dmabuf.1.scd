@@ -1,0 +1,62 @@
+gdrctl-dmabuf(1)
+
+; SPDX-License-Identifier: GPL-2.0
+
+# NAME
+
+gdrctl-dmabuf - see where a dma-buf maps for a NIC
+
+# SYNOPSIS
+
+*gdrctl dmabuf* [_OPTION_...] [_GPU_...]
+
+# DESCRIPTION
+
+Makes a dma-buf, and has gdr.ko attach to it as a NIC and map it. It shows the exporter, the number
+of segments, whether the addresses are bus addresses or IOVAs, and whether they lead to the device's
+BAR or to system memory; or the step that refused. This catches an exporter that quietly moves its
+buffer to system memory, where transfers still succeed.
+
+No data moves, and everything is undone. Only a buffer made for the purpose is mapped, never a
+job's. It needs gdr.ko and CAP_SYS_ADMIN. The NIC must have a driver other than vfio. An exporter
+gets five seconds.
+
+By default each idle GPU is mapped for its nearest NIC. A _GPU_ is named by label, index or PCI
+address. On Grace, Linux counts GPU memory as system memory, so that is no finding there.
+
+# OPTIONS
+
+*-d*, *--ib-dev* _DEVICE_
+	Map for this RDMA device, or for any PCI function by its address. May be repeated. A software
+	device stands for the NIC under its interface.
+
+*--vfio* _BDF_
+	Map a BAR of this function, which must be bound to vfio-pci and not in use. Opening it resets
+	it. Needs a kernel with CONFIG_VFIO_PCI_DMABUF.
+
+*--bar* _N_
+	Which BAR; by default the largest.
+
+*--udmabuf*
+	Map system memory from _/dev/udmabuf_, for comparison.
+
+*-s*, *--size* _BYTES_
+	The buffer's size, up to 64M (2M).
+
+*--force*
+	Use GPUs that other processes are using.
+
+*-v*, *--verbose*
+	List the first 16 segments, with what the IOMMU makes of each.
+
+# JSON
+
+*findings*, and *mappings*. Each has *source*, *provider*, *nic*, *exporter*, *size_bytes* and
+*result*: *mapped*, *refused*, *unknown* or *skip*. One that is mapped has *addresses* (*bus*, *iova*
+or *mixed*), *memory* (*bar*, *system*, *other*, *unknown* or *mixed*), *bar_bytes*, *system_bytes*,
+*nr_segments*, *segments*, *translated* and *peer2peer*. The others have *step*, *errno* and
+*reason*.
+
+# EXAMPLE
+
+	sudo gdrctl dmabuf GPU0 -d mlx5_0 -d mlx5_4 -v
