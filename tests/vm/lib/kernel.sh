@@ -9,11 +9,16 @@ GUEST_MODULES=(
 	veth vfio-pci virtio_net
 )
 
+# "full" is the newest kernel again, in a root of its own that also has storage and Slurm.
+FULL_MODULES=(btrfs dm-crypt dm-mod ext4 raid0 raid1 sch_tbf virtio_blk xfs)
+FULL_PACKAGES=(clustershell e2fsprogs fdisk lvm2 mdadm munge slurm-client slurmctld slurmd xfsprogs)
+
 kernel_suite() {
 	case $1 in
 	6.12 | debug) echo bookworm ;;
 	newest) echo trixie ;;
-	*) die "no kernel called '$1'; there are 6.12, newest and debug" ;;
+	full) echo trixie-full ;;
+	*) die "no kernel called '$1'; there are 6.12, newest, full and debug" ;;
 	esac
 }
 
@@ -119,6 +124,10 @@ kernel_prepare() {
 
 	suite=$(kernel_suite "$name")
 	root=$CACHE/root-$suite
+	if [ "$name" = full ]; then
+		GUEST_MODULES+=("${FULL_MODULES[@]}")
+		ROOT_PACKAGES+=("${FULL_PACKAGES[@]}")
+	fi
 	root_prepare "$suite"
 	recipe=$({
 		echo "${GUEST_MODULES[*]}"
@@ -133,7 +142,7 @@ kernel_prepare() {
 	ln -s "../root-$suite" "$dir/root"
 	case $name in
 	6.12) kernel_unpack "$root" "$dir" linux-headers-6.12-amd64 ;;
-	newest) kernel_unpack "$root" "$dir" linux-headers-amd64/trixie-backports ;;
+	newest | full) kernel_unpack "$root" "$dir" linux-headers-amd64/trixie-backports ;;
 	debug) kernel_compile "$root" "$dir" ;;
 	esac
 	kernel_prune "$root" "$(cat "$dir/release")"

@@ -40,8 +40,9 @@ root_install() {
 	in_root "$1" apt-get -qq -o Dpkg::Use-Pty=0 install -y --no-install-recommends "${@:2}" >/dev/null
 }
 
+# root_prepare SUITE[-VARIANT]
 root_prepare() (
-	local suite=$1 root=$CACHE/root-$1
+	local suite=${1%-*} root=$CACHE/root-$1
 
 	exec 8>"$root.lock"
 	flock 8
