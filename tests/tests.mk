@@ -5,6 +5,7 @@ JOBS := -j$(shell nproc)
 SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -29,6 +30,12 @@ $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/cufile-config: tests/oracle/cufile-config.c ctl/sys/cufile.h
+	$(TEST_CC) $< -ldl
+
+$(B)/tests/cufile/libcufile.so.0: tests/mock/cufile.c ctl/sys/cufile.h $(B)/tests/cuda/libcuda.so.1
+	$(TEST_CC) $< -shared -fPIC -L$(B)/tests/cuda -l:libcuda.so.1
+
 $(B)/tests/gdrapi/libgdrapi.so.2: tests/mock/gdrapi.c ctl/sys/gdrapi.h ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC -ldl
 $(B)/tests/verbs/libibverbs.so.1: $(wildcard tests/mock/verbs*)
@@ -46,6 +53,7 @@ test:
 	@tests/vm/lab build 6.12
 	@tests/vm/lab build newest
 	@tests/oracle/fetch-nccl
+	@tests/oracle/fetch-cufile
 	@tests/run $(MORE_SUITES) $(SUITES)
 
 test-debug:
@@ -53,6 +61,14 @@ test-debug:
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build debug
 	@GDR_LAB_TIMEOUT=1200 tests/run debug:module debug:amd
+
+# The suites that need more packages in their guests than `make test` has time for.
+.PHONY: test-full
+test-full:
+	@tests/deps build lab test
+	@$(MAKE) -s $(JOBS) test-programs
+	@tests/vm/lab build full
+	@tests/run full:storage
 
 test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
 	LD_LIBRARY_PATH=$(B)/tests/verbs:$$LD_LIBRARY_PATH $(B)/tests/gpu
@@ -76,5 +92,6 @@ bench:
 	@tests/bench/status
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
+	@tests/bench/storage
 	@tests/vm/lab build newest
 	@tests/bench/rxe

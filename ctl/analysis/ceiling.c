@@ -73,20 +73,24 @@ static void add_links(pci_path *links, const struct pci_dev *dev, const struct p
 	}
 }
 
-pci_path data_path_links(const struct data_path *path)
+pci_path pci_links_between(const struct pci_dev *dev, const struct gpu *gpu)
 {
-	const struct pci_dev *nic = rdma_position(path->port->dev), *top = NULL;
-	bool to_gpu = path->gpu && !gpu_is_coherent(path->gpu);
+	bool to_gpu = gpu && !gpu_is_coherent(gpu);
+	const struct pci_dev *top = to_gpu ? pci_common(dev, gpu->pci) : NULL;
 	pci_path links = { 0 };
 
-	if (!nic || path->port->dev->software)
-		return links;
+	add_links(&links, dev, top);
 	if (to_gpu)
-		top = pci_common(nic, path->gpu->pci);
-	add_links(&links, nic, top);
-	if (to_gpu)
-		add_links(&links, path->gpu->pci, top);
+		add_links(&links, gpu->pci, top);
 	return links;
+}
+
+pci_path data_path_links(const struct data_path *path)
+{
+	const struct pci_dev *nic = rdma_position(path->port->dev);
+
+	return nic && !path->port->dev->software ? pci_links_between(nic, path->gpu) :
+						   (pci_path){ 0 };
 }
 
 /* The functions of one card are on one link. */

@@ -17,6 +17,8 @@ struct data_path {
 struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t index);
 /* The PCIe links on a path, each by the function at its lower end. */
 pci_path data_path_links(const struct data_path *path);
+/* The same from @dev to @gpu, or to host memory if that is NULL. */
+pci_path pci_links_between(const struct pci_dev *dev, const struct gpu *gpu);
 /* What the link above @dev carries, with @assumed_payload if its own is not known; 0 if that cannot
  * be told. */
 int64_t link_payload_mbps(const struct pci_dev *dev, int64_t assumed_payload);

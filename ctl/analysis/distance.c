@@ -53,6 +53,26 @@ pci_path pci_bridges_between(const struct pci_dev *a, const struct pci_dev *b)
 	return path;
 }
 
+pci_path pci_redirecting(const struct pci_dev *target, const struct pci_dev *initiator)
+{
+	pci_path path = { 0 }, found = { 0 };
+
+	/* Traffic between root ports crosses the root complex whatever ACS says. */
+	if (pci_common(target, initiator))
+		path = pci_bridges_between(target, initiator);
+	list_each(bridge, &path) {
+		struct fact acs = bridge->config.acs_ctrl;
+
+		/* With ATS the requests arrive translated, and this bit lets them across. */
+		if (fact_has(acs, ACS_DIRECT_TRANSLATED) &&
+		    fact_is(initiator->config.ats_enabled, 1))
+			continue;
+		if (fact_has(acs, ACS_REDIRECT))
+			list_add(&found, bridge);
+	}
+	return found;
+}
+
 int pci_hops(const struct pci_dev *a, const struct pci_dev *b)
 {
 	const struct pci_dev *common = pci_common(a, b);

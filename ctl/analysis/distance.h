@@ -10,6 +10,8 @@ const struct pci_dev *pci_common(const struct pci_dev *a, const struct pci_dev *
 enum distance pci_distance(const struct pci_dev *a, const struct pci_dev *b);
 /* The bridges that peer traffic crosses: from @a up and down to @b, without pci_common(). */
 pci_path pci_bridges_between(const struct pci_dev *a, const struct pci_dev *b);
+/* Those of them that send @initiator's DMA up to the root complex. */
+pci_path pci_redirecting(const struct pci_dev *target, const struct pci_dev *initiator);
 /* Links between the two, through their root buses if need be. */
 int pci_hops(const struct pci_dev *a, const struct pci_dev *b);
 struct topology topology_build(const struct node *node);

@@ -25,6 +25,12 @@ bool node_is_guest(const struct node *node)
 	return fact_is(node->system.guest, 1);
 }
 
+bool node_boots_passthrough(const struct node *node)
+{
+	return text_has(node->host.cmdline.text, "iommu=pt") ||
+	       text_has(node->host.cmdline.text, "iommu.passthrough=1");
+}
+
 bool node_software_only(const struct node *node)
 {
 	list_each(dev, &node->rdma)

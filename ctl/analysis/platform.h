@@ -10,6 +10,8 @@ enum distro { DISTRO_OTHER, DISTRO_DEBIAN, DISTRO_REDHAT, DISTRO_SUSE };
 enum distro node_distro(const struct node *node);
 bool node_in_container(const struct node *node);
 bool node_is_guest(const struct node *node);
+/* Its command line leaves the IOMMU in passthrough mode. */
+bool node_boots_passthrough(const struct node *node);
 /* Only RDMA devices that the CPU emulates. */
 bool node_software_only(const struct node *node);
 /* Whether the DMA function of a ConnectX-8 is present. */

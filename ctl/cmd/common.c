@@ -169,6 +169,7 @@ struct evidence gather_evidence(void)
 		wedged = collect_wedged();
 	probed = true;
 	options.wedged = wedged;
+	options.with_storage = common.with_storage;
 	options.without_symbols = common.host_memory_only;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);

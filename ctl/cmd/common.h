@@ -10,6 +10,7 @@
 struct common {
 	bool json, verbose, strict;
 	bool host_memory_only; /* set by a command that will register no GPU memory */
+	bool with_storage; /* set by a command that needs node->storage */
 	const char *sysroot;
 	const char *nccl_version;
 	int64_t pid;

@@ -3,11 +3,14 @@
 #include <stdio.h>
 
 #include "cmd/common.h"
+#include "cmd/gds.h"
 #include "cmd/report.h"
 
 static const struct command *const commands[] = {
-	&status_command, &topo_command, &test_command, &bw_command,	 &lat_command,
-	&ping_command,	 &rxe_command,	&nccl_command, &explain_command, &report_command,
+	&status_command,    &topo_command,   &test_command,	 &bw_command,
+	&lat_command,	    &ping_command,   &rxe_command,	 &nccl_command,
+	&explain_command,   &report_command, &gds_check_command, &gds_verify_command,
+	&gds_bench_command,
 };
 
 static int show_commands(void)

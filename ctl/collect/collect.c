@@ -2,6 +2,7 @@
 #include <linux/capability.h>
 
 #include "collect/sources.h"
+#include "collect/storage.h"
 
 static const struct fs_user *job_user(const struct process *process)
 {
@@ -37,6 +38,8 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	collect_gpus(&job_sys, node);
 	collect_libraries(&job, node);
 	collect_nccl(fs, &job, node, options);
+	if (options->with_storage)
+		collect_storage(fs, &job, node);
 	collect_module(fs, node);
 	return node;
 }

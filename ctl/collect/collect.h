@@ -12,6 +12,7 @@ struct collect_options {
 	const struct fs *job_root; /* that process's root, where it has its own */
 	struct fact nccl_version; /* known when the user gave it */
 	bool without_symbols; /* /proc/kallsyms is slow, and only matters for GPU memory */
+	bool with_storage;
 	strings wedged; /* RDMA devices whose ports must not be asked about */
 };
 

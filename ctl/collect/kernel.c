@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "collect/sources.h"
+#include "collect/storage.h"
 
 #define PEERMEM_REGISTER "ib_register_peer_memory_client"
 
@@ -28,7 +29,7 @@ static void collect_modules(const struct fs *fs, struct node *node)
 
 struct symbol_scan {
 	struct node *node;
-	bool plausible;
+	bool plausible, storage;
 };
 
 static void take_symbol(char *line, void *data)
@@ -55,11 +56,13 @@ static void take_symbol(char *line, void *data)
 		node->peermem.amd_client = fact_num(1);
 	else if (text_ends(name, "reg_user_mr_dmabuf"))
 		list_add(&node->kernel.dmabuf_importers, fmt("%s", module ? module : name));
+	else if (scan->storage)
+		collect_storage_symbol(&node->storage, name);
 }
 
-static void collect_symbols(const struct fs *fs, struct node *node)
+static void collect_symbols(const struct fs *fs, struct node *node, bool storage)
 {
-	struct symbol_scan scan = { .node = node };
+	struct symbol_scan scan = { .node = node, .storage = storage };
 	int ret = fs_each_line(fs, "/proc/kallsyms", take_symbol, &scan);
 	struct fact otherwise = FACT_IS_ABSENT;
 
@@ -138,6 +141,6 @@ void collect_kernel(const struct fs *fs, struct node *node, const struct collect
 {
 	collect_modules(fs, node);
 	if (!options->without_symbols)
-		collect_symbols(fs, node);
+		collect_symbols(fs, node, options->with_storage);
 	collect_peermem(fs, node);
 }

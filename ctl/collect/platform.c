@@ -45,6 +45,9 @@ static void take_log_line(char *line, void *data)
 		[LOG_NIC_FIRMWARE] = { "ACCESS_REG(0x805) timeout", "ACCESS_REG(0x805) op_mod",
 				       "health compromised" },
 		[LOG_NCCL_CRASH] = { " in libnccl.so" },
+		[LOG_NVFS_REFUSED] = { "nvidia_fs: Unknown symbol", "nvidia_fs: disagrees",
+				       "nvidia_fs: module using GPL-only" },
+		[LOG_NVFS] = { "nvidia-fs:" },
 	};
 	const size_t kept_max = 16;
 	strings *found = data;

@@ -14,6 +14,7 @@ int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t b
 		[MEMORY_HOST] = &host_memory,
 		[MEMORY_PEERMEM] = &cuda_memory,
 		[MEMORY_DMABUF] = &cuda_memory,
+		[MEMORY_P2PMEM] = &p2p_memory,
 	};
 	int ret;
 
@@ -32,6 +33,11 @@ void buffer_free(struct buffer *buffer)
 	if (buffer->ops)
 		buffer->ops->free(buffer);
 	*buffer = (struct buffer){ 0 };
+}
+
+int buffer_attach(struct buffer *buffer, struct fault *fault)
+{
+	return buffer->ops->attach ? buffer->ops->attach(buffer, fault) : 0;
 }
 
 /* Fills or checks memory that the CPU cannot touch, a piece at a time. */

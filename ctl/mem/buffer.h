@@ -8,6 +8,7 @@
 struct buffer_spec {
 	enum memory memory;
 	const char *gpu; /* its PCI address */
+	bool copied_only; /* no device but the GPU will touch it */
 	bool local_only; /* register it so that no peer can reach it */
 	bool data_direct; /* register it with a ConnectX-8's DMA function */
 	bool pcie_mapping; /* export through BAR1 even where there is a coherent link */
@@ -27,6 +28,8 @@ struct buffer {
 struct memory_ops {
 	int (*alloc)(struct buffer *buffer, struct fault *fault);
 	void (*free)(struct buffer *buffer);
+	/* Optional: lets other libraries use it from the calling thread. */
+	int (*attach)(struct buffer *buffer, struct fault *fault);
 	/* For memory without @host. On return the NIC, or the CPU, sees all of the data. */
 	int (*write)(struct buffer *buffer, size_t offset, const void *data, size_t bytes,
 		     struct fault *fault);
@@ -34,12 +37,13 @@ struct memory_ops {
 		    struct fault *fault);
 };
 
-extern const struct memory_ops host_memory, cuda_memory;
+extern const struct memory_ops host_memory, cuda_memory, p2p_memory;
 
 int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
 		 struct fault *fault);
 /* Takes a zeroed buffer too. */
 void buffer_free(struct buffer *buffer);
+int buffer_attach(struct buffer *buffer, struct fault *fault);
 /* The stream starts at @offset. */
 int buffer_fill(struct buffer *buffer, size_t offset, size_t bytes, struct pattern pattern,
 		struct fault *fault);
@@ -48,5 +52,8 @@ int buffer_check(struct buffer *buffer, size_t offset, size_t bytes, uint32_t st
 
 /* The PCI address of the GPU that CUDA numbers @ordinal. */
 int cuda_find_gpu(int ordinal, const char **bdf, struct fault *fault);
+
+/* Pins @host, where CUDA can, for fast copies to and from @buffer until that is freed. */
+void cuda_pin_host(struct buffer *buffer, const struct buffer *host);
 
 #endif

@@ -15,6 +15,7 @@ struct gpu_memory {
 	int device;
 	struct CUctx_st *context;
 	cuda_ptr allocation;
+	void *pinned;
 };
 
 static int cuda_fault(const struct cuda_lib *cuda, struct fault *fault, enum step step,
@@ -74,16 +75,16 @@ static int attribute(const struct gpu_memory *gpu, unsigned int which, int other
 	return gpu->cuda->cuDeviceGetAttribute(&value, which, gpu->device) ? otherwise : value;
 }
 
-static int open_gpu(struct gpu_memory *gpu, const char *bdf, struct fault *fault)
+static int open_gpu(struct gpu_memory *gpu, const struct buffer_spec *spec, struct fault *fault)
 {
 	int ret = start_cuda(&gpu->cuda, fault);
 
 	if (ret)
 		return ret;
-	if (gpu->cuda->cuDeviceGetByPCIBusId(&gpu->device, bdf))
+	if (gpu->cuda->cuDeviceGetByPCIBusId(&gpu->device, spec->gpu))
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "CUDA shows this process no GPU at that address");
-	if (!attribute(gpu, CUDA_ATTR_RDMA_SUPPORTED, 1)) {
+	if (!spec->copied_only && !attribute(gpu, CUDA_ATTR_RDMA_SUPPORTED, 1)) {
 		ret = fault_unsupported(fault, STEP_ALLOCATE,
 					"CUDA says that this GPU has no GPUDirect RDMA");
 		fault->gpu_incapable = true;
@@ -127,7 +128,7 @@ static int cuda_alloc(struct buffer *buffer, struct fault *fault)
 	struct gpu_memory *gpu = buffer->private = pool_new(struct gpu_memory);
 	size_t bytes = whole_pages(buffer->bytes);
 	const unsigned int on = 1;
-	int ret = open_gpu(gpu, buffer->spec.gpu, fault);
+	int ret = open_gpu(gpu, &buffer->spec, fault);
 
 	if (!ret)
 		ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuMemAlloc_v2, &gpu->allocation,
@@ -149,10 +150,28 @@ static void cuda_free(struct buffer *buffer)
 		close(buffer->dmabuf);
 	if (gpu->context)
 		gpu->cuda->cuCtxSetCurrent(gpu->context);
+	if (gpu->pinned)
+		gpu->cuda->cuMemHostUnregister(gpu->pinned);
 	if (gpu->allocation)
 		gpu->cuda->cuMemFree_v2(gpu->allocation);
 	if (gpu->context)
 		gpu->cuda->cuDevicePrimaryCtxRelease_v2(gpu->device);
+}
+
+static int cuda_attach(struct buffer *buffer, struct fault *fault)
+{
+	const struct gpu_memory *gpu = buffer->private;
+
+	return CALL(gpu->cuda, fault, STEP_ALLOCATE, cuCtxSetCurrent, gpu->context);
+}
+
+void cuda_pin_host(struct buffer *buffer, const struct buffer *host)
+{
+	struct gpu_memory *gpu = buffer->private;
+
+	if (gpu->cuda->cuMemHostRegister_v2 && gpu->cuda->cuMemHostUnregister &&
+	    !gpu->cuda->cuMemHostRegister_v2(host->host, host->bytes, 0))
+		gpu->pinned = host->host;
 }
 
 static int cuda_write(struct buffer *buffer, size_t offset, const void *data, size_t bytes,
@@ -190,6 +209,7 @@ static int cuda_read(struct buffer *buffer, size_t offset, void *data, size_t by
 const struct memory_ops cuda_memory = {
 	.alloc = cuda_alloc,
 	.free = cuda_free,
+	.attach = cuda_attach,
 	.write = cuda_write,
 	.read = cuda_read,
 };

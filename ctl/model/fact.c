@@ -2,6 +2,7 @@
 #include "model/fact.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "util/units.h"
 
@@ -22,6 +23,11 @@ struct fact fact_error(int ret)
 	if (ret == -EACCES || ret == -EPERM)
 		return (struct fact){ .state = FACT_DENIED };
 	return (struct fact){ .state = FACT_FAILED, .err = -ret };
+}
+
+bool version_below(struct fact version, const char *other)
+{
+	return version.text && strverscmp(version.text, other) < 0;
 }
 
 const char *fact_why(struct fact fact)

@@ -61,6 +61,9 @@ static inline bool fact_has(struct fact fact, int64_t bits)
 	return known(fact) && (fact.num & bits);
 }
 
+/* Whether it is known, and an earlier version than @other. */
+bool version_below(struct fact version, const char *other);
+
 /* Why a fact is not known: "permission denied". */
 const char *fact_why(struct fact fact);
 

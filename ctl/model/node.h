@@ -6,6 +6,7 @@
 #include "model/nccl.h"
 #include "model/pci.h"
 #include "model/rdma.h"
+#include "model/storage.h"
 
 #define MEMLOCK_UNLIMITED INT64_MAX
 
@@ -25,6 +26,8 @@ enum log_kind {
 	LOG_NIC_HEAT,
 	LOG_NIC_FIRMWARE,
 	LOG_NCCL_CRASH,
+	LOG_NVFS_REFUSED,
+	LOG_NVFS,
 	NR_LOG_KINDS,
 };
 
@@ -114,6 +117,7 @@ struct node {
 	struct gdr_module module;
 	struct libraries libraries;
 	struct nvidia_driver nvidia;
+	struct storage storage; /* empty unless the command asked for it */
 
 	struct fact pci_list; /* known when @pci is complete */
 	pci_devs pci; /* by address */

@@ -116,7 +116,7 @@ const char *op_name(enum op op)
 
 const char *memory_name(enum memory memory)
 {
-	static const char *const names[] = { "host", "peermem", "dmabuf" };
+	static const char *const names[] = { "host", "peermem", "dmabuf", "p2pmem" };
 
 	return names[memory];
 }

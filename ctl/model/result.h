@@ -6,7 +6,7 @@
 #include "model/route.h"
 
 enum op { OP_WRITE, OP_READ, OP_SEND, NR_OPS };
-enum memory { MEMORY_HOST, MEMORY_PEERMEM, MEMORY_DMABUF };
+enum memory { MEMORY_HOST, MEMORY_PEERMEM, MEMORY_DMABUF, MEMORY_P2PMEM };
 enum outcome { OUTCOME_SKIP, OUTCOME_PASS, OUTCOME_FAIL };
 
 enum step {

@@ -62,7 +62,7 @@ void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
 		fputc('\n', out);
 }
 
-static void print_verdict(const char *label, enum verdict verdict, const char *remark)
+void print_verdict(const char *label, enum verdict verdict, const char *remark)
 {
 	static const enum colour colours[] = {
 		[VERDICT_READY] = COLOUR_GOOD,	     [VERDICT_DEGRADED] = COLOUR_DOUBT,

@@ -6,24 +6,10 @@
 
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic)
 {
-	pci_path path = { 0 }, found = { 0 };
-
-	/* Traffic between root ports crosses the root complex whatever ACS says. */
-	if (nic && pci_common(route->gpu->pci, nic))
-		path = pci_bridges_between(route->gpu->pci, nic);
-	list_each(bridge, &path) {
-		struct fact acs = bridge->config.acs_ctrl;
-
-		/* With ATS the NIC's requests arrive translated, and this bit lets them across. */
-		if (fact_has(acs, ACS_DIRECT_TRANSLATED) && fact_is(nic->config.ats_enabled, 1))
-			continue;
-		if (fact_has(acs, ACS_REDIRECT))
-			list_add(&found, bridge);
-	}
-	return found;
+	return nic ? pci_redirecting(route->gpu->pci, nic) : (pci_path){ 0 };
 }
 
-static void advise_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
+void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
 {
 	if (node_is_guest(node)) {
 		f->advice = "A guest sees only the hypervisor's model of the switches. On the "
@@ -69,7 +55,7 @@ static void check_acs_path(struct inquiry *q, const struct route *route, const s
 				    "of "
 				    "them off. rdma-core's rdma_topo checks and sets them.";
 		else
-			advise_acs(q->node, f, bridge);
+			fix_acs(q->node, f, bridge);
 	}
 }
 

@@ -50,8 +50,7 @@ static void check_iommu(struct inquiry *q)
 			continue;
 		/* Before 5.11 a group has no type file, and the command line is all there is to go
 		 * by. */
-		if (unread(nic->iommu_type) && !text_has(node->host.cmdline.text, "iommu=pt") &&
-		    !text_has(node->host.cmdline.text, "iommu.passthrough=1"))
+		if (unread(nic->iommu_type) && !node_boots_passthrough(node))
 			report_unread(q, nic->bdf, "the type of a NIC's IOMMU group",
 				      nic->iommu_type);
 		if (!iommu_in_the_way(node, route))

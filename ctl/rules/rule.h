@@ -36,6 +36,8 @@ extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_ru
 	link_rules[], nccl_rules[], nccl_log_rules[], nccl_syntax_rules[], platform_rules[],
 	roce_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
 
+extern const struct rule gds_rules[], gds_setup_rules[];
+
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
 /* Reports that @what could not be read, and how to get at it. */
@@ -48,6 +50,8 @@ void fix_install(struct finding *f, const struct node *node, const char *debian,
 /* Adds the commands to load a module now and at every boot. */
 void fix_modprobe(struct finding *f, const struct node *node, const char *module);
 void fix_kernel_parameter(struct finding *f, const struct node *node, const char *parameter);
+/* For a bridge that is among the finding's subjects. */
+void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge);
 void fix_remove_setting(const struct inquiry *q, struct finding *f,
 			const struct nccl_setting *setting);
 /* Why modules will not load, where the node shows a reason; adds the fix and returns true. */

@@ -6,10 +6,12 @@
 #include "rules/rule.h"
 
 static const struct rule *const areas[] = {
-	device_rules,	verbs_rules,	    port_rules, roce_rules,	   memlock_rules,
-	gpu_rules,	registration_rules, pcie_rules, data_direct_rules, link_rules,
-	platform_rules, nccl_syntax_rules,  nccl_rules, nccl_log_rules,	   history_rules,
-	rxe_rules,	xfer_rules,	    run_rules,	module_rules,	   NULL,
+	device_rules,	   verbs_rules,	   port_rules,	       roce_rules,
+	memlock_rules,	   gpu_rules,	   registration_rules, pcie_rules,
+	data_direct_rules, link_rules,	   platform_rules,     nccl_syntax_rules,
+	nccl_rules,	   nccl_log_rules, history_rules,      rxe_rules,
+	xfer_rules,	   run_rules,	   gds_rules,	       gds_setup_rules,
+	module_rules,	   NULL,
 };
 
 static int compare_ids(const void *a, const void *b)
@@ -163,6 +165,13 @@ struct diagnosis *diagnose_transfers(const struct evidence *evidence)
 {
 	static const struct rule *const own[] = { rxe_rules, xfer_rules, run_rules, nccl_log_rules,
 						  NULL };
+
+	return run_areas(own, evidence);
+}
+
+struct diagnosis *diagnose_storage(const struct evidence *evidence)
+{
+	static const struct rule *const own[] = { gds_rules, gds_setup_rules, NULL };
 
 	return run_areas(own, evidence);
 }

@@ -5,6 +5,7 @@
 
 #include "model/counters.h"
 #include "model/finding.h"
+#include "model/gds.h"
 #include "model/run.h"
 
 struct evidence {
@@ -18,6 +19,7 @@ struct evidence {
 	silences silences;
 	const struct run *run;
 	const struct rxe_attempt *rxe;
+	const struct gds_plan *gds;
 };
 
 struct diagnosis *diagnose(const struct evidence *evidence);
@@ -25,6 +27,8 @@ struct diagnosis *diagnose(const struct evidence *evidence);
 /* Only what the command's own doing showed, and not the state of the node. */
 struct diagnosis *diagnose_transfers(const struct evidence *evidence);
 
+/* Only GPUDirect Storage, whose verdict takes the place of GPUDirect's. */
+struct diagnosis *diagnose_storage(const struct evidence *evidence);
 /* Every rule, by id. */
 explanations rules_explained(void);
 

@@ -47,6 +47,8 @@ enum {
 	X(cuMemcpyHtoD_v2, false, (cuda_ptr, const void *, size_t))             \
 	X(cuMemcpyDtoH_v2, false, (void *, cuda_ptr, size_t))                   \
 	X(cuPointerSetAttribute, false, (const void *, unsigned int, cuda_ptr)) \
+	X(cuMemHostRegister_v2, true, (void *, size_t, unsigned int))           \
+	X(cuMemHostUnregister, true, (void *))                                  \
 	X(cuFlushGPUDirectRDMAWrites, true, (unsigned int, unsigned int))       \
 	X(cuMemGetHandleForAddressRange, true,                                  \
 	  (void *, cuda_ptr, size_t, unsigned int, unsigned long long))

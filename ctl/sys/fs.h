@@ -47,6 +47,8 @@ int fs_find_text(const struct fs *fs, const char *path, const char *start, char 
 /* Names in natural order, without "." and "..". */
 int fs_list(const struct fs *fs, const char *dir, strings *names);
 int fs_readlink(const struct fs *fs, const char *path, char **target);
+/* An absolute @path without its links and dots. What does not exist is taken as it is written. */
+int fs_resolve(const struct fs *fs, const char *path, const char **real);
 int fs_stat(const struct fs *fs, const char *path, struct stat *st);
 bool fs_exists(const struct fs *fs, const char *path);
 /* Whether this process may open a device node, without opening it. */

@@ -193,6 +193,18 @@ cuda_result cuMemcpyDtoH_v2(void *to, cuda_ptr from, size_t bytes)
 	return 0;
 }
 
+cuda_result cuMemHostRegister_v2(void *memory, size_t bytes, unsigned int flags)
+{
+	ENTER(true);
+	return 0;
+}
+
+cuda_result cuMemHostUnregister(void *memory)
+{
+	ENTER(true);
+	return 0;
+}
+
 cuda_result cuPointerSetAttribute(const void *value, unsigned int attribute, cuda_ptr pointer)
 {
 	ENTER(true);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What cuFile makes of its settings. */
+#ifndef ANALYSIS_CUFILE_H
+#define ANALYSIS_CUFILE_H
+
+#include "model/storage.h"
+
+/* Why cuFile refuses to start with this configuration, a line for each reason. */
+strings cufile_refusals(const struct storage *storage);
+/* Settings that cuFile takes, but that cannot do what was meant. */
+strings cufile_mistakes(const struct cufile_config *config);
+/* Keys that no release we know of reads. */
+strings cufile_unknown_keys(const struct cufile_config *config);
+
+#endif

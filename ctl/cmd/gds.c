@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/gds.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "analysis/gds.h"
+#include "collect/activity.h"
+#include "render/gds.h"
+#include "render/json.h"
+#include "render/terminal.h"
+#include "render/text.h"
+#include "sys/direct.h"
+#include "util/units.h"
+
+struct gds_options gds_options = { .timeout_s = 60 };
+
+const struct option_spec p2pmem_option[] = {
+	{ "p2pmem", 0, "BDF",
+	  "aim at this PCI function's peer-to-peer memory, without cuFile or a GPU",
+	  .text = &gds_options.p2pmem },
+	{ 0 },
+};
+
+const struct option_spec gds_transfer_options[] = {
+	{ "device", 'd', "GPU",
+	  "nvidia-smi's index or a PCI address (the idle GPU nearest to the drive)",
+	  .text = &gds_options.gpu },
+	{ "overwrite", .help = "write to a file that exists, and destroy what it holds",
+	  .flag = &gds_options.overwrite },
+	{ "force", .help = "pick a GPU that a job is using too", .flag = &gds_options.force },
+	{ "timeout", 0, "SECONDS", "the time limit of each step (60)",
+	  .number = &gds_options.timeout_s, .min = 1, .max = 3600 },
+	{ 0 },
+};
+
+static const struct gpu *gpu_at(const struct node *node, struct pci_addr addr)
+{
+	list_each(gpu, &node->gpus)
+		if (!pci_addr_compare(gpu->pci->addr, addr))
+			return gpu;
+	die(EXIT_USAGE, "there is no GPU at %s; gdrctl status lists them", pci_addr_text(addr));
+}
+
+/* A replayed node has no directories of its mounts, and no working directory. */
+static void locate(const struct node *node, const char *path, struct gds_question *question)
+{
+	bool own = node->live && !node->process.own_root;
+	struct fs host = open_sysroot(), fs = host;
+	int ret = 0;
+
+	if (*path != '/' && !own)
+		die(EXIT_USAGE, "give '%s' as an absolute path on the node that is judged", path);
+	if (node->process.own_root)
+		ret = fs_open_below(&fs, &host, fmt("%s/root", node->process.dir));
+	if (!ret)
+		ret = fs_resolve(&fs, *path == '/' ? path : fmt("/proc/self/cwd/%s", path),
+				 &question->path);
+	if (!ret && node->live)
+		ret = fs_stat(&fs, question->path, &(struct stat){ 0 });
+	if (ret)
+		die(EXIT_USAGE, "cannot find %s: %s", path, strerror(-ret));
+	ret = own ? direct_io_probe(question->path) : -ENOENT;
+	if (ret >= 0)
+		question->direct_open = fact_num(ret);
+	if (node->process.own_root)
+		fs_close(&fs);
+	fs_close(&host);
+}
+
+struct evidence gds_gather(const char *path)
+{
+	struct gds_question question = { .p2pmem = gds_options.p2pmem };
+	struct pci_addr addr = { 0 };
+	struct evidence evidence;
+
+	if (question.p2pmem && !pci_addr_parse(gds_options.p2pmem, &addr))
+		die(EXIT_USAGE, "--p2pmem takes a PCI address such as 0000:19:00.0, not '%s'",
+		    gds_options.p2pmem);
+	if (question.p2pmem)
+		list_add(&common.accelerators, gds_options.p2pmem);
+	if (path && !*path)
+		die(EXIT_USAGE, "the path is empty");
+	common.with_storage = true;
+	evidence = gather_evidence();
+	if (question.p2pmem)
+		question.gpu = gpu_at(evidence.node, addr);
+	if (path)
+		locate(evidence.node, path, &question);
+	evidence.gds = gds_predict(evidence.node, &evidence.routes, &question);
+	return evidence;
+}
+
+struct gds_place gds_find_place(const char *path, bool may_be_new)
+{
+	const char *dir = strchr(path, '/') ? text_copy(path, MAX(strrchr(path, '/') - path, 1)) :
+					      ".";
+	struct stat st;
+
+	if (stat(path, &st)) {
+		if (errno != ENOENT || !may_be_new || !*path)
+			die(EXIT_USAGE, "cannot find %s: %s", path, strerror(errno));
+		if (stat(dir, &st))
+			die(EXIT_USAGE, "cannot find %s: %s", dir, strerror(errno));
+		return (struct gds_place){ .dir = dir };
+	}
+	if (S_ISDIR(st.st_mode))
+		return (struct gds_place){ .dir = path };
+	if (!S_ISREG(st.st_mode) && !S_ISBLK(st.st_mode))
+		die(EXIT_USAGE, "%s is neither a file nor a directory", path);
+	/* Temporary files belong on the filesystem of what a link leads to. */
+	if (!fs_resolve(&FS_LIVE, *path == '/' ? path : fmt("/proc/self/cwd/%s", path), &dir))
+		dir = text_copy(dir, MAX(strrchr(dir, '/') - dir, 1));
+	return (struct gds_place){ path, dir, S_ISBLK(st.st_mode) };
+}
+
+/* nvidia-smi numbers the GPUs that it can open by their addresses. */
+static routes visible_gpus(const struct evidence *evidence)
+{
+	routes list = { 0 };
+
+	list_each(route, &evidence->routes)
+		if (route->gpu->vendor != GPU_AMD &&
+		    (route->fitness == GPU_FIT || route->fitness == GPU_INCAPABLE))
+			list_add(&list, route);
+	return list;
+}
+
+static const struct gpu *named_gpu(const struct node *node, const routes *visible,
+				   struct gds_job *job)
+{
+	struct pci_addr addr;
+	int64_t index;
+
+	if (pci_addr_parse(gds_options.gpu, &addr))
+		return gpu_at(node, addr);
+	if (!number_parse(gds_options.gpu, 10, &index) || index < 0 || index > INT16_MAX)
+		die(EXIT_USAGE, "-d takes a GPU's index or PCI address, not '%s'", gds_options.gpu);
+	if (visible->len && (size_t)index >= visible->len)
+		die(EXIT_USAGE, "there is no GPU %" PRId64 "; this process sees %s", index,
+		    text_count(visible->len, "GPU"));
+	job->ordinal = (int)index;
+	return visible->len ? visible->at[index]->gpu : NULL;
+}
+
+static const struct gpu *nearest_idle(const struct evidence *evidence, const routes *visible)
+{
+	const struct gds_plan *plan;
+	routes idle = { 0 };
+
+	list_each(route, visible)
+		if (gds_options.force || !gpu_in_use(route->gpu))
+			list_add(&idle, route);
+	plan = gds_predict(evidence->node, &idle, &evidence->gds->question);
+	list_each(mount, &plan->mounts)
+		list_each(drive, &mount->drives)
+			if (drive->gpu)
+				return drive->gpu;
+	return idle.len ? idle.at[0]->gpu : NULL;
+}
+
+const char *gds_choose_gpu(struct evidence *evidence, struct gds_job *job)
+{
+	struct gds_question question = evidence->gds->question;
+	routes visible = visible_gpus(evidence);
+
+	if (!question.p2pmem)
+		question.gpu = gds_options.gpu ? named_gpu(evidence->node, &visible, job) :
+						 nearest_idle(evidence, &visible);
+	evidence->gds = gds_predict(evidence->node, &evidence->routes, &question);
+	job->node = evidence->node;
+	job->mount = evidence->gds->mounts.len ? evidence->gds->mounts.at[0] : NULL;
+	job->device = question.gpu ? question.gpu->pci->bdf : NULL;
+	job->timeout_ns = gds_options.timeout_s * NS_PER_S;
+	return !question.gpu && visible.len ? "every GPU is in use by a job; -d or --force takes "
+					      "one anyway" :
+					      NULL;
+}
+
+void gds_need_aligned(const char *option, int64_t bytes)
+{
+	if (bytes % GDS_ALIGNMENT)
+		die(EXIT_USAGE,
+		    "%s takes a multiple of 4K, since other sizes go through the CPU; not %" PRId64,
+		    option, bytes);
+}
+
+static int run_status(const struct gds_run *run)
+{
+	bool passed = false, doubted = false;
+
+	list_each(result, &run->results) {
+		if (result->outcome == OUTCOME_FAIL)
+			return EXIT_FAILED;
+		passed |= result->outcome == OUTCOME_PASS;
+		doubted |= gds_unconfirmed(result);
+	}
+	return passed && !doubted ? EXIT_FINE : EXIT_UNDECIDED;
+}
+
+/* Findings explain a direct transfer that fell short, or that jobs here would not get. */
+static bool needs_findings(const struct gds_plan *plan, const struct gds_run *run)
+{
+	const struct gds_result *first = run->results.at[0];
+	bool predicted = plan->mounts.len && gds_route_direct(plan->mounts.at[0]->route);
+
+	if (first->transfer == TRANSFER_HOST || first->transfer == TRANSFER_STAGED)
+		return false;
+	return run_status(run) != EXIT_FINE || !predicted;
+}
+
+int gds_finish(const struct evidence *evidence, const struct gds_run *run, bool timed)
+{
+	struct diagnosis *diagnosis = needs_findings(evidence->gds, run) ?
+					      diagnose_storage(evidence) :
+					      pool_new(struct diagnosis);
+
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_gds_run(report, run, timed);
+		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_print(report);
+		return run_status(run);
+	}
+	(timed ? print_gds_bench : print_gds_verify)(run);
+	if (diagnosis->findings.len) {
+		puts("\nWhat gds check finds there:");
+		print_findings(stdout, diagnosis, common.verbose);
+	}
+	return run_status(run);
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "analysis/gds.h"
+#include "cmd/gds.h"
+#include "gds/bench.h"
+#include "util/units.h"
+
+#define DEFAULT_BYTES GIB
+#define BUFFERS_MAX_BYTES (8 * GIB)
+
+static const char *file_option, *dir_option;
+static int64_t size_option, io_type, transfer = -1, duration_s, numa_node = -1;
+static bool compare;
+static struct gds_workload load = { .job.io_bytes = MIB, .threads = 1 };
+
+static const struct option_spec options[] = {
+	{ "file", 'f', "FILE",
+	  "one file that the threads share out; if there is none, a temporary one",
+	  .text = &file_option },
+	{ "directory", 'D', "DIR", "a temporary file there for each thread", .text = &dir_option },
+	{ "threads", 'w', "N", "threads, each with one request in flight (1)",
+	  .number = &load.threads, .min = 1, .max = 512 },
+	{ "size", 's', "BYTES", "the size of each file (1G, or all of one that exists)",
+	  .size = &size_option, .min = GDS_ALIGNMENT, .max = 65536 * GIB },
+	{ "io-size", 'i', "BYTES", "the size of each request (1M)", .size = &load.job.io_bytes,
+	  .min = GDS_ALIGNMENT, .max = GIB },
+	{ "io-type", 'I', "N", "0 read, 1 write, 2 random read, 3 random write (0)",
+	  .number = &io_type, .max = 3 },
+	{ "xfer-type", 'x', "N",
+	  "0 direct to the GPU, 1 CPU only, 2 through the CPU to the GPU (0)", .number = &transfer,
+	  .max = 2 },
+	{ "duration", 'T', "SECONDS", "run this long, instead of once over the data",
+	  .number = &duration_s, .max = 86400 },
+	{ "numa-node", 'n', "N", "run on that node's CPUs", .number = &numa_node, .max = 1023 },
+	{ "verify", 'V', .help = "compare every byte afterwards", .flag = &load.verify },
+	{ "compare", .help = "run all three transfer types, and show them side by side",
+	  .flag = &compare },
+	{ 0 },
+};
+
+static const char *node_cpus(void)
+{
+	char *list;
+
+	if (numa_node < 0)
+		return NULL;
+	if (fs_read(&FS_LIVE, fmt("/sys/devices/system/node/node%" PRId64 "/cpulist", numa_node),
+		    &list, NULL))
+		die(EXIT_USAGE, "there is no NUMA node %" PRId64, numa_node);
+	return list;
+}
+
+static struct gds_place read_options(void)
+{
+	struct gds_place place;
+
+	if (!file_option == !dir_option)
+		die(EXIT_USAGE, "gds bench needs either -f FILE or -D DIR");
+	if (compare && transfer >= 0)
+		die(EXIT_USAGE, "--compare runs every transfer type, so leave -x out");
+	gds_need_aligned("-i", load.job.io_bytes);
+	if (load.threads * load.job.io_bytes > BUFFERS_MAX_BYTES)
+		die(EXIT_USAGE, "-w times -i may be %s at most", size_text(BUFFERS_MAX_BYTES));
+	load.write = io_type & 1;
+	load.random = io_type & 2;
+	load.duration_ns = duration_s * NS_PER_S;
+	load.cpus = node_cpus();
+	place = gds_find_place(file_option ? file_option : dir_option, file_option);
+	if (dir_option && place.file)
+		die(EXIT_USAGE, "-D takes a directory, and %s is none", dir_option);
+	if (load.write && place.block_device)
+		die(EXIT_USAGE, "%s is a block device, which is never written", place.file);
+	if (load.write && place.file && !gds_options.overwrite)
+		die(EXIT_USAGE,
+		    "%s exists, and writing would destroy what it holds; use -D %s for temporary "
+		    "files, or --overwrite",
+		    place.file, text_shell(place.dir));
+	return place;
+}
+
+static void set_size(int64_t otherwise)
+{
+	int64_t sharers = dir_option ? 1 : load.threads,
+		bytes = size_option ? size_option : otherwise;
+
+	if (bytes < sharers * load.job.io_bytes)
+		die(EXIT_USAGE, "a file of %s is too small for %s of %s; raise -s, or lower -i",
+		    size_text(bytes), text_count(sharers, "request"), size_text(load.job.io_bytes));
+	load.job.file_bytes = bytes - bytes % load.job.io_bytes;
+}
+
+static int open_existing(const struct gds_place *place, struct fault *fault)
+{
+	struct gds_file *file = pool_new(struct gds_file);
+	int ret = gds_file_open(file, place->file, load.write, fault);
+
+	if (ret)
+		return ret;
+	if (!load.write && size_option > file->bytes)
+		die(EXIT_USAGE, "%s holds only %s; lower -s", place->file, size_text(file->bytes));
+	set_size(file->bytes || !load.write ? file->bytes : DEFAULT_BYTES);
+	if (file->sparse && !load.write)
+		complain("%s has holes, which are read without touching the drive", place->file);
+	list_add(&load.job.files, file);
+	return load.write ? gds_check_room(place->dir, load.job.file_bytes - file->bytes, fault) :
+			    0;
+}
+
+static int create_files(const char *dir, struct fault *fault)
+{
+	int64_t count = dir_option ? load.threads : 1;
+	int ret;
+
+	set_size(DEFAULT_BYTES);
+	ret = gds_check_room(dir, count * load.job.file_bytes, fault);
+	for (; !ret && count > 0; count--) {
+		struct gds_file *file = pool_new(struct gds_file);
+
+		ret = gds_file_create(file, dir, fault);
+		list_add(&load.job.files, file);
+	}
+	return ret;
+}
+
+static int run(const strings *operands)
+{
+	static const enum gds_transfer all[] = { TRANSFER_CUFILE, TRANSFER_HOST, TRANSFER_STAGED };
+	struct gds_place place = read_options();
+	struct gds_run run = { .path = place.file ? place.file : place.dir,
+			       .threads = load.threads,
+			       .io_bytes = load.job.io_bytes };
+	const enum gds_transfer *first = &all[MAX(transfer, 0)];
+	struct gds_result *early = pool_new(struct gds_result);
+	struct evidence evidence;
+	const char *busy;
+	int ret;
+
+	common.host_memory_only = *first == TRANSFER_HOST;
+	evidence = gds_gather(run.path);
+	busy = gds_choose_gpu(&evidence, &load.job);
+	if (busy && *first != TRANSFER_HOST)
+		ret = fault_unsupported(&early->fault, STEP_OPEN, busy);
+	else
+		ret = place.file ? open_existing(&place, &early->fault) :
+				   create_files(place.dir, &early->fault);
+	run.device = *first == TRANSFER_HOST ? NULL : load.job.device;
+	run.dataset_bytes = load.job.file_bytes * (int64_t)load.job.files.len;
+	if (load.job.mount) {
+		run.host_ceiling_mbps = gds_ceiling_mbps(load.job.mount, NULL);
+		run.ceiling_mbps = gds_ceiling_mbps(load.job.mount, evidence.gds->question.gpu);
+	}
+	if (ret) {
+		early->transfer = *first;
+		early->write = load.write;
+		gds_conclude(early, ret);
+		list_add(&run.results, early);
+	} else {
+		gds_bench(&load, first, compare ? ARRAY_SIZE(all) : 1, &run);
+	}
+	return gds_finish(&evidence, &run, true);
+}
+
+const struct command gds_bench_command = {
+	.name = "gds bench",
+	.summary = "storage throughput, latency and CPU cost, with gdsio's options",
+	.description = "Reads or writes with O_DIRECT, to a GPU or to host memory, and prints "
+		       "gdsio's "
+		       "result line. A direct transfer that falls back to the CPU fails. It writes "
+		       "only "
+		       "to temporary files of its own, unless --overwrite is given.",
+	.example = "gdrctl gds bench -D /scratch -w 8 -s 1G -i 1M -T 10 --compare",
+	.options = { options, gds_transfer_options, verbose_option, report_options },
+	.run = run,
+};

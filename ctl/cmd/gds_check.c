@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/gds.h"
+#include "render/gds.h"
+#include "render/json.h"
+
+static const struct option_spec options[] = {
+	{ "pid", 0, "PID", "judge that running job's mounts, devices and environment",
+	  .number = &common.pid, .min = 1, .max = INT32_MAX },
+	{ 0 },
+};
+
+static int run(const strings *operands)
+{
+	struct evidence evidence = gds_gather(operands->len ? operands->at[0] : NULL);
+	struct diagnosis *diagnosis = diagnose_storage(&evidence);
+
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_gds_plan(report, evidence.node, evidence.gds, diagnosis);
+		json_print(report);
+	} else {
+		print_gds_plan(evidence.node, evidence.gds, diagnosis, common.verbose);
+	}
+	return exit_status(diagnosis);
+}
+
+const struct command gds_check_command = {
+	.name = "gds check",
+	.operands = "[PATH]",
+	.summary = "which route a read from storage to a GPU takes, and what is in the way",
+	.description = "For PATH, or for each mount on NVMe or a network filesystem, tells whether "
+		       "a "
+		       "read into GPU memory goes through nvidia-fs, by the kernel's P2PDMA, or as "
+		       "a "
+		       "copy through the CPU. It only reads, and needs neither CUDA nor gdscheck.",
+	.example = "sudo gdrctl gds check /scratch",
+	.options = { options, p2pmem_option, verbose_option, strict_option, report_options,
+		     passive_options },
+	.max_operands = 1,
+	.run = run,
+};

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The facts about GPUDirect Storage. */
+#ifndef COLLECT_STORAGE_H
+#define COLLECT_STORAGE_H
+
+#include "model/node.h"
+#include "sys/fs.h"
+
+void collect_mounts(const struct fs *fs, struct node *node);
+/* All of node->storage. @job is the judged process's view of the files. */
+void collect_storage(const struct fs *host, const struct fs *job, struct node *node);
+/* Takes note of a kernel symbol, if it bears on storage. */
+void collect_storage_symbol(struct storage *storage, const char *name);
+
+#endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "gds/witness.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "parse/storage.h"
+#include "sys/fs.h"
+#include "util/units.h"
+
+/* A later library may have added to the statistics. */
+#define STATISTICS_ROOM (16 * sizeof(cufile_statistics))
+
+struct nvfs_counters gds_nvfs_counters(void)
+{
+	const struct fs live = FS_LIVE;
+	char *text;
+	int ret = fs_read(&live, NVFS_PROC "/stats", &text, NULL);
+
+	return parse_nvfs_stats(ret ? fact_error(ret) : fact_text(text));
+}
+
+struct gds_witness gds_witness_take(const struct gds_engine *engine, bool write)
+{
+	struct nvfs_counters counters = gds_nvfs_counters();
+	struct gds_witness witness = { write ? counters.written_mib : counters.read_mib };
+	cufile_statistics *statistics = pool_alloc(STATISTICS_ROOM);
+
+	witness.tallied = engine->cufile && engine->cufile->cuFileGetStatsL3 &&
+			  !engine->cufile->cuFileGetStatsL3(statistics).err &&
+			  statistics->nr_gpus <= ARRAY_SIZE(statistics->gpus);
+	for (size_t i = 0; witness.tallied && i < ARRAY_SIZE(statistics->gpus); i++) {
+		const struct cufile_tally *gpu = write ? &statistics->gpus[i].writes :
+							 &statistics->gpus[i].reads;
+
+		witness.tally.bytes += gpu->bytes;
+		witness.tally.p2pdma += gpu->p2pdma;
+		witness.tally.nvfs += gpu->nvfs;
+		witness.tally.posix += gpu->posix;
+	}
+	return witness;
+}
+
+static void say(struct gds_result *result, enum gds_route route, const char *basis)
+{
+	result->route = route;
+	snprintf(result->basis, sizeof(result->basis), "%s", basis);
+}
+
+/* They are this process's alone. Bytes that do not add up mean another layout, or no counting. */
+static bool judge_by_library(const struct gds_witness *before, const struct gds_witness *after,
+			     struct gds_result *result)
+{
+	uint64_t p2pdma = after->tally.p2pdma - before->tally.p2pdma;
+	uint64_t nvfs = after->tally.nvfs - before->tally.nvfs;
+	uint64_t posix = after->tally.posix - before->tally.posix;
+
+	if (!before->tallied || !after->tallied || !(p2pdma | nvfs | posix) ||
+	    after->tally.bytes - before->tally.bytes != (uint64_t)result->bytes)
+		return false;
+	say(result,
+	    posix	  ? GDS_CPU :
+	    p2pdma > nvfs ? GDS_P2PDMA :
+			    GDS_NVFS,
+	    fmt("cuFile counted %" PRIu64 " by nvidia-fs, %" PRIu64 " by P2PDMA and %" PRIu64 " by "
+											      "POSI"
+											      "X "
+											      "call"
+											      "s",
+		nvfs, p2pdma, posix));
+	return true;
+}
+
+static void judge_by_driver(const struct gds_engine *engine, const struct gds_witness *before,
+			    const struct gds_witness *after, const struct gds_file *file,
+			    struct gds_result *result)
+{
+	const struct gds_job *job = engine->job;
+	const struct gds_kind *kind = job->mount ? job->mount->kind : NULL;
+	bool p2pdma = cufile_flag(&job->node->storage.config, "properties.use_pci_p2pdma") ==
+			      ANSWER_YES &&
+		      (!kind || kind->p2pdma_key);
+	bool counted = known(before->nvfs_mib) && known(after->nvfs_mib);
+	int64_t rise = after->nvfs_mib.num - before->nvfs_mib.num, due = result->bytes / MIB;
+	const char *count = fmt("nvidia-fs counted %" PRId64 " of the %" PRId64 " MiB", rise, due);
+
+	if (counted && due && rise >= due && engine->alone &&
+	    !fact_above(gds_nvfs_counters().processes, 1))
+		say(result, GDS_NVFS, count);
+	else if (counted && rise >= due)
+		say(result, GDS_UNKNOWN,
+		    due ? "nvidia-fs counts for the whole node, and other processes are using it" :
+			  "nvidia-fs counts whole MiB, so move at least one");
+	else if (p2pdma)
+		say(result, GDS_UNKNOWN,
+		    "P2PDMA passes nvidia-fs's counters by, and this libcufile gave no count "
+		    "of its own; those from 1.15 can");
+	else if (!node_module(job->node, "nvidia_fs") && known(job->node->kernel.module_list) &&
+		 !counted)
+		say(result, GDS_CPU, "nvidia-fs is not loaded, and P2PDMA is not asked for");
+	else if (!counted)
+		say(result, GDS_UNKNOWN,
+		    "nvidia-fs is not counting; as root, echo 1 > "
+		    "/sys/module/nvidia_fs/parameters/rw_stats_enabled");
+	else if ((file->sparse && !result->write) || (kind && kind->write_key))
+		say(result, GDS_UNKNOWN,
+		    fmt("%s, but it need not see %s", count,
+			file->sparse ? "a file's holes" : kind->name));
+	else
+		say(result, GDS_CPU, count);
+}
+
+/* XFS and ext4 hand a direct request's pages to the drive, which does the DMA or refuses. */
+static void judge_p2pmem(const struct gds_job *job, const struct gds_file *file,
+			 struct gds_result *result)
+{
+	const char *type = job->mount ? job->mount->mount->type : "this filesystem";
+
+	if (file->sparse && !result->write)
+		say(result, GDS_UNKNOWN, "the CPU fills in a file's holes");
+	else if (text_is(type, "xfs") || text_is(type, "ext4"))
+		say(result, GDS_P2PDMA, fmt("%s did direct I/O on the device's own pages", type));
+	else
+		say(result, GDS_UNKNOWN, fmt("%s may have copied with the CPU", type));
+}
+
+int gds_witness_judge(const struct gds_engine *engine, const struct gds_witness *before,
+		      const struct gds_file *file, struct gds_result *result)
+{
+	struct gds_witness after = gds_witness_take(engine, result->write);
+
+	if (engine->transfer == TRANSFER_P2PMEM)
+		judge_p2pmem(engine->job, file, result);
+	else if (!engine->cufile)
+		result->route = GDS_CPU;
+	else if (!judge_by_library(before, &after, result))
+		judge_by_driver(engine, before, &after, file, result);
+	if (!engine->cufile || result->route != GDS_CPU)
+		return 0;
+	return fault_set(&result->fault, STEP_COMPLETE, 0,
+			 "cuFile copied through the CPU, although that was forbidden: %s",
+			 result->basis);
+}

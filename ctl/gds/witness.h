@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which route a transfer really took. */
+#ifndef GDS_WITNESS_H
+#define GDS_WITNESS_H
+
+#include "gds/job.h"
+
+struct gds_witness {
+	struct fact nvfs_mib;
+	bool tallied;
+	struct cufile_tally tally;
+};
+
+struct nvfs_counters gds_nvfs_counters(void);
+/* The counters of that direction now. */
+struct gds_witness gds_witness_take(const struct gds_engine *engine, bool write);
+/*
+ * Sets the route and its basis from what was counted since @before, for result->bytes of @file.
+ * A transfer that should have been direct and was not is a fault.
+ */
+int gds_witness_judge(const struct gds_engine *engine, const struct gds_witness *before,
+		      const struct gds_file *file, struct gds_result *result);
+
+#endif
