@@ -93,7 +93,7 @@ static enum gds_route find_gpus(struct gds_context *c, gds_obstacles *list)
 		gds_add(list, GDS_GPU_DRIVER, SEV_FAIL, best->gpu->pci->bdf,
 			"%s is not bound to the nvidia driver", best->gpu->pci->label);
 	else
-		gds_add(list, GDS_NO_GPU, SEV_INFO, best ? best->gpu->pci->bdf : "GPU", "%s",
+		gds_add(list, GDS_NO_GPU, SEV_INFO, best ? best->gpu->pci->bdf : NULL, "%s",
 			!best			       ? "there is no NVIDIA GPU" :
 			best->fitness == GPU_INCAPABLE ? "this model has no GPUDirect" :
 							 "the GPU belongs to a guest");

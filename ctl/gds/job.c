@@ -188,7 +188,7 @@ static int prove_against_file(struct gds_lane *lane, const struct gds_extent *at
 		if (host[i] != expected[i])
 			ret = fault_set(fault, STEP_COMPARE, 0,
 					"wrong data at offset %" PRId64 ": %02x arrived, and a "
-									"plain read gave %02x; "
+					"plain read gave %02x; "
 					"unless the file was changed meanwhile, that is corruption",
 					at->offset + (int64_t)i, host[i], expected[i]);
 	free(expected);

@@ -63,10 +63,10 @@ static bool judge_by_library(const struct gds_witness *before, const struct gds_
 	    p2pdma > nvfs ? GDS_P2PDMA :
 			    GDS_NVFS,
 	    fmt("cuFile counted %" PRIu64 " by nvidia-fs, %" PRIu64 " by P2PDMA and %" PRIu64 " by "
-											      "POSI"
-											      "X "
-											      "call"
-											      "s",
+		"POSI"
+		"X "
+		"call"
+		"s",
 		nvfs, p2pdma, posix));
 	return true;
 }

@@ -36,6 +36,9 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 *report*
 	The diagnosis as a document to hand on. See *gdrctl-report*(1).
 
+*gds check*, *gds verify*, *gds bench*
+	The same for GPUDirect Storage. See *gdrctl-gds*(1).
+
 *rxe*
 	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
 

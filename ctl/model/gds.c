@@ -31,7 +31,7 @@ const char *gds_route_text(enum gds_route route)
 		[GDS_NVFS] = "directly, through nvidia-fs",
 		[GDS_P2PDMA] = "directly, by the kernel's P2PDMA",
 		[GDS_CPU] = "as a copy through the CPU",
-		[GDS_NONE] = "nowhere: it fails",
+		[GDS_NONE] = "nowhere",
 	};
 
 	return texts[route];

@@ -121,6 +121,8 @@ static const char *remark(const struct gds_plan *plan)
 
 	if (!plan->in_use)
 		return "not in use";
+	if (plan->question.path && plan->mounts.len && plan->mounts.at[0]->route == GDS_NONE)
+		return "a read into the device's memory fails";
 	if (plan->question.path && plan->mounts.len)
 		return fmt("a read goes %s", gds_route_text(plan->mounts.at[0]->route));
 	list_each(mount, &plan->mounts)

@@ -99,9 +99,9 @@ void print_gds_bench(const struct gds_run *run)
 	list_each(r, &run->results) {
 		if (r->outcome == OUTCOME_PASS)
 			printf("IoType: %s%s XferType: %s Threads: %" PRId64 " DataSetSize: "
-									     "%" PRId64 "/%" PRId64
-			       "(KiB) IOSize: %" PRId64 "(KiB) Throughput: %f GiB/sec, "
-							"Avg_Latency: %f usecs "
+			       "%" PRId64 "/%" PRId64 "(KiB) IOSize: %" PRId64 "(KiB) Throughput: "
+									       "%f GiB/sec, "
+			       "Avg_Latency: %f usecs "
 			       "ops: %" PRId64 " total_time %f secs\n",
 			       r->random ? "RAND" : "", r->write ? "WRITE" : "READ",
 			       transfer_names[r->transfer], run->threads, r->bytes / KIB,

@@ -21,8 +21,7 @@ static void rebuild_initramfs(const struct node *node, struct finding *f)
 static void advise_journal(const struct inquiry *q, struct finding *f)
 {
 	f->advice = "Put data=ordered among its options in /etc/fstab, then unmount it and mount "
-		    "it "
-		    "again; a remount does not do.";
+		    "it again; a remount is not enough.";
 	list_each(mount, &q->evidence->gds->mounts) {
 		const struct mount *m = mount->mount;
 

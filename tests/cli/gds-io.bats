@@ -123,7 +123,7 @@ existing() {
 		[ "$status" -ge 124 ]
 	done
 	# While cuFile starts, the files still have their names.
-	put slow.c 'int pause(void); __attribute__((constructor)) static void wait(void) { pause(); }'
+	put ./slow.c 'int pause(void); __attribute__((constructor)) static void wait(void) { pause(); }'
 	cc -shared -fPIC -o "$R/libcufile.so.0" "$R/slow.c"
 	inside 'LD_LIBRARY_PATH=$0:$LD_LIBRARY_PATH timeout --foreground -s INT 60 gdrctl gds verify d &
 		until compgen -G "d/.gdrctl-*"; do sleep 0.05; done; kill -INT $!; wait' "$R"

@@ -233,7 +233,7 @@ rocky() {
 	routed /data nvidia-fs gds.config-mistake:warn
 	finding gds.config-unknown-key .subjects '["properties.alow_compat_mode"]'
 	finding gds.config-tuning '.subjects | length' 2
-	put job.json '{' '"a": 1,' '}'
+	put ./job.json '{' '"a": 1,' '}'
 	environment CUFILE_ENV_PATH_JSON=/job.json
 	routed /data none gds.config-rejected:fail
 	says '/job.json, line 3: there is a comma too many'

@@ -2,16 +2,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # Real filesystems, md, LVM and peer-to-peer DMA, on emulated NVMe drives:
 #
-#   00:02.0 root port - switch -+- 03:00.0 target, which has peer-to-peer memory
+#   00:10.0 root port - switch -+- 03:00.0 target, which has peer-to-peer memory
 #                               +- 04:00.0 near, 05:00.0 other
-#   00:03.0 root port - 06:00.0 far
+#   00:11.0 root port - 06:00.0 far
 
 # shellcheck disable=SC2016 # the guest expands these
 load guest
 
 setup_file() {
-	local devices=(-device 'pcie-root-port,id=rp0,chassis=1,addr=2' -device 'x3130-upstream,id=up,bus=rp0'
-		-device 'pcie-root-port,id=far,chassis=2,addr=3') name n=0
+	local devices=(-device 'pcie-root-port,id=rp0,chassis=1,addr=0x10' -device 'x3130-upstream,id=up,bus=rp0'
+		-device 'pcie-root-port,id=far,chassis=2,addr=0x11') name n=0
 
 	for name in target near other; do
 		devices+=(-device "xio3130-downstream,id=$name,bus=up,chassis=$((n + 3)),addr=$n")
@@ -82,7 +82,7 @@ check() {
 	on_mount /dev/far data=journal 'gdrctl gds verify /mnt --p2pmem 03:00.0'
 	exits 1
 	says 'would go through the page cache'
-	on_mount /dev/far data=ordered 'echo >/mnt/j; chattr +j /mnt/j; gdrctl gds check /mnt/j --json'
+	on_mount /dev/far data=ordered,nodelalloc 'echo >/mnt/j; chattr +j /mnt/j; gdrctl gds check /mnt/j --json'
 	alarms gds.no-direct-io:fail
 	guest 'tune2fs -O ^has_journal /dev/far'
 	check /dev/far rw
