@@ -7,10 +7,16 @@
 #include "cmd/report.h"
 
 static const struct command *const commands[] = {
-	&status_command,    &topo_command,   &test_command,	 &bw_command,
-	&lat_command,	    &ping_command,   &rxe_command,	 &nccl_command,
-	&explain_command,   &report_command, &gds_check_command, &gds_verify_command,
-	&gds_bench_command,
+	&status_command,       &topo_command,
+	&test_command,	       &bw_command,
+	&lat_command,	       &ping_command,
+	&rxe_command,	       &nccl_command,
+	&explain_command,      &report_command,
+	&gds_check_command,    &gds_verify_command,
+	&gds_bench_command,    &peermem_status_command,
+	&peermem_why_command,  &peermem_trace_command,
+	&peermem_test_command, &dmabuf_command,
+	&events_command,
 };
 
 static int show_commands(void)

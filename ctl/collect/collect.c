@@ -30,6 +30,8 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	if (options->pid && node->live)
 		job.user = job_sys.user = job_user(&node->process);
 	collect_kernel(fs, node, options);
+	collect_module_policy(fs, node);
+	collect_kernels(fs, node, options);
 	collect_pci(fs, node);
 	collect_rdma(&job_sys, node, options);
 	collect_netdevs(fs, &job_sys, node);
@@ -41,5 +43,7 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	if (options->with_storage)
 		collect_storage(fs, &job, node);
 	collect_module(fs, node);
+	collect_peer_clients(fs, node);
+	collect_trace_counts(node);
 	return node;
 }

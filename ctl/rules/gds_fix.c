@@ -48,8 +48,8 @@ static void advise_missing(const struct inquiry *q, struct finding *f)
 			    "the "
 			    "GPU driver, and load it:";
 		fix_install(f, node, "nvidia-fs-dkms", "nvidia-fs-dkms", "nvidia-fs");
-	} else if (!fix_module_loading(f, node, "nvidia-fs") || !node->host.stale_dkms.len) {
-		f->commands.len = 0;
+	} else {
+		fix_stale_dkms(f, node, "nvidia-fs");
 		f->advice = "DKMS did not build it for this kernel. Build it, read what DKMS says, "
 			    "and load it:";
 		finding_command(f, "dkms autoinstall -k %s", release(node));

@@ -6,6 +6,7 @@
 #include "model/counters.h"
 #include "model/finding.h"
 #include "model/gds.h"
+#include "model/mapping.h"
 #include "model/run.h"
 
 struct evidence {
@@ -19,6 +20,7 @@ struct evidence {
 	silences silences;
 	const struct run *run;
 	const struct rxe_attempt *rxe;
+	mappings mappings;
 	const struct gds_plan *gds;
 };
 
@@ -26,6 +28,9 @@ struct diagnosis *diagnose(const struct evidence *evidence);
 
 /* Only what the command's own doing showed, and not the state of the node. */
 struct diagnosis *diagnose_transfers(const struct evidence *evidence);
+
+/* Why nvidia-peermem and gdr.ko are not loaded. */
+struct diagnosis *diagnose_loading(const struct evidence *evidence);
 
 /* Only GPUDirect Storage, whose verdict takes the place of GPUDirect's. */
 struct diagnosis *diagnose_storage(const struct evidence *evidence);
