@@ -2,9 +2,14 @@
 # The targets for development. Those that install packages build in a second make, which sees them.
 
 JOBS := -j$(shell nproc)
-SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register \
+SUITES := cli 6.12:module newest:module 6.12:peers newest:peers 6.12:trace newest:dmabuf 6.12:why \
+	newest:amd unit
+DEBUG_SUITES := debug:module debug:trace debug:dmabuf debug:stress
+MATRIX_SUITES := 6.1:upgrade arm64:trace arm64:dmabuf $(foreach kernel,5.10 6.1,$(kernel):module \
+	$(kernel):trace $(kernel):dmabuf) newest:trace 6.12:dmabuf 6.12:ofed newest:ofed
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -27,10 +32,18 @@ $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/register: tests/vm/register.c
 	$(TEST_CC) $< -pthread
+$(B)/tests/rename-device: tests/vm/rename.c
+	$(TEST_CC) $<
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/cufile-config: tests/oracle/cufile-config.c ctl/sys/cufile.h
+	$(TEST_CC) $< -ldl
+
+$(B)/tests/cufile/libcufile.so.0: tests/mock/cufile.c ctl/sys/cufile.h $(B)/tests/cuda/libcuda.so.1
+	$(TEST_CC) $< -shared -fPIC -L$(B)/tests/cuda -l:libcuda.so.1
+
 $(B)/tests/gdrapi/libgdrapi.so.2: tests/mock/gdrapi.c ctl/sys/gdrapi.h ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC -ldl
 $(B)/tests/verbs/libibverbs.so.1: $(wildcard tests/mock/verbs*)
@@ -48,13 +61,33 @@ test:
 	@tests/vm/lab build 6.12
 	@tests/vm/lab build newest
 	@tests/oracle/fetch-nccl
+	@tests/oracle/fetch-cufile
 	@tests/run $(MORE_SUITES) $(SUITES)
 
 test-debug:
 	@tests/deps build lab test
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build debug
-	@GDR_LAB_TIMEOUT=1200 tests/run debug:module debug:amd
+	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES)
+
+.PHONY: test-matrix matrix-kernels
+matrix-kernels:
+	@tests/deps build lab test matrix package
+	@$(MAKE) -s $(JOBS) test-programs
+	@for kernel in 5.10 6.1 6.12 newest arm64 debug; do tests/vm/lab build $$kernel || exit; done
+	@$(MAKE) -s deb
+
+test-matrix: matrix-kernels
+	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES) $(MATRIX_SUITES) 6.12:dkms \
+		6.12:module newest:module 6.12:trace newest:dmabuf
+
+# The suites that need more packages in their guests than `make test` has time for.
+.PHONY: test-full
+test-full:
+	@tests/deps build lab test
+	@$(MAKE) -s $(JOBS) test-programs
+	@tests/vm/lab build full
+	@tests/run full:storage
 
 test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
 	LD_LIBRARY_PATH=$(B)/tests/verbs:$$LD_LIBRARY_PATH $(B)/tests/gpu
@@ -78,6 +111,7 @@ bench:
 	@tests/bench/status
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
+	@tests/bench/storage
 	@tests/vm/lab build newest
 	@tests/bench/rxe
 	@tests/bench/trace

@@ -171,6 +171,7 @@ struct evidence gather_evidence(void)
 		wedged = collect_wedged();
 	probed = true;
 	options.wedged = wedged;
+	options.with_storage = common.with_storage;
 	options.without_symbols = common.host_memory_only;
 	options.module_files = common.module_files;
 	node = collect_node(&fs, &options);

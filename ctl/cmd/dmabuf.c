@@ -34,7 +34,7 @@ static const struct option_spec options[] = {
 
 /* Shared with the watched process. */
 struct attempt {
-	bool exported;
+	bool exported, p2pdma_refused;
 	int ret;
 	struct fault fault;
 	struct gdr_dmabuf_args answer;
@@ -68,6 +68,7 @@ static void attempt_mapping(size_t job, void *shared, void *data)
 		.fd = export_buffer(mapping, &buffer, &attempt->fault),
 		.nic = GDRDEV_ADDR(struct gdr_pci_addr, mapping->nic->addr),
 	};
+	struct gdr_p2p_args path = { 0 };
 	int device;
 
 	if (args.fd < 0)
@@ -80,6 +81,10 @@ static void attempt_mapping(size_t job, void *shared, void *data)
 	device = gdrdev_open();
 	attempt->ret = device < 0 ? device : gdrdev_query(device, GDR_IOC_DMABUF, &args);
 	attempt->answer = args;
+	path.provider = args.provider;
+	path.client = args.nic;
+	attempt->p2pdma_refused = mapping->provider && !gdrdev_query(device, GDR_IOC_P2P, &path) &&
+				  path.verdict == GDR_P2PDMA_NO;
 	buffer_free(&buffer);
 }
 
@@ -153,6 +158,7 @@ static void try_mapping(struct mapping *mapping)
 	const struct fault *fault = &attempt->fault;
 
 	mapping->outcome = MAPPING_UNDECIDED;
+	mapping->p2pdma_refused = attempt->p2pdma_refused;
 	if (attempt->exported && !attempt->ret) {
 		take_answer(mapping, &attempt->answer);
 	} else if (attempt->exported) {

@@ -45,6 +45,8 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 
 *events*
 	Changes to devices, ports, GIDs and modules as they happen. See *gdrctl-events*(1).
+*gds check*, *gds verify*, *gds bench*
+	The same for GPUDirect Storage. See *gdrctl-gds*(1).
 
 *rxe*
 	Add or remove a software RDMA device. See *gdrctl-rxe*(1).

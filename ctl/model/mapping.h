@@ -27,6 +27,7 @@ struct mapping {
 	int err;
 	const char *exporter;
 	bool translated, peer2peer;
+	bool p2pdma_refused; /* by the kernel, between the two functions */
 	int64_t bytes, iova_bytes, located_bytes[NR_LOCATIONS];
 	int64_t nr_segments;
 	LIST(struct segment) segments; /* the first few */

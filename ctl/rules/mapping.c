@@ -2,18 +2,13 @@
 /* What `gdrctl dmabuf` saw. */
 #include "rules/rule.h"
 
-static bool kernel_refuses(const struct mapping *mapping)
-{
-	return mapping->provider && pci_peer(mapping->provider, mapping->nic)->verdict == P2PDMA_NO;
-}
-
 static struct finding *report_mapping(struct inquiry *q, enum severity severity,
 				      const struct mapping *mapping)
 {
 	struct finding *f = report(q, severity, mapping->provider ? mapping->provider->bdf : NULL);
 
 	finding_subject(f, mapping->nic->bdf);
-	if (!kernel_refuses(mapping))
+	if (!mapping->p2pdma_refused)
 		return f;
 	finding_evidence(f, "the kernel does not allow P2PDMA between %s and %s",
 			 mapping->provider->bdf, mapping->nic->bdf);

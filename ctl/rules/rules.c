@@ -14,7 +14,7 @@ static const struct rule *const areas[] = {
 };
 
 /* These answer one command's question, and are no part of the node's state. */
-static const struct rule *const other_areas[] = { peermem_rules, NULL };
+static const struct rule *const other_areas[] = { gds_rules, gds_setup_rules, peermem_rules, NULL };
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -167,6 +167,12 @@ static struct diagnosis *run_areas(const struct rule *const *area, const struct 
 struct diagnosis *diagnose(const struct evidence *evidence)
 {
 	return run_areas(areas, evidence);
+}
+
+struct diagnosis *diagnose_storage(const struct evidence *evidence)
+{
+	return run_areas((const struct rule *const[]){ gds_rules, gds_setup_rules, NULL },
+			 evidence);
 }
 
 struct diagnosis *diagnose_transfers(const struct evidence *evidence)

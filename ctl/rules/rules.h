@@ -5,6 +5,7 @@
 
 #include "model/counters.h"
 #include "model/finding.h"
+#include "model/gds.h"
 #include "model/mapping.h"
 #include "model/run.h"
 
@@ -20,6 +21,7 @@ struct evidence {
 	const struct run *run;
 	const struct rxe_attempt *rxe;
 	mappings mappings;
+	const struct gds_plan *gds;
 };
 
 struct diagnosis *diagnose(const struct evidence *evidence);
@@ -30,6 +32,8 @@ struct diagnosis *diagnose_transfers(const struct evidence *evidence);
 /* Why nvidia-peermem and gdr.ko are not loaded. */
 struct diagnosis *diagnose_loading(const struct evidence *evidence);
 
+/* Only GPUDirect Storage, whose verdict takes the place of GPUDirect's. */
+struct diagnosis *diagnose_storage(const struct evidence *evidence);
 /* Every rule, by id. */
 explanations rules_explained(void);
 

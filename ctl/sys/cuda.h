@@ -79,6 +79,8 @@ struct cuda_access {
 	X(cuMemMap, true, (cuda_ptr, size_t, size_t, unsigned long long, unsigned long long))    \
 	X(cuMemUnmap, true, (cuda_ptr, size_t))                                                  \
 	X(cuMemSetAccess, true, (cuda_ptr, size_t, const struct CUmemAccessDesc_st *, size_t))   \
+	X(cuMemHostRegister_v2, true, (void *, size_t, unsigned int))                            \
+	X(cuMemHostUnregister, true, (void *))                                                   \
 	X(cuFlushGPUDirectRDMAWrites, true, (unsigned int, unsigned int))                        \
 	X(cuMemGetHandleForAddressRange, true,                                                   \
 	  (void *, cuda_ptr, size_t, unsigned int, unsigned long long))

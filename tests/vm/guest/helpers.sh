@@ -73,7 +73,7 @@ set_parameter() {
 
 # on_gpu COMMAND [OPTION...]: gdrctl with the stand-in libraries, and the accelerator as its GPU.
 on_gpu() {
-	LD_LIBRARY_PATH=/gdr/build/tests/cuda:/gdr/build/tests/verbs MOCK_CUDA_GPUS=0000:03:00.0 \
+	LD_LIBRARY_PATH=$PROGRAMS/tests/cuda:$PROGRAMS/tests/verbs MOCK_CUDA_GPUS=0000:03:00.0 \
 		gdrctl "$@" --gpu 03:00.0
 }
 

@@ -24,7 +24,7 @@ root_sources() {
 	debian=$(mirror Debian) && security=$(mirror Debian-Security) || exit
 	echo "deb $debian $1 main"
 	echo "deb $security $1-security main"
-	[ "$1" = bookworm ] || echo "deb $debian $1-backports main"
+	[ "$1" != trixie ] || echo "deb $debian $1-backports main"
 }
 
 # in_root ROOT COMMAND...: objtool needs /proc.
@@ -40,8 +40,9 @@ root_install() {
 	in_root "$1" apt-get -qq -o Dpkg::Use-Pty=0 install -y --no-install-recommends "${@:2}" >/dev/null
 }
 
+# root_prepare SUITE[-VARIANT]
 root_prepare() (
-	local suite=$1 root=$CACHE/root-$1
+	local suite=${1%-*} root=$CACHE/root-$1
 
 	exec 8>"$root.lock"
 	flock 8

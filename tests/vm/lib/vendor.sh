@@ -2,34 +2,46 @@
 # shellcheck shell=bash
 # Packages that are only unpacked, from suites and components that no root has.
 
-# debs_fetch DIR ARCH SOURCES PACKAGE...: downloads into DIR, with a package state of its own.
-debs_fetch() {
+# debs_open DIR ARCH SOURCES: a package state of its own in DIR, for apt with DEBS_APT.
+debs_open() {
 	local dir=$1
 
+	DEBS_DIR=$dir
 	rm -rf "$dir"
 	mkdir -p "$dir/lists/partial"
 	echo "$3" >"$dir/sources.list"
 	DEBS_APT=(-qq -o "Dir::State=$dir" -o "Dir::State::lists=$dir/lists" -o Dir::State::status=/dev/null
 		-o "Dir::Cache=$dir" -o "Dir::Etc::sourcelist=$dir/sources.list" -o Dir::Etc::sourceparts=-
 		-o "APT::Architecture=$2" -o "APT::Architectures=$2" -o APT::Sandbox::User=root
-		-o Acquire::Languages=none -o APT::Update::Post-Invoke::=true)
+		-o Acquire::Languages=none -o Acquire::Check-Valid-Until=false)
 	apt-get "${DEBS_APT[@]}" update
-	env -C "$dir" apt-get "${DEBS_APT[@]}" download "${@:4}"
+}
+
+# debs_unpack DIR PACKAGE...: and that ends the package state.
+debs_unpack() {
+	local deb
+
+	env -C "$DEBS_DIR" apt-get "${DEBS_APT[@]}" download "${@:2}"
+	for deb in "$DEBS_DIR"/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$1"
+	done
+	rm -r "$DEBS_DIR"
 }
 
 # Leaves NVIDIA's nvidia-peermem source, and its version, in $CACHE/nvidia-peermem.
 vendor_peermem() (
-	local dir=$CACHE/nvidia-peermem
+	local dir=$CACHE/nvidia-peermem source
 
 	exec 8>"$dir.lock"
 	flock 8
 	[ ! -e "$dir/version" ] || return 0
 	echo "lab: fetching nvidia-peermem's source"
-	debs_fetch "$dir.debs" amd64 "deb $(mirror Debian) trixie contrib" nvidia-open-kernel-dkms
-	mkdir -p "$dir"
-	dpkg-deb --fsys-tarfile "$dir.debs"/*.deb |
-		tar -x -C "$dir" --strip-components=5 --wildcards '*/nvidia-peermem/*.[ch]'
+	debs_open "$dir.debs" amd64 "deb $(mirror Debian) trixie contrib"
+	mkdir -p "$dir/package"
+	debs_unpack "$dir/package" nvidia-open-kernel-dkms
+	source=$(echo "$dir"/package/usr/src/nvidia*)
+	cp "$source"/nvidia-peermem/*.[ch] "$dir"
+	rm -r "$dir/package"
 	: >"$dir/conftest.h"
-	dpkg-deb -f "$dir.debs"/*.deb Version | cut -d- -f1 >"$dir/version"
-	rm -r "$dir.debs"
+	echo "${source##*-}" >"$dir/version"
 )

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An RDMA core with no devices. It takes only a client that was compiled with its own headers. */
+#include <linux/module.h>
+#include <rdma/ib_cache.h>
+#include <rdma/ib_verbs.h>
+
+static char *client_name = "";
+module_param(client_name, charp, 0444);
+
+int ib_register_client(struct ib_client *client)
+{
+	if (WARN_ON(memchr_inv(client->only_in_ofed, 0, sizeof(client->only_in_ofed))))
+		return -EINVAL;
+	client_name = (char *)client->name;
+	return 0;
+}
+EXPORT_SYMBOL(ib_register_client);
+
+void ib_unregister_client(struct ib_client *client)
+{
+	client_name = "";
+}
+EXPORT_SYMBOL(ib_unregister_client);
+
+/* Without a device, nothing calls these. */
+#define UNUSED(type, name, ...) \
+	type name(__VA_ARGS__)  \
+	{                       \
+		WARN_ON(1);     \
+		return (type)0; \
+	}                       \
+	EXPORT_SYMBOL(name)
+
+UNUSED(void, ib_set_client_data, struct ib_device *device, struct ib_client *client, void *data);
+UNUSED(void, ib_register_event_handler, struct ib_event_handler *handler);
+UNUSED(void, ib_unregister_event_handler, struct ib_event_handler *handler);
+UNUSED(int, ib_query_port, struct ib_device *device, u32 port, struct ib_port_attr *attr);
+UNUSED(bool, rdma_dev_access_netns, const struct ib_device *device, const struct net *net);
+UNUSED(const struct ib_gid_attr *, rdma_get_gid_attr, struct ib_device *device, u32 port, int slot);
+UNUSED(void, rdma_put_gid_attr, const struct ib_gid_attr *attr);
+UNUSED(struct net_device *, rdma_read_gid_attr_ndev_rcu, const struct ib_gid_attr *attr);
+UNUSED(enum rdma_link_layer, rdma_port_get_link_layer, struct ib_device *device, u32 port);
+
+MODULE_DESCRIPTION("gdr test: OFED's RDMA core");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The build against OFED, on a constructed tree. 6.12 has symbol versions; the newest kernel has
+# none, so there only gdr.ko's own check stands between the two layouts.
+# shellcheck disable=SC2016 # the guest expands its commands
+
+load guest
+
+setup_file() {
+	"$LAB" ofed "$LAB_KERNEL"
+	boot main plain
+	guest 'ln -s /gdr/build/ofed/$KERNEL /tmp/ofed'
+}
+
+@test "the build takes the tree of the target kernel, with its checksums" {
+	run guest 'for module in /tmp/ofed/gdr.ko /gdr/build/lab/$KERNEL/gdr.ko; do modinfo -F rdma_stack $module; done
+		modinfo -F depends /tmp/ofed/gdr.ko'
+	says 'ofed inbox'
+	says mlx_compat
+	only_on 6.12
+	guest 'crc() { modprobe --dump-modversions "$1" | grep -w ib_register_client; }
+		ofed=$(crc /tmp/ofed/gdr.ko) inbox=$(crc /gdr/build/lab/$KERNEL/gdr.ko); [ "$ofed" != "$inbox" ]'
+}
+
+@test "on OFED's core only the OFED build runs, and gdrctl says why" {
+	guest 'insmod /tmp/ofed/mlx_compat.ko; insmod /tmp/ofed/ib_core.ko; insmod /tmp/ofed/gdr.ko
+		grep -qx gdr /sys/module/ib_core/parameters/client_name; rmmod gdr; ! load gdr'
+	run guest 'cd /lib/modules/$(uname -r); mkdir updates; cp /gdr/build/lab/$KERNEL/gdr.ko updates
+		echo updates/gdr.ko: >>modules.dep; gdrctl peermem why'
+	says "was built against the kernel's own RDMA stack, and ib_core is OFED's"
+}
+
+@test "on the kernel's own core the OFED build does not run, even with mlx_compat loaded" {
+	guest 'rmmod ib_core; modprobe ib_core; if insmod /tmp/ofed/gdr.ko; then exit 1; fi; load gdr'
+}
+
+@test "DKMS builds gdr after OFED, where there is one" {
+	run guest 'dkms_tree=/tmp/tree; . /gdr/dkms.conf; echo "[${BUILD_DEPENDS[*]}]"
+		mkdir -p /tmp/tree/mlnx-ofed-kernel; . /gdr/dkms.conf; echo "[${BUILD_DEPENDS[*]}]"'
+	says '[] [mlnx-ofed-kernel]'
+}

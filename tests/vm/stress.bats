@@ -1,0 +1,49 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# For the debug kernel: whatever happens to the module, there is no report and no leak.
+# shellcheck disable=SC2016 # the guest expands its commands
+
+load guest
+
+setup_file() {
+	boot main intel
+	guest 'drivers_up; net_up eth0 192.0.2.1/24; rdma link add rxe0 type rxe netdev eth0
+		cp /gdr/build/lab/$KERNEL/*.ko /tmp; load gdr; load exporter; load peer_api; load nvidia'
+}
+
+@test "random requests, with random probes, while clients, devices and drivers come and go" {
+	guest 'ioctl storm /tmp/stop & storm=$!
+		for i in 1 2 3; do
+			load peer_client; load stall_ib; register 5 2; rdma link del rxe0
+			echo 0000:08:00.0 | tee /sys/bus/pci/drivers/virtio-pci/{unbind,bind}
+			echo 1 | tee /sys/bus/pci/{devices/0000:05:00.0/remove,rescan}
+			rmmod stall_ib peer_client; rdma link add rxe0 type rxe netdev eth0
+		done
+		touch /tmp/stop; wait $storm'
+}
+
+@test "each allocation of each request fails in turn" {
+	only_on debug
+	guest 'cd /sys/kernel/debug/failslab; echo 0 >verbose; echo N >ignore-gfp-wait; load peer_client; ioctl faults'
+}
+
+@test "allocations fail while the module loads" {
+	only_on debug
+	run guest 'rmmod gdr; cd /sys/kernel/debug/failslab; echo Y >task-filter; echo -1 >times; echo 1 >probability
+		for i in {1..12}; do
+			bash -c "echo 1 >/proc/self/make-it-fail; exec insmod /tmp/gdr.ko" &>/dev/null || true
+			[ ! -d /sys/module/gdr ] || rmmod gdr
+		done
+		echo 0 >probability; load gdr; ioctl abi'
+	exits 0
+}
+
+@test "the RDMA stack is unloaded and reloaded" {
+	guest 'for i in 1 2; do
+			rdma link del rxe0; modprobe -r rdma_rxe rdma_ucm; rmmod gdr
+			for module in ib_uverbs ib_core; do [ ! -d /sys/module/$module ] || rmmod $module; done
+			drivers_up; load gdr; rdma link add rxe0 type rxe netdev eth0
+			grep -q rxe0 /sys/kernel/debug/gdr/devices
+		done; rmmod gdr'
+	no_leaks
+}
