@@ -56,4 +56,5 @@ clean:
 		kmod/compat/probes/*.log kmod/compat/probes/.*.d
 
 -include $(OBJECTS:.o=.d)
+-include packaging/packages.mk
 -include tests/tests.mk

@@ -3,6 +3,7 @@
  * Maps a dma-buf as a NIC would, says where the addresses lead, and undoes it. An exporter may
  * wait for ever, so the work is done by a worker and the caller waits only so long.
  */
+#include <linux/delay.h>
 #include <linux/iommu.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -28,6 +29,7 @@ struct gdr_mapping {
 	struct pci_dev *nic;
 	struct iommu_domain *domain; /* NULL unless it translates */
 	struct gdr_window bars[6];
+	bool abandoned; /* by the caller, so nothing more is begun */
 	int ret;
 	struct gdr_dmabuf_args args;
 };
@@ -50,6 +52,9 @@ static u32 gdr_locate(const struct gdr_mapping *job, u64 address, u64 *physical)
 	const struct gdr_window *bar;
 
 	*physical = job->domain ? iommu_iova_to_phys(job->domain, address) : 0;
+	/* Some kernels answer an address beyond their tables with an errno. */
+	if (IS_ERR_VALUE(*physical))
+		*physical = 0;
 	for (bar = job->bars; bar < job->bars + ARRAY_SIZE(job->bars); bar++)
 		if ((*physical ? *physical - bar->cpu : address - bar->bus) < bar->bytes)
 			return GDR_PLACE_BAR;
@@ -88,6 +93,14 @@ static void gdr_survey(struct gdr_mapping *job, struct sg_table *table)
 	}
 }
 
+static bool gdr_lock_buffer(struct gdr_mapping *job)
+{
+	for (; !READ_ONCE(job->abandoned); msleep(20))
+		if (dma_resv_trylock(job->buf->resv))
+			return true;
+	return false;
+}
+
 /* Nothing is pinned: the lock keeps the buffer still, and a pin could itself make it move. */
 static void gdr_attach_and_map(struct gdr_mapping *job)
 {
@@ -103,7 +116,8 @@ static void gdr_attach_and_map(struct gdr_mapping *job)
 	}
 	if (attach->peer2peer)
 		args->facts |= GDR_DMABUF_PEER2PEER;
-	dma_resv_lock(job->buf->resv, NULL);
+	if (!gdr_lock_buffer(job))
+		goto detach;
 	table = dma_buf_map_attachment(attach, DMA_BIDIRECTIONAL);
 	if (IS_ERR(table)) {
 		args->step = GDR_DMABUF_MAP;
@@ -113,6 +127,7 @@ static void gdr_attach_and_map(struct gdr_mapping *job)
 		dma_buf_unmap_attachment(attach, table, DMA_BIDIRECTIONAL);
 	}
 	dma_resv_unlock(job->buf->resv);
+detach:
 	dma_buf_detach(job->buf, attach);
 }
 
@@ -123,7 +138,7 @@ static int gdr_map_as_nic(struct gdr_mapping *job)
 	struct iommu_domain *domain;
 	int ret = -ENXIO;
 
-	if (!device_trylock(dev))
+	if (READ_ONCE(job->abandoned) || !device_trylock(dev))
 		return -EBUSY;
 	if (dev->driver && !gdr_driver_manages_dma(dev->driver)) {
 		domain = iommu_get_domain_for_dev(dev);
@@ -235,9 +250,10 @@ static int gdr_mapping_wait(struct gdr_mapping *job)
 	long left = wait_for_completion_killable_timeout(&job->done,
 							 msecs_to_jiffies(GDR_DMABUF_TIMEOUT_MS));
 
-	if (left <= 0)
-		return left ? -EINTR : -ETIMEDOUT;
-	return job->ret;
+	if (left > 0)
+		return job->ret;
+	WRITE_ONCE(job->abandoned, true);
+	return left ? -EINTR : -ETIMEDOUT;
 }
 
 int gdr_request_dmabuf(struct gdr_dmabuf_args *args)

@@ -48,6 +48,8 @@ static int gdr_modules_notify(struct notifier_block *nb, unsigned long action, v
 
 static struct notifier_block gdr_modules_notifier = {
 	.notifier_call = gdr_modules_notify,
+	/* Before kprobes' own, which in some kernels leaves a dying module's probes half armed. */
+	.priority = 1,
 };
 
 int gdr_modules_init(void)

@@ -28,6 +28,9 @@ install)
 	for page in "$build"/man/*; do
 		install -D -m 644 "$page" "$(page_path "${page##*/}")"
 	done
+	install -D -m 644 packaging/completion.bash "$prefix/share/bash-completion/completions/gdrctl"
+	install -D -m 755 packaging/kernel-hook "$prefix/share/gdr/kernel-hook"
+	install -D -m 644 packaging/gdr-baseline.service "$prefix/lib/systemd/system/gdr-baseline.service"
 	remove_module
 	for file in Kbuild dkms.conf include/uapi/gdr.h kmod/*.[ch] kmod/compat/Kbuild.include \
 		kmod/compat/probe.sh kmod/compat/*.h kmod/compat/probes/*.c; do
@@ -45,8 +48,9 @@ install)
 	;;
 uninstall)
 	remove_module
-	rm -f "$prefix/bin/gdrctl"
-	rm -rf "$prefix/include/gdr"
+	rm -f "$prefix/bin/gdrctl" "$prefix/share/bash-completion/completions/gdrctl" \
+		"$prefix/lib/systemd/system/gdr-baseline.service"
+	rm -rf "$prefix/include/gdr" "$prefix/share/gdr"
 	for page in ctl/man/*.scd; do
 		rm -f "$(page_path "$(basename "$page" .scd)")"
 	done

@@ -169,16 +169,43 @@ static void take_map(struct ledger *ledger, struct registration *r, const struct
 }
 
 /* With PEER_MEM_INVALIDATE_UNMAPS the core calls neither after an invalidation. */
-static struct registration *close_registration(struct ledger *ledger, struct registration *r)
+static struct registration *close_registration(struct ledger *ledger, struct registration *r,
+					       const struct call *call)
 {
+	struct registration *closed = &ledger->closed[ledger->nr_closed++ % LEDGER_RECENT];
 	bool taken_back = r->revoked || r->invalidated;
 
 	ledger->nr_unfinished += !taken_back &&
 				 (r->mapped > r->unmapped || r->pinned > r->unpinned);
 	ledger->nr_uninvalidated += r->mapped && !r->invalidated;
-	ledger->closed = *r;
+	*closed = *r;
+	closed->closed_ns = call->start_ns;
 	drop(ledger->open, &ledger->nr_open, r - ledger->open, sizeof(*r));
-	return &ledger->closed;
+	return closed;
+}
+
+/* A core may undo the whole region inside the invalidation, whose own record then comes last. */
+static struct registration *take_late_invalidation(struct ledger *ledger, const struct call *call)
+{
+	for (size_t i = 0; i < MIN(ledger->nr_closed, LEDGER_RECENT); i++) {
+		struct registration *r = &ledger->closed[i];
+
+		if (r->ticket != call->ticket || r->closed_ns < call->start_ns || r->invalidated)
+			continue;
+		r->invalidated = true;
+		ledger->nr_uninvalidated -= r->mapped;
+		ledger->totals.invalidations += !r->revoked;
+		return r;
+	}
+	return NULL;
+}
+
+static bool ends_region(const struct registration *r, const struct call *call)
+{
+	if (r->acquire.has_release)
+		return call->kind == CALL_RELEASE;
+	return call->kind == CALL_PUT_PAGES || call->kind == CALL_INVALIDATE ||
+	       (call->kind == CALL_GET_PAGES && call->result);
 }
 
 static struct registration *take_callback(struct ledger *ledger, const struct call *call)
@@ -187,7 +214,7 @@ static struct registration *take_callback(struct ledger *ledger, const struct ca
 	const struct call *inner = inner_call(ledger, call);
 
 	if (!r)
-		return NULL;
+		return call->kind == CALL_INVALIDATE ? take_late_invalidation(ledger, call) : NULL;
 	r->gpu_err = inner ? -inner->result : 0;
 	if (call->kind == CALL_GET_PAGES)
 		take_pin(ledger, r, call, inner);
@@ -199,7 +226,7 @@ static struct registration *take_callback(struct ledger *ledger, const struct ca
 	r->unpinned |= call->kind == CALL_PUT_PAGES;
 	r->revoked |= call->kind == CALL_REVOKE;
 	r->invalidated |= call->kind == CALL_INVALIDATE;
-	return call->ends_region ? close_registration(ledger, r) : r;
+	return ends_region(r, call) ? close_registration(ledger, r, call) : r;
 }
 
 static void add_time(struct call_times *times, int64_t ns)

@@ -32,9 +32,8 @@ struct ledger {
 	enum answer revocable; /* of the latest registration */
 	/* What the next call of a thread may belong with. */
 	struct call gpu_calls[LEDGER_RECENT];
-	struct registration declined[LEDGER_RECENT];
-	size_t nr_gpu_calls, nr_declined;
-	struct registration closed;
+	struct registration declined[LEDGER_RECENT], closed[LEDGER_RECENT];
+	size_t nr_gpu_calls, nr_declined, nr_closed;
 };
 
 /* The registration that @call is a callback of, valid until the next call; or NULL. */

@@ -33,7 +33,7 @@ static bool blame_line(struct attempt *a, const struct modprobe_line *line, enum
 		       int err, const char *effect)
 {
 	const char *text = line->line ? fmt("%s:%d has \"%s %s%s%s\"", line->file, (int)line->line,
-					    line->verb, line->module, *line->value ? " " : "",
+					    line->verb, line->spelling, *line->value ? " " : "",
 					    line->value) :
 					fmt("the kernel's command line has %s", line->value);
 
@@ -41,21 +41,27 @@ static bool blame_line(struct attempt *a, const struct modprobe_line *line, enum
 	return conclude(a, cause, err, fmt("%s: %s", text, effect));
 }
 
-static const struct modprobe_line *find_line(const struct attempt *a, const char *verb)
+/* The module itself, or one that must be loaded before it. */
+static bool concerns(const struct attempt *a, const struct modprobe_line *line)
 {
-	list_each(line, &a->node->policy.lines)
-		if (text_is(line->verb, verb) && text_is(line->module, a->forecast.module))
-			return line;
-	return NULL;
+	return text_is(line->module, a->forecast.module) ||
+	       (strings_have(&a->file->needs, line->module) &&
+		!(a->running && node_module(a->node, line->module)));
 }
 
 /* Distributions use install lines to load helpers first; those go on to load the module. */
 static bool replaced_by_command(struct attempt *a)
 {
-	const struct modprobe_line *line = find_line(a, "install");
-
-	return line && !text_has(line->value, "modprobe") && !text_has(line->value, "insmod") &&
-	       blame_line(a, line, LOAD_BLACKLISTED, 0, "modprobe runs that instead of loading it");
+	list_each(line, &a->node->policy.lines) {
+		if (text_is(line->verb, "alias") && text_is(line->module, a->forecast.module) &&
+		    (text_is(line->value, "off") || text_is(line->value, "null")))
+			return blame_line(a, line, LOAD_BLACKLISTED, 0, "its name leads nowhere");
+		if (text_is(line->verb, "install") && concerns(a, line) &&
+		    !text_has(line->value, "modprobe") && !text_has(line->value, "insmod"))
+			return blame_line(a, line, LOAD_BLACKLISTED, 0,
+					  "modprobe runs that instead of loading it");
+	}
+	return false;
 }
 
 static bool not_installed(struct attempt *a)
@@ -79,9 +85,23 @@ static bool loading_disabled(struct attempt *a)
 
 static bool forbidden(struct attempt *a)
 {
-	const struct modprobe_line *line = find_line(a, "module_blacklist");
+	list_each(line, &a->node->policy.lines)
+		if (text_is(line->verb, "module_blacklist") && concerns(a, line))
+			return blame_line(a, line, LOAD_BLACKLISTED, EPERM,
+					  "the kernel refuses it");
+	return false;
+}
 
-	return line && blame_line(a, line, LOAD_BLACKLISTED, EPERM, "the kernel refuses it");
+/* The kernel's own key, or one that it has already accepted. */
+static bool key_is_proven(const struct attempt *a)
+{
+	const char *key = a->file->key_id;
+
+	list_each(file, &a->node->installed.modules)
+		if (a->node->host.signatures_enforced && node_module(a->node, file->name) && key &&
+		    text_is(file->key_id, key))
+			return true;
+	return key && text_is(a->kernel->sample.key_id, key);
 }
 
 static bool not_trusted(struct attempt *a)
@@ -98,7 +118,7 @@ static bool not_trusted(struct attempt *a)
 		return conclude(a, LOAD_UNSIGNED, err,
 				fmt("the kernel loads only signed modules, and %s has no signature",
 				    path));
-	if (text_is(signer, a->kernel->sample.signer))
+	if (key_is_proven(a))
 		return false;
 	if (!known(policy->trusted_keys) || !*signer) {
 		doubt(a, fmt("whether the kernel trusts the key of %s was not seen; /proc/keys "
@@ -106,9 +126,15 @@ static bool not_trusted(struct attempt *a)
 			     path));
 		return false;
 	}
-	list_each(key, &policy->keys)
-		if (text_has(key, signer))
-			return false;
+	list_each(key, &policy->keys) {
+		if (!text_has(key, signer))
+			continue;
+		doubt(a, fmt("the kernel has a key called \"%s\"; mokutil --test-key tells whether "
+			     "it "
+			     "is the one that signed %s",
+			     signer, path));
+		return false;
+	}
 	return conclude(a, LOAD_UNSIGNED, err,
 			fmt("%s is signed by \"%s\", and the kernel has no such key", path,
 			    signer));
@@ -313,12 +339,15 @@ static bool clashes(struct attempt *a)
 			"nv_peer_mem is loaded, and has the client name nv_mem");
 }
 
+/* One that is in use in spite of such a line is loaded by name, and will be again. */
 static bool skipped_at_boot(struct attempt *a)
 {
-	const struct modprobe_line *line = find_line(a, "blacklist");
-
-	return line && blame_line(a, line, LOAD_BLACKLISTED, 0,
-				  "nothing loads it at boot, though modprobe by name does");
+	list_each(line, &a->node->policy.lines)
+		if (a->running && text_is(line->verb, "blacklist") &&
+		    text_is(line->module, a->forecast.module))
+			return blame_line(a, line, LOAD_BLACKLISTED, 0,
+					  "nothing loads it at boot, though modprobe by name does");
+	return false;
 }
 
 /* Only where the file itself could not be read do earlier attempts count. */
@@ -368,6 +397,25 @@ static bool lacks_api(struct attempt *a)
 			    a->kernel->release ? a->kernel->release : "this kernel"));
 }
 
+/* Checksums were compared with the files on disk, and the kernel will use what is loaded. */
+static void doubt_exporters(struct attempt *a)
+{
+	if (a->file->unread.len)
+		doubt(a, fmt("its checksums were not compared with those of %s%s",
+			     strings_join(&a->file->unread, ", "),
+			     a->running ? "; gdrctl peermem why unpacks even large files" : ""));
+	list_each(name, &a->file->needs) {
+		const struct kmodule *loaded = a->running ? node_module(a->node, name) : NULL;
+		const struct module_file *file = kernel_module(a->kernel, name);
+
+		if (loaded && loaded->srcversion && file && file->srcversion &&
+		    !text_is(loaded->srcversion, file->srcversion))
+			doubt(a, fmt("the loaded %s is not the one on disk; if modprobe fails, "
+				     "reboot",
+				     name));
+	}
+}
+
 static void follow_modprobe(struct attempt *a)
 {
 	/* In the order in which modprobe and the kernel meet them. */
@@ -380,7 +428,10 @@ static void follow_modprobe(struct attempt *a)
 	for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++)
 		if (obstacles[i](a))
 			return;
-	conclude(a, LOAD_POSSIBLE, 0, fmt("%s is installed", a->file->path.text));
+	conclude(a, LOAD_POSSIBLE, 0,
+		 fmt("%s is %s", a->file->path.text,
+		     known(a->file->contents) ? "installed" : "in modules.dep"));
+	doubt_exporters(a);
 	if (!known(a->file->contents))
 		doubt(a, fmt("the file itself was not examined: %s",
 			     a->file->contents.err == ENOPKG ? "libkmod is not installed" :
@@ -403,6 +454,7 @@ struct load_forecast load_foresee(const struct node *node, const struct installe
 	};
 
 	if (a.running && node_module(node, module)) {
+		a.forecast.file = NULL;
 		conclude(&a, LOAD_LOADED, 0, fmt("%s is loaded", module));
 		return a.forecast;
 	}
@@ -429,7 +481,8 @@ static bool named_for(const struct dkms_package *package, const char *module)
 
 	if (text_starts(module, "nvidia") && !text_is(module, "nvidia_fs"))
 		return text_starts(name, "nvidia") && !text_starts(name, "nvidia_fs");
-	if (text_starts(module, "ib_") || text_starts(module, "mlx5_"))
+	if (text_starts(module, "ib_") || text_starts(module, "mlx5_") ||
+	    text_starts(module, "rdma_"))
 		return text_is(name, "mlnx_ofed_kernel") || text_is(name, "mlnx_ofa_kernel");
 	return text_is(name, module) || (text_is(module, "nvme") && text_is(name, "mlnx_nvme"));
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "analysis/routes.h"
+#include "cmd/replay.h"
 #include "collect/collect.h"
 #include "parse/site.h"
 #include "render/text.h"
@@ -31,6 +32,8 @@ const struct option_spec job_options[] = {
 const struct option_spec passive_options[] = {
 	{ "sysroot", .value_name = "DIR",
 	  .help = "read a tree captured in DIR instead of this node", .text = &common.sysroot },
+	{ "from", 0, "FILE", "replay a snapshot instead of reading this node",
+	  .text = &common.from },
 	{ 0 },
 };
 
@@ -78,6 +81,17 @@ const struct explanation *find_rule(const char *id, const char *origin)
 	    near.len ? fmt("there are %s", strings_brief(&near, 12)) : "gdrctl explain lists them");
 }
 
+static void add_ignored(silences *list)
+{
+	list_each(id, &common.ignored) {
+		struct silence *silence = pool_new(struct silence);
+
+		*silence = (struct silence){ .id = find_rule(id, "--ignore")->id,
+					     .origin = "--ignore" };
+		list_add(list, silence);
+	}
+}
+
 silences silences_from_options(void)
 {
 	struct fs fs = open_sysroot();
@@ -95,12 +109,7 @@ silences silences_from_options(void)
 		problem = fmt("cannot read " SITE_FILE ": %s", fact_why(fact_error(ret)));
 	if (problem)
 		die(EXIT_USAGE, "%s", problem);
-	list_each(id, &common.ignored) {
-		struct silence *silence = pool_new(struct silence);
-
-		*silence = (struct silence){ .id = id, .origin = "--ignore" };
-		list_add(&list, silence);
-	}
+	add_ignored(&list);
 	list_each(silence, &list) {
 		find_rule(silence->id, silence->origin);
 		list_each(rule, &all)
@@ -143,7 +152,20 @@ static struct fs enter_job(const struct fs *fs)
 	return root;
 }
 
-struct evidence gather_evidence(void)
+static struct evidence replay_evidence(void)
+{
+	struct evidence evidence;
+
+	if (common.sysroot || common.pid || common.nccl_version || common.accelerators.len)
+		die(EXIT_USAGE, "--sysroot, --pid, --gpu and --nccl-version choose what is read, "
+				"so "
+				"they go with gdrctl snapshot and not with its replay");
+	evidence = snapshot_evidence(snapshot_open(common.from));
+	add_ignored(&evidence.silences);
+	return evidence;
+}
+
+static struct evidence collect_evidence(void)
 {
 	static bool probed;
 	static strings wedged;
@@ -174,6 +196,9 @@ struct evidence gather_evidence(void)
 	options.with_storage = common.with_storage;
 	options.without_symbols = common.host_memory_only;
 	options.module_files = common.module_files;
+	options.all_kernels = common.all_kernels;
+	options.kernel = common.kernel;
+	options.former_accelerators = common.former_accelerators;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	fs_close(&job);
@@ -184,6 +209,11 @@ struct evidence gather_evidence(void)
 	return (struct evidence){ .node = node,
 				  .routes = routes_find(node),
 				  .silences = silences_from_options() };
+}
+
+struct evidence gather_evidence(void)
+{
+	return common.from ? replay_evidence() : collect_evidence();
 }
 
 rdma_ports find_ports(const struct node *node, const char *name)
@@ -236,6 +266,7 @@ void require_module(const struct evidence *evidence)
 	all = diagnose_loading(&unsilenced);
 	list_each(f, &all->findings) {
 		f->summary = "this command needs gdr.ko";
+		f->severity = SEV_UNKNOWN;
 		if (text_starts(f->id, "module."))
 			list_add(&reason.findings, f);
 	}

@@ -12,21 +12,24 @@ struct common {
 	bool host_memory_only; /* set by a command that will register no GPU memory */
 	bool module_files; /* set by a command that looks into every module in use */
 	bool with_storage; /* set by a command that needs node->storage */
-	const char *sysroot;
+	bool all_kernels; /* likewise, for each installed kernel */
+	const char *kernel; /* or for this one; "" for the one that boots next */
+	pci_path former_accelerators;
+	const char *sysroot, *from;
 	const char *nccl_version;
 	int64_t pid;
 	strings accelerators, ignored;
 };
 
 extern struct common common;
-/* --json and --gpu; --pid and --nccl-version; --sysroot; -v; --strict and --ignore. */
+/* --json and --gpu; --pid and --nccl-version; --sysroot and --from; -v; --strict and --ignore. */
 extern const struct option_spec report_options[], job_options[], passive_options[],
 	verbose_option[], strict_option[];
 
 extern const struct command status_command, topo_command, test_command, bw_command, lat_command,
 	ping_command, rxe_command, nccl_command, explain_command, peermem_status_command,
 	peermem_why_command, peermem_trace_command, peermem_test_command, dmabuf_command,
-	events_command;
+	events_command, snapshot_command, diff_command, preflight_command;
 
 /* The live system, or the --sysroot. */
 struct fs open_sysroot(void);

@@ -16,8 +16,21 @@ static const struct command *const commands[] = {
 	&gds_bench_command,    &peermem_status_command,
 	&peermem_why_command,  &peermem_trace_command,
 	&peermem_test_command, &dmabuf_command,
-	&events_command,
+	&events_command,       &snapshot_command,
+	&diff_command,	       &preflight_command,
 };
+
+/* Those whose first word is @group. */
+static _Noreturn void show_group(const char *group)
+{
+	printf("Usage: gdrctl %s COMMAND [OPTION...]\n\nCommands:\n", group);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (text_starts(commands[i]->name, group))
+			printf("  %-9s%s\n", strchr(commands[i]->name, ' ') + 1,
+			       commands[i]->summary);
+	printf("\nEach has --help. The manual is gdrctl-%s(1).\n", group);
+	exit(EXIT_FINE);
+}
 
 static int show_commands(void)
 {
@@ -55,7 +68,7 @@ static const struct command *take_command(int *argc, char ***argv)
 	if (!siblings.len)
 		die(EXIT_USAGE, "there is no command '%s'; gdrctl --help lists them", first);
 	if (text_is(second, "--help") || text_is(second, "-h"))
-		exit(show_commands());
+		show_group(first);
 	die(EXIT_USAGE, "%s takes one of these next: %s%s", first, strings_join(&siblings, ", "),
 	    *second ? fmt("; not '%s'", second) : "");
 }
@@ -64,7 +77,8 @@ static int dispatch(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : "status";
 	const struct command *command = &status_command;
-	bool takes_value = argc > 2 && text_is(argv[argc - 2], "--sysroot");
+	bool takes_value = argc > 2 && (text_is(argv[argc - 2], "--sysroot") ||
+					text_is(argv[argc - 2], "--from"));
 	strings operands;
 
 	if (text_is(first, "help") && argc > 2) {

@@ -23,7 +23,10 @@ static bool force, exhaust, junit, invalidating;
 static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE", "register with this device instead of the GPU's nearest",
 	  .text = &device },
-	{ "case", 0, "NAME", "run only this case; may be repeated", .list = &chosen },
+	{ "case", 0, "NAME",
+	  "run only aligned, unaligned, tiny, overlapping, vmm, repeated, threaded, freed, fork, "
+	  "killed, latency or largest; may be repeated",
+	  .list = &chosen },
 	{ "exhaust-bar1", .help = "also find the largest size that registers; disturbs other jobs",
 	  .flag = &exhaust },
 	{ "invalidating",

@@ -86,17 +86,12 @@ static bool take_call(struct session *session, int timeout_ms)
 
 static void announce(const struct tracer *tracer)
 {
-	strings modules = { 0 };
-
-	for (size_t i = 0; i < tracer->nr_traced; i++)
-		list_add(&modules, tracer->clients[i].module);
 	list_each(client, &tracer->node->peermem.details)
 		if (!tracer_client(tracer, client->module))
 			complain("%s is not traced: reload it now, or name its functions with "
 				 "--callback",
 				 client->module ? client->module : client->name);
-	complain("tracing %s",
-		 modules.len ? strings_join(&modules, ", ") : "whichever client registers next");
+	complain("tracing %s", tracing_subjects(tracer, "whichever client registers next"));
 }
 
 /* Returns the command's wait status; 0 without one. */

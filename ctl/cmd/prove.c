@@ -20,6 +20,7 @@
 #define HARMLESS_BYTES (4 * MIB)
 #define MEASURE_MS 1500
 #define MEASURE_MARGIN_MS 200
+#define LATENCY_ITERATIONS 1000
 #define DEFAULT_BYTES (4 * MIB)
 #define SMALLEST_DEFAULT_BYTES (64 * KIB)
 /* Queues are locked memory too. */
@@ -37,7 +38,7 @@ struct job_state {
 	int pid;
 	int64_t began_ns, ended_ns;
 	bool measured, slow;
-	double gbps;
+	double gbps, latency_us;
 	struct ceiling ceiling;
 	char unjudged[128];
 };
@@ -68,19 +69,54 @@ static const char *why_left_alone(const struct test_path *path, const struct pro
 	return NULL;
 }
 
-static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
-			 struct job_state *state)
+/* A failure here is the write's, whose path this is. */
+static const struct run *run_loopback(const struct job_list *jobs, const struct proof_spec *path,
+				      struct run_spec spec, struct job_state *state)
 {
 	const struct rdma_port *port = path->port;
 	struct rail_wishes wishes = {
 		jobs->evidence, { &port, 1 }, .gid_index = -1, .memory = path->buffer
 	};
 	const struct session_hooks hooks = { choose_rails, ends_agree, .data = &wishes };
-	int64_t bytes = MIN(jobs->options->bytes, MIB);
 	struct run *run = pool_new(struct run);
-	const struct judgement *judgement;
 
-	run->spec = (struct run_spec){
+	run->spec = spec;
+	run->spec.rx_depth = run->spec.post_list = run->spec.cq_moderation = 1;
+	run->spec.ack_timeout = 16;
+	run->spec.stream = pattern_new_stream();
+	session_loopback(run, &hooks, path->timeout_ns);
+	if (!run->failed)
+		return run;
+	state->proof.ops[OP_WRITE].passed = false;
+	state->proof.ops[OP_WRITE].fault = run->fault;
+	return NULL;
+}
+
+/* Of reads, which need no CPU to look at GPU memory. */
+static void measure_latency(const struct job_list *jobs, const struct proof_spec *path,
+			    struct job_state *state)
+{
+	const struct run_spec spec = {
+		.latency = true,
+		.op = OP_READ,
+		.first_bytes = 8,
+		.last_bytes = 8,
+		.iterations = path->port->dev->software ? LATENCY_ITERATIONS / 10 :
+							  LATENCY_ITERATIONS,
+		.nr_qps = 1,
+		.tx_depth = 1,
+	};
+	const struct run *run = run_loopback(jobs, path, spec, state);
+
+	if (run && run->samples.len)
+		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;
+}
+
+static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
+			 struct job_state *state)
+{
+	int64_t bytes = MIN(jobs->options->bytes, MIB);
+	const struct run_spec spec = {
 		.op = OP_WRITE,
 		.first_bytes = bytes,
 		.last_bytes = bytes,
@@ -88,19 +124,13 @@ static void measure_path(const struct job_list *jobs, const struct proof_spec *p
 		.duration_ms = MEASURE_MS,
 		.margin_ms = MEASURE_MARGIN_MS,
 		.nr_qps = 2,
-		.tx_depth = port->dev->software ? 2 : 64,
-		.rx_depth = 1,
-		.post_list = 1,
-		.cq_moderation = 1,
-		.ack_timeout = 16,
-		.stream = pattern_new_stream(),
+		.tx_depth = path->port->dev->software ? 2 : 64,
 	};
-	session_loopback(run, &hooks, path->timeout_ns);
-	if (run->failed) {
-		state->proof.ops[OP_WRITE].passed = false;
-		state->proof.ops[OP_WRITE].fault = run->fault;
+	const struct run *run = run_loopback(jobs, path, spec, state);
+	const struct judgement *judgement;
+
+	if (!run)
 		return;
-	}
 	judgement = judge_run(run, (int)jobs->options->threshold).at[0];
 	state->gbps = judgement->gbps;
 	state->ceiling = judgement->ceiling;
@@ -141,6 +171,8 @@ static void run_path(size_t job, void *shared, void *data)
 	state->ended_ns = clock_ns();
 	if (jobs->options->bandwidth && state->proof.ops[OP_WRITE].passed)
 		measure_path(jobs, &spec, state);
+	if (jobs->options->latency && state->measured)
+		measure_latency(jobs, &spec, state);
 }
 
 static void lose_path(void *shared, int err, const char *text)
@@ -256,8 +288,11 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 		for (enum op op = 0; op < NR_OPS; op++)
 			list_add(&all, to_result(&list, paths->at[i], &states[i].proof, op,
 						 traced ? traced[i] : NULL));
-		if (states[i].measured)
-			list_add(&evidence->judgements, to_judgement(paths->at[i], &states[i]));
+		if (!states[i].measured)
+			continue;
+		list_add(&evidence->judgements, to_judgement(paths->at[i], &states[i]));
+		all.at[i * NR_OPS + OP_WRITE]->bandwidth_gbps = states[i].gbps;
+		all.at[i * NR_OPS + OP_WRITE]->latency_us = states[i].latency_us;
 	}
 	results_excuse(&all);
 	return all;
@@ -280,4 +315,24 @@ int prove_exit_status(const results *list, const struct diagnosis *diagnosis)
 	int status = results_count(list, OUTCOME_FAIL) ? EXIT_FAILED : exit_status(diagnosis);
 
 	return status || results_count(list, OUTCOME_PASS) ? status : EXIT_UNDECIDED;
+}
+
+/* The judgements against ceilings are not kept: these figures are held against earlier ones. */
+results prove_and_measure(struct evidence *evidence, bool force)
+{
+	const struct prove_options options = { prove_default_bytes(evidence->node), PROVE_TIMEOUT_S,
+					       force, .bandwidth = true, .latency = true };
+	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
+	struct evidence scratch = *evidence;
+
+	return prove_paths(&scratch, &paths, &options);
+}
+
+void check_test_options(bool with_tests, bool force)
+{
+	if (with_tests && (common.sysroot || common.from))
+		die(EXIT_USAGE, "--test moves data on this node, so it does not go with %s",
+		    common.sysroot ? "--sysroot" : "a snapshot in its place");
+	if (force && !with_tests)
+		die(EXIT_USAGE, "--force only goes with --test");
 }

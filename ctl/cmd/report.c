@@ -2,15 +2,16 @@
 #include "cmd/report.h"
 
 #include <errno.h>
-#include <time.h>
 
 #include "analysis/distance.h"
 #include "cmd/gdrcopy.h"
+#include "cmd/replay.h"
 #include "collect/identity.h"
 #include "collect/pci_names.h"
 #include "render/json.h"
 #include "render/report.h"
 #include "sys/process.h"
+#include "util/units.h"
 
 #define DEFAULT_FILE "report_gpu_direct_rdma.md"
 
@@ -31,29 +32,28 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static const char *date_now(void)
-{
-	const time_t now = time(NULL);
-	char text[32] = "";
-	struct tm parts;
-
-	if (gmtime_r(&now, &parts))
-		strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts);
-	return fmt("%s", text);
-}
-
 /* What only a report needs, and status should not wait for. */
 static void collect_extras(struct node_report *report)
 {
-	struct fs fs = FS_LIVE;
-	int ret = common.sysroot ? fs_open_root(&fs, common.sysroot) : 0;
+	struct fs fs = open_sysroot();
 
-	if (ret)
-		die(EXIT_USAGE, "cannot open the sysroot %s: %s", common.sysroot, strerror(-ret));
+	report->date = date_text();
 	report->names = collect_pci_names(&fs, report->node);
 	if (redacted)
 		report->redactor = collect_identity(&fs, report->node);
 	fs_close(&fs);
+}
+
+static void replay_extras(struct node_report *report, struct evidence *evidence)
+{
+	const struct snapshot *snapshot = evidence->snapshot;
+
+	report->date = snapshot->taken;
+	report->names = snapshot->names;
+	report->tested = snapshot->tested;
+	report->results = evidence->results = snapshot_results(snapshot, &evidence->routes);
+	if (redacted)
+		report->redactor = collect_identity(NULL, report->node);
 }
 
 static void run_tests(struct evidence *evidence, struct node_report *report)
@@ -114,26 +114,26 @@ static void deliver(const struct node_report *report)
 
 static int run(const strings *operands)
 {
-	struct node_report report = { .date = date_now() };
+	struct node_report report = { 0 };
 	struct evidence evidence;
 
-	if (with_tests && common.sysroot)
-		die(EXIT_USAGE, "--test moves data on this node, so it does not go with --sysroot");
-	if (settings.force && !with_tests)
-		die(EXIT_USAGE, "--force only goes with --test");
+	check_test_options(with_tests, settings.force);
 	if (output && !*output)
 		die(EXIT_USAGE, "-o takes a file name, or - for standard output");
 	evidence = gather_evidence();
 	report.node = evidence.node;
 	report.routes = evidence.routes;
 	report.topology = topology_build(evidence.node);
-	collect_extras(&report);
+	if (evidence.snapshot)
+		replay_extras(&report, &evidence);
+	else
+		collect_extras(&report);
 	if (with_tests)
 		run_tests(&evidence, &report);
 	report.diagnosis = diagnose(&evidence);
 	deliver(&report);
-	return with_tests ? prove_exit_status(&report.results, report.diagnosis) :
-			    exit_status(report.diagnosis);
+	return report.tested ? prove_exit_status(&report.results, report.diagnosis) :
+			       exit_status(report.diagnosis);
 }
 
 const struct command report_command = {

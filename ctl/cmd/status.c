@@ -20,6 +20,8 @@ static int run(const strings *operands)
 	struct evidence evidence = gather_evidence();
 	struct diagnosis *diagnosis;
 
+	if (watch_s && common.from)
+		die(EXIT_USAGE, "--watch reads counters as they change, which a snapshot has not");
 	if (watch_s) {
 		struct fs fs = open_sysroot();
 

@@ -64,8 +64,10 @@ static int run(const strings *operands)
 	if (trace)
 		settings.tracer = start_tracer(&evidence);
 	evidence.results = prove_paths(&evidence, &paths, &settings);
-	if (trace)
+	if (trace) {
+		complain("traced %s", tracing_subjects(settings.tracer, "no client"));
 		tracer_close(settings.tracer);
+	}
 	gdrcopy = check_gdrcopy(&evidence.routes, &only, &settings);
 	diagnosis = diagnose(&evidence);
 

@@ -12,6 +12,8 @@ extern const struct option_spec callback_option[];
 
 /* Gives NULL, or why nothing can be traced. Exits on a bad --callback. */
 const char *tracing_start(struct tracer *tracer, const struct node *node);
+/* The modules whose callbacks are probed. */
+const char *tracing_subjects(const struct tracer *tracer, const char *if_none);
 /* Why the registration that @last was, or that no client saw if it is NULL, was refused. */
 const char *tracing_explain(const struct tracer *tracer, const struct registration *last,
 			    bool complete);

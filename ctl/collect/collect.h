@@ -14,6 +14,9 @@ struct collect_options {
 	bool without_symbols; /* /proc/kallsyms is slow, and only matters for GPU memory */
 	bool module_files; /* read the file of every module in use, which takes seconds */
 	bool with_storage;
+	bool all_kernels; /* read the modules of every installed kernel */
+	const char *kernel; /* or of this one; "" for the one that boots next */
+	pci_path former_accelerators; /* GPUs too, if they are still there */
 	strings wedged; /* RDMA devices whose ports must not be asked about */
 };
 

@@ -38,6 +38,10 @@ static void read_nvidia(const struct fs *fs, struct gpu *gpu)
 				     "information");
 
 	gpu->model = parse_field(info, "Model", ':');
+	gpu->uuid = parse_field(info, "GPU UUID", ':');
+	/* The driver shows question marks until the GPU is first opened. */
+	if (text_has(gpu->uuid.text, "?"))
+		gpu->uuid = (struct fact){ 0 };
 	gpu->minor = parse_number(parse_field(info, "Device Minor", ':'));
 	if (known(gpu->minor) && !known(device_access(fs, "/dev/nvidiactl")))
 		gpu->node_access = device_access(fs, "/dev/nvidiactl");

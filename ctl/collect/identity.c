@@ -56,14 +56,15 @@ struct redactor *collect_identity(const struct fs *fs, const struct node *node)
 	struct redactor *redactor = pool_new(struct redactor);
 
 	add_host(redactor, node->system.hostname.text);
-	add_host(redactor, read_text(fs, "/etc", "hostname").text);
+	if (fs) {
+		add_host(redactor, read_text(fs, "/etc", "hostname").text);
+		fs_each_line(fs, "/etc/passwd", take_account, redactor);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(host_variables); i++)
 		add_host(redactor, process_getenv(&node->process, host_variables[i]));
 
 	add_home(redactor, process_getenv(&node->process, "HOME"));
-	fs_each_line(fs, "/etc/passwd", take_account, redactor);
-
-	for (size_t i = 0; i < ARRAY_SIZE(serials); i++) {
+	for (size_t i = 0; fs && i < ARRAY_SIZE(serials); i++) {
 		const char *serial = read_text(fs, "/sys/class/dmi/id", serials[i]).text;
 
 		/* Firmware without one says "0" or "N/A". */

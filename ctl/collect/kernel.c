@@ -12,6 +12,8 @@ static void add_module(const struct fs *fs, struct node *node, const char *name)
 	module->name = name;
 	if (text_starts(name, "nv") || text_is(name, "amdgpu") || text_is(name, "mlx5_core"))
 		module->version = read_text(fs, fmt("/sys/module/%s", name), "version");
+	if (module_is_followed(name))
+		module->srcversion = read_text(fs, fmt("/sys/module/%s", name), "srcversion").text;
 	list_add(&node->kernel.modules, module);
 }
 

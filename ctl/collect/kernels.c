@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The installed kernels: the running one always, and the others when they are asked for. */
+#include "collect/boot.h"
 #include "collect/module_files.h"
 
 /* In the order in which they must be built. */
@@ -25,7 +26,7 @@ static void take_option(char *line, void *data)
 		"INFINIBAND_USER_ACCESS",
 		"INFINIBAND_ON_DEMAND_PAGING",
 		"DMA_SHARED_BUFFER",
-		"DMABUF_MOVE_NOTIFY",
+
 		"PCI_P2PDMA",
 		"ZONE_DEVICE",
 		"HSA_AMD_P2P",
@@ -48,9 +49,7 @@ static void read_surroundings(const struct fs *fs, const struct node *node,
 	const char *configs[] = { fmt("/boot/config-%s", release), fmt("%s/config", dir),
 				  fmt("%s/build/.config", dir) };
 
-	kernel->has_image = fs_exists(fs, fmt("/boot/vmlinuz-%s", release)) ||
-			    fs_exists(fs, fmt("/boot/Image-%s", release)) ||
-			    fs_exists(fs, fmt("%s/vmlinuz", dir));
+	kernel->has_image = kernel_has_image(fs, release);
 	kernel->has_headers = fs_exists(fs, fmt("%s/build/Makefile", dir));
 	kernel->has_ofed_tree =
 		fs_exists(fs, fmt("/usr/src/ofa_kernel/%s", release)) ||
@@ -73,7 +72,9 @@ static strings modules_to_read(const struct fs *fs, const struct node *node, boo
 		bool explained = text_is(followed[i], "nvidia_peermem") ||
 				 text_is(followed[i], "gdr");
 
-		if (loaded ? all : explained)
+		bool linked = text_is(followed[i], "nvidia") || text_is(followed[i], "ib_core");
+
+		if (all ? loaded || explained || linked : explained && !loaded)
 			list_add(&names, followed[i]);
 	}
 	if (all && known(node->peermem.exporter)) {
@@ -85,14 +86,58 @@ static strings modules_to_read(const struct fs *fs, const struct node *node, boo
 	return names;
 }
 
+static void collect_others(const struct fs *fs, struct node *node, const strings *names,
+			   const struct collect_options *options)
+{
+	strings releases = collect_releases(fs);
+	const char *wanted = options->kernel;
+
+	node->next_boot = collect_next_boot(fs, &releases);
+	if (wanted && *wanted && *wanted != '.' && !strchr(wanted, '/') &&
+	    fs_exists(fs, fmt("/lib/modules/%s", wanted)))
+		strings_add_once(&releases, wanted);
+	list_each(release, &releases) {
+		struct installed_kernel *kernel = pool_new(struct installed_kernel);
+
+		kernel->release = release;
+		list_add(&node->kernels, kernel);
+	}
+	if (wanted && !*wanted)
+		wanted = node_default_kernel(node);
+	list_each(kernel, &node->kernels) {
+		if (text_is(kernel->release, node->installed.release)) {
+			*kernel = node->installed;
+		} else if (options->all_kernels || text_is(kernel->release, wanted)) {
+			read_surroundings(fs, node, kernel);
+			collect_module_files(fs, kernel, names, true);
+		}
+	}
+}
+
+/* Only the driver's own file tells a reboot that is due from a build that went wrong. */
+static bool needs_closer_look(const struct node *node)
+{
+	const struct module_file *peermem = kernel_module(&node->installed, "nvidia_peermem");
+	const struct kmodule *driver = node_module(node, "nvidia");
+
+	return peermem && peermem->imports_peer_api &&
+	       (!driver || !text_is(peermem->version, driver->version.text));
+}
+
 void collect_kernels(const struct fs *fs, struct node *node, const struct collect_options *options)
 {
 	strings names = modules_to_read(fs, node, options->module_files);
 
 	node->installed.release = node->system.release.text;
-	if (!node->installed.release)
-		return;
-	read_surroundings(fs, node, &node->installed);
-	if (names.len && !options->without_symbols)
+	if (node->installed.release && names.len && !options->without_symbols) {
+		read_surroundings(fs, node, &node->installed);
 		collect_module_files(fs, &node->installed, &names, options->module_files);
+	}
+	if (!options->module_files && needs_closer_look(node)) {
+		node->installed.modules.len = 0;
+		list_add(&names, "nvidia");
+		collect_module_files(fs, &node->installed, &names, true);
+	}
+	if (options->all_kernels || options->kernel)
+		collect_others(fs, node, &names, options);
 }

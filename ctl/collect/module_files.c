@@ -11,6 +11,7 @@
 /* A line of modules.dep. */
 struct entry {
 	const char *name, *path;
+	const char *needs; /* their files, with blanks between */
 	int64_t nr_needed;
 	bool tried;
 	int ret;
@@ -37,6 +38,7 @@ static void take_entry(char *line, void *data)
 	entry = pool_new(struct entry);
 	entry->name = module_name_of(line);
 	entry->path = *line == '/' ? fmt("%s", line) : fmt("%s/%s", tree->dir, line);
+	entry->needs = fmt("%s", needs);
 	for (; (needs = strstr(needs, ".ko")); needs++)
 		entry->nr_needed++;
 	list_add(&tree->entries, entry);
@@ -177,6 +179,8 @@ static void resolve(const struct tree *tree, struct module_file *file, const kmo
 			 (kernel_listed || only_modules_export(tree, import->name)))
 			source.crc = FACT_IS_ABSENT;
 		file->nr_unchecked += unread(source.crc);
+		if (unread(source.crc) && source.exporter && import->crc)
+			strings_add_once(&file->unread, source.exporter);
 		if (unread(source.crc) || (known(source.crc) && (!source.crc.num || !import->crc ||
 								 source.crc.num == import->crc)))
 			continue;
@@ -202,6 +206,7 @@ static void describe(const struct tree *tree, struct entry *entry, struct module
 	file->vermagic = kmod_info(contents, "vermagic");
 	file->rdma_stack = kmod_info(contents, "rdma_stack");
 	file->signer = kmod_info(contents, "signer");
+	file->key_id = kmod_info(contents, "sig_key");
 	layout = kmod_symbol_find(&contents->imports, "module_layout");
 	file->layout_crc = layout ? layout->crc : 0;
 	list_each(line, &contents->info)
@@ -251,6 +256,7 @@ void collect_module_files(const struct fs *fs, struct installed_kernel *kernel,
 	list_each(name, names) {
 		struct module_file *file = pool_new(struct module_file);
 		struct entry *entry = find_entry(&tree, name);
+		strings needs;
 
 		file->name = name;
 		file->path = entry_path(entry);
@@ -258,6 +264,9 @@ void collect_module_files(const struct fs *fs, struct installed_kernel *kernel,
 		list_add(&kernel->modules, file);
 		if (!entry)
 			continue;
+		needs = text_split(entry->needs, " ");
+		list_each(needed, &needs)
+			list_add(&file->needs, module_name_of(needed));
 		describe(&tree, entry, file);
 		if (!known(file->contents))
 			continue;

@@ -61,6 +61,13 @@ void collect_roles(const struct fs *fs, struct node *node, const struct collect_
 		if (dev)
 			dev->role = ROLE_GPU;
 	}
+	list_each(former, &options->former_accelerators) {
+		struct pci_dev *dev = pci_find(&node->pci, former->addr);
+
+		if (dev && dev->vendor.num == former->vendor.num &&
+		    dev->class.num == former->class.num)
+			dev->role = ROLE_GPU;
+	}
 	name_nics(node, false);
 	name_nics(node, true);
 	list_each(dev, &node->pci) {

@@ -22,11 +22,14 @@ struct module_file {
 	struct fact contents; /* known when the file was read; so is the rest, each may be NULL */
 	const char *version, *srcversion, *vermagic, *rdma_stack;
 	const char *signer; /* empty where it is signed and libkmod cannot say by whom */
+	const char *key_id;
 	int64_t layout_crc; /* of struct module; 0 without symbol versions */
 	strings parameters; /* "name:type" */
+	strings needs; /* the modules that modprobe loads first */
 	bool imports_peer_api, exports_peer_api, exports_storage_hooks;
 	LIST(struct unmet_symbol) unmet;
-	int64_t nr_unchecked; /* imports whose exporter could not be read */
+	int64_t nr_unchecked; /* imports that could not be compared with their export */
+	strings unread; /* the modules that export some of those */
 };
 
 struct installed_kernel {
@@ -42,10 +45,12 @@ struct installed_kernel {
 
 /* A line of modprobe.d, or its equal on the kernel's command line. */
 struct modprobe_line {
-	const char *verb; /* blacklist, install, options, or the kernel's own module_blacklist */
+	const char *
+		verb; /* alias, blacklist, install, options, or the kernel's own module_blacklist */
 	const char *module, *value;
 	const char *file;
 	int64_t line; /* 0 for the command line */
+	const char *spelling; /* of the module, as it was written */
 };
 
 typedef LIST(struct modprobe_line) modprobe_lines;

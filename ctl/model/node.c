@@ -26,6 +26,13 @@ const struct kmodule *node_module(const struct node *node, const char *name)
 	return NULL;
 }
 
+const char *node_default_kernel(const struct node *node)
+{
+	if (known(node->next_boot) || !node->kernels.len)
+		return node->next_boot.text;
+	return node->kernels.at[node->kernels.len - 1]->release;
+}
+
 const char *process_getenv(const struct process *process, const char *name)
 {
 	list_each(entry, &process->environ)

@@ -59,6 +59,7 @@ struct process {
 struct kmodule {
 	const char *name;
 	struct fact version;
+	const char *srcversion; /* may be NULL */
 };
 
 struct kernel {
@@ -112,7 +113,7 @@ enum gpu_vendor { GPU_NVIDIA, GPU_AMD, GPU_OTHER };
 struct gpu {
 	struct pci_dev *pci;
 	enum gpu_vendor vendor;
-	struct fact model, minor, bar1_bytes;
+	struct fact model, uuid, minor, bar1_bytes;
 	struct fact node_access; /* whether this process may open it */
 };
 
@@ -125,6 +126,9 @@ struct node {
 	strings interfaces; /* every network interface's name */
 	struct kernel kernel;
 	struct installed_kernel installed; /* the files of the running kernel */
+	LIST(struct installed_kernel)
+	kernels; /* all that can be booted, oldest first, if asked for */
+	struct fact next_boot; /* the release that the boot loader is set to */
 	struct module_policy policy;
 	struct peermem peermem;
 	struct gdr_module module;
@@ -144,6 +148,8 @@ struct node {
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
 /* NULL if it is not loaded. */
 const struct kmodule *node_module(const struct node *node, const char *name);
+/* The release that boots next, or else the newest; NULL if none is installed. */
+const char *node_default_kernel(const struct node *node);
 /* NULL if it is not set. */
 const char *process_getenv(const struct process *process, const char *name);
 /* What the process may really lock: CAP_IPC_LOCK lifts the limit. */

@@ -55,6 +55,7 @@ struct result {
 	const char *traced; /* what a trace showed of a refused registration; may be NULL */
 	int64_t verified_bytes;
 	double gbps;
+	double bandwidth_gbps, latency_us; /* of a write's path, where that was measured; else 0 */
 };
 
 typedef LIST(struct result) results;

@@ -34,7 +34,7 @@ struct call {
 	int result, pid;
 	uint32_t thread;
 	bool has_nic, revocable;
-	bool ends_region; /* its client has no later callback for it */
+	bool has_release; /* its client has that callback, which is optional */
 	struct pci_addr nic;
 	char comm[16], module[64];
 };
@@ -52,6 +52,7 @@ enum refusal {
 struct registration {
 	int64_t number;
 	struct call acquire;
+	int64_t closed_ns;
 	uint64_t ticket;
 	bool has_nic;
 	struct pci_addr nic;

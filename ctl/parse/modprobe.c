@@ -6,6 +6,7 @@ static void add_line(modprobe_lines *lines, struct modprobe_line line)
 	struct modprobe_line *added = pool_new(struct modprobe_line);
 
 	*added = line;
+	added->spelling = line.module;
 	added->module = module_name_of(line.module);
 	list_add(lines, added);
 }
@@ -16,8 +17,8 @@ static void take_line(char *text, const char *file, int64_t number, modprobe_lin
 	char *rest, *verb = strtok_r(text, " \t", &rest);
 	const char *module = verb ? strtok_r(NULL, " \t", &rest) : NULL;
 
-	if (module &&
-	    (text_is(verb, "blacklist") || text_is(verb, "install") || text_is(verb, "options")))
+	if (module && (text_is(verb, "alias") || text_is(verb, "blacklist") ||
+		       text_is(verb, "install") || text_is(verb, "options")))
 		add_line(lines,
 			 (struct modprobe_line){ verb, module, text_trim(rest), file, number });
 }

@@ -85,7 +85,8 @@ static void print_clients(const struct peermem *peermem)
 	}
 	table_print(table);
 	if (peermem->details.len && !known(peermem->details.at[0]->failures))
-		list_add(&notes, "What is unknown is counted while gdrctl peermem trace runs.");
+		list_add(&notes, "For the unknown counts, ask again while gdrctl peermem trace "
+				 "runs.");
 	list_each(note, &notes)
 		print_folded(stdout, "", 0, note);
 	if (notes.len)
@@ -117,4 +118,6 @@ void print_peermem(const struct node *node, const struct diagnosis *diagnosis, b
 	if (with_clients)
 		print_clients(&node->peermem);
 	print_findings(stdout, diagnosis, !with_clients || !node->peermem.details.len);
+	if (!with_clients && node_module(node, "nvidia_peermem"))
+		puts("nvidia-peermem is loaded, and so has registered. There is nothing to fix.");
 }

@@ -33,11 +33,13 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 		name = fmt("nvidia/%s",
 			   known(node->nvidia.version) ? node->nvidia.version.text : "VERSION");
 	else
-		name = fmt("%s/VERSION", module);
+		name = NULL;
 	if (!package)
 		f->caveat = fmt("DKMS has no package for %s here. If it came ready-built, install "
 				"the build for %s instead.",
 				module, release);
+	if (!name)
+		return;
 	fix_headers(f, node, kernel);
 	finding_command(f, "dkms build --force %s -k %s", text_shell(name), release);
 	finding_command(f, "dkms install --force %s -k %s", text_shell(name), release);

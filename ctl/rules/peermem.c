@@ -44,6 +44,9 @@ static void check_cause(struct inquiry *q)
 	severity = weigh(q, &forecast, &fixable);
 	f = report(q, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
 		   "nvidia_peermem");
+	if (forecast.cause == LOAD_POSSIBLE && forecast.unsure)
+		f->summary = "nvidia-peermem is not loaded, and not all that could stop it was "
+			     "examined";
 	if (fixable)
 		fix_load(f, q->node, &forecast);
 	else

@@ -28,16 +28,20 @@ struct rule {
 	void (*check)(struct inquiry *q);
 	const char *method; /* how it is established */
 	const char *ignorable; /* when it can be ignored */
+	const char *advice; /* for a check that several rules share */
 };
 
 /* Each area's table ends with an empty entry. */
 extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_rules[], pcie_rules[],
 	port_rules[], registration_rules[], run_rules[], data_direct_rules[], history_rules[],
 	link_rules[], nccl_rules[], nccl_log_rules[], nccl_syntax_rules[], platform_rules[],
-	peermem_rules[], mapping_rules[], roce_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
+	peermem_rules[], regression_rules[], preflight_rules[], mapping_rules[], roce_rules[],
+	rxe_rules[], verbs_rules[], xfer_rules[];
 
 extern const struct rule gds_rules[], gds_setup_rules[];
 
+/* Runs one table that answers a command's own question. */
+struct diagnosis *diagnose_with(const struct rule *rules, const struct evidence *evidence);
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
 /* Reports that @what could not be read, and how to get at it. */

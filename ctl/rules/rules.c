@@ -14,7 +14,8 @@ static const struct rule *const areas[] = {
 };
 
 /* These answer one command's question, and are no part of the node's state. */
-static const struct rule *const other_areas[] = { gds_rules, gds_setup_rules, peermem_rules, NULL };
+static const struct rule *const other_areas[] = { gds_rules,	    gds_setup_rules, peermem_rules,
+						  regression_rules, preflight_rules, NULL };
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -185,6 +186,13 @@ struct diagnosis *diagnose_transfers(const struct evidence *evidence)
 
 struct diagnosis *diagnose_loading(const struct evidence *evidence)
 {
-	return run_areas((const struct rule *const[]){ peermem_rules, module_rules, NULL },
+	return run_areas((const struct rule *const[]){ peermem_rules,
+						       evidence->node->live ? module_rules : NULL,
+						       NULL },
 			 evidence);
+}
+
+struct diagnosis *diagnose_with(const struct rule *rules, const struct evidence *evidence)
+{
+	return run_areas((const struct rule *const[]){ rules, NULL }, evidence);
 }

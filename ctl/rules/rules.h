@@ -21,6 +21,9 @@ struct evidence {
 	const struct run *run;
 	const struct rxe_attempt *rxe;
 	mappings mappings;
+	const struct snapshot *snapshot; /* that @node was replayed from */
+	const struct comparison *comparison;
+	const struct preflight *preflight;
 	const struct gds_plan *gds;
 };
 

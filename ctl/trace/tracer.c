@@ -117,7 +117,8 @@ static const char *why_refused(int ret)
 	case -ENOTTY:
 		return "the loaded gdr.ko is too old to trace; reload it";
 	case -EOPNOTSUPP:
-		return "this kernel has no kprobes (CONFIG_KRETPROBES)";
+		return "this kernel has no kprobes (CONFIG_KRETPROBES), or cannot tell a "
+		       "function's arguments";
 	case -EACCES:
 	case -EPERM:
 		return "tracing needs CAP_SYS_ADMIN on the host, and a kernel that is not locked "
@@ -184,18 +185,9 @@ const struct traced_client *tracer_client(const struct tracer *tracer, const cha
 	return NULL;
 }
 
-/* release is optional. */
-static bool ends_region(const struct tracer *tracer, const struct call *call)
-{
-	const struct traced_client *client = tracer_client(tracer, call->module);
-
-	if (!client || client->kinds & 1 << CALL_RELEASE)
-		return call->kind == CALL_RELEASE;
-	return call->kind == CALL_PUT_PAGES || (call->kind == CALL_GET_PAGES && call->result);
-}
-
 bool tracer_next(struct tracer *tracer, struct call *call, int timeout_ms)
 {
+	const struct traced_client *client;
 	struct gdr_call raw;
 
 	do {
@@ -222,7 +214,8 @@ bool tracer_next(struct tracer *tracer, struct call *call, int timeout_ms)
 	memcpy(call->module, raw.module, sizeof(call->module));
 	if (call->kind == CALL_PROBES_CHANGED)
 		read_clients(tracer);
-	call->ends_region = ends_region(tracer, call);
+	client = tracer_client(tracer, call->module);
+	call->has_release = !client || client->kinds & 1U << CALL_RELEASE;
 	return true;
 }
 

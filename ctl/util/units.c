@@ -82,3 +82,14 @@ char *duration_text(int64_t ns)
 		return fmt("%.3g ms", (double)ns / NS_PER_MS);
 	return fmt("%.1f s", (double)ns / NS_PER_S);
 }
+
+char *date_text(void)
+{
+	const time_t now = time(NULL);
+	char text[32] = "";
+	struct tm parts;
+
+	if (gmtime_r(&now, &parts))
+		strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts);
+	return fmt("%s", text);
+}

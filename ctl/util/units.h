@@ -23,5 +23,7 @@ char *duration_text(int64_t ns);
 /* "EFAULT (Bad address)" */
 char *errno_text(int err);
 int64_t clock_ns(void);
+/* Now, as "2026-01-31T12:00:00Z". */
+char *date_text(void);
 
 #endif

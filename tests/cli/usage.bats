@@ -85,3 +85,14 @@ commands() {
 	cc -m64 -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
 	cc -m32 -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
 }
+
+@test "completion offers commands, second words, options and finding ids" {
+	complete_words() {
+		bash -c '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _gdrctl "$1" "${*: -1}"; echo "${COMPREPLY[*]}"' \
+			"$TOP/packaging/completion.bash" "$GDRCTL" "$@"
+	}
+	[ "$(complete_words p)" = 'ping peermem preflight' ]
+	[ "$(complete_words peermem t)" = 'trace test' ]
+	[ "$(complete_words peermem trace --c)" = --callback ]
+	[ "$(complete_words explain peermem.st)" = peermem.stub ]
+}

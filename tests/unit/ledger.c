@@ -4,12 +4,14 @@
 
 #include "unit.h"
 
+#define WITHOUT_RELEASE 9
+
 static const struct registration *take(struct ledger *ledger, enum call_kind kind, int64_t start_ns,
 				       uint64_t context, int result)
 {
 	return ledger_take(ledger,
 			   &(struct call){ kind, start_ns, 5, .context = context, .result = result,
-					   .bytes = 1, .ends_region = kind == CALL_RELEASE });
+					   .bytes = 1, .has_release = context != WITHOUT_RELEASE });
 }
 
 UNIT(ledger_reused_context)
@@ -41,5 +43,18 @@ UNIT(ledger_second_client_accepts)
 		take(ledger, CALL_ACQUIRE, 20 + 10 * i, 0, 0);
 	assert_int_equal(ledger->totals.refusals[REFUSAL_NO_CLIENT], 2);
 	assert_int_equal(ledger->totals.attempts, 3);
+	ledger_free(ledger);
+}
+
+UNIT(ledger_region_undone_inside_its_invalidation)
+{
+	struct ledger *ledger = pool_new(struct ledger);
+
+	for (enum call_kind kind = CALL_ACQUIRE; kind <= CALL_PUT_PAGES; kind++)
+		take(ledger, kind, 100 * kind, WITHOUT_RELEASE, kind == CALL_ACQUIRE);
+	assert_int_equal(ledger->nr_uninvalidated, 1);
+	assert_true(take(ledger, CALL_INVALIDATE, 390, 0, 0)->invalidated);
+	assert_int_equal(ledger->nr_uninvalidated, 0);
+	assert_null(ledger_imbalance(ledger));
 	ledger_free(ledger);
 }

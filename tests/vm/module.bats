@@ -90,7 +90,7 @@ p2pdma() {
 @test "the kernel's P2PDMA verdicts on an Intel host bridge" {
 	run guest 'rdma link add rxe1 type rxe netdev eth1; rdma link add rxe2 type rxe netdev eth2
 		gdrctl topo --gpu 03:00.0 --json'
-	if [ "$LAB_KERNEL" = 6.12 ]; then
+	if [ "$LAB_KERNEL" != newest ] && [ "$LAB_KERNEL" != debug ]; then
 		json '[.pairs[].p2pdma] | unique' '["not-built"]'
 		run guest 'gdrctl topo --gpu 03:00.0'
 		says 'not built'
@@ -130,7 +130,9 @@ p2pdma() {
 
 @test "a device without kernel verbs is seen, with its PCI parent and DMA device" {
 	run guest 'load stall_ib; cd /sys/kernel/debug/gdr; cat devices ports/*'
-	says 'stall0 driver stall_ib guid 0000000000000000 ports 1 dma-buf yes parent 0000:04:00.0 dma 0000:04:00.0'
+	local imports=yes
+	[ "$LAB_KERNEL" != 5.10 ] || imports=no
+	says 'stall0 driver stall_ib guid 0000000000000000 ports 1 dma-buf '$imports' parent 0000:04:00.0 dma 0000:04:00.0'
 	says 'port 1 active InfiniBand 400000 Mb/s mtu 2048 lid 7'
 }
 

@@ -14,8 +14,8 @@
 
 static uint gpu_bus = 3;
 module_param(gpu_bus, uint, 0644);
-static int map_error;
-module_param(map_error, int, 0644);
+static ushort map_error;
+module_param(map_error, ushort, 0644);
 /* Mapping waits for as long as "stall" is set. */
 static bool moved, stall, stalled;
 module_param(moved, bool, 0644);

@@ -14,9 +14,9 @@ static ulong bar1_bytes = 256 << 20, pinned_bytes;
 module_param(bar1_bytes, ulong, 0644);
 module_param(pinned_bytes, ulong, 0444);
 /* Positive errnos. */
-static int pin_error, map_error;
-module_param(pin_error, int, 0644);
-module_param(map_error, int, 0644);
+static ushort pin_error, map_error;
+module_param(pin_error, ushort, 0644);
+module_param(map_error, ushort, 0644);
 /* Pinning waits for as long as "stall" is set; "stalled" counts those that wait. */
 static bool stall;
 static uint stalled;

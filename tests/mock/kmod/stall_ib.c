@@ -8,6 +8,11 @@
 #include <linux/pci.h>
 #include <rdma/ib_verbs.h>
 
+#include "../../../kmod/compat/gdr_config.h"
+
+/* u8 in older kernels. */
+#define port_t typeof(((struct ib_event *)0)->element.port_num)
+
 static bool stall, stalled;
 module_param(stall, bool, 0644);
 module_param(stalled, bool, 0444);
@@ -27,7 +32,7 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 	return 0;
 }
 
-static int query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
+static int query_port(struct ib_device *ibdev, port_t port, struct ib_port_attr *attr)
 {
 	while (READ_ONCE(stall)) {
 		WRITE_ONCE(stalled, true);
@@ -43,18 +48,18 @@ static int query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *at
 	return 0;
 }
 
-static int get_port_immutable(struct ib_device *ibdev, u32 port,
+static int get_port_immutable(struct ib_device *ibdev, port_t port,
 			      struct ib_port_immutable *immutable)
 {
 	return 0;
 }
 
-static enum rdma_link_layer get_link_layer(struct ib_device *ibdev, u32 port)
+static enum rdma_link_layer get_link_layer(struct ib_device *ibdev, port_t port)
 {
 	return IB_LINK_LAYER_INFINIBAND;
 }
 
-static void never_called(void)
+static __maybe_unused void never_called(void)
 {
 	WARN_ON(1);
 }
@@ -66,7 +71,9 @@ static const struct ib_device_ops ops = {
 	.query_port = query_port,
 	.get_port_immutable = get_port_immutable,
 	.get_link_layer = get_link_layer,
+#ifdef GDR_HAVE_DMABUF_MR
 	.reg_user_mr_dmabuf = (void *)never_called,
+#endif
 };
 
 static int __init stall_init(void)

@@ -39,6 +39,7 @@ UNUSED(bool, rdma_dev_access_netns, const struct ib_device *device, const struct
 UNUSED(const struct ib_gid_attr *, rdma_get_gid_attr, struct ib_device *device, u32 port, int slot);
 UNUSED(void, rdma_put_gid_attr, const struct ib_gid_attr *attr);
 UNUSED(struct net_device *, rdma_read_gid_attr_ndev_rcu, const struct ib_gid_attr *attr);
+UNUSED(struct net_device *, ib_device_get_netdev, struct ib_device *device, u32 port);
 UNUSED(enum rdma_link_layer, rdma_port_get_link_layer, struct ib_device *device, u32 port);
 
 MODULE_DESCRIPTION("gdr test: OFED's RDMA core");

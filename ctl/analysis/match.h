@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which device of a node is which of the same node at another time. */
+#ifndef ANALYSIS_MATCH_H
+#define ANALYSIS_MATCH_H
+
+#include "model/node.h"
+
+struct match {
+	const void *before, *after;
+};
+
+/* Of GPUs, RDMA devices, ports, and PCI functions with the bridges above them. */
+typedef LIST(struct match) matches;
+
+/* @anonymous says that GUIDs and UUIDs were replaced in one of the two. */
+matches match_nodes(const struct node *before, const struct node *after, bool anonymous);
+/* NULL if it has no counterpart. */
+const void *match_after(const matches *list, const void *before);
+const void *match_before(const matches *list, const void *after);
+
+#endif

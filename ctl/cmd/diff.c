@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/diff.h"
+
+#include "cmd/prove.h"
+#include "cmd/replay.h"
+#include "rules/compare.h"
+
+static struct tolerances tolerances = { 10, 25 };
+static bool with_tests, force, junit;
+
+static const struct option_spec options[] = {
+	{ "test", .help = "run transfers on this node, to compare with those of snapshot --test",
+	  .flag = &with_tests },
+	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
+	  .flag = &force },
+	{ "tolerance", 0, "PERCENT", "how far bandwidth may fall (10)",
+	  .number = &tolerances.bandwidth_percent, .max = 100 },
+	{ "latency-tolerance", 0, "PERCENT", "how far latency may rise (25)",
+	  .number = &tolerances.latency_percent, .max = 10000 },
+	{ "junit", .help = "print JUnit XML", .flag = &junit },
+	{ "ignore", 0, "ID", "silence this finding; may be repeated", .list = &common.ignored },
+	{ 0 },
+};
+
+static const char *describe(const char *path, const struct snapshot *snapshot, bool compared)
+{
+	if (!snapshot)
+		return common.sysroot ? common.sysroot : "this node";
+	return fmt("%s, taken %s%s", path, snapshot->taken,
+		   snapshot->tested && !compared ? "; its transfers are not compared, since the "
+						   "other side ran none" :
+						   "");
+}
+
+static int run(const strings *operands)
+{
+	struct comparison *comparison;
+	struct evidence before, after;
+	bool compared;
+
+	if (!operands->len)
+		die(EXIT_USAGE, "diff needs a snapshot; gdrctl snapshot -o FILE takes one");
+	if (operands->len > 1 && common.from)
+		die(EXIT_USAGE, "name the second snapshot once: with --from, or after the first");
+	if (junit && common.json)
+		die(EXIT_USAGE, "--junit and --json do not go together");
+	if (operands->len > 1)
+		common.from = operands->at[1];
+	check_test_options(with_tests, force);
+	before = snapshot_evidence(snapshot_open(operands->at[0]));
+	/* What was called a GPU then is one now, if it is still there. */
+	list_each(gpu, &before.node->gpus)
+		if (gpu->vendor == GPU_OTHER)
+			list_add(&common.former_accelerators, gpu->pci);
+	common.with_storage = true;
+	after = gather_evidence();
+	compared = before.snapshot->tested &&
+		   (after.snapshot ? after.snapshot->tested : with_tests);
+	if (with_tests && !compared)
+		die(EXIT_USAGE, "%s has no transfers to compare with; snapshot --test takes them",
+		    operands->at[0]);
+	if (compared) {
+		before.results = snapshot_results(before.snapshot, &before.routes);
+		after.results = after.snapshot ? snapshot_results(after.snapshot, &after.routes) :
+						 prove_and_measure(&after, force);
+	}
+	comparison = compare_nodes(&before, &after, &tolerances);
+	comparison->before_name = describe(operands->at[0], before.snapshot, compared);
+	comparison->after_name = describe(common.from, after.snapshot, compared);
+	if (junit)
+		print_comparison_junit(comparison);
+	else if (common.json)
+		print_comparison_json(comparison);
+	else
+		print_comparison(comparison, common.verbose);
+	if (!comparison->changes.len || comparison->changes.at[0]->weight == CHANGE_PLAIN)
+		return EXIT_FINE;
+	return comparison->changes.at[0]->weight == CHANGE_REGRESSION ? EXIT_FAILED :
+									EXIT_UNDECIDED;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.operands = "A [B]",
+	.summary = "what changed since a snapshot, and whether any of it is a regression",
+	.description = "Compares snapshot A with snapshot B, or with this node. Devices are "
+		       "matched "
+		       "by what they are, so a new name or bus number is only a change. It exits "
+		       "with 1 on a regression, and with 3 when a deciding fact can no longer be "
+		       "read.",
+	.example = "sudo gdrctl diff before.json --test",
+	.options = { options, verbose_option, report_options, passive_options },
+	.max_operands = 2,
+	.run = run,
+};

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/preflight.h"
+
+#include "cmd/common.h"
+#include "render/preflight.h"
+#include "rules/preflight.h"
+
+static const struct installed_kernel *find_kernel(const struct node *node, const char *release)
+{
+	strings releases = { 0 };
+
+	list_each(kernel, &node->kernels) {
+		if (text_is(kernel->release, release))
+			return kernel;
+		list_add(&releases, kernel->release);
+	}
+	die(EXIT_USAGE, "the kernel '%s' is not installed; /lib/modules has %s", release,
+	    releases.len ? strings_brief(&releases, 12) : "none");
+}
+
+static int run(const strings *operands)
+{
+	const char *release = operands->len ? operands->at[0] : NULL, *because = "as named";
+	const struct installed_kernel *kernel;
+	struct diagnosis *diagnosis;
+	struct preflight *preflight;
+	struct evidence evidence;
+	const struct node *node;
+
+	common.module_files = common.with_storage = true;
+	common.kernel = release ? release : "";
+	evidence = gather_evidence();
+	node = evidence.node;
+	if (!release && !node->kernels.len)
+		die(EXIT_UNDECIDED, "/lib/modules has no kernel; in a container, run this on the "
+				    "host");
+	if (!release) {
+		release = node_default_kernel(node);
+		because = known(node->next_boot) ? "which boots next" :
+						   "the newest; which one boots next was not found";
+	}
+	kernel = find_kernel(node, release);
+	preflight = preflight_foresee(node, &evidence.routes, kernel);
+	preflight->chosen_because = because;
+	diagnosis = diagnose_preflight(&evidence, preflight);
+	if (common.json)
+		print_preflight_json(node, preflight, diagnosis);
+	else
+		print_preflight(node, preflight, diagnosis, common.verbose);
+	return exit_status(diagnosis);
+}
+
+const struct command preflight_command = {
+	.name = "preflight",
+	.operands = "[RELEASE]",
+	.summary = "whether GPUDirect will survive a reboot into another installed kernel",
+	.description = "Examines the kernel that boots next, or else the newest. For each RDMA, "
+		       "GPU "
+		       "and storage module that is in use now, it checks that one is built for "
+		       "that "
+		       "kernel and would load, and prints the commands that repair it, in order.",
+	.example = "sudo gdrctl preflight",
+	.options = { verbose_option, strict_option, report_options, passive_options },
+	.max_operands = 1,
+	.run = run,
+};

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/replay.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "analysis/routes.h"
+#include "cmd/options.h"
+#include "util/units.h"
+
+/* It may be a pipe, as from ssh, so its size is not known beforehand. */
+const char *snapshot_read(const char *path, struct snapshot **snapshot)
+{
+	FILE *file = text_is(path, "-") ? stdin : fopen(path, "re");
+	const char *problem;
+	size_t len;
+	char *data;
+
+	if (!file)
+		return fmt("cannot be opened: %s", strerror(errno));
+	data = malloc(SNAPSHOT_BYTES_MAX + 1);
+	len = data ? fread(data, 1, SNAPSHOT_BYTES_MAX + 1, file) : 0;
+	if (!data || ferror(file))
+		problem = fmt("cannot be read: %s", strerror(errno));
+	else if (len > SNAPSHOT_BYTES_MAX)
+		problem = fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
+	else
+		problem = snapshot_parse(data, len, snapshot);
+	free(data);
+	fclose(file);
+	return problem;
+}
+
+struct snapshot *snapshot_open(const char *path)
+{
+	struct snapshot *snapshot = NULL;
+	const char *problem = snapshot_read(path, &snapshot);
+
+	if (problem)
+		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
+	return snapshot;
+}
+
+struct evidence snapshot_evidence(const struct snapshot *snapshot)
+{
+	return (struct evidence){ .node = &snapshot->node,
+				  .routes = routes_find(&snapshot->node),
+				  .silences = snapshot->silences,
+				  .snapshot = snapshot };
+}
+
+results snapshot_results(const struct snapshot *snapshot, const routes *gpus)
+{
+	results list = { 0 };
+
+	list_each(saved, &snapshot->results) {
+		list_each(route, gpus)
+			if (route->gpu->pci == saved->gpu)
+				saved->result.route = route;
+		list_add(&list, &saved->result);
+	}
+	return list;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Snapshots as commands meet them: in a file, and as evidence. */
+#ifndef CMD_REPLAY_H
+#define CMD_REPLAY_H
+
+#include "model/snapshot.h"
+#include "rules/rules.h"
+
+/* "-" is standard input. Gives NULL, or what is wrong, to follow the file's name. */
+const char *snapshot_read(const char *path, struct snapshot **snapshot);
+/* Exits if it cannot. */
+struct snapshot *snapshot_open(const char *path);
+/* Without its transfers, as a passive command would have seen the node. */
+struct evidence snapshot_evidence(const struct snapshot *snapshot);
+results snapshot_results(const struct snapshot *snapshot, const routes *gpus);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef COLLECT_BOOT_H
+#define COLLECT_BOOT_H
+
+#include "collect/sources.h"
+
+bool kernel_has_image(const struct fs *fs, const char *release);
+/* Oldest first. */
+strings collect_releases(const struct fs *fs);
+/* Known only where GRUB's files say. */
+struct fact collect_next_boot(const struct fs *fs, const strings *releases);
+
+#endif

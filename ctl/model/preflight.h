@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a reboot into one kernel would do to the modules that the node uses now. */
+#ifndef MODEL_PREFLIGHT_H
+#define MODEL_PREFLIGHT_H
+
+#include "model/node.h"
+
+struct module_fate {
+	const struct module_file *now;
+	struct load_forecast forecast;
+	const char *rule; /* the finding that tells of it; NULL if it will load as it does now */
+	bool needs_build;
+};
+
+struct preflight {
+	const struct installed_kernel *kernel;
+	const char *chosen_because;
+	LIST(struct module_fate) fates; /* in the order in which they must be built */
+	strings options_gone, options_missed; /* those that are needed, and the rest */
+	bool loses_ofed;
+	strings repair; /* commands, in order */
+};
+
+#endif

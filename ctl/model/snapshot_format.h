@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables that say where each fact is in a snapshot. Saving and loading both follow them. */
+#ifndef MODEL_SNAPSHOT_FORMAT_H
+#define MODEL_SNAPSHOT_FORMAT_H
+
+#include "model/snapshot.h"
+
+#define SNAPSHOT_FORMAT "gdr-snapshot"
+
+enum field_type {
+	FIELD_BOOL,
+	FIELD_INT, /* of any size, from @min to @max if they differ */
+	FIELD_REAL,
+	FIELD_ENUM,
+	FIELD_TEXT,
+	FIELD_CHARS, /* an array */
+	FIELD_TEXTS,
+	FIELD_FACT,
+	FIELD_TEXT_FACT, /* has a text whenever it is known */
+	FIELD_IP,
+	FIELD_ADDRESS,
+	FIELD_FAMILY,
+	FIELD_FUNCTION, /* points to a PCI function */
+	FIELD_PORT,
+	FIELD_OBJECT,
+	FIELD_POINTER, /* to an object of its own, or NULL */
+	FIELD_LIST,
+};
+
+enum {
+	FIELD_REQUIRED = 1 << 0,
+	FIELD_PUBLIC = 1 << 1, /* never redacted, even on a host that is called "nvidia" */
+	FIELD_LID = 1 << 2,
+	FIELD_ENVIRONMENT = 1 << 3, /* may hold secrets; only what rules read is saved */
+	FIELD_CMDLINE = 1 << 4,
+	FIELD_MOUNT_OPTIONS = 1 << 5,
+	FIELD_PRIVATE = 1 << 6, /* may name a server, which no shape gives away */
+};
+
+struct field {
+	const char *key; /* saved files have it, so it never changes */
+	enum field_type type;
+	size_t offset, bytes;
+	unsigned int flags;
+	size_t count; /* of an array of this type; 0 for one value */
+	const struct shape *shape;
+	const char *const *names; /* of an enum's values; ends with NULL */
+	int64_t min, max;
+};
+
+struct shape {
+	size_t bytes;
+	const struct field *fields; /* ends with an empty entry */
+};
+
+typedef LIST(void) any_list;
+
+extern const struct shape snapshot_shape;
+/* By enum fact_state. */
+extern const char *const fact_state_names[];
+
+#endif

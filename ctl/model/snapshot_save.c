@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the model to JSON. What is zero, empty or was never asked for is left out. */
+#include <arpa/inet.h>
+
+#include "model/disguise.h"
+#include "model/snapshot_format.h"
+
+struct saver {
+	struct redactor *redactor;
+	struct disguise disguise;
+};
+
+static json_t *save_shape(struct saver *saver, const struct shape *shape, const void *object);
+
+static json_t *save_text(struct saver *saver, const struct field *field, const char *text)
+{
+	json_t *string;
+
+	if (saver->redactor && field->flags & FIELD_CMDLINE)
+		text = disguise_cmdline(text);
+	if (saver->redactor && field->flags & FIELD_MOUNT_OPTIONS)
+		text = disguise_mount_options(text);
+	if (saver->redactor && field->flags & FIELD_PRIVATE && !text_starts(text, "/dev/nvme"))
+		text = "[source]";
+	if (!(field->flags & FIELD_PUBLIC))
+		text = redact(saver->redactor, text);
+	string = json_string(text);
+	return string ? string : json_string(text_safe(text));
+}
+
+static json_t *save_texts(struct saver *saver, const struct field *field, const strings *list)
+{
+	json_t *array = list->len ? json_array() : NULL;
+
+	list_each(text, list)
+		if (!(field->flags & FIELD_ENVIRONMENT) || variable_matters(text))
+			json_array_append_new(array, save_text(saver, field, text));
+	return array;
+}
+
+static json_t *save_fact(struct saver *saver, const struct field *field, struct fact fact)
+{
+	if (fact.state == FACT_UNSUPPORTED)
+		return NULL;
+	if (absent(fact))
+		return json_null();
+	if (!known(fact))
+		return json_pack("{ss so*}", "state", fact_state_names[fact.state], "errno",
+				 fact.err ? json_integer(fact.err) : NULL);
+	if (saver->redactor && field->flags & FIELD_LID)
+		return json_integer(disguise_lid(&saver->disguise, fact.num));
+	/* Programs that keep numbers as doubles would not write this one back as it was. */
+	if (fact.num == INT64_MAX)
+		return json_pack("{ss}", "state", "unlimited");
+	if (!fact.text)
+		return json_integer(fact.num);
+	if (!fact.num)
+		return save_text(saver, field, fact.text);
+	return json_pack("{so sI}", "text", save_text(saver, field, fact.text), "number",
+			 (json_int_t)fact.num);
+}
+
+static int64_t int_at(const struct field *field, const void *at)
+{
+	if (field->bytes == sizeof(int8_t))
+		return *(const int8_t *)at;
+	return field->bytes == sizeof(int32_t) ? *(const int32_t *)at : *(const int64_t *)at;
+}
+
+static json_t *save_ip(struct saver *saver, const struct in6_addr *real)
+{
+	struct in6_addr ip = saver->redactor ? disguise_ip(&saver->disguise, real) : *real;
+	char text[INET6_ADDRSTRLEN];
+
+	return json_string(inet_ntop(AF_INET6, &ip, text, sizeof(text)));
+}
+
+static json_t *save_list(struct saver *saver, const struct shape *shape, const any_list *list)
+{
+	json_t *array = list->len ? json_array() : NULL;
+
+	for (size_t i = 0; i < list->len; i++)
+		json_array_append_new(array, save_shape(saver, shape, list->at[i]));
+	return array;
+}
+
+static json_t *save_pointer(struct saver *saver, const struct field *field, const void *target)
+{
+	const struct rdma_family *family = target;
+
+	if (!target)
+		return NULL;
+	if (field->type == FIELD_TEXT)
+		return save_text(saver, field, target);
+	if (field->type == FIELD_FAMILY)
+		return json_string(family->pci_driver ? family->pci_driver : family->module);
+	if (field->type == FIELD_FUNCTION)
+		return json_string(((const struct pci_dev *)target)->bdf);
+	if (field->type == FIELD_PORT)
+		return save_text(saver, field, ((const struct rdma_port *)target)->name);
+	return save_shape(saver, field->shape, target);
+}
+
+/* NULL leaves it out. */
+static json_t *save_value(struct saver *saver, const struct field *field, const void *at)
+{
+	switch (field->type) {
+	case FIELD_BOOL:
+		return *(const bool *)at ? json_true() : NULL;
+	case FIELD_INT:
+		return json_integer(int_at(field, at));
+	case FIELD_REAL:
+		return json_real(*(const double *)at);
+	case FIELD_ENUM:
+		return json_string(field->names[int_at(field, at)]);
+	case FIELD_CHARS:
+		return save_text(saver, field, at);
+	case FIELD_TEXTS:
+		return save_texts(saver, field, at);
+	case FIELD_FACT:
+	case FIELD_TEXT_FACT:
+		return save_fact(saver, field, *(const struct fact *)at);
+	case FIELD_IP:
+		return save_ip(saver, at);
+	case FIELD_ADDRESS:
+		return json_string(pci_addr_text(*(const struct pci_addr *)at));
+	case FIELD_LIST:
+		return save_list(saver, field->shape, at);
+	case FIELD_OBJECT:
+		return save_shape(saver, field->shape, at);
+	default:
+		return save_pointer(saver, field, *(const void *const *)at);
+	}
+}
+
+static json_t *save_array(struct saver *saver, const struct field *field, const char *at)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < field->count; i++) {
+		json_t *value = save_value(saver, field, at + i * field->bytes);
+
+		json_array_append_new(array,
+				      value ? value : json_pack("{ss}", "state", "unsupported"));
+	}
+	return array;
+}
+
+static bool is_zero(const char *at, size_t bytes)
+{
+	return !*at && !memcmp(at, at + 1, bytes - 1);
+}
+
+static json_t *save_shape(struct saver *saver, const struct shape *shape, const void *object)
+{
+	json_t *json = json_object();
+
+	for (const struct field *field = shape->fields; field->key; field++) {
+		const char *at = (const char *)object + field->offset;
+		json_t *value;
+
+		if (!(field->flags & FIELD_REQUIRED) &&
+		    is_zero(at, field->bytes * MAX(field->count, 1)))
+			continue;
+		value = field->count ? save_array(saver, field, at) : save_value(saver, field, at);
+		if (value)
+			json_object_set_new(json, field->key, value);
+	}
+	return json;
+}
+
+json_t *snapshot_to_json(const struct snapshot *snapshot, struct redactor *redactor)
+{
+	json_t *json = json_pack("{si ss si}", "schema", 1, "format", SNAPSHOT_FORMAT, "version",
+				 SNAPSHOT_VERSION);
+
+	json_object_update_new(json,
+			       save_shape(&(struct saver){ redactor }, &snapshot_shape, snapshot));
+	return json;
+}

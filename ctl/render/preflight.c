@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/preflight.h"
+
+#include "render/json.h"
+#include "render/text.h"
+
+static const char *fate_name(const struct module_fate *fate)
+{
+	if (!fate->rule)
+		return "ok";
+	if (text_is(fate->rule, "module.unexamined"))
+		return "unknown";
+	if (fate->forecast.cause == LOAD_POSSIBLE)
+		return fate->forecast.file && text_is(fate->rule, "module.unpatched") ? "unpatche"
+											"d" :
+											"other-"
+											"stack";
+	return load_cause_name(fate->forecast.cause);
+}
+
+/* Below /lib/modules/RELEASE. */
+static const char *file_cell(const struct module_file *file, const char *release)
+{
+	const char *top = fmt("/lib/modules/%s/", release);
+
+	if (!file || !known(file->path))
+		return file && file->builtin ? "built in" : NULL;
+	return file->path.text + (text_starts(file->path.text, top) ? strlen(top) : 0);
+}
+
+static const char *conclusion(const struct diagnosis *diagnosis)
+{
+	if (diagnosis_count(diagnosis, SEV_FAIL))
+		return paint(COLOUR_BAD, "Do not reboot into it yet.");
+	if (diagnosis->gpudirect == VERDICT_UNKNOWN)
+		return paint(COLOUR_DOUBT, "Nothing was found wrong, but not all could be "
+					   "examined.");
+	if (diagnosis_count(diagnosis, SEV_WARN))
+		return paint(COLOUR_DOUBT, "What RDMA and GPUDirect use now should load; gdr.ko "
+					   "will not.");
+	return paint(COLOUR_GOOD, "What is in use now should load.");
+}
+
+void print_preflight(const struct node *node, const struct preflight *preflight,
+		     const struct diagnosis *diagnosis, bool verbose)
+{
+	struct table *table = table_new("MODULE|THERE|VERSION|FILE");
+	const char *release = preflight->kernel->release;
+
+	print_folded(stdout, "Kernel:", 9, fmt("%s, %s", release, preflight->chosen_because));
+	print_folded(stdout, "Running:", 9,
+		     node->installed.release ? node->installed.release : "unknown");
+	putchar('\n');
+	list_each(fate, &preflight->fates)
+		table_row(table, fate->now->name, fate_name(fate),
+			  fate->forecast.file ? fate->forecast.file->version : NULL,
+			  file_cell(fate->forecast.file, release));
+	table_print(table);
+	if (!preflight->fates.len && known(node->installed.index))
+		puts("No RDMA, GPU or NVMe module is in use.\n");
+	print_findings(stdout, diagnosis, verbose);
+	if (diagnosis->findings.len > 1 && preflight->repair.len) {
+		puts("All of it, in the right order:");
+		list_each(command, &preflight->repair)
+			printf("  %s\n", text_safe(command));
+		putchar('\n');
+	}
+	puts(conclusion(diagnosis));
+}
+
+void print_preflight_json(const struct node *node, const struct preflight *preflight,
+			  const struct diagnosis *diagnosis)
+{
+	json_t *report = json_report(), *modules = json_array();
+
+	list_each(fate, &preflight->fates) {
+		const struct module_file *file = fate->forecast.file;
+
+		json_array_append_new(modules,
+				      json_pack("{so ss so so}", "name", json_text(fate->now->name),
+						"state", fate_name(fate), "file",
+						file ? json_fact(file->path) : json_null(),
+						"version", json_text(file ? file->version : NULL)));
+	}
+	json_object_update_new(report, json_pack("{so ss so so so so so}", "release",
+						 json_text(preflight->kernel->release), "chosen",
+						 preflight->chosen_because, "running",
+						 json_text(node->installed.release), "modules",
+						 modules, "findings", json_finding_list(diagnosis),
+						 "repair", json_strings(&preflight->repair),
+						 "silenced", json_strings(&diagnosis->silenced)));
+	json_print(report);
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a reboot into another kernel would take away. */
+#include "rules/preflight.h"
+
+#include "analysis/loading.h"
+#include "rules/rule.h"
+
+static void explain_dkms(struct finding *f, const struct node *node, const struct module_fate *fate)
+{
+	const struct dkms_package *package = dkms_package_of(node, fate->now->name);
+	const struct installed_kernel *kernel = fate->forecast.kernel;
+	const char *name = package ? fmt("%s/%s", package->name, package->version) : NULL;
+
+	if (!package)
+		return;
+	if (text_is(package->failed_for, kernel->release))
+		finding_evidence(f, "DKMS failed to build %s: see /var/lib/dkms/%s/build/make.log",
+				 name, name);
+	else if (strings_have(&package->built_for, kernel->release))
+		finding_evidence(f, "DKMS built %s, and that build is not in place", name);
+	else
+		finding_evidence(f, "DKMS has no build of %s%s", name,
+				 kernel->has_headers ? "" : "; it skips a kernel without headers");
+}
+
+static void add_build(struct finding *f, const struct node *node, const struct module_fate *fate)
+{
+	const struct installed_kernel *kernel = fate->forecast.kernel;
+	const struct dkms_package *package = dkms_package_of(node, fate->now->name);
+	bool ubuntu = text_has(node->system.os_family.text, "ubuntu");
+
+	if (!fate->needs_build)
+		return;
+	if (!package && !module_is_out_of_tree(fate->now)) {
+		fix_install(f, node,
+			    text_shell(fmt(ubuntu ? "linux-modules-extra-%s" : "linux-image-%s",
+					   kernel->release)),
+			    text_shell(fmt("kernel-modules-%s", kernel->release)),
+			    "kernel-default");
+		return;
+	}
+	if (package)
+		fix_stale_dkms(f, node, package->name);
+	fix_dkms_build(f, node, kernel, fate->now->name);
+}
+
+/* Without gdr.ko only a diagnosis is lost. */
+static enum severity weigh(const struct module_fate *fate)
+{
+	if (text_is(fate->rule, "module.unexamined"))
+		return SEV_UNKNOWN;
+	return text_is(fate->now->name, "gdr") && !text_is(fate->rule, "module.inbox-rdma") ?
+		       SEV_WARN :
+		       SEV_FAIL;
+}
+
+static void advise(struct inquiry *q, struct finding *f, const struct module_fate *fate)
+{
+	enum load_cause cause = fate->forecast.cause;
+
+	if (!f->advice)
+		f->advice = q->rule->advice;
+	if (cause == LOAD_UNSIGNED || cause == LOAD_BLACKLISTED || cause == LOAD_BAD_PARAMETER ||
+	    (cause == LOAD_NO_API && !q->evidence->preflight->loses_ofed))
+		fix_load(f, q->node, &fate->forecast);
+	else
+		add_build(f, q->node, fate);
+}
+
+static void check_fates(struct inquiry *q)
+{
+	list_each(fate, &q->evidence->preflight->fates) {
+		const struct module_file *then = fate->forecast.file;
+		struct finding *f;
+
+		if (!text_is(fate->rule, q->rule->id))
+			continue;
+		f = report(q, weigh(fate), fate->now->name);
+		if (fate->forecast.cause != LOAD_POSSIBLE || f->severity == SEV_UNKNOWN)
+			explain_load(f, &fate->forecast);
+		else if (known(then->path) && !module_is_out_of_tree(then) &&
+			 known(fate->now->path))
+			finding_evidence(f, "%s gives way to %s", fate->now->path.text,
+					 then->path.text);
+		if (fate->needs_build &&
+		    (fate->forecast.cause == LOAD_NOT_INSTALLED || !module_is_out_of_tree(then)))
+			explain_dkms(f, q->node, fate);
+		advise(q, f, fate);
+	}
+}
+
+static void check_unexamined(struct inquiry *q)
+{
+	const struct installed_kernel *kernel = q->evidence->preflight->kernel;
+
+	check_fates(q);
+	if (!known(q->node->kernel.module_list))
+		report_unread(q, NULL, "/sys/module", q->node->kernel.module_list);
+	else if (!known(q->node->installed.index))
+		report_unread(q, NULL, "the running kernel's modules.dep",
+			      q->node->installed.index);
+	else if (!known(kernel->config) || !known(q->node->installed.config))
+		finding_evidence(report(q, SEV_UNKNOWN, "kernel options"),
+				 "no configuration of %s was found in /boot or beside its modules",
+				 known(kernel->config) ? q->node->installed.release :
+							 kernel->release);
+}
+
+static void check_options(struct inquiry *q)
+{
+	const struct preflight *preflight = q->evidence->preflight;
+	const strings *lists[] = { &preflight->options_gone, &preflight->options_missed };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		list_each(option, lists[i]) {
+			struct finding *f = report(q, i ? SEV_INFO : SEV_FAIL,
+						   fmt("CONFIG_%s", option));
+
+			finding_evidence(f, "%s lacks CONFIG_%s%s", preflight->kernel->config.text,
+					 option, i ? ", which nothing here was seen to need" : "");
+			f->advice = i ? NULL : q->rule->advice;
+		}
+	}
+}
+
+#define BEFORE_REBOOT(name, function, what, how, fix)                                          \
+	{                                                                                      \
+		.id = name, .summary = what, .bearing = BEARS_GPUDIRECT, .check = function,    \
+		.method = "gdrctl preflight: " how, .advice = fix,                             \
+		.ignorable = "When that kernel will not be booted, or that part is no longer " \
+			     "used.",                                                          \
+	}
+
+const struct rule preflight_rules[] = {
+	BEFORE_REBOOT("module.inbox-rdma", check_fates,
+		      "the kernel's own RDMA stack would take OFED's place",
+		      "ib_core comes from OFED now, and from the kernel's own tree there.",
+		      "Build OFED for that kernel first, and then what links to it:"),
+	BEFORE_REBOOT("module.not-built", check_fates,
+		      "a module that is in use does not exist for that kernel",
+		      "its modules.dep lists no such file; /var/lib/dkms tells a failed build from "
+		      "a "
+		      "skipped one.",
+		      "Build or install it before the reboot:"),
+	BEFORE_REBOOT("peermem.will-be-lost", check_fates,
+		      "nvidia-peermem would not work with that kernel",
+		      "its file there is a stub, or no module there exports the peer-memory API.",
+		      "Rebuild the NVIDIA modules, now that the RDMA stack is there:"),
+	BEFORE_REBOOT("module.will-not-load", check_fates,
+		      "a module that is in use would be refused by that kernel",
+		      "its symbols, checksums, vermagic, version, signature and modprobe's "
+		      "configuration, as in gdrctl peermem why.",
+		      "Rebuild it against the modules that that kernel has now:"),
+	BEFORE_REBOOT("module.unpatched", check_fates,
+		      "a storage driver would lose its hooks for nvidia-fs",
+		      "its file exports a registration function for nvidia-fs now, and not there.",
+		      "Build the patched driver for that kernel, and renew its initramfs:"),
+	BEFORE_REBOOT("module.option-gone", check_options,
+		      "that kernel lacks an option that the running one has",
+		      "the two kernels' configurations, for the options that GPUDirect rests on.",
+		      "Use a kernel that is built with it."),
+	BEFORE_REBOOT("module.unexamined", check_unexamined,
+		      "whether a module would load could not be decided",
+		      "its file, a file that it links to, or the kernel's keys could not be read.",
+		      "Run it as root on the host, with libkmod and that kernel's headers "
+		      "installed."),
+	{ 0 },
+};
+
+/* Each finding's commands are right alone; together they must follow the order of the builds. */
+static strings repair_commands(const struct node *node, const struct preflight *preflight,
+			       const struct diagnosis *diagnosis)
+{
+	struct finding all = { 0 };
+	bool in_initramfs = false;
+
+	list_each(fate, &preflight->fates) {
+		if (strings_have(&diagnosis->silenced, fate->rule) ||
+		    (fate->forecast.cause == LOAD_NO_API && !preflight->loses_ofed))
+			continue;
+		add_build(&all, node, fate);
+		in_initramfs |= fate->needs_build && (text_is(fate->now->name, "nvme") ||
+						      text_is(fate->now->name, "mlx5_core"));
+	}
+	if (in_initramfs)
+		fix_initramfs(&all, node, preflight->kernel->release);
+	list_each(f, &diagnosis->findings)
+		list_each(command, &f->commands)
+			strings_add_once(&all.commands, command);
+	return all.commands;
+}
+
+struct diagnosis *diagnose_preflight(const struct evidence *evidence, struct preflight *preflight)
+{
+	struct evidence asked = *evidence;
+	struct diagnosis *diagnosis;
+
+	asked.preflight = preflight;
+	diagnosis = diagnose_with(preflight_rules, &asked);
+	preflight->repair = repair_commands(evidence->node, preflight, diagnosis);
+	return diagnosis;
+}

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Completion for gdrctl. Commands and options come from its own help, so they cannot drift.
+
+_gdrctl_words() {
+	local program=$1 previous=${COMP_WORDS[COMP_CWORD - 1]} commands command=${COMP_WORDS[1]}
+
+	commands=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \(.\{15\}\).*/\1/p')
+	if [ "$COMP_CWORD" = 1 ]; then
+		cut -d' ' -f1 <<<"$commands" | uniq
+		return
+	fi
+	if grep -q "^$command [a-z]" <<<"$commands"; then
+		if [ "$COMP_CWORD" = 2 ]; then
+			grep "^$command " <<<"$commands" | cut -d' ' -f2
+			return
+		fi
+		command+=" ${COMP_WORDS[2]}"
+	fi
+	if [[ $2 == -* ]]; then
+		# shellcheck disable=SC2086 # a command may be two words
+		"$program" $command --help 2>/dev/null | sed -n 's/^ *\(-., \)\?\(--[a-z0-9_-]*\).*/\2/p'
+	elif [ "$previous" = -d ] && [[ $command != gds* ]] || [ "$previous" = --ib-dev ]; then
+		ls /sys/class/infiniband 2>/dev/null
+	elif [ "$previous" = --ignore ] || [ "$previous" = explain ]; then
+		"$program" explain --json | sed -n 's/.*"id": "\(.*\)".*/\1/p'
+	elif [ "$previous" = preflight ]; then
+		ls /lib/modules 2>/dev/null
+	elif [ "$previous" = bw ] || [ "$previous" = lat ]; then
+		printf '%s\n' write read send
+	elif [ "$previous" = rxe ]; then
+		printf '%s\n' add del
+	fi
+}
+
+# Not compgen -W, which would expand a device's name as a shell word.
+_gdrctl() {
+	local word
+
+	COMPREPLY=()
+	while read -r word; do
+		[[ $word != "$2"* ]] || COMPREPLY+=("$(printf %q "$word")")
+	done < <(_gdrctl_words "$1" "$2")
+}
+
+complete -o default -F _gdrctl gdrctl

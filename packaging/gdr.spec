@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+Name: gdrctl
+Version: %{gdr_version}
+Release: 1%{?dist}
+Summary: Tells whether GPUDirect RDMA works, and why not
+License: GPL-2.0-only
+Source0: gdr-%{version}.tar.gz
+BuildRequires: gcc make pkgconf scdoc expat-devel jansson-devel kmod-devel libnl3-devel
+BuildRequires: libsmartcols-devel rdma-core-devel
+Recommends: kmod-libs libibverbs librdmacm
+Suggests: gdr-dkms
+
+%description
+Diagnoses RDMA, GPUDirect RDMA and GPUDirect Storage on a node, names the cause
+of what is wrong, and proves the rest with verified transfers.
+
+%package -n gdr-dkms
+Summary: The kernel module of gdrctl, for DKMS
+BuildArch: noarch
+Requires: dkms gcc make
+
+%description -n gdr-dkms
+Shows gdrctl what only the kernel sees: P2PDMA verdicts, dma-buf mappings and
+peer-memory registrations. Nothing loads it at boot.
+
+%prep
+%setup -q -n gdr-%{version}
+
+%build
+%{?set_build_flags}
+make %{?_smp_mflags}
+
+%install
+make install DESTDIR=%{buildroot} PREFIX=/usr
+
+# After the whole transaction, so that the files of a version that is reinstalled have gone.
+%posttrans -n gdr-dkms
+dkms install -m gdr -v %{version} || echo "gdr.ko was not built. Install kernel-devel, and run: dkms autoinstall" >&2
+
+%preun -n gdr-dkms
+dkms remove -m gdr -v %{version} --all || :
+
+%files
+%license COPYING
+%doc README.md docs
+/usr/bin/gdrctl
+/usr/include/gdr
+/usr/lib/systemd/system/gdr-baseline.service
+/usr/share/bash-completion/completions/gdrctl
+/usr/share/gdr
+/usr/share/man/man1/gdrctl*
+
+%files -n gdr-dkms
+%license COPYING
+/usr/src/gdr-%{version}

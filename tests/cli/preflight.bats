@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl preflight` on constructed module trees, and the hook and the unit that ship with it.
+
+load node
+load ../fixtures/modules
+
+NEW=6.10.0-1-test
+
+two_kernels() {
+	installed_stack "$RELEASE"
+	installed_stack $NEW
+	dkms_package nvidia 570.1
+}
+
+# uninstall RELEASE PATTERN
+uninstall() {
+	sed -i -E "/$2/d" "$R/lib/modules/$1"/modules.{dep,symbols}
+}
+
+# foresees STATUS FINDING...
+foresees() {
+	replay preflight --json
+	exits "$1"
+	alarms "${*:2}"
+}
+
+repair() {
+	json '[.repair[] | select(test("dkms build") | not) | sub(" --force"; "") | sub(" -k .*"; "")] | join("; ")' "$*"
+}
+
+@test "a kernel with everything passes, and it says which kernel and why" {
+	two_kernels
+	foresees 0
+	json '[.release, (.modules | map(.state) | unique)]' "[\"$NEW\",[\"ok\"]]"
+	says 'the newest'
+	put boot/grub/grub.cfg "	linux /boot/vmlinuz-$RELEASE ro" "	linux /boot/vmlinuz-$NEW ro"
+	replay preflight
+	says "$RELEASE, which boots next"
+	put etc/default/grub GRUB_DEFAULT=saved
+	put boot/grub/grubenv "saved_entry=0123-$NEW"
+	replay preflight
+	says "$NEW, which boots next"
+	replay preflight 6.99
+	exits 2
+	says "has $RELEASE, $NEW"
+}
+
+@test "a driver that DKMS skipped or failed to build is one finding, with what depends on it" {
+	two_kernels
+	module gdrdrv
+	module_file "$RELEASE" updates/dkms/gdrdrv.ko '' nvidia_p2p_get_pages=0x20
+	module_file $NEW updates/dkms/gdrdrv.ko '' nvidia_p2p_get_pages=0x20
+	uninstall $NEW nvidia
+	rm -r "$R/lib/modules/$NEW/build"
+	foresees 1 module.not-built:fail
+	finding module.not-built .subjects '["nvidia","nvidia_peermem","gdrdrv"]'
+	says 'it skips a kernel without headers'
+	repair "apt-get install linux-headers-$NEW; dkms install nvidia/570.1"
+	put var/lib/dkms/nvidia/570.1/build/make.log "DKMS make.log for nvidia-570.1 for kernel $NEW (x86_64)"
+	replay preflight
+	says 'DKMS failed to build nvidia/570.1'
+	says 'Do not reboot'
+}
+
+@test "a stub, checksums that disagree, and a missing signature" {
+	two_kernels
+	module_file $NEW updates/dkms/nvidia-peermem.ko 570.1
+	foresees 1 peermem.will-be-lost:fail
+	module_file $NEW updates/dkms/nvidia-peermem.ko 570.1 ib_register_peer_memory_client=0x12
+	foresees 1 module.will-not-load:fail
+	says 'ib_uverbs exports it with 0x00000011'
+	installed_stack $NEW
+	echo CONFIG_MODULE_SIG_FORCE=y >>"$R/boot/config-$NEW"
+	foresees 1 module.will-not-load:fail
+	says 'has no signature'
+}
+
+@test "where the kernel's own RDMA stack replaces OFED, OFED is built first" {
+	two_kernels
+	uninstall "$RELEASE" 'kernel.(ib_core|nvme)'
+	module_file "$RELEASE" updates/dkms/ib_core.ko '' +ib_register_client=0x10
+	module_file "$RELEASE" updates/dkms/gdr.ko '' rdma_stack:ofed
+	module_file "$RELEASE" updates/dkms/nvme.ko '' +nvme_v1_register_nvfs_dma_ops=0x30
+	module nvme
+	module_file $NEW kernel/nvme.ko ''
+	module_file $NEW updates/dkms/gdr.ko '' rdma_stack:inbox
+	module_file $NEW updates/dkms/nvidia-peermem.ko 570.1
+	dkms_package gdr 0.1.0
+	dkms_package mlnx-nvme 24.10
+	dkms_package mlnx-ofed-kernel 24.10
+	foresees 1 module.inbox-rdma:fail module.unpatched:fail
+	repair 'dkms install mlnx-ofed-kernel/24.10; dkms install mlnx-nvme/24.10; dkms install nvidia/570.1;' \
+		'dkms install gdr/0.1.0; update-initramfs -u'
+}
+
+@test "an option that is gone fails only where it is needed, and a missing gdr.ko only warns" {
+	two_kernels
+	sed -i /P2PDMA/d "$R/boot/config-$NEW"
+	module_file "$RELEASE" updates/dkms/gdr.ko ''
+	foresees 0 module.not-built:warn
+	finding module.option-gone .severity info
+	uninstall "$RELEASE" gdr
+	sed -i /USER_ACCESS/d "$R/boot/config-$NEW"
+	uninstall $NEW rdma_ucm
+	foresees 1 module.option-gone:fail
+}
+
+@test "what cannot be examined is unknown" {
+	two_kernels
+	: >"$R/lib/modules/$NEW/updates/dkms/nvidia.ko"
+	foresees 3 module.unexamined:unknown
+	rm -r "$R/lib/modules"
+	replay preflight
+	exits 3
+}
+
+@test "the kernel hook warns and never fails, for Debian's and kernel-install's arguments" {
+	two_kernels
+	mkdir "$R/bin"
+	printf '#!/bin/sh\nexec "%s" "$@" --sysroot "%s"\n' "$GDRCTL" "$R" >"$R/bin/gdrctl"
+	chmod +x "$R/bin/gdrctl"
+	PATH=$R/bin:$PATH run "$TOP/packaging/kernel-hook" $NEW /boot/vmlinuz
+	exits 0
+	[ -z "$output" ]
+	uninstall $NEW peermem
+	PATH=$R/bin:$PATH run --separate-stderr "$TOP/packaging/kernel-hook" add $NEW /boot/entry
+	exits 0
+	says module.not-built
+	[ -z "$output" ]
+	PATH=$R/bin:$PATH run "$TOP/packaging/kernel-hook" remove $NEW
+	[ -z "$output" ]
+}

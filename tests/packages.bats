@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# What `make deb rpm portable` leave in build/packages.
+
+load helpers
+P=$BUILD/packages
+
+@test "the Debian packages are lintian-clean, and enable nothing" {
+	run lintian --fail-on error,warning "$P"/gdr{ctl,-dkms}_*.deb
+	exits 0
+	run dpkg-deb -c "$P"/gdrctl_*.deb
+	says man1/gdrctl-preflight.1.gz
+	says completions/gdrctl
+	never_says ./etc
+}
+
+@test "the RPMs have the tool, its pages and completion, and the module's source" {
+	run rpm -qlp "$P"/*.rpm
+	says /usr/bin/gdrctl
+	says man1/gdrctl-diff.1
+	says completions/gdrctl
+	says /kmod/compat/probe.sh
+}
+
+@test "the portable gdrctl runs with glibc 2.28 and nothing else" {
+	local old
+	[ -e "$P/gdrctl" ] || skip "needs: make portable"
+	run readelf -d "$P/gdrctl"
+	[ -z "$(grep NEEDED <<<"$output" | grep -vE 'lib(c|m|dl|pthread)\.so|ld-linux' || true)" ] || mismatch "needs more"
+	old=$(echo "$BUILD"/portable/glibc/*/sysroot/lib64)
+	run "$old"/ld-2.28.so --inhibit-cache --library-path "$old" "$P/gdrctl" status --from "$TOP/tests/fixtures/snapshot-v1.json"
+	says 'mlx5_1/1 0001:04:00.0 active'
+}
