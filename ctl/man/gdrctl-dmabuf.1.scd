@@ -49,6 +49,11 @@ address. On Grace, Linux counts GPU memory as system memory, so that is no findi
 *-v*, *--verbose*
 	List the first 16 segments, with what the IOMMU makes of each.
 
+# EXIT STATUS
+
+1 if a mapping was refused and peermem does not serve that GPU; 3 if one is unknown, or all were
+skipped. A buffer that moved to system memory is a warning.
+
 # JSON
 
 *findings*, and *mappings*. Each has *source*, *provider*, *nic*, *exporter*, *size_bytes* and

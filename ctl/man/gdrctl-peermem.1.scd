@@ -37,13 +37,13 @@ are the findings *peermem.not-loaded*, *not-installed*, *no-api*, *stub*, *symbo
 *unsigned*, *init-failed* and *unknown*. Each is a *fail* only where dma-buf does not work either.
 
 Symbols of the kernel itself are compared only where its headers are installed. *gdrctl status*
-gives the same cause, but does not unpack the GPU driver's file to compare its checksums.
+gives the same cause, but unpacks the GPU driver's large file only where the versions differ.
 
 # TRACE
 
-Prints each callback of every client on the node when it returns: the time, the process, the
-registration's number, the result and the duration. A callback of a region that is older than the
-trace has no number. When *acquire* declines, the GPU driver's errno is shown. The trace ends with
+Prints each callback of every client on the node when it returns: the time at which it began, the
+process, the registration's number, the result and the duration. *acquire* answers "mine" or "not
+mine". A callback of a region that is older than the trace has no number. When *acquire* declines, the GPU driver's errno is shown. The trace ends with
 _COMMAND_, or at Ctrl-C, and a summary follows: failures by cause, latency, and the registrations
 that are still held.
 
@@ -66,7 +66,8 @@ is probed without being named; while that trace runs, other traces and *peermem 
 	Print only the summary.
 
 *-v*, *--verbose*
-	Also show each call to NVIDIA's driver.
+	Also show each call to NVIDIA's driver, as *gpu_pin*, *gpu_unpin*, *gpu_map*, *gpu_unmap* or
+	*gpu_free*. They have no number, and come before the callback that made them.
 
 The exit status is 1 if a registration or _COMMAND_ failed, and 3 if calls were missed or nothing
 could be traced.
@@ -93,7 +94,7 @@ A faulty client runs in the kernel, and can crash it. Test a new one on a node t
 |  vmm
 :  Memory from cuMemCreate
 |  repeated, threaded
-:  64 times, from one thread and from four
+:  64 times, from one thread or from four; then once more, with a transfer
 |  freed
 :  A region whose memory is then freed. A client that pinned with a callback, or registered for invalidation, must invalidate it; a persistent one need not
 |  fork

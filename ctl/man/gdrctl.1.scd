@@ -45,6 +45,13 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 
 *events*
 	Changes to devices, ports, GIDs and modules as they happen. See *gdrctl-events*(1).
+*snapshot*, *diff*
+	Save the node's facts; show what has changed since. See *gdrctl-snapshot*(1) and
+	*gdrctl-diff*(1).
+
+*preflight*
+	Whether GPUDirect will survive a reboot into another kernel. See *gdrctl-preflight*(1).
+
 *gds check*, *gds verify*, *gds bench*
 	The same for GPUDirect Storage. See *gdrctl-gds*(1).
 
@@ -68,6 +75,10 @@ Options come after the command. Its *--help* says which of these it takes.
 	under _DIR_, and nothing from this host. Links resolve inside _DIR_. A device node may be a
 	plain file and a library an empty one. The limits, capabilities and environment that are
 	judged are those in _DIR/proc/self_. Needs Linux 5.6.
+
+*--from* _FILE_
+	For passive commands: replay a snapshot, and read nothing from this host. *-* is standard
+	input.
 
 *-v*, *--verbose*
 	Show the kernel-side detail, and all the evidence of every finding.
@@ -148,7 +159,7 @@ or could not be read is *null*. Later releases add keys, and keep the meaning of
 	No *fail* finding. With *--strict*, no *warn* either.
 
 *1*
-	A *fail* finding, or a failed transfer.
+	A *fail* finding, a failed transfer, or a regression in *diff*.
 
 *2*
 	Bad usage, unusable input, or output that could not be written.

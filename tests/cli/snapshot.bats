@@ -11,14 +11,13 @@ save() {
 }
 
 replays_the_same() {
-	local command direct
+	local command
 	save
 	for command in 'status -v' 'status --json' 'topo --json' 'topo --tree' 'topo --svg' 'nccl --json' \
 		'peermem status --json' 'peermem why' 'preflight --json' 'gds check --json'; do
 		# shellcheck disable=SC2086 # the words split
-		direct=$("$GDRCTL" $command --sysroot "$R" 2>&1 || echo "exit $?")
-		# shellcheck disable=SC2086
-		diff <(echo "$direct") <("$GDRCTL" $command --from "$S" 2>&1 || echo "exit $?")
+		diff <("$GDRCTL" $command --sysroot "$R" 2>&1 || echo "exit $?") \
+			<("$GDRCTL" $command --from "$S" 2>&1 || echo "exit $?")
 	done
 	diff <("$GDRCTL" report --json --sysroot "$R" | grep -v '"date"') <("$GDRCTL" report --json --from "$S" | grep -v '"date"')
 	"$GDRCTL" snapshot --from "$S" | cmp - "$S"

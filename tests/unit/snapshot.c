@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A saved snapshot with each of its values removed or spoilt in turn is refused, or is safe. */
+#include "model/snapshot.h"
+
+#include "analysis/distance.h"
+#include "analysis/preflight.h"
+#include "analysis/routes.h"
+#include "rules/compare.h"
+#include "rules/preflight.h"
+#include "unit.h"
+
+struct trial {
+	json_t *top;
+	struct evidence whole;
+	size_t loaded, refused;
+};
+
+static struct evidence evidence_of(const struct snapshot *snapshot)
+{
+	return (struct evidence){ &snapshot->node, routes_find(&snapshot->node),
+				  .snapshot = snapshot };
+}
+
+static void use(struct trial *trial)
+{
+	struct pool_mark mark = pool_mark();
+	struct snapshot *snapshot;
+	struct evidence evidence;
+
+	if (snapshot_from_json(trial->top, &snapshot)) {
+		trial->refused++;
+	} else {
+		trial->loaded++;
+		evidence = evidence_of(snapshot);
+		topology_build(evidence.node);
+		diagnose_loading(&evidence);
+		compare_nodes(&trial->whole, &evidence, &(struct tolerances){ 0 });
+		assert_int_equal(
+			compare_nodes(&evidence, &evidence, &(struct tolerances){ 0 })->changes.len,
+			0);
+		list_each(kernel, &evidence.node->kernels)
+			diagnose_preflight(&evidence, preflight_foresee(evidence.node,
+									&evidence.routes, kernel));
+	}
+	pool_release(mark);
+}
+
+static void spoil(struct trial *trial, json_t *value)
+{
+	static const char *const spoilt[] = { "null", "0",
+					      "-1",   "4611686018427387904",
+					      "\"\"", "{\"state\":\"denied\"}" };
+	strings keys = { 0 };
+
+	for (size_t i = 0; i < json_array_size(value); i++)
+		spoil(trial, json_array_get(value, i));
+	for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+		list_add(&keys, fmt("%s", json_object_iter_key(at)));
+	list_each(key, &keys) {
+		json_t *member = json_incref(json_object_get(value, key));
+
+		spoil(trial, member);
+		for (size_t i = 0; i < ARRAY_SIZE(spoilt); i++) {
+			json_object_set_new(value, key,
+					    json_loads(spoilt[i], JSON_DECODE_ANY, NULL));
+			use(trial);
+		}
+		json_object_del(value, key);
+		use(trial);
+		json_object_set_new(value, key, member);
+	}
+}
+
+UNIT(a_spoilt_snapshot_is_refused_or_safe)
+{
+	struct trial trial = { json_load_file("tests/fixtures/snapshot-v1.json", 0, NULL) };
+	struct snapshot *snapshot;
+
+	assert_null(snapshot_from_json(trial.top, &snapshot));
+	trial.whole = evidence_of(snapshot);
+	spoil(&trial, trial.top);
+	assert_true(trial.loaded > 1000 && trial.refused > 1000);
+	json_decref(trial.top);
+}
