@@ -251,6 +251,7 @@ static const char *resolve(const struct node *node, const struct reference *refe
 static const char *check_functions(const struct node *node)
 {
 	const struct pci_dev *previous = NULL;
+	size_t nr_gpus = 0;
 
 	list_each(dev, &node->pci) {
 		int depth = 0;
@@ -263,7 +264,10 @@ static const char *check_functions(const struct node *node)
 		if (dev->role != ROLE_OTHER && !dev->label)
 			return fmt("%s has no label", dev->bdf);
 		previous = dev;
+		nr_gpus += dev->role == ROLE_GPU;
 	}
+	if (nr_gpus != node->gpus.len)
+		return "its list of GPUs does not match its PCI functions";
 	list_each(gpu, &node->gpus)
 		if (gpu->pci->role != ROLE_GPU)
 			return fmt("%s is among the GPUs, and is none", gpu->pci->bdf);

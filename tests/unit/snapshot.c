@@ -24,6 +24,7 @@ static struct evidence evidence_of(const struct snapshot *snapshot)
 static void use(struct trial *trial)
 {
 	struct pool_mark mark = pool_mark();
+	const struct comparison *itself;
 	struct snapshot *snapshot;
 	struct evidence evidence;
 
@@ -35,9 +36,9 @@ static void use(struct trial *trial)
 		topology_build(evidence.node);
 		diagnose_loading(&evidence);
 		compare_nodes(&trial->whole, &evidence, &(struct tolerances){ 0 });
-		assert_int_equal(
-			compare_nodes(&evidence, &evidence, &(struct tolerances){ 0 })->changes.len,
-			0);
+		itself = compare_nodes(&evidence, &evidence, &(struct tolerances){ 0 });
+		list_each(change, &itself->changes)
+			fail_msg("it differs from itself: %s", change_text(change));
 		list_each(kernel, &evidence.node->kernels)
 			diagnose_preflight(&evidence, preflight_foresee(evidence.node,
 									&evidence.routes, kernel));

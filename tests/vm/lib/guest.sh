@@ -53,12 +53,14 @@ guest_start() {
 		-append "$options loglevel=5 panic=-1 mitigations=off lab=$2"
 		-serial "file:$dir/console.log" -monitor "pipe:$dir/monitor"
 	)
+	# By the host's clock, the debug kernel would spend most of its time on timer ticks.
+	[ "$2" != debug ] || qemu+=(-icount shift=2)
 	guest_share root "$root/,readonly=on"
 	guest_share checkout "$TOP,readonly=on"
 	guest_share lab "$dir/mail"
 	"${qemu[@]}" "${@:4}" 2>"$dir/qemu.log" </dev/null >/dev/null 3>&- 4>&- ||
 		die "QEMU did not start: $(grep -v warning: "$dir/qemu.log")"
-	guest_wait "$dir" "$dir/mail/ready" 300
+	guest_wait "$dir" "$dir/mail/ready" "${GDR_LAB_TIMEOUT:-300}"
 }
 
 guest_exec() {
