@@ -33,6 +33,12 @@ make %{?_smp_mflags}
 %install
 make install DESTDIR=%{buildroot} PREFIX=/usr
 
+%preun
+if [ "$1" = 0 ]; then
+	systemctl --no-reload disable gdr-baseline.service >/dev/null 2>&1 || :
+	find /etc/kernel -lname /usr/share/gdr/kernel-hook -delete 2>/dev/null || :
+fi
+
 # After the whole transaction, so that the files of a version that is reinstalled have gone.
 %posttrans -n gdr-dkms
 dkms install -m gdr -v %{version} || echo "gdr.ko was not built. Install kernel-devel, and run: dkms autoinstall" >&2

@@ -51,6 +51,8 @@ uninstall)
 	rm -f "$prefix/bin/gdrctl" "$prefix/share/bash-completion/completions/gdrctl" \
 		"$prefix/lib/systemd/system/gdr-baseline.service"
 	rm -rf "$prefix/include/gdr" "$prefix/share/gdr"
+	# A link to the hook that led nowhere would fail every later kernel installation.
+	[ ! -d "$destdir/etc/kernel" ] || find "$destdir/etc/kernel" -lname "$3/share/gdr/kernel-hook" -delete
 	for page in ctl/man/*.scd; do
 		rm -f "$(page_path "$(basename "$page" .scd)")"
 	done

@@ -70,7 +70,8 @@ static bool not_installed(struct attempt *a)
 		return conclude(a, LOAD_NOT_INSTALLED, 0,
 				fmt("/lib/modules/%s/modules.dep lists no %s", a->kernel->release,
 				    a->forecast.module));
-	return absent(a->file->contents) && a->node->live &&
+	/* A captured tree may have the lists and no module files at all. */
+	return absent(a->file->contents) && (a->node->live || known(a->kernel->sample.contents)) &&
 	       conclude(a, LOAD_NOT_INSTALLED, ENOENT,
 			fmt("modules.dep lists %s, which is not there", a->file->path.text));
 }
@@ -254,7 +255,10 @@ static bool for_other_stack(struct attempt *a)
 	const struct module_file *core = kernel_module(a->kernel, "ib_core");
 	bool ofed = a->running && node_module(a->node, "ib_core") ?
 			    a->node->kernel.core_is_ofed :
-			    module_is_out_of_tree(core) && a->kernel->has_ofed_tree;
+			    module_is_out_of_tree(core) &&
+				    (a->kernel->has_ofed_tree || strings_have(&core->needs, "mlx_"
+											    "compa"
+											    "t"));
 
 	if (!a->file->rdma_stack || text_is(a->file->rdma_stack, "ofed") == ofed ||
 	    (!core && !node_module(a->node, "ib_core")))
@@ -433,7 +437,7 @@ static void follow_modprobe(struct attempt *a)
 		     known(a->file->contents) ? "installed" : "in modules.dep"));
 	doubt_exporters(a);
 	if (!known(a->file->contents))
-		doubt(a, fmt("the file itself was not examined: %s",
+		doubt(a, fmt("that file was not examined: %s",
 			     a->file->contents.err == ENOPKG ? "libkmod is not installed" :
 							       fact_why(a->file->contents)));
 	else if (a->running && strings_have(&a->node->peermem.failed, a->forecast.module))
@@ -462,6 +466,10 @@ struct load_forecast load_foresee(const struct node *node, const struct installe
 		conclude(&a, LOAD_POSSIBLE, 0, fmt("%s is built in", module));
 	else if (a.file)
 		follow_modprobe(&a);
+	else if (!a.running && absent(kernel->index))
+		conclude(&a, LOAD_NOT_INSTALLED, 0,
+			 fmt("%s has no modules.dep; depmod %s makes it", kernel->release,
+			     kernel->release));
 	else if (!clashes(&a))
 		doubt(&a,
 		      fmt("/lib/modules/%s/modules.dep: %s",
@@ -475,14 +483,18 @@ struct load_forecast peermem_foresee(const struct node *node)
 	return load_foresee(node, &node->installed, "nvidia_peermem");
 }
 
+bool module_is_rdma_stack(const char *name)
+{
+	return text_starts(name, "ib_") || text_starts(name, "mlx5_") || text_starts(name, "rdma_");
+}
+
 static bool named_for(const struct dkms_package *package, const char *module)
 {
 	const char *name = module_name_of(package->name);
 
 	if (text_starts(module, "nvidia") && !text_is(module, "nvidia_fs"))
 		return text_starts(name, "nvidia") && !text_starts(name, "nvidia_fs");
-	if (text_starts(module, "ib_") || text_starts(module, "mlx5_") ||
-	    text_starts(module, "rdma_"))
+	if (module_is_rdma_stack(module))
 		return text_is(name, "mlnx_ofed_kernel") || text_is(name, "mlnx_ofa_kernel");
 	return text_is(name, module) || (text_is(module, "nvme") && text_is(name, "mlnx_nvme"));
 }

@@ -38,11 +38,6 @@ static void compare_options(const struct node *node, const routes *gpus,
 	}
 }
 
-static bool is_rdma_module(const char *name)
-{
-	return text_starts(name, "ib_") || text_starts(name, "mlx5_") || text_starts(name, "rdma_");
-}
-
 /* These are compiled against one RDMA stack, so a new one needs new builds of them. */
 static bool links_to_rdma(const struct module_file *file)
 {
@@ -72,11 +67,12 @@ static void judge(const struct preflight *preflight, struct module_fate *fate,
 			    cause != LOAD_BAD_PARAMETER;
 	if (preflight->loses_ofed &&
 	    (module_is_out_of_tree(now) || text_is(now->name, "ib_core")) &&
-	    !now->exports_storage_hooks && (is_rdma_module(now->name) || links_to_rdma(now))) {
+	    !now->exports_storage_hooks &&
+	    (module_is_rdma_stack(now->name) || links_to_rdma(now))) {
 		fate->needs_build = true;
 		fate->rule = "module.inbox-rdma";
 	} else if (cause == LOAD_NOT_INSTALLED && preflight->options_gone.len &&
-		   is_rdma_module(now->name)) {
+		   module_is_rdma_stack(now->name)) {
 		fate->needs_build = false;
 		fate->rule = "module.option-gone";
 	} else if (only_lacks_driver(fate, driver)) {
@@ -129,7 +125,7 @@ struct preflight *preflight_foresee(const struct node *node, const routes *gpus,
 		 */
 		if (absent(file->path) && !file->builtin &&
 		    fate->forecast.cause == LOAD_NOT_INSTALLED &&
-		    !text_is(kernel->release, node->installed.release) &&
+
 		    known(node->installed.index) && !dkms_package_of(node, file->name)) {
 			fate->needs_build = false;
 			fate->rule = "module.unexamined";

@@ -2,6 +2,7 @@
 #include "cmd/common.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "analysis/routes.h"
 #include "cmd/replay.h"
@@ -162,6 +163,8 @@ static struct evidence replay_evidence(void)
 				"they go with gdrctl snapshot and not with its replay");
 	evidence = snapshot_evidence(snapshot_open(common.from));
 	add_ignored(&evidence.silences);
+	if (!common.json && isatty(STDERR_FILENO))
+		complain("replaying %s, taken %s", common.from, evidence.snapshot->taken);
 	return evidence;
 }
 

@@ -6,6 +6,7 @@
 #include "cmd/replay.h"
 #include "collect/identity.h"
 #include "collect/pci_names.h"
+#include "model/disguise.h"
 #include "sys/process.h"
 #include "util/units.h"
 
@@ -49,6 +50,10 @@ static struct snapshot *take(struct evidence *evidence, const struct fs *fs)
 	snapshot->taken = date_text();
 	snapshot->taken_by = "gdrctl " GDR_VERSION;
 	snapshot->node = *evidence->node;
+	snapshot->node.nccl.settings = (nccl_settings){ 0 };
+	list_each(setting, &evidence->node->nccl.settings)
+		if (!variable_is_secret(setting->name))
+			list_add(&snapshot->node.nccl.settings, setting);
 	snapshot->names = collect_pci_names(fs, evidence->node);
 	snapshot->silences = evidence->silences;
 	if (with_tests)

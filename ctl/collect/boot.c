@@ -2,11 +2,30 @@
 /* Which kernels can be booted, and which of them the boot loader is set to. */
 #include "collect/boot.h"
 
+#include <ctype.h>
+
 bool kernel_has_image(const struct fs *fs, const char *release)
 {
 	return fs_exists(fs, fmt("/boot/vmlinuz-%s", release)) ||
 	       fs_exists(fs, fmt("/boot/Image-%s", release)) ||
 	       fs_exists(fs, fmt("/lib/modules/%s/vmlinuz", release));
+}
+
+/* As rpm compares: a number beats a word, so 427.13.1.el9_4 is newer than 427.el9. */
+static int compare_releases(const void *a, const void *b)
+{
+	strings first = text_split(*(const char *const *)a, ".-_+~");
+	strings second = text_split(*(const char *const *)b, ".-_+~");
+
+	for (size_t i = 0; i < MIN(first.len, second.len); i++) {
+		int order = !!isdigit((unsigned char)*first.at[i]) -
+			    !!isdigit((unsigned char)*second.at[i]);
+
+		order = order ? order : strverscmp(first.at[i], second.at[i]);
+		if (order)
+			return order;
+	}
+	return (int)first.len - (int)second.len;
 }
 
 /* A removed kernel often leaves its folder behind. A diskless node has no images at all. */
@@ -15,6 +34,7 @@ strings collect_releases(const struct fs *fs)
 	strings all, bootable = { 0 }, indexed = { 0 };
 
 	read_dir(fs, "/lib/modules", &all);
+	list_sort(&all, compare_releases);
 	list_each(release, &all) {
 		if (kernel_has_image(fs, release))
 			list_add(&bootable, release);
@@ -35,14 +55,42 @@ static const char *release_in(const char *text, const strings *releases)
 	return found;
 }
 
-static const char *first_in_menu(struct fact menu, const strings *releases)
+/* The kernel of the entry that is numbered "2", or "1>0" inside a submenu. */
+static const char *numbered_entry(const strings *lines, const char *wanted, const strings *releases)
 {
-	strings lines = text_split(menu.text, "\n");
+	int top = -1, inner = -1;
 
-	list_each(line, &lines)
-		if (text_starts(text_trim(line), "linux") && release_in(line, releases))
-			return release_in(line, releases);
+	list_each(line, lines) {
+		const char *text = text_trim(line);
+
+		if (text_starts(line, "menuentry ") || text_starts(line, "submenu ")) {
+			top++;
+			inner = -1;
+		} else if (text_starts(text, "menuentry ")) {
+			inner++;
+		} else if (text_starts(text, "linux") &&
+			   text_is(wanted, inner < 0 ? fmt("%d", top) : fmt("%d>%d", top, inner))) {
+			return release_in(text, releases);
+		}
+	}
 	return NULL;
+}
+
+/* grub-mkconfig sets it twice: for a one-time entry, and then for all other boots. */
+static const char *default_entry(const strings *lines)
+{
+	const char *entry = "0";
+
+	list_each(line, lines) {
+		const char *text = text_trim(line);
+
+		if (text_starts(text, "set default=") && !text_has(text, "next_entry")) {
+			text += strcspn(text, "=") + 1;
+			text += strspn(text, "\"'");
+			entry = text_copy(text, strcspn(text, "\"'"));
+		}
+	}
+	return entry;
 }
 
 static struct fact read_grub(const struct fs *fs, const char *name)
@@ -52,21 +100,21 @@ static struct fact read_grub(const struct fs *fs, const char *name)
 	return absent(file) ? read_text(fs, "/boot/grub2", name) : file;
 }
 
+/* GRUB reads these two files. /etc/default/grub counts only once update-grub has run. */
 struct fact collect_next_boot(const struct fs *fs, const strings *releases)
 {
 	struct fact state = read_grub(fs, "grubenv");
-	struct fact entry = parse_field(state, "next_entry", '=');
-	const char *release;
+	strings menu = text_split(read_grub(fs, "grub.cfg").text, "\n");
+	const char *entry = parse_field(state, "next_entry", '=').text, *release;
 
-	if (!known(entry) || !*entry.text)
-		entry = parse_os_release(read_text(fs, "/etc/default", "grub"), "GRUB_DEFAULT");
-	if (text_is(entry.text, "saved"))
-		entry = parse_field(state, "saved_entry", '=');
-	release = release_in(entry.text, releases);
-	/* The first entry is the default. Any other that is named by its number is not followed. */
-	if (!release && !unread(entry) &&
-	    (!known(entry) || !*entry.text || text_is(entry.text, "0") ||
-	     text_starts(entry.text, "gnulinux-simple")))
-		release = first_in_menu(read_grub(fs, "grub.cfg"), releases);
+	if (!entry || !*entry)
+		entry = menu.len ? default_entry(&menu) : "${saved_entry}";
+	if (text_has(entry, "saved_entry"))
+		entry = parse_field(state, "saved_entry", '=').text;
+	if (!entry || !*entry || text_starts(entry, "gnulinux-simple"))
+		entry = unread(state) ? NULL : "0";
+	release = release_in(entry, releases);
+	if (!release)
+		release = numbered_entry(&menu, entry, releases);
 	return release ? fact_text(release) : (struct fact){ 0 };
 }

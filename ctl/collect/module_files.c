@@ -268,9 +268,8 @@ void collect_module_files(const struct fs *fs, struct installed_kernel *kernel,
 		list_each(needed, &needs)
 			list_add(&file->needs, module_name_of(needed));
 		describe(&tree, entry, file);
-		if (!known(file->contents))
-			continue;
-		resolve(&tree, file, &entry->contents.imports);
+		if (known(file->contents))
+			resolve(&tree, file, &entry->contents.imports);
 		if (!kernel->sample.name)
 			take_sample(&tree, &kernel->sample);
 	}

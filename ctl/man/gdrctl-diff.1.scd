@@ -15,7 +15,7 @@ gdrctl-diff - show what has changed on a node, and whether it is a regression
 Compares the snapshot _A_ with the snapshot _B_, or with this node. These are regressions:
 
 - a GPU, NIC, drive, RDMA device or active port that has gone;
-- a way to register GPU memory, a hook of nvidia-fs, or a P2PDMA verdict that is lost;
+- a way to register GPU memory, a mount's direct route for GPUDirect Storage, or a P2PDMA verdict that is lost;
 - a narrower or slower PCIe link, a slower port, or a longer path to a GPU's NIC;
 - ACS redirect or the IOMMU that is now in the way;
 - a new *warn* or *fail* finding;
@@ -26,7 +26,7 @@ link speed and virtual functions are ignored. The speed of Soft-RoCE is only eve
 
 Devices are matched by GUID or UUID, then by their place in the PCI tree and their model, then by
 name. So a renamed NIC, a renumbered bus and a replaced card are changes. A redacted snapshot is
-matched by place.
+matched by place, and its addresses, mounts and kernel parameters are not compared.
 
 Take both sides in the same way. A fact that was known and can no longer be read, such as a P2PDMA
 verdict without gdr.ko or ACS without root, is *unknown*.

@@ -13,8 +13,7 @@ gdrctl-preflight - tell whether GPUDirect will survive a reboot into another ker
 # DESCRIPTION
 
 Examines an installed kernel without booting it. By default that is the one that GRUB is set to boot
-next, or else the newest; it says which. An entry that GRUB's files name only by a number other than
-0 is not followed.
+next, or else the newest; it says which. That is read from _grub.cfg_ and _grubenv_, as GRUB reads it.
 
 It takes the modules that are loaded now among the RDMA stack, NIC and GPU drivers, peer-memory
 clients, nvme, nvidia-fs and gdrdrv, and gdr.ko if that is installed. For each it checks:

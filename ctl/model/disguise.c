@@ -82,6 +82,51 @@ int64_t disguise_lid(struct disguise *disguise, int64_t lid)
 	return (int64_t)i + 1;
 }
 
+static const char *disguise_folder(struct disguise *disguise, const char *name, bool first)
+{
+	size_t number = 0;
+
+	if (text_starts(name, "lib") || text_is(name, ".nccl.conf") ||
+	    text_is(name, "cufile.json") ||
+	    (first &&
+	     text_has(" data gpfs home lustre mnt raid root scratch srv tmp ", fmt(" %s ", name))))
+		return name;
+	strings_add_once(&disguise->folders, name);
+	while (!text_is(disguise->folders.at[number++], name))
+		;
+	return fmt("dir%zu", number);
+}
+
+static const char *disguise_path(struct disguise *disguise, const char *path)
+{
+	strings parts = text_split(path, "/"), shown = { 0 };
+
+	if (starts_with_any(fmt("%s/", path), "/bin/ /boot/ /dev/ /etc/ /lib/ /lib64/ /proc/ "
+					      "/sbin/ "
+					      "/sys/ /usr/ /opt/mellanox/ /opt/nvidia/ /opt/hpcx/"))
+		return path;
+	list_each(part, &parts)
+		list_add(&shown, disguise_folder(disguise, part, !shown.len));
+	return fmt("/%s", strings_join(&shown, "/"));
+}
+
+const char *disguise_paths(struct disguise *disguise, const char *text)
+{
+	const char *separators = "=:, \t\"'";
+	strings pieces = { 0 };
+
+	while (*text) {
+		/* Text that is nothing but a path may have blanks in it. */
+		const char *ends = *text == '/' && !pieces.len ? ":" : separators;
+		size_t len = MAX(strcspn(text, ends), 1);
+		const char *piece = text_copy(text, len);
+
+		list_add(&pieces, *piece == '/' ? disguise_path(disguise, piece) : piece);
+		text += len;
+	}
+	return strings_join(&pieces, "");
+}
+
 const char *disguise_cmdline(const char *cmdline)
 {
 	strings words = text_split(cmdline, " "), kept = { 0 };
@@ -104,9 +149,16 @@ const char *disguise_mount_options(const char *options)
 	return strings_join(&kept, ",");
 }
 
+bool variable_is_secret(const char *name)
+{
+	return text_has(name, "TOKEN") || text_has(name, "SECRET") || text_has(name, "PASSW") ||
+	       text_has(name, "_KEY");
+}
+
 bool variable_matters(const char *entry)
 {
-	return starts_with_any(entry, "NCCL_ UCX_ CUFILE_ RDMAV_ CUDA_VISIBLE_DEVICES= HOME= "
+	return !variable_is_secret(text_copy(entry, strcspn(entry, "="))) &&
+	       starts_with_any(entry, "NCCL_ UCX_ CUFILE_ RDMAV_ CUDA_VISIBLE_DEVICES= HOME= "
 				      "PYTORCH_CUDA_ALLOC_CONF= PYTORCH_ALLOC_CONF= "
 				      "LD_LIBRARY_PATH= SLURM_JOB_ID= MASTER_ADDR=");
 }

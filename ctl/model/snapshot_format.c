@@ -98,7 +98,7 @@ static SHAPE(unmet_shape,
 static SHAPE(module_file_shape,
 	F(TEXT, name, PUBLIC), F(TEXT_FACT, path, PUBLIC), F(BOOL, builtin), F(FACT, contents),
 	F(TEXT, version, PUBLIC), F(TEXT, srcversion, PUBLIC), F(TEXT, vermagic, PUBLIC),
-	F(TEXT, rdma_stack, PUBLIC), F(TEXT, signer), F(TEXT, key_id), F(INT, layout_crc),
+	F(TEXT, rdma_stack, PUBLIC), F(TEXT, signer, FIELD_PRIVATE), F(TEXT, key_id), F(INT, layout_crc),
 	F(TEXTS, parameters, PUBLIC), F(TEXTS, needs, PUBLIC), F(BOOL, imports_peer_api),
 	F(BOOL, exports_peer_api), F(BOOL, exports_storage_hooks),
 	F(LIST, unmet, .shape = &unmet_shape), F(INT, nr_unchecked), F(TEXTS, unread, PUBLIC));
@@ -129,7 +129,7 @@ static SHAPE(dkms_shape,
 #define T struct module_policy
 static SHAPE(policy_shape,
 	F(BOOL, loading_disabled), F(BOOL, signatures_forced), F(FACT, trusted_keys),
-	F(TEXTS, keys), F(LIST, lines, .shape = &modprobe_shape),
+	F(TEXTS, keys, FIELD_PRIVATE), F(LIST, lines, .shape = &modprobe_shape),
 	F(LIST, dkms, .shape = &dkms_shape));
 #undef T
 
@@ -267,8 +267,9 @@ static SHAPE(nvfs_shape,
 static SHAPE(storage_shape,
 	F(FACT, mount_list), F(LIST, mounts, .shape = &mount_shape),
 	F(LIST, blocks, .shape = &block_shape), F(OBJECT, nvfs, .shape = &nvfs_shape),
-	F(OBJECT, config, .shape = &cufile_shape), F(FACT, library), F(FACT, library_version, PUBLIC),
-	F(FACT, toolkit), F(FACT, gdscheck), F(FACT, udev), F(FACT, registry, PUBLIC),
+	F(OBJECT, config, .shape = &cufile_shape), F(TEXT_FACT, library),
+	F(TEXT_FACT, library_version, PUBLIC), F(TEXT_FACT, toolkit), F(TEXT_FACT, gdscheck),
+	F(FACT, udev), F(TEXT_FACT, registry, PUBLIC),
 	F(FACT, nvme_multipath), F(BOOL, p2pdma_mmap));
 #undef T
 

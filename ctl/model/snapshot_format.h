@@ -34,7 +34,7 @@ enum {
 	FIELD_ENVIRONMENT = 1 << 3, /* may hold secrets; only what rules read is saved */
 	FIELD_CMDLINE = 1 << 4,
 	FIELD_MOUNT_OPTIONS = 1 << 5,
-	FIELD_PRIVATE = 1 << 6, /* may name a server, which no shape gives away */
+	FIELD_PRIVATE = 1 << 6, /* may name a server or a firm, which no shape gives away */
 };
 
 struct field {

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "model/snapshot_format.h"
+#include "util/units.h"
 
 /* A pointer to a function or a port, which is set once all of them are loaded. */
 struct reference {
@@ -76,6 +77,9 @@ static bool load_fact(struct loader *loader, const struct field *field, const js
 		 (field->type == FIELD_TEXT_FACT || !json_is_integer(number)))
 		return wrong(loader, field->type == FIELD_TEXT_FACT ? "should be a text" :
 								      "should be a whole number");
+	else if (field->type == FIELD_FACT && json_is_string(text) &&
+		 number_parse(json_string_value(text), 10, &(int64_t){ 0 }))
+		return wrong(loader, "should be a number without quotes");
 	else if (!in_range(field, json_integer_value(number)))
 		return wrong(loader, "is out of range");
 	else
@@ -357,6 +361,8 @@ const char *snapshot_parse(const char *data, size_t len, struct snapshot **snaps
 		return "is empty";
 	if (len >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2)))
 		return "is UTF-16; save it as UTF-8";
+	if (len >= 2 && !memcmp(data, "\x1f\x8b", 2))
+		return "is compressed; gunzip it";
 	json = json_loadb(data + mark, len - mark, 0, &error);
 	if (!json && (json_error_code(&error) == json_error_premature_end_of_input ||
 		      (error.position > 1 && (size_t)error.position == len - mark)))

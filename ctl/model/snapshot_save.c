@@ -21,7 +21,9 @@ static json_t *save_text(struct saver *saver, const struct field *field, const c
 	if (saver->redactor && field->flags & FIELD_MOUNT_OPTIONS)
 		text = disguise_mount_options(text);
 	if (saver->redactor && field->flags & FIELD_PRIVATE && !text_starts(text, "/dev/nvme"))
-		text = "[source]";
+		text = "[private]";
+	if (saver->redactor && !(field->flags & FIELD_PUBLIC))
+		text = disguise_paths(&saver->disguise, text);
 	if (!(field->flags & FIELD_PUBLIC))
 		text = redact(saver->redactor, text);
 	string = json_string(text);

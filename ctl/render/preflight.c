@@ -35,6 +35,8 @@ static const char *conclusion(const struct diagnosis *diagnosis)
 	if (diagnosis->gpudirect == VERDICT_UNKNOWN)
 		return paint(COLOUR_DOUBT, "Nothing was found wrong, but not all could be "
 					   "examined.");
+	if (diagnosis->silenced.len)
+		return paint(COLOUR_DOUBT, "Nothing was found wrong but what is silenced.");
 	if (diagnosis_count(diagnosis, SEV_WARN))
 		return paint(COLOUR_DOUBT, "What RDMA and GPUDirect use now should load; gdr.ko "
 					   "will not.");
@@ -44,12 +46,16 @@ static const char *conclusion(const struct diagnosis *diagnosis)
 void print_preflight(const struct node *node, const struct preflight *preflight,
 		     const struct diagnosis *diagnosis, bool verbose)
 {
-	struct table *table = table_new("MODULE|THERE|VERSION|FILE");
+	struct table *table = table_new("MODULE|AFTER REBOOT|VERSION|FILE");
 	const char *release = preflight->kernel->release;
+	const char *newest = node->kernels.at[node->kernels.len - 1]->release;
 
 	print_folded(stdout, "Kernel:", 9, fmt("%s, %s", release, preflight->chosen_because));
 	print_folded(stdout, "Running:", 9,
 		     node->installed.release ? node->installed.release : "unknown");
+	if (!text_is(newest, release))
+		print_folded(stdout, "Newest:", 9,
+			     fmt("%s, not examined; name it to examine it", newest));
 	putchar('\n');
 	list_each(fate, &preflight->fates)
 		table_row(table, fate->now->name, fate_name(fate),

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/gds.h"
 #include "rules/rule.h"
 
 /* Whose facts are being compared. */
@@ -88,7 +89,9 @@ static void compare_system(struct differ *differ)
 	note_fact(&topic, "kernel", old->system.release, new->system.release);
 	note_fact(&topic, "distribution", old->system.os_name, new->system.os_name);
 	note_fact(&topic, "NVIDIA driver", old->nvidia.version, new->nvidia.version);
-	note_fact(&topic, "open NVIDIA modules", old->nvidia.open, new->nvidia.open);
+	if (known(old->nvidia.open) && known(new->nvidia.open))
+		note(&topic, NULL, "NVIDIA modules", old->nvidia.open.num ? "open" : "proprietary",
+		     new->nvidia.open.num ? "open" : "proprietary");
 	note_fact(&topic, "peer-memory API", old->peermem.exporter, new->peermem.exporter);
 	note_fact(&topic, "NCCL", old->nccl.version, new->nccl.version);
 	note_fact(&topic, "kernel's P2PDMA", old->kernel.p2pdma_built, new->kernel.p2pdma_built);
@@ -99,6 +102,62 @@ static void compare_system(struct differ *differ)
 		if (!strings_have(&new->storage.nvfs.hooks, hook))
 			note_gone(&topic, "gpu.way-lost", fmt("nvidia-fs's hook in %s", hook),
 				  new->storage.nvfs.hook_list);
+}
+
+/* The words of @cmdline that @other lacks. The image's name is told as the kernel. */
+static const char *own_words(const char *cmdline, const char *other)
+{
+	strings words = text_split(cmdline, " "), others = text_split(other, " "), own = { 0 };
+
+	list_each(word, &words)
+		if (!strings_have(&others, word) && !text_starts(word, "BOOT_IMAGE="))
+			list_add(&own, word);
+	return own.len ? strings_join(&own, " ") : "none";
+}
+
+static void compare_cmdline(struct differ *differ)
+{
+	const char *old = differ->before->node->host.cmdline.text;
+	const char *new = differ->after->node->host.cmdline.text;
+
+	if (old && new)
+		note(&(struct topic){ differ }, NULL, "kernel parameters", own_words(old, new),
+		     own_words(new, old));
+}
+
+static bool is_direct(enum gds_route route)
+{
+	return route == GDS_NVFS || route == GDS_P2PDMA;
+}
+
+/* Mounts are matched by their paths, which redaction changes. */
+static void compare_storage(struct differ *differ)
+{
+	const struct gds_question all = { 0 };
+	const struct node *node = differ->after->node;
+	const struct gds_plan *old = gds_predict(differ->before->node, &differ->before->routes,
+						 &all);
+	const struct gds_plan *new = gds_predict(node, &differ->after->routes, &all);
+
+	list_each(was, &old->mounts) {
+		const struct topic topic = { differ, was->mount->path, was->mount->path };
+		const struct gds_mount *is = NULL;
+
+		list_each(mount, &new->mounts)
+			if (text_is(mount->mount->path, was->mount->path))
+				is = mount;
+		if (!is_direct(was->route))
+			continue;
+		if (!is)
+			note_gone(&topic, "gpu.way-lost", "mount with GPUDirect Storage",
+				  node->storage.mount_list);
+		else if (is->route == GDS_UNKNOWN)
+			note(&topic, RULE_UNREAD, "storage route", gds_route_name(was->route),
+			     "unknown");
+		else
+			note(&topic, is_direct(is->route) ? NULL : "gpu.way-lost", "storage route",
+			     gds_route_name(was->route), gds_route_name(is->route));
+	}
 }
 
 static void compare_settings(struct differ *differ)
@@ -369,6 +428,9 @@ static void compare_speed(const struct topic *topic, const struct result *old,
 		bandwidth = 100 * (1 - new->bandwidth_gbps / old->bandwidth_gbps);
 	if (old->latency_us > 0 && new->latency_us > 0)
 		latency = 100 * (new->latency_us / old->latency_us - 1);
+	if ((old->bandwidth_gbps > 0 && new->bandwidth_gbps <= 0) ||
+	    (old->latency_us > 0 && new->latency_us <= 0))
+		note(topic, RULE_UNREAD, "speed", "measured", "not measured");
 	if (MAX(bandwidth, -bandwidth) > (double)allowed->bandwidth_percent)
 		note(topic, bandwidth > 0 ? rule : NULL, "bandwidth",
 		     fmt("%.4g Gb/s", old->bandwidth_gbps), fmt("%.4g Gb/s", new->bandwidth_gbps));
@@ -397,14 +459,31 @@ static void compare_result(struct differ *differ, const struct result *old,
 		     outcome_name(new->outcome));
 }
 
+static const struct result *result_after(const struct differ *differ, const struct result *old)
+{
+	list_each(new, &differ->after->results)
+		if (new->port == match_after(&differ->matches, old->port) &&
+		    new->memory == old->memory &&new->op == old->op &&new->route ==
+			    (old->route ? route_after(differ, old->route) : NULL))
+			return new;
+	return NULL;
+}
+
+/* A path whose port or GPU is lost is told as that. */
 static void compare_results(struct differ *differ)
 {
-	list_each(old, &differ->before->results)
-		list_each(new, &differ->after->results)
-			if (new->port == match_after(&differ->matches, old->port) &&
-			    new->memory == old->memory &&new->op == old->op &&new->route ==
-				    (old->route ? route_after(differ, old->route) : NULL))
-				compare_result(differ, old, new);
+	list_each(old, &differ->before->results) {
+		const struct rdma_port *port = match_after(&differ->matches, old->port);
+		const struct result *new = result_after(differ, old);
+
+		if (new)
+			compare_result(differ, old, new);
+		else if (old->outcome == OUTCOME_PASS && old->op == OP_WRITE && port &&
+			 port_active(port) && (!old->route || route_after(differ, old->route)))
+			note(&(struct topic){ differ, port->name, port->name }, RULE_UNREAD,
+			     fmt("transfers in %s memory", memory_name(old->memory)), "pass",
+			     "not run");
+	}
 }
 
 void list_changes(struct differ *differ)
@@ -418,5 +497,9 @@ void list_changes(struct differ *differ)
 	compare_rdma(differ, anonymous);
 	compare_routes(differ, anonymous);
 	compare_settings(differ);
+	if (!anonymous) {
+		compare_cmdline(differ);
+		compare_storage(differ);
+	}
 	compare_results(differ);
 }

@@ -138,7 +138,8 @@ const struct rule regression_rules[] = {
 	REGRESSION("port.rate-worse", "a port is slower than it was", "its rate is lower.",
 		   "Reseat or swap its cable, and check the speed of the switch port."),
 	REGRESSION("gpu.way-lost", "a way to reach GPU memory has gone",
-		   "peermem, dma-buf or a hook of nvidia-fs was usable, and is not.",
+		   "peermem, dma-buf, a hook of nvidia-fs or a mount's direct route was usable, "
+		   "and is not.",
 		   "gdrctl peermem why, gdrctl status -v and gdrctl gds check name the cause."),
 	REGRESSION("pcie.p2p-lost", "a path between two devices is worse than it was",
 		   "the kernel no longer allows P2PDMA on it, or it is longer.",

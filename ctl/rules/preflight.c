@@ -23,6 +23,22 @@ static void explain_dkms(struct finding *f, const struct node *node, const struc
 				 kernel->has_headers ? "" : "; it skips a kernel without headers");
 }
 
+static const char *owner_of(const char *module)
+{
+	if (module_is_rdma_stack(module))
+		return "OFED";
+	return text_starts(module, "nvidia") && !text_is(module, "nvidia_fs") ? "the NVIDIA "
+										"driver" :
+										module;
+}
+
+/* Ubuntu's ready-built NVIDIA modules, and those of NVIDIA's installer, lie under kernel/ too. */
+static bool comes_with_kernel(const struct module_file *file)
+{
+	return !module_is_out_of_tree(file) && !text_starts(file->name, "nvidia") &&
+	       !text_starts(file->name, "nv_") && !text_starts(file->name, "gdr");
+}
+
 static void add_build(struct finding *f, const struct node *node, const struct module_fate *fate)
 {
 	const struct installed_kernel *kernel = fate->forecast.kernel;
@@ -31,17 +47,21 @@ static void add_build(struct finding *f, const struct node *node, const struct m
 
 	if (!fate->needs_build)
 		return;
-	if (!package && !module_is_out_of_tree(fate->now)) {
+	if (absent(kernel->index)) {
+		finding_command(f, "depmod %s", text_shell(kernel->release));
+	} else if (!package && comes_with_kernel(fate->now)) {
 		fix_install(f, node,
 			    text_shell(fmt(ubuntu ? "linux-modules-extra-%s" : "linux-image-%s",
 					   kernel->release)),
 			    text_shell(fmt("kernel-modules-%s", kernel->release)),
 			    "kernel-default");
-		return;
-	}
-	if (package)
+	} else if (!package) {
+		finding_command(f, "# no DKMS package: install %s for %s as its vendor says",
+				owner_of(fate->now->name), kernel->release);
+	} else {
 		fix_stale_dkms(f, node, package->name);
-	fix_dkms_build(f, node, kernel, fate->now->name);
+		fix_dkms_build(f, node, kernel, fate->now->name);
+	}
 }
 
 /* Without gdr.ko only a diagnosis is lost. */
@@ -99,6 +119,11 @@ static void check_unexamined(struct inquiry *q)
 	else if (!known(q->node->installed.index))
 		report_unread(q, NULL, "the running kernel's modules.dep",
 			      q->node->installed.index);
+	else if (q->node->gpus.len && !node_module(q->node, "nvidia") &&
+		 !node_module(q->node, "amdgpu") && q->node->gpus.at[0]->vendor != GPU_OTHER)
+		finding_evidence(report(q, SEV_UNKNOWN, "GPU driver"), "there are GPUs and no "
+								       "driver is loaded now, so "
+								       "none was looked for");
 	else if (!known(kernel->config) || !known(q->node->installed.config))
 		finding_evidence(report(q, SEV_UNKNOWN, "kernel options"),
 				 "no configuration of %s was found in /boot or beside its modules",
@@ -162,8 +187,9 @@ const struct rule preflight_rules[] = {
 	BEFORE_REBOOT("module.unexamined", check_unexamined,
 		      "whether a module would load could not be decided",
 		      "its file, a file that it links to, or the kernel's keys could not be read.",
-		      "Run it as root on the host, with libkmod and that kernel's headers "
-		      "installed."),
+		      "Reinstall a file that is damaged. Otherwise run this as root on the host, "
+		      "with "
+		      "libkmod and that kernel's headers installed."),
 	{ 0 },
 };
 

@@ -140,6 +140,10 @@ changes() {
 	exits 1
 	edited "$results" '.results[1] += {result: "skip", reason: "busy"}'
 	exits 3
+	edited "$results" 'del(.results[0].bandwidth_gbps)'
+	exits 3
+	edited "$results" '.results = []'
+	exits 3
 	edited "$results | .node.rdma[0].software = true" '.results[0].bandwidth_gbps = 100'
 	exits 0
 	replay diff "$A.1"
@@ -152,4 +156,17 @@ changes() {
 	baseline --redact
 	differs 0
 	changes 'host [host] node'
+}
+
+@test "a mount that loses its direct route is a regression, and a kernel parameter a change" {
+	needs_corpus
+	tar -xf "$CORPUS/constructed/rocky-storage.tar.xz" -C "$BATS_TEST_TMPDIR"
+	R=$BATS_TEST_TMPDIR/rocky-storage
+	baseline
+	sed -i 's/$/ pci=realloc/' "$R/proc/cmdline"
+	differs 0
+	changes 'kernel parameters none pci=realloc'
+	grep -rl data=ordered "$R/proc" | xargs sed -i 's/data=ordered/data=journal/'
+	differs 1 gpu.way-lost:fail
+	finding gpu.way-lost .subjects '["/scratch"]'
 }

@@ -34,13 +34,24 @@ repair() {
 	foresees 0
 	json '[.release, (.modules | map(.state) | unique)]' "[\"$NEW\",[\"ok\"]]"
 	says 'the newest'
-	put boot/grub/grub.cfg "	linux /boot/vmlinuz-$RELEASE ro" "	linux /boot/vmlinuz-$NEW ro"
+	menu() {
+		put boot/grub/grub.cfg "   set default=\"$1\"" 'menuentry A {' "	linux /boot/vmlinuz-$RELEASE ro" 'submenu B {' \
+			'	menuentry C {' "		linux /boot/vmlinuz-$RELEASE" '	menuentry D {' "		linux /boot/vmlinuz-$NEW"
+		replay preflight
+	}
+	put etc/default/grub "GRUB_DEFAULT=$NEW"
+	menu 0
+	says "$RELEASE, which boots next"
+	says "Newest: $NEW, not examined"
+	menu '1>1'
+	says "$NEW, which boots next"
+	put boot/grub/grubenv "saved_entry=0123-$NEW"
+	# shellcheck disable=SC2016 # GRUB expands it
+	menu '${saved_entry}'
+	says "$NEW, which boots next"
+	put boot/grub/grubenv "saved_entry=0123-$NEW" 'next_entry=1>0'
 	replay preflight
 	says "$RELEASE, which boots next"
-	put etc/default/grub GRUB_DEFAULT=saved
-	put boot/grub/grubenv "saved_entry=0123-$NEW"
-	replay preflight
-	says "$NEW, which boots next"
 	replay preflight 6.99
 	exits 2
 	says "has $RELEASE, $NEW"
@@ -104,6 +115,26 @@ repair() {
 	sed -i /USER_ACCESS/d "$R/boot/config-$NEW"
 	uninstall $NEW rdma_ucm
 	foresees 1 module.option-gone:fail
+}
+
+@test "releases are ordered as rpm orders them" {
+	installed_stack "$RELEASE"
+	installed_stack 6.14.0-427.el9
+	installed_stack 6.14.0-427.13.1.el9_4
+	replay preflight --json
+	json .release 6.14.0-427.13.1.el9_4
+}
+
+@test "without DKMS no build is advised before its vendor's, and a driver container is no failure" {
+	two_kernels
+	rm -r "$R/var/lib/dkms"
+	sed -i 's|updates/dkms/|kernel/nvidia-570/|' "$R/lib/modules/$RELEASE/modules.dep"
+	rm "$R/lib/modules/$NEW"/updates/dkms/*
+	foresees 1 module.not-built:fail
+	repair "# no DKMS package: install the NVIDIA driver for $NEW as its vendor says"
+	uninstall "$RELEASE" nvidia
+	replay preflight "$RELEASE" --json
+	alarms module.unexamined:unknown
 }
 
 @test "what cannot be examined is unknown" {

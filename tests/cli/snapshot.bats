@@ -87,6 +87,8 @@ refused() {
 	jq '.node.pci[1].config.width = []' "$S" >"$bad" && refused '.node.pci[1].config.width should be a whole number'
 	jq '.node.pci[0].parent = .node.pci[1].address' "$S" >"$bad" && refused 'have no end'
 	jq '.node.gpus[0].pci = "0009:00:00.0"' "$S" >"$bad" && refused 'which it does not list'
+	jq '.node.rdma[0].ports[0].rate_mbps = "400"' "$S" >"$bad" && refused 'without quotes'
+	gzip <"$S" >"$bad" && refused gunzip
 	iconv -t UTF-16 "$S" >"$bad" && refused UTF-16
 	truncate -s 65M "$bad" && refused 'is over 64 MiB'
 }
@@ -99,7 +101,7 @@ refused() {
 }
 
 @test "no variable is saved that no rule reads" {
-	environment HOME=/root API_TOKEN=hunter2 NCCL_DEBUG=INFO
+	environment HOME=/root API_TOKEN=hunter2 NCCL_API_TOKEN=hunter2 NCCL_DEBUG=INFO
 	replay snapshot
 	never_says hunter2
 	says NCCL_DEBUG=INFO
@@ -112,7 +114,7 @@ refused() {
 	put proc/cmdline 'ro iommu=pt nfsroot=filer:/secret'
 	put sys/class/infiniband/mlx5_0/node_guid 0c42:a103:0012:3456
 	put proc/self/mountinfo '20 1 0:5 / /data rw - nfs filer:/secret rw,proto=rdma,mountaddr=192.0.2.9,user=alice'
-	environment HOME=/home/alice NCCL_COMM_ID=head9:1234
+	environment HOME=/home/alice NCCL_COMM_ID=head9:1234 LD_LIBRARY_PATH=/scratch/alice/lib:/secret
 	save --redact
 	run cat "$S"
 	for secret in gpu7 example.org 192.0.2. c000:20 0012:3456 alice filer secret head9 200:ff:fe00; do

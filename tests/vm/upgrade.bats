@@ -77,7 +77,7 @@ place() {
 }
 
 @test "removing the packages leaves nothing behind" {
-	run packaged 'rmmod gdr; rm -r /var/lib/gdr /etc/kernel/postinst.d/zz-gdr; dpkg --purge gdrctl gdr-dkms &>/dev/null
+	run packaged 'rmmod gdr; rm -r /var/lib/gdr; dpkg --purge gdrctl gdr-dkms &>/dev/null
 		dkms status -m gdr; grep gdr /lib/modules/*/modules.dep || true
 		find /etc /var/lib/{dkms,dpkg} /usr/{bin,lib/systemd,share/{man,doc,bash-completion}} /lib/modules/*/updates -name "*gdr*"
 		ls -d /usr/{src,share,include}/gdr* 2>/dev/null || true'
