@@ -89,6 +89,8 @@ void collect_kernels(const struct fs *fs, struct node *node, const struct collec
 {
 	strings names = modules_to_read(fs, node, options->module_files);
 
+	if (options->with_storage && !node_module(node, "nvidia_fs"))
+		strings_add_once(&names, "nvidia_fs");
 	node->installed.release = node->system.release.text;
 	if (!node->installed.release)
 		return;

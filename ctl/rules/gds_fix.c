@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rules/gds_fix.h"
 
+#include "analysis/loading.h"
+
 static const char *release(const struct node *node)
 {
 	return text_shell(known(node->system.release) ? node->system.release.text : "RELEASE");
@@ -65,12 +67,15 @@ static void quote_refusals(const struct inquiry *q, struct finding *f)
 
 static void advise_unloaded(const struct inquiry *q, struct finding *f)
 {
+	struct load_forecast forecast = load_foresee(q->node, &q->node->installed, "nvidia_fs");
+
 	quote_refusals(q, f);
-	if (q->node->host.log[LOG_NVFS_REFUSED].len)
+	if (forecast.cause > LOAD_NOT_INSTALLED)
+		fix_load(f, q->node, &forecast);
+	else if (q->node->host.log[LOG_NVFS_REFUSED].len)
 		f->advice = "It was built against another GPU driver or kernel than the one that "
 			    "runs. Build it again with DKMS, then run modprobe nvidia_fs.";
-	else if (!q->node->host.log[LOG_UNSIGNED].len ||
-		 !fix_module_loading(f, q->node, "nvidia-fs"))
+	else
 		fix_modprobe(f, q->node, "nvidia_fs");
 }
 

@@ -6,16 +6,19 @@
 # shellcheck disable=SC2016 # the inner shell expands these
 load storage
 
+listing() {
+	find "$BATS_TEST_TMPDIR" -path "$R" -prune -o ! -name 'separate-stderr*' -print | sort
+}
+
 # gds WORD...: in the directory d, which must be left as it was.
 gds() {
 	local before
 	mkdir -p "$BATS_TEST_TMPDIR/d"
 	dd if=/dev/zero of="$R/direct" bs=4k count=1 oflag=direct status=none || skip "no O_DIRECT in $BATS_TEST_TMPDIR"
-	before=$(ls -A "$BATS_TEST_TMPDIR"{,/d})
+	before=$(listing)
 	CUFILE_ENV_PATH_JSON=$R/etc/cufile.json inside 'LD_LIBRARY_PATH=$0:$LD_LIBRARY_PATH gdrctl gds "$@"' \
 		"$BUILD/tests/cufile" "$@"
-	[ "$(ls -A "$BATS_TEST_TMPDIR"{,/d} | grep -v separate-stderr)" = "$(grep -v separate-stderr <<<"$before")" ] ||
-		mismatch "files were left behind"
+	[ "$(listing)" = "$before" ] || mismatch "files were left behind"
 	[ ! -e "$R/proc/driver/nvidia-fs/stats" ] || sed -i 's/MiB=[0-9]*/MiB=0/; s/Process: 1$/Process: 0/' "$R/proc/driver/nvidia-fs/stats"
 }
 

@@ -117,6 +117,10 @@ rocky() {
 	unload nvidia_fs
 	routed /data cpu gds.nvidia-fs-not-loaded:fail
 	says 'modprobe nvidia_fs'
+	put etc/modprobe.d/off.conf 'install nvidia-fs /bin/false'
+	routed /data cpu gds.nvidia-fs-not-loaded:fail
+	says /etc/modprobe.d/off.conf
+	rm "$R/etc/modprobe.d/off.conf"
 	put dev/kmsg '4,1,1,-;nvidia_fs: Unknown symbol nvidia_p2p_get_pages (err -2)' '3,2,2,-;nvidia-fs:cannot map'
 	routed /data cpu gds.nvidia-fs-not-loaded:fail
 	says 'Unknown symbol nvidia_p2p_get_pages'
