@@ -5,7 +5,7 @@ JOBS := -j$(shell nproc)
 SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
-TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -32,6 +32,12 @@ $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/survey-simulation: tests/bench/survey.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
+
+$(B)/tests/hang.so: tests/mock/hang.c
+	$(TEST_CC) $< -shared -fPIC -U_FORTIFY_SOURCE
+
 $(B)/tests/cufile-config: tests/oracle/cufile-config.c ctl/sys/cufile.h
 	$(TEST_CC) $< -ldl
 
@@ -56,6 +62,7 @@ test:
 	@tests/vm/lab build newest
 	@tests/oracle/fetch-nccl
 	@tests/oracle/fetch-cufile
+	@tests/oracle/fetch-monitors
 	@tests/run $(MORE_SUITES) $(SUITES)
 
 test-debug:
@@ -71,6 +78,7 @@ test-full:
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build full
 	@tests/run full:storage
+	@tests/run full:cluster
 
 test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
 	LD_LIBRARY_PATH=$(B)/tests/verbs:$$LD_LIBRARY_PATH $(B)/tests/gpu
@@ -95,5 +103,7 @@ bench:
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
 	@tests/bench/storage
+	@$(MAKE) -s $(B)/tests/survey-simulation
+	@$(B)/tests/survey-simulation 4096 200
 	@tests/vm/lab build newest
 	@tests/bench/rxe

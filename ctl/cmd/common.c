@@ -167,7 +167,7 @@ struct evidence gather_evidence(void)
 			    text);
 		list_add(&options.accelerators, addr);
 	}
-	if (!probed && fs_is_live(&fs))
+	if (!probed && !common.under_watch && fs_is_live(&fs))
 		wedged = collect_wedged();
 	probed = true;
 	options.wedged = wedged;

@@ -12,6 +12,7 @@ struct common {
 	bool host_memory_only; /* set by a command that will register no GPU memory */
 	bool module_files; /* set by a command that looks into every module in use */
 	bool with_storage; /* set by a command that needs node->storage */
+	bool under_watch; /* set by a command that has its own way with a driver that hangs */
 	const char *sysroot;
 	const char *nccl_version;
 	int64_t pid;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "cmd/cluster.h"
 #include "cmd/common.h"
 #include "cmd/gds.h"
 #include "cmd/report.h"
@@ -13,7 +14,8 @@ static const struct command *const commands[] = {
 	&rxe_command,	       &nccl_command,
 	&explain_command,      &report_command,
 	&gds_check_command,    &gds_verify_command,
-	&gds_bench_command,    &peermem_status_command,
+	&gds_bench_command,    &check_command,
+	&fleet_test_command,   &peermem_status_command,
 	&peermem_why_command,  &peermem_trace_command,
 	&peermem_test_command, &dmabuf_command,
 	&events_command,

@@ -12,6 +12,8 @@
 
 typedef LIST(const struct option_spec) option_specs;
 
+static int usage_status = EXIT_USAGE;
+
 void complain(const char *format, ...)
 {
 	va_list args;
@@ -29,7 +31,7 @@ void die(int status, const char *format, ...)
 	va_start(args, format);
 	complain("%s", vfmt(format, args));
 	va_end(args);
-	exit(status);
+	exit(status == EXIT_USAGE ? usage_status : status);
 }
 
 static _Noreturn void show_help(const struct command *command, const option_specs *specs)
@@ -112,6 +114,8 @@ strings options_parse(const struct command *command, int argc, char **argv)
 	struct option *table;
 	int key;
 
+	if (command->usage_status)
+		usage_status = command->usage_status(argc, argv);
 	for (size_t i = 0; i < ARRAY_SIZE(command->options) && command->options[i]; i++)
 		for (const struct option_spec *spec = command->options[i]; spec->name; spec++)
 			list_add(&specs, spec);

@@ -31,6 +31,8 @@ struct command {
 	size_t max_operands;
 	/* Whether the tool that this command stands in for has an option that we lack. */
 	bool (*is_foreign_option)(const char *word);
+	/* The exit status for bad usage, where that is not always EXIT_USAGE. */
+	int (*usage_status)(int argc, char **argv);
 	int (*run)(const strings *operands);
 };
 

@@ -68,6 +68,26 @@ static const char *why_left_alone(const struct test_path *path, const struct pro
 	return NULL;
 }
 
+struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				     int64_t duration_ms)
+{
+	return (struct run_spec){
+		.op = OP_WRITE,
+		.first_bytes = bytes,
+		.last_bytes = bytes,
+		.iterations = 1,
+		.duration_ms = duration_ms,
+		.margin_ms = MEASURE_MARGIN_MS,
+		.nr_qps = 2,
+		.tx_depth = port->dev->software ? 2 : 64,
+		.rx_depth = 1,
+		.post_list = 1,
+		.cq_moderation = 1,
+		.ack_timeout = 16,
+		.stream = pattern_new_stream(),
+	};
+}
+
 static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
 			 struct job_state *state)
 {
@@ -80,21 +100,7 @@ static void measure_path(const struct job_list *jobs, const struct proof_spec *p
 	struct run *run = pool_new(struct run);
 	const struct judgement *judgement;
 
-	run->spec = (struct run_spec){
-		.op = OP_WRITE,
-		.first_bytes = bytes,
-		.last_bytes = bytes,
-		.iterations = 1,
-		.duration_ms = MEASURE_MS,
-		.margin_ms = MEASURE_MARGIN_MS,
-		.nr_qps = 2,
-		.tx_depth = port->dev->software ? 2 : 64,
-		.rx_depth = 1,
-		.post_list = 1,
-		.cq_moderation = 1,
-		.ack_timeout = 16,
-		.stream = pattern_new_stream(),
-	};
+	run->spec = prove_bandwidth_spec(port, bytes, MEASURE_MS);
 	session_loopback(run, &hooks, path->timeout_ns);
 	if (run->failed) {
 		state->proof.ops[OP_WRITE].passed = false;

@@ -18,6 +18,9 @@ struct prove_options {
 
 results prove_paths(struct evidence *evidence, const test_paths *paths,
 		    const struct prove_options *options);
+/* Writes that fill a port of that kind, verified afterwards. */
+struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				     int64_t duration_ms);
 int64_t prove_default_bytes(const struct node *node);
 int prove_exit_status(const results *list, const struct diagnosis *diagnosis);
 

@@ -79,11 +79,9 @@ static void read_port(const struct fs *fs, const routes *gpus, struct port_count
 			add_pcie_errors(fs, route->gpu->pci, &seen, counters->values);
 }
 
-struct watch *collect_watch(const struct fs *fs, const struct node *node, const routes *gpus,
-			    int64_t duration_ns)
+struct watch *collect_counters(const struct fs *fs, const struct node *node, const routes *gpus)
 {
 	struct watch *watch = pool_new(struct watch);
-	int64_t start = clock_ns();
 
 	list_each(port, &node->ports) {
 		if (rdma_dev_folded(port->dev) && !port_active(port))
@@ -92,6 +90,15 @@ struct watch *collect_watch(const struct fs *fs, const struct node *node, const 
 		watch->ports.at[watch->ports.len - 1]->port = port;
 		read_port(fs, gpus, watch->ports.at[watch->ports.len - 1]);
 	}
+	return watch;
+}
+
+struct watch *collect_watch(const struct fs *fs, const struct node *node, const routes *gpus,
+			    int64_t duration_ns)
+{
+	int64_t start = clock_ns();
+	struct watch *watch = collect_counters(fs, node, gpus);
+
 	while (clock_ns() - start < duration_ns && !interrupted())
 		poll(NULL, 0, LOOK_MS);
 	watch->seconds = (double)(clock_ns() - start) / NS_PER_S;

@@ -7,6 +7,8 @@
 #include "model/route.h"
 #include "sys/fs.h"
 
+/* Their values now. */
+struct watch *collect_counters(const struct fs *fs, const struct node *node, const routes *gpus);
 /* Ctrl-C, if it is being caught, ends the wait early. */
 struct watch *collect_watch(const struct fs *fs, const struct node *node, const routes *gpus,
 			    int64_t duration_ns);

@@ -39,6 +39,12 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 *gds check*, *gds verify*, *gds bench*
 	The same for GPUDirect Storage. See *gdrctl-gds*(1).
 
+*check*
+	One result for a scheduler or a monitor. See *gdrctl-check*(1).
+
+*fleet compare*, *fleet test*
+	Which node differs, and which link is slow. See *gdrctl-fleet*(1).
+
 *rxe*
 	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
 

@@ -1,30 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "parse/site.h"
 
+#include "parse/lines.h"
+
 const char *silences_parse(const char *data, size_t len, const char *file, silences *list)
 {
-	int number = 1;
+	strings lines;
+	const char *problem = lines_split(data, len, file, &lines);
 
-	if (strlen(data) != len)
-		return fmt("%s has NUL bytes; save it as UTF-8, not UTF-16", file);
-	if (text_starts(data, "\xef\xbb\xbf"))
-		data += 3;
-	for (; *data; number++) {
-		size_t line_len = strcspn(data, "\r\n");
-		strings words = text_split(text_copy(data, MIN(line_len, strcspn(data, "#"))), " \t"
-											       ","
-											       ";");
+	for (size_t i = 0; i < lines.len; i++) {
+		strings words = text_split(lines.at[i], " \t,;");
+		struct silence *silence = pool_new(struct silence);
 
-		data += line_len;
-		data += text_starts(data, "\r\n") ? 2 : !!*data;
-		if (words.len) {
-			struct silence *silence = pool_new(struct silence);
-
-			*silence = (struct silence){ words.at[0],
-						     { words.at + 1, words.len - 1 },
-						     fmt("%s:%d", file, number) };
-			list_add(list, silence);
-		}
+		if (!words.len)
+			continue;
+		*silence = (struct silence){ words.at[0],
+					     { words.at + 1, words.len - 1 },
+					     fmt("%s:%zu", file, i + 1) };
+		list_add(list, silence);
 	}
-	return NULL;
+	return problem;
 }

@@ -47,4 +47,7 @@ void document_cells(struct document *doc, const char *const *cells);
 void write_markdown(FILE *out, const struct document *doc);
 void write_html(FILE *out, const struct document *doc);
 
+/* A page up to its heading, for one that is no document. */
+void write_html_start(FILE *out, const char *title);
+
 #endif

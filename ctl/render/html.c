@@ -107,13 +107,18 @@ static void write_block(FILE *out, const struct node_report *report, const struc
 	fputc('\n', out);
 }
 
-void write_html(FILE *out, const struct document *doc)
+void write_html_start(FILE *out, const char *title)
 {
 	fputs(head, out);
-	write_element(out, "title", NULL, doc->title);
+	write_element(out, "title", NULL, title);
 	fputs("\n</head>\n<body>\n", out);
-	write_element(out, "h1", NULL, doc->title);
+	write_element(out, "h1", NULL, title);
 	fputc('\n', out);
+}
+
+void write_html(FILE *out, const struct document *doc)
+{
+	write_html_start(out, doc->title);
 	list_each(block, &doc->blocks)
 		write_block(out, doc->report, block);
 	fputs("</body>\n</html>\n", out);

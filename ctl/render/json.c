@@ -109,9 +109,14 @@ void json_add_results(json_t *report, const results *list)
 						 results_verify_gpudirect(list), "results", array));
 }
 
+void json_write(FILE *out, json_t *report)
+{
+	json_dumpf(report, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+	fputc('\n', out);
+	json_decref(report);
+}
+
 void json_print(json_t *report)
 {
-	json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-	putchar('\n');
-	json_decref(report);
+	json_write(stdout, report);
 }

@@ -30,5 +30,6 @@ void json_add_pings(json_t *report, const struct run *run, const struct sample *
 void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks);
 /* Prints and frees it. */
 void json_print(json_t *report);
+void json_write(FILE *out, json_t *report);
 
 #endif

@@ -36,7 +36,7 @@ extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_ru
 	link_rules[], nccl_rules[], nccl_log_rules[], nccl_syntax_rules[], platform_rules[],
 	peermem_rules[], mapping_rules[], roce_rules[], rxe_rules[], verbs_rules[], xfer_rules[];
 
-extern const struct rule gds_rules[], gds_setup_rules[];
+extern const struct rule expect_rules[], gds_rules[], gds_setup_rules[];
 
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);

@@ -6,11 +6,13 @@
 #include "rules/rule.h"
 
 static const struct rule *const areas[] = {
-	device_rules,	verbs_rules,	    port_rules, roce_rules,	   memlock_rules,
-	gpu_rules,	registration_rules, pcie_rules, data_direct_rules, link_rules,
-	platform_rules, nccl_syntax_rules,  nccl_rules, nccl_log_rules,	   history_rules,
-	rxe_rules,	xfer_rules,	    run_rules,	mapping_rules,	   module_rules,
-	NULL,
+	/* What was expected comes first: it names the cause where the others see only an absence.
+	 */
+	expect_rules,  device_rules,   verbs_rules,	   port_rules, roce_rules,
+	memlock_rules, gpu_rules,      registration_rules, pcie_rules, data_direct_rules,
+	link_rules,    platform_rules, nccl_syntax_rules,  nccl_rules, nccl_log_rules,
+	history_rules, rxe_rules,      xfer_rules,	   run_rules,  mapping_rules,
+	module_rules,  NULL,
 };
 
 /* These answer one command's question, and are no part of the node's state. */

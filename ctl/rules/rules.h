@@ -4,6 +4,7 @@
 #define RULES_RULES_H
 
 #include "model/counters.h"
+#include "model/expect.h"
 #include "model/finding.h"
 #include "model/gds.h"
 #include "model/mapping.h"
@@ -22,6 +23,7 @@ struct evidence {
 	const struct rxe_attempt *rxe;
 	mappings mappings;
 	const struct gds_plan *gds;
+	expectations expected;
 };
 
 struct diagnosis *diagnose(const struct evidence *evidence);

@@ -32,6 +32,7 @@ struct channel {
 struct listener {
 	int fds[2];
 	struct cm cms[2];
+	int64_t deadline_ns; /* for listener_accept(); 0 for none */
 	int64_t timeout_ns;
 };
 
@@ -41,6 +42,7 @@ struct dial {
 	const char *host; /* for a listener, the address to bind or NULL */
 	const char *source; /* may be NULL */
 	int port, tos;
+	int backlog; /* for a listener; 0 for a few */
 	int64_t timeout_ns;
 };
 
@@ -54,7 +56,7 @@ void channel_close(struct channel *channel);
 /* Failing to listen on what is not @needed is no error. */
 int listener_open(struct listener *listener, const struct dial *dial, int over, int needed,
 		  struct fault *fault);
-/* Waits for as long as it takes. -EINTR after Ctrl-C. */
+/* Waits for as long as it takes. -EINTR after Ctrl-C, or at the listener's deadline. */
 int listener_accept(struct listener *listener, struct channel *channel, struct fault *fault);
 /* The rdma_cm listener of that channel's family. */
 struct cm *listener_cm(const struct channel *channel);

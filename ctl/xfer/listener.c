@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "sys/process.h"
+#include "util/units.h"
 #include "xfer/mailbox.h"
 
 #define BACKLOG 16
@@ -15,7 +16,7 @@ static int family_slot(const struct sockaddr_storage *endpoint)
 	return endpoint->ss_family == AF_INET6;
 }
 
-static int listen_tcp(int *fd, const struct sockaddr_storage *at, struct fault *fault)
+static int listen_tcp(int *fd, const struct sockaddr_storage *at, int backlog, struct fault *fault)
 {
 	const int on = 1;
 	int err;
@@ -25,7 +26,7 @@ static int listen_tcp(int *fd, const struct sockaddr_storage *at, struct fault *
 		setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
 		setsockopt(*fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on));
 		if (!bind(*fd, (const struct sockaddr *)at, endpoint_size(at)) &&
-		    !listen(*fd, BACKLOG))
+		    !listen(*fd, MAX(backlog, BACKLOG)))
 			return 0;
 	}
 	err = errno;
@@ -66,8 +67,9 @@ int listener_open(struct listener *listener, const struct dial *dial, int over, 
 			if (!(over & kind) || (kind == OVER_TCP ? listener->fds[slot] >= 0 :
 								  !!listener->cms[slot].id))
 				continue;
-			ret = kind == OVER_TCP ? listen_tcp(&listener->fds[slot], at, where) :
-						 listen_cm(listener, at, where);
+			ret = kind == OVER_TCP ?
+				      listen_tcp(&listener->fds[slot], at, dial->backlog, where) :
+				      listen_cm(listener, at, where);
 			/* One family may be switched off, but a port in use would split the
 			 * clients. */
 			if (ret == -EADDRINUSE && kind == needed)
@@ -99,7 +101,7 @@ int listener_accept(struct listener *listener, struct channel *channel, struct f
 								    -1,
 					      POLLIN };
 	}
-	while (!interrupted()) {
+	while (!interrupted() && !(listener->deadline_ns && clock_ns() > listener->deadline_ns)) {
 		if (poll(fds, ARRAY_SIZE(fds), LOOK_MS) <= 0)
 			continue;
 		for (int i = 0; i < 2; i++) {

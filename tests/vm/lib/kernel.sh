@@ -11,7 +11,7 @@ GUEST_MODULES=(
 
 # "full" is the newest kernel again, in a root of its own that also has storage and Slurm.
 FULL_MODULES=(btrfs dm-crypt dm-mod ext4 raid0 raid1 sch_tbf virtio_blk xfs)
-FULL_PACKAGES=(clustershell e2fsprogs fdisk lvm2 mdadm munge slurm-client slurmctld slurmd xfsprogs)
+FULL_PACKAGES=(e2fsprogs fdisk lvm2 mdadm munge slurm-client slurmctld slurmd xfsprogs)
 
 kernel_suite() {
 	case $1 in

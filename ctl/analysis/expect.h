@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A node in the terms of an expectations file. */
+#ifndef ANALYSIS_EXPECT_H
+#define ANALYSIS_EXPECT_H
+
+#include "model/expect.h"
+#include "model/route.h"
+#include "model/run.h"
+
+/*
+ * One reading for each device that the key is about. A port counts once its link is up, so that
+ * a subnet manager's outage changes nothing here.
+ */
+readings expect_read(const struct node *node, const routes *gpus, enum expect_key key);
+/* What this node would meet exactly, with some room under the slowest of @speeds. */
+expectations expect_learn(const struct node *node, const routes *gpus, const judgements *speeds);
+
+#endif

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One result for a scheduler or a monitor, in time, whatever the node does. */
+#include <errno.h>
+#include <strings.h>
+#include <time.h>
+
+#include "analysis/ceiling.h"
+#include "analysis/expect.h"
+#include "cmd/cluster.h"
+#include "cmd/prove.h"
+#include "collect/counters.h"
+#include "parse/expect.h"
+#include "render/health.h"
+#include "sys/errand.h"
+#include "sys/process.h"
+#include "util/units.h"
+
+#define SHORT_BYTES (256 * KIB)
+/* What is kept back from the time limit to start, to write and to exit. */
+#define MARGIN_NS (200 * NS_PER_MS)
+
+struct format {
+	const char *name;
+	void (*write)(FILE *out, const struct health *health);
+	int status[HEALTH_FAIL + 1], strict_status[HEALTH_FAIL + 1]; /* ok, warn, unknown, fail */
+	int usage_status;
+};
+
+static const struct format formats[] = {
+	{ "line", write_health_line, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
+	{ "json", write_health_json, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
+	{ "nagios", write_health_nagios, { 0, 1, 3, 2 }, { 0, 2, 3, 2 }, 3 },
+	{ "npd", write_health_npd, { 0, 0, 2, 1 }, { 0, 1, 2, 1 }, EXIT_USAGE },
+	{ "prometheus", write_health_prometheus, { 0 }, { 0 }, EXIT_USAGE },
+	{ "junit", write_health_junit, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
+};
+
+static const char *format_name, *output, *expect_file;
+static int64_t timeout_s = 4, start_ns;
+static bool test, learn, force;
+static const struct format *format = formats;
+
+static const struct option_spec options[] = {
+	{ "format", 0, "NAME", "nagios, npd, prometheus or junit, instead of one line",
+	  .text = &format_name },
+	{ "output", 'o', "FILE", "replace this file, whole or not at all, instead of printing",
+	  .text = &output },
+	{ "timeout", 0, "SECONDS", "answer within this time, if need be with unknown (4)",
+	  .number = &timeout_s, .min = 1, .max = 3600 },
+	{ "test", .help = "add short verified transfers", .flag = &test },
+	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
+	  .flag = &force },
+	{ "expect", 0, "FILE", "hold the node to this expectations file", .text = &expect_file },
+	{ "learn", .help = "write an expectations file that describes this node", .flag = &learn },
+	{ 0 },
+};
+
+static const struct format *find_format(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcasecmp(name, formats[i].name))
+			return &formats[i];
+	return NULL;
+}
+
+/* To Nagios, 2 would mean that the node is down. */
+static int usage_status(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++) {
+		const char *name = text_starts(argv[i], "--format=") ? strchr(argv[i], '=') + 1 :
+				   text_is(argv[i - 1], "--format")  ? argv[i] :
+								       "";
+
+		if (find_format(name))
+			return find_format(name)->usage_status;
+	}
+	return EXIT_USAGE;
+}
+
+static const char *render(struct health *health, const expectations *learnt)
+{
+	char *data = NULL;
+	const char *text;
+	size_t len;
+	FILE *out = open_memstream(&data, &len);
+
+	if (!out)
+		die(EXIT_UNDECIDED, "out of memory");
+	health->seconds = (double)(clock_ns() - start_ns) / NS_PER_S;
+	health->time_s = time(NULL);
+	if (learnt)
+		write_expectations(out, learnt);
+	else
+		format->write(out, health);
+	fclose(out);
+	text = fmt("%s", data);
+	free(data);
+	return text;
+}
+
+static const char *read_expectations(expectations *list)
+{
+	const char *problem;
+	size_t len;
+	char *data;
+	int ret = fs_read(&FS_LIVE, expect_file, &data, &len);
+
+	if (ret || len > EXPECT_FILE_MAX)
+		return fmt("cannot read %s: %s", expect_file,
+			   ret ? fact_why(fact_error(ret)) : "it is larger than 64 KiB");
+	problem = expectations_parse(data, len, expect_file, list);
+	if (problem)
+		list->len = 0;
+	return problem;
+}
+
+static void run_transfers(struct evidence *evidence)
+{
+	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
+	struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
+					  .force = force,
+					  .bandwidth = learn };
+
+	list_each(e, &evidence->expected)
+		settings.bandwidth |= e->key == EXPECT_MIN_GBPS;
+	settings.bytes = MIN(prove_default_bytes(evidence->node),
+			     settings.bandwidth ? MIB : SHORT_BYTES);
+	evidence->results = prove_paths(evidence, &paths, &settings);
+}
+
+static void answer(struct errand_board *board, struct health health,
+		   const struct evidence *evidence, const char *problem)
+{
+	health.diagnosis = diagnose(evidence);
+	health.results = evidence->results;
+	if (problem) {
+		strings problems = { 0 };
+
+		list_each(earlier, &health.problems)
+			list_add(&problems, earlier);
+		list_add(&problems, problem);
+		health.problems = problems;
+	}
+	errand_answer(board, render(&health, NULL), (int)health_state(&health));
+}
+
+static void answer_learnt(struct errand_board *board, struct health health,
+			  const struct evidence *evidence)
+{
+	const struct node *node = evidence->node;
+	expectations learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
+
+	health.diagnosis = diagnose(evidence);
+	list_each(f, &health.diagnosis->findings)
+		if (finding_drains(f))
+			die(EXIT_FAILED,
+			    "this node is no model for others: %s: %s. See gdrctl status, or give "
+			    "--ignore %s",
+			    f->id, f->summary, f->id);
+	if (unread(node->pci_list) || unread(node->rdma_list))
+		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
+	errand_answer(board, render(&health, &learnt), HEALTH_OK);
+}
+
+/* In the child. Even the expectations file may be on a server that hangs. */
+static void examine(struct errand_board *board, void *data)
+{
+	expectations expected = { 0 };
+	const char *mistake = expect_file ? read_expectations(&expected) : NULL;
+	struct health health = { 0 };
+	struct evidence evidence;
+
+	if (mistake) {
+		list_add(&health.problems, mistake);
+		fprintf(stderr, "%s\n", mistake);
+	}
+	common.under_watch = true;
+	evidence = gather_evidence();
+	evidence.expected = expected;
+	health.node = evidence.node;
+	/* What is known already stands, should the rest not finish. */
+	if (!learn && test)
+		answer(board, health, &evidence,
+		       "the transfers did not finish in time; raise --timeout");
+	if (format->write == write_health_prometheus && !common_replays()) {
+		struct fs fs = open_sysroot();
+
+		health.counters = collect_counters(&fs, evidence.node, &evidence.routes);
+	}
+	if (test)
+		run_transfers(&evidence);
+	if (learn)
+		answer_learnt(board, health, &evidence);
+	else
+		answer(board, health, &evidence, NULL);
+}
+
+static void read_options(void)
+{
+	if (format_name || common.json)
+		format = find_format(format_name ? format_name : "json");
+	if (!format)
+		die(EXIT_USAGE, "--format takes nagios, npd, prometheus or junit, not '%s'",
+		    format_name);
+	if (common.json && format->write != write_health_json)
+		die(EXIT_USAGE, "give either --json or --format");
+	if (learn && (expect_file || format != formats))
+		die(EXIT_USAGE, "--learn writes a file of its own, and takes neither --expect nor "
+				"a format");
+	if (test && (common.sysroot || common_replays()))
+		die(EXIT_USAGE, "--test needs the node itself, not a capture of it");
+	list_each(id, &common.ignored)
+		find_rule(id, "--ignore");
+	if (common.sysroot) {
+		struct fs fs = open_sysroot();
+
+		fs_close(&fs);
+	}
+}
+
+static void deliver(const char *text)
+{
+	int ret = output ? file_replace(output, text, strlen(text)) : 0;
+
+	if (!output)
+		fputs(text, stdout);
+	if (ret)
+		die(EXIT_USAGE, "cannot write %s: %s", output, strerror(-ret));
+}
+
+/* The child's words, as one line. */
+static const char *said(const struct errand_end *end)
+{
+	strings words = text_split(end->messages, " \n");
+
+	if (words.len && text_is(words.at[0], "gdrctl:"))
+		words = (strings){ words.at + 1, words.len - 1 };
+	return words.len ? strings_join(&words, " ") : NULL;
+}
+
+static int run(const strings *operands)
+{
+	struct errand errand = { .run = examine };
+	struct health silent = { 0 };
+	struct errand_end end;
+
+	start_ns = clock_ns();
+	read_options();
+	errand.deadline_ns = start_ns + timeout_s * NS_PER_S - MARGIN_NS;
+	errand.lock = common_replays() ? -1 : errand_lock(common.sysroot);
+	end = errand_run(&errand);
+	if (end.status > 0 && said(&end))
+		end.problem = said(&end);
+	if (!end.answer && (learn || (common_replays() && end.status > 0)))
+		die(end.status > 0 ? end.status : EXIT_UNDECIDED, "%s",
+		    end.problem ? end.problem : "no answer");
+	if (said(&end))
+		complain("%s", said(&end));
+	if (!end.answer) {
+		list_add(&silent.problems, end.problem ? end.problem : "the answer was too long");
+		end.answer = render(&silent, NULL);
+		end.code = HEALTH_UNKNOWN;
+	}
+	deliver(end.answer);
+	return (common.strict ? format->strict_status : format->status)[end.code];
+}
+
+const struct command check_command = {
+	.name = "check",
+	.summary = "one result for a scheduler or a monitor",
+	.description = "Prints one line, and exits with 1 only if the node itself has failed: not "
+		       "for the "
+		       "fabric, this job's limits, a warning, a mistake in the expectations file "
+		       "or a "
+		       "time-out. With --format, output and exit status are that consumer's.",
+	.example = "gdrctl check --learn -o good.conf && gdrctl check --expect good.conf",
+	.options = { options, strict_option, report_options, passive_options },
+	.usage_status = usage_status,
+	.run = run,
+};

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The commands for a whole cluster. */
+#ifndef CMD_CLUSTER_H
+#define CMD_CLUSTER_H
+
+#include "cmd/common.h"
+
+extern const struct command check_command, fleet_compare_command, fleet_test_command;
+
+#define common_replays() false
+
+#endif

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <unistd.h>
+
+#include "analysis/ends.h"
+#include "analysis/outliers.h"
+#include "analysis/plan.h"
+#include "analysis/routes.h"
+#include "cmd/cluster.h"
+#include "cmd/prove.h"
+#include "cmd/rails.h"
+#include "collect/activity.h"
+#include "fleet/fleet.h"
+#include "fleet/launch.h"
+#include "parse/lines.h"
+#include "render/json.h"
+#include "render/survey.h"
+#include "sys/process.h"
+#include "util/hostlist.h"
+#include "util/units.h"
+
+#define SOFTWARE_BYTES (64 * KIB)
+
+static const char *hosts_option, *name_option, *memory_option = "host", *html_file;
+static int64_t tcp_port = 18516, timeout_s = 20, duration_s = 2, threshold;
+static strings devices;
+static bool force;
+static struct evidence evidence;
+static struct buffer_spec memory;
+
+static const struct option_spec options[] = {
+	{ "hosts", 'w', "LIST", "the hosts, as n[01-64] or @FILE; srun and mpirun give their own",
+	  .text = &hosts_option },
+	{ "name", 0, "HOST", "which of them this node is; it then listens only on that address",
+	  .text = &name_option },
+	{ "ib-dev", 'd', "DEVICE", "test only this device or port; may be repeated",
+	  .list = &devices },
+	{ "memory", 0, "KIND", "host, or the nearest GPU's by peermem or dmabuf (host)",
+	  .text = &memory_option },
+	{ "duration", 'D', "SECONDS", "the length of each transfer (2)", .number = &duration_s,
+	  .min = 1, .max = 600 },
+	{ "threshold", 0, "PERCENT",
+	  "a pair is slow under this share of the typical rate (75; 20 on software devices)",
+	  .number = &threshold, .min = 1, .max = 85 },
+	{ "timeout", 0, "SECONDS", "how long to wait for a node (20)", .number = &timeout_s,
+	  .min = 1, .max = 3600 },
+	{ "port", 'p', "PORT", "the TCP port on which the nodes talk (18516)", .number = &tcp_port,
+	  .min = 1, .max = 65535 },
+	{ "output", 'o', "FILE", "the first host writes a heat map there, as HTML",
+	  .text = &html_file },
+	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &force },
+	{ 0 },
+};
+
+static const char *read_host_file(const char *path)
+{
+	const char *problem;
+	strings lines;
+	size_t len;
+	char *data;
+	int ret = fs_read(&FS_LIVE, path, &data, &len);
+
+	if (ret)
+		die(EXIT_USAGE, "cannot read %s: %s", path, fact_why(fact_error(ret)));
+	problem = lines_split(data, len, path, &lines);
+	if (problem)
+		die(EXIT_USAGE, "%s", problem);
+	return strings_join(&lines, "\n");
+}
+
+static void find_hosts(struct fleet *fleet)
+{
+	const char *list = hosts_option ? hosts_option : launch_hosts(), *problem;
+	uint64_t hash = 0;
+	long self;
+
+	if (!list)
+		die(EXIT_USAGE, "start it on every node with srun or Open MPI's mpirun, or give "
+				"each the same --hosts");
+	problem = hostlist_expand(*list == '@' ? read_host_file(list + 1) : list, &fleet->hosts);
+	if (problem)
+		die(EXIT_USAGE, "the host list is unusable: %s", problem);
+	if (fleet->hosts.len < 2)
+		die(EXIT_USAGE,
+		    "a fleet test needs two hosts, and there is only %s; gdrctl test checks one",
+		    fleet->hosts.at[0]);
+	self = launch_find_self(&fleet->hosts, name_option);
+	if (self < 0)
+		die(EXIT_USAGE, "this node is not among %.200s; --name says which it is",
+		    hostlist_fold(&fleet->hosts));
+	fleet->self = self;
+	for (const char *at = strings_join(&fleet->hosts, ","); *at; at++)
+		hash = hash * 1099511628211ULL + (unsigned char)*at;
+	fleet->test = (int64_t)(hash & INT64_MAX);
+}
+
+static bool is_wanted(const struct rdma_port *port, bool any_hardware)
+{
+	if (port_unusable(evidence.node, port))
+		return false;
+	if (devices.len)
+		return strings_have(&devices, port->name) ||
+		       strings_have(&devices, port->dev->name);
+	return port_in_view(evidence.node, port) &&
+	       (!any_hardware || port_on_fabric(evidence.node, &evidence.routes, port));
+}
+
+/* A node with nothing to offer still joins, so that the leader can say why. */
+static void make_offer(struct fleet *fleet)
+{
+	struct fleet_message *join = &fleet->join;
+	bool any_hardware = false;
+	rdma_ports ports = { 0 };
+	const bool *busy;
+
+	*join = (struct fleet_message){ FLEET_JOIN, fleet->test, (int64_t)fleet->self };
+	list_each(port, &evidence.node->ports)
+		any_hardware |= port_active(port) && !port->dev->software;
+	list_each(port, &evidence.node->ports)
+		if (is_wanted(port, any_hardware) && ports.len < RAILS_MAX)
+			list_add(&ports, port);
+	busy = force ? NULL : ports_busy(&ports);
+	list_each(port, &ports) {
+		struct fleet_offer *offer = &join->offers[join->nr_offers];
+
+		snprintf(offer->name, sizeof(offer->name), "%s", port->name);
+		offer->busy = busy && busy[join->nr_offers];
+		join->software |= port->dev->software;
+		join->nr_offers++;
+	}
+	if (!ports.len)
+		snprintf(join->failure, sizeof(join->failure),
+			 "has no usable RDMA port%s; gdrctl status there says why",
+			 devices.len ? " of that name" : "");
+}
+
+static void transfer(const char *name, struct run *run, struct channel *channel)
+{
+	struct rail_wishes wishes = { &evidence, .force = force, .gid_index = -1,
+				      .memory = memory };
+	const struct session_hooks hooks = { choose_rails, ends_agree, .data = &wishes };
+	int64_t bytes = MIN(prove_default_bytes(evidence.node) / 2, MIB);
+
+	list_each(port, &evidence.node->ports)
+		if (text_is(port->name, name))
+			list_add(&wishes.ports, port);
+	if (!wishes.ports.len) {
+		run->failed = fault_set(&run->fault, STEP_OPEN, 0, "there is no port %s", name);
+		return;
+	}
+	run->spec = prove_bandwidth_spec(wishes.ports.at[0],
+					 wishes.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
+					 duration_s * 1000);
+	run->spec.bidirectional = true;
+	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
+}
+
+static void show_progress(const struct survey *rail)
+{
+	fprintf(stderr, "%s, round %d\r", text_safe(rail->name), rail->rounds);
+}
+
+static int save_heat_map(const struct fleet_run *run, const outliers *list)
+{
+	char *data = NULL;
+	size_t len = 0;
+	FILE *out = open_memstream(&data, &len);
+	int ret = -ENOMEM;
+
+	if (out) {
+		write_heat_map(out, run, list);
+		ret = fclose(out) ? -ENOMEM : file_replace(html_file, data, len);
+	}
+	free(data);
+	if (ret)
+		complain("cannot write %s: %s", html_file, strerror(-ret));
+	return ret;
+}
+
+static int conclude(const struct fleet_run *run)
+{
+	outliers list = fleet_outliers(run);
+	int status = EXIT_FINE;
+
+	if (common.json) {
+		json_t *report = json_report();
+
+		json_add_fleet_run(report, run, &list);
+		json_print(report);
+	} else {
+		print_fleet_run(run, &list);
+	}
+	list_each(outlier, &list)
+		if (outlier->severity == SEV_FAIL)
+			status = EXIT_FAILED;
+		else if (outlier->severity == SEV_UNKNOWN && !status)
+			status = EXIT_UNDECIDED;
+	return html_file && save_heat_map(run, &list) && !status ? EXIT_USAGE : status;
+}
+
+static enum memory memory_kind(void)
+{
+	for (enum memory kind = MEMORY_HOST; kind <= MEMORY_DMABUF; kind++)
+		if (text_is(memory_option, memory_name(kind)))
+			return kind;
+	die(EXIT_USAGE, "--memory takes host, peermem or dmabuf, not '%s'", memory_option);
+}
+
+static int run(const strings *operands)
+{
+	struct fleet *fleet = pool_new(struct fleet);
+	const struct dial dial = { name_option, .port = (int)tcp_port,
+				   .timeout_ns = timeout_s * NS_PER_S, .backlog = HOSTS_MAX };
+	struct fleet_run result;
+	struct channel leader;
+	struct fault fault;
+	int ret;
+
+	*fleet = (struct fleet){ .tcp_port = dial.port,
+				 .slow_percent = (int)threshold,
+				 .timeout_ns = dial.timeout_ns,
+				 .duration_ms = duration_s * 1000,
+				 .transfer = transfer,
+				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
+	memory.memory = memory_kind();
+	find_hosts(fleet);
+	if (launch_is_spare())
+		return EXIT_FINE;
+	if (listener_open(&fleet->listener, &dial, OVER_TCP, OVER_TCP, &fault))
+		die(EXIT_UNDECIDED, "%s; --port takes another", fault_text(&fault));
+	common.host_memory_only = memory.memory == MEMORY_HOST;
+	evidence = gather_evidence();
+	make_offer(fleet);
+	ret = fleet_join(fleet, &leader, &fault);
+	if (ret == -EHOSTUNREACH)
+		die(EXIT_UNDECIDED,
+		    "none of the first %d hosts leads a test with this host list; the last: %s",
+		    LEADERS_TRIED, fault_text(&fault));
+	if (!ret && fleet_follow(fleet, &leader, &fault))
+		die(EXIT_UNDECIDED, "lost the test's leader: %s", fault_text(&fault));
+	if (!ret)
+		return EXIT_FINE;
+	if (fleet_lead(fleet, &result, &fault))
+		die(EXIT_UNDECIDED, "%s", fault_text(&fault));
+	return conclude(&result);
+}
+
+const struct command fleet_test_command = {
+	.name = "fleet test",
+	.summary = "verified transfers between all nodes: which port is slow",
+	.description = "Start it on every node at once. It runs verified writes in both "
+		       "directions, rail by "
+		       "rail, in rounds of disjoint pairs, and gives slow pairs other partners to "
+		       "find the "
+		       "port at fault. The first host that answers prints the result and has the "
+		       "exit status.",
+	.example = "srun -N 64 gdrctl fleet test -o heat.html\n  clush -S -f 64 -w 'n[01-64]' "
+		   "gdrctl fleet test --hosts 'n[01-64]'",
+	.options = { options, report_options },
+	.run = run,
+};

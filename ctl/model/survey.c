@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/survey.h"
+
+#define UNIFORMLY_SLOW_SHARE 0.6
+
+const char *standing_name(enum standing standing)
+{
+	static const char *const names[] = { "absent", "undecided", "good", "fabric", "bad" };
+
+	return names[standing];
+}
+
+bool trial_slow(const struct survey *survey, const struct trial *trial)
+{
+	return !trial->cancelled &&
+	       (trial->failure || trial->gbps * 100 < survey->typical_gbps * survey->slow_percent);
+}
+
+static int compare_rates(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count)
+{
+	qsort(values, count, sizeof(*values), compare_rates);
+	return count ? values[count / 2] : 0;
+}
+
+double survey_port_gbps(const struct survey_port *port)
+{
+	double *rates = pool_alloc(port->trials.len * sizeof(*rates));
+	size_t count = 0;
+
+	list_each(trial, &port->trials)
+		if (!trial->cancelled)
+			rates[count++] = trial->gbps;
+	return median(rates, count);
+}
+
+bool survey_uniformly_slow(const struct survey *survey)
+{
+	return survey->typical_gbps > 0 &&
+	       survey->typical_gbps < survey->ceiling_gbps * UNIFORMLY_SLOW_SHARE;
+}
+
+bool fleet_port_missing(const struct fleet_run *run, const struct survey *rail, size_t node)
+{
+	return !rail->ports[node].name && !run->nodes[node].trouble && !run->nodes[node].busy.len;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "parse/expect.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "model/pci.h"
+#include "parse/lines.h"
+#include "util/units.h"
+
+#define COUNT_MAX 4096
+#define LANES_MAX 32
+#define GBPS_MAX 100000
+
+static bool parse_gbps(const char *text, int64_t *mbps)
+{
+	size_t digits = strspn(text, "0123456789.");
+	const char *unit = text + digits;
+	char *end;
+	double gbps = strtod(text_copy(text, digits), &end);
+
+	if (!digits || *end || gbps > GBPS_MAX)
+		return false;
+	*mbps = llround(gbps * 1000);
+	/* GB/s would be bytes. */
+	return *mbps && (!*unit || text_is(unit, "Gb/s") || text_is(unit, "gb/s") ||
+			 !strcasecmp(unit, "gbps"));
+}
+
+static bool parse_level(enum expect_key key, const char *text, int64_t *level)
+{
+	if (key == EXPECT_PORTS)
+		return parse_gbps(text, level);
+	if (key != EXPECT_DISTANCES)
+		return (*text == 'x' || *text == 'X') && number_parse(text + 1, 10, level) &&
+		       *level > 0 && *level <= LANES_MAX &&
+		       (!(*level & (*level - 1)) || *level == 12);
+	for (*level = 0; *level > -DISTANCE_UNKNOWN; (*level)--)
+		if (!strcasecmp(text, distance_name((enum distance) - *level)))
+			return true;
+	return false;
+}
+
+/* Gives the form that the value should have had, or NULL. */
+static const char *parse_value(struct expectation *e, const char *value)
+{
+	static const char *const examples[] = {
+		"8",	    "8",	"8 at 400 Gb/s",
+		"8 at x16", "8 at x16", "8 at PIX (or PXB, PHB, NODE, SYS)"
+	};
+	strings words = text_split(value, " \t");
+	bool fine;
+
+	if (e->key == EXPECT_MIN_GBPS)
+		return parse_gbps(strings_join(&words, ""), &e->level) ? NULL :
+									 "a rate such as 350";
+	if (e->key >= EXPECT_KERNEL) {
+		e->versions = text_split(value, ", \t\"'");
+		return e->versions.len ? NULL : "one or more versions";
+	}
+	if (e->key >= EXPECT_PEERMEM) {
+		e->count = !strcasecmp(value, "yes");
+		return e->count || !strcasecmp(value, "no") ? NULL : "yes or no";
+	}
+	fine = words.len && number_parse(words.at[0], 10, &e->count) && e->count >= 0 &&
+	       e->count <= COUNT_MAX;
+	if (e->key < EXPECT_PORTS || (e->key == EXPECT_PORTS && words.len == 1))
+		fine &= words.len == 1;
+	else
+		fine = fine && words.len > 2 && !strcasecmp(words.at[1], "at") &&
+		       parse_level(e->key,
+				   strings_join(&(strings){ words.at + 2, words.len - 2 }, ""),
+				   &e->level);
+	return fine ? NULL : fmt("a value such as %s", examples[e->key]);
+}
+
+static const char *parse_key(const char *name, enum expect_key *key)
+{
+	strings names = { 0 };
+
+	for (*key = 0; *key < NR_EXPECT_KEYS; (*key)++) {
+		if (!strcasecmp(name, expect_key_name(*key)))
+			return NULL;
+		list_add(&names, expect_key_name(*key));
+	}
+	return fmt("there is no key '%.40s'; there are %s", name, strings_join(&names, ", "));
+}
+
+static const char *parse_line(const char *line, const expectations *earlier, struct expectation *e)
+{
+	const char *equals = strchr(line, '='), *problem, *value;
+
+	if (!equals)
+		return fmt("'%.60s' is not of the form key = value", line);
+	problem = parse_key(text_trim(text_copy(line, equals - line)), &e->key);
+	if (problem)
+		return problem;
+	value = text_trim(equals + 1);
+	problem = parse_value(e, value);
+	if (problem)
+		return fmt("%s takes %s, not '%.60s'", expect_key_name(e->key), problem, value);
+	list_each(other, earlier)
+		if (other->key == e->key && (other->level == e->level || e->key == EXPECT_MIN_GBPS))
+			return fmt("%s was given already, at %s", expect_key_name(e->key),
+				   other->origin);
+	return NULL;
+}
+
+const char *expectations_parse(const char *data, size_t len, const char *file, expectations *list)
+{
+	strings lines;
+	const char *problem = lines_split(data, len, file, &lines);
+
+	for (size_t i = 0; i < lines.len; i++) {
+		const char *line = text_trim(lines.at[i]);
+		struct expectation *e = pool_new(struct expectation);
+
+		if (!*line)
+			continue;
+		e->origin = fmt("%s:%zu", file, i + 1);
+		problem = parse_line(line, list, e);
+		if (problem)
+			return fmt("%s: %s", e->origin, problem);
+		list_add(list, e);
+	}
+	return problem || list->len ?
+		       problem :
+		       fmt("%s expects nothing; gdrctl check --learn writes such a file", file);
+}

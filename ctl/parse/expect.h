@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The expectations file: lines of "key = value". */
+#ifndef PARSE_EXPECT_H
+#define PARSE_EXPECT_H
+
+#include "model/expect.h"
+
+/* Gives a message that names the line, or NULL. */
+const char *expectations_parse(const char *data, size_t len, const char *file, expectations *list);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* No line has a host's name or a time, so that clush and dshbak can fold equal ones. */
+#include "render/health.h"
+
+#include "render/json.h"
+#include "render/junit.h"
+#include "render/results.h"
+
+#define NPD_BYTES 80
+#define LINE_BYTES 400
+
+static const char *finding_line(const struct finding *f)
+{
+	bool named = !f->subjects.len ||
+		     (f->subjects.len == 1 && text_has(f->summary, f->subjects.at[0]));
+
+	return fmt("%s: %s%s%s", f->id, f->summary,
+		   named ? "" : fmt(" (%s)", strings_brief(&f->subjects, 3)),
+		   f->scope == SCOPE_NODE ? "" : fmt(" [%s]", scope_name(f->scope)));
+}
+
+static bool explains(const struct finding *f, enum health_state state)
+{
+	if (state == HEALTH_FAIL)
+		return finding_drains(f);
+	return state == HEALTH_UNKNOWN ? f->severity == SEV_UNKNOWN : f->severity >= SEV_WARN;
+}
+
+/* What made the state what it is; the first in full, and the others by id. */
+static const char *reason(const struct health *health)
+{
+	enum health_state state = health_state(health);
+	const struct diagnosis *diagnosis = health->diagnosis;
+	const char *first = state == HEALTH_UNKNOWN && health->problems.len ?
+				    health->problems.at[0] :
+				    NULL;
+	strings others = { 0 };
+
+	if (!diagnosis)
+		return first;
+	list_each(f, &diagnosis->findings) {
+		if (!first && explains(f, state))
+			first = finding_line(f);
+		else if (f->severity >= SEV_WARN)
+			strings_add_once(&others, f->id);
+	}
+	if (!first)
+		first = fmt("RDMA %s, GPUDirect %s%s", verdict_name(diagnosis->rdma),
+			    verdict_name(diagnosis->gpudirect),
+			    !health->results.len ?
+				    "" :
+				    fmt(", %s verified",
+					text_count(results_count(&health->results, OUTCOME_PASS),
+						   "transfer")));
+	return others.len ? fmt("%s; also %s", first, strings_brief(&others, 4)) : first;
+}
+
+static char *cut(const char *text, int bytes)
+{
+	text = text_safe(text);
+	return strlen(text) <= (size_t)bytes ? fmt("%s", text) : fmt("%.*s...", bytes - 3, text);
+}
+
+void write_health_line(FILE *out, const struct health *health)
+{
+	static const char *const words[] = { "OK", "WARN", "UNKNOWN", "FAIL" };
+
+	fprintf(out, "%s %s\n", words[health_state(health)], cut(reason(health), LINE_BYTES));
+}
+
+void write_health_npd(FILE *out, const struct health *health)
+{
+	fprintf(out, "%s\n", cut(reason(health), NPD_BYTES));
+}
+
+void write_health_nagios(FILE *out, const struct health *health)
+{
+	static const char *const words[] = { "OK", "WARNING", "UNKNOWN", "CRITICAL" };
+	char *text = cut(reason(health), LINE_BYTES);
+	size_t active = 0;
+
+	/* A pipe sign starts the performance data, and Nagios has no escape for it. */
+	for (char *pipe = text; (pipe = strchr(pipe, '|'));)
+		*pipe = '/';
+	fprintf(out, "GDR %s - %s | time=%.3fs;;;0", words[health_state(health)], text,
+		health->seconds);
+	if (health->node) {
+		list_each(port, &health->node->ports)
+			active += port_active(port);
+		fprintf(out, " gpus=%zu;;;0 active_ports=%zu;;;0 failures=%zu;;;0 warnings=%zu;;;0",
+			health->node->gpus.len, active,
+			diagnosis_count(health->diagnosis, SEV_FAIL),
+			diagnosis_count(health->diagnosis, SEV_WARN));
+	}
+	fputc('\n', out);
+}
+
+static void add_findings(junit_cases *cases, const struct diagnosis *diagnosis)
+{
+	list_each(f, &diagnosis->findings) {
+		enum junit_result result = f->severity == SEV_FAIL    ? JUNIT_FAILURE :
+					   f->severity == SEV_UNKNOWN ? JUNIT_ERROR :
+									JUNIT_SKIPPED;
+
+		if (f->severity != SEV_INFO)
+			junit_add(cases, fmt("findings.%s", severity_name(f->severity)), f->id,
+				  result,
+				  fmt("%s; %s", finding_line(f), strings_join(&f->evidence, "; ")));
+	}
+}
+
+void write_health_junit(FILE *out, const struct health *health)
+{
+	static const enum junit_result states[] = { JUNIT_PASS, JUNIT_PASS, JUNIT_ERROR,
+						    JUNIT_FAILURE };
+	static const enum junit_result outcomes[] = { JUNIT_SKIPPED, JUNIT_PASS, JUNIT_FAILURE };
+	junit_cases cases = { 0 };
+
+	junit_add(&cases, "check", "node", states[health_state(health)], reason(health))->seconds =
+		health->seconds;
+	if (health->diagnosis)
+		add_findings(&cases, health->diagnosis);
+	list_each(r, &health->results)
+		junit_add(&cases, "transfers",
+			  fmt("%s %s %s", result_path_name(r), memory_name(r->memory),
+			      op_name(r->op)),
+			  outcomes[r->outcome], r->reason);
+	junit_write(out, "gdrctl check", &cases);
+}
+
+void write_health_json(FILE *out, const struct health *health)
+{
+	json_t *report = json_report();
+
+	json_object_update_new(report, json_pack("{ss so so s{ss ss} s[]}", "result",
+						 health_state_name(health_state(health)), "summary",
+						 json_text(reason(health)), "problems",
+						 json_strings(&health->problems), "verdict", "rdma",
+						 "unknown", "gpudirect", "unknown", "findings"));
+	if (health->node)
+		json_add_diagnosis(report, health->node, health->diagnosis);
+	if (health->results.len)
+		json_add_results(report, &health->results);
+	json_write(out, report);
+}
+
+void write_expectations(FILE *out, const expectations *list)
+{
+	bool noted = false;
+
+	fputs("# For gdrctl check --expect. Each line is a minimum; delete those that you do not "
+	      "want.\n",
+	      out);
+	list_each(e, list) {
+		if (e->versions.len && !noted)
+			fputs("# To hold nodes to a version, or to one of several, take its \"#\" "
+			      "away.\n",
+			      out);
+		noted |= e->versions.len;
+		fprintf(out, "%s%s\n", e->versions.len ? "#" : "", text_safe(expectation_text(e)));
+	}
+}

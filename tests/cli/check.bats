@@ -1,0 +1,260 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl check`, its expectations and its consumers. A read that hangs in a real kernel, and Slurm,
+# are in tests/vm/cluster.bats.
+
+# shellcheck disable=SC2016 # the inner shell expands its commands
+load node
+
+MONITORS=${GDR_LAB_CACHE:-/var/cache/gdr-lab}/monitors
+
+# statuses LINE NAGIOS NPD PROMETHEUS JUNIT [OPTION...]
+statuses() {
+	local format got=
+	for format in line nagios npd prometheus junit; do
+		replay check --format $format "${@:6}"
+		got+="$status "
+	done
+	[ "$got" = "${*:1:5} " ] || mismatch "exit statuses $got, not ${*:1:5}"
+	replay check "${@:6}"
+	[ ${#lines[@]} = 1 ]
+}
+
+learn() {
+	GOOD=$BATS_TEST_TMPDIR/good
+	replay check --learn -o "$GOOD"
+	exits 0
+}
+
+held() {
+	replay check --expect "$GOOD" --json
+	alarms "$@"
+}
+
+both_ports() {
+	port_state mlx5_0 "$@"
+	port_state mlx5_1 "$@"
+}
+
+needs_monitors() {
+	[ -e "$MONITORS" ] || skip "no promtool in $MONITORS"
+}
+
+@test "a healthy node, a warning, an unknown and a failure, in each consumer's terms" {
+	statuses 0 0 0 0 0
+	[ "$output" = 'OK RDMA ready, GPUDirect ready' ]
+	set_acs 0000:02:01.0 0x1d
+	statuses 0 1 0 0 0
+	says 'WARN pcie.acs-redirect:'
+	statuses 1 2 1 0 1 --strict
+	truncate -s 64 "$R/sys/bus/pci/devices/0000:02:01.0/config"
+	statuses 0 3 2 0 0
+	says UNKNOWN
+	statuses 3 3 2 0 3 --strict
+	both_ports '1: DOWN' '2: Polling'
+	statuses 1 2 1 0 1
+	says 'FAIL port.down:'
+	replay check --format npd
+	[ ${#output} -le 80 ]
+	replay check --format nagios
+	[[ $output =~ ^GDR\ CRITICAL\ -\ [^|]*\|\ time=[0-9.]+s.*\ active_ports=0\; ]]
+}
+
+@test "a subnet manager's outage and a job's limits drain no node" {
+	learn
+	both_ports '2: INIT' '5: LinkUp'
+	statuses 0 1 0 0 0 --expect "$GOOD"
+	says 'WARN port.no-subnet-manager'
+	both_ports '4: ACTIVE' '5: LinkUp'
+	memlock 65536 65536
+	statuses 0 1 0 0 0 --expect "$GOOD"
+	says '[process]'
+}
+
+@test "bad usage is 2, but 3 for Nagios; a bad site file is only unknown" {
+	replay check --bogus
+	exits 2
+	replay check --bogus --format=nagios
+	exits 3
+	replay check --format xml
+	exits 2
+	replay check --test
+	exits 2
+	put etc/gdr/ignore no.such-finding
+	statuses 0 3 2 0 0
+	says "UNKNOWN /etc/gdr/ignore:1"
+}
+
+@test "a read that hangs gives unknown, and names the file" {
+	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 1
+	exits 0
+	says 'UNKNOWN no answer in time, reading'
+	says mlx5_0/ports/1/state
+	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 1 --format prometheus
+	says 'gdr_check_result{result="unknown"} 1'
+	never_says gdr_findings
+	replay check
+	says OK
+}
+
+@test "--learn describes the node, which then meets its own file" {
+	learn
+	output=$(grep -v '^# ' "$GOOD" | paste -sd';')
+	[ "$output" = 'gpus = 2;nics = 2;ports = 2 at 400 Gb/s;gpu_links = 2 at x16;nic_links = 2 at x16;distances = 2 at PIX;peermem = yes;dmabuf = yes;#kernel = 6.8.0-1-test;#gpu_driver = 570.172.08;#firmware = 28.43.1014' ]
+	sed -i 's/^#\([a-z]\)/\1/' "$GOOD"
+	held
+	put sys/class/infiniband/mlx5_1/fw_ver 28.39.1002
+	held module.expected-version:fail
+	says 'mlx5_1 is 28.39.1002'
+	both_ports '1: DOWN' '2: Polling'
+	cp "$GOOD" "$R/before"
+	replay check --learn -o "$GOOD"
+	exits 1
+	cmp "$GOOD" "$R/before"
+}
+
+@test "a NIC or a GPU that left no trace is one finding" {
+	learn
+	remove_nic 1
+	rm "$R/sys/bus/pci/devices/0001:04:00.0"
+	replay check
+	exits 0
+	held port.expected-devices:fail
+	statuses 1 2 1 0 1 --expect "$GOOD"
+	says 'FAIL port.expected-devices: 1 of 2 expected RDMA devices'
+	rm "$R/sys/bus/pci/devices/0001:03:00.0"
+	held gpu.expected-count:fail port.expected-devices:fail
+	put run/.containerenv
+	replay check --expect "$GOOD"
+	exits 0
+}
+
+@test "rates, widths, distances, links and registration are held to the file" {
+	learn
+	put "$(port_dir mlx5_1)/rate" '200 Gb/sec (4X HDR)'
+	set_link 0000:04:00.0 5 8 5 8
+	put sys/bus/pci/devices/0000:04:00.0/current_link_width 8
+	unload nvidia_peermem
+	replay check --expect "$GOOD" --json
+	finding port.expected-rate .summary 'mlx5_1/1 at 200 Gb/s, expected 400 Gb/s'
+	finding pcie.expected-width .summary 'mlx5_0 at x8, expected x16'
+	finding peermem.expected .severity fail
+	printf '%s\n' 'ports = 1 at 400' 'ports = 1 at 100' 'nic_links = 1 at x16' >"$GOOD"
+	replay check --expect "$GOOD"
+	never_says expected
+	printf '%s\n' 'ports = 2' 'distances = 3 at pix' 'dmabuf = yes' >"$GOOD"
+	gpu pci0000:00/0000:00:07.0/0000:30:00.0 2
+	port_state mlx5_1 '1: DOWN' '2: Polling'
+	nvidia_driver 'x86_64 Kernel Module  570.172.08'
+	replay check --expect "$GOOD" --json
+	finding port.expected-count .subjects '["mlx5_1/1"]'
+	finding pcie.expected-distance .summary '0000:30:00.0 at PHB, expected PIX'
+	finding dmabuf.expected .severity fail
+}
+
+@test "a mistake in the file is an error with its line, and drains nothing" {
+	local line
+	GOOD=$BATS_TEST_TMPDIR/good
+	for line in 'gpu = 8' 'gpus 8' 'gpus = eight' 'gpus = -1' 'ports = 8 at 50 GB/s' 'nic_links = 2 at x61' \
+		'distances = 2 at near' 'peermem = maybe' 'nics = 3' 'min_gbps = 1,5' 'kernel ='; do
+		printf '# note\r\nnics = 9\r\n%s\r\n' "$line" >"$GOOD"
+		replay check --expect "$GOOD"
+		exits 0
+		[[ $output == "UNKNOWN $GOOD:3: "* && $stderr == *"$GOOD:3:"* ]] || mismatch "on $line"
+	done
+	statuses 0 3 2 0 0 --expect /nowhere
+	printf '\xef\xbb\xbf GPUs=2 # two\r\n\r\nPorts = 2 AT 400Gb/s' >"$GOOD"
+	replay check --expect "$GOOD"
+	says OK
+	both_ports '1: DOWN' '2: Polling'
+	statuses 1 2 1 0 1 --expect /nowhere
+}
+
+@test "--test adds transfers, and min_gbps a measurement" {
+	live check --test --timeout 60
+	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'
+	MOCK_VERBS_FAULT=flip live check --test --timeout 60 --format junit
+	exits 1
+	says '<failure'
+	rm "$R"/sys/bus/pci/devices/000?:03:00.0
+	remove_nic 1
+	rm "$R/sys/bus/pci/devices/0001:04:00.0"
+	echo 'min_gbps = 99999' >"$BATS_TEST_TMPDIR/good"
+	live check --test --timeout 60 --expect good --json
+	finding xfer.expected-bandwidth .severity fail
+	live check --test --timeout 1 --expect good
+	says 'UNKNOWN the transfers did not finish in time'
+}
+
+@test "names with quotes, newlines and markup stay text in every format" {
+	local format name=$'a"b\\c\n<i>&|\e[2J\xff'
+	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/$name"
+	put sys/class/infiniband_verbs/uverbs0/ibdev "$name"
+	port_state "$name" '1: DOWN' '2: Polling'
+	for format in line npd nagios; do
+		replay check --format $format
+		[ ${#lines[@]} = 1 ]
+		never_says $'\e'
+	done
+	says 'a"b\c\x0a<i>&/\x1b[2J\xff'
+	replay check --json
+	json '.findings[0].subjects[0] | startswith("a\"b")' true
+	replay check --format junit
+	xmllint --noout - <<<"$output"
+	never_says '<i>'
+	replay check --format prometheus
+	says 'gdr_port_state{device="a\"b\\c\\x0a<i>&|\\x1b[2J\\xff",port="1"} 1'
+	needs_monitors
+	"$MONITORS/promtool" check metrics <<<"$output"
+}
+
+@test "promtool accepts the metrics, and node-exporter serves them" {
+	needs_monitors
+	local file=$BATS_TEST_TMPDIR/gdr.prom metric
+	put "$(port_dir mlx5_0)/counters/link_downed" 3
+	put sys/bus/pci/devices/0000:04:00.0/aer_dev_fatal 'TOTAL_ERR_FATAL 1'
+	put sys/kernel/mm/memory_peers/nv_mem/num_alloc_mrs 5
+	put sys/kernel/mm/memory_peers/nv_mem/num_dealloc_mrs 3
+	replay check --format prometheus -o "$file"
+	[ -z "$output" ]
+	"$MONITORS/promtool" check metrics <"$file"
+	while read -r metric; do
+		grep -q "^$metric\b" "$file" || mismatch "the alerts use $metric, which is not written"
+	done < <(grep -o 'gdr_[a-z_]*' "$TOP/examples/prometheus/alerts.yml")
+	inside '"$0" --collector.disable-defaults --collector.textfile --collector.textfile.directory . \
+			--web.listen-address 127.0.0.1:9100 2>/dev/null &
+		curl -s --noproxy "*" --retry 30 --retry-connrefused --retry-delay 1 http://127.0.0.1:9100/metrics; kill $!' \
+		"$MONITORS/prometheus-node-exporter"
+	says 'node_textfile_scrape_error 0'
+	says 'gdr_verdict{area="gpudirect",verdict="ready"} 1'
+	says 'gdr_port_rate_bytes_per_second{device="mlx5_0",port="1"} 5e+10'
+	says 'gdr_port_link_flaps_total{device="mlx5_0",port="1"} 3'
+	says 'gdr_pcie_link_lanes{device="GPU0",pci="0000:03:00.0"} 16'
+	says 'gdr_peermem_regions{client="nv_mem"} 2'
+}
+
+@test "the alert rules pass their tests" {
+	needs_monitors
+	"$MONITORS/promtool" test rules "$TOP/tests/cli/alerts.yml"
+}
+
+@test "the examples for NHC and node-problem-detector pass a failure on, and only that" {
+	local yaml=$TOP/examples/kubernetes/node-problem-detector.yaml
+	local nhc='die() { echo "died $*"; }; . "$0"; check_gdr'
+	sed -n '/monitor.json: |/,/^    }/p' "$yaml" | tail -n +2 | jq -e '.rules[0].condition == .conditions[0].type'
+	sed -n '/^  plugin: |/,/^---/s/^    //p' "$yaml" >"$R/plugin"
+	put bin/nsenter '#!/bin/sh' 'shift 5; exec "$@"'
+	chmod +x "$R/bin/nsenter"
+	inside "$nhc" "$TOP/examples/nhc/gdr.nhc"
+	exits 0
+	both_ports '1: DOWN' '2: Polling'
+	inside "$nhc" "$TOP/examples/nhc/gdr.nhc"
+	exits 1
+	says 'died 1 check_gdr: FAIL port.down'
+	inside 'PATH=$0/bin:$PATH sh "$0/plugin"' "$R"
+	exits 1
+	says port.down
+	put bin/nsenter '#!/bin/sh' 'exit 1'
+	inside 'PATH=$0/bin:$PATH sh "$0/plugin"' "$R"
+	exits 2
+}

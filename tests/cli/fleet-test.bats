@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl fleet test`: finding each other, on loopback addresses in a private network. The stand-in
+# verbs library joins no two processes, so transfers that work are in tests/vm/cluster.bats.
+
+# shellcheck disable=SC2016 # the inner shell expands its commands
+load node
+
+# fleet 'LAST_BYTE...' OPTION...: those of 127.0.0.1 to 127.0.0.6 take part.
+fleet() {
+	inside 'for n in $0; do gdrctl fleet test --hosts "127.0.0.[1-6]" --name 127.0.0.$n --timeout 2 "$@" & done; wait' "$@"
+}
+
+@test "dead nodes are named, the first host included, and so is one without ports" {
+	fleet '2 3 5' -d nosuch --json
+	json '[.outliers[] | [.kind, .hosts]]' \
+		'[["dead",["127.0.0.1","127.0.0.4","127.0.0.6"]],["dead",["127.0.0.2","127.0.0.3","127.0.0.5"]]]'
+	json '[.outliers[].summary | .[:20]]' '["did not answer","has no usable RDMA p"]'
+}
+
+@test "when no transfer works, none passes and no port is blamed" {
+	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/<i>"
+	put sys/class/infiniband_verbs/uverbs0/ibdev '<i>'
+	MOCK_VERBS_FAULT=enomem fleet '1 2 3 4 5 6' -d '<i>' -o heat.html --json
+	json '[.rails[].pairs[].result] | unique' '["fail"]'
+	json '[.outliers[].kind] | unique' '["undecided"]'
+	output=$(<"$BATS_TEST_TMPDIR/heat.html")
+	says '&lt;i&gt;'
+	never_says '<i>'
+}
+
+@test "mpirun gives the host list" {
+	command -v mpirun >/dev/null || skip "no mpirun"
+	put ./rsh '#!/bin/sh' 'host=$1; shift; exec unshare -u sh -c "hostname $host; $*"'
+	put ./hosts '127.0.0.1 localhost' '192.0.2.1 n1' '192.0.2.2 n2'
+	put ./task '#!/bin/sh' 'exec gdrctl fleet test --name $(hostname) -d nosuch --timeout 10'
+	chmod +x "$R/rsh" "$R/task"
+	inside 'mount --bind "$0/hosts" /etc/hosts; ip link add one type veth peer name two
+		ip address add 192.0.2.1/24 dev one; ip address add 192.0.2.2/24 dev one; ip link set one up; ip link set two up
+		mpirun --allow-run-as-root --mca plm_rsh_agent "$0/rsh" --mca if_base_do_not_resolve 1 --mca orte_abort_on_non_zero_status 0 \
+			--bind-to none -x PATH -x LD_LIBRARY_PATH -H n1,n2 "$0/task"' "$R"
+	says 'dead n[1-2]: has no usable RDMA port'
+}
+
+@test "bad usage exits with 2" {
+	local words
+	for words in '' '-w one' '-w a,b' '-w n[3-1]' '-w n[1-' '-w n[1-999999999]' '-w @/nowhere' '-w a,b --name c' \
+		'-w a;b,c' '-w a,b --memory gpu'; do
+		inside 'set -f; gdrctl fleet test $0' "$words"
+		exits 2
+	done
+}
+
+@test "the schedule finds bad ports, and spares those behind a bad uplink" {
+	run "$BUILD/tests/survey-simulation" 1024 20
+	exits 0
+	says 'blamed 0 good ones'
+}

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Three guests on one Ethernet, with Soft-RoCE and Debian's Slurm. n1 is also the controller.
+
+# shellcheck disable=SC2016 # the guest expands these
+load guest
+
+NODES=(n1 n2 n3)
+
+# cable NAME FROM TO
+cable() {
+	echo "dgram,id=$1,local.type=unix,local.path=$GUESTS/$2,remote.type=unix,remote.path=$GUESTS/$3"
+}
+
+nic() {
+	echo "virtio-net-pci,netdev=net,romfile=,mac=02:00:00:00:00:0$1,speed=10000,duplex=full"
+}
+
+everywhere() {
+	local node pid pids=()
+
+	for node in "${NODES[@]}"; do
+		on "$node" "node=$node; $1" &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid"
+	done
+}
+
+setup_file() {
+	boot n2 plain -device "$(nic 2)" -netdev "$(cable net 2 hub2)" &
+	boot n3 plain -device "$(nic 3)" -netdev "$(cable net 3 hub3)" &
+	boot n1 plain -device "$(nic 1)" -netdev hubport,id=net,hubid=0 \
+		-netdev "$(cable to2 hub2 2)" -netdev hubport,id=port2,hubid=0,netdev=to2 \
+		-netdev "$(cable to3 hub3 3)" -netdev hubport,id=port3,hubid=0,netdev=to3
+	wait
+	everywhere 'hostname $node; printf "192.0.2.%d n%d\n" 1 1 2 2 3 3 >/etc/hosts
+		drivers_up; ip link set eth0 mtu 9000; net_up eth0 192.0.2.${node#n}/24
+		rdma link add rxe0 type rxe netdev eth0
+		cp /gdr/build/gdrctl /usr/local/bin
+		mkdir -p /etc/gdr /run/munge /run/slurmd /run/slurmctld
+		gdrctl check --learn --timeout 60 -o /etc/gdr/expect
+		cp /gdr/tests/vm/slurm.conf /etc/slurm
+		echo CgroupPlugin=disabled >/etc/slurm/cgroup.conf
+		munged --force
+		[ $node != n1 ] || slurmctld
+		slurmd'
+	on n1 'idle() { [ "$(sinfo -h -t idle -o %D:%t)" = 3:idle ]; }; eventually idle'
+}
+
+FLEET='gdrctl fleet test -D 1 --timeout 40'
+
+@test "srun gdrctl fleet test passes" {
+	run --separate-stderr on n1 "srun -N 3 $FLEET --json"
+	exits 0
+	json .outliers '[]'
+	json '[.rails[] | .name, .ports[].standing]' '["rxe0/1","good","good","good"]'
+	json '[.rails[0].pairs[] | .result == "pass" and .gbps > 0] | unique' '[true]'
+}
+
+@test "with one guest's link throttled, it blames that guest" {
+	on n2 'tc qdisc add dev eth0 root tbf rate 1mbit burst 20k limit 1m'
+	run --separate-stderr on n1 "srun -N 3 $FLEET -o /tmp/heat.html"
+	on n2 'tc qdisc del dev eth0 root'
+	exits 1
+	says 'rxe0/1 2 of 3'
+	says 'bad n2 rxe0/1:'
+	run on n1 'cat /tmp/heat.html'
+	says 'bad</td>'
+}
+
+@test "under clush, with a host list, a dead first node is named and the others are tested" {
+	run --separate-stderr clush -R exec -S -N -w 'n[2-3]' "'$LAB' exec '$GUESTS/%h' 'gdrctl fleet test -D 1 --timeout 8 --hosts n[1-3] --json'"
+	exits 1
+	json '[.outliers[] | [.kind, .hosts]]' '[["dead",["n1"]]]'
+	json '[.rails[0].ports[].standing]' '["absent","good","good"]'
+}
+
+@test "a node that freezes during the test is named, and blames nobody" {
+	on n3 "exec $FLEET --hosts 'n[1-3]' --timeout 6 &
+		joined() { grep -q '010200C0:4854 01' /proc/net/tcp; }; eventually joined; sleep 1; kill -STOP \$!; echo \$! >/tmp/frozen" &
+	on n2 "$FLEET --hosts 'n[1-3]' --timeout 6" &
+	run --separate-stderr on n1 "$FLEET --hosts 'n[1-3]' --timeout 6 --json"
+	wait
+	on n3 'kill -KILL "$(</tmp/frozen)"'
+	json '[.outliers[] | select(.severity != "info") | [.kind, .hosts, .summary]]' '[["dead",["n3"],"stopped answering"]]'
+}
+
+@test "a sysfs read that cannot be killed gives unknown, holds no pipe, and is not repeated" {
+	on n3 'load stall_ib parent_bus=0; echo 1 >/sys/module/stall_ib/parameters/stall'
+	run on n3 'for i in 1 2 3; do gdrctl check --timeout 8 | cat; done
+		echo "stuck: $(ps -C gdrctl -o stat= | grep -c D)"'
+	on n3 'echo 0 >/sys/module/stall_ib/parameters/stall; eventually rmmod stall_ib'
+	exits 0
+	says 'UNKNOWN an earlier check is still stuck: no answer in time, reading /sys/devices'
+	says 'stuck: 1'
+	run on n3 'gdrctl check --timeout 60 --test --expect /etc/gdr/expect'
+	says 'OK RDMA ready, GPUDirect unsupported, 3 transfers verified'
+}
+
+@test "the health check drains a node whose RDMA device was removed, and says why" {
+	on n3 'rdma link del rxe0'
+	on n1 'drained() { [ "$(sinfo -h -n n3 -o %t)" = drain ]; }; eventually drained'
+	run on n1 'sinfo -h -R -o "%n %200E"'
+	[ ${#lines[@]} = 1 ]
+	says 'n3 gdr: FAIL port.expected-devices: 0 of 1 expected RDMA devices'
+}
