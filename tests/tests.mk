@@ -2,8 +2,12 @@
 # The targets for development. Those that install packages build in a second make, which sees them.
 
 JOBS := -j$(shell nproc)
-SUITES := newest:peers 6.12:peers 6.12:module newest:module cli newest:amd unit
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register \
+SUITES := cli 6.12:module newest:module 6.12:peers newest:peers 6.12:trace newest:dmabuf 6.12:why \
+	newest:amd unit
+DEBUG_SUITES := debug:module debug:trace debug:dmabuf debug:stress
+MATRIX_SUITES := 6.1:upgrade arm64:trace arm64:dmabuf $(foreach kernel,5.10 6.1,$(kernel):module \
+	$(kernel):trace $(kernel):dmabuf) newest:trace 6.12:dmabuf 6.12:ofed newest:ofed
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
@@ -28,6 +32,8 @@ $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/register: tests/vm/register.c
 	$(TEST_CC) $< -pthread
+$(B)/tests/rename-device: tests/vm/rename.c
+	$(TEST_CC) $<
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
@@ -69,7 +75,18 @@ test-debug:
 	@tests/deps build lab test
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build debug
-	@GDR_LAB_TIMEOUT=1200 tests/run debug:module debug:amd
+	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES)
+
+.PHONY: test-matrix matrix-kernels
+matrix-kernels:
+	@tests/deps build lab test matrix package
+	@$(MAKE) -s $(JOBS) test-programs
+	@for kernel in 5.10 6.1 6.12 newest arm64 debug; do tests/vm/lab build $$kernel || exit; done
+	@$(MAKE) -s deb
+
+test-matrix: matrix-kernels
+	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES) $(MATRIX_SUITES) 6.12:dkms \
+		6.12:module newest:module 6.12:trace newest:dmabuf
 
 # The suites that need more packages in their guests than `make test` has time for.
 .PHONY: test-full
@@ -98,7 +115,7 @@ lint-sources:
 bench:
 	@tests/deps build lab bench
 	@$(MAKE) -s $(JOBS) ctl
-	@$(MAKE) -s $(JOBS) $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
+	@$(MAKE) -s $(JOBS) $(B)/tests/register $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
 	@tests/bench/status
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
@@ -107,3 +124,4 @@ bench:
 	@$(B)/tests/survey-simulation 4096 200
 	@tests/vm/lab build newest
 	@tests/bench/rxe
+	@tests/bench/trace

@@ -60,19 +60,24 @@ static void add_ports(outliers *list, const struct fleet_run *run, const struct 
 	}
 }
 
+static bool has_own_entry(enum standing standing)
+{
+	return standing == STANDING_BAD || standing == STANDING_UNDECIDED ||
+	       standing == STANDING_FABRIC;
+}
+
 /* A failed transfer is never passed over, even between ports that worked with others. */
 static void add_pairs(outliers *list, const struct fleet_run *run, const struct survey *rail)
 {
 	size_t counts[2] = { 0 };
 
 	list_each(trial, &rail->trials) {
-		enum standing worse = MAX(rail->ports[trial->a].standing,
-					  rail->ports[trial->b].standing);
-		bool good = rail->ports[trial->a].standing == STANDING_GOOD &&
-			    rail->ports[trial->b].standing == STANDING_GOOD;
+		enum standing a = rail->ports[trial->a].standing,
+			      b = rail->ports[trial->b].standing;
+		bool good = a == STANDING_GOOD && b == STANDING_GOOD;
 		const char *partner = run->nodes[trial->b].host;
 
-		if (!trial_slow(rail, trial) || worse > STANDING_GOOD ||
+		if (!trial_slow(rail, trial) || has_own_entry(a) || has_own_entry(b) ||
 		    (!good && !trial->failure) || ++counts[!!trial->failure] > PAIRS_SHOWN)
 			continue;
 		if (trial->failure)

@@ -190,6 +190,11 @@ static int conclude(const struct fleet_run *run)
 	} else {
 		print_fleet_run(run, &list);
 	}
+	/* Even where no port can be blamed for it. */
+	list_each(rail, &run->rails)
+		list_each(trial, &rail->trials)
+			if (trial->failure)
+				status = EXIT_FAILED;
 	list_each(outlier, &list)
 		if (outlier->severity == SEV_FAIL)
 			status = EXIT_FAILED;

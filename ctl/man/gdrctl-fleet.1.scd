@@ -71,7 +71,7 @@ at most, however many nodes there are. The outliers are:
 *undecided*, *busy*
 	The results do not settle it, or a job was using the port.
 
-The exit status is 1 for the first four and a failed pair, else 3 for the last two. With two nodes
+The exit status is 1 for the first four and for any failed transfer, else 3 for the last two. With two nodes
 there is no third to compare with, so only a failure or a slow rail shows.
 
 The nodes talk over TCP, without authentication, as perftest does. The leader needs a descriptor

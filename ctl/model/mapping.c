@@ -10,6 +10,8 @@ const char *mapping_name(const struct mapping *mapping)
 {
 	const char *buffer = mapping->provider ? function_name(mapping->provider) : "udmabuf";
 
+	if (mapping->source == SOURCE_VFIO && mapping->provider)
+		buffer = mapping->provider->bdf;
 	return mapping->nic ? fmt("%s for %s", buffer, function_name(mapping->nic)) : buffer;
 }
 

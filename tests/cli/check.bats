@@ -173,7 +173,7 @@ needs_monitors() {
 @test "--test adds transfers, and min_gbps a measurement" {
 	live check --test --timeout 60
 	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'
-	MOCK_VERBS_FAULT=flip live check --test --timeout 60 --format junit
+	MOCK_VERBS_FAULT=crash live check --test --timeout 60 --format junit
 	exits 1
 	says '<failure'
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0

@@ -8,7 +8,7 @@ load node
 
 # fleet 'LAST_BYTE...' OPTION...: those of 127.0.0.1 to 127.0.0.6 take part.
 fleet() {
-	inside 'for n in $0; do gdrctl fleet test --hosts "127.0.0.[1-6]" --name 127.0.0.$n --timeout 2 "$@" & done; wait' "$@"
+	inside 'for n in $0; do { gdrctl fleet test --hosts "127.0.0.[1-6]" --name 127.0.0.$n --timeout 2 "$@" || echo "status $?" >&2; } & done; wait' "$@"
 }
 
 @test "dead nodes are named, the first host included, and so is one without ports" {
@@ -24,6 +24,7 @@ fleet() {
 	MOCK_VERBS_FAULT=enomem fleet '1 2 3 4 5 6' -d '<i>' -o heat.html --json
 	json '[.rails[].pairs[].result] | unique' '["fail"]'
 	json '[.outliers[].kind] | unique' '["undecided"]'
+	says 'status 1'
 	output=$(<"$BATS_TEST_TMPDIR/heat.html")
 	says '&lt;i&gt;'
 	never_says '<i>'

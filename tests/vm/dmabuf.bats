@@ -92,7 +92,7 @@ outcomes() {
 
 @test "a reader that stops holds nothing up, and is told how many it lost" {
 	run guest 'rdma link add rxe0 type rxe netdev eth0; sleep 1; follow slow gdrctl events; kill -STOP "$(</tmp/slow.pid)"
-		for i in {1..150}; do echo "dev set rxe0 name other"; echo "dev set other name rxe0"; done | rdma -b -
+		rename-device rxe0 300 $(cut -d" " -f1 /sys/kernel/debug/gdr/devices)
 		kill -CONT "$(</tmp/slow.pid)"; eventually grep -q lost /tmp/slow; finish slow >/dev/null
 		grep -c renamed /tmp/slow; grep lost /tmp/slow'
 	says 256

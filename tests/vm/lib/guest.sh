@@ -23,7 +23,7 @@ guest_share() {
 
 guest_start() {
 	[ $# -ge 3 ] || usage
-	local dir kernel=$CACHE/kernel-$2 qemu
+	local dir kernel=$CACHE/kernel-$2 qemu root=$CACHE/kernel-$2/root options=${GDR_LAB_CMDLINE:-}
 
 	[ -e "$kernel/recipe" ] || die "run 'lab prepare $2' first"
 	mkdir -p "$1"
@@ -33,16 +33,27 @@ guest_start() {
 	mkdir "$dir/mail"
 	mkfifo "$dir"/{jobs,monitor}.in
 	touch "$dir"/{jobs,monitor}.out
+	if [ "$2" = arm64 ]; then
+		root=$kernel/guest
+		options+=" console=ttyAMA0"
+		qemu=(qemu-system-aarch64 -machine 'virt,iommu=smmuv3' -cpu cortex-a72
+			-chardev "pipe,id=jobs,path=$dir/jobs" -device 'pci-serial,chardev=jobs,addr=9')
+		[ "$3" = plain ] || machine_switches
+	else
+		options+=" console=ttyS0 intel_iommu=on"
+		qemu=(qemu-system-x86_64 -machine q35 -chardev "pipe,id=jobs,path=$dir/jobs"
+			-device 'isa-serial,chardev=jobs,index=1')
+		machine_add "$3"
+	fi
 	# One TCG thread: with more, the kernel's code patching now and then dies in an int3 oops.
 	qemu=(
-		qemu-system-x86_64 -machine q35 -accel 'tcg,thread=single' -smp 2 -m 2G
+		"${qemu[0]}" -accel 'tcg,thread=single' -smp 2 -m 2G "${qemu[@]:1}"
 		-nodefaults -display none -no-reboot -daemonize -pidfile "$dir/pid"
 		-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd"
-		-append "console=ttyS0 loglevel=5 panic=-1 intel_iommu=on mitigations=off lab=$2"
-		-serial "file:$dir/console.log" -serial "pipe:$dir/jobs" -monitor "pipe:$dir/monitor"
+		-append "$options loglevel=5 panic=-1 mitigations=off lab=$2"
+		-serial "file:$dir/console.log" -monitor "pipe:$dir/monitor"
 	)
-	machine_add "$3"
-	guest_share root "$kernel/root/,readonly=on"
+	guest_share root "$root/,readonly=on"
 	guest_share checkout "$TOP,readonly=on"
 	guest_share lab "$dir/mail"
 	"${qemu[@]}" "${@:4}" 2>"$dir/qemu.log" </dev/null >/dev/null 3>&- 4>&- ||

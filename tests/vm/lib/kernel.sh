@@ -15,39 +15,35 @@ FULL_PACKAGES=(e2fsprogs fdisk lvm2 mdadm munge slurm-client slurmctld slurmd xf
 
 kernel_suite() {
 	case $1 in
-	6.12 | debug) echo bookworm ;;
+	5.10 | 6.1 | 6.12 | arm64 | debug) echo bookworm ;;
 	newest) echo trixie ;;
 	full) echo trixie-full ;;
-	*) die "no kernel called '$1'; there are 6.12, newest, full and debug" ;;
+	*) die "no kernel called '$1'; there are 5.10, 6.1, 6.12, newest, full, arm64 and debug" ;;
 	esac
 }
 
-# linux_depends ROOT PACKAGE: the versioned kernel packages that PACKAGE depends on.
+# linux_depends PACKAGE: the versioned kernel packages that PACKAGE depends on.
 linux_depends() {
-	in_root "$1" apt-cache depends "$2" | sed -n 's/^ *Depends: \(linux-.*[0-9]\.[0-9].*\)/\1/p'
+	apt-cache "${DEBS_APT[@]}" depends "$1" | sed -n 's/^ *Depends: \(linux-.*[0-9]\.[0-9].*\)/\1/p'
 }
 
-# kernel_unpack ROOT DIR META: unpack the kernel whose headers META names. Installing it
-# would pull in an initramfs generator and run it.
+# kernel_unpack ROOT DIR SUITE ARCH META: unpack the kernel whose headers META names. Installing
+# it would pull in an initramfs generator and run it.
 kernel_unpack() {
-	local root=$1 dir=$2 headers release deb packages
+	local root=$1 dir=$2 headers release packages
 
-	in_root "$root" apt-get -qq update
-	headers=$(linux_depends "$root" "$3" | grep '^linux-headers')
+	debs_open "$dir/debs" "$4" "$(root_sources "$3")"
+	headers=$(linux_depends "$5" | grep '^linux-headers')
 	release=${headers#linux-headers-}
 	echo "lab: downloading Linux $release"
 	mapfile -t packages < <({
 		echo "$headers"
-		linux_depends "$root" "$headers"
-		linux_depends "$root" "linux-image-$release"
+		# For another architecture, the root's own kbuild tools serve.
+		linux_depends "$headers" | grep -vE "^linux-compiler$([ "$4" = amd64 ] || echo '|kbuild')"
+		linux_depends "linux-image-$release"
+		[ "$3" = trixie ] || echo "linux-image-$release"
 	} | sort -u)
-	rm -rf "$root/tmp/debs" "$dir/files"
-	install -d -m 777 "$root/tmp/debs"
-	in_root "$root" env -C /tmp/debs apt-get -qq download "${packages[@]}"
-	for deb in "$root"/tmp/debs/*.deb; do
-		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$root"
-	done
-	rm -r "$root/tmp/debs"
+	debs_unpack "$root" "${packages[@]}"
 	cp "$(find "$root/boot/vmlinuz-$release"* "$root/lib/modules/$release"/vmlinuz* \
 		2>/dev/null | sed -n 1p)" "$dir/vmlinuz"
 	echo "$release" >"$dir/release"
@@ -128,6 +124,7 @@ kernel_prepare() {
 		GUEST_MODULES+=("${FULL_MODULES[@]}")
 		ROOT_PACKAGES+=("${FULL_PACKAGES[@]}")
 	fi
+	[ "$name" != arm64 ] || kernel_prepare 6.1
 	root_prepare "$suite"
 	recipe=$({
 		echo "${GUEST_MODULES[*]}"
@@ -141,13 +138,26 @@ kernel_prepare() {
 	mkdir "$dir"
 	ln -s "../root-$suite" "$dir/root"
 	case $name in
-	6.12) kernel_unpack "$root" "$dir" linux-headers-6.12-amd64 ;;
-	newest | full) kernel_unpack "$root" "$dir" linux-headers-amd64/trixie-backports ;;
+	5.10) kernel_unpack "$root" "$dir" bullseye amd64 linux-headers-amd64 ;;
+	6.1) kernel_unpack "$root" "$dir" bookworm amd64 linux-headers-amd64 ;;
+	6.12) kernel_unpack "$root" "$dir" bookworm amd64 linux-headers-6.12-amd64 ;;
+	arm64) kernel_unpack "$root" "$dir" bookworm arm64 linux-headers-arm64 ;;
+	newest | full) kernel_unpack "$root" "$dir" trixie amd64 linux-headers-amd64/trixie-backports ;;
 	debug) kernel_compile "$root" "$dir" ;;
 	esac
 	kernel_prune "$root" "$(cat "$dir/release")"
 	kernel_initrd "$root" "$dir" "$(cat "$dir/release")"
+	[ "$name" != arm64 ] || arm64_prepare "$root" "$dir"
 	echo "$recipe" >"$dir/recipe"
+}
+
+# Sets TOOLCHAIN. Debian 12 has no gcc-10, which 5.10's headers ask for.
+kernel_toolchain() {
+	case $1 in
+	5.10) TOOLCHAIN=(CC=gcc) ;;
+	arm64) TOOLCHAIN=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-) ;;
+	*) TOOLCHAIN=() ;;
+	esac
 }
 
 # mocks_build ROOT KDIR DIR OUT
@@ -155,7 +165,7 @@ mocks_build() {
 	vendor_peermem
 	cp -r "$CACHE/nvidia-peermem" "$1$3/vendor"
 	# No BTF: newer kernels fail to make it for a module that has no types of its own.
-	in_root "$1" make -s -C "$2" M="$3" -j"$(nproc)" KCFLAGS=-Werror \
+	in_root "$1" make -s -C "$2" M="$3" -j"$(nproc)" "${TOOLCHAIN[@]}" KCFLAGS=-Werror \
 		CONFIG_DEBUG_INFO_BTF_MODULES= NV_VERSION="$(cat "$CACHE/nvidia-peermem/version")" modules
 	install -D -m 644 -t "$4" "$1$3"/*.ko
 }
@@ -167,6 +177,8 @@ kernel_build() {
 	local sources=(Kbuild Makefile dkms.conf include kmod tests/mock/kmod)
 
 	kernel_prepare "$name"
+	[ "$name" != arm64 ] || arm64_programs
+	kernel_toolchain "$name"
 	sum=$(cd "$TOP" && find "${sources[@]}" "$dir/release" -type f \
 		\( -name '*.[ch]' -o ! -name '*.*' -o -name '*.conf' \) -print0 |
 		sort -z | xargs -0 cat | sha256sum)
@@ -180,7 +192,7 @@ kernel_build() {
 	(cd "$TOP" && cp -r --parents "${sources[@]}" "$dir/root$work")
 	[ "$name" != 6.12 ] || check=(C=2 CF=-Wsparse-error)
 	in_root "$dir/root" make -s -C "$work" -j"$(nproc)" kmod KDIR="$kdir" \
-		KCFLAGS=-Werror W=1 "${check[@]}"
+		"${TOOLCHAIN[@]}" KCFLAGS=-Werror W=1 "${check[@]}"
 	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod" "$out"
 	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod/other" "$out/other"
 	cp "$dir/root$work/gdr.ko" "$out"

@@ -14,11 +14,14 @@
 # Without a speed, ib_core logs a warning each time anyone asks about an rxe port.
 NIC_SPEED=speed=10000,duplex=full
 
-machine_tree() {
+machine_nic() {
+	qemu+=(-netdev "hubport,id=net$1,hubid=$1"
+		-device "virtio-net-pci,id=nic$1,bus=$2,netdev=net$1,romfile=,$NIC_SPEED")
+}
+
+# The first host bridge's part, which is all that an Arm guest has.
+machine_switches() {
 	qemu+=(
-		-object 'memory-backend-ram,id=m0,size=1G' -numa 'node,nodeid=0,cpus=0,memdev=m0'
-		-object 'memory-backend-ram,id=m1,size=1G' -numa 'node,nodeid=1,cpus=1,memdev=m1'
-		-device intel-iommu
 		-device 'pcie-root-port,id=rp0,chassis=1,addr=2'
 		-device 'x3130-upstream,id=up0,bus=rp0'
 		-device 'xio3130-downstream,id=dn0,bus=up0,chassis=2,addr=0'
@@ -27,18 +30,26 @@ machine_tree() {
 		-device 'x3130-upstream,id=up1,bus=dn2'
 		-device 'xio3130-downstream,id=dn3,bus=up1,chassis=5,addr=0'
 		-device 'pcie-root-port,id=rp1,chassis=6,addr=3'
-		-device 'pxb-pcie,id=pxb,bus_nr=0x80,numa_node=1,addr=4'
-		-device 'pcie-root-port,id=rp2,bus=pxb,chassis=7,addr=0'
 		-device 'bochs-display,id=gpu,bus=dn0,romfile='
 		-blockdev 'null-co,node-name=disk,size=16777216,read-zeroes=on'
 		-device 'nvme,bus=dn3,serial=lab,drive=disk'
 	)
-	local n=0 port
-	for port in dn1 rp1 rp2; do
-		qemu+=(-netdev "hubport,id=net$n,hubid=$n"
-			-device "virtio-net-pci,id=nic$n,bus=$port,netdev=net$n,romfile=,$NIC_SPEED")
-		n=$((n + 1))
-	done
+	machine_nic 0 dn1
+	machine_nic 1 rp1
+}
+
+machine_tree() {
+	qemu+=(
+		-object 'memory-backend-ram,id=m0,size=1G' -numa 'node,nodeid=0,cpus=0,memdev=m0'
+		-object 'memory-backend-ram,id=m1,size=1G' -numa 'node,nodeid=1,cpus=1,memdev=m1'
+		-device intel-iommu
+	)
+	machine_switches
+	qemu+=(
+		-device 'pxb-pcie,id=pxb,bus_nr=0x80,numa_node=1,addr=4'
+		-device 'pcie-root-port,id=rp2,bus=pxb,chassis=7,addr=0'
+	)
+	machine_nic 2 rp2
 }
 
 machine_add() {

@@ -24,7 +24,7 @@ root_sources() {
 	debian=$(mirror Debian) && security=$(mirror Debian-Security) || exit
 	echo "deb $debian $1 main"
 	echo "deb $security $1-security main"
-	[ "$1" = bookworm ] || echo "deb $debian $1-backports main"
+	[ "$1" != trixie ] || echo "deb $debian $1-backports main"
 }
 
 # in_root ROOT COMMAND...: objtool needs /proc.
