@@ -105,7 +105,7 @@ outliers fleet_outliers(const struct fleet_run *run)
 			add(&list, "dead", SEV_FAIL, node->host, NULL, node->trouble);
 		list_each(port, &node->busy)
 			add(&list, "busy", SEV_UNKNOWN, node->host, port,
-			    "carries traffic, and was left out; --force uses it");
+			    "left to a job that uses it or a GPU; --force takes it");
 	}
 	list_each(rail, &run->rails) {
 		add_ports(&list, run, rail);

@@ -105,15 +105,29 @@ static bool is_wanted(const struct rdma_port *port, bool any_hardware)
 	       (!any_hardware || port_on_fabric(evidence.node, &evidence.routes, port));
 }
 
+static bool any_gpu(bool in_use)
+{
+	list_each(route, &evidence.routes)
+		if (route->fitness == GPU_FIT && (!in_use || gpu_in_use(route->gpu)))
+			return true;
+	return false;
+}
+
 /* A node with nothing to offer still joins, so that the leader can say why. */
 static void make_offer(struct fleet *fleet)
 {
 	struct fleet_message *join = &fleet->join;
-	bool any_hardware = false;
+	bool on_gpu = memory.memory != MEMORY_HOST, any_hardware = false;
+	bool gpu_busy = on_gpu && !force && any_gpu(true);
 	rdma_ports ports = { 0 };
 	const bool *busy;
 
 	*join = (struct fleet_message){ FLEET_JOIN, fleet->test, (int64_t)fleet->self };
+	if (on_gpu && !any_gpu(false)) {
+		snprintf(join->failure, sizeof(join->failure),
+			 "has no usable GPU; gdrctl status there says why");
+		return;
+	}
 	list_each(port, &evidence.node->ports)
 		any_hardware |= port_active(port) && !port->dev->software;
 	list_each(port, &evidence.node->ports)
@@ -124,7 +138,7 @@ static void make_offer(struct fleet *fleet)
 		struct fleet_offer *offer = &join->offers[join->nr_offers];
 
 		snprintf(offer->name, sizeof(offer->name), "%s", port->name);
-		offer->busy = busy && busy[join->nr_offers];
+		offer->busy = gpu_busy || (busy && busy[join->nr_offers]);
 		join->software |= port->dev->software;
 		join->nr_offers++;
 	}
@@ -136,8 +150,7 @@ static void make_offer(struct fleet *fleet)
 
 static void transfer(const char *name, struct run *run, struct channel *channel)
 {
-	struct rail_wishes wishes = { &evidence, .force = force, .gid_index = -1,
-				      .memory = memory };
+	struct rail_wishes wishes = { &evidence, .force = true, .gid_index = -1, .memory = memory };
 	const struct session_hooks hooks = { choose_rails, ends_agree, .data = &wishes };
 	int64_t bytes = MIN(prove_default_bytes(evidence.node) / 2, MIB);
 

@@ -48,7 +48,7 @@ static const char *expand(struct expansion *e, const char *done, const char *res
 	if (!open || strlen(done) > NAME_MAX_CHARS)
 		return add_host(e, fmt("%s%s", done, rest));
 	ranges = text_split(close ? text_copy(open + 1, close - open - 1) : "", ",");
-	if (!ranges.len)
+	if (!close || !ranges.len)
 		return "a '[' needs numbers and a ']' after it";
 	list_each(range, &ranges) {
 		size_t width = strcspn(range, "-");

@@ -30,6 +30,12 @@ fleet() {
 	never_says '<i>'
 }
 
+@test "GPUs that a job uses are left alone" {
+	make_busy_wrapper
+	inside 'for n in 1 2; do "$0" fleet test -w "127.0.0.[1-2]" --name 127.0.0.$n --memory dmabuf --json & done; wait' "$R/busy"
+	json '[.rails, ([.outliers[].kind] | unique)]' '[[],["busy"]]'
+}
+
 @test "mpirun gives the host list" {
 	command -v mpirun >/dev/null || skip "no mpirun"
 	put ./rsh '#!/bin/sh' 'host=$1; shift; exec unshare -u sh -c "hostname $host; $*"'

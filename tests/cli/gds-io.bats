@@ -169,8 +169,14 @@ existing() {
 	json '[.results[] | [.transfer, .verified_bytes, .cpu_us_per_io > 0]]' \
 		'[["GPUD",4194304,true],["CPUONLY",4194304,true],["CPU_GPU",4194304,true]]'
 	[ "$(grep -c HostRegister "$R/calls")" = 2 ]
+	# The constructed drive, on a Gen4 x4 link, stands in for the one that the test runs on.
+	link "$(block_dir nvme0n1)" "sys/dev/block/$(findmnt -no MAJ:MIN -T "$R" | tr -d ' ')"
+	set_link 0000:05:00.0 4 4
+	put sys/bus/pci/devices/0000:05:00.0/current_link_width 4
+	put sys/bus/pci/devices/0000:05:00.0/current_link_speed '16.0 GT/s PCIe'
 	gds bench -D d -s 2M --compare
 	says 'TRANSFER GIB/S PCIE CEILING LATENCY US CPU US/IO CPU % ROUTE direct to GPU'
+	[ "$(stat -c %Hd "$R")" = 0 ] || [[ $(flat_output) =~ direct\ to\ GPU\ [0-9.]+\ 6\.7\  ]] || mismatch "no ceiling of 6.7"
 }
 
 @test "bad usage exits with 2" {

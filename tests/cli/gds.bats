@@ -196,6 +196,27 @@ rocky() {
 	routed /data cpu gds.p2pdma-kernel:fail
 }
 
+@test "a multipath namespace is followed to each controller" {
+	local subsystem=virtual/nvme-subsystem/nvme-subsys7
+	drive "$(switch_port 1 2)" 1
+	block $subsystem/nvme7n1 259:7
+	link "sys/devices/$(switch_port 0 2)/nvme/nvme0" sys/devices/$subsystem/nvme0
+	link "sys/devices/$(switch_port 1 2)/nvme/nvme1" sys/devices/$subsystem/nvme1
+	mounted /two xfs 259:7 /dev/nvme7n1 rw
+	routed /two nvidia-fs
+	json '[.mounts[0].drives[].pci]' '["0000:05:00.0","0001:05:00.0"]'
+	p2pdma_node
+	routed /two cpu gds.p2pdma-multipath:fail
+}
+
+@test "--pid judges that job's mounts and environment" {
+	cp -r "$R/proc/self" "$R/proc/42"
+	echo '30 21 0:60 / /data/job rw - overlay overlay rw' >>"$R/proc/42/mountinfo"
+	printf 'CUFILE_ALLOW_COMPAT_MODE=false\0' >"$R/proc/42/environ"
+	replay gds check /data/job --pid 42 --json
+	json '.mounts[0] | [.type, .route]' '["overlay","none"]'
+}
+
 @test "across root ports P2PDMA is undecided without the kernel's answer" {
 	p2pdma_node
 	drive pci0000:00/0000:00:07.0/0000:30:00.0 3
