@@ -198,3 +198,13 @@ strings cufile_unknown_keys(const struct cufile_config *config)
 			list_add(&keys, setting->key);
 	return keys;
 }
+
+const char *cufile_proper_key(const char *key)
+{
+	const char *name = strrchr(key, '.') ? strrchr(key, '.') + 1 : key;
+
+	for (const struct key_group *group = groups; group < groups + ARRAY_SIZE(groups); group++)
+		if (has_word(group->names, name))
+			return fmt("%s.%s", group->section, name);
+	return NULL;
+}

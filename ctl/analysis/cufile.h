@@ -12,4 +12,7 @@ strings cufile_mistakes(const struct cufile_config *config);
 /* Keys that no release we know of reads. */
 strings cufile_unknown_keys(const struct cufile_config *config);
 
+/* The known key that has the same last part as @key; NULL if there is none. */
+const char *cufile_proper_key(const char *key);
+
 #endif

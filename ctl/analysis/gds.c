@@ -224,6 +224,10 @@ static void judge_for_cufile(const struct gds_context *c, struct gds_mount *moun
 	     cufile_flag(&c->storage->config, "properties.allow_compat_mode") == ANSWER_NO &&
 	     cufile_flag(&c->storage->config, "properties.force_compat_mode") != ANSWER_YES))
 		mount->route = GDS_NONE;
+	/* With no copy to fall back on, what only slowed a read now makes it fail. */
+	list_each(obstacle, &mount->obstacles)
+		if (obstacle->blocks && mount->route == GDS_NONE && !without_gpu)
+			obstacle->severity = SEV_FAIL;
 }
 
 static bool is_candidate(const struct gds_context *c, const struct gds_plan *plan,

@@ -18,7 +18,8 @@ struct gds_options gds_options = { .timeout_s = 60 };
 
 const struct option_spec p2pmem_option[] = {
 	{ "p2pmem", 0, "BDF",
-	  "aim at this PCI function's peer-to-peer memory, without cuFile or a GPU",
+	  "use this PCI function's peer-to-peer memory in place of a GPU's, to try the kernel's "
+	  "P2PDMA without cuFile",
 	  .text = &gds_options.p2pmem },
 	{ 0 },
 };
@@ -43,9 +44,25 @@ static const struct gpu *gpu_at(const struct node *node, struct pci_addr addr)
 	die(EXIT_USAGE, "there is no GPU at %s; gdrctl status lists them", pci_addr_text(addr));
 }
 
+/* A block device stands for the filesystem on it, or on one of its partitions. */
+static const char *mount_on_device(const struct storage *storage, const char *given,
+				   const char *real)
+{
+	list_each(mount, &storage->mounts) {
+		const struct block_dev *block = storage_block(storage, mount->block.text);
+
+		if (text_is(mount->source, given) ||
+		    text_is(mount->block.text, text_basename(real)) ||
+		    (block && strings_have(&block->lower, text_basename(real))))
+			return mount->path;
+	}
+	return NULL;
+}
+
 /* A replayed node has no directories of its mounts, and no working directory. */
 static void locate(const struct node *node, const char *path, struct gds_question *question)
 {
+	const struct mount *mount;
 	bool own = node->live && !node->process.own_root;
 	struct fs host = open_sysroot(), fs = host;
 	int ret = 0;
@@ -61,6 +78,14 @@ static void locate(const struct node *node, const char *path, struct gds_questio
 		ret = fs_stat(&fs, question->path, &(struct stat){ 0 });
 	if (ret)
 		die(EXIT_USAGE, "cannot find %s: %s", path, strerror(-ret));
+	if (text_starts(question->path, "/dev/") && !text_starts(question->path, "/dev/shm")) {
+		const char *mounted = mount_on_device(&node->storage, path, question->path);
+
+		question->path = mounted ? mounted : question->path;
+	}
+	mount = storage_mount_of(&node->storage, question->path);
+	if (!node->live && mount && text_is(mount->path, "/") && !text_is(question->path, "/"))
+		complain("%s is under no other mount of that node, so / is judged", path);
 	ret = own ? direct_io_probe(question->path) : -ENOENT;
 	if (ret >= 0)
 		question->direct_open = fact_num(ret);

@@ -51,11 +51,11 @@ static const char *node_cpus(void)
 	return list;
 }
 
-static struct gds_place read_options(void)
+static struct gds_place read_options(const strings *operands)
 {
 	struct gds_place place;
 
-	if (!file_option == !dir_option)
+	if (operands->len || !file_option == !dir_option)
 		die(EXIT_USAGE, "gds bench needs either -f FILE or -D DIR");
 	if (compare && transfer >= 0)
 		die(EXIT_USAGE, "--compare runs every transfer type, so leave -x out");
@@ -126,7 +126,7 @@ static int create_files(const char *dir, struct fault *fault)
 static int run(const strings *operands)
 {
 	static const enum gds_transfer all[] = { TRANSFER_CUFILE, TRANSFER_HOST, TRANSFER_STAGED };
-	struct gds_place place = read_options();
+	struct gds_place place = read_options(operands);
 	struct gds_run run = { .path = place.file ? place.file : place.dir,
 			       .threads = load.threads,
 			       .io_bytes = load.job.io_bytes };
@@ -157,13 +157,16 @@ static int run(const strings *operands)
 		list_add(&run.results, early);
 	} else {
 		gds_bench(&load, first, compare ? ARRAY_SIZE(all) : 1, &run);
+		if (file_option && !place.file && !text_is(file_option, place.dir))
+			run.note = fmt("There is no %s, so a temporary file took its place.",
+				       file_option);
 	}
 	return gds_finish(&evidence, &run, true);
 }
 
 const struct command gds_bench_command = {
 	.name = "gds bench",
-	.summary = "storage throughput, latency and CPU cost, with gdsio's options",
+	.summary = "storage throughput, latency and CPU cost, with gdsio's main options",
 	.description = "Reads or writes with O_DIRECT, to a GPU or to host memory, and prints "
 		       "gdsio's "
 		       "result line. A direct transfer that falls back to the CPU fails. It writes "
@@ -171,5 +174,6 @@ const struct command gds_bench_command = {
 		       "to temporary files of its own, unless --overwrite is given.",
 	.example = "gdrctl gds bench -D /scratch -w 8 -s 1G -i 1M -T 10 --compare",
 	.options = { options, gds_transfer_options, verbose_option, report_options },
+	.max_operands = 1,
 	.run = run,
 };

@@ -134,6 +134,12 @@ static int run(const strings *operands)
 		list_add(&run.results, early);
 	} else {
 		gds_verify(&proof, &run);
+		if (place.file && proof.sink && proof.sink->ours)
+			run.note = "That file was only read; writes go to a temporary file beside "
+				   "it.";
+		else if (file_option && !place.file && !text_is(file_option, place.dir))
+			run.note = fmt("There is no %s, so a temporary file took its place.",
+				       file_option);
 	}
 	return gds_finish(&evidence, &run, false);
 }

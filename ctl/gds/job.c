@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "gds/witness.h"
+#include "sys/cuda.h"
 #include "util/units.h"
 
 static int open_cufile(struct gds_engine *engine, struct fault *fault)
@@ -29,6 +30,8 @@ int gds_engine_open(struct gds_engine *engine, const struct gds_job *job,
 	*engine = (struct gds_engine){ job, transfer, job->device };
 	if (!job->device && transfer != TRANSFER_HOST)
 		ret = cuda_find_gpu(job->ordinal, &engine->device, fault);
+	if (ret && fault->cuda_result == CUDA_RESULT_INVALID_DEVICE)
+		ret = fault_unsupported(fault, STEP_OPEN, fmt("CUDA has no GPU %d", job->ordinal));
 	if (!ret && transfer == TRANSFER_CUFILE)
 		ret = open_cufile(engine, fault);
 	/* cuFile may look a file up by its name while it registers it. */

@@ -62,7 +62,8 @@ static bool judge_by_library(const struct gds_witness *before, const struct gds_
 	    posix	  ? GDS_CPU :
 	    p2pdma > nvfs ? GDS_P2PDMA :
 			    GDS_NVFS,
-	    fmt("cuFile counted %" PRIu64 " by nvidia-fs, %" PRIu64 " by P2PDMA and %" PRIu64 " by "
+	    fmt("cuFile counted requests: %" PRIu64 " by nvidia-fs, %" PRIu64 " by P2PDMA and "
+									      "%" PRIu64 " by "
 		"POSI"
 		"X "
 		"call"

@@ -20,7 +20,8 @@ gdrctl-gds - check, verify and measure GPUDirect Storage
 	Direct, through the nvidia_fs module and a storage driver that has its hook.
 
 *p2pdma*
-	Direct, by the kernel's own peer-to-peer DMA. cuFile tries it first if _cufile.json_ asks for it.
+	Direct, by the kernel's own peer-to-peer DMA. cuFile tries it first if _cufile.json_ sets
+	*properties.use_pci_p2pdma* and, from libcufile 1.16, a key such as *block.nvme.use_pci_p2pdma*.
 
 *cpu*
 	cuFile's compatibility mode: a copy through host memory, which gives no error.
@@ -38,9 +39,18 @@ gives each drive's nearest GPU, PCI path, ACS, IOMMU group and the kernel's P2PD
 needs gdr.ko), then the route and what stands in the way of a direct one. It loads no NVIDIA
 library, and writes nothing.
 
+A block device stands for the filesystem on it. *PATH* is the PCIe class of *gdrctl-topo*(1). *ACS*
+is *direct* or *redirect* under one switch, and *-* otherwise. *KERNEL P2PDMA* says whether the
+kernel would allow it between the two, whatever cuFile is set to do.
+
+The verdict and the exit status are as for *status*; see *gdrctl*(1). A copy through the CPU is a
+*fail*, but for ext4 that is in ordered mode without saying so, which is a *warn* (*--strict*).
+
 Without _PATH_ it lists support by type of storage, and each mount on NVMe or on a network
 filesystem that cuFile knows. What is wrong with a mount is then only *info* if another mount is
-direct, or if the node has neither nvidia-fs nor a _cufile.json_ that asks for P2PDMA.
+direct, or if the node has neither nvidia-fs nor a _cufile.json_ that asks for P2PDMA. In the list
+of types, *no* means not set up on this node, and *-* that there is no such route. The toolkit and
+gdscheck are shown if present, and are not needed.
 
 The configuration is _$CUFILE_ENV_PATH_JSON_, else _/etc/cufile.json_, overridden by
 *CUFILE_ALLOW_COMPAT_MODE*, *CUFILE_FORCE_COMPAT_MODE* and *CUFILE_USE_PCIP2PDMA*.
@@ -95,7 +105,8 @@ change the exit status.
 
 # BENCH
 
-*bench* takes gdsio's options and prints its result line. Each thread keeps one request in flight.
+*bench* takes these of gdsio's options and prints its result line; it has no offsets, ranges of
+sizes, batches or asynchronous types. Each thread keeps one request in flight.
 Temporary files are filled before the timed run. With *-x 0* the route is confirmed as in *verify*.
 
 *-f*, *--file* _FILE_
@@ -130,7 +141,8 @@ Temporary files are filled before the timed run. With *-x 0* the route is confir
 
 *--compare*
 	Run all three transfer types, and show throughput, latency, the process's CPU time for each
-	request, and the PCIe ceiling of the drives' path.
+	request, and the PCIe ceiling of the drives' path. Where the drive is the limit, the rates are
+	equal and only the CPU's cost differs.
 
 # VERIFY AND BENCH
 

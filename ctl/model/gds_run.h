@@ -23,6 +23,7 @@ struct gds_result {
 
 struct gds_run {
 	const char *path, *device;
+	const char *note; /* which file was used, where that may surprise; or NULL */
 	int64_t threads, io_bytes, dataset_bytes;
 	int64_t ceiling_mbps, host_ceiling_mbps; /* 0 if not known */
 	LIST(struct gds_result) results;

@@ -51,7 +51,7 @@ static void print_software(const struct node *node)
 
 static void print_support(const struct gds_plan *plan)
 {
-	struct table *table = table_new("STORAGE|NVIDIA-FS|P2PDMA");
+	struct table *table = table_new("SET UP FOR|BY NVIDIA-FS|BY P2PDMA");
 
 	for (const struct gds_support *s = plan->support; s < plan->support + NR_KINDS; s++)
 		table_row(table, s->kind->name, cell_answer(s->nvfs),
@@ -108,23 +108,32 @@ static void print_drives(const struct gds_plan *plan, bool verbose)
 				  absent(drive->pci->iommu_type) ?
 					  "off" :
 					  cell_text(drive->pci->iommu_type),
-				  drive->gpu ? cell_p2pdma(drive->p2pdma) : NULL,
+				  !drive->gpu			  ? NULL :
+				  drive->p2pdma == P2PDMA_UNKNOWN ? "needs gdr.ko" :
+								    cell_p2pdma(drive->p2pdma),
 				  strings_join(&bridges, " "));
 		}
 	}
 	table_print(table);
 }
 
-static const char *remark(const struct gds_plan *plan)
+static const char *remark(const struct node *node, const struct gds_plan *plan)
 {
 	size_t direct = 0;
 
 	if (!plan->in_use)
-		return "not in use";
+		return plan->mounts.len ? "not in use" :
+					  "not in use, and no storage for it is mounted";
 	if (plan->question.path && plan->mounts.len && plan->mounts.at[0]->route == GDS_NONE)
 		return "a read into the device's memory fails";
 	if (plan->question.path && plan->mounts.len)
-		return fmt("a read goes %s", gds_route_text(plan->mounts.at[0]->route));
+		return fmt("%sa read goes %s",
+			   absent(node->storage.library) && !plan->question.p2pmem ? "for a "
+										     "program with "
+										     "its own "
+										     "libcufile " :
+										     "",
+			   gds_route_text(plan->mounts.at[0]->route));
 	list_each(mount, &plan->mounts)
 		direct += gds_route_direct(mount->route);
 	return plan->mounts.len ?
@@ -143,7 +152,7 @@ void print_gds_plan(const struct node *node, const struct gds_plan *plan,
 	print_mounts(plan);
 	print_drives(plan, verbose);
 	print_findings(stdout, diagnosis, verbose);
-	print_verdict("GDS:", diagnosis->gpudirect, remark(plan));
+	print_verdict("GDS:", diagnosis->gpudirect, remark(node, plan));
 }
 
 static json_t *drive_object(const struct gds_drive *drive)

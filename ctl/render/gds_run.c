@@ -43,6 +43,8 @@ void print_gds_verify(const struct gds_run *run)
 	list_each(r, &run->results)
 		print_result(r->write ? "write" : "read", r,
 			     fmt("%s, every byte right, ", size_text(r->verified_bytes)));
+	if (run->note)
+		print_folded(stdout, "", 0, run->note);
 }
 
 static double seconds(const struct gds_result *r)
@@ -69,7 +71,7 @@ static int64_t ceiling_mbps(const struct gds_run *run, const struct gds_result *
 
 static void print_comparison(const struct gds_run *run)
 {
-	static const char *const names[] = { "direct to GPU", "CPU only", "through the CPU" };
+	static const char *const names[] = { "GPUD: direct", "CPUONLY: no GPU", "CPU_GPU: copied" };
 	struct table *table = table_new("TRANSFER|>GIB/S|>PCIE CEILING|>LATENCY US|>CPU US/IO|>CPU "
 					"%|ROUTE");
 
@@ -89,9 +91,6 @@ static void print_comparison(const struct gds_run *run)
 	}
 	putchar('\n');
 	table_print(table);
-	print_folded(stdout, "", 0,
-		     "Where the drive is the limit the rates are equal, and only the CPU's cost "
-		     "differs.");
 }
 
 void print_gds_bench(const struct gds_run *run)
@@ -112,6 +111,8 @@ void print_gds_bench(const struct gds_run *run)
 		if (r->outcome == OUTCOME_PASS && r->verified_bytes)
 			printf("Verified %s: every byte is right.\n", size_text(r->verified_bytes));
 	}
+	if (run->note)
+		print_folded(stdout, "", 0, run->note);
 	if (run->results.len > 1)
 		print_comparison(run);
 }
@@ -145,6 +146,7 @@ void json_add_gds_run(json_t *report, const struct gds_run *run, bool timed)
 			json_object_update_new(object, figures(run, r));
 		json_array_append_new(array, object);
 	}
+	json_object_set_new(report, "note", json_text(run->note));
 	json_object_update_new(
 		report, json_pack("{so so sI sI sI so}", "path", json_text(run->path), "device",
 				  json_text(run->device), "threads", (json_int_t)run->threads,

@@ -32,6 +32,10 @@ static void relay(struct inquiry *q)
 	for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
 		if (q->found[severity] && severity != SEV_UNKNOWN)
 			gds_advise(q, q->found[severity], cause);
+	/* Information is shown as one line, which should then say what was seen. */
+	if (q->found[SEV_INFO])
+		q->found[SEV_INFO]->summary = fmt("%s: %s", q->rule->summary,
+						  q->found[SEV_INFO]->evidence.at[0]);
 	unknown = q->found[SEV_UNKNOWN];
 	if (unknown && cause == GDS_P2P_REFUSED && q->node->live && !q->node->module.loaded)
 		unknown->advice = "Load gdr.ko, which asks the kernel, or run gdrctl gds verify.";
@@ -64,8 +68,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 				"and wekafs.",
 				IF_COPY_DOES),
 	[GDS_JOURNAL] = RULE("ext4-journal",
-			     "cuFile takes ext4 only with data=ordered in the mount table, and "
-			     "else copies through the CPU",
+			     "ext4 has a direct route only with data=ordered in the mount table",
 			     "The mount table lacks the option. That is a warning if the mode is "
 			     "in force all the "
 			     "same, and a failure if /proc/fs/ext4 shows another mode or no "

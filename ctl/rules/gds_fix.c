@@ -29,9 +29,12 @@ static void advise_journal(const struct inquiry *q, struct finding *f)
 
 		if (!strings_have(&f->subjects, m->path))
 			continue;
-		if (absent(m->journal))
-			finding_command(f, "tune2fs -O has_journal %s    # while it is unmounted",
-					text_shell(m->source));
+		if (absent(m->journal)) {
+			f->advice = "Unmount it and give it a journal, as below. Then put "
+				    "data=ordered among its options in /etc/fstab, and mount it "
+				    "again.";
+			finding_command(f, "tune2fs -O has_journal %s", text_shell(m->source));
+		}
 		if (node_in_container(q->node))
 			f->caveat = "That is done on the host.";
 		else if (text_is(m->path, "/"))
@@ -174,6 +177,15 @@ static void advise_iommu(const struct inquiry *q, struct finding *f)
 		    "hypervisor.";
 }
 
+static void advise_config(const struct inquiry *q, struct finding *f)
+{
+	f->advice = q->node->storage.config.error ? "Correct that line, and save the file as UTF-8 "
+						    "without a byte order mark." :
+						    "Give that setting such a value, or remove it "
+						    "for the default. Numbers, true and false have "
+						    "no quotes.";
+}
+
 static void advise_no_gpu(const struct inquiry *q, struct finding *f)
 {
 	f->at_best = VERDICT_UNSUPPORTED;
@@ -223,8 +235,7 @@ static const struct {
 			      "cufile.json, and run this check again." },
 	[GDS_ACS] = { .advise = advise_acs },
 	[GDS_IOMMU] = { .advise = advise_iommu },
-	[GDS_CONFIG_REJECTED] = { "Correct the file, and save it as plain UTF-8. Until then "
-				  "cuFileDriverOpen fails." },
+	[GDS_CONFIG_REJECTED] = { .advise = advise_config },
 	[GDS_COMPAT_FORCED] = { "Set it to false there." },
 	[GDS_DENIED] = { "Take it off that list, unless it was put there for a reason." },
 	[GDS_RDMA_ADDRESSES] = { "List this node's own IPoIB or RoCE addresses there. A "

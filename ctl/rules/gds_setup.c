@@ -82,6 +82,11 @@ static void check_keys(struct inquiry *q)
 	keys.len = MIN(keys.len, 64);
 	f->subjects = keys;
 	finding_evidence(f, "%s has %s", config->file.text, strings_brief(&keys, 8));
+	list_each(key, &keys)
+		if (cufile_proper_key(key))
+			f->summary = fmt("cuFile ignores %s in cufile.json; the key that it reads "
+					 "is %s",
+					 key, cufile_proper_key(key));
 	f->advice = "cuFile ignores a key that it does not know. Check the spelling and the "
 		    "section.";
 }
@@ -119,7 +124,8 @@ static void check_fallback(struct inquiry *q)
 	const struct cufile_config *config = &q->node->storage.config;
 	struct finding *f;
 
-	if (!about_cufile(q) || cufile_flag(config, key) != ANSWER_NO)
+	if (!about_cufile(q) || cufile_flag(config, key) != ANSWER_NO ||
+	    cufile_flag(config, "properties.force_compat_mode") == ANSWER_YES)
 		return;
 	f = report(q, SEV_INFO, cufile_get(config, key)->origin);
 	finding_evidence(f, "%s", cufile_setting_text(cufile_get(config, key)));

@@ -3,7 +3,7 @@
 # `gdrctl check`, its expectations and its consumers. A read that hangs in a real kernel, and Slurm,
 # are in tests/vm/cluster.bats.
 
-# shellcheck disable=SC2016 # the inner shell expands its commands
+# shellcheck disable=SC2016,SC2154 # the inner shell expands its commands; bats sets stderr
 load node
 
 MONITORS=${GDR_LAB_CACHE:-/var/cache/gdr-lab}/monitors

@@ -44,6 +44,7 @@ existing() {
 	output=$(<"$R/seen")
 	json .properties '{"allow_compat_mode":false,"force_compat_mode":false,"io_batchsize":64}'
 	gds verify -f d/new
+	says 'There is no d/new, so a temporary file'
 	says 'read pass 16 MiB, every byte right, went directly, through nvidia-fs'
 }
 
@@ -102,6 +103,7 @@ existing() {
 	gds verify -f d/file --json
 	came_out pass:nvidia-fs pass:nvidia-fs
 	json '.results[0].verified_bytes' 3145728
+	says 'only read'
 	MOCK_CUFILE_FAULT=idle gds verify d/file
 	exits 1
 	gds bench -f d/file -w 2 -V --overwrite
@@ -175,8 +177,8 @@ existing() {
 	put sys/bus/pci/devices/0000:05:00.0/current_link_width 4
 	put sys/bus/pci/devices/0000:05:00.0/current_link_speed '16.0 GT/s PCIe'
 	gds bench -D d -s 2M --compare
-	says 'TRANSFER GIB/S PCIE CEILING LATENCY US CPU US/IO CPU % ROUTE direct to GPU'
-	[ "$(stat -c %Hd "$R")" = 0 ] || [[ $(flat_output) =~ direct\ to\ GPU\ [0-9.]+\ 6\.7\  ]] || mismatch "no ceiling of 6.7"
+	says 'TRANSFER GIB/S PCIE CEILING LATENCY US CPU US/IO CPU % ROUTE GPUD: direct'
+	[ "$(stat -c %Hd "$R")" = 0 ] || [[ $(flat_output) =~ GPUD:\ direct\ [0-9.]+\ 6\.7\  ]] || mismatch "no ceiling of 6.7"
 }
 
 @test "bad usage exits with 2" {

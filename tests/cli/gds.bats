@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # `gdrctl gds check` on constructed nodes.
 
+# shellcheck disable=SC2154 # bats sets stderr
 load storage
 
 rocky() {
@@ -72,7 +73,7 @@ rocky() {
 	routed /data nvidia-fs
 	json '[.findings[].id]' '["gds.no-fallback"]'
 	json '.cufile.settings | [."properties.allow_compat_mode", ."logging.dir"]' '["false",null]'
-	routed / none gds.block-device:fail gds.ext4-journal:warn
+	routed / none gds.block-device:fail gds.ext4-journal:fail
 	for file in 2.17.5:false 2.25.7:false 2.20.5-iostats:true; do
 		cp "$CORPUS/gds/nvidia-fs-stats-${file%:*}.txt" "$R/proc/driver/nvidia-fs/stats"
 		routed /data nvidia-fs
@@ -244,6 +245,8 @@ rocky() {
 	settings '"properties": { "use_pci_p2pdma": true }'
 	routed /data nvidia-fs
 	finding gds.p2pdma-kernel .severity info
+	replay gds check /data
+	says 'built without CONFIG_PCI_P2PDMA'
 }
 
 @test "settings that bar the direct routes, are mistaken, or cost speed" {
@@ -377,6 +380,21 @@ rocky() {
 	routed /data none
 	finding gds.no-gpu .severity info
 	json .verdict.gds unsupported
+}
+
+@test "a device stands for its mount, and a path under none is said to be on /" {
+	routed /dev/nvme0n1 nvidia-fs
+	[ -z "$stderr" ]
+	replay gds check /dta
+	says '/ is judged'
+}
+
+@test "a warning is a failure where cuFile may not fall back, and a misplaced key is placed" {
+	mounted /e ext4 259:0 /dev/nvme0n1 rw
+	settings '"use_pci_p2pdma": true, "properties": { "allow_compat_mode": false }'
+	routed /e none gds.ext4-journal:fail
+	exits 1
+	says 'the key that it reads is properties.use_pci_p2pdma'
 }
 
 @test "a mount's name stays text" {
