@@ -41,6 +41,9 @@ $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 $(B)/tests/survey-simulation: tests/bench/survey.c $(LIBRARY)
 	$(TEST_CC) $^ $(LDLIBS)
 
+$(B)/tests/parse-speed: tests/bench/parse.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
+
 $(B)/tests/hang.so: tests/mock/hang.c
 	$(TEST_CC) $< -shared -fPIC -U_FORTIFY_SOURCE
 
@@ -120,7 +123,8 @@ bench:
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
 	@tests/bench/storage
-	@$(MAKE) -s $(B)/tests/survey-simulation
+	@$(MAKE) -s $(B)/tests/survey-simulation $(B)/tests/parse-speed
+	@tests/bench/fleet
 	@$(B)/tests/survey-simulation 4096 200
 	@tests/vm/lab build newest
 	@tests/bench/rxe

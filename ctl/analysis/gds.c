@@ -136,9 +136,9 @@ static void judge_access(const struct gds_context *c, struct gds_mount *mount)
 	judge_denied(c, mount, "drivers", mount->kind->module);
 	list_each(block, &mount->layers)
 		judge_denied(c, mount, "devices", fmt("/dev/%s", block->name));
-	if (mount->kind->filesystem)
+	if (mount->kind->filesystem || mount->kind == &gds_kinds[KIND_NVME_OF])
 		gds_judge_rdma(c, mount);
-	else if (node_in_container(c->node) && absent(c->storage->udev))
+	if (!mount->kind->filesystem && node_in_container(c->node) && absent(c->storage->udev))
 		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/run/udev",
 			"cuFile identifies drives through /run/udev, which is not there");
 }
@@ -153,6 +153,19 @@ static void suggest_p2pdma(const gds_obstacles *p2pdma, struct gds_mount *mount)
 	append(&mount->obstacles, aside(p2pdma));
 }
 
+/* libcufile 1.16 reads such keys, and NVIDIA lists no such route. */
+static bool asks_network_p2pdma(const struct gds_context *c, struct gds_mount *mount)
+{
+	const char *key = fmt("fs.%s.use_pci_p2pdma",
+			      mount->kind->section ? mount->kind->section : "");
+
+	if (!gds_asks_p2pdma(c->storage) || cufile_flag(&c->storage->config, key) != ANSWER_YES)
+		return false;
+	gds_add_unread(&mount->obstacles, GDS_P2P_KEYS, key,
+		       "whether this filesystem's client does P2PDMA", (struct fact){ 0 });
+	return true;
+}
+
 static enum gds_route choose_route(const struct gds_context *c, struct gds_mount *mount)
 {
 	const char *key = mount->kind->p2pdma_key;
@@ -162,6 +175,8 @@ static enum gds_route choose_route(const struct gds_context *c, struct gds_mount
 
 	if (key)
 		p2pdma = gds_judge_p2pdma(c, mount->kind, mount);
+	else if (by_nvfs == ANSWER_NO && asks_network_p2pdma(c, mount))
+		return GDS_UNKNOWN;
 	if (asked && (passable(&p2pdma) != ANSWER_NO || by_nvfs == ANSWER_NO)) {
 		append(&mount->obstacles, p2pdma);
 		if (passable(&p2pdma) != ANSWER_NO)

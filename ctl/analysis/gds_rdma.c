@@ -138,7 +138,8 @@ void gds_judge_rdma(const struct gds_context *c, struct gds_mount *mount)
 		gds_add_unread(&mount->obstacles, GDS_NO_RDMA, m->source,
 			       "whether LNet uses RDMA to a server named by TCP",
 			       (struct fact){ 0 });
-	judge_addresses(c, mount);
+	if (mount->kind->section)
+		judge_addresses(c, mount);
 	if (mount->kind->write_key)
 		judge_user_rdma(c, mount);
 }

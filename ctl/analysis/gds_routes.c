@@ -47,7 +47,12 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 	bool found = listed && strings_have(&nvfs->hooks, kind->module);
 	bool lacking = kind->hook && !running && known(c->node->kernel.symbols);
 
-	if (lacking || (listed && !found && !running)) {
+	if (on_disk && !running && kind != &gds_kinds[KIND_NVME] &&
+	    !node_module(c->node, kind->module)) {
+		gds_add(list, GDS_HOOK_UNUSED, SEV_INFO, kind->module,
+			"%s has the hook, and is not loaded", kind->module)
+			->blocks = true;
+	} else if (lacking || (listed && !found && !running)) {
 		if (on_disk)
 			gds_add(list, GDS_STALE_INITRAMFS, SEV_FAIL, kind->module,
 				"the %s module on disk exports %s, and the running one does not",
@@ -146,7 +151,11 @@ static void judge_key(const struct gds_context *c, const char *key, gds_obstacle
 
 	if (!gds_asks_p2pdma(c->storage) || own == ANSWER_YES)
 		return;
-	if (own == ANSWER_NO || (known(version) && !old))
+	if (own == ANSWER_UNKNOWN && !known(version))
+		gds_add_unread(list, GDS_P2P_KEYS, key,
+			       "libcufile's version, on which the need for this key depends,",
+			       version);
+	else if (own == ANSWER_NO || !old)
 		gds_add(list, GDS_P2P_KEYS, old ? SEV_WARN : SEV_FAIL, key,
 			"properties.use_pci_p2pdma is true, but %s is %s%s", key,
 			own == ANSWER_NO ? "false" : "not set",
@@ -182,6 +191,9 @@ static void judge_drives(const struct gds_context *c, const struct gds_mount *mo
 			 gds_obstacles *list)
 {
 	list_each(drive, &mount->drives) {
+		if (!drive->pci && !c->coherent)
+			gds_add_unread(list, GDS_P2P_REFUSED, drive->block->name,
+				       "the NIC behind a remote drive", (struct fact){ 0 });
 		if (!drive->gpu || c->coherent)
 			continue;
 		if (drive->p2pdma == P2PDMA_NO)

@@ -182,7 +182,7 @@ static void examine(struct errand_board *board, void *data)
 	if (!learn && test)
 		answer(board, health, &evidence,
 		       "the transfers did not finish in time; raise --timeout");
-	if (format->write == write_health_prometheus && !common_replays()) {
+	if (format->write == write_health_prometheus && !common.from) {
 		struct fs fs = open_sysroot();
 
 		health.counters = collect_counters(&fs, evidence.node, &evidence.routes);
@@ -207,8 +207,7 @@ static void read_options(void)
 	if (learn && (expect_file || format != formats))
 		die(EXIT_USAGE, "--learn writes a file of its own, and takes neither --expect nor "
 				"a format");
-	if (test && (common.sysroot || common_replays()))
-		die(EXIT_USAGE, "--test needs the node itself, not a capture of it");
+	check_test_options(test, force);
 	list_each(id, &common.ignored)
 		find_rule(id, "--ignore");
 	if (common.sysroot) {
@@ -247,11 +246,11 @@ static int run(const strings *operands)
 	start_ns = clock_ns();
 	read_options();
 	errand.deadline_ns = start_ns + timeout_s * NS_PER_S - MARGIN_NS;
-	errand.lock = common_replays() ? -1 : errand_lock(common.sysroot);
+	errand.lock = common.from ? -1 : errand_lock(common.sysroot);
 	end = errand_run(&errand);
 	if (end.status > 0 && said(&end))
 		end.problem = said(&end);
-	if (!end.answer && (learn || (common_replays() && end.status > 0)))
+	if (!end.answer && (learn || (common.from && end.status > 0)))
 		die(end.status > 0 ? end.status : EXIT_UNDECIDED, "%s",
 		    end.problem ? end.problem : "no answer");
 	if (said(&end))

@@ -7,6 +7,7 @@
 
 extern const struct command check_command, fleet_compare_command, fleet_test_command;
 
-#define common_replays() false
+/* A host list, or @FILE. Exits on one that is unusable. */
+strings hosts_from_option(const char *list);
 
 #endif

@@ -12,7 +12,7 @@
 #include "collect/activity.h"
 #include "fleet/fleet.h"
 #include "fleet/launch.h"
-#include "parse/lines.h"
+
 #include "render/json.h"
 #include "render/survey.h"
 #include "sys/process.h"
@@ -52,34 +52,16 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static const char *read_host_file(const char *path)
-{
-	const char *problem;
-	strings lines;
-	size_t len;
-	char *data;
-	int ret = fs_read(&FS_LIVE, path, &data, &len);
-
-	if (ret)
-		die(EXIT_USAGE, "cannot read %s: %s", path, fact_why(fact_error(ret)));
-	problem = lines_split(data, len, path, &lines);
-	if (problem)
-		die(EXIT_USAGE, "%s", problem);
-	return strings_join(&lines, "\n");
-}
-
 static void find_hosts(struct fleet *fleet)
 {
-	const char *list = hosts_option ? hosts_option : launch_hosts(), *problem;
+	const char *list = hosts_option ? hosts_option : launch_hosts();
 	uint64_t hash = 0;
 	long self;
 
 	if (!list)
 		die(EXIT_USAGE, "start it on every node with srun or Open MPI's mpirun, or give "
 				"each the same --hosts");
-	problem = hostlist_expand(*list == '@' ? read_host_file(list + 1) : list, &fleet->hosts);
-	if (problem)
-		die(EXIT_USAGE, "the host list is unusable: %s", problem);
+	fleet->hosts = hosts_from_option(list);
 	if (fleet->hosts.len < 2)
 		die(EXIT_USAGE,
 		    "a fleet test needs two hosts, and there is only %s; gdrctl test checks one",

@@ -219,7 +219,9 @@ static int run_status(const struct gds_run *run)
 		if (result->outcome == OUTCOME_FAIL)
 			return EXIT_FAILED;
 		passed |= result->outcome == OUTCOME_PASS;
-		doubted |= gds_unconfirmed(result);
+		/* In a comparison, too, the direct transfer is what was asked about. */
+		doubted |= gds_unconfirmed(result) ||
+			   (result == run->results.at[0] && result->outcome == OUTCOME_SKIP);
 	}
 	return passed && !doubted ? EXIT_FINE : EXIT_UNDECIDED;
 }

@@ -103,7 +103,8 @@ static int open_existing(const struct gds_place *place, struct fault *fault)
 	if (file->sparse && !load.write)
 		complain("%s has holes, which are read without touching the drive", place->file);
 	list_add(&load.job.files, file);
-	return load.write ? gds_check_room(place->dir, load.job.file_bytes - file->bytes, fault) :
+	return load.write ? gds_check_room(place->dir, load.job.file_bytes - file->allocated_bytes,
+					   fault) :
 			    0;
 }
 

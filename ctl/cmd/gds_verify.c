@@ -58,22 +58,21 @@ static int open_existing(struct gds_proof *proof, const struct gds_place *place,
 	struct gds_file *file = proof->source = pool_new(struct gds_file);
 	int ret = gds_file_open(file, place->file, gds_options.overwrite, fault);
 	int64_t whole = file->bytes / GDS_ALIGNMENT * GDS_ALIGNMENT;
-	struct fault why;
 
 	if (ret)
 		return ret;
 	list_add(&proof->job.files, file);
 	if (gds_options.overwrite) {
 		proof->sink = file;
-		return gds_check_room(place->dir, proof->job.file_bytes - file->bytes, fault);
+		return gds_check_room(place->dir, proof->job.file_bytes - file->allocated_bytes,
+				      fault);
 	}
 	if (!whole || size_option > whole)
 		die(EXIT_USAGE,
 		    "%s holds only %s, and is only read; give its directory for a temporary file",
 		    place->file, size_text(file->bytes));
 	proof->job.file_bytes = MIN(proof->job.file_bytes, whole);
-	if (add_temporary(proof, place->dir, &why))
-		proof->no_write = fmt("%s", why.text);
+	add_temporary(proof, place->dir, &proof->no_write);
 	return 0;
 }
 
@@ -90,8 +89,9 @@ static int open_files(struct gds_proof *proof, const struct gds_place *place, st
 	if (kind && kind->write_key &&
 	    cufile_flag(&proof->job.node->storage.config, kind->write_key) != ANSWER_YES) {
 		proof->sink = NULL;
-		proof->no_write = fmt("cuFile writes to %s through the CPU unless %s is true",
-				      kind->name, kind->write_key);
+		fault_unsupported(&proof->no_write, STEP_OPEN,
+				  fmt("cuFile writes to %s through the CPU unless %s is true",
+				      kind->name, kind->write_key));
 	}
 	return ret;
 }
@@ -99,8 +99,11 @@ static int open_files(struct gds_proof *proof, const struct gds_place *place, st
 /* md takes a refused request for a bad drive, and may drop that drive from its array. */
 static const char *risk_to_array(const struct gds_mount *mount)
 {
-	if (!gds_options.p2pmem || mount->route == GDS_P2PDMA)
+	if (!gds_options.p2pmem || (mount && mount->route == GDS_P2PDMA))
 		return NULL;
+	if (!mount || !mount->drives.len ||
+	    (!text_is(mount->mount->type, "xfs") && !text_is(mount->mount->type, "ext4")))
+		return "not tried: --p2pmem needs XFS or ext4 on drives that can be seen";
 	list_each(block, &mount->layers)
 		if (text_is(block->kind, "md") && !text_is(block->variety.text, "raid0"))
 			return fmt("not tried: if the kernel refused it, %s might drop a drive",
@@ -119,7 +122,7 @@ static int run(const strings *operands)
 	const char *obstacle = gds_choose_gpu(&evidence, &proof.job);
 	int ret;
 
-	if (!obstacle && proof.job.mount)
+	if (!obstacle)
 		obstacle = risk_to_array(proof.job.mount);
 	proof.job.file_bytes = size_option ? size_option : DEFAULT_BYTES;
 	ret = obstacle ? fault_unsupported(&early->fault, STEP_OPEN, obstacle) :

@@ -77,7 +77,8 @@ static struct run_spec completed(struct run_spec spec)
 	return spec;
 }
 
-struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes, int64_t duration_ms)
+struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				     int64_t duration_ms)
 {
 	return completed((struct run_spec){
 		.op = OP_WRITE,
@@ -134,7 +135,8 @@ static void measure_latency(const struct job_list *jobs, const struct proof_spec
 static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
 			 struct job_state *state)
 {
-	struct run_spec spec = prove_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB), MEASURE_MS);
+	struct run_spec spec = prove_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB),
+						    MEASURE_MS);
 	const struct run *run = run_loopback(jobs, path, spec, state);
 	const struct judgement *judgement;
 

@@ -66,7 +66,7 @@ static int prepare(struct worker *w)
 {
 	struct bench *bench = w->bench;
 	struct gds_extent at = extent_of(w, 0);
-	bool fill = w->file->ours && !bench->filled;
+	bool fill = (w->file->ours || bench->workload->write) && !bench->filled;
 	int ret = gds_lane_open(&w->lane, &bench->engine, &w->fault);
 
 	ret = ret ? ret :

@@ -34,7 +34,8 @@ static void on_signal(int number)
 
 static void guard_names(void)
 {
-	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU };
+	static const int fatal[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGTERM,
+				     SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM };
 	const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESETHAND };
 	struct sigaction old;
 
@@ -95,6 +96,7 @@ int gds_file_open(struct gds_file *file, const char *path, bool writable, struct
 	if (!S_ISREG(st.st_mode) && (writable || !S_ISBLK(st.st_mode)))
 		return fault_unsupported(fault, STEP_OPEN, fmt("%s is not a regular file", path));
 	file->bytes = lseek(file->fd, 0, SEEK_END);
+	file->allocated_bytes = MIN(file->bytes, (int64_t)st.st_blocks * 512);
 	hole = lseek(file->fd, 0, SEEK_HOLE);
 	file->sparse = hole >= 0 && hole < file->bytes;
 	return make_direct(file, fault);

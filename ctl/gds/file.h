@@ -11,7 +11,7 @@
 struct gds_file {
 	int fd; /* with O_DIRECT */
 	const char *name; /* for messages */
-	int64_t bytes;
+	int64_t bytes, allocated_bytes;
 	bool ours; /* a temporary file */
 	bool sparse; /* reading a hole moves no data */
 	void *handle; /* cuFile's */

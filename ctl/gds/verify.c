@@ -124,10 +124,13 @@ void gds_verify(const struct gds_proof *proof, struct gds_run *run)
 	struct verify_state *state = watchdog_run(&jobs);
 
 	gds_files_unlink();
-	if (!state->writing)
+	if (!proof->sink) {
+		state->write.fault = proof->no_write;
+		gds_conclude(&state->write, -1);
+	} else if (!state->writing) {
 		fault_unsupported(&state->write.fault, STEP_OPEN,
-				  proof->sink ? "not tried, since the read did not work" :
-						proof->no_write);
+				  "not tried, since the read did not work");
+	}
 	state->write.write = true;
 	state->read.transfer = state->write.transfer = proof->transfer;
 	list_add(&run->results, &state->read);

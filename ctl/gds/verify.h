@@ -10,7 +10,7 @@ struct gds_proof {
 	enum gds_transfer transfer;
 	struct gds_file *source; /* read from */
 	struct gds_file *sink; /* written to; may be @source, or NULL for the reason in @no_write */
-	const char *no_write;
+	struct fault no_write;
 	bool overwrite_source; /* with the pattern, first */
 };
 

@@ -63,7 +63,7 @@ static bool judge_by_library(const struct gds_witness *before, const struct gds_
 	    p2pdma > nvfs ? GDS_P2PDMA :
 			    GDS_NVFS,
 	    fmt("cuFile counted requests: %" PRIu64 " by nvidia-fs, %" PRIu64 " by P2PDMA and "
-									      "%" PRIu64 " by "
+		"%" PRIu64 " by "
 		"POSI"
 		"X "
 		"call"
@@ -73,8 +73,7 @@ static bool judge_by_library(const struct gds_witness *before, const struct gds_
 }
 
 static void judge_by_driver(const struct gds_engine *engine, const struct gds_witness *before,
-			    const struct gds_witness *after, const struct gds_file *file,
-			    struct gds_result *result)
+			    const struct gds_witness *after, struct gds_result *result)
 {
 	const struct gds_job *job = engine->job;
 	const struct gds_kind *kind = job->mount ? job->mount->kind : NULL;
@@ -103,26 +102,21 @@ static void judge_by_driver(const struct gds_engine *engine, const struct gds_wi
 		say(result, GDS_UNKNOWN,
 		    "nvidia-fs is not counting; as root, echo 1 > "
 		    "/sys/module/nvidia_fs/parameters/rw_stats_enabled");
-	else if ((file->sparse && !result->write) || (kind && kind->write_key))
-		say(result, GDS_UNKNOWN,
-		    fmt("%s, but it need not see %s", count,
-			file->sparse ? "a file's holes" : kind->name));
+	else if (kind && kind->write_key)
+		say(result, GDS_UNKNOWN, fmt("%s, but it need not see %s", count, kind->name));
 	else
 		say(result, GDS_CPU, count);
 }
 
 /* XFS and ext4 hand a direct request's pages to the drive, which does the DMA or refuses. */
-static void judge_p2pmem(const struct gds_job *job, const struct gds_file *file,
-			 struct gds_result *result)
+static void judge_p2pmem(const struct gds_mount *mount, struct gds_result *result)
 {
-	const char *type = job->mount ? job->mount->mount->type : "this filesystem";
-
-	if (file->sparse && !result->write)
-		say(result, GDS_UNKNOWN, "the CPU fills in a file's holes");
-	else if (text_is(type, "xfs") || text_is(type, "ext4"))
-		say(result, GDS_P2PDMA, fmt("%s did direct I/O on the device's own pages", type));
+	if (mount->kind == &gds_kinds[KIND_NVME] || mount->kind == &gds_kinds[KIND_NVME_OF])
+		say(result, GDS_P2PDMA,
+		    fmt("%s did direct I/O on the device's own pages", mount->mount->type));
 	else
-		say(result, GDS_UNKNOWN, fmt("%s may have copied with the CPU", type));
+		say(result, GDS_UNKNOWN,
+		    "the drive is not NVMe, and its driver may have copied with the CPU");
 }
 
 int gds_witness_judge(const struct gds_engine *engine, const struct gds_witness *before,
@@ -130,12 +124,14 @@ int gds_witness_judge(const struct gds_engine *engine, const struct gds_witness 
 {
 	struct gds_witness after = gds_witness_take(engine, result->write);
 
-	if (engine->transfer == TRANSFER_P2PMEM)
-		judge_p2pmem(engine->job, file, result);
-	else if (!engine->cufile)
+	if (!engine->cufile && engine->transfer != TRANSFER_P2PMEM)
 		result->route = GDS_CPU;
+	else if (file->sparse && !result->write)
+		say(result, GDS_UNKNOWN, "the file has holes, which are read without the drive");
+	else if (!engine->cufile)
+		judge_p2pmem(engine->job->mount, result);
 	else if (!judge_by_library(before, &after, result))
-		judge_by_driver(engine, before, &after, file, result);
+		judge_by_driver(engine, before, &after, result);
 	if (!engine->cufile || result->route != GDS_CPU)
 		return 0;
 	return fault_set(&result->fault, STEP_COMPLETE, 0,

@@ -22,6 +22,7 @@ gdrctl-gds - check, verify and measure GPUDirect Storage
 *p2pdma*
 	Direct, by the kernel's own peer-to-peer DMA. cuFile tries it first if _cufile.json_ sets
 	*properties.use_pci_p2pdma* and, from libcufile 1.16, a key such as *block.nvme.use_pci_p2pdma*.
+	On Grace this is the route that gdscheck calls c2c.
 
 *cpu*
 	cuFile's compatibility mode: a copy through host memory, which gives no error.
@@ -86,7 +87,7 @@ comes out as one of these:
 	Wrong data, an error, a hang, or a copy through the CPU. The exit status is 1.
 
 *skip*
-	It could not be tried. If nothing passed, the exit status is 3.
+	It could not be tried. If that is the read, the exit status is 3.
 
 Unless both pass and jobs would get a direct route too, the findings of *check* follow. They do not
 change the exit status.
@@ -101,7 +102,7 @@ change the exit status.
 	Use no cuFile and no GPU: do *O_DIRECT* I/O into that PCI function's peer-to-peer memory, such
 	as an NVMe drive's controller memory buffer. It needs root and Linux 6.2 with
 	*CONFIG_PCI_P2PDMA*. The kernel logs a refused request as an I/O error. An md array with
-	redundancy is left alone, since it might drop a drive for that.
+	redundancy is left alone, since it might drop a drive for that, and so is anything but XFS and ext4.
 
 # BENCH
 
@@ -147,7 +148,7 @@ Temporary files are filled before the timed run. With *-x 0* the route is confir
 # VERIFY AND BENCH
 
 Temporary files are unlinked as soon as cuFile has registered them, and removed on a signal before
-that. They may take nine tenths of the free space at most. A file that exists is only read; *verify*
+that; only SIGKILL during that start can leave them, empty, as _.gdrctl-\*_. They may take nine tenths of the free space at most. A file that exists is only read; *verify*
 compares it with a plain read, and writes to a temporary file beside it. No block device is written.
 
 *-d*, *--device* _GPU_

@@ -86,9 +86,8 @@ static strings bridge_names(const struct gds_drive *drive)
 
 static void print_drives(const struct gds_plan *plan, bool verbose)
 {
-	struct table *table = table_new(verbose ? "DRIVE|PCI|NEAREST "
-						  "GPU|PATH|ACS|IOMMU|P2PDMA|THROUGH" :
-						  "DRIVE|PCI|NEAREST GPU|PATH|ACS|IOMMU|P2PDMA");
+	struct table *table = table_new(fmt("DRIVE|PCI|NEAREST GPU|PATH|ACS|IOMMU|KERNEL P2PDMA%s",
+					    verbose ? "|THROUGH" : ""));
 	strings shown = { 0 };
 
 	list_each(mount, &plan->mounts) {

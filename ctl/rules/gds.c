@@ -39,8 +39,8 @@ static void relay(struct inquiry *q)
 	unknown = q->found[SEV_UNKNOWN];
 	if (unknown && cause == GDS_P2P_REFUSED && q->node->live && !q->node->module.loaded)
 		unknown->advice = "Load gdr.ko, which asks the kernel, or run gdrctl gds verify.";
-	else if (unknown &&
-		 (cause == GDS_NO_RDMA || cause == GDS_FILESYSTEM || cause == GDS_P2P_RAID))
+	else if (unknown && (cause == GDS_NO_RDMA || cause == GDS_FILESYSTEM ||
+			     cause == GDS_P2P_RAID || cause == GDS_P2P_KEYS))
 		unknown->advice = "gdrctl gds verify shows the route that is taken.";
 	else if (unknown && cause == GDS_BLOCK_LAYER && node_in_container(q->node))
 		unknown->advice = "cuFile needs the host's /sys too. Give the container that.";

@@ -170,6 +170,17 @@ needs_monitors() {
 	statuses 1 2 1 0 1 --expect /nowhere
 }
 
+@test "a snapshot gives the same result" {
+	learn
+	remove_nic 1
+	"$GDRCTL" snapshot --sysroot "$R" -o "$R/saved"
+	run "$GDRCTL" check --from "$R/saved" --expect "$GOOD"
+	exits 1
+	says '1 of 2 expected RDMA devices'
+	run "$GDRCTL" check --from "$GOOD"
+	exits 2
+}
+
 @test "--test adds transfers, and min_gbps a measurement" {
 	live check --test --timeout 60
 	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'

@@ -120,6 +120,17 @@ existing() {
 	cmp -i 1M "$FILE" "$R/copy"
 }
 
+@test "holes are no direct read, and no room that is taken already" {
+	mkdir "$BATS_TEST_TMPDIR/d"
+	truncate -s 8T "$BATS_TEST_TMPDIR/d/holes"
+	MOCK_CUFILE_STATS=1 gds verify d/holes --json
+	came_out unconfirmed:unknown pass:nvidia-fs
+	gds bench -f d/holes -x 1 -I 1 --overwrite
+	says 'more than nine tenths'
+	gds verify d --p2pmem 0000:05:00.0
+	says 'not tried: --p2pmem needs'
+}
+
 @test "Ctrl-C and SIGKILL leave no file behind" {
 	mkdir "$BATS_TEST_TMPDIR/d"
 	local signal
@@ -142,6 +153,9 @@ existing() {
 	exits 3
 	came_out skip:unknown skip:unknown
 	says libcufile.so.0
+	live gds bench -D d -s 1M --compare --json
+	exits 3
+	came_out skip:unknown pass:cpu pass:cpu
 	rm "$R/sys/bus/pci/devices/0001:03:00.0"
 	make_busy_wrapper
 	inside '"$0" gds verify d' "$R/busy"

@@ -397,6 +397,34 @@ rocky() {
 	says 'the key that it reads is properties.use_pci_p2pdma'
 }
 
+@test "a snapshot gives the same answer" {
+	stack md0 9:0 md/level raid0 nvme0n1
+	mounted /md ext4 9:0 /dev/md0 rw,data=journal
+	settings '"denylist": { "mounts": ["/md"] }'
+	"$GDRCTL" snapshot --sysroot "$R" -o "$R/saved"
+	routed /md cpu gds.denylist:fail gds.ext4-journal:fail
+	"$GDRCTL" gds check /md --json --from "$R/saved" | diff - <(echo "$output")
+}
+
+@test "a patched rpcrdma that is not loaded is no stale initramfs" {
+	mounted /nfs nfs4 0:51 server:/x rw,proto=tcp
+	echo 'alias symbol:rpcrdma_register_nvfs_dma_ops rpcrdma' >>"$R/lib/modules/$RELEASE/modules.symbols"
+	routed /nfs cpu gds.nfs-tcp:fail
+}
+
+@test "P2PDMA is undecided for remote storage, and for a libcufile of unknown version" {
+	p2pdma_node
+	put sys/devices/virtual/nvme-fabrics/ctl/nvme5/transport rdma
+	block virtual/nvme-fabrics/ctl/nvme5/nvme5n1 259:5
+	mounted /remote xfs 259:5 /dev/nvme5n1 rw
+	routed /remote unknown gds.p2pdma-refused:unknown
+	mounted /lustre lustre 0:52 10.0.0.1@o2ib:/fs rw
+	settings '"properties": { "use_pci_p2pdma": true }, "fs": { "lustre": { "use_pci_p2pdma": true } }'
+	routed /lustre unknown gds.p2pdma-keys:unknown
+	mv "$R/$LIBDIR"/libcufile.so.{1.15.0,0}
+	routed /data unknown gds.p2pdma-keys:unknown
+}
+
 @test "a mount's name stays text" {
 	mounted '/x\033[2J' xfs 259:0 /dev/other rw
 	replay gds check

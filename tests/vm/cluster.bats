@@ -59,6 +59,15 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 	json '[.rails[0].pairs[] | .result == "pass" and .gbps > 0] | unique' '[true]'
 }
 
+@test "fleet compare reads srun -l, and finds an MTU that disagrees" {
+	on n2 'ip link set eth0 mtu 1500'
+	run on n1 'srun -N 3 -l gdrctl snapshot 2>&1 | gdrctl fleet compare -'
+	on n2 'ip link set eth0 mtu 9000'
+	exits 1
+	says 'alike n[1,3]: 2 of 3 nodes'
+	says 'conflict n2: rxe0/1 with RoCE MTU 1024, the other 2 with RoCE MTU 4096'
+}
+
 @test "with one guest's link throttled, it blames that guest" {
 	on n2 'tc qdisc add dev eth0 root tbf rate 1mbit burst 20k limit 1m'
 	run --separate-stderr on n1 "srun -N 3 $FLEET -o /tmp/heat.html"

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Lines of different nodes come interleaved, and srun breaks long ones. So each node's text is
+ * gathered until its braces close, and then let go.
+ */
+#include "fleet/replies.h"
+
+#include <errno.h>
+#include <search.h>
+
+#include "util/hostlist.h"
+
+#define LABEL_MAX 255
+#define RULE "---------------"
+
+struct sender {
+	const char *label; /* first, for the search tree */
+	char *text;
+	size_t len, size;
+	long depth;
+	bool quoted, escaped, delivered, overlong;
+	const char *noise;
+};
+
+struct reader {
+	void (*take)(const struct reply *reply, void *data);
+	void *data;
+	void *tree;
+	LIST(struct sender) senders;
+	struct sender plain, *last;
+	/* clush -b and dshbak put a host list between two rules, and then those hosts' lines. */
+	enum { PREFIXED, HEADING, UNDERLINE, BLOCK } place;
+	strings block;
+};
+
+static int compare_labels(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct sender *sender_of(struct reader *r, const char *label)
+{
+	struct sender **found;
+
+	if (r->last && text_is(r->last->label, label))
+		return r->last;
+	found = tfind(&label, &r->tree, compare_labels);
+	if (found)
+		return r->last = *found;
+	r->last = pool_new(struct sender);
+	r->last->label = fmt("%s", label);
+	list_add(&r->senders, r->last);
+	if (!tsearch(r->last, &r->tree, compare_labels))
+		abort();
+	return r->last;
+}
+
+static void reset(struct sender *s)
+{
+	free(s->text);
+	*s = (struct sender){ s->label, .delivered = s->delivered, .noise = s->noise };
+}
+
+static void deliver(struct reader *r, struct sender *s, struct reply reply)
+{
+	bool shared = s == &r->plain && r->place == BLOCK;
+
+	for (size_t i = 0; i < (shared ? r->block.len : 1); i++) {
+		reply.label = shared ? r->block.at[i] : s->label;
+		r->take(&reply, r->data);
+		if (shared)
+			sender_of(r, reply.label)->delivered = true;
+	}
+	s->delivered = true;
+	reset(s);
+}
+
+static void append(struct sender *s, const char *text, size_t len)
+{
+	s->overlong |= s->len + len > REPLY_MAX_BYTES;
+	if (s->overlong)
+		return;
+	if (s->len + len >= s->size) {
+		s->size = 2 * (s->len + len) + 1;
+		s->text = realloc(s->text, s->size);
+		if (!s->text)
+			abort();
+	}
+	*(char *)mempcpy(s->text + s->len, text, len) = '\0';
+	s->len += len;
+}
+
+/* Returns the end of the object, if that is on this line. */
+static const char *scan(struct sender *s, const char *at)
+{
+	for (; *at; at++) {
+		if (s->escaped) {
+			s->escaped = false;
+			continue;
+		}
+		while (*at && *at != '"' && *at != '\\' && *at != '{' && *at != '}')
+			at++;
+		if (!*at)
+			break;
+		s->escaped = *at == '\\';
+		s->quoted ^= *at == '"';
+		s->depth += s->quoted ? 0 : (*at == '{') - (*at == '}');
+		if (!s->depth)
+			return at + 1;
+	}
+	return NULL;
+}
+
+static void feed(struct reader *r, struct sender *s, const char *text)
+{
+	const char *end;
+
+	if (s->depth ? !s->quoted && text_starts(text, "gdrctl:") :
+		       text[strspn(text, " \t")] != '{') {
+		if (!s->noise && text[strspn(text, " \t")])
+			s->noise = text_trim(text_copy(text, strnlen(text, 200)));
+		return;
+	}
+	end = scan(s, text);
+	append(s, text, end ? (size_t)(end - text) : strlen(text));
+	/* Only a plain file's line ends are its own. */
+	if (!end && s == &r->plain && r->place != BLOCK)
+		append(s, "\n", 1);
+	if (end && s->overlong)
+		deliver(r, s,
+			(struct reply){ .trouble = "it is larger than 16 MiB", .broken = true });
+	else if (end)
+		deliver(r, s, (struct reply){ .json = s->text, .len = s->len });
+}
+
+static void finish(struct reader *r, struct sender *s)
+{
+	if (s->depth)
+		deliver(r, s, (struct reply){ .trouble = "it is cut short", .broken = true });
+	else if (!s->delivered)
+		deliver(r, s, (struct reply){ .trouble = s->noise });
+}
+
+/* "clush: n[3-4] (2): exited with exit code 255", "pdsh@me: n3: ...", "srun: error: n3: task 2:
+ * ..." */
+static void take_complaint(struct reader *r, const char *text)
+{
+	const char *start = text_starts(text, "error: ") ? text + strlen("error: ") : text,
+		   *rest = strstr(start, ": ");
+	size_t len = strcspn(start, " :");
+	strings hosts = { 0 };
+
+	if (!rest || (start + len != rest && start[len + 1] != '(') ||
+	    hostlist_expand(text_copy(start, len), &hosts) ||
+	    (start != text && !text_starts(rest, ": task")))
+		return;
+	list_each(host, &hosts) {
+		struct sender *s = sender_of(r, host);
+
+		s->noise = s->noise ? s->noise : fmt("%.200s", rest + 2);
+	}
+}
+
+static bool take_heading(struct reader *r, const char *line)
+{
+	if (r->place == HEADING) {
+		r->block = (strings){ 0 };
+		hostlist_expand(text_copy(line, strcspn(line, " ")), &r->block);
+		r->place = UNDERLINE;
+		return true;
+	}
+	if (!text_starts(line, RULE))
+		return false;
+	if (r->place == BLOCK)
+		finish(r, &r->plain);
+	r->plain = (struct sender){ 0 };
+	r->place = r->place == UNDERLINE ? BLOCK : HEADING;
+	return true;
+}
+
+static void take_line(struct reader *r, char *line)
+{
+	char *label = line + strspn(line, " "), *colon = label + strcspn(label, ": \"{");
+	bool labelled = colon > label && colon - label <= LABEL_MAX && *colon == ':' &&
+			(!colon[1] || colon[1] == ' ');
+
+	if (*line == '-' || r->place == HEADING) {
+		if (take_heading(r, line))
+			return;
+	}
+	if (labelled && (text_starts(label, "clush:") || text_starts(label, "pdsh@") ||
+			 text_starts(label, "srun:"))) {
+		take_complaint(r, colon + 1 + !!colon[1]);
+	} else if (!labelled || r->place == BLOCK || r->plain.depth ||
+		   text_starts(label, "gdrctl:") || text_starts(label, "slurmstepd")) {
+		feed(r, &r->plain, line);
+	} else {
+		*colon = '\0';
+		feed(r, sender_of(r, label), colon + 1 + !!colon[1]);
+	}
+}
+
+static void keep(void *sender)
+{
+}
+
+/* Gives what is wrong with the file as a whole, or NULL. */
+static const char *read_lines(struct reader *r, FILE *file)
+{
+	static char line[REPLY_MAX_BYTES + LABEL_MAX];
+
+	for (bool first = true; fgets_unlocked(line, sizeof(line), file); first = false) {
+		size_t len = strlen(line);
+
+		if (len == sizeof(line) - 1)
+			return "it has a line of more than 16 MiB";
+		if ((!len || line[len - 1] != '\n') && !feof(file))
+			return "it has NUL bytes: it is compressed, or UTF-16";
+		while (len && (line[len - 1] == '\n' || line[len - 1] == '\r'))
+			line[--len] = '\0';
+		take_line(r, first && text_starts(line, "\xef\xbb\xbf") ? line + 3 : line);
+		if (r->senders.len > HOSTS_MAX)
+			return "it names more than 65536 nodes";
+	}
+	return NULL;
+}
+
+int replies_read(FILE *file, void (*take)(const struct reply *reply, void *data), void *data)
+{
+	struct reader r = { take, data };
+	const char *trouble = read_lines(&r, file);
+	int ret = ferror(file) ? -EIO : 0;
+
+	if (trouble)
+		deliver(&r, &r.plain, (struct reply){ .trouble = trouble, .broken = true });
+	if (r.plain.depth || r.place == BLOCK || !r.senders.len)
+		finish(&r, &r.plain);
+	r.place = PREFIXED;
+	list_each(sender, &r.senders)
+		finish(&r, sender);
+	tdestroy(r.tree, keep);
+	return ret;
+}

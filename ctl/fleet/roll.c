@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/roll.h"
+
+#include "analysis/traits.h"
+#include "model/snapshot.h"
+
+struct roll_entry {
+	const char *name; /* first, for the search tree */
+	const char *file;
+	bool self_named; /* by the host name in its snapshot */
+	struct profile *profile; /* NULL if it sent no snapshot */
+	const char *trouble;
+	bool broken;
+};
+
+static const char *file_stem(const char *path)
+{
+	const char *name = text_basename(path);
+
+	return text_ends(name, ".json") ? text_copy(name, strlen(name) - strlen(".json")) : name;
+}
+
+static char *own(const char *text)
+{
+	char *copy = text ? strdup(text) : NULL;
+
+	if (text && !copy)
+		abort();
+	return copy;
+}
+
+/* A node takes a megabyte while it is loaded, and is let go before the next. */
+static const char *digest(struct roll *roll, const struct reply *reply, struct roll_entry *entry)
+{
+	struct pool_mark mark = pool_mark();
+	struct snapshot *snapshot = NULL;
+	const char *problem = snapshot_parse(reply->json, reply->len, &snapshot), *kept;
+	const struct node *node = problem ? NULL : &snapshot->node;
+	char *text = own(node ? traits_of(node) : problem),
+	     *host = own(node ? node->system.hostname.text : NULL);
+
+	pool_release(mark);
+	entry->broken = !node;
+	if (entry->broken)
+		entry->trouble = fmt("%s", text);
+	else
+		entry->profile = census_profile(&roll->census, text);
+	kept = host && *host ? fmt("%s", host) : NULL;
+	free(text);
+	free(host);
+	return kept;
+}
+
+void roll_take(const struct reply *reply, void *data)
+{
+	struct roll *roll = data;
+	struct roll_entry *entry = pool_new(struct roll_entry);
+	bool rank = reply->label && !reply->label[strspn(reply->label, "0123456789")];
+	const char *host;
+
+	*entry = (struct roll_entry){ reply->label, roll->file, .trouble = reply->trouble,
+				      .broken = reply->broken };
+	host = reply->json ? digest(roll, reply, entry) : NULL;
+	entry->self_named = host && (!reply->label || rank);
+	if (entry->self_named)
+		entry->name = host;
+	else if (rank)
+		entry->name = fmt("task%s", reply->label);
+	else if (!reply->label)
+		entry->name = file_stem(roll->file);
+	/* A file of other text is not a node's silence. */
+	if (!reply->label && !reply->json && !reply->broken && reply->trouble) {
+		entry->broken = true;
+		entry->trouble = fmt("it is no snapshot: it says \"%s\"", reply->trouble);
+	}
+	list_add(&roll->entries, entry);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Of one name, an entry with a snapshot comes first. */
+static int compare_entries(const void *one, const void *other)
+{
+	const struct roll_entry *a = *(struct roll_entry *const *)one,
+				*b = *(struct roll_entry *const *)other;
+	int order = compare_names(a, b);
+
+	order = order ? order : !!b->profile - !!a->profile;
+	return order ? order : strverscmp(a->file, b->file);
+}
+
+/* Files whose snapshots claim one host name go by their own names; if those are the same too, by
+ * their paths. */
+static void rename_twins(struct roll *roll, bool by_path)
+{
+	struct roll_entry **at = roll->entries.at;
+
+	list_sort(&roll->entries, compare_entries);
+	for (size_t first = 0, end = 0; first < roll->entries.len; first = end) {
+		bool twins = false;
+
+		for (; end < roll->entries.len && text_is(at[end]->name, at[first]->name); end++)
+			twins |= at[end]->self_named && !text_is(at[end]->file, at[first]->file);
+		for (size_t i = first; twins && i < end; i++)
+			if (at[i]->self_named)
+				at[i]->name = by_path ? at[i]->file : file_stem(at[i]->file);
+	}
+}
+
+static void note(node_groups *groups, const char *host, const char *reason)
+{
+	struct node_group *group = groups->len ? groups->at[groups->len - 1] : NULL;
+
+	if (!group || !text_is(group->reason, reason)) {
+		group = pool_new(struct node_group);
+		group->reason = reason;
+		list_add(groups, group);
+	}
+	list_add(&group->hosts, host);
+}
+
+static bool on_roll(const struct roll *roll, const char *host)
+{
+	const struct roll_entry sought = { host }, *pointer = &sought;
+	size_t low = 0, high = roll->entries.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (compare_names(roll->entries.at[middle], pointer) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* "n1.example" sorts just after "n1". */
+	return low < roll->entries.len &&
+	       (text_is(roll->entries.at[low]->name, host) ||
+		text_starts(roll->entries.at[low]->name, fmt("%s.", host)));
+}
+
+void roll_conclude(struct roll *roll, const strings *expected, struct fleet_comparison *comparison)
+{
+	const char *previous = NULL;
+
+	rename_twins(roll, false);
+	rename_twins(roll, true);
+	list_sort(&roll->entries, compare_entries);
+	list_each(entry, &roll->entries) {
+		if (text_is(previous, entry->name))
+			continue;
+		previous = entry->name;
+		if (entry->profile)
+			census_count(entry->profile, entry->name);
+		else
+			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
+			     entry->trouble ? entry->trouble : "sent nothing");
+	}
+	list_each(host, expected)
+		if (!on_roll(roll, host))
+			note(&comparison->silent, host, "is not in the input");
+	census_conclude(&roll->census, comparison);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the nodes of a fleet differ. */
+#ifndef MODEL_FLEET_COMPARISON_H
+#define MODEL_FLEET_COMPARISON_H
+
+#include "util/text.h"
+
+/* Some nodes against the commonest value. */
+struct difference {
+	strings hosts, subjects; /* "mlx5_2" */
+	const char *attribute; /* "link_width" */
+	const char *value, *usual; /* as they read after the subject: "at x8" */
+	size_t nr_usual;
+	bool only_two; /* no node has a third value */
+	bool conflict; /* traffic between such nodes breaks */
+};
+
+/* Nodes that have something in common: all that is compared, or why they could not be. */
+struct node_group {
+	strings hosts;
+	const char *reason;
+};
+
+typedef LIST(struct node_group) node_groups;
+
+struct fleet_comparison {
+	size_t nr_nodes; /* that were compared */
+	node_groups groups; /* the largest first */
+	LIST(struct difference) differences; /* conflicts first, then the rarest */
+	node_groups silent, broken;
+};
+
+#endif

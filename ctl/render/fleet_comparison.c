@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/fleet_comparison.h"
+
+#include "render/json.h"
+#include "render/terminal.h"
+#include "util/hostlist.h"
+
+#define INDENT 10
+#define BRIEF_LINES 100
+
+/* "mlx5_2 at x8, the other 511 at x16" */
+static const char *summary(const struct difference *d)
+{
+	const char *others = d->nr_usual == 1 ?
+				     d->only_two ? "the other" : "another" :
+				     fmt(d->only_two ? "the other %zu" : "%zu others", d->nr_usual);
+
+	return fmt("%s %s, %s %s", strings_brief(&d->subjects, 8), d->value, others, d->usual);
+}
+
+/* Lines are not folded, so that grep finds a node with what is said of it. */
+static void print_line(const char *label, enum colour colour, const strings *hosts,
+		       const char *text)
+{
+	printf("%s%*s%s: %s\n", paint(colour, label), INDENT - (int)strlen(label), "",
+	       text_safe(hostlist_fold(hosts)), text_safe(text));
+}
+
+void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
+{
+	size_t shown = verbose ? c->differences.len : MIN(c->differences.len, BRIEF_LINES);
+	const strings *most = c->groups.len ? &c->groups.at[0]->hosts : NULL;
+
+	if (most)
+		print_line("alike", COLOUR_NONE, most,
+			   fmt("%zu of %s", most->len, text_count(c->nr_nodes, "node")));
+	for (size_t i = 0; i < shown; i++) {
+		const struct difference *d = c->differences.at[i];
+
+		print_line(d->conflict ? "conflict" : "differs",
+			   d->conflict ? COLOUR_BAD : COLOUR_DOUBT, &d->hosts, summary(d));
+	}
+	if (shown < c->differences.len)
+		printf("%*sand %zu more; -v shows all\n", INDENT, "", c->differences.len - shown);
+	list_each(group, &c->silent)
+		print_line("silent", COLOUR_DOUBT, &group->hosts, group->reason);
+	list_each(group, &c->broken)
+		print_line("broken", COLOUR_DOUBT, &group->hosts, group->reason);
+}
+
+static json_t *hosts_object(const strings *hosts)
+{
+	return json_pack("{so so}", "hosts", json_strings(hosts), "hostlist",
+			 json_text(hostlist_fold(hosts)));
+}
+
+static json_t *group_list(const node_groups *groups)
+{
+	json_t *array = json_array();
+
+	list_each(group, groups) {
+		json_t *object = hosts_object(&group->hosts);
+
+		if (group->reason)
+			json_object_set_new(object, "reason", json_text(group->reason));
+		json_array_append_new(array, object);
+	}
+	return array;
+}
+
+void json_add_fleet_comparison(json_t *report, const struct fleet_comparison *c)
+{
+	json_t *differences = json_array();
+
+	list_each(d, &c->differences) {
+		json_t *object = hosts_object(&d->hosts);
+
+		json_object_update_new(object,
+				       json_pack("{so so so so sI sb so}", "subjects",
+						 json_strings(&d->subjects), "attribute",
+						 json_text(d->attribute), "value",
+						 json_text(d->value), "usual", json_text(d->usual),
+						 "usual_nodes", (json_int_t)d->nr_usual, "conflict",
+						 d->conflict, "summary", json_text(summary(d))));
+		json_array_append_new(differences, object);
+	}
+	json_object_update_new(
+		report, json_pack("{sI so so so so}", "nodes", (json_int_t)c->nr_nodes, "groups",
+				  group_list(&c->groups), "differences", differences, "silent",
+				  group_list(&c->silent), "broken", group_list(&c->broken)));
+}

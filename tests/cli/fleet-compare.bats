@@ -1,0 +1,153 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `gdrctl fleet compare` on snapshots of constructed nodes.
+
+load node
+
+# save HOST...: the node as it is now, under each of those names.
+save() {
+	local host
+	D=$BATS_TEST_TMPDIR/fleet
+	mkdir -p "$D"
+	for host in "$@"; do
+		put proc/sys/kernel/hostname "$host"
+		"$GDRCTL" snapshot --sysroot "$R" -o "$D/$host.json"
+	done
+}
+
+compare() {
+	run --separate-stderr "$GDRCTL" fleet compare "$@"
+}
+
+# Three alike, n04 with a narrow link, and n05, which cannot be reached.
+five() {
+	save n01 n02 n03
+	set_link 0001:04:00.0 5 8
+	put sys/bus/pci/devices/0001:04:00.0/current_link_width 8
+	save n04
+}
+
+sees_five() {
+	says 'alike n[01-03]: 3 of 4 nodes'
+	says 'differs n04: mlx5_1 at x8, the other 3 at x16'
+	says "silent n05: "
+	exits 3
+}
+
+@test "nodes that are alike give one line, and the minority only what differs" {
+	save n008 n009 n010 n012 login
+	compare "$D" --strict
+	exits 0
+	[ "$output" = 'alike     login,n[008-010,012]: 5 of 5 nodes' ]
+	put sys/class/infiniband/mlx5_0/fw_ver 28.39.1002
+	put sys/class/infiniband/mlx5_1/fw_ver 28.39.1002
+	save n007
+	compare "$D"/*.json
+	exits 0
+	says 'n007: mlx5_0, mlx5_1 with firmware 28.39.1002, the other 5 with firmware 28.43.1014'
+	[ ${#lines[@]} = 2 ]
+	compare "$D" --strict --json
+	exits 1
+	json '[.groups[].hostlist]' '["login,n[008-010,012]","n007"]'
+}
+
+@test "a missing device and a port that is down are one difference each" {
+	rm "$R"/sys/bus/pci/devices/000?:03:00.0
+	save n1 n2 n3
+	port_state mlx5_0 '1: DOWN' '2: Polling'
+	put "$(port_dir mlx5_0)/rate" '10 Gb/sec (4X SDR)'
+	remove_nic 1
+	save n4
+	compare "$D" --json
+	json '[.differences[].summary]' '["mlx5_0/1 down, the other 3 active","mlx5_1 missing, the other 3 present"]'
+}
+
+@test "an MTU, a GID type or an NCCL setting that disagrees is a conflict" {
+	roce 0 10.0.0.1
+	put etc/nccl.conf NCCL_IB_TC=106 NCCL_DEBUG=WARN
+	save n1 n2 n3
+	put sys/class/net/eth0/mtu 1500
+	save n4
+	put sys/class/net/eth0/mtu 9000
+	put etc/nccl.conf NCCL_IB_GID_INDEX=2
+	save n5
+	compare "$D"
+	exits 1
+	says 'conflict n4: mlx5_0/1 with RoCE MTU 1024, the other 4 with RoCE MTU 4096'
+	says 'conflict n5: NCCL_IB_TC unset, the other 4 set to 106'
+	says 'conflict n5: mlx5_0/1 with RoCE v1 on IPv4, the other 4 with RoCE v2 on IPv4'
+	says 'differs n5: NCCL_DEBUG unset'
+}
+
+@test "what a node could not read is a difference, and no conflict" {
+	roce 0 10.0.0.1
+	save n1 n2
+	rm "$R/sys/class/net/eth0/mtu"
+	mkdir "$R/sys/class/net/eth0/mtu"
+	save n3
+	compare "$D"
+	exits 0
+	says 'differs n3: mlx5_0/1 with RoCE MTU unknown'
+}
+
+@test "broken, empty and absent files are listed" {
+	save n1 n2
+	head -c 5000 "$D/n1.json" >"$D/n3.json"
+	: >"$D/n4.json"
+	"$GDRCTL" status --json --sysroot "$R" >"$D/n5.json"
+	gzip <"$D/n1.json" >"$D/n6.json"
+	echo 'Permission denied' >"$D/n7"
+	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' "$D/n2.json"
+	compare "$D" --hosts 'n[1-9]' --json
+	exits 3
+	json '[.nodes, [.broken[].hosts[]], [.silent[].hostlist]]' '[2,["n3","n5","n6","n7"],["n4","n[8-9]"]]'
+	says 'cut short'
+	compare "$D/n4.json"
+	exits 2
+	compare /nowhere
+	exits 2
+}
+
+@test "files of nodes with one host name go by their own names" {
+	save localhost
+	cp "$D/localhost.json" "$D/a1.json"
+	mv "$D/localhost.json" "$D/a2.json"
+	compare "$D"
+	says 'a[1-2]: 2 of 2'
+}
+
+@test "the output of real clush, with and without -b" {
+	command -v clush >/dev/null || skip "no clush"
+	five
+	local flag
+	for flag in -q -b; do
+		compare - < <(clush ${flag#-q} -R exec -w 'n[01-05]' "echo Welcome; cat '$D/%h.json'" 2>&1)
+		sees_five
+	done
+}
+
+@test "the output of real pdsh" {
+	command -v pdsh >/dev/null || skip "no pdsh"
+	five
+	compare - < <(pdsh -R exec -w 'n[01-05]' cat "$D/%h.json" 2>&1)
+	sees_five
+}
+
+@test "lines labelled as by srun -l, interleaved and broken at any place" {
+	five
+	local rank
+	for rank in 1 2 3 4; do
+		jq -c . "$D/n0$rank.json" | fold -w 97 | sed "s/^/ $rank: /" >"$R/rank$rank"
+	done
+	compare - < <(paste -d '\n' "$R"/rank?; echo 'srun: error: n05: task 5: Killed')
+	sees_five
+}
+
+@test "names stay text" {
+	save n1 n2
+	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/"$'a\e[2J\t"\n{'
+	save $'n\e3'
+	compare "$D"
+	says 'n\x1b3: a\x1b[2J\x09"\x0a{ present, the other 2 missing'
+	never_says $'\e'
+}
