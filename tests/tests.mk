@@ -9,7 +9,7 @@ MATRIX_SUITES := 6.1:upgrade arm64:trace arm64:dmabuf $(foreach kernel,5.10 6.1,
 	$(kernel):trace $(kernel):dmabuf) newest:trace 6.12:dmabuf 6.12:ofed newest:ofed
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
-TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -38,6 +38,15 @@ $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/survey-simulation: tests/bench/survey.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
+
+$(B)/tests/parse-speed: tests/bench/parse.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
+
+$(B)/tests/hang.so: tests/mock/hang.c
+	$(TEST_CC) $< -shared -fPIC -U_FORTIFY_SOURCE
+
 $(B)/tests/cufile-config: tests/oracle/cufile-config.c ctl/sys/cufile.h
 	$(TEST_CC) $< -ldl
 
@@ -62,6 +71,7 @@ test:
 	@tests/vm/lab build newest
 	@tests/oracle/fetch-nccl
 	@tests/oracle/fetch-cufile
+	@tests/oracle/fetch-monitors
 	@tests/run $(MORE_SUITES) $(SUITES)
 
 test-debug:
@@ -88,6 +98,7 @@ test-full:
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build full
 	@tests/run full:storage
+	@tests/run full:cluster
 
 test-gpu: $(B)/tests/gpu $(B)/tests/verbs/libibverbs.so.1
 	LD_LIBRARY_PATH=$(B)/tests/verbs:$$LD_LIBRARY_PATH $(B)/tests/gpu
@@ -112,6 +123,9 @@ bench:
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
 	@tests/bench/storage
+	@$(MAKE) -s $(B)/tests/survey-simulation $(B)/tests/parse-speed
+	@tests/bench/fleet
+	@$(B)/tests/survey-simulation 4096 200
 	@tests/vm/lab build newest
 	@tests/bench/rxe
 	@tests/bench/trace

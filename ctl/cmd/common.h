@@ -15,6 +15,7 @@ struct common {
 	bool all_kernels; /* likewise, for each installed kernel */
 	const char *kernel; /* or for this one; "" for the one that boots next */
 	pci_path former_accelerators;
+	bool under_watch; /* set by a command that has its own way with a driver that hangs */
 	const char *sysroot, *from;
 	const char *nccl_version;
 	int64_t pid;

@@ -2,22 +2,37 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "cmd/cluster.h"
 #include "cmd/common.h"
 #include "cmd/gds.h"
 #include "cmd/report.h"
 
 static const struct command *const commands[] = {
-	&status_command,       &topo_command,
-	&test_command,	       &bw_command,
-	&lat_command,	       &ping_command,
-	&rxe_command,	       &nccl_command,
-	&explain_command,      &report_command,
-	&gds_check_command,    &gds_verify_command,
-	&gds_bench_command,    &peermem_status_command,
-	&peermem_why_command,  &peermem_trace_command,
-	&peermem_test_command, &dmabuf_command,
-	&events_command,       &snapshot_command,
-	&diff_command,	       &preflight_command,
+	&status_command,
+	&topo_command,
+	&test_command,
+	&bw_command,
+	&lat_command,
+	&ping_command,
+	&rxe_command,
+	&nccl_command,
+	&explain_command,
+	&report_command,
+	&gds_check_command,
+	&gds_verify_command,
+	&gds_bench_command,
+	&check_command,
+	&fleet_compare_command,
+	&fleet_test_command,
+	&peermem_status_command,
+	&peermem_why_command,
+	&peermem_trace_command,
+	&peermem_test_command,
+	&dmabuf_command,
+	&events_command,
+	&snapshot_command,
+	&diff_command,
+	&preflight_command,
 };
 
 /* Those whose first word is @group. */

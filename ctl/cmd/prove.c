@@ -69,6 +69,29 @@ static const char *why_left_alone(const struct test_path *path, const struct pro
 	return NULL;
 }
 
+static struct run_spec completed(struct run_spec spec)
+{
+	spec.rx_depth = spec.post_list = spec.cq_moderation = 1;
+	spec.ack_timeout = 16;
+	spec.stream = pattern_new_stream();
+	return spec;
+}
+
+struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				     int64_t duration_ms)
+{
+	return completed((struct run_spec){
+		.op = OP_WRITE,
+		.first_bytes = bytes,
+		.last_bytes = bytes,
+		.iterations = 1,
+		.duration_ms = duration_ms,
+		.margin_ms = MEASURE_MARGIN_MS,
+		.nr_qps = 2,
+		.tx_depth = port->dev->software ? 2 : 64,
+	});
+}
+
 /* A failure here is the write's, whose path this is. */
 static const struct run *run_loopback(const struct job_list *jobs, const struct proof_spec *path,
 				      struct run_spec spec, struct job_state *state)
@@ -81,9 +104,6 @@ static const struct run *run_loopback(const struct job_list *jobs, const struct 
 	struct run *run = pool_new(struct run);
 
 	run->spec = spec;
-	run->spec.rx_depth = run->spec.post_list = run->spec.cq_moderation = 1;
-	run->spec.ack_timeout = 16;
-	run->spec.stream = pattern_new_stream();
 	session_loopback(run, &hooks, path->timeout_ns);
 	if (!run->failed)
 		return run;
@@ -106,7 +126,7 @@ static void measure_latency(const struct job_list *jobs, const struct proof_spec
 		.nr_qps = 1,
 		.tx_depth = 1,
 	};
-	const struct run *run = run_loopback(jobs, path, spec, state);
+	const struct run *run = run_loopback(jobs, path, completed(spec), state);
 
 	if (run && run->samples.len)
 		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;
@@ -115,17 +135,8 @@ static void measure_latency(const struct job_list *jobs, const struct proof_spec
 static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
 			 struct job_state *state)
 {
-	int64_t bytes = MIN(jobs->options->bytes, MIB);
-	const struct run_spec spec = {
-		.op = OP_WRITE,
-		.first_bytes = bytes,
-		.last_bytes = bytes,
-		.iterations = 1,
-		.duration_ms = MEASURE_MS,
-		.margin_ms = MEASURE_MARGIN_MS,
-		.nr_qps = 2,
-		.tx_depth = path->port->dev->software ? 2 : 64,
-	};
+	struct run_spec spec = prove_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB),
+						    MEASURE_MS);
 	const struct run *run = run_loopback(jobs, path, spec, state);
 	const struct judgement *judgement;
 

@@ -23,6 +23,9 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 results prove_and_measure(struct evidence *evidence, bool force);
 /* Exits where a passive command's --test or --force makes no sense. */
 void check_test_options(bool with_tests, bool force);
+/* Writes that fill a port of that kind, verified afterwards. */
+struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				     int64_t duration_ms);
 int64_t prove_default_bytes(const struct node *node);
 int prove_exit_status(const results *list, const struct diagnosis *diagnosis);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rules/gds_fix.h"
 
+#include "analysis/loading.h"
+
 static const char *release(const struct node *node)
 {
 	return text_shell(known(node->system.release) ? node->system.release.text : "RELEASE");
@@ -27,9 +29,12 @@ static void advise_journal(const struct inquiry *q, struct finding *f)
 
 		if (!strings_have(&f->subjects, m->path))
 			continue;
-		if (absent(m->journal))
-			finding_command(f, "tune2fs -O has_journal %s    # while it is unmounted",
-					text_shell(m->source));
+		if (absent(m->journal)) {
+			f->advice = "Unmount it and give it a journal, as below. Then put "
+				    "data=ordered among its options in /etc/fstab, and mount it "
+				    "again.";
+			finding_command(f, "tune2fs -O has_journal %s", text_shell(m->source));
+		}
 		if (node_in_container(q->node))
 			f->caveat = "That is done on the host.";
 		else if (text_is(m->path, "/"))
@@ -65,12 +70,15 @@ static void quote_refusals(const struct inquiry *q, struct finding *f)
 
 static void advise_unloaded(const struct inquiry *q, struct finding *f)
 {
+	struct load_forecast forecast = load_foresee(q->node, &q->node->installed, "nvidia_fs");
+
 	quote_refusals(q, f);
-	if (q->node->host.log[LOG_NVFS_REFUSED].len)
+	if (forecast.cause > LOAD_NOT_INSTALLED)
+		fix_load(f, q->node, &forecast);
+	else if (q->node->host.log[LOG_NVFS_REFUSED].len)
 		f->advice = "It was built against another GPU driver or kernel than the one that "
 			    "runs. Build it again with DKMS, then run modprobe nvidia_fs.";
-	else if (!q->node->host.log[LOG_UNSIGNED].len ||
-		 !fix_module_loading(f, q->node, "nvidia-fs"))
+	else
 		fix_modprobe(f, q->node, "nvidia_fs");
 }
 
@@ -169,6 +177,15 @@ static void advise_iommu(const struct inquiry *q, struct finding *f)
 		    "hypervisor.";
 }
 
+static void advise_config(const struct inquiry *q, struct finding *f)
+{
+	f->advice = q->node->storage.config.error ? "Correct that line, and save the file as UTF-8 "
+						    "without a byte order mark." :
+						    "Give that setting such a value, or remove it "
+						    "for the default. Numbers, true and false have "
+						    "no quotes.";
+}
+
 static void advise_no_gpu(const struct inquiry *q, struct finding *f)
 {
 	f->at_best = VERDICT_UNSUPPORTED;
@@ -218,8 +235,7 @@ static const struct {
 			      "cufile.json, and run this check again." },
 	[GDS_ACS] = { .advise = advise_acs },
 	[GDS_IOMMU] = { .advise = advise_iommu },
-	[GDS_CONFIG_REJECTED] = { "Correct the file, and save it as plain UTF-8. Until then "
-				  "cuFileDriverOpen fails." },
+	[GDS_CONFIG_REJECTED] = { .advise = advise_config },
 	[GDS_COMPAT_FORCED] = { "Set it to false there." },
 	[GDS_DENIED] = { "Take it off that list, unless it was put there for a reason." },
 	[GDS_RDMA_ADDRESSES] = { "List this node's own IPoIB or RoCE addresses there. A "

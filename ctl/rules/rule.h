@@ -38,7 +38,7 @@ extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_ru
 	peermem_rules[], regression_rules[], preflight_rules[], mapping_rules[], roce_rules[],
 	rxe_rules[], verbs_rules[], xfer_rules[];
 
-extern const struct rule gds_rules[], gds_setup_rules[];
+extern const struct rule expect_rules[], gds_rules[], gds_setup_rules[];
 
 /* Runs one table that answers a command's own question. */
 struct diagnosis *diagnose_with(const struct rule *rules, const struct evidence *evidence);

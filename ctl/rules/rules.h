@@ -4,6 +4,7 @@
 #define RULES_RULES_H
 
 #include "model/counters.h"
+#include "model/expect.h"
 #include "model/finding.h"
 #include "model/gds.h"
 #include "model/mapping.h"
@@ -25,6 +26,7 @@ struct evidence {
 	const struct comparison *comparison;
 	const struct preflight *preflight;
 	const struct gds_plan *gds;
+	expectations expected;
 };
 
 struct diagnosis *diagnose(const struct evidence *evidence);

@@ -6,16 +6,19 @@
 # shellcheck disable=SC2016 # the inner shell expands these
 load storage
 
+listing() {
+	find "$BATS_TEST_TMPDIR" -path "$R" -prune -o ! -name 'separate-stderr*' -print | sort
+}
+
 # gds WORD...: in the directory d, which must be left as it was.
 gds() {
 	local before
 	mkdir -p "$BATS_TEST_TMPDIR/d"
 	dd if=/dev/zero of="$R/direct" bs=4k count=1 oflag=direct status=none || skip "no O_DIRECT in $BATS_TEST_TMPDIR"
-	before=$(ls -A "$BATS_TEST_TMPDIR"{,/d})
+	before=$(listing)
 	CUFILE_ENV_PATH_JSON=$R/etc/cufile.json inside 'LD_LIBRARY_PATH=$0:$LD_LIBRARY_PATH gdrctl gds "$@"' \
 		"$BUILD/tests/cufile" "$@"
-	[ "$(ls -A "$BATS_TEST_TMPDIR"{,/d} | grep -v separate-stderr)" = "$(grep -v separate-stderr <<<"$before")" ] ||
-		mismatch "files were left behind"
+	[ "$(listing)" = "$before" ] || mismatch "files were left behind"
 	[ ! -e "$R/proc/driver/nvidia-fs/stats" ] || sed -i 's/MiB=[0-9]*/MiB=0/; s/Process: 1$/Process: 0/' "$R/proc/driver/nvidia-fs/stats"
 }
 
@@ -41,6 +44,7 @@ existing() {
 	output=$(<"$R/seen")
 	json .properties '{"allow_compat_mode":false,"force_compat_mode":false,"io_batchsize":64}'
 	gds verify -f d/new
+	says 'There is no d/new, so a temporary file'
 	says 'read pass 16 MiB, every byte right, went directly, through nvidia-fs'
 }
 
@@ -99,6 +103,7 @@ existing() {
 	gds verify -f d/file --json
 	came_out pass:nvidia-fs pass:nvidia-fs
 	json '.results[0].verified_bytes' 3145728
+	says 'only read'
 	MOCK_CUFILE_FAULT=idle gds verify d/file
 	exits 1
 	gds bench -f d/file -w 2 -V --overwrite
@@ -113,6 +118,17 @@ existing() {
 	exits 0
 	run ! cmp -s "$FILE" "$R/copy"
 	cmp -i 1M "$FILE" "$R/copy"
+}
+
+@test "holes are no direct read, and no room that is taken already" {
+	mkdir "$BATS_TEST_TMPDIR/d"
+	truncate -s 8T "$BATS_TEST_TMPDIR/d/holes"
+	MOCK_CUFILE_STATS=1 gds verify d/holes --json
+	came_out unconfirmed:unknown pass:nvidia-fs
+	gds bench -f d/holes -x 1 -I 1 --overwrite
+	says 'more than nine tenths'
+	gds verify d --p2pmem 0000:05:00.0
+	says 'not tried: --p2pmem needs'
 }
 
 @test "Ctrl-C and SIGKILL leave no file behind" {
@@ -137,6 +153,9 @@ existing() {
 	exits 3
 	came_out skip:unknown skip:unknown
 	says libcufile.so.0
+	live gds bench -D d -s 1M --compare --json
+	exits 3
+	came_out skip:unknown pass:cpu pass:cpu
 	rm "$R/sys/bus/pci/devices/0001:03:00.0"
 	make_busy_wrapper
 	inside '"$0" gds verify d' "$R/busy"
@@ -166,8 +185,14 @@ existing() {
 	json '[.results[] | [.transfer, .verified_bytes, .cpu_us_per_io > 0]]' \
 		'[["GPUD",4194304,true],["CPUONLY",4194304,true],["CPU_GPU",4194304,true]]'
 	[ "$(grep -c HostRegister "$R/calls")" = 2 ]
+	# The constructed drive, on a Gen4 x4 link, stands in for the one that the test runs on.
+	link "$(block_dir nvme0n1)" "sys/dev/block/$(findmnt -no MAJ:MIN -T "$R" | tr -d ' ')"
+	set_link 0000:05:00.0 4 4
+	put sys/bus/pci/devices/0000:05:00.0/current_link_width 4
+	put sys/bus/pci/devices/0000:05:00.0/current_link_speed '16.0 GT/s PCIe'
 	gds bench -D d -s 2M --compare
-	says 'TRANSFER GIB/S PCIE CEILING LATENCY US CPU US/IO CPU % ROUTE direct to GPU'
+	says 'TRANSFER GIB/S PCIE CEILING LATENCY US CPU US/IO CPU % ROUTE GPUD: direct'
+	[ "$(stat -c %Hd "$R")" = 0 ] || [[ $(flat_output) =~ GPUD:\ direct\ [0-9.]+\ 6\.7\  ]] || mismatch "no ceiling of 6.7"
 }
 
 @test "bad usage exits with 2" {

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # `gdrctl gds check` on constructed nodes.
 
+# shellcheck disable=SC2154 # bats sets stderr
 load storage
 
 rocky() {
@@ -72,7 +73,7 @@ rocky() {
 	routed /data nvidia-fs
 	json '[.findings[].id]' '["gds.no-fallback"]'
 	json '.cufile.settings | [."properties.allow_compat_mode", ."logging.dir"]' '["false",null]'
-	routed / none gds.block-device:fail gds.ext4-journal:warn
+	routed / none gds.block-device:fail gds.ext4-journal:fail
 	for file in 2.17.5:false 2.25.7:false 2.20.5-iostats:true; do
 		cp "$CORPUS/gds/nvidia-fs-stats-${file%:*}.txt" "$R/proc/driver/nvidia-fs/stats"
 		routed /data nvidia-fs
@@ -117,6 +118,10 @@ rocky() {
 	unload nvidia_fs
 	routed /data cpu gds.nvidia-fs-not-loaded:fail
 	says 'modprobe nvidia_fs'
+	put etc/modprobe.d/off.conf 'install nvidia-fs /bin/false'
+	routed /data cpu gds.nvidia-fs-not-loaded:fail
+	says /etc/modprobe.d/off.conf
+	rm "$R/etc/modprobe.d/off.conf"
 	put dev/kmsg '4,1,1,-;nvidia_fs: Unknown symbol nvidia_p2p_get_pages (err -2)' '3,2,2,-;nvidia-fs:cannot map'
 	routed /data cpu gds.nvidia-fs-not-loaded:fail
 	says 'Unknown symbol nvidia_p2p_get_pages'
@@ -192,6 +197,27 @@ rocky() {
 	routed /data cpu gds.p2pdma-kernel:fail
 }
 
+@test "a multipath namespace is followed to each controller" {
+	local subsystem=virtual/nvme-subsystem/nvme-subsys7
+	drive "$(switch_port 1 2)" 1
+	block $subsystem/nvme7n1 259:7
+	link "sys/devices/$(switch_port 0 2)/nvme/nvme0" sys/devices/$subsystem/nvme0
+	link "sys/devices/$(switch_port 1 2)/nvme/nvme1" sys/devices/$subsystem/nvme1
+	mounted /two xfs 259:7 /dev/nvme7n1 rw
+	routed /two nvidia-fs
+	json '[.mounts[0].drives[].pci]' '["0000:05:00.0","0001:05:00.0"]'
+	p2pdma_node
+	routed /two cpu gds.p2pdma-multipath:fail
+}
+
+@test "--pid judges that job's mounts and environment" {
+	cp -r "$R/proc/self" "$R/proc/42"
+	echo '30 21 0:60 / /data/job rw - overlay overlay rw' >>"$R/proc/42/mountinfo"
+	printf 'CUFILE_ALLOW_COMPAT_MODE=false\0' >"$R/proc/42/environ"
+	replay gds check /data/job --pid 42 --json
+	json '.mounts[0] | [.type, .route]' '["overlay","none"]'
+}
+
 @test "across root ports P2PDMA is undecided without the kernel's answer" {
 	p2pdma_node
 	drive pci0000:00/0000:00:07.0/0000:30:00.0 3
@@ -219,6 +245,8 @@ rocky() {
 	settings '"properties": { "use_pci_p2pdma": true }'
 	routed /data nvidia-fs
 	finding gds.p2pdma-kernel .severity info
+	replay gds check /data
+	says 'built without CONFIG_PCI_P2PDMA'
 }
 
 @test "settings that bar the direct routes, are mistaken, or cost speed" {
@@ -352,6 +380,49 @@ rocky() {
 	routed /data none
 	finding gds.no-gpu .severity info
 	json .verdict.gds unsupported
+}
+
+@test "a device stands for its mount, and a path under none is said to be on /" {
+	routed /dev/nvme0n1 nvidia-fs
+	[ -z "$stderr" ]
+	replay gds check /dta
+	says '/ is judged'
+}
+
+@test "a warning is a failure where cuFile may not fall back, and a misplaced key is placed" {
+	mounted /e ext4 259:0 /dev/nvme0n1 rw
+	settings '"use_pci_p2pdma": true, "properties": { "allow_compat_mode": false }'
+	routed /e none gds.ext4-journal:fail
+	exits 1
+	says 'the key that it reads is properties.use_pci_p2pdma'
+}
+
+@test "a snapshot gives the same answer" {
+	stack md0 9:0 md/level raid0 nvme0n1
+	mounted /md ext4 9:0 /dev/md0 rw,data=journal
+	settings '"denylist": { "mounts": ["/md"] }'
+	"$GDRCTL" snapshot --sysroot "$R" -o "$R/saved"
+	routed /md cpu gds.denylist:fail gds.ext4-journal:fail
+	"$GDRCTL" gds check /md --json --from "$R/saved" | diff - <(echo "$output")
+}
+
+@test "a patched rpcrdma that is not loaded is no stale initramfs" {
+	mounted /nfs nfs4 0:51 server:/x rw,proto=tcp
+	echo 'alias symbol:rpcrdma_register_nvfs_dma_ops rpcrdma' >>"$R/lib/modules/$RELEASE/modules.symbols"
+	routed /nfs cpu gds.nfs-tcp:fail
+}
+
+@test "P2PDMA is undecided for remote storage, and for a libcufile of unknown version" {
+	p2pdma_node
+	put sys/devices/virtual/nvme-fabrics/ctl/nvme5/transport rdma
+	block virtual/nvme-fabrics/ctl/nvme5/nvme5n1 259:5
+	mounted /remote xfs 259:5 /dev/nvme5n1 rw
+	routed /remote unknown gds.p2pdma-refused:unknown
+	mounted /lustre lustre 0:52 10.0.0.1@o2ib:/fs rw
+	settings '"properties": { "use_pci_p2pdma": true }, "fs": { "lustre": { "use_pci_p2pdma": true } }'
+	routed /lustre unknown gds.p2pdma-keys:unknown
+	mv "$R/$LIBDIR"/libcufile.so.{1.15.0,0}
+	routed /data unknown gds.p2pdma-keys:unknown
 }
 
 @test "a mount's name stays text" {
