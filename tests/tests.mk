@@ -2,11 +2,13 @@
 # The targets for development. Those that install packages build in a second make, which sees them.
 
 JOBS := -j$(shell nproc)
-SUITES := cli 6.12:module newest:module 6.12:peers newest:peers 6.12:trace newest:dmabuf 6.12:why \
-	newest:amd unit
-DEBUG_SUITES := debug:module debug:trace debug:dmabuf debug:stress
-MATRIX_SUITES := 6.1:upgrade arm64:trace arm64:dmabuf $(foreach kernel,5.10 6.1,$(kernel):module \
-	$(kernel):trace $(kernel):dmabuf) newest:trace 6.12:dmabuf 6.12:ofed newest:ofed
+SUITES := cli newest:peers newest:module 6.12:trace newest:dmabuf 6.12:why newest:amd unit
+DEBUG_SUITES := debug:module debug:trace debug:stress debug:dmabuf
+# The whole matrix, longest first.
+KERNELS := 5.10 6.1 6.12 newest arm64 debug
+KERNEL_SUITES := 6.1:upgrade 6.12:dkms $(DEBUG_SUITES) 6.12:peers arm64:trace arm64:dmabuf \
+	$(foreach kernel,5.10 6.1 6.12 newest,$(kernel):module $(kernel):trace $(kernel):dmabuf) \
+	6.12:ofed newest:ofed
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so)
@@ -72,7 +74,7 @@ test:
 	@tests/oracle/fetch-nccl
 	@tests/oracle/fetch-cufile
 	@tests/oracle/fetch-monitors
-	@tests/run $(MORE_SUITES) $(SUITES)
+	@tests/run $(SUITES)
 
 test-debug:
 	@tests/deps build lab test
@@ -80,16 +82,21 @@ test-debug:
 	@tests/vm/lab build debug
 	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES)
 
-.PHONY: test-matrix matrix-kernels
-matrix-kernels:
-	@tests/deps build lab test matrix package
-	@$(MAKE) -s $(JOBS) test-programs
-	@for kernel in 5.10 6.1 6.12 newest arm64 debug; do tests/vm/lab build $$kernel || exit; done
-	@$(MAKE) -s deb
+.PHONY: test-matrix test-kernels test-packages
+test-matrix: test-packages
+	@$(MAKE) -s test-kernels
 
-test-matrix: matrix-kernels
-	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES) $(MATRIX_SUITES) 6.12:dkms \
-		6.12:module newest:module 6.12:trace newest:dmabuf
+test-kernels:
+	@tests/deps build lab test $(if $(filter arm64,$(KERNELS)),arm64)
+	@$(MAKE) -s $(JOBS) test-programs
+	@for kernel in $(KERNELS); do tests/vm/lab build $$kernel || exit; done
+	@GDR_LAB_TIMEOUT=1200 tests/run $(KERNEL_SUITES)
+
+test-packages:
+	@tests/deps build test package
+	@$(MAKE) -s deb rpm >/dev/null
+	@if command -v micromamba >/dev/null; then $(MAKE) -s portable; fi
+	@tests/run packages
 
 # The suites that need more packages in their guests than `make test` has time for.
 .PHONY: test-full

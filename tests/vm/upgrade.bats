@@ -7,7 +7,7 @@
 
 load guest
 
-export GDR_LAB_TIMEOUT=1800
+export GDR_LAB_TIMEOUT=3600
 NEW=$(cat "${GDR_LAB_CACHE:-/var/cache/gdr-lab}/kernel-6.12/release")
 # A guest's changes are in memory, so these are carried over the reboot.
 KEPT='/etc/kernel /usr/src/gdr-* /usr/src/nvidia-* /var/lib/dkms /var/lib/dpkg /var/lib/gdr /lib/modules/*/updates

@@ -23,7 +23,7 @@ guest_share() {
 
 guest_start() {
 	[ $# -ge 3 ] || usage
-	local dir kernel=$CACHE/kernel-$2 qemu root=$CACHE/kernel-$2/root options=${GDR_LAB_CMDLINE:-}
+	local dir kernel=$CACHE/kernel-$2 qemu root=$CACHE/kernel-$2/root options=
 
 	[ -e "$kernel/recipe" ] || die "run 'lab prepare $2' first"
 	mkdir -p "$1"
@@ -50,11 +50,15 @@ guest_start() {
 		"${qemu[0]}" -accel 'tcg,thread=single' -smp 2 -m 2G "${qemu[@]:1}"
 		-nodefaults -display none -no-reboot -daemonize -pidfile "$dir/pid"
 		-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd"
-		-append "$options loglevel=5 panic=-1 mitigations=off lab=$2"
 		-serial "file:$dir/console.log" -monitor "pipe:$dir/monitor"
 	)
-	# By the host's clock, the debug kernel would spend most of its time on timer ticks.
-	[ "$2" != debug ] || qemu+=(-icount shift=2)
+	if [ "$2" = debug ]; then
+		# By the host's clock it would spend most of its time on timer ticks, and at boot a
+		# minute on ACPI's interrupt routing, which devices with MSI do not need.
+		qemu+=(-icount shift=2)
+		options+=" acpi=noirq"
+	fi
+	qemu+=(-append "$options loglevel=5 panic=-1 mitigations=off lab=$2")
 	guest_share root "$root/,readonly=on"
 	guest_share checkout "$TOP,readonly=on"
 	guest_share lab "$dir/mail"
