@@ -79,12 +79,7 @@ static bool gdr_read_device(const struct device *dev, struct gdr_pci_addr *addr)
 	return true;
 }
 
-/* By the time that these return, the context may be freed and given to another region. */
-static bool gdr_counts_at_entry(u32 kind)
-{
-	return kind >= GDR_CALL_PUT_PAGES && kind <= GDR_CALL_INVALIDATE;
-}
-
+/* On x86 this runs in a breakpoint trap, which counts as an NMI: it may take no lock. */
 static int gdr_call_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	struct gdr_flight *flight = (void *)ri->data;
@@ -112,8 +107,7 @@ static int gdr_call_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 	if (signature->device &&
 	    gdr_read_device((const void *)gdr_argument(regs, signature->device), &call->device))
 		call->facts |= GDR_CALL_PCI_DEVICE;
-	if (gdr_counts_at_entry(call->record.kind))
-		gdr_ledger_note(flight->probe->account, call);
+
 	call->record.time_ns = ktime_get_mono_fast_ns();
 	return 0;
 }
@@ -154,8 +148,8 @@ static int gdr_call_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	call->thread = (u32)gdr_hash(task_pid_nr(current));
 	strscpy(call->comm, current->comm, sizeof(call->comm));
 	memcpy(call->module, flight->probe->module, sizeof(call->module));
-	if (!gdr_counts_at_entry(kind))
-		gdr_ledger_note(flight->probe->account, call);
+
+	gdr_ledger_note(flight->probe->account, call);
 	gdr_publish(&gdr_call_channel, &call->record, gdr_call_adapt, NULL);
 	return 0;
 }

@@ -11,8 +11,9 @@
 
 struct gdr_region {
 	struct gdr_client_args *account;
-	u64 context, ticket, bytes;
+	u64 context, ticket, bytes, since_ns;
 	bool mapped, invalidated;
+	bool ended; /* its slot is free, but the invalidation that ended it has yet to return */
 };
 
 struct gdr_ledger {
@@ -52,39 +53,50 @@ struct gdr_client_args *gdr_ledger_account(const char *module)
 	return account;
 }
 
-/* The core's invalidation names a ticket and no client; everything else names a context. */
+/*
+ * The core's invalidation names a ticket and no client; everything else names a context. By the
+ * time that a call returns, a newer region may have its context, so that one is passed over.
+ */
 static struct gdr_region *gdr_region_find(struct gdr_client_args *account,
 					  const struct gdr_call *call)
 {
-	struct gdr_region *region = gdr_ledger->regions + gdr_ledger->nr_regions;
+	struct gdr_region *region = gdr_ledger->regions, *found = NULL;
 
-	while (region-- > gdr_ledger->regions)
-		if (account ? region->account == account && region->context == call->context :
-			      region->ticket == call->ticket)
-			return region;
-	return NULL;
+	for (; region < gdr_ledger->regions + gdr_ledger->nr_regions; region++)
+		if ((account ? region->account == account && region->context == call->context :
+			       region->ticket == call->ticket) &&
+		    region->since_ns <= call->record.time_ns &&
+		    (!found || found->since_ns < region->since_ns))
+			found = region;
+	return found;
 }
 
-static void gdr_region_drop(struct gdr_region *region)
+static void gdr_region_end(struct gdr_region *region)
 {
-	if (region->mapped) {
+	if (region->mapped && !region->ended) {
 		region->account->live--;
 		region->account->live_bytes -= region->bytes;
 	}
-	*region = gdr_ledger->regions[--gdr_ledger->nr_regions];
+	region->ended = true;
 }
 
 static void gdr_region_add(struct gdr_client_args *account, const struct gdr_call *call)
 {
-	if (gdr_ledger->nr_regions == GDR_REGIONS) {
+	unsigned int i = 0;
+
+	while (i < gdr_ledger->nr_regions && !gdr_ledger->regions[i].ended)
+		i++;
+	if (i == GDR_REGIONS) {
 		gdr_ledger->overflowed = true;
 		return;
 	}
-	gdr_ledger->regions[gdr_ledger->nr_regions++] = (struct gdr_region){
+	gdr_ledger->nr_regions = max(gdr_ledger->nr_regions, i + 1);
+	gdr_ledger->regions[i] = (struct gdr_region){
 		.account = account,
 		.context = call->context,
 		.ticket = call->ticket,
 		.bytes = call->bytes,
+		.since_ns = call->record.time_ns,
 	};
 }
 
@@ -93,7 +105,7 @@ static void gdr_region_follow(struct gdr_region *region, const struct gdr_call *
 	struct gdr_client_args *account = region->account;
 	u32 kind = call->record.kind;
 
-	if (kind == GDR_CALL_DMA_MAP && !call->result && !region->mapped) {
+	if (kind == GDR_CALL_DMA_MAP && !call->result && !region->mapped && !region->ended) {
 		region->mapped = true;
 		account->registrations++;
 		account->bytes += region->bytes;
@@ -103,7 +115,7 @@ static void gdr_region_follow(struct gdr_region *region, const struct gdr_call *
 		account->invalidations += !region->invalidated;
 		region->invalidated = true;
 	} else if (kind == GDR_CALL_PUT_PAGES || kind == GDR_CALL_RELEASE) {
-		gdr_region_drop(region);
+		gdr_region_end(region);
 	}
 }
 

@@ -35,14 +35,14 @@ void gdr_calls_prepare(struct kretprobe *rp);
 /* From a probe's handler. */
 void gdr_trace_discovered(const struct gdr_peer_client *client, bool invalidates);
 
-/* Opening, closing and gdr_ledger_account() need the trace lock, and no probe may be armed. */
+/* All but gdr_ledger_note() need the trace lock. To open or close it, no probe may be armed. */
 int gdr_ledger_open(void);
 void gdr_ledger_close(void);
-/* The module's counts, made on first use; NULL when there is no room. Probes may be armed. */
+/* The module's counts, made on first use; NULL when there is no room. */
 struct gdr_client_args *gdr_ledger_account(const char *module);
 /* From a probe's handler. */
 void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *call);
-/* These need the trace lock. Reading gives the account itself, or NULL after the last. */
+/* Gives the account itself, or NULL after the last. */
 const struct gdr_client_args *gdr_ledger_read(struct gdr_client_args *args);
 
 #endif

@@ -32,6 +32,11 @@ teardown() {
 	done
 }
 
+compile_on_host() {
+	"$LAB" compile "$GUESTS/main" "$LAB_KERNEL" 3>&- &
+	guest 'cp /gdr/tests/vm/guest/make /usr/bin/make'
+}
+
 only_on() {
 	[[ " $* " == *" $LAB_KERNEL "* ]] || skip "needs the kernel: $*"
 }

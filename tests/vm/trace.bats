@@ -113,6 +113,12 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	says 'needs CAP_SYS_ADMIN'
 }
 
+@test "status counts an invalidation once" {
+	run guest 'follow counting gdrctl peermem trace --summary; on_gpu peermem test --case freed >/dev/null
+		gdrctl peermem status --json; finish counting >/dev/null'
+	json '.peermem.details[0] | [.total, .live, .invalidations]' '[1,0,1]'
+}
+
 @test "NVIDIA's invalidating client passes every case" {
 	run guest 'on_gpu peermem test --exhaust-bar1 --json'
 	exits 0

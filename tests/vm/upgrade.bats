@@ -1,13 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# A kernel upgrade from 6.1 to 6.12, with the packages of `make deb`. The compiler runs under
-# emulation, so this takes many minutes. 6.12's files are already in the root: they are hidden at
-# first, and "installing" it shows them and runs the hooks that its package would.
+# A kernel upgrade from 6.1 to 6.12, with the packages of `make deb`. 6.12's files are already
+# in the root: they are hidden at first, and "installing" it shows them and runs the hooks that its package would.
 # shellcheck disable=SC2016 # the guest expands its commands
 
 load guest
 
-export GDR_LAB_TIMEOUT=3600
+
 NEW=$(cat "${GDR_LAB_CACHE:-/var/cache/gdr-lab}/kernel-6.12/release")
 # A guest's changes are in memory, so these are carried over the reboot.
 KEPT='/etc/kernel /usr/src/gdr-* /usr/src/nvidia-* /var/lib/dkms /var/lib/dpkg /var/lib/gdr /lib/modules/*/updates
@@ -27,6 +26,7 @@ place() {
 
 @test "the packages install on 6.1, and a snapshot is taken" {
 	boot main intel
+	compile_on_host
 	packaged 'mount -t tmpfs none /lib/modules/$NEW; mount -t tmpfs none /boot
 		cp /lib/modules/$(uname -r)/build/.config /boot/config-$(uname -r)
 		dpkg -i /gdr/build/packages/{gdrctl,gdr-dkms}_*.deb'

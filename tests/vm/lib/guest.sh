@@ -52,12 +52,8 @@ guest_start() {
 		-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd"
 		-serial "file:$dir/console.log" -monitor "pipe:$dir/monitor"
 	)
-	if [ "$2" = debug ]; then
-		# By the host's clock it would spend most of its time on timer ticks, and at boot a
-		# minute on ACPI's interrupt routing, which devices with MSI do not need.
-		qemu+=(-icount shift=2)
-		options+=" acpi=noirq"
-	fi
+	# ACPI's interrupt routing takes the debug kernel a minute, and devices with MSI do without.
+	[ "$2" != debug ] || options+=" acpi=noirq"
 	qemu+=(-append "$options loglevel=5 panic=-1 mitigations=off lab=$2")
 	guest_share root "$root/,readonly=on"
 	guest_share checkout "$TOP,readonly=on"
@@ -78,6 +74,25 @@ guest_exec() {
 	cat "$job/out"
 	cat "$job/err" >&2
 	return "$(cat "$job/status")"
+}
+
+# guest_compile DIR KERNEL: serves guest/make until the guest has gone.
+guest_compile() {
+	local request job status
+
+	while [ -e "$1/pid" ] && kill -0 "$(cat "$1/pid")" 2>/dev/null; do
+		for request in "$1"/mail/make.*/request; do
+			job=${request%/*} status=0
+			[ -e "$request" ] && [ ! -e "$job/status" ] || continue
+			# shellcheck disable=SC2016 # the inner shell expands these
+			in_root "$CACHE/kernel-$2/root" bash -c 'eval "set -- $0"
+				mount -t tmpfs none /var/lib/dkms; tar -xP; cd "$1"
+				make "${@:2}" >&2; status=$?; tar -cP "$1"; exit $status' "$(cat "$request")" \
+				<"$job/tree.tar" >"$job/built.tar" 2>"$job/log" || status=$?
+			echo $status >"$job/status"
+		done
+		sleep 0.5
+	done
 }
 
 guest_monitor() {
