@@ -62,6 +62,26 @@ static int show_commands(void)
 	return EXIT_FINE;
 }
 
+/* "; did you mean 'status'?", or nothing. */
+static const char *suggestion(const char *first, const char *second)
+{
+	const char *both = fmt("%s %s", first, second), *nearest = NULL;
+	size_t least = 3;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const char *name = commands[i]->name, *blank = strchr(name, ' ');
+		size_t distance = text_distance(blank ? both : first, name);
+
+		if (blank && text_is(first, blank + 1))
+			distance = 1;
+		if (distance < least && distance < strlen(name) - 1) {
+			least = distance;
+			nearest = name;
+		}
+	}
+	return nearest ? fmt("; did you mean '%s'?", nearest) : "";
+}
+
 /* A command's name is one word or two. Takes them off @argv, but for the last. */
 static const struct command *take_command(int *argc, char ***argv)
 {
@@ -81,11 +101,12 @@ static const struct command *take_command(int *argc, char ***argv)
 			list_add(&siblings, strchr(name, ' ') + 1);
 	}
 	if (!siblings.len)
-		die(EXIT_USAGE, "there is no command '%s'; gdrctl --help lists them", first);
+		die(EXIT_USAGE, "there is no command '%s' (gdrctl --help lists them)%s", first,
+		    suggestion(first, second));
 	if (text_is(second, "--help") || text_is(second, "-h"))
 		show_group(first);
-	die(EXIT_USAGE, "%s takes one of these next: %s%s", first, strings_join(&siblings, ", "),
-	    *second ? fmt("; not '%s'", second) : "");
+	die(EXIT_USAGE, "%s takes one of these next: %s%s%s", first, strings_join(&siblings, ", "),
+	    *second ? fmt(", not '%s'", second) : "", suggestion(first, second));
 }
 
 static int dispatch(int argc, char **argv)

@@ -64,10 +64,8 @@ static int run(const strings *operands)
 	if (trace)
 		settings.tracer = start_tracer(&evidence);
 	evidence.results = prove_paths(&evidence, &paths, &settings);
-	if (trace) {
-		complain("traced %s", tracing_subjects(settings.tracer, "no client"));
+	if (trace)
 		tracer_close(settings.tracer);
-	}
 	gdrcopy = check_gdrcopy(&evidence.routes, &only, &settings);
 	diagnosis = diagnose(&evidence);
 
@@ -81,6 +79,9 @@ static int run(const strings *operands)
 			json_add_judgements(report, &evidence.judgements);
 		json_print(report);
 	} else {
+		if (trace)
+			print_folded(stdout, "Traced:", 9,
+				     tracing_subjects(settings.tracer, "no client"));
 		print_results(&evidence.results, &evidence.judgements, diagnosis, common.verbose);
 		print_gdrcopy(&gdrcopy);
 	}

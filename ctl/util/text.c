@@ -166,3 +166,22 @@ char *text_count(size_t n, const char *noun)
 {
 	return fmt("%zu %s%s", n, noun, n == 1 ? "" : "s");
 }
+
+size_t text_distance(const char *a, const char *b)
+{
+	size_t len = strlen(b), *row = pool_alloc((len + 1) * sizeof(*row));
+
+	for (size_t j = 0; j <= len; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= len; j++) {
+			size_t changed = diagonal + !!strncasecmp(a, b + j - 1, 1);
+
+			diagonal = row[j];
+			row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[len];
+}

@@ -26,6 +26,9 @@ bool text_has(const char *text, const char *part);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+/* How many letters must be added, dropped or changed to make one of the other, case aside. */
+size_t text_distance(const char *a, const char *b);
+
 /* The non-empty pieces between any of @separators. */
 strings text_split(const char *text, const char *separators);
 char *strings_join(const strings *list, const char *separator);

@@ -96,3 +96,27 @@ commands() {
 	[ "$(complete_words peermem trace --c)" = --callback ]
 	[ "$(complete_words explain peermem.st)" = peermem.stub ]
 }
+
+@test "each folder includes only what docs/architecture.md allows it" {
+	local dir allowed used
+	for dir in "$TOP"/ctl/*/; do
+		dir=$(basename "$dir")
+		allowed=$(grep "^| .ctl/$dir. " "$TOP/docs/architecture.md" | cut -d'|' -f4)
+		[ "$dir" != man ] && [ "$allowed" != ' all ' ] || continue
+		for used in $(grep -rhoP '#include "\K[a-z]+(?=/)' "$TOP/ctl/$dir" | sort -u); do
+			[[ $used == "$dir" || $allowed == *" $used"[\ ,]* ]] || mismatch "$dir includes $used"
+		done
+	done
+}
+
+@test "a mistyped command suggests the right one, and a wild one none" {
+	run "$GDRCTL" stauts
+	exits 2
+	says "did you mean 'status'?"
+	run "$GDRCTL" peermem trcae
+	says "did you mean 'peermem trace'?"
+	run "$GDRCTL" why
+	says "did you mean 'peermem why'?"
+	run "$GDRCTL" xylophone
+	never_says 'did you mean'
+}

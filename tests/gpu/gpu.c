@@ -70,6 +70,19 @@ static void check_buffer(const struct gpu *gpu)
 	check(fault.cuda_result == 2, "too large a buffer is refused", fault.text);
 }
 
+static void check_vmm(const char *bdf)
+{
+	const struct buffer_spec spec = { MEMORY_PEERMEM, bdf, .vmm = true };
+	struct fault fault = { 0 };
+	struct buffer buffer;
+
+	check(!buffer_alloc(&buffer, &spec, MIB, &fault) &&
+		      !buffer_fill(&buffer, 0, MIB, (struct pattern){ .stream = 1 }, &fault) &&
+		      !buffer_check(&buffer, 0, MIB, 1, &fault),
+	      "VMM memory holds a pattern", fault.text);
+	buffer_free(&buffer);
+}
+
 int main(void)
 {
 	const struct fs live = FS_LIVE;
@@ -88,6 +101,7 @@ int main(void)
 	if (gpu)
 		check_buffer(gpu);
 	if (bdf) {
+		check_vmm(bdf);
 		check_transfers(bdf, MEMORY_PEERMEM);
 		check_transfers(bdf, MEMORY_DMABUF);
 		proof = transfer("0000:ee:1f.7", MEMORY_PEERMEM, 1);
