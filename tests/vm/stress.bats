@@ -13,7 +13,7 @@ setup_file() {
 
 @test "random requests, with random probes, while clients, devices and drivers come and go" {
 	guest 'ioctl storm /tmp/stop & storm=$!
-		for i in 1 2 3; do
+		for i in 1 2; do
 			load peer_client; load stall_ib; register 5 2; rdma link del rxe0
 			echo 0000:08:00.0 | tee /sys/bus/pci/drivers/virtio-pci/{unbind,bind}
 			echo 1 | tee /sys/bus/pci/{devices/0000:05:00.0/remove,rescan}

@@ -52,8 +52,13 @@ guest_start() {
 		-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd"
 		-serial "file:$dir/console.log" -monitor "pipe:$dir/monitor"
 	)
-	# ACPI's interrupt routing takes the debug kernel a minute, and devices with MSI do without.
-	[ "$2" != debug ] || options+=" acpi=noirq"
+	# The debug kernel is slow enough for timer ticks and calls between emulated CPUs to take most
+	# of its time. So it has one CPU, fully preemptible, and a clock that counts instructions.
+	# ACPI's interrupt routing would take it a minute, and devices with MSI do without.
+	if [ "$2" = debug ]; then
+		qemu+=(-icount shift=1)
+		options+=" maxcpus=1 acpi=noirq"
+	fi
 	qemu+=(-append "$options loglevel=5 panic=-1 mitigations=off lab=$2")
 	guest_share root "$root/,readonly=on"
 	guest_share checkout "$TOP,readonly=on"
