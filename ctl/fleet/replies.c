@@ -93,12 +93,16 @@ static void append(struct sender *s, const char *text, size_t len)
 /* Returns the end of the object, if that is on this line. */
 static const char *scan(struct sender *s, const char *at)
 {
+	static const bool matters[256] = {
+		['\0'] = true, ['"'] = true, ['\\'] = true, ['{'] = true, ['}'] = true
+	};
+
 	for (; *at; at++) {
 		if (s->escaped) {
 			s->escaped = false;
 			continue;
 		}
-		while (*at && *at != '"' && *at != '\\' && *at != '{' && *at != '}')
+		while (!matters[(unsigned char)*at])
 			at++;
 		if (!*at)
 			break;
@@ -115,9 +119,12 @@ static void feed(struct reader *r, struct sender *s, const char *text)
 {
 	const char *end;
 
-	if (s->depth ? !s->quoted && text_starts(text, "gdrctl:") :
-		       text[strspn(text, " \t")] != '{') {
-		if (!s->noise && text[strspn(text, " \t")])
+	/* Indentation is a third of a snapshot, and would cost the parser as much as the rest does.
+	 */
+	while (!s->quoted && (*text == ' ' || *text == '\t'))
+		text++;
+	if (s->depth ? !s->quoted && *text == 'g' && text_starts(text, "gdrctl:") : *text != '{') {
+		if (!s->noise && *text)
 			s->noise = text_trim(text_copy(text, strnlen(text, 200)));
 		return;
 	}
@@ -178,7 +185,7 @@ static bool take_heading(struct reader *r, const char *line)
 	return true;
 }
 
-static void take_line(struct reader *r, char *line)
+static void take_mixed_line(struct reader *r, char *line)
 {
 	char *label = line + strspn(line, " "), *colon = label + strcspn(label, ": \"{");
 	bool labelled = colon > label && colon - label <= LABEL_MAX && *colon == ':' &&
@@ -191,13 +198,21 @@ static void take_line(struct reader *r, char *line)
 	if (labelled && (text_starts(label, "clush:") || text_starts(label, "pdsh@") ||
 			 text_starts(label, "srun:"))) {
 		take_complaint(r, colon + 1 + !!colon[1]);
-	} else if (!labelled || r->place == BLOCK || r->plain.depth ||
-		   text_starts(label, "gdrctl:") || text_starts(label, "slurmstepd")) {
+	} else if (!labelled || r->place == BLOCK || text_starts(label, "gdrctl:") ||
+		   text_starts(label, "slurmstepd")) {
 		feed(r, &r->plain, line);
 	} else {
 		*colon = '\0';
 		feed(r, sender_of(r, label), colon + 1 + !!colon[1]);
 	}
+}
+
+static void take_line(struct reader *r, char *line)
+{
+	if (r->plain.depth && r->place == PREFIXED)
+		feed(r, &r->plain, line);
+	else
+		take_mixed_line(r, line);
 }
 
 static void keep(void *sender)

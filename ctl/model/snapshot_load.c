@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "model/snapshot_format.h"
+#include "util/units.h"
 
 /* A pointer to a function or a port, which is set once all of them are loaded. */
 struct reference {
@@ -76,6 +77,9 @@ static bool load_fact(struct loader *loader, const struct field *field, const js
 		 (field->type == FIELD_TEXT_FACT || !json_is_integer(number)))
 		return wrong(loader, field->type == FIELD_TEXT_FACT ? "should be a text" :
 								      "should be a whole number");
+	else if (field->type == FIELD_FACT && json_is_string(text) &&
+		 number_parse(json_string_value(text), 10, &(int64_t){ 0 }))
+		return wrong(loader, "should be a number without quotes");
 	else if (!in_range(field, json_integer_value(number)))
 		return wrong(loader, "is out of range");
 	else
@@ -251,6 +255,7 @@ static const char *resolve(const struct node *node, const struct reference *refe
 static const char *check_functions(const struct node *node)
 {
 	const struct pci_dev *previous = NULL;
+	size_t nr_gpus = 0;
 
 	list_each(dev, &node->pci) {
 		int depth = 0;
@@ -263,7 +268,10 @@ static const char *check_functions(const struct node *node)
 		if (dev->role != ROLE_OTHER && !dev->label)
 			return fmt("%s has no label", dev->bdf);
 		previous = dev;
+		nr_gpus += dev->role == ROLE_GPU;
 	}
+	if (nr_gpus != node->gpus.len)
+		return "its list of GPUs does not match its PCI functions";
 	list_each(gpu, &node->gpus)
 		if (gpu->pci->role != ROLE_GPU)
 			return fmt("%s is among the GPUs, and is none", gpu->pci->bdf);
@@ -353,6 +361,8 @@ const char *snapshot_parse(const char *data, size_t len, struct snapshot **snaps
 		return "is empty";
 	if (len >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2)))
 		return "is UTF-16; save it as UTF-8";
+	if (len >= 2 && !memcmp(data, "\x1f\x8b", 2))
+		return "is compressed; gunzip it";
 	json = json_loadb(data + mark, len - mark, 0, &error);
 	if (!json && (json_error_code(&error) == json_error_premature_end_of_input ||
 		      (error.position > 1 && (size_t)error.position == len - mark)))

@@ -6,14 +6,17 @@
 
 char *vfmt(const char *format, va_list args)
 {
+	char first[256];
 	va_list again;
 	size_t size;
 	char *text;
 
 	va_copy(again, args);
-	size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+	size = (size_t)vsnprintf(first, sizeof(first), format, again) + 1;
 	va_end(again);
 	text = pool_alloc(size);
+	if (size && size <= sizeof(first))
+		return memcpy(text, first, size);
 	vsnprintf(text, size, format, args);
 	return text;
 }
