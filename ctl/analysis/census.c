@@ -11,6 +11,7 @@ struct key {
 	LIST(struct variant) variants;
 	struct variant *usual, *lack;
 	const struct profile *last_seen;
+	bool tied; /* no value is the commonest, so the usual one's hosts are named too */
 };
 
 struct variant {
@@ -132,6 +133,8 @@ static void find_usual(struct key *key, size_t nr_nodes)
 	list_each(variant, &key->variants)
 		if (!key->usual || variant->count > key->usual->count)
 			key->usual = variant;
+	list_each(variant, &key->variants)
+		key->tied |= variant != key->usual && variant->count == key->usual->count;
 }
 
 static void join(struct variant *variant, const struct profile *profile)
@@ -146,7 +149,7 @@ static void find_minorities(struct census *census, size_t nr_nodes)
 
 	list_each(key, &census->all_keys) {
 		find_usual(key, nr_nodes);
-		if (key->lack && key->lack != key->usual)
+		if (key->lack && (key->lack != key->usual || key->tied))
 			list_add(&expected, key);
 	}
 	list_each(profile, &census->profiles) {
@@ -154,7 +157,7 @@ static void find_minorities(struct census *census, size_t nr_nodes)
 			struct variant *variant = profile->variants[i];
 
 			variant->key->last_seen = profile;
-			if (variant != variant->key->usual)
+			if (variant != variant->key->usual || variant->key->tied)
 				join(variant, profile);
 		}
 		list_each(key, &expected)
@@ -176,10 +179,12 @@ static void tell(struct fleet_comparison *c, void **stories, const struct key *k
 	const char *subject = parts.len > 2 ? parts.at[1] : "",
 		   *attribute = parts.at[parts.len - 1];
 	struct told *told = pool_new(struct told), **found;
+	struct difference *difference;
 
 	strings_sort(&variant->hosts);
-	told->story = fmt("%d\t%s\t%s\t%s\t%zu\t%s", flags_of(key), attribute, variant->value,
-			  key->usual->value, key->usual->count, hostlist_fold(&variant->hosts));
+	told->story = fmt("%d\t%s\t%s\t%s\t%s\t%s", flags_of(key), attribute, variant->value,
+			  key->usual->value, hostlist_fold(&key->usual->hosts),
+			  hostlist_fold(&variant->hosts));
 	found = tfind(told, stories, compare_first);
 	if (!found) {
 		told->difference = pool_new(struct difference);
@@ -189,6 +194,7 @@ static void tell(struct fleet_comparison *c, void **stories, const struct key *k
 			.value = variant->value,
 			.usual = key->usual->value,
 			.nr_usual = key->usual->count,
+			.usual_hosts = key->usual->hosts,
 			.only_two = values == 2,
 			.conflict = flags_of(key) & TRAIT_CONFLICT &&
 				    !text_ends(variant->value, TRAIT_UNKNOWN) &&
@@ -197,7 +203,10 @@ static void tell(struct fleet_comparison *c, void **stories, const struct key *k
 		remember(told, stories, compare_first);
 		list_add(&c->differences, told->difference);
 	}
-	list_add(&(found ? *found : told)->difference->subjects, subject);
+	difference = (found ? *found : told)->difference;
+	difference->only_two &= values == 2 && difference->nr_usual == key->usual->count;
+	difference->nr_usual = MIN(difference->nr_usual, key->usual->count);
+	list_add(&difference->subjects, subject);
 }
 
 static int compare_hosts(const strings *a, const strings *b)
@@ -250,7 +259,7 @@ void census_conclude(struct census *census, struct fleet_comparison *c)
 		list_each(variant, &key->variants)
 			values += !!variant->count;
 		list_each(variant, &key->variants)
-			if (variant->hosts.len)
+			if (variant->hosts.len && variant != key->usual)
 				tell(c, &stories, key, variant, values);
 	}
 	list_sort(&c->groups, compare_groups);

@@ -41,9 +41,15 @@ static void add_version(struct sheet *s, const char *subject, struct fact fact)
 {
 	s->subject = subject;
 	add(s, 0, "version",
-	    known(fact) && fact.text ? fact.text :
+	    known(fact) && fact.text ? fmt("at %s", fact.text) :
 	    absent(fact)	     ? "absent" :
 				       TRAIT_UNKNOWN);
+}
+
+static void add_usable(struct sheet *s, const char *what, struct fact fact)
+{
+	if (known(fact) || absent(fact) || fact.state == FACT_DENIED)
+		add(s, 0, what, fmt("%s %s", known(fact) ? "with" : "without", what));
 }
 
 static void add_system(struct sheet *s, const struct node *node)
@@ -58,12 +64,18 @@ static void add_system(struct sheet *s, const struct node *node)
 	if (known(open))
 		add(s, 0, "flavour", open.num ? "open" : "proprietary");
 	s->subject = "GPU count";
-	add(s, 0, "count", known(node->pci_list) ? fmt("%zu", node->gpus.len) : TRAIT_UNKNOWN);
+	add(s, 0, "count", known(node->pci_list) ? fmt("at %zu", node->gpus.len) : TRAIT_UNKNOWN);
 	s->subject = "memlock";
 	add(s, 0, "limit",
 	    !known(memlock)		     ? TRAIT_UNKNOWN :
 	    memlock.num == MEMLOCK_UNLIMITED ? "unlimited" :
 					       size_text(memlock.num));
+	s->subject = "the node";
+	add_usable(s, "libibverbs",
+		   node->libraries.verbs_error ? FACT_IS_ABSENT : node->libraries.verbs);
+	add_usable(s, "librdmacm", node->libraries.rdmacm);
+	add_usable(s, "libcuda", node->libraries.cuda);
+	add_usable(s, "/dev/infiniband/rdma_cm", node->libraries.rdmacm_access);
 	s->subject = "nvidia_fs";
 	add(s, 0, "loaded", node_module(node, "nvidia_fs") ? "loaded" : "not loaded");
 }
@@ -181,6 +193,9 @@ static void add_nics(struct sheet *s, const struct node *node)
 			continue;
 		s->subject = text_safe(dev->name);
 		add(s, TRAIT_DEVICE, "presence", "present");
+		add_usable(s, "a uverbs device",
+			   known(dev->uverbs) ? dev->uverbs_access : dev->uverbs);
+		add_usable(s, "a provider library", dev->provider);
 		if (!dev->software) {
 			add_text(s, "firmware", dev->firmware);
 			add_text(s, "board", dev->board);

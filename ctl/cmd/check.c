@@ -157,6 +157,10 @@ static void answer_learnt(struct errand_board *board, struct health health,
 			    "this node is no model for others: %s: %s. See gdrctl status, or give "
 			    "--ignore %s",
 			    f->id, f->summary, f->id);
+	list_each(f, &health.diagnosis->findings)
+		if (f->severity == SEV_WARN && f->scope == SCOPE_NODE)
+			complain("mind that the file takes this for normal: %s: %s (%s).", f->id,
+				 f->summary, strings_brief(&f->subjects, 3));
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
 	errand_answer(board, render(&health, &learnt), HEALTH_OK);
@@ -197,6 +201,8 @@ static void examine(struct errand_board *board, void *data)
 
 static void read_options(void)
 {
+	if (text_is(output, "-"))
+		output = NULL;
 	if (format_name || common.json)
 		format = find_format(format_name ? format_name : "json");
 	if (!format)

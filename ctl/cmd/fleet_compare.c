@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <malloc.h>
 
 #include "cmd/cluster.h"
 #include "fleet/roll.h"
@@ -67,6 +68,10 @@ static int run(const strings *operands)
 	if (!operands->len)
 		die(EXIT_USAGE, "fleet compare needs snapshots: files, a directory, or - for "
 				"standard input");
+#ifdef M_TRIM_THRESHOLD
+	/* Or the memory of each snapshot goes back to the kernel, to be faulted in for the next. */
+	mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
 	list_each(path, operands)
 		read_operand(&roll, path);
 	roll_conclude(&roll, &expected, &comparison);

@@ -20,6 +20,7 @@ struct sender {
 	long depth;
 	bool quoted, escaped, delivered, overlong;
 	const char *noise;
+	const char *host; /* of a task, where srun has told it */
 };
 
 struct reader {
@@ -58,7 +59,8 @@ static struct sender *sender_of(struct reader *r, const char *label)
 static void reset(struct sender *s)
 {
 	free(s->text);
-	*s = (struct sender){ s->label, .delivered = s->delivered, .noise = s->noise };
+	*s = (struct sender){ s->label, .delivered = s->delivered, .noise = s->noise,
+			      .host = s->host };
 }
 
 static void deliver(struct reader *r, struct sender *s, struct reply reply)
@@ -66,7 +68,7 @@ static void deliver(struct reader *r, struct sender *s, struct reply reply)
 	bool shared = s == &r->plain && r->place == BLOCK;
 
 	for (size_t i = 0; i < (shared ? r->block.len : 1); i++) {
-		reply.label = shared ? r->block.at[i] : s->label;
+		reply.label = shared ? r->block.at[i] : s->host ? s->host : s->label;
 		r->take(&reply, r->data);
 		if (shared)
 			sender_of(r, reply.label)->delivered = true;
@@ -155,14 +157,29 @@ static void take_complaint(struct reader *r, const char *text)
 	const char *start = text_starts(text, "error: ") ? text + strlen("error: ") : text,
 		   *rest = strstr(start, ": ");
 	size_t len = strcspn(start, " :");
-	strings hosts = { 0 };
+	const char *failure = "Node failure on ";
+	strings hosts = { 0 }, tasks = { 0 };
 
+	if (start != text && text_starts(start, failure)) {
+		take_complaint(r, fmt("%s: node failure", start + strlen(failure)));
+		return;
+	}
 	if (!rest || (start + len != rest && start[len + 1] != '(') ||
 	    hostlist_expand(text_copy(start, len), &hosts) ||
 	    (start != text && !text_starts(rest, ": task")))
 		return;
-	list_each(host, &hosts) {
-		struct sender *s = sender_of(r, host);
+	/* ": task 3: Killed", or ": tasks 4-5: Killed" */
+	if (start != text && strchr(rest + 2, ' ')) {
+		const char *ranks = strchr(rest + 2, ' ') + 1;
+
+		hostlist_expand(fmt("[%.*s]", (int)strcspn(ranks, ":"), ranks), &tasks);
+	}
+	if (hosts.len != 1)
+		tasks.len = 0;
+	for (size_t i = 0; i < (tasks.len ? tasks.len : hosts.len); i++) {
+		struct sender *s = sender_of(r, tasks.len ? tasks.at[i] : hosts.at[i]);
+
+		s->host = tasks.len ? hosts.at[0] : NULL;
 
 		s->noise = s->noise ? s->noise : fmt("%.200s", rest + 2);
 	}
@@ -203,6 +220,9 @@ static void take_mixed_line(struct reader *r, char *line)
 		feed(r, &r->plain, line);
 	} else {
 		*colon = '\0';
+		/* srun may pad a task's number with zeros. */
+		while (*label == '0' && label[1] && !label[strspn(label, "0123456789")])
+			label++;
 		feed(r, sender_of(r, label), colon + 1 + !!colon[1]);
 	}
 }

@@ -29,12 +29,27 @@ static char *own(const char *text)
 	return copy;
 }
 
+static void leave_to_pool(void *memory)
+{
+}
+
+/* The pool takes jansson's thousands of small objects too, which saves a fifth of the time. */
+static const char *parse_in_pool(const struct reply *reply, struct snapshot **snapshot)
+{
+	const char *problem;
+
+	json_set_alloc_funcs(pool_alloc, leave_to_pool);
+	problem = snapshot_parse(reply->json, reply->len, snapshot);
+	json_set_alloc_funcs(malloc, free);
+	return problem;
+}
+
 /* A node takes a megabyte while it is loaded, and is let go before the next. */
 static const char *digest(struct roll *roll, const struct reply *reply, struct roll_entry *entry)
 {
 	struct pool_mark mark = pool_mark();
 	struct snapshot *snapshot = NULL;
-	const char *problem = snapshot_parse(reply->json, reply->len, &snapshot), *kept;
+	const char *problem = parse_in_pool(reply, &snapshot), *kept;
 	const struct node *node = problem ? NULL : &snapshot->node;
 	char *text = own(node ? traits_of(node) : problem),
 	     *host = own(node ? node->system.hostname.text : NULL);

@@ -91,7 +91,7 @@ The figures in brackets are those with *--strict*.
 	With *--test*, use GPUs and ports that jobs are using too.
 
 *--learn*
-	Write an expectations file that describes this node. A node that fails is refused. With
+	Write an expectations file that describes this node. A node that fails is refused, and its warnings are shown. With
 	*--test* it also measures each path, and asks for 85% of the slowest.
 
 *--expect* _FILE_
@@ -101,7 +101,8 @@ It also takes *--json*, *--strict*, *--ignore*, *--gpu*, *--sysroot* and *--from
 
 # THE EXPECTATIONS FILE
 
-A line is _key_ *=* _value_, and *#* starts a comment. Every line is optional, and is a minimum.
+A line is _key_ *=* _value_, and *#* starts a comment. Every line is optional. A figure is a minimum,
+lines of one key add up, and a version must match exactly.
 
 ```
 gpus = 8

@@ -20,17 +20,22 @@ IOMMU, GPU-NIC distances, registration paths and NCCL's settings. It leaves out 
 own, such as addresses. A device that is missing is one difference, not one for each of its facts.
 
 A *conflict* is a difference that breaks traffic between the nodes: the MTU, link layer or GID type
-of a port, or an NCCL setting.
+of a port, or an NCCL setting other than NCCL_DEBUG\*, NCCL_IB_HCA, NCCL_IB_GID_INDEX,
+NCCL_SOCKET_IFNAME and the names of files. The line *alike* gives the largest group of nodes on
+which all is the same. In a tie both sides are named.
 
 An operand is a snapshot, a directory of them, or the output of *pdsh*, *clush* (with or without
 *-b*) or *srun -l* running *gdrctl snapshot*; *-* is standard input. A node is named by its prefix,
-else by the host name in its snapshot, else by its file. One whose text is no snapshot is listed as
-*broken*, with the reason, and one that sent nothing as *silent*. Keep the launcher's standard error
+else by the host name in its snapshot, else by its file. A file or an object that is no snapshot is listed as
+*broken*, with the reason, and a node that sent no object as *silent*, with what it did say. Keep the launcher's standard error
 too, since that is where it names the nodes that it could not reach.
 
 *-w*, *--hosts* _LIST_
 	The nodes that should be there, as for *test*. Any other trace of one is then not needed to list
 	it as silent.
+
+*-v*, *--verbose*
+	Show every difference, not only the first hundred.
 
 *--strict*
 	Exit with 1 on any difference.

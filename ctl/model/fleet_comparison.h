@@ -11,6 +11,7 @@ struct difference {
 	const char *attribute; /* "link_width" */
 	const char *value, *usual; /* as they read after the subject: "at x8" */
 	size_t nr_usual;
+	strings usual_hosts; /* only in a tie, where neither side is the odd one */
 	bool only_two; /* no node has a third value */
 	bool conflict; /* traffic between such nodes breaks */
 };

@@ -23,8 +23,8 @@ static bool parse_gbps(const char *text, int64_t *mbps)
 		return false;
 	*mbps = llround(gbps * 1000);
 	/* GB/s would be bytes. */
-	return *mbps && (!*unit || text_is(unit, "Gb/s") || text_is(unit, "gb/s") ||
-			 !strcasecmp(unit, "gbps"));
+	return *mbps && (!*unit || text_is(unit, "Gb/s") || text_is(unit, "Gb/sec") ||
+			 text_is(unit, "G") || text_is(unit, "gb/s") || !strcasecmp(unit, "gbps"));
 }
 
 static bool parse_level(enum expect_key key, const char *text, int64_t *level)
@@ -56,7 +56,9 @@ static const char *parse_value(struct expectation *e, const char *value)
 									 "a rate such as 350";
 	if (e->key >= EXPECT_KERNEL) {
 		e->versions = text_split(value, ", \t\"'");
-		return e->versions.len ? NULL : "one or more versions";
+		return e->versions.len && !strpbrk(value, "*?<>=;|") ? NULL :
+								       "exact versions, with "
+								       "commas between";
 	}
 	if (e->key >= EXPECT_PEERMEM) {
 		e->count = !strcasecmp(value, "yes");

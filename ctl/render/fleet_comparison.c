@@ -11,8 +11,8 @@
 /* "mlx5_2 at x8, the other 511 at x16" */
 static const char *summary(const struct difference *d)
 {
-	const char *others = d->nr_usual == 1 ?
-				     d->only_two ? "the other" : "another" :
+	const char *others = d->usual_hosts.len ?
+				     hostlist_fold(&d->usual_hosts) :
 				     fmt(d->only_two ? "the other %zu" : "%zu others", d->nr_usual);
 
 	return fmt("%s %s, %s %s", strings_brief(&d->subjects, 8), d->value, others, d->usual);
@@ -31,9 +31,17 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 	size_t shown = verbose ? c->differences.len : MIN(c->differences.len, BRIEF_LINES);
 	const strings *most = c->groups.len ? &c->groups.at[0]->hosts : NULL;
 
-	if (most)
+	size_t lost = 0;
+
+	list_each(group, &c->silent)
+		lost += group->hosts.len;
+	list_each(group, &c->broken)
+		lost += group->hosts.len;
+	/* Where no group is the largest, none is the norm. */
+	if (most && (c->groups.len == 1 || c->groups.at[1]->hosts.len < most->len))
 		print_line("alike", COLOUR_NONE, most,
-			   fmt("%zu of %s", most->len, text_count(c->nr_nodes, "node")));
+			   fmt("%zu of %s%s", most->len, text_count(c->nr_nodes, "node"),
+			       lost ? fmt("; %zu more gave no snapshot", lost) : ""));
 	for (size_t i = 0; i < shown; i++) {
 		const struct difference *d = c->differences.at[i];
 

@@ -148,13 +148,13 @@ void write_expectations(FILE *out, const expectations *list)
 {
 	bool noted = false;
 
-	fputs("# For gdrctl check --expect. Each line is a minimum; delete those that you do not "
-	      "want.\n",
+	fputs("# For gdrctl check --expect. Each figure is a minimum; delete the lines that you do "
+	      "not want.\n",
 	      out);
 	list_each(e, list) {
 		if (e->versions.len && !noted)
-			fputs("# To hold nodes to a version, or to one of several, take its \"#\" "
-			      "away.\n",
+			fputs("# To hold nodes to exactly a version, or one of several, take its "
+			      "\"#\" away.\n",
 			      out);
 		noted |= e->versions.len;
 		fprintf(out, "%s%s\n", e->versions.len ? "#" : "", text_safe(expectation_text(e)));

@@ -63,7 +63,8 @@ static struct finding *check_count(struct inquiry *q, enum expect_key key, struc
 		list_add(&names, reading->subject);
 	if (!f)
 		return NULL;
-	f->summary = fmt("%zu of %zu expected %s", seen.len, at_least(&list, INT64_MIN), noun);
+	f->summary = fmt("%zu of %zu expected %s%s", seen.len, at_least(&list, INT64_MIN), noun,
+			 list.len > 1 ? fmt(", by the sum of %zu lines", list.len) : "");
 	if (names.len)
 		finding_evidence(f, "there are: %s", strings_brief(&names, 32));
 	return f;
@@ -209,7 +210,7 @@ static void check_versions(struct inquiry *q)
 			if (unread(reading->value) || strings_have(&e->versions, version))
 				continue;
 			f = violate(q, e, reading->subject);
-			f->summary = fmt("%s is %s, expected %s", reading->subject, version,
+			f->summary = fmt("%s is %s, expected %s", expect_key_name(e->key), version,
 					 strings_join(&e->versions, " or "));
 			finding_evidence(f, "%s is %s", reading->subject, version);
 			f->advice = "Install that version, or add this one to the line, after a "
@@ -263,9 +264,9 @@ const struct rule expect_rules[] = {
 	     check_widths, "Too few have the width of a gpu_links or nic_links line."),
 	RULE("pcie.expected-distance", "a GPU is farther from a NIC than expected", BEARS_GPUDIRECT,
 	     check_distances, "Too few GPUs have a NIC as near as a distances line says."),
-	RULE("peermem.expected", "GPU memory cannot be registered through peermem, as was expected",
+	RULE("peermem.expected", "peermem is expected, and cannot register GPU memory",
 	     BEARS_GPUDIRECT, check_peermem, "The file says yes, and status finds otherwise."),
-	RULE("dmabuf.expected", "GPU memory cannot be registered through dma-buf, as was expected",
+	RULE("dmabuf.expected", "dma-buf is expected, and cannot register GPU memory",
 	     BEARS_GPUDIRECT, check_dmabuf, "The file says yes, and status finds otherwise."),
 	RULE("module.expected-version", "a version is not the expected one", BEARS_NOTHING,
 	     check_versions, "The kernel, the GPU driver or a NIC's firmware is not on its line."),

@@ -106,6 +106,10 @@ needs_monitors() {
 	put sys/class/infiniband/mlx5_1/fw_ver 28.39.1002
 	held module.expected-version:fail
 	says 'mlx5_1 is 28.39.1002'
+	set_acs 0000:02:01.0 0x1d
+	replay check --learn -o -
+	says 'gpus = 2'
+	says 'takes this for normal: pcie.acs-redirect'
 	both_ports '1: DOWN' '2: Polling'
 	cp "$GOOD" "$R/before"
 	replay check --learn -o "$GOOD"
@@ -156,7 +160,7 @@ needs_monitors() {
 	local line
 	GOOD=$BATS_TEST_TMPDIR/good
 	for line in 'gpu = 8' 'gpus 8' 'gpus = eight' 'gpus = -1' 'ports = 8 at 50 GB/s' 'nic_links = 2 at x61' \
-		'distances = 2 at near' 'peermem = maybe' 'nics = 3' 'min_gbps = 1,5' 'kernel ='; do
+		'distances = 2 at near' 'peermem = maybe' 'nics = 3' 'min_gbps = 1,5' 'kernel =' 'kernel = >= 6.8'; do
 		printf '# note\r\nnics = 9\r\n%s\r\n' "$line" >"$GOOD"
 		replay check --expect "$GOOD"
 		exits 0

@@ -79,6 +79,16 @@ sees_five() {
 	says 'differs n5: NCCL_DEBUG unset'
 }
 
+@test "a node that cannot use its NICs differs, and in a tie both sides are named" {
+	save n1
+	rm "$R/dev/infiniband/uverbs1" "$R/$LIBDIR/libibverbs.so.1"
+	save n2
+	compare "$D"
+	says 'n2: mlx5_1 without a uverbs device, n1 with a uverbs device'
+	says 'n2: the node without libibverbs, n1 with libibverbs'
+	never_says alike
+}
+
 @test "what a node could not read is a difference, and no conflict" {
 	roce 0 10.0.0.1
 	save n1 n2
@@ -139,8 +149,11 @@ sees_five() {
 	for rank in 1 2 3 4; do
 		jq -c . "$D/n0$rank.json" | fold -w 97 | sed "s/^/ $rank: /" >"$R/rank$rank"
 	done
-	compare - < <(paste -d '\n' "$R"/rank?; echo 'srun: error: n05: task 5: Killed')
+	compare - < <(paste -d '\n' "$R"/rank?; printf '%s\n' ' 5: slurmstepd: error: execve()' \
+		'srun: error: n05: task 5: Killed' 'srun: error: Node failure on n06')
 	sees_five
+	says '2 more gave no snapshot'
+	says 'n05: slurmstepd: error: execve() silent n06: node failure'
 }
 
 @test "names stay text" {
