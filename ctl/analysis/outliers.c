@@ -10,7 +10,7 @@ static void add(outliers *list, const char *kind, enum severity severity, const 
 	struct outlier *entry = NULL;
 
 	list_each(other, list)
-		if (other->kind == kind && text_is(other->text, text) &&
+		if (text_is(other->kind, kind) && text_is(other->text, text) &&
 		    (other->port == port || text_is(other->port, port ? port : "")))
 			entry = other;
 	if (!entry) {
@@ -95,6 +95,14 @@ static void add_pairs(outliers *list, const struct fleet_run *run, const struct 
 			    fmt("and %zu more such pairs", counts[failed] - PAIRS_SHOWN));
 }
 
+static bool on_a_rail(const struct fleet_run *run, size_t node, const char *port)
+{
+	list_each(rail, &run->rails)
+		if (text_is(rail->ports[node].name, port))
+			return true;
+	return false;
+}
+
 outliers fleet_outliers(const struct fleet_run *run)
 {
 	outliers list = { 0 };
@@ -103,6 +111,14 @@ outliers fleet_outliers(const struct fleet_run *run)
 	     node++) {
 		if (node->trouble)
 			add(&list, "dead", SEV_FAIL, node->host, NULL, node->trouble);
+		list_each(port, &node->down)
+			if (!node->trouble)
+				add(&list, "missing", SEV_FAIL, node->host, port,
+				    "not there, or not active");
+		list_each(port, &node->ports)
+			if (!on_a_rail(run, node - run->nodes, port))
+				add(&list, "undecided", SEV_UNKNOWN, node->host, port,
+				    "not tested, since most nodes have no such active port");
 		list_each(port, &node->busy)
 			add(&list, "busy", SEV_UNKNOWN, node->host, port,
 			    "left to a job that uses it or a GPU; --force takes it");

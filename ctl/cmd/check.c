@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One result for a scheduler or a monitor, in time, whatever the node does. */
 #include <errno.h>
+#include <signal.h>
 #include <strings.h>
 #include <time.h>
 
@@ -114,6 +115,13 @@ static const char *read_expectations(expectations *list)
 	return problem;
 }
 
+/* A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. */
+static bool hit_own_limit(const struct fault *fault)
+{
+	return fault->err == EAGAIN || fault->err == EMFILE ||
+	       text_starts(fault->text, "starting a") || text_ends(fault->text, strsignal(SIGKILL));
+}
+
 static void run_transfers(struct evidence *evidence)
 {
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
@@ -126,6 +134,9 @@ static void run_transfers(struct evidence *evidence)
 	settings.bytes = MIN(prove_default_bytes(evidence->node),
 			     settings.bandwidth ? MIB : SHORT_BYTES);
 	evidence->results = prove_paths(evidence, &paths, &settings);
+	list_each(result, &evidence->results)
+		if (result->outcome == OUTCOME_FAIL && hit_own_limit(&result->fault))
+			result->outcome = OUTCOME_SKIP;
 }
 
 static void answer(struct errand_board *board, struct health health,
@@ -185,7 +196,7 @@ static void examine(struct errand_board *board, void *data)
 	/* What is known already stands, should the rest not finish. */
 	if (!learn && test)
 		answer(board, health, &evidence,
-		       "the transfers did not finish in time; raise --timeout");
+		       "the transfers did not finish in time; they may need a longer --timeout");
 	if (format->write == write_health_prometheus && !common.from) {
 		struct fs fs = open_sysroot();
 
@@ -196,7 +207,14 @@ static void examine(struct errand_board *board, void *data)
 	if (learn)
 		answer_learnt(board, health, &evidence);
 	else
-		answer(board, health, &evidence, NULL);
+		answer(board, health, &evidence,
+		       test && results_count(&evidence.results, OUTCOME_SKIP) ==
+					       evidence.results.len ?
+			       fmt("no transfer could be tried%s",
+				   evidence.results.len ?
+					   fmt(": %s", evidence.results.at[0]->reason) :
+					   "") :
+			       NULL);
 }
 
 static void read_options(void)
@@ -261,6 +279,8 @@ static int run(const strings *operands)
 		    end.problem ? end.problem : "no answer");
 	if (said(&end))
 		complain("%s", said(&end));
+	else if (end.answer && end.problem)
+		complain("%s", end.problem);
 	if (!end.answer) {
 		list_add(&silent.problems, end.problem ? end.problem : "the answer was too long");
 		end.answer = render(&silent, NULL);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "analysis/distance.h"
 #include "analysis/ends.h"
 #include "analysis/outliers.h"
 #include "analysis/plan.h"
@@ -19,7 +20,8 @@
 #include "util/hostlist.h"
 #include "util/units.h"
 
-#define SOFTWARE_BYTES (64 * KIB)
+#define SOFTWARE_BYTES (32 * KIB)
+#define SOFTWARE_ACK_TIMEOUT 19 /* about two seconds */
 
 static const char *hosts_option, *name_option, *memory_option = "host", *html_file;
 static int64_t tcp_port = 18516, timeout_s = 20, duration_s = 2, threshold;
@@ -87,6 +89,45 @@ static bool is_wanted(const struct rdma_port *port, bool any_hardware)
 	       (!any_hardware || port_on_fabric(evidence.node, &evidence.routes, port));
 }
 
+/* A GPU's own port that has been up, or has an address. */
+static bool should_be_up(const struct rdma_port *port)
+{
+	const struct pci_dev *nic = rdma_position(port->dev);
+
+	if (!nic || rdma_dev_folded(port->dev) || port_active(port) ||
+	    !(port_has_address(port) || fact_above(port->link_downed, 0) ||
+	      fact_above(port->state, PORT_DOWN)))
+		return false;
+	list_each(gpu, &evidence.node->gpus)
+		if (pci_distance(gpu->pci, nic) <= DISTANCE_PXB)
+			return true;
+	return false;
+}
+
+/* Without these, a rail that is down on every node would pass unseen. */
+static void add_down_ports(struct fleet_message *join, const rdma_ports *offered)
+{
+	strings names = { 0 };
+
+	list_each(name, &devices) {
+		bool found = false;
+
+		list_each(port, offered)
+			found |= text_is(name, port->name) || text_is(name, port->dev->name);
+		if (!found)
+			list_add(&names, strchr(name, '/') ? name : fmt("%s/1", name));
+	}
+	list_each(port, &evidence.node->ports)
+		if (!devices.len && should_be_up(port))
+			list_add(&names, port->name);
+	for (size_t i = 0; i < names.len && join->nr_offers < RAILS_MAX; i++) {
+		struct fleet_offer *offer = &join->offers[join->nr_offers++];
+
+		snprintf(offer->name, sizeof(offer->name), "%s", names.at[i]);
+		offer->state = OFFER_DOWN;
+	}
+}
+
 static bool any_gpu(bool in_use)
 {
 	list_each(route, &evidence.routes)
@@ -120,10 +161,12 @@ static void make_offer(struct fleet *fleet)
 		struct fleet_offer *offer = &join->offers[join->nr_offers];
 
 		snprintf(offer->name, sizeof(offer->name), "%s", port->name);
-		offer->busy = gpu_busy || (busy && busy[join->nr_offers]);
+		offer->state = gpu_busy || (busy && busy[join->nr_offers]) ? OFFER_BUSY :
+									     OFFER_READY;
 		join->software |= port->dev->software;
 		join->nr_offers++;
 	}
+	add_down_ports(join, &ports);
 	if (!ports.len)
 		snprintf(join->failure, sizeof(join->failure),
 			 "has no usable RDMA port%s; gdrctl status there says why",
@@ -147,6 +190,9 @@ static void transfer(const char *name, struct run *run, struct channel *channel)
 					 wishes.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
 					 duration_s * 1000);
 	run->spec.bidirectional = true;
+	/* On a slow link, acknowledgements queue behind the data that goes the other way. */
+	if (wishes.ports.at[0]->dev->software)
+		run->spec.ack_timeout = SOFTWARE_ACK_TIMEOUT;
 	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
 }
 
@@ -242,6 +288,11 @@ static int run(const strings *operands)
 		return EXIT_FINE;
 	if (fleet_lead(fleet, &result, &fault))
 		die(EXIT_UNDECIDED, "%s", fault_text(&fault));
+	/* The others may have held the test without this node, and written the same file. */
+	if (fleet->self && !result.nr_joined) {
+		complain("no other node answered; if they ran the test, this one started too late");
+		html_file = NULL;
+	}
 	return conclude(&result);
 }
 

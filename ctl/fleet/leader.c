@@ -14,8 +14,7 @@
 
 /* A member's watchdog fires first, and has this long to say so. */
 #define GRACE_NS (3 * NS_PER_S)
-/* A member sends its offer as it connects. A stranger must not use up the others' time. */
-#define OFFER_WITHIN_NS (2 * NS_PER_S)
+
 #define SLOW_PERCENT 75
 /* The rate of a software device follows the load on the CPUs. */
 #define SOFTWARE_SLOW_PERCENT 20
@@ -50,13 +49,15 @@ static void tell(struct leader *l, size_t node, struct fleet_message message)
 static void enrol(struct leader *l, const struct fleet_message *join, struct channel channel)
 {
 	struct fleet_node *node = &l->run->nodes[join->node];
+	strings *const lists[] = {
+		[OFFER_READY] = &node->ports, [OFFER_BUSY] = &node->busy, [OFFER_DOWN] = &node->down
+	};
 
 	l->channels[join->node] = channel;
 	node->trouble = *join->failure ? fmt("%s", join->failure) : NULL;
 	node->software = join->software;
 	for (int64_t i = 0; i < join->nr_offers; i++)
-		strings_add_once(join->offers[i].busy ? &node->busy : &node->ports,
-				 fmt("%s", join->offers[i].name));
+		strings_add_once(lists[join->offers[i].state], fmt("%s", join->offers[i].name));
 }
 
 /* Hosts before this one on the list have had their time-out already. */
@@ -70,7 +71,7 @@ static void gather(struct leader *l)
 
 	fleet->listener.deadline_ns = clock_ns() + fleet->timeout_ns;
 	while (awaited && !listener_accept(&fleet->listener, &channel, &fault)) {
-		channel.timeout_ns = OFFER_WITHIN_NS;
+		channel.timeout_ns = FLEET_GREETING_NS;
 		if (fleet_receive(&channel, fleet->test, &join, &fault) ||
 		    join.type != FLEET_JOIN || (size_t)join.node >= fleet->hosts.len ||
 		    (size_t)join.node <= fleet->self || l->channels[join.node].fd >= 0) {
@@ -80,6 +81,7 @@ static void gather(struct leader *l)
 		enrol(l, &join, channel);
 		tell(l, join.node, (struct fleet_message){ FLEET_WAIT });
 		awaited--;
+		l->run->nr_joined++;
 	}
 }
 
@@ -177,10 +179,14 @@ static int allow_descriptors(size_t count, struct fault *fault)
 
 static int slow_percent(const struct leader *l)
 {
-	for (size_t node = 0; !l->fleet->slow_percent && node < l->run->nr_nodes; node++)
-		if (l->run->nodes[node].software)
-			return SOFTWARE_SLOW_PERCENT;
-	return l->fleet->slow_percent ? l->fleet->slow_percent : SLOW_PERCENT;
+	long software = 0;
+
+	for (size_t node = 0; node < l->run->nr_nodes; node++)
+		if (l->run->nodes[node].ports.len)
+			software += l->run->nodes[node].software ? 1 : -1;
+	if (l->fleet->slow_percent)
+		return l->fleet->slow_percent;
+	return software > 0 ? SOFTWARE_SLOW_PERCENT : SLOW_PERCENT;
 }
 
 int fleet_lead(struct fleet *fleet, struct fleet_run *run, struct fault *fault)

@@ -70,9 +70,12 @@ static int await_partner(struct fleet *fleet, const struct fleet_message *order,
 
 	fleet->listener.deadline_ns = clock_ns() + fleet->timeout_ns;
 	while (!listener_accept(&fleet->listener, channel, fault)) {
+		channel->timeout_ns = FLEET_GREETING_NS;
 		if (!fleet_receive(channel, fleet->test, &meet, fault) && meet.type == FLEET_MEET &&
-		    meet.serial == order->serial && meet.node == order->node)
+		    meet.serial == order->serial && meet.node == order->node) {
+			channel->timeout_ns = fleet->timeout_ns;
 			return 0;
+		}
 		channel_close(channel);
 	}
 	return fault_of_peer(fault, 0, "%s did not call", fleet->hosts.at[order->node]);
@@ -108,10 +111,9 @@ static void carry_out(size_t job, void *state, void *data)
 			 run->failed ? fault_text(&run->fault) : "no data was verified");
 		return;
 	}
-	/* The sample is the sum of both directions. */
-	report->kbps =
-		(int64_t)(sample_gbps(run->samples.at[0], run->samples.at[0]->messages_per_s) *
-			  1e6 / 2);
+	report->kbps = (int64_t)(sample_gbps(run->samples.at[0],
+					     run->samples.at[0]->slower_messages_per_s) *
+				 1e6);
 	report->ceiling_mbps = MIN(run->local[0].ceiling.mbps, run->remote[0].ceiling.mbps);
 }
 

@@ -15,7 +15,7 @@ static void describe(struct codec *c, struct fleet_message *m)
 	codec_number(c, m->nr_offers, 0, RAILS_MAX);
 	for (int64_t i = 0; i < m->nr_offers; i++) {
 		codec_text(c, m->offers[i].name, sizeof(m->offers[i].name));
-		codec_number(c, m->offers[i].busy, 0, 1);
+		codec_number(c, m->offers[i].state, OFFER_READY, OFFER_DOWN);
 	}
 	codec_number(c, m->software, 0, 1);
 	codec_number(c, m->serial, 0, INT32_MAX);

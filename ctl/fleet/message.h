@@ -7,12 +7,16 @@
 #include "xfer/channel.h"
 
 #define FLEET_NAME_BYTES 72
+/* A node speaks as it connects. A stranger that does not must not use up the others' time. */
+#define FLEET_GREETING_NS (2 * NS_PER_S)
 
 enum fleet_type { FLEET_JOIN = 1, FLEET_ORDER, FLEET_REPORT, FLEET_MEET, FLEET_WAIT, FLEET_END };
 
+enum offer_state { OFFER_READY, OFFER_BUSY, OFFER_DOWN };
+
 struct fleet_offer {
 	char name[FLEET_NAME_BYTES];
-	int64_t busy;
+	int64_t state; /* enum offer_state */
 };
 
 /* Every message has the first three. */

@@ -65,7 +65,7 @@ at most, however many nodes there are. The outliers are:
 	The node did not answer, stopped answering, or has no usable port.
 
 *missing*
-	The node lacks a port that most have.
+	The node lacks a port that most have or that *-d* names, or a GPU's own port has gone down.
 
 *failed-pair*, *slow-pair*
 	A transfer between two ports that are not to blame. A slow one is only information.
@@ -74,7 +74,7 @@ at most, however many nodes there are. The outliers are:
 	The typical pair is under 60% of what the ports could do. It does not change the exit status.
 
 *undecided*, *busy*
-	The results do not settle it, or a job was using the port.
+	The results do not settle it, most nodes have no such port, or a job was using it.
 
 The exit status is 1 for the first four and for any failed transfer, else 3 for the last two. With two nodes
 there is no third to compare with, so only a failure or a slow rail shows.
@@ -116,7 +116,7 @@ for each node.
 *--force*
 	Use GPUs and ports that jobs are using too.
 
-JSON has *nodes*, *outliers*, and *rails* with their *ports* and *pairs*. Rates are for each direction.
+JSON has *nodes*, *outliers*, and *rails* with their *ports* and *pairs*. A rate is that of the pair's slower direction.
 
 # EXAMPLE
 

@@ -53,6 +53,7 @@ struct sample {
 	int64_t message_bytes, iterations;
 	int64_t elapsed_ns; /* what the figures cover */
 	double messages_per_s, peak_messages_per_s;
+	double slower_messages_per_s; /* of each rail's slower direction */
 	double rail_messages_per_s[RAILS_MAX];
 	struct latency latency;
 	int64_t moved_bytes, cpu_ns,

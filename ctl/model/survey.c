@@ -47,5 +47,6 @@ bool survey_uniformly_slow(const struct survey *survey)
 
 bool fleet_port_missing(const struct fleet_run *run, const struct survey *rail, size_t node)
 {
-	return !rail->ports[node].name && !run->nodes[node].trouble && !run->nodes[node].busy.len;
+	return !rail->ports[node].name && !run->nodes[node].trouble && !run->nodes[node].busy.len &&
+	       !strings_have(&run->nodes[node].down, rail->name);
 }

@@ -16,7 +16,7 @@ enum standing {
 struct trial {
 	size_t a, b; /* nodes */
 	int round;
-	double gbps; /* each way; 0 if it failed */
+	double gbps; /* of the slower direction; 0 if it failed */
 	const char *failure; /* NULL if the data arrived and was right */
 	bool cancelled; /* a node did not answer, so it says nothing about the ports */
 };
@@ -44,6 +44,7 @@ struct fleet_node {
 	const char *trouble; /* why it took no part, or stopped; NULL if it did not */
 	strings ports; /* those that it offered */
 	strings busy; /* those that it left to a job */
+	strings down; /* those that are meant for use, and cannot be used */
 	bool software;
 };
 
@@ -51,6 +52,7 @@ struct fleet_run {
 	size_t nr_nodes;
 	struct fleet_node *nodes;
 	LIST(struct survey) rails;
+	size_t nr_joined; /* besides the leader */
 };
 
 struct outlier {
@@ -71,7 +73,7 @@ double survey_port_gbps(const struct survey_port *port);
 double median(double *values, size_t count);
 /* Whether the whole rail is far below what its ports could do. */
 bool survey_uniformly_slow(const struct survey *survey);
-/* Whether the node lacks a port that most have, and not because a job is using it. */
+/* Whether the node lacks a port that most have, and has not said why. */
 bool fleet_port_missing(const struct fleet_run *run, const struct survey *rail, size_t node);
 
 #endif

@@ -19,7 +19,7 @@ static void write_cell(FILE *out, const struct survey *rail, double gbps, const 
 
 static void write_overview(FILE *out, const struct fleet_run *run)
 {
-	fputs("<h2>Each port's median rate, in Gb/s each way</h2>\n<div><table "
+	fputs("<h2>Each port's median rate, in Gb/s</h2>\n<div><table "
 	      "class=\"matrix\">\n<tr><th>Node</th>",
 	      out);
 	list_each(rail, &run->rails)

@@ -188,8 +188,9 @@ static void write_counters(struct metrics *m, const struct watch *counters)
 	}
 }
 
-static void write_peermem(struct metrics *m, const struct peermem *peermem)
+static void write_peermem(struct metrics *m, const struct node *node)
 {
+	const struct peermem *peermem = &node->peermem;
 	static const struct field figures[] = {
 		{ "peermem_regions", "Registrations that the client holds.",
 		  offsetof(struct peer_client, live), 1 },
@@ -209,7 +210,8 @@ static void write_peermem(struct metrics *m, const struct peermem *peermem)
 	if (!unread(peermem->exporter))
 		series(m, "", known(peermem->exporter));
 	family(m, "peermem_clients", "Peer-memory client modules that are live.");
-	series(m, "", (int64_t)peermem->clients.len);
+	if (known(node->kernel.module_list))
+		series(m, "", (int64_t)peermem->clients.len);
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
 		family(m, figures[i].name, figures[i].help);
 		list_each(client, &peermem->details)
@@ -230,5 +232,5 @@ void write_health_prometheus(FILE *out, const struct health *health)
 	write_ports(&m, health->node);
 	write_links(&m, health->node);
 	write_counters(&m, health->counters);
-	write_peermem(&m, &health->node->peermem);
+	write_peermem(&m, health->node);
 }

@@ -109,7 +109,12 @@ static void check_levels(struct inquiry *q, enum expect_key key, const char *wha
 {
 	expectations list = wanted(q, key);
 	readings seen = expect_read(q->node, q->routes, key);
+	bool of_nics = key == EXPECT_NIC_LINKS;
 
+	/* Unless the file has no line that would give them one. */
+	if (key != EXPECT_PORTS && !missing(q, of_nics ? EXPECT_NICS : EXPECT_GPUS))
+		check_count(q, key, of_nics ? q->node->rdma_list : q->node->pci_list,
+			    of_nics ? "NICs" : "GPUs");
 	list_each(e, &list) {
 		size_t good = missing(q, key), unsure = 0, want = at_least(&list, e->level);
 
@@ -206,7 +211,8 @@ static void check_versions(struct inquiry *q)
 			struct finding *f;
 
 			if (unread(reading->value))
-				report_unread(q, reading->subject, "a version", reading->value);
+				report_unread(q, reading->subject, "a version", reading->value)
+					->bearing = BEARS_GPUDIRECT;
 			if (unread(reading->value) || strings_have(&e->versions, version))
 				continue;
 			f = violate(q, e, reading->subject);

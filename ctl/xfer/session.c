@@ -192,9 +192,14 @@ void session_set_size(struct session *s, int64_t bytes)
 		s->rails[i].message_bytes = bytes;
 }
 
+static double tally_rate(const struct tally *tally)
+{
+	return (double)tally->messages * NS_PER_S / (double)MAX(tally->elapsed_ns, 1);
+}
+
 static void add_tally(struct sample *sample, int rail, const struct tally *tally)
 {
-	double rate = (double)tally->messages * NS_PER_S / (double)MAX(tally->elapsed_ns, 1);
+	double rate = tally_rate(tally);
 
 	sample->rail_messages_per_s[rail] += rate;
 	sample->messages_per_s += rate;
@@ -222,6 +227,8 @@ struct sample *session_sample(struct session *s)
 
 		add_tally(sample, i, &rail->tally);
 		add_tally(sample, i, &rail->peer);
+		sample->slower_messages_per_s += MIN(tally_rate(&rail->tally),
+						     tally_rate(&rail->peer));
 		sample->iterations += counted->messages;
 		sample->latency = counted->latency;
 	}

@@ -156,6 +156,31 @@ needs_monitors() {
 	finding dmabuf.expected .severity fail
 }
 
+@test "a line about links misses a device too, and an unread version is unknown" {
+	GOOD=$BATS_TEST_TMPDIR/good
+	echo 'gpu_links = 3 at x16' >"$GOOD"
+	held pcie.expected-width:fail
+	says '2 of 3 expected GPUs'
+	echo 'firmware = 28.43.1014' >"$GOOD"
+	rm "$R/sys/class/infiniband/mlx5_0/fw_ver"
+	mkdir "$R/sys/class/infiniband/mlx5_0/fw_ver"
+	replay check --expect "$GOOD" --strict
+	exits 3
+}
+
+@test "the Slurm examples spare a node without RDMA, and a job's limits fail no transfer" {
+	inside 'gdrctl() { (ulimit -n 5; exec "$0" "$@"); }; gdrctl check --test --timeout 60' "$GDRCTL"
+	exits 0
+	says UNKNOWN
+	remove_nic 0
+	remove_nic 1
+	rm "$R"/sys/bus/pci/devices/000?:0[34]:00.0
+	inside 'sed "/^PATH=/d" "$0" | sh' "$TOP/examples/slurm/prolog"
+	exits 0
+	live check
+	exits 1
+}
+
 @test "a mistake in the file is an error with its line, and drains nothing" {
 	local line
 	GOOD=$BATS_TEST_TMPDIR/good
@@ -188,7 +213,10 @@ needs_monitors() {
 @test "--test adds transfers, and min_gbps a measurement" {
 	live check --test --timeout 60
 	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'
-	MOCK_VERBS_FAULT=crash live check --test --timeout 60 --format junit
+	MOCK_VERBS_FAULT=crash live check --test --timeout 60
+	exits 0
+	says 'UNKNOWN no transfer could be tried'
+	MOCK_VERBS_FAULT=enomem live check --test --timeout 60 --format junit
 	exits 1
 	says '<failure'
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0

@@ -30,6 +30,12 @@ fleet() {
 	never_says '<i>'
 }
 
+@test "a rail that is down on every node is not passed over" {
+	port_state mlx5_1 '2: INIT' '5: LinkUp'
+	MOCK_VERBS_FAULT=enomem fleet '1 2' --json
+	json '.outliers[] | select(.kind == "missing") | [.port, .hosts]' '["mlx5_1/1",["127.0.0.1","127.0.0.2"]]'
+}
+
 @test "GPUs that a job uses are left alone" {
 	make_busy_wrapper
 	inside 'for n in 1 2; do "$0" fleet test -w "127.0.0.[1-2]" --name 127.0.0.$n --memory dmabuf --json & done; wait' "$R/busy"
