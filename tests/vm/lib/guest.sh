@@ -23,7 +23,7 @@ guest_share() {
 
 guest_start() {
 	[ $# -ge 3 ] || usage
-	local dir kernel=$CACHE/kernel-$2 qemu root=$CACHE/kernel-$2/root options=${GDR_LAB_CMDLINE:-}
+	local dir kernel=$CACHE/kernel-$2 qemu root=$CACHE/kernel-$2/root options=
 
 	[ -e "$kernel/recipe" ] || die "run 'lab prepare $2' first"
 	mkdir -p "$1"
@@ -50,11 +50,11 @@ guest_start() {
 		"${qemu[0]}" -accel 'tcg,thread=single' -smp 2 -m 2G "${qemu[@]:1}"
 		-nodefaults -display none -no-reboot -daemonize -pidfile "$dir/pid"
 		-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd"
-		-append "$options loglevel=5 panic=-1 mitigations=off lab=$2"
 		-serial "file:$dir/console.log" -monitor "pipe:$dir/monitor"
 	)
-	# By the host's clock, the debug kernel would spend most of its time on timer ticks.
-	[ "$2" != debug ] || qemu+=(-icount shift=2)
+	# ACPI's interrupt routing takes the debug kernel a minute, and devices with MSI do without.
+	[ "$2" != debug ] || options+=" acpi=noirq"
+	qemu+=(-append "$options loglevel=5 panic=-1 mitigations=off lab=$2")
 	guest_share root "$root/,readonly=on"
 	guest_share checkout "$TOP,readonly=on"
 	guest_share lab "$dir/mail"
@@ -74,6 +74,25 @@ guest_exec() {
 	cat "$job/out"
 	cat "$job/err" >&2
 	return "$(cat "$job/status")"
+}
+
+# guest_compile DIR KERNEL: serves guest/make until the guest has gone.
+guest_compile() {
+	local request job status
+
+	while [ -e "$1/pid" ] && kill -0 "$(cat "$1/pid")" 2>/dev/null; do
+		for request in "$1"/mail/make.*/request; do
+			job=${request%/*} status=0
+			[ -e "$request" ] && [ ! -e "$job/status" ] || continue
+			# shellcheck disable=SC2016 # the inner shell expands these
+			in_root "$CACHE/kernel-$2/root" bash -c 'eval "set -- $0"
+				mount -t tmpfs none /var/lib/dkms; tar -xP; cd "$1"
+				make "${@:2}" >&2; status=$?; tar -cP "$1"; exit $status' "$(cat "$request")" \
+				<"$job/tree.tar" >"$job/built.tar" 2>"$job/log" || status=$?
+			echo $status >"$job/status"
+		done
+		sleep 0.5
+	done
 }
 
 guest_monitor() {
