@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One result for a scheduler or a monitor, in time, whatever the node does. */
 #include <errno.h>
+#include <signal.h>
 #include <strings.h>
 #include <time.h>
 
@@ -114,6 +115,13 @@ static const char *read_expectations(expectations *list)
 	return problem;
 }
 
+/* A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. */
+static bool hit_own_limit(const struct fault *fault)
+{
+	return fault->err == EAGAIN || fault->err == EMFILE ||
+	       text_starts(fault->text, "starting a") || text_ends(fault->text, strsignal(SIGKILL));
+}
+
 static void run_transfers(struct evidence *evidence)
 {
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
@@ -126,6 +134,9 @@ static void run_transfers(struct evidence *evidence)
 	settings.bytes = MIN(prove_default_bytes(evidence->node),
 			     settings.bandwidth ? MIB : SHORT_BYTES);
 	evidence->results = prove_paths(evidence, &paths, &settings);
+	list_each(result, &evidence->results)
+		if (result->outcome == OUTCOME_FAIL && hit_own_limit(&result->fault))
+			result->outcome = OUTCOME_SKIP;
 }
 
 static void answer(struct errand_board *board, struct health health,
@@ -157,6 +168,10 @@ static void answer_learnt(struct errand_board *board, struct health health,
 			    "this node is no model for others: %s: %s. See gdrctl status, or give "
 			    "--ignore %s",
 			    f->id, f->summary, f->id);
+	list_each(f, &health.diagnosis->findings)
+		if (f->severity == SEV_WARN && f->scope == SCOPE_NODE)
+			complain("mind that the file takes this for normal: %s: %s (%s).", f->id,
+				 f->summary, strings_brief(&f->subjects, 3));
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
 	errand_answer(board, render(&health, &learnt), HEALTH_OK);
@@ -181,7 +196,7 @@ static void examine(struct errand_board *board, void *data)
 	/* What is known already stands, should the rest not finish. */
 	if (!learn && test)
 		answer(board, health, &evidence,
-		       "the transfers did not finish in time; raise --timeout");
+		       "the transfers did not finish in time; they may need a longer --timeout");
 	if (format->write == write_health_prometheus && !common.from) {
 		struct fs fs = open_sysroot();
 
@@ -192,11 +207,20 @@ static void examine(struct errand_board *board, void *data)
 	if (learn)
 		answer_learnt(board, health, &evidence);
 	else
-		answer(board, health, &evidence, NULL);
+		answer(board, health, &evidence,
+		       test && results_count(&evidence.results, OUTCOME_SKIP) ==
+					       evidence.results.len ?
+			       fmt("no transfer could be tried%s",
+				   evidence.results.len ?
+					   fmt(": %s", evidence.results.at[0]->reason) :
+					   "") :
+			       NULL);
 }
 
 static void read_options(void)
 {
+	if (text_is(output, "-"))
+		output = NULL;
 	if (format_name || common.json)
 		format = find_format(format_name ? format_name : "json");
 	if (!format)
@@ -255,6 +279,8 @@ static int run(const strings *operands)
 		    end.problem ? end.problem : "no answer");
 	if (said(&end))
 		complain("%s", said(&end));
+	else if (end.answer && end.problem)
+		complain("%s", end.problem);
 	if (!end.answer) {
 		list_add(&silent.problems, end.problem ? end.problem : "the answer was too long");
 		end.answer = render(&silent, NULL);

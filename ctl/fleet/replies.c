@@ -20,6 +20,7 @@ struct sender {
 	long depth;
 	bool quoted, escaped, delivered, overlong;
 	const char *noise;
+	const char *host; /* of a task, where srun has told it */
 };
 
 struct reader {
@@ -58,7 +59,8 @@ static struct sender *sender_of(struct reader *r, const char *label)
 static void reset(struct sender *s)
 {
 	free(s->text);
-	*s = (struct sender){ s->label, .delivered = s->delivered, .noise = s->noise };
+	*s = (struct sender){ s->label, .delivered = s->delivered, .noise = s->noise,
+			      .host = s->host };
 }
 
 static void deliver(struct reader *r, struct sender *s, struct reply reply)
@@ -66,7 +68,7 @@ static void deliver(struct reader *r, struct sender *s, struct reply reply)
 	bool shared = s == &r->plain && r->place == BLOCK;
 
 	for (size_t i = 0; i < (shared ? r->block.len : 1); i++) {
-		reply.label = shared ? r->block.at[i] : s->label;
+		reply.label = shared ? r->block.at[i] : s->host ? s->host : s->label;
 		r->take(&reply, r->data);
 		if (shared)
 			sender_of(r, reply.label)->delivered = true;
@@ -93,12 +95,16 @@ static void append(struct sender *s, const char *text, size_t len)
 /* Returns the end of the object, if that is on this line. */
 static const char *scan(struct sender *s, const char *at)
 {
+	static const bool matters[256] = {
+		['\0'] = true, ['"'] = true, ['\\'] = true, ['{'] = true, ['}'] = true
+	};
+
 	for (; *at; at++) {
 		if (s->escaped) {
 			s->escaped = false;
 			continue;
 		}
-		while (*at && *at != '"' && *at != '\\' && *at != '{' && *at != '}')
+		while (!matters[(unsigned char)*at])
 			at++;
 		if (!*at)
 			break;
@@ -115,9 +121,12 @@ static void feed(struct reader *r, struct sender *s, const char *text)
 {
 	const char *end;
 
-	if (s->depth ? !s->quoted && text_starts(text, "gdrctl:") :
-		       text[strspn(text, " \t")] != '{') {
-		if (!s->noise && text[strspn(text, " \t")])
+	/* Indentation is a third of a snapshot, and would cost the parser as much as the rest does.
+	 */
+	while (!s->quoted && (*text == ' ' || *text == '\t'))
+		text++;
+	if (s->depth ? !s->quoted && *text == 'g' && text_starts(text, "gdrctl:") : *text != '{') {
+		if (!s->noise && *text)
 			s->noise = text_trim(text_copy(text, strnlen(text, 200)));
 		return;
 	}
@@ -148,14 +157,29 @@ static void take_complaint(struct reader *r, const char *text)
 	const char *start = text_starts(text, "error: ") ? text + strlen("error: ") : text,
 		   *rest = strstr(start, ": ");
 	size_t len = strcspn(start, " :");
-	strings hosts = { 0 };
+	const char *failure = "Node failure on ";
+	strings hosts = { 0 }, tasks = { 0 };
 
+	if (start != text && text_starts(start, failure)) {
+		take_complaint(r, fmt("%s: node failure", start + strlen(failure)));
+		return;
+	}
 	if (!rest || (start + len != rest && start[len + 1] != '(') ||
 	    hostlist_expand(text_copy(start, len), &hosts) ||
 	    (start != text && !text_starts(rest, ": task")))
 		return;
-	list_each(host, &hosts) {
-		struct sender *s = sender_of(r, host);
+	/* ": task 3: Killed", or ": tasks 4-5: Killed" */
+	if (start != text && strchr(rest + 2, ' ')) {
+		const char *ranks = strchr(rest + 2, ' ') + 1;
+
+		hostlist_expand(fmt("[%.*s]", (int)strcspn(ranks, ":"), ranks), &tasks);
+	}
+	if (hosts.len != 1)
+		tasks.len = 0;
+	for (size_t i = 0; i < (tasks.len ? tasks.len : hosts.len); i++) {
+		struct sender *s = sender_of(r, tasks.len ? tasks.at[i] : hosts.at[i]);
+
+		s->host = tasks.len ? hosts.at[0] : NULL;
 
 		s->noise = s->noise ? s->noise : fmt("%.200s", rest + 2);
 	}
@@ -178,7 +202,7 @@ static bool take_heading(struct reader *r, const char *line)
 	return true;
 }
 
-static void take_line(struct reader *r, char *line)
+static void take_mixed_line(struct reader *r, char *line)
 {
 	char *label = line + strspn(line, " "), *colon = label + strcspn(label, ": \"{");
 	bool labelled = colon > label && colon - label <= LABEL_MAX && *colon == ':' &&
@@ -191,13 +215,24 @@ static void take_line(struct reader *r, char *line)
 	if (labelled && (text_starts(label, "clush:") || text_starts(label, "pdsh@") ||
 			 text_starts(label, "srun:"))) {
 		take_complaint(r, colon + 1 + !!colon[1]);
-	} else if (!labelled || r->place == BLOCK || r->plain.depth ||
-		   text_starts(label, "gdrctl:") || text_starts(label, "slurmstepd")) {
+	} else if (!labelled || r->place == BLOCK || text_starts(label, "gdrctl:") ||
+		   text_starts(label, "slurmstepd")) {
 		feed(r, &r->plain, line);
 	} else {
 		*colon = '\0';
+		/* srun may pad a task's number with zeros. */
+		while (*label == '0' && label[1] && !label[strspn(label, "0123456789")])
+			label++;
 		feed(r, sender_of(r, label), colon + 1 + !!colon[1]);
 	}
+}
+
+static void take_line(struct reader *r, char *line)
+{
+	if (r->plain.depth && r->place == PREFIXED)
+		feed(r, &r->plain, line);
+	else
+		take_mixed_line(r, line);
 }
 
 static void keep(void *sender)

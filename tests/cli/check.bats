@@ -106,6 +106,10 @@ needs_monitors() {
 	put sys/class/infiniband/mlx5_1/fw_ver 28.39.1002
 	held module.expected-version:fail
 	says 'mlx5_1 is 28.39.1002'
+	set_acs 0000:02:01.0 0x1d
+	replay check --learn -o -
+	says 'gpus = 2'
+	says 'takes this for normal: pcie.acs-redirect'
 	both_ports '1: DOWN' '2: Polling'
 	cp "$GOOD" "$R/before"
 	replay check --learn -o "$GOOD"
@@ -152,11 +156,36 @@ needs_monitors() {
 	finding dmabuf.expected .severity fail
 }
 
+@test "a line about links misses a device too, and an unread version is unknown" {
+	GOOD=$BATS_TEST_TMPDIR/good
+	echo 'gpu_links = 3 at x16' >"$GOOD"
+	held pcie.expected-width:fail
+	says '2 of 3 expected GPUs'
+	echo 'firmware = 28.43.1014' >"$GOOD"
+	rm "$R/sys/class/infiniband/mlx5_0/fw_ver"
+	mkdir "$R/sys/class/infiniband/mlx5_0/fw_ver"
+	replay check --expect "$GOOD" --strict
+	exits 3
+}
+
+@test "the Slurm examples spare a node without RDMA, and a job's limits fail no transfer" {
+	inside 'gdrctl() { (ulimit -n 5; exec "$0" "$@"); }; gdrctl check --test --timeout 60' "$GDRCTL"
+	exits 0
+	says UNKNOWN
+	remove_nic 0
+	remove_nic 1
+	rm "$R"/sys/bus/pci/devices/000?:0[34]:00.0
+	inside 'sed "/^PATH=/d" "$0" | sh' "$TOP/examples/slurm/prolog"
+	exits 0
+	live check
+	exits 1
+}
+
 @test "a mistake in the file is an error with its line, and drains nothing" {
 	local line
 	GOOD=$BATS_TEST_TMPDIR/good
 	for line in 'gpu = 8' 'gpus 8' 'gpus = eight' 'gpus = -1' 'ports = 8 at 50 GB/s' 'nic_links = 2 at x61' \
-		'distances = 2 at near' 'peermem = maybe' 'nics = 3' 'min_gbps = 1,5' 'kernel ='; do
+		'distances = 2 at near' 'peermem = maybe' 'nics = 3' 'min_gbps = 1,5' 'kernel =' 'kernel = >= 6.8'; do
 		printf '# note\r\nnics = 9\r\n%s\r\n' "$line" >"$GOOD"
 		replay check --expect "$GOOD"
 		exits 0
@@ -184,7 +213,10 @@ needs_monitors() {
 @test "--test adds transfers, and min_gbps a measurement" {
 	live check --test --timeout 60
 	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'
-	MOCK_VERBS_FAULT=crash live check --test --timeout 60 --format junit
+	MOCK_VERBS_FAULT=crash live check --test --timeout 60
+	exits 0
+	says 'UNKNOWN no transfer could be tried'
+	MOCK_VERBS_FAULT=enomem live check --test --timeout 60 --format junit
 	exits 1
 	says '<failure'
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0
