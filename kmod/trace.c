@@ -13,6 +13,7 @@
 #include "trace.h"
 
 #define GDR_PROBES_MAX 128
+#define GDR_REGISTER_CLIENT "ib_register_peer_memory_client"
 
 /*
  * Guards the tracers, the probes and the ledger's existence. Taken inside the module notifier
@@ -278,8 +279,8 @@ int gdr_trace_join(struct gdr_stream *stream)
 	if (!gdr_nr_tracers) {
 		ret = gdr_ledger_open();
 		if (!ret)
-			ret = PTR_ERR_OR_ZERO(gdr_probe_add(GDR_CALL_REGISTER, "ib_register_peer_"
-									       "memory_client"));
+			ret = PTR_ERR_OR_ZERO(
+				gdr_probe_add(GDR_CALL_REGISTER, GDR_REGISTER_CLIENT));
 		if (ret)
 			gdr_trace_dismantle();
 	}

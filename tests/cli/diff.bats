@@ -54,7 +54,7 @@ changes() {
 @test "a lost GPU, a lost RDMA device and a port that went down are one finding each" {
 	baseline
 	cp -a "$R" "$R.whole"
-	rm -r "$R/$(pci_dir 0000:03:00.0)" "$R/sys/bus/pci/devices/0000:03:00.0"
+	rm -r "${R:?}/$(pci_dir 0000:03:00.0)" "$R/sys/bus/pci/devices/0000:03:00.0"
 	differs 1 pcie.device-lost:fail
 	finding pcie.device-lost .subjects '["0000:03:00.0"]'
 	R=$R.whole
@@ -63,7 +63,7 @@ changes() {
 	exits 1
 	json '[.findings[] | select(.subjects | index("mlx5_1/1"))] | length' 1
 	remove_nic 1
-	rm -r "$R/$(pci_dir 0001:04:00.0)" "$R/sys/bus/pci/devices/0001:04:00.0"
+	rm -r "${R:?}/$(pci_dir 0001:04:00.0)" "$R/sys/bus/pci/devices/0001:04:00.0"
 	replay diff "$A" --json
 	finding port.lost .subjects '["mlx5_1"]'
 	never_says pcie.device-lost
@@ -127,6 +127,7 @@ changes() {
 }
 
 @test "bandwidth and latency are held to a tolerance" {
+	# shellcheck disable=SC2016 # jq expands it
 	local results='.tested = true | .results = [("write", "read", "send") as $op |
 		{port: "mlx5_0/1", memory: "host", op: $op, result: "pass"}] | .results[0] += {bandwidth_gbps: 380, latency_us: 2}'
 	baseline

@@ -103,9 +103,9 @@ commands() {
 		dir=$(basename "$dir")
 		allowed=$(grep "^| .ctl/$dir. " "$TOP/docs/architecture.md" | cut -d'|' -f4)
 		[ "$dir" != man ] && [ "$allowed" != ' all ' ] || continue
-		for used in $(grep -rhoP '#include "\K[a-z]+(?=/)' "$TOP/ctl/$dir" | sort -u); do
+		while read -r used; do
 			[[ $used == "$dir" || $allowed == *" $used"[\ ,]* ]] || mismatch "$dir includes $used"
-		done
+		done < <(grep -rhoP '#include "\K[a-z]+(?=/)' "$TOP/ctl/$dir" | sort -u)
 	done
 }
 

@@ -88,7 +88,9 @@ guest_compile() {
 	while [ -e "$1/pid" ] && kill -0 "$(cat "$1/pid")" 2>/dev/null; do
 		for request in "$1"/mail/make.*/request; do
 			job=${request%/*} status=0
-			[ -e "$request" ] && [ ! -e "$job/status" ] || continue
+			if [ ! -e "$request" ] || [ -e "$job/status" ]; then
+				continue
+			fi
 			# shellcheck disable=SC2016 # the inner shell expands these
 			in_root "$CACHE/kernel-$2/root" bash -c 'eval "set -- $0"
 				mount -t tmpfs none /var/lib/dkms; tar -xP; cd "$1"
