@@ -23,32 +23,60 @@ void ib_unregister_client(struct ib_client *client)
 EXPORT_SYMBOL(ib_unregister_client);
 
 /* Without a device, nothing calls these. */
-#define UNUSED(type, name, ...) \
-	type name(__VA_ARGS__)  \
-	{                       \
-		WARN_ON(1);     \
-		return (type)0; \
-	}
-
-UNUSED(void, ib_set_client_data, struct ib_device *device, struct ib_client *client, void *data);
+void ib_set_client_data(struct ib_device *device, struct ib_client *client, void *data)
+{
+}
 EXPORT_SYMBOL(ib_set_client_data);
-UNUSED(void, ib_register_event_handler, struct ib_event_handler *handler);
+
+void ib_register_event_handler(struct ib_event_handler *handler)
+{
+}
 EXPORT_SYMBOL(ib_register_event_handler);
-UNUSED(void, ib_unregister_event_handler, struct ib_event_handler *handler);
+
+void ib_unregister_event_handler(struct ib_event_handler *handler)
+{
+}
 EXPORT_SYMBOL(ib_unregister_event_handler);
-UNUSED(int, ib_query_port, struct ib_device *device, u32 port, struct ib_port_attr *attr);
+
+int ib_query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr)
+{
+	return -ENODEV;
+}
 EXPORT_SYMBOL(ib_query_port);
-UNUSED(bool, rdma_dev_access_netns, const struct ib_device *device, const struct net *net);
+
+bool rdma_dev_access_netns(const struct ib_device *device, const struct net *net)
+{
+	return false;
+}
 EXPORT_SYMBOL(rdma_dev_access_netns);
-UNUSED(const struct ib_gid_attr *, rdma_get_gid_attr, struct ib_device *device, u32 port, int slot);
+
+const struct ib_gid_attr *rdma_get_gid_attr(struct ib_device *device, u32 port, int slot)
+{
+	return NULL;
+}
 EXPORT_SYMBOL(rdma_get_gid_attr);
-UNUSED(void, rdma_put_gid_attr, const struct ib_gid_attr *attr);
+
+void rdma_put_gid_attr(const struct ib_gid_attr *attr)
+{
+}
 EXPORT_SYMBOL(rdma_put_gid_attr);
-UNUSED(struct net_device *, rdma_read_gid_attr_ndev_rcu, const struct ib_gid_attr *attr);
+
+struct net_device *rdma_read_gid_attr_ndev_rcu(const struct ib_gid_attr *attr)
+{
+	return NULL;
+}
 EXPORT_SYMBOL(rdma_read_gid_attr_ndev_rcu);
-UNUSED(struct net_device *, ib_device_get_netdev, struct ib_device *device, u32 port);
+
+struct net_device *ib_device_get_netdev(struct ib_device *device, u32 port)
+{
+	return NULL;
+}
 EXPORT_SYMBOL(ib_device_get_netdev);
-UNUSED(enum rdma_link_layer, rdma_port_get_link_layer, struct ib_device *device, u32 port);
+
+enum rdma_link_layer rdma_port_get_link_layer(struct ib_device *device, u32 port)
+{
+	return IB_LINK_LAYER_UNSPECIFIED;
+}
 EXPORT_SYMBOL(rdma_port_get_link_layer);
 
 MODULE_DESCRIPTION("gdr test: OFED's RDMA core");
