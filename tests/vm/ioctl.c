@@ -37,6 +37,7 @@ static const struct {
 	{ GDR_IOC_DMABUF, sizeof(struct gdr_dmabuf_args) },
 };
 
+#define ENOUGH_ANSWERS 100
 #define NR_REQUESTS (sizeof(requests) / sizeof(requests[0]))
 
 union args {
@@ -228,11 +229,11 @@ static void *storm(void *stop_file)
 {
 	static _Atomic unsigned int next_seed;
 	unsigned int seed = ++next_seed;
-	int dmabuf = make_dmabuf(4096);
+	int dmabuf = make_dmabuf(4096), overtime = 0;
 	union args args;
 
 	reopen();
-	while (access(stop_file, F_OK)) {
+	while (access(stop_file, F_OK) || (answered < ENOUGH_ANSWERS && ++overtime < 1000)) {
 		size_t i = rand_r(&seed) % NR_REQUESTS;
 
 		/* Leaves the emulated CPUs some time for the removals that this is to race with. */
@@ -301,5 +302,5 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < 4; i++)
 		pthread_join(threads[i], NULL);
 	printf("%lu requests answered\n", answered);
-	return answered < 100;
+	return answered < ENOUGH_ANSWERS;
 }

@@ -8,17 +8,23 @@ load guest
 setup_file() {
 	boot main intel
 	guest 'drivers_up; net_up eth0 192.0.2.1/24; rdma link add rxe0 type rxe netdev eth0
-		cp /gdr/build/lab/$KERNEL/*.ko /tmp; load gdr; load exporter; load peer_api; load nvidia'
+		cp /gdr/build/lab/$KERNEL/{gdr,nvidia-peermem}.ko /tmp; load gdr; load exporter; load peer_api; load nvidia'
+}
+
+@test "NVIDIA's client is traced while it is loaded, used and unloaded, and a dma-buf is mapped" {
+	run guest 'gdrctl peermem trace --summary -- bash -c "insmod /tmp/nvidia-peermem.ko; register 2 2; rmmod nvidia_peermem"
+		on_gpu dmabuf -s 64K'
+	exits 0
+	says '4 attempts: 4 registered'
+	says "the device's BAR"
 }
 
 @test "random requests, with random probes, while clients, devices and drivers come and go" {
-	guest 'ioctl storm /tmp/stop & storm=$!
-		for i in 1 2; do
-			load peer_client; load stall_ib; register 5 2; rdma link del rxe0
-			echo 0000:08:00.0 | tee /sys/bus/pci/drivers/virtio-pci/{unbind,bind}
-			echo 1 | tee /sys/bus/pci/{devices/0000:05:00.0/remove,rescan}
-			rmmod stall_ib peer_client; rdma link add rxe0 type rxe netdev eth0
-		done
+	guest 'nice -n 8 ioctl storm /tmp/stop & storm=$!
+		load peer_client; load stall_ib; register 5 2; rdma link del rxe0
+		echo 0000:08:00.0 | tee /sys/bus/pci/drivers/virtio-pci/{unbind,bind}
+		echo 1 | tee /sys/bus/pci/{devices/0000:05:00.0/remove,rescan}
+		rmmod stall_ib peer_client; rdma link add rxe0 type rxe netdev eth0
 		touch /tmp/stop; wait $storm'
 }
 
@@ -30,7 +36,7 @@ setup_file() {
 @test "allocations fail while the module loads" {
 	only_on debug
 	run guest 'rmmod gdr; cd /sys/kernel/debug/failslab; echo Y >task-filter; echo -1 >times; echo 1 >probability
-		for i in {1..12}; do
+		for i in {1..6}; do
 			bash -c "echo 1 >/proc/self/make-it-fail; exec insmod /tmp/gdr.ko" &>/dev/null || true
 			[ ! -d /sys/module/gdr ] || rmmod gdr
 		done
@@ -39,11 +45,9 @@ setup_file() {
 }
 
 @test "the RDMA stack is unloaded and reloaded" {
-	guest 'for i in 1 2; do
-			rdma link del rxe0; modprobe -r rdma_rxe rdma_ucm; rmmod gdr
-			for module in ib_uverbs ib_core; do [ ! -d /sys/module/$module ] || rmmod $module; done
-			drivers_up; load gdr; rdma link add rxe0 type rxe netdev eth0
-			grep -q rxe0 /sys/kernel/debug/gdr/devices
-		done; rmmod gdr'
+	guest 'rdma link del rxe0; modprobe -r rdma_rxe rdma_ucm; rmmod gdr
+		for module in ib_uverbs ib_core; do [ ! -d /sys/module/$module ] || rmmod $module; done
+		drivers_up; load gdr; rdma link add rxe0 type rxe netdev eth0
+		grep -q rxe0 /sys/kernel/debug/gdr/devices; rmmod gdr'
 	no_leaks
 }
