@@ -47,7 +47,7 @@ static bool links_to_rdma(const struct module_file *file)
 
 static bool only_lacks_driver(const struct module_fate *fate, const struct module_fate *driver)
 {
-	if (!driver || !driver->needs_build || fate->forecast.cause != LOAD_UNKNOWN_SYMBOL)
+	if (!driver->needs_build || fate->forecast.cause != LOAD_UNKNOWN_SYMBOL)
 		return false;
 	list_each(unmet, &fate->forecast.file->unmet)
 		if (!text_starts(unmet->symbol, "nv"))
@@ -75,7 +75,7 @@ static void judge(const struct preflight *preflight, struct module_fate *fate,
 		   module_is_rdma_stack(now->name)) {
 		fate->needs_build = false;
 		fate->rule = "module.option-gone";
-	} else if (only_lacks_driver(fate, driver)) {
+	} else if (driver && only_lacks_driver(fate, driver)) {
 		fate->needs_build = false;
 		fate->rule = driver->rule;
 	} else if (cause == LOAD_NOT_INSTALLED) {
