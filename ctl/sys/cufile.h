@@ -56,20 +56,20 @@ enum { CUFILE_HANDLE_FD = 1, CUFILE_ERROR_BASE = 5000 };
 #define CUFILE_NEW_CALLS(X) X(cufile_status, cuFileGetStatsL3, true, (cufile_statistics *))
 
 /* X(code, the header's name after CU_FILE_) */
-#define CUFILE_ERRORS(X)                                                                       \
-	X(5001, DRIVER_NOT_INITIALIZED)                                                        \
-	X(5002, DRIVER_INVALID_PROPS)                                                          \
-	X(5004, DRIVER_VERSION_MISMATCH)                                                       \
-	X(5007, PLATFORM_NOT_SUPPORTED)                                                        \
-	X(5008, IO_NOT_SUPPORTED)                                                              \
-	X(5009, DEVICE_NOT_SUPPORTED)                                                          \
-	X(5010, NVFS_DRIVER_ERROR) X(5011, CUDA_DRIVER_ERROR) X(5012, CUDA_POINTER_INVALID)    \
-		X(5016, INVALID_MAPPING_SIZE) X(5018, INVALID_FILE_TYPE)                       \
-			X(5019, INVALID_FILE_OPEN_FLAG) X(5020, DIO_NOT_SET)                   \
-				X(5022, INVALID_VALUE) X(5025, PERMISSION_DENIED)              \
-					X(5027, HANDLE_NOT_REGISTERED) X(5030, INTERNAL_ERROR) \
-						X(5033, NVFS_SETUP_ERROR) X(5034, IO_DISABLED) \
-							X(5036, GPU_MEMORY_PINNING_FAILED)
+#define CUFILE_ERRORS(X)                                                                        \
+	X(5001, DRIVER_NOT_INITIALIZED)                                                         \
+	X(5002, DRIVER_INVALID_PROPS)                                                           \
+	X(5004, DRIVER_VERSION_MISMATCH)                                                        \
+	X(5007, PLATFORM_NOT_SUPPORTED)                                                         \
+	X(5008, IO_NOT_SUPPORTED)                                                               \
+	X(5009, DEVICE_NOT_SUPPORTED)                                                           \
+	X(5010, NVFS_DRIVER_ERROR)                                                              \
+	X(5011, CUDA_DRIVER_ERROR) X(5012, CUDA_POINTER_INVALID) X(5016, INVALID_MAPPING_SIZE)  \
+		X(5018, INVALID_FILE_TYPE) X(5019, INVALID_FILE_OPEN_FLAG) X(5020, DIO_NOT_SET) \
+			X(5022, INVALID_VALUE) X(5025, PERMISSION_DENIED)                       \
+				X(5027, HANDLE_NOT_REGISTERED) X(5030, INTERNAL_ERROR)          \
+					X(5033, NVFS_SETUP_ERROR) X(5034, IO_DISABLED)          \
+						X(5036, GPU_MEMORY_PINNING_FAILED)
 
 struct cufile_lib {
 #define X(result, name, optional, parameters) result(*name) parameters;

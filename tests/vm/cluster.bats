@@ -46,7 +46,8 @@ setup_file() {
 		munged --force
 		[ $node != n1 ] || slurmctld
 		slurmd'
-	on n1 'idle() { [ "$(sinfo -h -t idle -o %D:%t)" = 3:idle ]; }; eventually idle'
+	on n1 'idle() { [ "$(sinfo -h -t idle -o %D:%t)" = 3:idle ]; }; eventually idle || eventually idle ||
+		eventually idle || { sinfo -R; tail /run/slurm*.log; false; }'
 }
 
 FLEET='gdrctl fleet test -D 1 --timeout 40'
