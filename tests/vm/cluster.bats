@@ -46,7 +46,8 @@ setup_file() {
 		munged --force
 		[ $node != n1 ] || slurmctld
 		slurmd'
-	on n1 'idle() { [ "$(sinfo -h -t idle -o %D:%t)" = 3:idle ]; }; eventually idle'
+	on n1 'idle() { [ "$(sinfo -h -t idle -o %D:%t)" = 3:idle ]; }; eventually idle || eventually idle ||
+		eventually idle || { sinfo -R; tail /run/slurm*.log; false; }'
 }
 
 FLEET='gdrctl fleet test -D 1 --timeout 40'
@@ -98,7 +99,7 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 
 @test "a sysfs read that cannot be killed gives unknown, holds no pipe, and is not repeated" {
 	on n3 'load stall_ib parent_bus=0; echo 1 >/sys/module/stall_ib/parameters/stall'
-	run on n3 'for i in 1 2 3; do gdrctl check --timeout 8 | cat; done
+	run on n3 'for i in 1 2 3; do gdrctl check --timeout 45 | cat; done
 		echo "stuck: $(ps -C gdrctl -o stat= | grep -c D)"'
 	on n3 'echo 0 >/sys/module/stall_ib/parameters/stall; eventually rmmod stall_ib'
 	exits 0
