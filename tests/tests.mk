@@ -37,7 +37,7 @@ $(B)/tests/register: tests/vm/register.c
 $(B)/tests/rename-device: tests/vm/rename.c
 	$(TEST_CC) $<
 $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
-	$(TEST_CC) $< -pthread -m32 -static
+	$(TEST_CC) $< -pthread -m32 -static -idirafter /usr/include/x86_64-linux-gnu
 $(B)/tests/cuda/libcuda.so.1: tests/mock/cuda.c ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC
 $(B)/tests/survey-simulation: tests/bench/survey.c $(LIBRARY)

@@ -83,7 +83,7 @@ commands() {
 
 @test "the ioctl ABI is as pinned, for 32 and 64 bits" {
 	cc -m64 -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
-	cc -m32 -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
+	cc -m32 -idirafter /usr/include/x86_64-linux-gnu -fsyntax-only -Wpadded -Werror -I "$TOP/include" "$TOP/tests/abi/uapi.c"
 }
 
 @test "completion offers commands, second words, options and finding ids" {
