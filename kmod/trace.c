@@ -55,16 +55,30 @@ static u64 gdr_trace_missed(void)
 	return missed;
 }
 
+static void gdr_anchor_passed(struct kprobe *anchor, struct pt_regs *regs, unsigned long flags)
+{
+}
+
 /* Returns whether it went from not armed to armed. */
 static bool gdr_probe_arm(struct gdr_probe *probe)
 {
 	if (!probe->error)
 		return false;
+	if (GDR_PROBES_NEED_ANCHOR) {
+		memset(&probe->anchor, 0, sizeof(probe->anchor));
+		probe->anchor.symbol_name = probe->symbol;
+		probe->anchor.post_handler = gdr_anchor_passed;
+		probe->error = register_kprobe(&probe->anchor);
+		if (probe->error)
+			return false;
+	}
 	memset(&probe->rp, 0, sizeof(probe->rp));
 	probe->rp.kp.symbol_name = probe->symbol;
 	probe->rp.maxactive = gdr_probe_slots();
 	gdr_calls_prepare(&probe->rp);
 	probe->error = register_kretprobe(&probe->rp);
+	if (GDR_PROBES_NEED_ANCHOR && probe->error)
+		unregister_kprobe(&probe->anchor);
 	return !probe->error;
 }
 
@@ -77,6 +91,7 @@ static bool gdr_probe_in(const struct gdr_probe *probe, const struct module *mod
 static bool gdr_probes_disarm(const struct module *mod)
 {
 	static struct kretprobe *batch[GDR_PROBES_MAX];
+	static struct kprobe *anchors[GDR_PROBES_MAX];
 	struct gdr_probe *probe;
 	int i, n = 0;
 
@@ -88,7 +103,10 @@ static bool gdr_probes_disarm(const struct module *mod)
 		probe = container_of(batch[i], struct gdr_probe, rp);
 		atomic64_add(gdr_probe_missed(probe), &gdr_calls_missed);
 		probe->error = -ENOENT;
+		anchors[i] = &probe->anchor;
 	}
+	if (GDR_PROBES_NEED_ANCHOR)
+		unregister_kprobes(anchors, n);
 	return n;
 }
 

@@ -13,6 +13,7 @@
 struct gdr_probe {
 	struct list_head node;
 	struct kretprobe rp;
+	struct kprobe anchor; /* see GDR_PROBES_NEED_ANCHOR */
 	u32 kind;
 	int error; /* 0 while armed */
 	struct gdr_client_args *account; /* for a client's own functions, else NULL */

@@ -13,6 +13,14 @@
 
 #define GDR_HAS_KERNEL_ARGUMENTS __is_defined(GDR_HAVE_KERNEL_ARGUMENT)
 
+/*
+ * Without ftrace, a probe is turned into a jump, and turned back some time after it is removed.
+ * If its module goes meanwhile, the kernel leaves it behind, and warns at the next probe at that
+ * address. A second probe with a post handler keeps it a breakpoint.
+ */
+#define GDR_PROBES_NEED_ANCHOR \
+	(IS_ENABLED(CONFIG_OPTPROBES) && !IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+
 static inline unsigned long gdr_kernel_argument(struct pt_regs *regs, unsigned int n)
 {
 #ifdef GDR_HAVE_KERNEL_ARGUMENT
