@@ -26,6 +26,7 @@ const char *const fact_state_names[] = {
 	"unsupported", "known", "absent", "denied", "failed", NULL
 };
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers */
 /* clang-format off */
 #define T struct system
 static SHAPE(system_shape,
@@ -328,3 +329,4 @@ SHAPE(snapshot_shape,
 	F(LIST, names, .shape = &name_shape), F(LIST, silences, .shape = &silence_shape),
 	F(LIST, results, .shape = &result_shape));
 /* clang-format on */
+/* NOLINTEND(bugprone-sizeof-expression) */

@@ -8,7 +8,7 @@ static struct finding *report_mapping(struct inquiry *q, enum severity severity,
 	struct finding *f = report(q, severity, mapping->provider ? mapping->provider->bdf : NULL);
 
 	finding_subject(f, mapping->nic->bdf);
-	if (!mapping->p2pdma_refused)
+	if (!mapping->provider || !mapping->p2pdma_refused)
 		return f;
 	finding_evidence(f, "the kernel does not allow P2PDMA between %s and %s",
 			 mapping->provider->bdf, mapping->nic->bdf);
