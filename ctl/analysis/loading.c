@@ -359,20 +359,20 @@ static bool failed_before(struct attempt *a)
 {
 	const struct host *host = &a->node->host;
 
-	if (!a->running || !a->is_peermem)
+	if (!a->running || !a->is_peermem || known(a->file->contents))
 		return false;
-	if (!known(a->file->contents) && host->log[LOG_PEERMEM_CRC].len)
+	/* A load that reached its init had the right symbols, whatever an older line says. */
+	if (strings_have(&a->node->peermem.failed, a->forecast.module))
+		return conclude(a, LOAD_INIT_FAILED, 0, "gdr.ko saw nvidia_peermem fail to start");
+	if (host->log[LOG_PEERMEM_CRC].len)
 		return conclude(a, LOAD_SYMBOL_VERSION, EINVAL,
 				fmt("%s, which %s exports", host->log[LOG_PEERMEM_CRC].at[0],
 				    known(a->node->peermem.exporter) ?
 					    a->node->peermem.exporter.text :
 					    "the RDMA core"));
-	if (!known(a->file->contents) && host->signatures_enforced && host->log[LOG_UNSIGNED].len)
-		return conclude(a, LOAD_UNSIGNED, 0,
-				"the kernel loads only signed modules, and has rejected one");
-	return !known(a->file->contents) &&
-	       strings_have(&a->node->peermem.failed, a->forecast.module) &&
-	       conclude(a, LOAD_INIT_FAILED, 0, "gdr.ko saw nvidia_peermem fail to start");
+	return host->signatures_enforced && host->log[LOG_UNSIGNED].len &&
+	       conclude(a, LOAD_UNSIGNED, 0,
+			"the kernel loads only signed modules, and has rejected one");
 }
 
 /* An exporter that is installed and not loaded comes with the module that needs it. */
