@@ -194,7 +194,7 @@ static void judge_drives(const struct gds_context *c, const struct gds_mount *mo
 		if (!drive->pci && !c->coherent)
 			gds_add_unread(list, GDS_P2P_REFUSED, drive->block->name,
 				       "the NIC behind a remote drive", (struct fact){ 0 });
-		if (!drive->gpu || c->coherent)
+		if (!drive->pci || !drive->gpu || c->coherent)
 			continue;
 		if (drive->p2pdma == P2PDMA_NO)
 			gds_add(list, GDS_P2P_REFUSED, SEV_FAIL, drive->pci->bdf,

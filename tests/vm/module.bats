@@ -204,9 +204,6 @@ p2pdma() {
 }
 
 @test "the RDMA stack unloads once gdr.ko is gone, and nothing leaks" {
-	guest 'for dev in /sys/class/infiniband/*; do rdma link del "${dev##*/}"; done
-		for module in rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm ib_uverbs ib_uverbs_support ib_core; do
-			[ ! -d /sys/module/$module ] || rmmod $module
-		done'
+	guest 'for dev in /sys/class/infiniband/*; do rdma link del "${dev##*/}"; done; drivers_down'
 	no_leaks
 }

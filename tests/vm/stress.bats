@@ -45,8 +45,7 @@ setup_file() {
 }
 
 @test "the RDMA stack is unloaded and reloaded" {
-	guest 'rdma link del rxe0; modprobe -r rdma_rxe rdma_ucm; rmmod gdr
-		for module in ib_uverbs ib_core; do [ ! -d /sys/module/$module ] || rmmod $module; done
+	guest 'rdma link del rxe0; rmmod gdr; drivers_down
 		drivers_up; load gdr; rdma link add rxe0 type rxe netdev eth0
 		grep -q rxe0 /sys/kernel/debug/gdr/devices; rmmod gdr'
 	no_leaks

@@ -15,6 +15,14 @@ drivers_up() {
 	modprobe -a ib_uverbs rdma_ucm rdma_rxe
 }
 
+drivers_down() {
+	local module
+
+	for module in rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm ib_uverbs ib_uverbs_support ib_core; do
+		[ ! -d /sys/module/$module ] || rmmod $module
+	done
+}
+
 # net_up INTERFACE ADDRESS...
 net_up() {
 	local address
