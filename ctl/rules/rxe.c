@@ -2,6 +2,7 @@
 /* The traps of Soft-RoCE. */
 #include <errno.h>
 
+#include "analysis/loading.h"
 #include "rules/rule.h"
 
 static void check_namespace(struct inquiry *q)
@@ -44,8 +45,8 @@ static void check_address(struct inquiry *q)
 
 static void explain_missing_driver(const struct node *node, struct finding *f, struct fact file)
 {
-	if (node_module(node, "mlx_compat") || text_starts(file.text, "updates/") ||
-	    text_starts(file.text, "extra/")) {
+	if (node_module(node, "mlx_compat") ||
+	    module_is_out_of_tree(&(struct module_file){ .path = file })) {
 		finding_evidence(f, "OFED is installed, and replaces rdma_rxe with an empty "
 				    "module");
 		f->advice = "Soft-RoCE needs the kernel's own RDMA stack: remove OFED, or use "
