@@ -104,6 +104,6 @@ outcomes() {
 		rdma link del rxe0; load peer_api; rmmod peer_api; eventually grep -q unloaded /tmp/apart; finish apart'
 	says module-loaded
 	never_says rxe0
-	guest 'rmmod gdr exporter'
 	no_leaks
+	guest 'rmmod gdr exporter'
 }

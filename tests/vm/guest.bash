@@ -41,10 +41,10 @@ only_on() {
 	[[ " $* " == *" $LAB_KERNEL "* ]] || skip "needs the kernel: $*"
 }
 
-# Only the debug kernel has kmemleak.
+# Only the debug kernel has kmemleak. It names gdr.ko in a backtrace only while that is loaded.
 no_leaks() {
 	[ "$LAB_KERNEL" = debug ] || return 0
 	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
 	exits 0
-	never_says 'unreferenced object'
+	never_says '[gdr]'
 }

@@ -197,13 +197,13 @@ p2pdma() {
 	says 'No such device'
 }
 
-@test "100 load and unload cycles" {
+@test "nothing has leaked, and 100 load and unload cycles" {
+	no_leaks
 	guest 'cp /gdr/build/lab/$KERNEL/gdr.ko /tmp; rmmod gdr
 		for i in {1..100}; do insmod /tmp/gdr.ko; read -r _ </sys/kernel/debug/gdr/devices; rmmod gdr; done
 		test ! -e /dev/gdr; test ! -e /sys/kernel/debug/gdr'
 }
 
-@test "the RDMA stack unloads once gdr.ko is gone, and nothing leaks" {
+@test "the RDMA stack unloads once gdr.ko is gone" {
 	guest 'for dev in /sys/class/infiniband/*; do rdma link del "${dev##*/}"; done; drivers_down'
-	no_leaks
 }

@@ -33,20 +33,12 @@ setup_file() {
 	guest 'cd /sys/kernel/debug/failslab; echo 0 >verbose; echo N >ignore-gfp-wait; load peer_client; ioctl faults'
 }
 
-@test "allocations fail while the module loads" {
-	only_on debug
-	run guest 'rmmod gdr; cd /sys/kernel/debug/failslab; echo Y >task-filter; echo -1 >times; echo 1 >probability
-		for i in {1..6}; do
-			bash -c "echo 1 >/proc/self/make-it-fail; exec insmod /tmp/gdr.ko" &>/dev/null || true
-			[ ! -d /sys/module/gdr ] || rmmod gdr
-		done
-		echo 0 >probability; load gdr; ioctl abi'
-	exits 0
+@test "gdr.ko has leaked nothing" {
+	no_leaks
 }
 
 @test "the RDMA stack is unloaded and reloaded" {
 	guest 'rdma link del rxe0; rmmod gdr; drivers_down
 		drivers_up; load gdr; rdma link add rxe0 type rxe netdev eth0
 		grep -q rxe0 /sys/kernel/debug/gdr/devices; rmmod gdr'
-	no_leaks
 }

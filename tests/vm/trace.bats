@@ -183,6 +183,6 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 }
 
 @test "everything unloads, and nothing leaks" {
-	guest 'rmmod peer_client nvidia peer_api gdr'
 	no_leaks
+	guest 'rmmod peer_client nvidia peer_api gdr'
 }
