@@ -113,7 +113,11 @@ static bool gdr_probes_disarm(const struct module *mod)
 static void gdr_probes_changed(const char *module)
 {
 	struct gdr_call call = { .record.kind = GDR_CALL_PROBES_CHANGED };
+	struct gdr_probe *probe;
 
+	list_for_each_entry(probe, &gdr_probes, node)
+		if (probe->account && !probe->error && !strcmp(probe->module, module))
+			call.result |= BIT(probe->kind);
 	call.record.time_ns = ktime_get_ns();
 	strscpy(call.module, module, sizeof(call.module));
 	gdr_publish(&gdr_call_channel, &call.record, NULL, NULL);

@@ -21,7 +21,6 @@
 #include "util/units.h"
 
 #define SOFTWARE_BYTES (32 * KIB)
-#define SOFTWARE_ACK_TIMEOUT 19 /* about two seconds */
 
 static const char *hosts_option, *name_option, *memory_option = "host", *html_file;
 static int64_t tcp_port = 18516, timeout_s = 20, duration_s = 2, threshold;
@@ -190,9 +189,6 @@ static void transfer(const char *name, struct run *run, struct channel *channel)
 					 wishes.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
 					 duration_s * 1000);
 	run->spec.bidirectional = true;
-	/* On a slow link, acknowledgements queue behind the data that goes the other way. */
-	if (wishes.ports.at[0]->dev->software)
-		run->spec.ack_timeout = SOFTWARE_ACK_TIMEOUT;
 	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
 }
 

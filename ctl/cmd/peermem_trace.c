@@ -25,6 +25,9 @@ struct session {
 	struct tracer tracer;
 	struct ledger ledger;
 	struct stream_style style;
+	/* What the output has said so far. The tracer knows only the present, which may be later.
+	 */
+	struct tracer shown;
 };
 
 /* With --json the command's output goes to standard error, so that ours stays JSON. */
@@ -57,12 +60,25 @@ static bool is_shown(const struct call *call, const struct registration *r)
 	       (common.verbose || call->kind <= CALL_INVALIDATE);
 }
 
+static void show_probes(struct session *session, const struct call *call)
+{
+	struct tracer *shown = &session->shown;
+	const struct traced_client *was = tracer_client(shown, call->module);
+	size_t slot = was ? (size_t)(was - shown->clients) : shown->nr_traced;
+	struct traced_client now = { .kinds = call->result };
+
+	if (quiet || slot == TRACED_CLIENTS_MAX || now.kinds == (was ? was->kinds : 0))
+		return;
+	memcpy(now.module, call->module, sizeof(now.module));
+	shown->clients[slot] = now;
+	shown->nr_traced += !was;
+	print_probes(&session->style, call, now.kinds ? &now : NULL);
+}
+
 /* Returns whether there was one. */
 static bool take_call(struct session *session, int timeout_ms)
 {
 	struct tracer *tracer = &session->tracer;
-	const struct tracer before = *tracer;
-	const struct traced_client *client, *was;
 	const struct registration *r;
 	struct pool_mark mark;
 	struct call call;
@@ -72,14 +88,10 @@ static bool take_call(struct session *session, int timeout_ms)
 	mark = pool_mark();
 	session->ledger.nr_clients = tracer->nr_clients;
 	r = ledger_take(&session->ledger, &call);
-	if (call.kind == CALL_PROBES_CHANGED) {
-		client = tracer_client(tracer, call.module);
-		was = tracer_client(&before, call.module);
-		if (!quiet && (client ? client->kinds : 0) != (was ? was->kinds : 0))
-			print_probes(&session->style, &call, client);
-	} else if (is_shown(&call, r)) {
+	if (call.kind == CALL_PROBES_CHANGED)
+		show_probes(session, &call);
+	else if (is_shown(&call, r))
 		print_call(&session->style, &call, r);
-	}
 	pool_release(mark);
 	return true;
 }
@@ -133,6 +145,7 @@ static int run(const strings *operands)
 		die(EXIT_UNDECIDED, "cannot trace: %s", problem);
 	session->ledger.only_pid = (int)only_pid;
 	session->style = follow_begin(evidence.node);
+	session->shown = session->tracer;
 	announce(&session->tracer);
 	status = follow(session, operands);
 	totals->missed = tracer_missed(&session->tracer);

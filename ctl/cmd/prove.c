@@ -69,10 +69,14 @@ static const char *why_left_alone(const struct test_path *path, const struct pro
 	return NULL;
 }
 
-static struct run_spec completed(struct run_spec spec)
+static struct run_spec completed(const struct rdma_port *port, struct run_spec spec)
 {
 	spec.rx_depth = spec.post_list = spec.cq_moderation = 1;
-	spec.ack_timeout = 16;
+	/*
+	 * 2 s or 268 ms. A software device acknowledges only as fast as its CPU allows, and rxe can
+	 * break a connection by retransmitting what had not been lost.
+	 */
+	spec.ack_timeout = port->dev->software ? 19 : 16;
 	spec.stream = pattern_new_stream();
 	return spec;
 }
@@ -80,16 +84,16 @@ static struct run_spec completed(struct run_spec spec)
 struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
 				     int64_t duration_ms)
 {
-	return completed((struct run_spec){
-		.op = OP_WRITE,
-		.first_bytes = bytes,
-		.last_bytes = bytes,
-		.iterations = 1,
-		.duration_ms = duration_ms,
-		.margin_ms = MEASURE_MARGIN_MS,
-		.nr_qps = 2,
-		.tx_depth = port->dev->software ? 2 : 64,
-	});
+	return completed(port, (struct run_spec){
+				       .op = OP_WRITE,
+				       .first_bytes = bytes,
+				       .last_bytes = bytes,
+				       .iterations = 1,
+				       .duration_ms = duration_ms,
+				       .margin_ms = MEASURE_MARGIN_MS,
+				       .nr_qps = 2,
+				       .tx_depth = port->dev->software ? 2 : 64,
+			       });
 }
 
 /* A failure here is the write's, whose path this is. */
@@ -126,7 +130,7 @@ static void measure_latency(const struct job_list *jobs, const struct proof_spec
 		.nr_qps = 1,
 		.tx_depth = 1,
 	};
-	const struct run *run = run_loopback(jobs, path, completed(spec), state);
+	const struct run *run = run_loopback(jobs, path, completed(path->port, spec), state);
 
 	if (run && run->samples.len)
 		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;

@@ -564,7 +564,8 @@ struct gdr_probe_args {
  * @context:     a keyed hash of the client's context, or of the GPU's page table or mapping
  * @ticket:      a keyed hash of core_context, for GET_PAGES and INVALIDATE
  * @device:      the function that is to do the DMA, for DMA_MAP and DMA_UNMAP
- * @result:      what it returned; 0 where that is void
+ * @result:      what it returned; 0 where that is void. For PROBES_CHANGED, a bit for each kind
+ *               of client callback that was probed in @module just then
  * @facts:       GDR_CALL_PCI_DEVICE, GDR_CALL_REVOCABLE
  * @pid:         the calling process in the subscriber's PID namespace; 0 if it is outside
  * @thread:      tells threads apart; no PID

@@ -6,6 +6,10 @@
 
 load guest
 
+# An ACK timeout of 2 s. With the default 67 ms an emulated guest retransmits what was not lost, and
+# rxe then now and then rejects a request, between two stock perftests too.
+PATIENT='-u 19'
+
 setup_file() {
 	boot_pair
 }
@@ -60,14 +64,14 @@ rows() {
 	local op
 	on a 'serve gdrctl bw --persistent'
 	for op in write read send; do
-		run on b "gdrctl bw $op 192.0.2.1 -n 40 -t 8 --json"
+		run on b "gdrctl bw $op 192.0.2.1 -n 40 -t 8 $PATIENT --json"
 		json '[.result, .samples[0].iterations, .verified_bytes, .bandwidth[0].ceiling_gbps]' '["pass",40,65536,null]'
-		run on b "gdrctl lat $op 192.0.2.1 -n 20 --json"
+		run on b "gdrctl lat $op 192.0.2.1 -n 20 $PATIENT --json"
 		json '[.result, .samples[0].iterations, .verified_bytes]' '["pass",20,2]'
 	done
-	run on b 'gdrctl bw send 2001:db8::1 -n 40 -t 8 -b -e -q 2 --tclass 96 --json'
+	run on b "gdrctl bw send 2001:db8::1 -n 40 -t 8 $PATIENT -b -e -q 2 --tclass 96 --json"
 	json '[.result, .rails[0].local.gid, .rails[0].remote.gid]' '["pass","2001:db8::2","2001:db8::1"]'
-	run on b 'gdrctl bw read 192.0.2.1 -n 40 -t 8 -R -q 2'
+	run on b "gdrctl bw read 192.0.2.1 -n 40 -t 8 $PATIENT -R -q 2"
 	says 'rdma_cm QPs : ON'
 	says 'verified, 128 KiB'
 	on a 'kill -INT $(</tmp/server.pid); served' >/dev/null
@@ -76,7 +80,7 @@ rows() {
 @test "stock servers" {
 	local op
 	for op in write read; do
-		pair "ib_${op}_bw -F -n 40 -t 8" "gdrctl bw $op 192.0.2.1 -n 40 -t 8"
+		pair "ib_${op}_bw -F -n 40 -t 8 $PATIENT" "gdrctl bw $op 192.0.2.1 -n 40 -t 8 $PATIENT"
 		exits '0 0'
 		rows 65536 40 2
 		says 'not verified: the peer is perftest 6.'
@@ -86,7 +90,7 @@ rows() {
 @test "stock clients" {
 	local op
 	for op in write read; do
-		pair "gdrctl bw $op" "ib_${op}_bw -F -n 40 -t 8 --report_gbits 192.0.2.1"
+		pair "gdrctl bw $op $PATIENT" "ib_${op}_bw -F -n 40 -t 8 $PATIENT --report_gbits 192.0.2.1"
 		exits '0 0'
 		rows 65536 40 2
 		says 'not verified'
@@ -94,12 +98,12 @@ rows() {
 }
 
 @test "stock peers with -b, -q and -R" {
-	pair 'ib_write_bw -F -n 20 -t 8 -b -q 2' 'gdrctl bw write 192.0.2.1 -n 20 -t 8 -b -q 2'
+	pair "ib_write_bw -F -n 20 -t 8 $PATIENT -b -q 2" "gdrctl bw write 192.0.2.1 -n 20 -t 8 $PATIENT -b -q 2"
 	exits '0 0'
-	pair 'ib_read_bw -F -n 20 -t 8 -R' 'gdrctl bw read 192.0.2.1 -n 20 -t 8 -R'
+	pair "ib_read_bw -F -n 20 -t 8 $PATIENT -R" "gdrctl bw read 192.0.2.1 -n 20 -t 8 $PATIENT -R"
 	exits '0 0'
 	rows 65536 20 2
-	pair 'gdrctl bw write -R' 'ib_write_bw -F -n 20 -t 8 -R 192.0.2.1'
+	pair "gdrctl bw write -R $PATIENT" "ib_write_bw -F -n 20 -t 8 $PATIENT -R 192.0.2.1"
 	exits '0 0'
 	rows 65536 20 2
 }
@@ -119,7 +123,7 @@ rows() {
 @test "F24: ends with different MTUs are named, and use the smaller" {
 	only_on newest
 	on a 'ip link set eth0 mtu 1500'
-	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -n 10'
+	pair 'gdrctl bw' "gdrctl bw write 192.0.2.1 -n 10 $PATIENT"
 	on a 'ip link set eth0 mtu 9000'
 	exits '0 0'
 	says 'rxe0/1 has an RDMA MTU of 4096 and the peer 1024'
@@ -151,7 +155,7 @@ rows() {
 	only_on newest
 	on a 'serve gdrctl bw'
 	on a 'eventually grep -q "#bytes" /tmp/server.out; kill -KILL $(</tmp/server.pid)' &
-	run on b 'gdrctl bw write 192.0.2.1 -D 200 -t 8'
+	run on b "gdrctl bw write 192.0.2.1 -D 200 -t 8 $PATIENT"
 	wait $!
 	exits 1
 	says xfer.peer

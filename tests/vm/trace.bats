@@ -73,16 +73,16 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json .verified.gpudirect false
 }
 
-@test "two tracers see the same; status counts meanwhile; the client is unloaded and reloaded" {
+@test "two tracers see the same, though one lags; status counts meanwhile; the client is unloaded and reloaded" {
 	run guest 'follow one gdrctl peermem trace --json; follow two gdrctl peermem trace --json
-		register 2 >/dev/null; rmmod nvidia_peermem; load nvidia-peermem
-		register hold /tmp/let-go & eventually grep -q "dma_map.*registration.:3" /tmp/one
+		kill -STOP "$(</tmp/two.pid)"; register 2 >/dev/null; rmmod nvidia_peermem; load nvidia-peermem
+		kill -CONT "$(</tmp/two.pid)"; register hold /tmp/let-go & eventually grep -q "dma_map.*registration.:3" /tmp/one
 		gdrctl peermem status --json; finish one >/dev/null'
 	exits 0
 	json '.peermem.details[0] | [.name, .counted_by, .live, .live_bytes, .total, .failures]' '["nv_mem","trace",1,65536,3,0]'
 	run guest 'tail -n 1 /tmp/one'
 	json '[.registered, (.held[] | .registration, .process)]' '[3,3,"register"]'
-	run guest 'touch /tmp/let-go; eventually grep -qx 0 /sys/module/nvidia_peermem/refcnt; sleep 1; finish two'
+	run guest 'touch /tmp/let-go; eventually grep -q "release.*registration.:3" /tmp/two; finish two'
 	gather
 	json '.[-1] | [.registered, .held]' '[3,[]]'
 	json '[.[] | select(.event == "probes") | .callbacks | length]' '[0,7]'
