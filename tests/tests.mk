@@ -11,7 +11,7 @@ KERNEL_SUITES := 6.1:upgrade 6.12:dkms $(DEBUG_SUITES) 6.12:peers arm64:trace ar
 	6.12:ofed newest:ofed
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
-TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so spoil)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -20,6 +20,10 @@ test-programs: all $(TEST_PROGRAMS)
 
 $(B)/tests/unit: $(wildcard tests/unit/*.[ch]) $(LIBRARY)
 	$(TEST_CC) $(filter-out %.h,$^) $(LDLIBS) -lcmocka
+$(B)/tests/spoil: $(wildcard tests/faults/*.[ch]) $(LIBRARY)
+	$(TEST_CC) $(filter-out %.h,$^) $(LDLIBS) -Wl,--wrap=close
+$(B)/fuzz: $(wildcard tests/fuzz/*.[ch] tests/faults/properties.[ch]) $(LIBRARY)
+	$(TEST_CC) $(filter-out %.h,$^) $(LDLIBS) -fsanitize=fuzzer -Wl,--wrap=send
 $(B)/tests/gpu: tests/gpu/gpu.c $(LIBRARY)
 	$(TEST_CC) $^ $(LDLIBS)
 $(B)/tests/pattern-speed: tests/bench/pattern.c $(LIBRARY)
@@ -75,6 +79,18 @@ test:
 	@tests/oracle/fetch-cufile
 	@tests/oracle/fetch-monitors
 	@tests/run $(SUITES)
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOOL_BLOCK_BYTES=0
+.PHONY: fuzzer fuzz
+fuzzer:
+	@tests/deps build test fuzz
+	@$(MAKE) -s $(JOBS) ctl $(B)/tests/verbs/libibverbs.so.1
+	@$(MAKE) -s $(JOBS) $(B)/fuzz/fuzz B=$(B)/fuzz CC=clang WARNINGS=-w \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+
+FUZZ_SECONDS := 300
+fuzz: fuzzer
+	@tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 test-debug:
 	@tests/deps build lab test

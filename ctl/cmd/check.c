@@ -7,13 +7,12 @@
 
 #include "analysis/ceiling.h"
 #include "analysis/expect.h"
-#include "cmd/cluster.h"
+#include "cmd/output.h"
 #include "cmd/prove.h"
 #include "collect/counters.h"
 #include "parse/expect.h"
 #include "render/health.h"
 #include "sys/errand.h"
-#include "sys/process.h"
 #include "util/units.h"
 
 #define SHORT_BYTES (256 * KIB)
@@ -25,6 +24,7 @@ struct format {
 	void (*write)(FILE *out, const struct health *health);
 	int status[HEALTH_FAIL + 1], strict_status[HEALTH_FAIL + 1]; /* ok, warn, unknown, fail */
 	int usage_status;
+	bool shows_counters;
 };
 
 static const struct format formats[] = {
@@ -32,18 +32,19 @@ static const struct format formats[] = {
 	{ "json", write_health_json, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
 	{ "nagios", write_health_nagios, { 0, 1, 3, 2 }, { 0, 2, 3, 2 }, 3 },
 	{ "npd", write_health_npd, { 0, 0, 2, 1 }, { 0, 1, 2, 1 }, EXIT_USAGE },
-	{ "prometheus", write_health_prometheus, { 0 }, { 0 }, EXIT_USAGE },
+	{ "prometheus", write_health_prometheus, { 0 }, { 0 }, EXIT_USAGE, true },
 	{ "junit", write_health_junit, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
 };
 
 static const char *format_name, *output, *expect_file;
 static int64_t timeout_s = 4, start_ns;
-static bool test, learn, force;
+static bool test, learn, force, junit;
 static const struct format *format = formats;
 
 static const struct option_spec options[] = {
 	{ "format", 0, "NAME", "nagios, npd, prometheus or junit, instead of one line",
 	  .text = &format_name },
+	{ "junit", .help = "the same as --format junit", .flag = &junit },
 	{ "output", 'o', "FILE", "replace this file, whole or not at all, instead of printing",
 	  .text = &output },
 	{ "timeout", 0, "SECONDS", "answer within this time, if need be with unknown (4)",
@@ -80,23 +81,16 @@ static int usage_status(int argc, char **argv)
 
 static const char *render(struct health *health, const expectations *learnt)
 {
-	char *data = NULL;
-	const char *text;
-	size_t len;
-	FILE *out = open_memstream(&data, &len);
+	struct draft draft;
+	FILE *out = draft_open(&draft);
 
-	if (!out)
-		die(EXIT_UNDECIDED, "out of memory");
 	health->seconds = (double)(clock_ns() - start_ns) / NS_PER_S;
 	health->time_s = time(NULL);
 	if (learnt)
 		write_expectations(out, learnt);
 	else
 		format->write(out, health);
-	fclose(out);
-	text = fmt("%s", data);
-	free(data);
-	return text;
+	return draft_close(&draft);
 }
 
 static const char *read_expectations(expectations *list)
@@ -197,7 +191,7 @@ static void examine(struct errand_board *board, void *data)
 	if (!learn && test)
 		answer(board, health, &evidence,
 		       "the transfers did not finish in time; they may need a longer --timeout");
-	if (format->write == write_health_prometheus && !common.from) {
+	if (format->shows_counters && !common.from) {
 		struct fs fs = open_sysroot();
 
 		health.counters = collect_counters(&fs, evidence.node, &evidence.routes);
@@ -219,15 +213,18 @@ static void examine(struct errand_board *board, void *data)
 
 static void read_options(void)
 {
-	if (text_is(output, "-"))
-		output = NULL;
-	if (format_name || common.json)
-		format = find_format(format_name ? format_name : "json");
+	const char *shorthand = junit ? "junit" : common.json ? "json" : NULL;
+	strings names = { 0 };
+
+	if (format_name || shorthand)
+		format = find_format(format_name ? format_name : shorthand);
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		list_add(&names, formats[i].name);
 	if (!format)
-		die(EXIT_USAGE, "--format takes nagios, npd, prometheus or junit, not '%s'",
+		die(EXIT_USAGE, "--format takes one of %s, not '%s'", strings_join(&names, ", "),
 		    format_name);
-	if (common.json && format->write != write_health_json)
-		die(EXIT_USAGE, "give either --json or --format");
+	if ((junit && common.json) || (shorthand && !text_is(format->name, shorthand)))
+		die(EXIT_USAGE, "give one of --json, --junit and --format");
 	if (learn && (expect_file || format != formats))
 		die(EXIT_USAGE, "--learn writes a file of its own, and takes neither --expect nor "
 				"a format");
@@ -239,16 +236,6 @@ static void read_options(void)
 
 		fs_close(&fs);
 	}
-}
-
-static void deliver(const char *text)
-{
-	int ret = output ? file_replace(output, text, strlen(text)) : 0;
-
-	if (!output)
-		fputs(text, stdout);
-	if (ret)
-		die(EXIT_USAGE, "cannot write %s: %s", output, strerror(-ret));
 }
 
 /* The child's words, as one line. */
@@ -286,7 +273,8 @@ static int run(const strings *operands)
 		end.answer = render(&silent, NULL);
 		end.code = HEALTH_UNKNOWN;
 	}
-	deliver(end.answer);
+	if (!output_write(output, end.answer))
+		return format->usage_status;
 	return (common.strict ? format->strict_status : format->status)[end.code];
 }
 

@@ -205,6 +205,9 @@ static struct evidence collect_evidence(void)
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	fs_close(&job);
+	if (node_excess(node))
+		die(EXIT_USAGE, "%s has %s, which is past the limits in gdrctl(1)",
+		    common.sysroot ? common.sysroot : "this node", node_excess(node));
 	list_each(addr, &options.accelerators)
 		if (!pci_find(&node->pci, *addr))
 			die(EXIT_USAGE, "there is no PCI function %s; lspci -D lists them",
@@ -217,46 +220,6 @@ static struct evidence collect_evidence(void)
 struct evidence gather_evidence(void)
 {
 	return common.from ? replay_evidence() : collect_evidence();
-}
-
-rdma_ports find_ports(const struct node *node, const char *name)
-{
-	rdma_ports found = { 0 };
-	strings names = { 0 };
-	struct pci_addr addr;
-	const struct pci_dev *pci = pci_addr_parse(name, &addr) ? pci_find(&node->pci, addr) : NULL;
-
-	list_each(port, &node->ports)
-		if (text_is(name, port->dev->name) || text_is(name, port->name) ||
-		    (pci && pci == port->dev->pci))
-			list_add(&found, port);
-	if (found.len)
-		return found;
-	if (node_rdma(node, name))
-		die(EXIT_UNDECIDED, "cannot read the ports of %s: %s", name,
-		    fact_why(node_rdma(node, name)->port_list));
-	list_each(dev, &node->rdma)
-		list_add(&names, dev->name);
-	die(EXIT_USAGE, "there is no RDMA device '%s'; this node has %s", name,
-	    names.len ? strings_brief(&names, 16) : "none");
-}
-
-const struct route *find_route(const struct evidence *evidence, const char *name)
-{
-	strings names = { 0 };
-	struct pci_addr addr;
-	bool by_address = pci_addr_parse(name, &addr);
-
-	list_each(route, &evidence->routes) {
-		const struct pci_dev *pci = route->gpu->pci;
-
-		if (!strcasecmp(name, pci->label) || text_is(fmt("GPU%s", name), pci->label) ||
-		    (by_address && !pci_addr_compare(addr, pci->addr)))
-			return route;
-		list_add(&names, pci->label);
-	}
-	die(EXIT_USAGE, "there is no GPU '%s'; this node has %s", name,
-	    names.len ? strings_brief(&names, 16) : "none");
 }
 
 void require_module(const struct evidence *evidence)

@@ -3,6 +3,7 @@
 #ifndef CMD_COMMON_H
 #define CMD_COMMON_H
 
+#include "cmd/devices.h"
 #include "cmd/options.h"
 #include "rules/rules.h"
 #include "sys/fs.h"
@@ -27,11 +28,6 @@ extern struct common common;
 extern const struct option_spec report_options[], job_options[], passive_options[],
 	verbose_option[], strict_option[];
 
-extern const struct command status_command, topo_command, test_command, bw_command, lat_command,
-	ping_command, rxe_command, nccl_command, explain_command, peermem_status_command,
-	peermem_why_command, peermem_trace_command, peermem_test_command, dmabuf_command,
-	events_command, snapshot_command, diff_command, preflight_command;
-
 /* The live system, or the --sysroot. */
 struct fs open_sysroot(void);
 /* From --ignore and the site file. Exits on an id that does not exist. */
@@ -41,10 +37,6 @@ const struct explanation *find_rule(const char *id, const char *origin);
 
 /* Collects the node that the options name, and finds each GPU's route. */
 struct evidence gather_evidence(void);
-/* By name, name/port or PCI address. Exits if there is none. */
-rdma_ports find_ports(const struct node *node, const char *name);
-/* By label, index or PCI address. Exits if there is none. */
-const struct route *find_route(const struct evidence *evidence, const char *name);
 /* Exits, with the reason why gdr.ko does not answer and the fix, unless it does. */
 void require_module(const struct evidence *evidence);
 int exit_status(const struct diagnosis *diagnosis);

@@ -2,6 +2,9 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include <ctype.h>
+#include <strings.h>
+
 #include "analysis/distance.h"
 #include "analysis/ends.h"
 #include "analysis/outliers.h"
@@ -14,9 +17,9 @@
 #include "fleet/fleet.h"
 #include "fleet/launch.h"
 
+#include "cmd/output.h"
 #include "render/json.h"
 #include "render/survey.h"
-#include "sys/process.h"
 #include "util/hostlist.h"
 #include "util/units.h"
 
@@ -73,7 +76,7 @@ static void find_hosts(struct fleet *fleet)
 		    hostlist_fold(&fleet->hosts));
 	fleet->self = self;
 	for (const char *at = strings_join(&fleet->hosts, ","); *at; at++)
-		hash = hash * 1099511628211ULL + (unsigned char)*at;
+		hash = hash * 1099511628211ULL + tolower((unsigned char)*at);
 	fleet->test = (int64_t)(hash & INT64_MAX);
 }
 
@@ -81,9 +84,11 @@ static bool is_wanted(const struct rdma_port *port, bool any_hardware)
 {
 	if (port_unusable(evidence.node, port))
 		return false;
+	list_each(name, &devices)
+		if (port_is_named(port, name))
+			return true;
 	if (devices.len)
-		return strings_have(&devices, port->name) ||
-		       strings_have(&devices, port->dev->name);
+		return false;
 	return port_in_view(evidence.node, port) &&
 	       (!any_hardware || port_on_fabric(evidence.node, &evidence.routes, port));
 }
@@ -112,7 +117,7 @@ static void add_down_ports(struct fleet_message *join, const rdma_ports *offered
 		bool found = false;
 
 		list_each(port, offered)
-			found |= text_is(name, port->name) || text_is(name, port->dev->name);
+			found |= port_is_named(port, name);
 		if (!found)
 			list_add(&names, strchr(name, '/') ? name : fmt("%s/1", name));
 	}
@@ -197,21 +202,12 @@ static void show_progress(const struct survey *rail)
 	fprintf(stderr, "%s, round %d\r", text_safe(rail->name), rail->rounds);
 }
 
-static int save_heat_map(const struct fleet_run *run, const outliers *list)
+static bool save_heat_map(const struct fleet_run *run, const outliers *list)
 {
-	char *data = NULL;
-	size_t len = 0;
-	FILE *out = open_memstream(&data, &len);
-	int ret = -ENOMEM;
+	struct draft draft;
 
-	if (out) {
-		write_heat_map(out, run, list);
-		ret = fclose(out) ? -ENOMEM : file_replace(html_file, data, len);
-	}
-	free(data);
-	if (ret)
-		complain("cannot write %s: %s", html_file, strerror(-ret));
-	return ret;
+	write_heat_map(draft_open(&draft), run, list);
+	return output_write(html_file, draft_close(&draft));
 }
 
 static int conclude(const struct fleet_run *run)
@@ -237,13 +233,13 @@ static int conclude(const struct fleet_run *run)
 			status = EXIT_FAILED;
 		else if (outlier->severity == SEV_UNKNOWN && !status)
 			status = EXIT_UNDECIDED;
-	return html_file && save_heat_map(run, &list) && !status ? EXIT_USAGE : status;
+	return html_file && !save_heat_map(run, &list) && !status ? EXIT_USAGE : status;
 }
 
 static enum memory memory_kind(void)
 {
 	for (enum memory kind = MEMORY_HOST; kind <= MEMORY_DMABUF; kind++)
-		if (text_is(memory_option, memory_name(kind)))
+		if (!strcasecmp(memory_option, memory_name(kind)))
 			return kind;
 	die(EXIT_USAGE, "--memory takes host, peermem or dmabuf, not '%s'", memory_option);
 }
@@ -264,6 +260,8 @@ static int run(const strings *operands)
 				 .duration_ms = duration_s * 1000,
 				 .transfer = transfer,
 				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
+	if (html_file && (!*html_file || text_is(html_file, "-")))
+		die(EXIT_USAGE, "-o takes the name of a file for the heat map");
 	memory.memory = memory_kind();
 	find_hosts(fleet);
 	if (launch_is_spare())

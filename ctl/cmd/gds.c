@@ -26,7 +26,7 @@ const struct option_spec p2pmem_option[] = {
 
 const struct option_spec gds_transfer_options[] = {
 	{ "device", 'd', "GPU",
-	  "nvidia-smi's index or a PCI address (the idle GPU nearest to the drive)",
+	  "by label, nvidia-smi's index or PCI address (the idle GPU nearest to the drive)",
 	  .text = &gds_options.gpu },
 	{ "overwrite", .help = "write to a file that exists, and destroy what it holds",
 	  .flag = &gds_options.overwrite },
@@ -152,16 +152,13 @@ static routes visible_gpus(const struct evidence *evidence)
 	return list;
 }
 
-static const struct gpu *named_gpu(const struct node *node, const routes *visible,
+static const struct gpu *named_gpu(const struct evidence *evidence, const routes *visible,
 				   struct gds_job *job)
 {
-	struct pci_addr addr;
 	int64_t index;
 
-	if (pci_addr_parse(gds_options.gpu, &addr))
-		return gpu_at(node, addr);
 	if (!number_parse(gds_options.gpu, 10, &index) || index < 0 || index > INT16_MAX)
-		die(EXIT_USAGE, "-d takes a GPU's index or PCI address, not '%s'", gds_options.gpu);
+		return find_route(evidence, gds_options.gpu)->gpu;
 	if (visible->len && (size_t)index >= visible->len)
 		die(EXIT_USAGE, "there is no GPU %" PRId64 "; this process sees %s", index,
 		    text_count(visible->len, "GPU"));
@@ -191,7 +188,7 @@ const char *gds_choose_gpu(struct evidence *evidence, struct gds_job *job)
 	routes visible = visible_gpus(evidence);
 
 	if (!question.p2pmem)
-		question.gpu = gds_options.gpu ? named_gpu(evidence->node, &visible, job) :
+		question.gpu = gds_options.gpu ? named_gpu(evidence, &visible, job) :
 						 nearest_idle(evidence, &visible);
 	evidence->gds = gds_predict(evidence->node, &evidence->routes, &question);
 	job->node = evidence->node;

@@ -6,8 +6,6 @@
 #include "cmd/common.h"
 #include "gds/job.h"
 
-extern const struct command gds_check_command, gds_verify_command, gds_bench_command;
-
 struct gds_options {
 	const char *p2pmem, *gpu;
 	bool overwrite, force;

@@ -1,39 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
-#include "cmd/cluster.h"
-#include "cmd/common.h"
-#include "cmd/gds.h"
-#include "cmd/report.h"
+#include "cmd/options.h"
 
-static const struct command *const commands[] = {
-	&status_command,
-	&topo_command,
-	&test_command,
-	&bw_command,
-	&lat_command,
-	&ping_command,
-	&rxe_command,
-	&nccl_command,
-	&explain_command,
-	&report_command,
-	&gds_check_command,
-	&gds_verify_command,
-	&gds_bench_command,
-	&check_command,
-	&fleet_compare_command,
-	&fleet_test_command,
-	&peermem_status_command,
-	&peermem_why_command,
-	&peermem_trace_command,
-	&peermem_test_command,
-	&dmabuf_command,
-	&events_command,
-	&snapshot_command,
-	&diff_command,
-	&preflight_command,
-};
+/* Each is defined as NAME_command in a file of its own. --help has them in this order. */
+// clang-format off
+#define COMMANDS(X) \
+	X(status) X(topo) X(test) X(bw) X(lat) X(ping) X(rxe) X(nccl) X(explain) X(report) \
+	X(peermem_status) X(peermem_why) X(peermem_trace) X(peermem_test) X(dmabuf) X(events) \
+	X(snapshot) X(diff) X(preflight) X(gds_check) X(gds_verify) X(gds_bench) \
+	X(check) X(fleet_compare) X(fleet_test) X(bundle)
+// clang-format on
+
+#define DECLARE(name) extern const struct command name##_command;
+#define ADDRESS(name) &name##_command,
+COMMANDS(DECLARE)
+static const struct command *const commands[] = { COMMANDS(ADDRESS) };
 
 /* Those whose first word is @group. */
 static _Noreturn void show_group(const char *group)
@@ -141,8 +125,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc, argv);
+	int status;
 
+	/* A limit on file size is then an error like a full disk, and is cleaned up after. */
+	signal(SIGXFSZ, SIG_IGN);
+	status = dispatch(argc, argv);
 	if (fflush(stdout) || ferror(stdout))
 		die(EXIT_USAGE, "cannot write the output: %s", strerror(errno));
 	return status;

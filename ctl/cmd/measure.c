@@ -5,6 +5,7 @@
 
 #include "analysis/ceiling.h"
 #include "analysis/ends.h"
+#include "cmd/output.h"
 #include "cmd/perftest_options.h"
 #include "collect/activity.h"
 #include "render/json.h"
@@ -47,15 +48,10 @@ static struct session_hooks hooks_for(struct rail_wishes *wishes)
 	};
 }
 
-static int save_perftest_json(const struct run *run)
+static bool save_perftest_json(const struct run *run)
 {
-	const char *path = settings->json_file ? settings->json_file : "perftest_out.json";
-	const char *text = perftest_json(run, settings->gbits);
-	int ret = file_replace(path, text, strlen(text));
-
-	if (ret)
-		complain("cannot write %s: %s", path, strerror(-ret));
-	return ret;
+	return output_write(settings->json_file ? settings->json_file : "perftest_out.json",
+			    perftest_json(run, settings->gbits));
 }
 
 static int conclude(struct evidence *evidence, const struct run *run)
@@ -80,7 +76,7 @@ static int conclude(struct evidence *evidence, const struct run *run)
 	}
 	fflush(stdout);
 	if ((settings->write_json || settings->json_file) && !run->failed && run->samples.len &&
-	    save_perftest_json(run))
+	    !save_perftest_json(run))
 		return EXIT_USAGE;
 	return run->failed ? EXIT_FAILED : exit_status(diagnosis);
 }
@@ -178,6 +174,7 @@ static int measure(bool latency, const strings *operands)
 
 	run->spec = spec_from_options(latency, parse_op(latency ? "lat" : "bw", operands));
 	check_combinations(latency, host);
+	output_check(settings->json_file);
 	/* A mistyped device is reported now, not when the other end is already waiting. */
 	common.host_memory_only = !settings->cuda && !settings->cuda_bus_id;
 	evidence = gather_evidence();

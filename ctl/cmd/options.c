@@ -90,7 +90,28 @@ static const struct option_spec *find_spec(const option_specs *specs, int key)
 	return NULL;
 }
 
-static _Noreturn void refuse(const struct command *command, int key, char **argv)
+/* "did you mean --sysroot?", or else where to look. */
+static const char *advise(const struct command *command, const option_specs *specs,
+			  const char *word)
+{
+	const char *name = text_copy(word + 2,
+				     text_starts(word, "--") ? strcspn(word + 2, "=") : 0);
+	const struct option_spec *nearest = NULL;
+	size_t least = MIN(strlen(name) / 2, 2) + 1;
+
+	list_each(spec, specs) {
+		if (*name && text_distance(name, spec->name) < least) {
+			least = text_distance(name, spec->name);
+			nearest = spec;
+		}
+	}
+	if (nearest)
+		return fmt("did you mean --%s?", nearest->name);
+	return fmt("see gdrctl %s --help", command->name);
+}
+
+static _Noreturn void refuse(const struct command *command, const option_specs *specs, int key,
+			     char **argv)
 {
 	const char *word = argv[optind - 1];
 
@@ -101,8 +122,8 @@ static _Noreturn void refuse(const struct command *command, int key, char **argv
 		    word, command->name);
 	if (key == ':')
 		die(EXIT_USAGE, "%s needs a value; see gdrctl %s --help", word, command->name);
-	die(EXIT_USAGE, "%s does not take %s; see gdrctl %s --help", command->name, word,
-	    command->name);
+	die(EXIT_USAGE, "%s does not take %s; %s", command->name, word,
+	    advise(command, specs, word));
 }
 
 strings options_parse(const struct command *command, int argc, char **argv)
@@ -136,7 +157,7 @@ strings options_parse(const struct command *command, int argc, char **argv)
 		if (key == 1)
 			list_add(&operands, optarg);
 		else if (!spec)
-			refuse(command, key, argv);
+			refuse(command, &specs, key, argv);
 		else if (spec == &help)
 			show_help(command, &specs);
 		else

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cmd/follow.h"
 #include "cmd/tracing.h"
+#include "sys/process.h"
 #include "util/units.h"
 
 static int64_t only_pid;
@@ -33,20 +33,11 @@ struct session {
 /* With --json the command's output goes to standard error, so that ours stays JSON. */
 static pid_t start_command(const strings *operands)
 {
-	char **argv = pool_alloc((operands->len + 1) * sizeof(*argv));
-	posix_spawn_file_actions_t actions;
-	pid_t child;
-	int err;
+	pid_t child = child_start(operands, common.json ? STDERR_FILENO : STDOUT_FILENO,
+				  STDERR_FILENO);
 
-	memcpy(argv, operands->at, operands->len * sizeof(*argv));
-	signal(SIGCHLD, SIG_DFL);
-	posix_spawn_file_actions_init(&actions);
-	if (common.json)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-	err = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (err)
-		die(EXIT_USAGE, "cannot run %s: %s", argv[0], strerror(err));
+	if (child < 0)
+		die(EXIT_USAGE, "cannot run %s: %s", operands->at[0], strerror(-child));
 	return child;
 }
 

@@ -6,10 +6,12 @@
 
 #include "analysis/routes.h"
 #include "cmd/options.h"
+#include "cmd/output.h"
 #include "util/units.h"
 
-/* It may be a pipe, as from ssh, so its size is not known beforehand. */
-const char *snapshot_read(const char *path, struct snapshot **snapshot)
+/* Gives NULL, or what is wrong. It may be a pipe, as from ssh, so its size is not known beforehand.
+ */
+static const char *snapshot_read(const char *path, struct snapshot **snapshot)
 {
 	FILE *file = text_is(path, "-") ? stdin : fopen(path, "re");
 	const char *problem;
@@ -39,6 +41,17 @@ struct snapshot *snapshot_open(const char *path)
 	if (problem)
 		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
 	return snapshot;
+}
+
+bool snapshot_write(const char *path, json_t *json)
+{
+	struct draft draft;
+
+	json_dumpf(json, draft_open(&draft),
+		   JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+	fputc('\n', draft.file);
+	json_decref(json);
+	return output_write(path, draft_close(&draft));
 }
 
 struct evidence snapshot_evidence(const struct snapshot *snapshot)

@@ -6,10 +6,10 @@
 #include "model/snapshot.h"
 #include "rules/rules.h"
 
-/* "-" is standard input. Gives NULL, or what is wrong, to follow the file's name. */
-const char *snapshot_read(const char *path, struct snapshot **snapshot);
-/* Exits if it cannot. */
+/* "-" is standard input. Exits if it cannot. */
 struct snapshot *snapshot_open(const char *path);
+/* Frees @json. Says why, if it returns false. */
+bool snapshot_write(const char *path, json_t *json);
 /* Without its transfers, as a passive command would have seen the node. */
 struct evidence snapshot_evidence(const struct snapshot *snapshot);
 results snapshot_results(const struct snapshot *snapshot, const routes *gpus);

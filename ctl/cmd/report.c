@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/report.h"
 
-#include <errno.h>
-
+#include "render/report.h"
 #include "analysis/distance.h"
 #include "cmd/gdrcopy.h"
+#include "cmd/output.h"
 #include "cmd/replay.h"
 #include "collect/identity.h"
 #include "collect/pci_names.h"
 #include "render/json.h"
-#include "render/report.h"
-#include "sys/process.h"
 #include "util/units.h"
 
 #define DEFAULT_FILE "report_gpu_direct_rdma.md"
@@ -76,22 +73,11 @@ static bool wants_html(const char *path)
 
 static void save(const struct document *doc, const char *path)
 {
-	char *data = NULL;
-	size_t len = 0;
-	FILE *memory = open_memstream(&data, &len);
-	int ret = -ENOMEM;
+	struct draft draft;
 
-	if (memory) {
-		bool whole;
-
-		(wants_html(path) ? write_html : write_markdown)(memory, doc);
-		whole = !ferror(memory);
-		if (!fclose(memory) && whole)
-			ret = file_replace(path, data, len);
-	}
-	free(data);
-	if (ret)
-		die(EXIT_USAGE, "cannot write %s: %s", path, strerror(-ret));
+	(wants_html(path) ? write_html : write_markdown)(draft_open(&draft), doc);
+	if (!output_write(path, draft_close(&draft)))
+		exit(EXIT_USAGE);
 }
 
 static void deliver(const struct node_report *report)
@@ -118,8 +104,7 @@ static int run(const strings *operands)
 	struct evidence evidence;
 
 	check_test_options(with_tests, settings.force);
-	if (output && !*output)
-		die(EXIT_USAGE, "-o takes a file name, or - for standard output");
+	output_check(output);
 	evidence = gather_evidence();
 	report.node = evidence.node;
 	report.routes = evidence.routes;

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <stdio.h>
-
+#include "cmd/output.h"
 #include "cmd/prove.h"
 #include "cmd/replay.h"
 #include "collect/identity.h"
 #include "collect/pci_names.h"
 #include "model/disguise.h"
-#include "sys/process.h"
 #include "util/units.h"
 
 static const char *output;
@@ -61,22 +58,6 @@ static struct snapshot *take(struct evidence *evidence, const struct fs *fs)
 	return snapshot;
 }
 
-static void save(json_t *json, const char *path)
-{
-	char *text = json_dumps(json, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-	const char *whole = text ? fmt("%s\n", text) : NULL;
-	int ret = whole ? 0 : -ENOMEM;
-
-	free(text);
-	json_decref(json);
-	if (whole && text_is(path, "-"))
-		fputs(whole, stdout);
-	else if (whole)
-		ret = file_replace(path, whole, strlen(whole));
-	if (ret)
-		die(EXIT_USAGE, "cannot write %s: %s", path, strerror(-ret));
-}
-
 static int run(const strings *operands)
 {
 	struct redactor *redactor = NULL;
@@ -87,8 +68,7 @@ static int run(const strings *operands)
 	if (output && operands->len)
 		die(EXIT_USAGE, "name the file once: with -o, or after the command");
 	output = operands->len ? operands->at[0] : output;
-	if (output && !*output)
-		die(EXIT_USAGE, "-o takes a file name, or - for standard output");
+	output_check(output);
 	check_test_options(with_tests, force);
 	common.module_files = common.with_storage = common.all_kernels = true;
 	evidence = gather_evidence();
@@ -99,8 +79,8 @@ static int run(const strings *operands)
 		redactor = collect_identity(evidence.snapshot ? NULL : &fs, evidence.node);
 	snapshot->redacted |= redacted;
 	fs_close(&fs);
-	save(snapshot_to_json(snapshot, redactor), output ? output : "-");
-	return EXIT_FINE;
+	return snapshot_write(output, snapshot_to_json(snapshot, redactor)) ? EXIT_FINE :
+									      EXIT_USAGE;
 }
 
 const struct command snapshot_command = {

@@ -116,8 +116,11 @@ static void take_mount(char *line, void *data)
 	const struct block_scan *scan = data;
 	struct storage *storage = &scan->node->storage;
 	const char *device, *link;
-	struct mount *mount = parse_mount(line, &device);
+	struct mount *mount;
 
+	if (limit_passed(LIMIT_MOUNTS, storage->mounts.len))
+		return;
+	mount = parse_mount(line, &device);
 	if (!mount) {
 		if (*text_trim(line))
 			storage->mount_list = fact_error(-EBADMSG);

@@ -36,6 +36,8 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	collect_rdma(&job_sys, node, options);
 	collect_netdevs(fs, &job_sys, node);
 	collect_roles(fs, node, options);
+	if (node_excess(node))
+		return node;
 	collect_pci_paths(fs, node);
 	collect_gpus(&job_sys, node);
 	collect_libraries(&job, node);

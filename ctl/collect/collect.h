@@ -25,6 +25,7 @@ struct collect_options {
  * before any memory is registered.
  */
 strings collect_wedged(void);
+/* It stops early at a limit, so ask node_excess() before judging the node. */
 struct node *collect_node(const struct fs *fs, const struct collect_options *options);
 
 /* Its path in modules.dep; absent if the running kernel has no such module. */

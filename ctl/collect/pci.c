@@ -85,6 +85,8 @@ void collect_pci(const struct fs *fs, struct node *node)
 	if (absent(node->pci_list) && (!fs_exists(fs, "/sys/bus") || node_module(node, "nvidia") ||
 				       node_module(node, "amdgpu")))
 		node->pci_list = (struct fact){ 0 };
+	if (node_excess(node))
+		return;
 	list_each(name, &names) {
 		int ret = add_chain(&scan, name);
 

@@ -150,7 +150,8 @@ static void read_device(const struct fs *fs, struct node *node, const char *name
 	dev->port_list = wedged ? fact_error(-ETIMEDOUT) :
 				  read_dir(fs, fmt("%s/ports", dir), &numbers);
 	list_each(text, &numbers)
-		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX)
+		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX &&
+		    !limit_passed(LIMIT_PORTS, node->ports.len))
 			read_port(fs, node, dev, (int)number);
 	list_add(&node->rdma, dev);
 }
@@ -191,6 +192,8 @@ void collect_rdma(const struct fs *fs, struct node *node, const struct collect_o
 	node->rdma_list = read_dir(fs, "/sys/class/infiniband", &names);
 	if (absent(node->rdma_list) && !fs_exists(fs, "/sys/class") && !fs_exists(fs, "/sys/bus"))
 		node->rdma_list = (struct fact){ 0 };
+	if (node_excess(node))
+		return;
 	list_each(name, &names)
 		read_device(fs, node, name, strings_have(&options->wedged, name));
 	read_uverbs(fs, node);

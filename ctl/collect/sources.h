@@ -4,6 +4,7 @@
 #define COLLECT_SOURCES_H
 
 #include "collect/collect.h"
+#include "model/limits.h"
 #include "parse/sysfs.h"
 
 /* The file's text without surrounding blanks. */

@@ -137,28 +137,28 @@ static void note(node_groups *groups, const char *host, const char *reason)
 	list_add(&group->hosts, host);
 }
 
-static bool on_roll(const struct roll *roll, const char *host)
+static int compare_hosts(const void *a, const void *b)
 {
-	const struct roll_entry sought = { host }, *pointer = &sought;
-	size_t low = 0, high = roll->entries.len;
+	return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
+/* Every name by which a host list may call those that answered: n1.example is also n1. */
+static strings known_names(const struct roll *roll)
+{
+	strings names = { 0 };
 
-		if (compare_names(roll->entries.at[middle], pointer) < 0)
-			low = middle + 1;
-		else
-			high = middle;
+	list_each(entry, &roll->entries) {
+		list_add(&names, entry->name);
+		list_add(&names, text_copy(entry->name, strcspn(entry->name, ".")));
 	}
-	/* "n1.example" sorts just after "n1". */
-	return low < roll->entries.len &&
-	       (text_is(roll->entries.at[low]->name, host) ||
-		text_starts(roll->entries.at[low]->name, fmt("%s.", host)));
+	list_sort(&names, compare_hosts);
+	return names;
 }
 
 void roll_conclude(struct roll *roll, const strings *expected, struct fleet_comparison *comparison)
 {
 	const char *previous = NULL;
+	strings names;
 
 	rename_twins(roll, false);
 	rename_twins(roll, true);
@@ -173,8 +173,10 @@ void roll_conclude(struct roll *roll, const strings *expected, struct fleet_comp
 			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
 			     entry->trouble ? entry->trouble : "sent nothing");
 	}
+	names = known_names(roll);
 	list_each(host, expected)
-		if (!on_roll(roll, host))
+		if (!names.len ||
+		    !bsearch(&host, names.at, names.len, sizeof(void *), compare_hosts))
 			note(&comparison->silent, host, "is not in the input");
 	census_conclude(&roll->census, comparison);
 }

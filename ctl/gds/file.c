@@ -43,7 +43,6 @@ static void guard_names(void)
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
 		if (!sigaction(fatal[i], NULL, &old) && old.sa_handler != SIG_IGN)
 			sigaction(fatal[i], &action, NULL);
-	signal(SIGXFSZ, SIG_IGN);
 	atexit(gds_files_unlink);
 }
 

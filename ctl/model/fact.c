@@ -44,6 +44,8 @@ const char *fact_why(struct fact fact)
 	case FACT_FAILED:
 		break;
 	}
+	if (fact.err == EFBIG || fact.err == E2BIG)
+		return "it is larger than the limits in gdrctl(1)";
 	if (fact.err == EBADMSG)
 		return "its contents make no sense";
 	return fact.err == EMEDIUMTYPE ? "it is not a regular file" : errno_text(fact.err);

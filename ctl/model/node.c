@@ -1,7 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/node.h"
 
+#include "model/limits.h"
+
 #include <linux/capability.h>
+
+const char *node_excess(const struct node *node)
+{
+	size_t counts[NR_LIMITS] = {
+		[LIMIT_FUNCTIONS] = MAX(node->pci.len, (size_t)node->pci_list.num),
+		[LIMIT_PORTS] = MAX(MAX(node->rdma.len, node->ports.len),
+				    (size_t)node->rdma_list.num),
+		[LIMIT_MOUNTS] = node->storage.mounts.len,
+		[LIMIT_SETTINGS] = node->nccl.settings.len,
+	};
+	const char *excess = NULL;
+
+	list_each(dev, &node->pci)
+		counts[LIMIT_ENDS] += dev->role != ROLE_OTHER;
+	list_each(port, &node->ports)
+		counts[LIMIT_GIDS] = MAX(counts[LIMIT_GIDS], port->gids.len);
+	for (enum limit limit = 0; !excess && limit < NR_LIMITS; limit++)
+		excess = limit_passed(limit, counts[limit]);
+	return excess;
+}
 
 static int compare_name(const void *name, const void *item)
 {

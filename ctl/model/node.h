@@ -144,6 +144,8 @@ struct node {
 	LIST(struct rdma_port) ports; /* of all devices */
 };
 
+/* The limit that it is past, or NULL. */
+const char *node_excess(const struct node *node);
 /* NULL if there is no such device. */
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
 /* NULL if it is not loaded. */

@@ -5,6 +5,8 @@
 #include "model/snapshot_format.h"
 #include "util/units.h"
 
+#define VALUES_MAX 2000000
+
 /* A pointer to a function or a port, which is set once all of them are loaded. */
 struct reference {
 	const struct field *field;
@@ -342,12 +344,25 @@ const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot)
 	if (!load_shape(&loader, &snapshot_shape, json, *snapshot))
 		return fmt("is damaged: %s %s", loader.where, loader.problem);
 	derive(&(*snapshot)->node);
+	if (node_excess(&(*snapshot)->node))
+		return fmt("has %s, which is past the limits in gdrctl(1)",
+			   node_excess(&(*snapshot)->node));
 	list_each(reference, &loader.references)
 		if (!problem)
 			problem = resolve(&(*snapshot)->node, reference);
 	if (!problem)
 		problem = check(*snapshot);
 	return problem ? fmt("is damaged: %s", problem) : NULL;
+}
+
+/* jansson takes up to 250 bytes for a value that is written in three. */
+static bool has_too_many_values(const char *data, size_t len)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; len > VALUES_MAX && i < len; i++)
+		count += data[i] == ',' || data[i] == '[' || data[i] == '{';
+	return count > VALUES_MAX;
 }
 
 const char *snapshot_parse(const char *data, size_t len, struct snapshot **snapshot)
@@ -363,6 +378,8 @@ const char *snapshot_parse(const char *data, size_t len, struct snapshot **snaps
 		return "is UTF-16; save it as UTF-8";
 	if (len >= 2 && !memcmp(data, "\x1f\x8b", 2))
 		return "is compressed; gunzip it";
+	if (has_too_many_values(data, len))
+		return "has more than two million values, which is past the limits in gdrctl(1)";
 	json = json_loadb(data + mark, len - mark, 0, &error);
 	if (!json && (json_error_code(&error) == json_error_premature_end_of_input ||
 		      (error.position > 1 && (size_t)error.position == len - mark)))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* It is not a shell: a line is cut at its first "=", and nothing is trimmed or unquoted. */
+#include "model/limits.h"
 #include "parse/nccl.h"
 
 #define FIELD_MAX 1023
@@ -9,7 +10,8 @@ void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t ver
 {
 	int number = 0;
 
-	for (const char *line = data, *next; line < data + len; line = next) {
+	for (const char *line = data, *next;
+	     line < data + len && !limit_passed(LIMIT_SETTINGS, settings->len); line = next) {
 		const char *end = memchr(line, '\n', data + len - line), *equals;
 		struct nccl_setting *setting;
 

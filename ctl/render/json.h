@@ -8,6 +8,7 @@
 #include "model/counters.h"
 #include "model/finding.h"
 #include "model/run.h"
+#include "util/redact.h"
 
 /* NULL gives null. Bytes that are not UTF-8 are escaped as on a terminal. */
 json_t *json_text(const char *text);
@@ -28,6 +29,8 @@ void json_add_topology(json_t *report, const struct node *node, const struct top
 void json_add_results(json_t *report, const results *list);
 void json_add_pings(json_t *report, const struct run *run, const struct sample *pings);
 void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks);
+/* In place. */
+void redact_json(struct redactor *redactor, json_t *value);
 /* Prints and frees it. */
 void json_print(json_t *report);
 void json_write(FILE *out, json_t *report);

@@ -22,7 +22,7 @@ static bool is_identifier(const char *key)
 	return text_is(key, "lid") || text_ends(key, "_lid") || text_has(key, "serial");
 }
 
-static void redact_json(struct redactor *redactor, json_t *value)
+void redact_json(struct redactor *redactor, json_t *value)
 {
 	const char *key;
 	json_t *member;

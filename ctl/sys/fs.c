@@ -13,6 +13,10 @@
 /* /proc/kallsyms is about 10 MiB on a distribution's kernel. */
 #define STREAM_MAX ((size_t)256 << 20)
 
+/* libnccl is about 400 MiB. */
+#define BINARY_MAX ((size_t)2 << 30)
+/* A page, of the largest size that there is. */
+#define ATTRIBUTE_MAX ((size_t)64 << 10)
 #define KERNEL_MESSAGES_MAX 1000000
 
 static int open_path(const struct fs *fs, const char *path, int flags)
@@ -34,15 +38,20 @@ static int open_path(const struct fs *fs, const char *path, int flags)
 }
 
 /* A FIFO or a device in a file's place must not block us. */
-int fs_open(const struct fs *fs, const char *path)
+static int open_within(const struct fs *fs, const char *path, size_t most_bytes)
 {
 	int fd = open_path(fs, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-	struct stat st;
+	struct stat st = { 0 };
 
-	if (fd < 0 || (!fstat(fd, &st) && S_ISREG(st.st_mode)))
+	if (fd < 0 || (!fstat(fd, &st) && S_ISREG(st.st_mode) && (size_t)st.st_size <= most_bytes))
 		return fd;
 	close(fd);
-	return -EMEDIUMTYPE;
+	return S_ISREG(st.st_mode) ? -EFBIG : -EMEDIUMTYPE;
+}
+
+int fs_open(const struct fs *fs, const char *path)
+{
+	return open_within(fs, path, BINARY_MAX);
 }
 
 int fs_open_root(struct fs *fs, const char *dir)
@@ -78,7 +87,8 @@ bool fs_is_live(const struct fs *fs)
 
 int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 {
-	int fd = fs_open(fs, path), ret = 0;
+	size_t most = text_starts(path, "/sys/") ? ATTRIBUTE_MAX : FS_FILE_MAX;
+	int fd = open_within(fs, path, most), ret = 0;
 	char first[8192], *buf = first;
 	size_t used = 0, size = sizeof(first);
 	ssize_t n;
@@ -86,9 +96,9 @@ int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 	if (fd < 0)
 		return fd;
 	/* Sizes in /proc and /sys mean nothing, so read to the end. */
-	while ((n = read(fd, buf + used, size - used)) > 0 && (used += n) <= FS_FILE_MAX) {
+	while ((n = read(fd, buf + used, size - used)) > 0 && (used += n) <= most) {
 		if (used == size) {
-			size = MIN(4 * size, FS_FILE_MAX + 1);
+			size = MIN(4 * size, most + 1);
 			buf = memcpy(pool_alloc(size + 1), buf, used);
 		}
 	}
@@ -104,7 +114,7 @@ int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
 		 void *data)
 {
-	int fd = fs_open(fs, path);
+	int fd = open_within(fs, path, STREAM_MAX);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 
 	if (file)

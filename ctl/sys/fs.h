@@ -8,7 +8,7 @@
 
 #include "util/text.h"
 
-/* A file larger than this is refused with EFBIG. */
+/* A file larger than this is not read whole, and gives EFBIG. */
 #define FS_FILE_MAX ((size_t)16 << 20)
 /* A directory with more entries is refused with E2BIG. */
 #define FS_DIR_MAX 131072
@@ -44,7 +44,7 @@ int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line
 int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *data);
 /* /dev/kmsg, from its oldest record; in a sysroot, a file of lines. */
 int fs_each_kernel_message(const struct fs *fs, void (*visit)(char *line, void *data), void *data);
-/* The first 63 bytes from where @start first occurs in a file of any size. */
+/* The first 63 bytes from where @start first occurs in a file of up to 2 GiB. */
 int fs_find_text(const struct fs *fs, const char *path, const char *start, char **text);
 /* Names in natural order, without "." and "..". */
 int fs_list(const struct fs *fs, const char *dir, strings *names);

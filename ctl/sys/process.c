@@ -6,6 +6,8 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "sys/fs.h"
@@ -88,35 +90,30 @@ bool interrupted(void)
 	return caught;
 }
 
-static int write_and_close(FILE *file, const char *data, size_t len, bool sync)
+pid_t child_start(const strings *words, int out, int err)
 {
-	int err;
+	char **argv = pool_alloc((words->len + 1) * sizeof(*argv));
+	pid_t parent = getpid(), child;
+	int failure[2], why = 0;
 
-	if (!file)
+	memcpy(argv, words->at, words->len * sizeof(*argv));
+	signal(SIGCHLD, SIG_DFL);
+	if (pipe2(failure, O_CLOEXEC))
 		return -errno;
-	err = fwrite(data, 1, len, file) != len || fflush(file) || (sync && fsync(fileno(file))) ?
-		      errno :
-		      0;
-	return fclose(file) && !err ? -errno : -err;
-}
-
-int file_replace(const char *path, const char *data, size_t len)
-{
-	char *target, *temporary;
-	struct stat st;
-	int ret;
-
-	/* /dev/stdout and the like are written to, not replaced. */
-	if (!stat(path, &st) && !S_ISREG(st.st_mode))
-		return write_and_close(fopen(path, "we"), data, len, false);
-	target = realpath(path, NULL);
-	path = target ? fmt("%s", target) : path;
-	free(target);
-	temporary = fmt("%s.%d.tmp", path, getpid());
-	ret = write_and_close(fopen(temporary, "wxe"), data, len, true);
-	if (!ret && rename(temporary, path))
-		ret = -errno;
-	if (ret && ret != -EEXIST)
-		unlink(temporary);
-	return ret;
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		signal(SIGXFSZ, SIG_DFL);
+		if (getppid() == parent && dup2(out, STDOUT_FILENO) >= 0 &&
+		    dup2(err, STDERR_FILENO) >= 0)
+			execvp(argv[0], argv);
+		why = errno;
+		_exit(write(failure[1], &why, sizeof(why)) < 0);
+	}
+	why = child < 0 ? errno : 0;
+	close(failure[1]);
+	if (child > 0 && read(failure[0], &why, sizeof(why)) > 0)
+		waitpid(child, NULL, 0);
+	close(failure[0]);
+	return why ? -why : child;
 }

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* This process's dealings with the machine: CPUs, Ctrl-C, and files that it writes. */
+/* This process's dealings with the machine: CPUs, Ctrl-C, and the programs that it starts. */
 #ifndef SYS_PROCESS_H
 #define SYS_PROCESS_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
+
+#include "util/text.h"
 
 /* The time that all CPUs together have not been idle; -1 if unknown. It ticks in 10 ms. */
 int64_t cpu_busy_ns(void);
@@ -22,7 +23,7 @@ int netns_join(int pid);
 void interrupt_catch(void);
 bool interrupted(void);
 
-/* Replaces @path whole or not at all. Gives 0 or -errno. */
-int file_replace(const char *path, const char *data, size_t len);
+/* Runs a program with that output. It gets SIGTERM if we die. Gives its pid, or -errno. */
+pid_t child_start(const strings *words, int out, int err);
 
 #endif

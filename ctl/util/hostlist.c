@@ -17,7 +17,7 @@ struct expansion {
 
 static int compare_names(const void *a, const void *b)
 {
-	return strcmp(a, b);
+	return strcasecmp(a, b);
 }
 
 static const char *add_host(struct expansion *e, const char *name)

@@ -6,7 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BLOCK_BYTES ((size_t)64 * 1024)
+/* With 0 everything has a block of its own, whose bounds a memory checker can see. */
+#ifndef POOL_BLOCK_BYTES
+#define POOL_BLOCK_BYTES ((size_t)64 * 1024)
+#endif
+/* What gdrctl exits with when it could not decide. */
+#define EXIT_NO_MEMORY 3
 
 struct pool_block {
 	struct pool_block *older;
@@ -22,8 +27,8 @@ static void add_block(size_t size)
 	struct pool_block *block = malloc(sizeof(*block) + size);
 
 	if (!block) {
-		fputs("gdrctl: out of memory\n", stderr);
-		abort();
+		fputs("gdrctl: out of memory; see ulimit -v, and the job's own limit\n", stderr);
+		_Exit(EXIT_NO_MEMORY);
 	}
 	*block = (struct pool_block){ .older = newest, .size = size };
 	newest = block;
@@ -31,14 +36,18 @@ static void add_block(size_t size)
 
 void *pool_alloc(size_t bytes)
 {
-	size_t padded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	size_t start;
 	void *p;
 
 	pthread_mutex_lock(&lock);
-	if (!newest || newest->size - newest->used < padded)
-		add_block(MAX(padded, BLOCK_BYTES));
-	p = newest->bytes + newest->used;
-	newest->used += padded;
+	start = newest ? (newest->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1) :
+			 0;
+	if (!newest || start > newest->size || newest->size - start < bytes) {
+		add_block(MAX(bytes, POOL_BLOCK_BYTES));
+		start = 0;
+	}
+	p = newest->bytes + start;
+	newest->used = start + bytes;
 	pthread_mutex_unlock(&lock);
 	return memset(p, 0, bytes);
 }

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/output.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/options.h"
+#include "sys/replace.h"
+
+FILE *draft_open(struct draft *draft)
+{
+	draft->file = open_memstream(&draft->text, &draft->len);
+	if (!draft->file)
+		die(EXIT_UNDECIDED, "out of memory");
+	return draft->file;
+}
+
+const char *draft_close(struct draft *draft)
+{
+	const char *text;
+
+	if (ferror(draft->file) || fclose(draft->file))
+		die(EXIT_UNDECIDED, "out of memory");
+	text = text_copy(draft->text, draft->len);
+	free(draft->text);
+	return text;
+}
+
+static const char *why_unwritten(const char *path, int err)
+{
+	bool full = err == ENOSPC || err == EDQUOT;
+
+	return fmt("cannot write %s: %s; %s", path, strerror(err),
+		   full ? "make room, or name another file" : "name another file");
+}
+
+void output_check(const char *path)
+{
+	struct stat st;
+
+	if (!path || text_is(path, "-"))
+		return;
+	if (!*path)
+		die(EXIT_USAGE, "-o takes a file name, or - for standard output");
+	if (!stat(path, &st)) {
+		if (S_ISDIR(st.st_mode))
+			die(EXIT_USAGE, "%s", why_unwritten(path, EISDIR));
+	} else if (access(dirname(fmt("%s", path)), W_OK)) {
+		die(EXIT_USAGE, "%s", why_unwritten(path, errno));
+	}
+}
+
+bool output_write(const char *path, const char *text)
+{
+	int ret = 0;
+
+	if (!path || text_is(path, "-"))
+		fputs(text, stdout);
+	else
+		ret = file_replace(path, text);
+	if (ret)
+		complain("%s", why_unwritten(path, -ret));
+	return !ret;
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/limits.h"
+
+#include "util/text.h"
+
+const char *limit_passed(enum limit limit, size_t count)
+{
+	static const struct {
+		size_t most;
+		const char *what;
+	} limits[] = {
+		[LIMIT_FUNCTIONS] = { 65536, "PCI functions" },
+		[LIMIT_PORTS] = { 16384, "RDMA devices or ports" },
+		[LIMIT_GIDS] = { 4096, "GIDs on one port" },
+		[LIMIT_ENDS] = { 512, "GPUs, NICs and drives, virtual functions aside" },
+		[LIMIT_MOUNTS] = { 65536, "mounts" },
+		[LIMIT_SETTINGS] = { 1024, "NCCL settings" },
+	};
+
+	if (count <= limits[limit].most)
+		return NULL;
+	return fmt("more than %zu %s", limits[limit].most, limits[limit].what);
+}

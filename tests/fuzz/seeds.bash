@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Constructed first inputs for each target, in $SEEDS, from the node in $R.
+
+# seed TARGET NAME, from standard input.
+seed() {
+	mkdir -p "$SEEDS/$1"
+	cat >"$SEEDS/$1/$2"
+}
+
+# A stock peer's whole side, to our own end of that mode (see wire.c).
+perftest_seed() {
+	local i
+
+	printf "\\x0$1%s" 6.06
+	head -c 12 /dev/zero
+	printf '\0\0\x10\0\0\0\0\x40%s\0' 5
+	for ((i = 0; i < 4; i++)); do
+		printf '0010:0010:000002:123456:00000001:0000000000001000:00000000\0'
+	done
+	printf '\0\0\0\0\0\0\0\x40\0\0\0\0\0\0\0\x05'
+	printf '\x40\x24\0\0\0\0\0\0%.0s' 1 2 3
+	printf '0010:0010:000002:123456:00000001:0000000000001000:00000000\0'
+}
+
+write_seeds() {
+	local file mode
+
+	mkdir -p "$SEEDS"/{native,fleet}
+	while read -r file; do
+		cat <(echo "$file") "$R/$file" | seed sysroot "${file//\//_}"
+		[[ $file == *.ko || $file == */config ]] || seed text "${file//\//_}" <"$R/$file"
+	done < <(find "$R" -type f -printf '%P\n' | grep -vE 'pci0001:00/.*\.0/[a-z_]*$|/irq$|\.ko$')
+	seed config gpu <"$R/sys/bus/pci/devices/0000:03:00.0/config"
+	printf '\x82\x02\0CX\x90\x0d\0PN\x02abVU\x05card1\x78' | seed vpd card
+	for mode in 0 1 2 3; do
+		perftest_seed $mode | seed perftest $mode
+	done
+	printf '%s\n' NCCL_{IB_HCA=^=mlx5_1:1,IB_GID_INDEX=3,SOCKET_IFNAME=eth,NET_GDR_LEVEL=2,IB_TC=106} \
+		NCCL_{IB_ADDR_RANGE=192.0.2.0/24,IB_DISABLE=0,NET=IB} 'export NCCL_DEBUG = "INFO"' | seed nccl_conf settings
+	echo '<system><cpu numaid="0"><pci busid="ffff:ff:01.0"><pci busid="0000:03:00.0"/>
+		<pci busid="0000:04:00.0"/></pci></cpu></system>' | seed nccl_conf topology
+	printf 'n1:1:2 [0] NCCL %s\n' 'version 2.27.5' 'WARN Call failed' 'INFO '{'Using network Socket',\
+'NET/IB : Using [0]mlx5_0:1/IB [RO]; OOB','Channel 00/0 : 0 -> 1 via NET/IB/0/GDRDMA',\
+'GPU Direct RDMA Disabled for GPU 0','NCCL_IB_HCA set to mlx5'} | seed nccl_log job
+	"$GDRCTL" snapshot --sysroot "$R" | jq -c . | seed snapshot rich
+	jq -c . "$TOP/tests/fixtures/snapshot-v1.json" | seed snapshot v1
+	"$GDRCTL" check --learn --sysroot "$R" | seed expectations learnt
+	printf '%s\n' 'kernel = 6.8, 6.9' 'min_gbps = 350 Gb/s' | seed expectations versions
+	echo 'n[01-09,12]-ib[0-1],login.example' | seed expectations hosts
+	echo '{ /* a */ "logging": { "dir": "/x" }, // b
+		"properties": { "allow_compat_mode": true, "rdma_dev_addr_list": [ "192.0.2.1" ] },
+		"denylist": { "mounts": [ "/data" ] } }' | seed cufile settings
+	file='{"format":"gdr-snapshot","version":1,"taken":"x","taken_by":"x","node":{}}'
+	printf '%s\n' "n1: $file" " 02: $file" 'clush: n[3-4] (2): exited with exit code 255' \
+		'srun: error: n5: tasks 4-5: Killed' --------------- 'n[6-7] (2)' --------------- "$file" | seed replies mixed
+}
