@@ -30,6 +30,7 @@ install)
 	done
 	install -D -m 644 packaging/completion.bash "$prefix/share/bash-completion/completions/gdrctl"
 	install -D -m 755 packaging/kernel-hook "$prefix/share/gdr/kernel-hook"
+	install -D -m 644 -t "$prefix/share/gdr/schema" docs/schema/*.json
 	install -D -m 644 packaging/gdr-baseline.service "$prefix/lib/systemd/system/gdr-baseline.service"
 	remove_module
 	for file in Kbuild dkms.conf include/uapi/gdr.h kmod/*.[ch] kmod/compat/Kbuild.include \
