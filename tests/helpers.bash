@@ -30,11 +30,20 @@ never_says() {
 	[[ $(flat_output) != *"$1"* ]] || mismatch "should not say: $1"
 }
 
+# tests/run holds what is in $JSON_OUTPUTS to docs/schema when the suite ends. A test's file there
+# has its number in the log.
+keep_json() {
+	[ -n "${JSON_OUTPUTS:-}" ] && [ "$output" != "${kept_json:-}" ] || return 0
+	kept_json=$output
+	printf '%s\n' "$output" >>"$JSON_OUTPUTS/${BATS_TEST_FILENAME##*/}-${BATS_SUITE_TEST_NUMBER:-setup}"
+}
+
 # json FILTER EXPECTED
 json() {
 	local got
 
 	got=$(jq -cr "$1" <<<"$output") || mismatch "not JSON"
+	keep_json
 	[ "$got" = "$2" ] || mismatch "$1 is '$got', not '$2'"
 }
 
