@@ -7,8 +7,12 @@
 /* Their values are our own words. Scripts need them even on a host that is called "node". */
 static bool is_vocabulary(const char *key)
 {
-	static const char *const keys[] = { "id",   "severity", "scope",  "verdict", "conclusion",
-					    "kind", "memory",	"result", "vendor" };
+	static const char *const keys[] = {
+		"id",	  "severity", "scope",		"verdict",    "conclusion", "kind",
+		"memory", "result",   "vendor",		"path",	      "p2pdma",	    "usable",
+		"api",	  "state",    "physical_state", "link_layer", "type",	    "op",
+		"step",	  "acs",      "counted_by"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (text_is(key, keys[i]))
