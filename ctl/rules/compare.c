@@ -183,7 +183,7 @@ struct comparison *compare_nodes(const struct evidence *before, const struct evi
 	list_changes(&differ);
 	comparison->diagnosis = compare_findings(&differ, diagnose(&unsilenced), now);
 	compared.comparison = comparison;
-	own = diagnose_with(regression_rules, &compared);
+	own = diagnose_for(ASK_REGRESSIONS, &compared);
 	for (int severity = SEV_FAIL; severity > SEV_INFO; severity--) {
 		list_each(f, &own->findings)
 			if ((int)f->severity == severity)

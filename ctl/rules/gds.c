@@ -1,6 +1,198 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What stands between storage and a GPU. analysis/gds.c finds the obstacles; these name them. */
-#include "rules/gds_fix.h"
+#include "analysis/loading.h"
+#include "rules/rule.h"
+
+/* Indexed by enum gds_cause. */
+extern const struct rule gds_rules[];
+
+static const char *release(const struct node *node)
+{
+	return text_shell(known(node->system.release) ? node->system.release.text : "RELEASE");
+}
+
+static void rebuild_initramfs(const struct node *node, struct finding *f)
+{
+	if (node_in_container(node) || node_distro(node) == DISTRO_OTHER)
+		f->caveat = "Rebuild the host's initramfs and reboot; the change then lasts.";
+	else if (node_distro(node) == DISTRO_DEBIAN)
+		finding_command(f, "update-initramfs -u -k %s", release(node));
+	else
+		finding_command(f, "dracut -f --kver %s", release(node));
+	if (!f->caveat)
+		f->caveat = "It takes a reboot, and then lasts.";
+}
+
+static void advise_journal(const struct inquiry *q, struct finding *f)
+{
+	f->advice = "Put data=ordered among its options in /etc/fstab, then unmount it and mount "
+		    "it again; a remount is not enough.";
+	list_each(mount, &q->evidence->gds->mounts) {
+		const struct mount *m = mount->mount;
+
+		if (!strings_have(&f->subjects, m->path))
+			continue;
+		if (absent(m->journal)) {
+			f->advice = "Unmount it and give it a journal, as below. Then put "
+				    "data=ordered among its options in /etc/fstab, and mount it "
+				    "again.";
+			finding_command(f, "tune2fs -O has_journal %s", text_shell(m->source));
+		}
+		if (node_in_container(q->node))
+			f->caveat = "That is done on the host.";
+		else if (text_is(m->path, "/"))
+			f->caveat = "The root filesystem needs rootflags=data=ordered on the "
+				    "kernel's "
+				    "command line instead.";
+	}
+}
+
+static void advise_missing(const struct inquiry *q, struct finding *f)
+{
+	const struct node *node = q->node;
+
+	if (!known(node->storage.nvfs.source)) {
+		f->advice = "Install it from NVIDIA's repository, in the version that goes with "
+			    "the "
+			    "GPU driver, and load it:";
+		fix_install(f, node, "nvidia-fs-dkms", "nvidia-fs-dkms", "nvidia-fs");
+	} else {
+		fix_stale_dkms(f, node, "nvidia-fs");
+		f->advice = "DKMS did not build it for this kernel. Build it, read what DKMS says, "
+			    "and load it:";
+		finding_command(f, "dkms autoinstall -k %s", release(node));
+	}
+	finding_command(f, "modprobe nvidia_fs");
+}
+
+static void quote_refusals(const struct inquiry *q, struct finding *f)
+{
+	list_each(line, &q->node->host.log[LOG_NVFS_REFUSED])
+		finding_evidence(f, "the kernel log says: %s", line);
+}
+
+static void advise_unloaded(const struct inquiry *q, struct finding *f)
+{
+	struct load_forecast forecast = load_foresee(q->node, &q->node->installed, "nvidia_fs");
+
+	quote_refusals(q, f);
+	if (forecast.cause > LOAD_NOT_INSTALLED)
+		fix_load(f, q->node, &forecast);
+	else if (q->node->host.log[LOG_NVFS_REFUSED].len)
+		f->advice = "It was built against another GPU driver or kernel than the one that "
+			    "runs. Build it again with DKMS, then run modprobe nvidia_fs.";
+	else
+		fix_modprobe(f, q->node, "nvidia_fs");
+}
+
+static void advise_proprietary(const struct inquiry *q, struct finding *f)
+{
+	quote_refusals(q, f);
+	f->advice = "Install the open kernel modules of the same driver version, which need a "
+		    "Turing "
+		    "or later GPU, reboot, and build nvidia-fs again.";
+}
+
+static void advise_stock(const struct inquiry *q, struct finding *f)
+{
+	f->advice = "Install the client's build that has GPUDirect Storage, and load it in place "
+		    "of "
+		    "this one.";
+	list_each(module, &f->subjects) {
+		if (!text_starts(module, "nvme") && !text_is(module, "rpcrdma"))
+			continue;
+		f->advice = "Install the patched driver from the repository of DOCA-OFED or "
+			    "MLNX_OFED, and put it in the initramfs:";
+		if (text_is(module, "rpcrdma"))
+			fix_install(f, q->node, "mlnx-nfsrdma-dkms", "kmod-mlnx-nfsrdma",
+				    "mlnx-nfsrdma-kmp-default");
+		else
+			fix_install(f, q->node, "mlnx-nvme-dkms", "kmod-mlnx-nvme",
+				    "mlnx-nvme-kmp-default");
+		rebuild_initramfs(q->node, f);
+	}
+}
+
+static void advise_stale(const struct inquiry *q, struct finding *f)
+{
+	f->advice = "The initramfs still holds the stock driver, or the node has not been rebooted "
+		    "since the patched one came. Rebuild it:";
+	rebuild_initramfs(q->node, f);
+}
+
+static void advise_hidden(const struct inquiry *q, struct finding *f)
+{
+	f->scope = SCOPE_PROCESS;
+	if (!node_in_container(q->node)) {
+		f->advice = "Give this user, or this job's cgroup, access to it. If the file is "
+			    "missing, udev did not make it: load the module again.";
+		return;
+	}
+	f->advice = "This is for the container runtime. Start the container with:";
+	list_each(subject, &f->subjects)
+		if (text_is(subject, "/run/udev"))
+			finding_command(f, "--volume /run/udev:/run/udev:ro");
+		else if (text_starts(subject, "/dev/infiniband"))
+			finding_command(f, "--device /dev/infiniband");
+		else
+			finding_command(f, *subject == '/' ? "--env NVIDIA_GDS=enabled" :
+							     "--gpus all");
+}
+
+static void advise_registry(const struct inquiry *q, struct finding *f)
+{
+	strings others = text_split(q->node->storage.registry.text, "\"; ");
+	const char *kept = "";
+
+	list_each(pair, &others)
+		if (!strcasestr(pair, "ForceStaticBar1") && !strcasestr(pair, "ForceDisableIomapW"
+									      "C"))
+			kept = fmt("%s%s;", kept, pair);
+	f->advice = "Give the GPU driver these, in place of any NVreg_RegistryDwords that it has:";
+	finding_command(f, "echo %s > /etc/modprobe.d/nvidia-p2pdma.conf",
+			text_shell(fmt("options nvidia "
+				       "NVreg_RegistryDwords=\"%sRMForceStaticBar1=1;"
+				       "RmForceDisableIomapWC=1;\"",
+				       kept)));
+	rebuild_initramfs(q->node, f);
+}
+
+static void advise_multipath(const struct inquiry *q, struct finding *f)
+{
+	fix_kernel_parameter(f, q->node, "nvme_core.multipath=N");
+	f->caveat = "It takes a reboot, and then lasts. Namespaces with several paths lose their "
+		    "failover, and may change names.";
+}
+
+static void advise_acs(const struct inquiry *q, struct finding *f)
+{
+	list_each(bridge, &q->node->pci)
+		if (strings_have(&f->subjects, bridge->bdf))
+			fix_acs(q->node, f, bridge);
+}
+
+static void advise_iommu(const struct inquiry *q, struct finding *f)
+{
+	fix_kernel_parameter(f, q->node, "iommu=pt");
+	f->caveat = "It takes a reboot, and then lasts. The host's devices can then reach all "
+		    "memory. "
+		    "Switch the IOMMU off only if gds verify still fails, and never on a "
+		    "hypervisor.";
+}
+
+static void advise_config(const struct inquiry *q, struct finding *f)
+{
+	f->advice = q->node->storage.config.error ? "Correct that line, and save the file as UTF-8 "
+						    "without a byte order mark." :
+						    "Give that setting such a value, or remove it "
+						    "for the default. Numbers, true and false have "
+						    "no quotes.";
+}
+
+static void advise_no_gpu(const struct inquiry *q, struct finding *f)
+{
+	f->at_best = VERDICT_UNSUPPORTED;
+}
 
 static void relay_list(struct inquiry *q, enum gds_cause cause, const gds_obstacles *list,
 		       const char *mount)
@@ -29,9 +221,15 @@ static void relay(struct inquiry *q)
 	relay_list(q, cause, &plan->obstacles, NULL);
 	list_each(mount, &plan->mounts)
 		relay_list(q, cause, &mount->obstacles, mount->mount->path);
-	for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
-		if (q->found[severity] && severity != SEV_UNKNOWN)
-			gds_advise(q, q->found[severity], cause);
+	for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++) {
+		struct finding *f = q->found[severity];
+
+		if (!f || severity == SEV_UNKNOWN)
+			continue;
+		f->advice = q->rule->advice;
+		if (q->rule->advise)
+			q->rule->advise(q, f);
+	}
 	/* Information is shown as one line, which should then say what was seen. */
 	if (q->found[SEV_INFO])
 		q->found[SEV_INFO]->summary = fmt("%s: %s", q->rule->summary,
@@ -49,166 +247,227 @@ static void relay(struct inquiry *q)
 				  "MiB.";
 }
 
-#define RULE(name, what, how, when)                                                               \
-	{                                                                                         \
-		.id = "gds." name, .summary = (what), .bearing = BEARS_GPUDIRECT, .check = relay, \
-		.method = (how), .ignorable = (when)                                              \
-	}
+#define RELAYED(name) .id = (name), .bearing = BEARS_GPUDIRECT, .check = relay
+
 #define IF_COPY_DOES "When a copy through the CPU is fast enough there."
 #define IF_NVFS_DOES "When reads go through nvidia-fs instead."
 #define IF_P2PDMA_DOES "Never; it is not reported while the kernel's P2PDMA does the work."
 
 const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
-	[GDS_MOUNT_UNREAD] = RULE("mounts-unread", "the mount table could not be read",
-				  "The process's mountinfo is missing, or has a line that makes no "
-				  "sense.",
-				  "Never."),
-	[GDS_FILESYSTEM] = RULE("filesystem", "this filesystem has no direct route to a GPU",
-				"Its type is none of xfs, ext4, nfs, lustre, gpfs, beegfs, scatefs "
-				"and wekafs.",
-				IF_COPY_DOES),
-	[GDS_JOURNAL] = RULE("ext4-journal",
-			     "ext4 has a direct route only with data=ordered in the mount table",
-			     "The mount table lacks the option. That is a warning if the mode is "
-			     "in force all the "
-			     "same, and a failure if /proc/fs/ext4 shows another mode or no "
-			     "journal.",
-			     IF_COPY_DOES),
-	[GDS_NO_DIRECT_IO] = RULE("no-direct-io", "files there cannot be read with O_DIRECT",
-				  "The named file, or one in the named directory, is opened for "
-				  "reading with O_DIRECT, "
-				  "and statx is asked whether that is honoured.",
-				  "When the files that jobs read differ from that one."),
-	[GDS_BLOCK_LAYER] = RULE("block-device",
-				 "a device under the filesystem has no direct route to a GPU",
-				 "The mount is followed through partitions, md and device mapper. "
-				 "cuFile takes NVMe "
-				 "over PCIe or RDMA, ScaleFlux and NVMesh drives, and md RAID 0; "
-				 "it takes no other "
-				 "level, and no LVM, dm-crypt or dm-multipath.",
-				 IF_COPY_DOES),
-	[GDS_NO_RDMA] = RULE("no-rdma", "network storage reaches a GPU directly only over RDMA",
-			     "No hardware RDMA port is active. A Lustre server that is named by a "
-			     "TCP address "
-			     "leaves it undecided.",
-			     IF_COPY_DOES),
-	[GDS_NFS_TCP] = RULE("nfs-tcp", "NFS is not mounted over RDMA", "The mount's proto option.",
-			     IF_COPY_DOES),
-	[GDS_NO_GPU] = RULE("no-gpu", "no GPU here can do GPUDirect Storage",
-			    "There is no NVIDIA GPU, or only a GeForce, a GB10 or one that belongs "
-			    "to a guest.",
-			    "When the node is not meant to have one."),
-	[GDS_GPU_DRIVER] = RULE("gpu-driver", "no GPU has its driver",
-				"No GPU's PCI function is bound to nvidia.", "Never."),
-	[GDS_PROPRIETARY] = RULE("proprietary-driver",
-				 "direct routes need the open GPU driver, so reads go through the "
-				 "CPU",
-				 "/proc/driver/nvidia/version. The kernel will not link nvidia-fs, "
-				 "which uses GPL-only "
-				 "symbols, to a proprietary module. An old nvidia-fs that did load "
-				 "is not reported.",
-				 IF_COPY_DOES),
-	[GDS_NVFS_MISSING] = RULE("nvidia-fs-missing", "nvidia-fs is not installed for this kernel",
-				  "It is not loaded, and not in modules.dep. Its source in "
-				  "/usr/src means that DKMS "
-				  "skipped it.",
-				  IF_P2PDMA_DOES),
-	[GDS_NVFS_UNLOADED] = RULE("nvidia-fs-not-loaded", "nvidia-fs is not loaded",
-				   "It is not in /sys/module. The kernel log is searched for the "
-				   "reason.",
-				   IF_P2PDMA_DOES),
-	[GDS_STOCK_DRIVER] = RULE("stock-driver",
-				  "the storage driver lacks the hook that nvidia-fs needs",
-				  "No function whose name ends in register_nvfs_dma_ops comes from "
-				  "it in /proc/kallsyms, "
-				  "nor from this kernel's module files.",
-				  IF_P2PDMA_DOES),
-	[GDS_STALE_INITRAMFS] = RULE("stale-initramfs",
-				     "the patched storage driver is on disk, but the stock one is "
-				     "running",
-				     "modules.symbols has the hook, and /proc/kallsyms does not.",
-				     IF_P2PDMA_DOES),
-	[GDS_HOOK_UNUSED] = RULE("hook-not-found",
-				 "nvidia-fs has not found the storage driver's hook",
-				 "The hook is in /proc/kallsyms, and the driver is not in "
-				 "/proc/driver/nvidia-fs/modules.",
-				 IF_P2PDMA_DOES),
-	[GDS_HIDDEN] = RULE("not-given", "this process was not given something that cuFile needs",
-			    "A GPU's device files and /dev/nvidia-fs0; /run/udev in a container; "
-			    "for GPFS and Weka, "
-			    "a uverbs device and rdma_cm.",
-			    "When jobs start with other devices than this shell; check one with "
-			    "--pid."),
-	[GDS_P2P_KERNEL] = RULE("p2pdma-kernel", "this kernel cannot do P2PDMA for a process",
-				"It is older than 6.2 and has no backport, or lacks "
-				"CONFIG_PCI_P2PDMA.",
-				IF_NVFS_DOES),
-	[GDS_P2P_SOFTWARE] =
-		RULE("p2pdma-too-old", "the GPU, its driver or libcufile is too old for P2PDMA",
-		     "P2PDMA needs Ampere, driver 565 and libcufile 1.13.", IF_NVFS_DOES),
-	[GDS_P2P_REGISTRY] = RULE("p2pdma-parameters",
-				  "the GPU driver lacks the parameters that P2PDMA needs",
-				  "RegistryDwords must set RMForceStaticBar1 and "
-				  "RmForceDisableIomapWC to 1, except on Grace.",
-				  IF_NVFS_DOES),
-	[GDS_P2P_MULTIPATH] = RULE("p2pdma-multipath",
-				   "NVMe's native multipath is in the way of P2PDMA",
-				   "nvme_core.multipath is Y, or the namespace hangs off an NVMe "
-				   "subsystem. Grace is exempt.",
-				   IF_NVFS_DOES),
-	[GDS_P2P_RAID] = RULE("p2pdma-raid", "P2PDMA does not pass through md on this kernel",
-			      "An md array needs Linux 7.1, or Grace.", IF_NVFS_DOES),
-	[GDS_P2P_REFUSED] = RULE("p2pdma-refused",
-				 "the kernel refuses P2PDMA between a drive and its nearest GPU",
-				 "The kernel's own answer, through gdr.ko. Under one switch "
-				 "without ACS redirect it always "
-				 "agrees, so the module is not needed there.",
-				 IF_NVFS_DOES),
-	[GDS_P2P_KEYS] = RULE("p2pdma-keys", "cufile.json's keys for P2PDMA disagree",
-			      "From libcufile 1.16, both properties.use_pci_p2pdma and the key of "
-			      "that kind of storage "
-			      "must be true.",
-			      "When P2PDMA is meant for other storage only."),
-	[GDS_P2P_UNASKED] = RULE("p2pdma-unused",
-				 "the kernel's P2PDMA is another route, which cuFile was not told "
-				 "to use",
-				 "nvidia-fs cannot serve an NVMe mount, and the kernel has P2PDMA.",
-				 "Always."),
-	[GDS_ACS] = RULE("acs-redirect",
-			 "a switch port sends drive-GPU traffic up to the root complex instead of "
-			 "across",
-			 "As pcie.acs-redirect, between each drive and its nearest GPU.",
-			 "When isolation between devices matters more than the rate, and gds "
-			 "verify passes."),
-	[GDS_IOMMU] = RULE("iommu", "the IOMMU translates a drive's DMA",
-			   "The drive's IOMMU group is of type DMA, on an x86 host. With P2PDMA "
-			   "the kernel allows "
-			   "for that, and it is only information.",
-			   "When gds verify passes and gds bench is fast enough."),
-	[GDS_CONFIG_REJECTED] = RULE("config-rejected",
-				     "cuFile refuses its configuration, and will not start",
-				     "The file is read as cuFile reads it: JSON with comments, and "
-				     "the types and limits of "
-				     "libcufile 1.9 to 1.17.",
-				     "Never."),
-	[GDS_COMPAT_FORCED] = RULE("compat-forced",
-				   "cuFile is told to copy everything through the CPU",
-				   "force_compat_mode in cufile.json, or CUFILE_FORCE_COMPAT_MODE.",
-				   "When that is meant."),
-	[GDS_DENIED] = RULE("denylist", "cufile.json bars this storage from the direct routes",
-			    "The mount, its type, its driver or one of its devices is on the "
-			    "denylist.",
-			    "When that is meant."),
-	[GDS_RDMA_ADDRESSES] = RULE("rdma-addresses",
-				    "cuFile's RDMA addresses do not fit this node",
-				    "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must "
-				    "hold addresses of this "
-				    "node's RDMA ports.",
-				    "Never."),
-	[GDS_PEER_TYPE] = RULE("rdma-peer-type",
-			       "cuFile is set to register GPU memory in a way that does not work "
-			       "here",
-			       "For GPFS and Weka, rdma_peer_type is compared with what status "
-			       "finds about peermem and dma-buf.",
-			       "Never."),
+	[GDS_MOUNT_UNREAD] = {
+		RELAYED("gds.mounts-unread"),
+		.summary = "the mount table could not be read",
+		.method = "The process's mountinfo is missing, or has a line that makes no sense.",
+		.ignorable = "Never.",
+	},
+	[GDS_FILESYSTEM] = {
+		RELAYED("gds.filesystem"),
+		.summary = "this filesystem has no direct route to a GPU",
+		.method = "Its type is none of xfs, ext4, nfs, lustre, gpfs, beegfs, scatefs and wekafs.",
+		.ignorable = IF_COPY_DOES,
+		.advice = "Keep the data on XFS or ext4 on NVMe, or on NFS over RDMA, Lustre, GPFS, BeeGFS or Weka. A container needs that as a volume.",
+	},
+	[GDS_JOURNAL] = {
+		RELAYED("gds.ext4-journal"),
+		.summary = "ext4 has a direct route only with data=ordered in the mount table",
+		.method = "The mount table lacks the option. That is a warning if the mode is in force all the same, and a failure if /proc/fs/ext4 shows another mode or no journal.",
+		.ignorable = IF_COPY_DOES,
+		.advise = advise_journal,
+	},
+	[GDS_NO_DIRECT_IO] = {
+		RELAYED("gds.no-direct-io"),
+		.summary = "files there cannot be read with O_DIRECT",
+		.method = "The named file, or one in the named directory, is opened for reading with O_DIRECT, and statx is asked whether that is honoured.",
+		.ignorable = "When the files that jobs read differ from that one.",
+		.advice = "Use files that are not encrypted, journalled (chattr +j) or under fs-verity, on a mount that allows direct I/O.",
+	},
+	[GDS_BLOCK_LAYER] = {
+		RELAYED("gds.block-device"),
+		.summary = "a device under the filesystem has no direct route to a GPU",
+		.method = "The mount is followed through partitions, md and device mapper. cuFile takes NVMe over PCIe or RDMA, ScaleFlux and NVMesh drives, and md RAID 0; it takes no other level, and no LVM, dm-crypt or dm-multipath.",
+		.ignorable = IF_COPY_DOES,
+		.advice = "Keep the data on an NVMe drive, a partition of one, or an md RAID 0 of them. NVMe over fabrics needs the RDMA transport.",
+	},
+	[GDS_NO_RDMA] = {
+		RELAYED("gds.no-rdma"),
+		.summary = "network storage reaches a GPU directly only over RDMA",
+		.method = "No hardware RDMA port is active. A Lustre server that is named by a TCP address leaves it undecided.",
+		.ignorable = IF_COPY_DOES,
+		.advice = "gdrctl status says what keeps the ports down.",
+	},
+	[GDS_NFS_TCP] = {
+		RELAYED("gds.nfs-tcp"),
+		.summary = "NFS is not mounted over RDMA",
+		.method = "The mount's proto option.",
+		.ignorable = IF_COPY_DOES,
+		.advice = "Unmount it, and mount it with proto=rdma,port=20049, if the server offers that. Put the same in /etc/fstab.",
+	},
+	[GDS_NO_GPU] = {
+		RELAYED("gds.no-gpu"),
+		.summary = "no GPU here can do GPUDirect Storage",
+		.method = "There is no NVIDIA GPU, or only a GeForce, a GB10 or one that belongs to a guest.",
+		.ignorable = "When the node is not meant to have one.",
+		.advise = advise_no_gpu,
+	},
+	[GDS_GPU_DRIVER] = {
+		RELAYED("gds.gpu-driver"),
+		.summary = "no GPU has its driver",
+		.method = "No GPU's PCI function is bound to nvidia.",
+		.ignorable = "Never.",
+		.advice = "gdrctl status says why the driver is not bound.",
+	},
+	[GDS_PROPRIETARY] = {
+		RELAYED("gds.proprietary-driver"),
+		.summary = "direct routes need the open GPU driver, so reads go through the CPU",
+		.method = "/proc/driver/nvidia/version. The kernel will not link nvidia-fs, which uses GPL-only symbols, to a proprietary module. An old nvidia-fs that did load is not reported.",
+		.ignorable = IF_COPY_DOES,
+		.advise = advise_proprietary,
+	},
+	[GDS_NVFS_MISSING] = {
+		RELAYED("gds.nvidia-fs-missing"),
+		.summary = "nvidia-fs is not installed for this kernel",
+		.method = "It is not loaded, and not in modules.dep. Its source in /usr/src means that DKMS skipped it.",
+		.ignorable = IF_P2PDMA_DOES,
+		.advise = advise_missing,
+	},
+	[GDS_NVFS_UNLOADED] = {
+		RELAYED("gds.nvidia-fs-not-loaded"),
+		.summary = "nvidia-fs is not loaded",
+		.method = "It is not in /sys/module. The kernel log is searched for the reason.",
+		.ignorable = IF_P2PDMA_DOES,
+		.advise = advise_unloaded,
+	},
+	[GDS_STOCK_DRIVER] = {
+		RELAYED("gds.stock-driver"),
+		.summary = "the storage driver lacks the hook that nvidia-fs needs",
+		.method = "No function whose name ends in register_nvfs_dma_ops comes from it in /proc/kallsyms, nor from this kernel's module files.",
+		.ignorable = IF_P2PDMA_DOES,
+		.advise = advise_stock,
+	},
+	[GDS_STALE_INITRAMFS] = {
+		RELAYED("gds.stale-initramfs"),
+		.summary = "the patched storage driver is on disk, but the stock one is running",
+		.method = "modules.symbols has the hook, and /proc/kallsyms does not.",
+		.ignorable = IF_P2PDMA_DOES,
+		.advise = advise_stale,
+	},
+	[GDS_HOOK_UNUSED] = {
+		RELAYED("gds.hook-not-found"),
+		.summary = "nvidia-fs has not found the storage driver's hook",
+		.method = "The hook is in /proc/kallsyms, and the driver is not in /proc/driver/nvidia-fs/modules.",
+		.ignorable = IF_P2PDMA_DOES,
+		.advice = "While no job uses it, unload nvidia_fs and load it again. If the driver is still not listed, the two speak different versions of the hook: install an nvidia-fs and an OFED that were released together.",
+	},
+	[GDS_HIDDEN] = {
+		RELAYED("gds.not-given"),
+		.summary = "this process was not given something that cuFile needs",
+		.method = "A GPU's device files and /dev/nvidia-fs0; /run/udev in a container; for GPFS and Weka, a uverbs device and rdma_cm.",
+		.ignorable = "When jobs start with other devices than this shell; check one with --pid.",
+		.advise = advise_hidden,
+	},
+	[GDS_P2P_KERNEL] = {
+		RELAYED("gds.p2pdma-kernel"),
+		.summary = "this kernel cannot do P2PDMA for a process",
+		.method = "It is older than 6.2 and has no backport, or lacks CONFIG_PCI_P2PDMA.",
+		.ignorable = IF_NVFS_DOES,
+		.advice = "Boot a kernel of 6.2 or later that has CONFIG_PCI_P2PDMA, or use nvidia-fs.",
+	},
+	[GDS_P2P_SOFTWARE] = {
+		RELAYED("gds.p2pdma-too-old"),
+		.summary = "the GPU, its driver or libcufile is too old for P2PDMA",
+		.method = "P2PDMA needs Ampere, driver 565 and libcufile 1.13.",
+		.ignorable = IF_NVFS_DOES,
+		.advice = "Upgrade what is named, or use nvidia-fs.",
+	},
+	[GDS_P2P_REGISTRY] = {
+		RELAYED("gds.p2pdma-parameters"),
+		.summary = "the GPU driver lacks the parameters that P2PDMA needs",
+		.method = "RegistryDwords must set RMForceStaticBar1 and RmForceDisableIomapWC to 1, except on Grace.",
+		.ignorable = IF_NVFS_DOES,
+		.advise = advise_registry,
+	},
+	[GDS_P2P_MULTIPATH] = {
+		RELAYED("gds.p2pdma-multipath"),
+		.summary = "NVMe's native multipath is in the way of P2PDMA",
+		.method = "nvme_core.multipath is Y, or the namespace hangs off an NVMe subsystem. Grace is exempt.",
+		.ignorable = IF_NVFS_DOES,
+		.advise = advise_multipath,
+	},
+	[GDS_P2P_RAID] = {
+		RELAYED("gds.p2pdma-raid"),
+		.summary = "P2PDMA does not pass through md on this kernel",
+		.method = "An md array needs Linux 7.1, or Grace.",
+		.ignorable = IF_NVFS_DOES,
+		.advice = "Use the drives singly, Linux 7.1 or later, or nvidia-fs.",
+	},
+	[GDS_P2P_REFUSED] = {
+		RELAYED("gds.p2pdma-refused"),
+		.summary = "the kernel refuses P2PDMA between a drive and its nearest GPU",
+		.method = "The kernel's own answer, through gdr.ko. Under one switch without ACS redirect it always agrees, so the module is not needed there.",
+		.ignorable = IF_NVFS_DOES,
+		.advice = "Use a drive under the same PCIe switch as the GPU, with ACS redirect off there; gdrctl topo shows the pairs. nvidia-fs does not ask the kernel.",
+	},
+	[GDS_P2P_KEYS] = {
+		RELAYED("gds.p2pdma-keys"),
+		.summary = "cufile.json's keys for P2PDMA disagree",
+		.method = "From libcufile 1.16, both properties.use_pci_p2pdma and the key of that kind of storage must be true.",
+		.ignorable = "When P2PDMA is meant for other storage only.",
+		.advice = "Set both to true in cufile.json for P2PDMA, or both to false.",
+	},
+	[GDS_P2P_UNASKED] = {
+		RELAYED("gds.p2pdma-unused"),
+		.summary = "the kernel's P2PDMA is another route, which cuFile was not told to use",
+		.method = "nvidia-fs cannot serve an NVMe mount, and the kernel has P2PDMA.",
+		.ignorable = "Always.",
+		.advice = "To do without nvidia-fs and patched drivers, set it to true in cufile.json, and run this check again.",
+	},
+	[GDS_ACS] = {
+		RELAYED("gds.acs-redirect"),
+		.summary = "a switch port sends drive-GPU traffic up to the root complex instead of across",
+		.method = "As pcie.acs-redirect, between each drive and its nearest GPU.",
+		.ignorable = "When isolation between devices matters more than the rate, and gds verify passes.",
+		.advise = advise_acs,
+	},
+	[GDS_IOMMU] = {
+		RELAYED("gds.iommu"),
+		.summary = "the IOMMU translates a drive's DMA",
+		.method = "The drive's IOMMU group is of type DMA, on an x86 host. With P2PDMA the kernel allows for that, and it is only information.",
+		.ignorable = "When gds verify passes and gds bench is fast enough.",
+		.advise = advise_iommu,
+	},
+	[GDS_CONFIG_REJECTED] = {
+		RELAYED("gds.config-rejected"),
+		.summary = "cuFile refuses its configuration, and will not start",
+		.method = "The file is read as cuFile reads it: JSON with comments, and the types and limits of libcufile 1.9 to 1.17.",
+		.ignorable = "Never.",
+		.advise = advise_config,
+	},
+	[GDS_COMPAT_FORCED] = {
+		RELAYED("gds.compat-forced"),
+		.summary = "cuFile is told to copy everything through the CPU",
+		.method = "force_compat_mode in cufile.json, or CUFILE_FORCE_COMPAT_MODE.",
+		.ignorable = "When that is meant.",
+		.advice = "Set it to false there.",
+	},
+	[GDS_DENIED] = {
+		RELAYED("gds.denylist"),
+		.summary = "cufile.json bars this storage from the direct routes",
+		.method = "The mount, its type, its driver or one of its devices is on the denylist.",
+		.ignorable = "When that is meant.",
+		.advice = "Take it off that list, unless it was put there for a reason.",
+	},
+	[GDS_RDMA_ADDRESSES] = {
+		RELAYED("gds.rdma-addresses"),
+		.summary = "cuFile's RDMA addresses do not fit this node",
+		.method = "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must hold addresses of this node's RDMA ports.",
+		.ignorable = "Never.",
+		.advice = "List this node's own IPoIB or RoCE addresses there. A cufile.json that was copied from another node has that node's.",
+	},
+	[GDS_PEER_TYPE] = {
+		RELAYED("gds.rdma-peer-type"),
+		.summary = "cuFile is set to register GPU memory in a way that does not work here",
+		.method = "For GPFS and Weka, rdma_peer_type is compared with what status finds about peermem and dma-buf.",
+		.ignorable = "Never.",
+		.advice = "Set properties.rdma_peer_type to the way that gdrctl status shows as working, peer_mem or dmabuf, or repair this one.",
+	},
 };

@@ -222,7 +222,7 @@ struct diagnosis *diagnose_preflight(const struct evidence *evidence, struct pre
 	struct diagnosis *diagnosis;
 
 	asked.preflight = preflight;
-	diagnosis = diagnose_with(preflight_rules, &asked);
+	diagnosis = diagnose_for(ASK_PREFLIGHT, &asked);
 	preflight->repair = repair_commands(evidence->node, preflight, diagnosis);
 	return diagnosis;
 }

@@ -28,20 +28,23 @@ struct rule {
 	void (*check)(struct inquiry *q);
 	const char *method; /* how it is established */
 	const char *ignorable; /* when it can be ignored */
-	const char *advice; /* for a check that several rules share */
+	/* For a check that several rules share: this rule's fix, as a text or a function. */
+	const char *advice;
+	void (*advise)(const struct inquiry *q, struct finding *f);
 };
 
-/* Each area's table ends with an empty entry. */
-extern const struct rule device_rules[], gpu_rules[], memlock_rules[], module_rules[], pcie_rules[],
-	port_rules[], registration_rules[], run_rules[], data_direct_rules[], history_rules[],
-	link_rules[], nccl_rules[], nccl_log_rules[], nccl_syntax_rules[], platform_rules[],
-	peermem_rules[], regression_rules[], preflight_rules[], mapping_rules[], roce_rules[],
-	rxe_rules[], verbs_rules[], xfer_rules[];
+/* What a command wants to know. Each table of rules answers some of these. */
+enum question {
+	ASK_NODE = 1 << 0,
+	ASK_TRANSFERS = 1 << 1,
+	ASK_PEERMEM = 1 << 2,
+	ASK_MODULE = 1 << 3,
+	ASK_STORAGE = 1 << 4,
+	ASK_REGRESSIONS = 1 << 5,
+	ASK_PREFLIGHT = 1 << 6,
+};
 
-extern const struct rule expect_rules[], gds_rules[], gds_setup_rules[];
-
-/* Runs one table that answers a command's own question. */
-struct diagnosis *diagnose_with(const struct rule *rules, const struct evidence *evidence);
+struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *evidence);
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
 struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
 /* Reports that @what could not be read, and how to get at it. */

@@ -5,19 +5,62 @@
 #include "analysis/nccl.h"
 #include "rules/rule.h"
 
-static const struct rule *const areas[] = {
-	/* What was expected comes first: it names the cause where the others see only an absence.
-	 */
-	expect_rules,  device_rules,   verbs_rules,	   port_rules, roce_rules,
-	memlock_rules, gpu_rules,      registration_rules, pcie_rules, data_direct_rules,
-	link_rules,    platform_rules, nccl_syntax_rules,  nccl_rules, nccl_log_rules,
-	history_rules, rxe_rules,      xfer_rules,	   run_rules,  mapping_rules,
-	module_rules,  NULL,
-};
+/*
+ * Each file's table of rules, and the questions that it answers. Equally severe findings come in
+ * this order: what was expected is first, as it names the cause where the others see an absence.
+ */
+/* clang-format off */
+#define AREAS(AREA)                                        \
+	AREA(expect_rules, ASK_NODE)                       \
+	AREA(device_rules, ASK_NODE)                       \
+	AREA(verbs_rules, ASK_NODE)                        \
+	AREA(port_rules, ASK_NODE)                         \
+	AREA(roce_rules, ASK_NODE)                         \
+	AREA(memlock_rules, ASK_NODE)                      \
+	AREA(gpu_rules, ASK_NODE)                          \
+	AREA(registration_rules, ASK_NODE)                 \
+	AREA(pcie_rules, ASK_NODE)                         \
+	AREA(data_direct_rules, ASK_NODE)                  \
+	AREA(link_rules, ASK_NODE)                         \
+	AREA(platform_rules, ASK_NODE)                     \
+	AREA(nccl_syntax_rules, ASK_NODE)                  \
+	AREA(nccl_rules, ASK_NODE)                         \
+	AREA(nccl_log_rules, ASK_NODE | ASK_TRANSFERS)     \
+	AREA(history_rules, ASK_NODE)                      \
+	AREA(rxe_rules, ASK_NODE | ASK_TRANSFERS)          \
+	AREA(xfer_rules, ASK_NODE | ASK_TRANSFERS)         \
+	AREA(run_rules, ASK_NODE | ASK_TRANSFERS)          \
+	AREA(mapping_rules, ASK_NODE | ASK_TRANSFERS)      \
+	AREA(peermem_rules, ASK_PEERMEM)                   \
+	AREA(module_rules, ASK_NODE | ASK_MODULE)          \
+	AREA(gds_rules, ASK_STORAGE)                       \
+	AREA(gds_setup_rules, ASK_STORAGE)                 \
+	AREA(regression_rules, ASK_REGRESSIONS)            \
+	AREA(preflight_rules, ASK_PREFLIGHT)
+/* clang-format on */
 
-/* These answer one command's question, and are no part of the node's state. */
-static const struct rule *const other_areas[] = { gds_rules,	    gds_setup_rules, peermem_rules,
-						  regression_rules, preflight_rules, NULL };
+#define DECLARE(table, questions) extern const struct rule table[];
+#define ENTER(table, questions) { table, questions },
+
+AREAS(DECLARE)
+
+static const struct area {
+	const struct rule *rules; /* ends with an empty entry */
+	unsigned int questions;
+} areas[] = { AREAS(ENTER) };
+
+typedef LIST(const struct rule) rule_list;
+
+static rule_list rules_for(unsigned int questions)
+{
+	rule_list list = { 0 };
+
+	for (const struct area *area = areas; area < areas + ARRAY_SIZE(areas); area++)
+		for (const struct rule *rule = area->rules; rule->id; rule++)
+			if (area->questions & questions)
+				list_add(&list, rule);
+	return list;
+}
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -25,25 +68,18 @@ static int compare_ids(const void *a, const void *b)
 		      (*(const struct explanation *const *)b)->id);
 }
 
-static void explain_areas(const struct rule *const *area, explanations *list)
-{
-	for (; *area; area++) {
-		for (const struct rule *rule = *area; rule->id; rule++) {
-			struct explanation *explanation = pool_new(struct explanation);
-
-			*explanation = (struct explanation){ rule->id, rule->summary, rule->method,
-							     rule->ignorable };
-			list_add(list, explanation);
-		}
-	}
-}
-
 explanations rules_explained(void)
 {
+	rule_list rules = rules_for(~0U);
 	explanations list = { 0 };
 
-	explain_areas(areas, &list);
-	explain_areas(other_areas, &list);
+	list_each(rule, &rules) {
+		struct explanation *explanation = pool_new(struct explanation);
+
+		*explanation = (struct explanation){ rule->id, rule->summary, rule->method,
+						     rule->ignorable };
+		list_add(&list, explanation);
+	}
 	list_sort(&list, compare_ids);
 	return list;
 }
@@ -137,28 +173,27 @@ static void admit(struct diagnosis *diagnosis, const silences *list, struct find
 		diagnosis->gpudirect = MAX(diagnosis->gpudirect, verdict_of(f));
 }
 
-static struct diagnosis *run_areas(const struct rule *const *area, const struct evidence *evidence)
+struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *evidence)
 {
 	struct diagnosis *diagnosis = pool_new(struct diagnosis);
 	const struct nccl_plan *nccl = nccl_predict(evidence->node, &evidence->routes);
+	rule_list rules = rules_for(questions);
 	LIST(struct finding) found = { 0 };
 
-	for (; *area; area++) {
-		for (const struct rule *rule = *area; rule->id; rule++) {
-			struct inquiry q = {
-				.evidence = evidence,
-				.node = evidence->node,
-				.routes = &evidence->routes,
-				.results = &evidence->results,
-				.nccl = nccl,
-				.rule = rule,
-			};
+	list_each(rule, &rules) {
+		struct inquiry q = {
+			.evidence = evidence,
+			.node = evidence->node,
+			.routes = &evidence->routes,
+			.results = &evidence->results,
+			.nccl = nccl,
+			.rule = rule,
+		};
 
-			rule->check(&q);
-			for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
-				if (q.found[severity])
-					list_add(&found, q.found[severity]);
-		}
+		rule->check(&q);
+		for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
+			if (q.found[severity])
+				list_add(&found, q.found[severity]);
 	}
 	for (int severity = SEV_FAIL; severity >= SEV_INFO; severity--)
 		list_each(f, &found)
@@ -169,32 +204,20 @@ static struct diagnosis *run_areas(const struct rule *const *area, const struct 
 
 struct diagnosis *diagnose(const struct evidence *evidence)
 {
-	return run_areas(areas, evidence);
+	return diagnose_for(ASK_NODE, evidence);
 }
 
 struct diagnosis *diagnose_storage(const struct evidence *evidence)
 {
-	return run_areas((const struct rule *const[]){ gds_rules, gds_setup_rules, NULL },
-			 evidence);
+	return diagnose_for(ASK_STORAGE, evidence);
 }
 
 struct diagnosis *diagnose_transfers(const struct evidence *evidence)
 {
-	static const struct rule *const own[] = { rxe_rules,	  xfer_rules,	 run_rules,
-						  nccl_log_rules, mapping_rules, NULL };
-
-	return run_areas(own, evidence);
+	return diagnose_for(ASK_TRANSFERS, evidence);
 }
 
 struct diagnosis *diagnose_loading(const struct evidence *evidence)
 {
-	return run_areas((const struct rule *const[]){ peermem_rules,
-						       evidence->node->live ? module_rules : NULL,
-						       NULL },
-			 evidence);
-}
-
-struct diagnosis *diagnose_with(const struct rule *rules, const struct evidence *evidence)
-{
-	return run_areas((const struct rule *const[]){ rules, NULL }, evidence);
+	return diagnose_for(ASK_PEERMEM | (evidence->node->live ? ASK_MODULE : 0), evidence);
 }
