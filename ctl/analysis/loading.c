@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "analysis/origin.h"
 #include "util/units.h"
 
 #define SYMBOLS_SHOWN 4
@@ -243,13 +244,6 @@ static bool for_other_driver(struct attempt *a)
 			    a->file->path.text, own, loaded ? "loaded" : "installed", other));
 }
 
-bool module_is_out_of_tree(const struct module_file *file)
-{
-	return file && known(file->path) &&
-	       (text_has(file->path.text, "/updates/") || text_has(file->path.text, "/extra/") ||
-		text_has(file->path.text, "/weak-updates/"));
-}
-
 static bool for_other_stack(struct attempt *a)
 {
 	const struct module_file *core = kernel_module(a->kernel, "ib_core");
@@ -481,32 +475,4 @@ struct load_forecast load_foresee(const struct node *node, const struct installe
 struct load_forecast peermem_foresee(const struct node *node)
 {
 	return load_foresee(node, &node->installed, "nvidia_peermem");
-}
-
-bool module_is_rdma_stack(const char *name)
-{
-	return text_starts(name, "ib_") || text_starts(name, "mlx5_") || text_starts(name, "rdma_");
-}
-
-static bool named_for(const struct dkms_package *package, const char *module)
-{
-	const char *name = module_name_of(package->name);
-
-	if (text_starts(module, "nvidia") && !text_is(module, "nvidia_fs"))
-		return text_starts(name, "nvidia") && !text_starts(name, "nvidia_fs");
-	if (module_is_rdma_stack(module))
-		return text_is(name, "mlnx_ofed_kernel") || text_is(name, "mlnx_ofa_kernel");
-	return text_is(name, module) || (text_is(module, "nvme") && text_is(name, "mlnx_nvme"));
-}
-
-/* Versions are listed in natural order, so the last is the newest. */
-const struct dkms_package *dkms_package_of(const struct node *node, const char *module)
-{
-	const struct dkms_package *found = NULL;
-
-	list_each(package, &node->policy.dkms)
-		if (package->has_source &&
-		    (strings_have(&package->modules, module) || named_for(package, module)))
-			found = package;
-	return found;
 }

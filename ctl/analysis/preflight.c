@@ -2,6 +2,7 @@
 #include "analysis/preflight.h"
 
 #include "analysis/loading.h"
+#include "analysis/origin.h"
 
 static bool option_needed(const struct node *node, const routes *gpus, const char *option)
 {

@@ -147,3 +147,12 @@ routes routes_find(const struct node *node)
 	}
 	return list;
 }
+
+bool node_has_hardware_port(const struct node *node)
+{
+	list_each(port, &node->ports)
+		if (port_active(port) && known(port->link_layer) && !port->dev->software &&
+		    rdma_reachable(port->dev))
+			return true;
+	return false;
+}

@@ -22,5 +22,7 @@ bool port_near_gpu(const routes *gpus, const struct rdma_port *port);
 /* An active hardware port that is a GPU's own, or among the node's fastest: not a management port.
  */
 bool port_on_fabric(const struct node *node, const routes *gpus, const struct rdma_port *port);
+/* Whether a job here could open an active port that is not software. */
+bool node_has_hardware_port(const struct node *node);
 
 #endif

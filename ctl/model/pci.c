@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/pci.h"
 
+#include <inttypes.h>
+
 #include "util/units.h"
 
 /* Takes one to @most hex digits and then @end. */
@@ -85,4 +87,19 @@ const char *p2pdma_name(enum p2pdma verdict)
 	static const char *const names[] = { "unknown", "yes", "no", "not-built" };
 
 	return names[verdict];
+}
+
+const char *pci_speed_text(int64_t mts)
+{
+	return fmt("%g GT/s", (double)mts / 1000);
+}
+
+const char *pci_width_text(int64_t lanes)
+{
+	return fmt("x%" PRId64, lanes);
+}
+
+const char *pci_link_text(int64_t mts, int64_t lanes)
+{
+	return fmt("%s %s", pci_speed_text(mts), pci_width_text(lanes));
 }

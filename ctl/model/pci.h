@@ -90,5 +90,9 @@ struct fact pci_speed_mts(unsigned int code);
 
 const char *distance_name(enum distance distance);
 const char *p2pdma_name(enum p2pdma verdict);
+/* "32 GT/s", "x16", and both */
+const char *pci_speed_text(int64_t mts);
+const char *pci_width_text(int64_t lanes);
+const char *pci_link_text(int64_t mts, int64_t lanes);
 
 #endif

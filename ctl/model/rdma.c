@@ -115,6 +115,11 @@ bool port_has_address(const struct rdma_port *port)
 	return false;
 }
 
+const char *rate_text(int64_t mbps)
+{
+	return fmt("%g Gb/s", (double)mbps / 1000);
+}
+
 const char *gid_type_name(enum gid_type type)
 {
 	static const char *const names[] = { "unknown", "IB", "RoCE v1", "RoCE v2" };

@@ -85,6 +85,8 @@ bool port_active(const struct rdma_port *port);
 const char *port_state_name(struct fact state);
 const char *port_phys_name(struct fact phys_state);
 const char *port_link_name(const struct rdma_port *port);
+/* "400 Gb/s" */
+const char *rate_text(int64_t mbps);
 /* The GID most likely to reach other hosts; NULL if the port has none. */
 const struct gid *port_best_gid(const struct rdma_port *port);
 const struct gid *port_gid(const struct rdma_port *port, int64_t index);

@@ -111,3 +111,44 @@ enum scope userspace_scope(const struct node *node)
 {
 	return node_in_container(node) ? SCOPE_PROCESS : SCOPE_NODE;
 }
+
+void fix_remove_setting(const struct inquiry *q, struct finding *f,
+			const struct nccl_setting *setting)
+{
+	const struct process *process = &q->node->process;
+
+	if (!setting->file) {
+		f->advice = "Take it out of the job's script, image or profile:";
+		finding_command(f, "unset %s", text_shell(setting->name));
+		return;
+	}
+	f->advice = process->own_root || node_in_container(q->node) ?
+			    "Comment the line out in the image. For this container alone:" :
+			    "Comment the line out, which lasts:";
+	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
+			text_shell(process->own_root ?
+					   fmt("%s/root%s", process->dir, setting->file) :
+					   setting->file));
+}
+
+void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
+{
+	if (node_is_guest(node)) {
+		f->advice = "A guest sees only the hypervisor's model of the switches. On the "
+			    "host, "
+			    "enable ATS on the NIC and Direct Translated P2P on the real ports.";
+	} else if (node_hosts_guests(node)) {
+		f->advice = "Guests depend on ACS for isolation, so leave redirect on. Enable ATS "
+			    "on "
+			    "the NIC and Direct Translated P2P on these ports instead.";
+	} else {
+		f->advice = "Turn redirect off on these ports:";
+		finding_command(f, "setpci -s %s ECAP_ACS+6.w=0000:000c", bridge->bdf);
+		f->caveat = fmt("A reboot undoes that; to keep it, disable ACS in the firmware or "
+				"boot "
+				"with pci=disable_acs_redir=%s (quoted, in GRUB). Devices under "
+				"the "
+				"switch are then no longer isolated from each other.",
+				strings_join(&f->subjects, ";"));
+	}
+}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fix for each reason why a module does not load. */
-#include "analysis/loading.h"
+#include "analysis/origin.h"
 #include "rules/rule.h"
 
 static bool is_running(const struct node *node, const struct load_forecast *forecast)
@@ -29,7 +29,7 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 
 	if (package)
 		name = fmt("%s/%s", package->name, package->version);
-	else if (text_starts(module, "nvidia") && !text_is(module, "nvidia_fs"))
+	else if (module_is_nvidia_driver(module))
 		name = fmt("nvidia/%s",
 			   known(node->nvidia.version) ? node->nvidia.version.text : "VERSION");
 	else

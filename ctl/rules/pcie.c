@@ -9,28 +9,6 @@ pci_path redirecting_bridges(const struct route *route, const struct pci_dev *ni
 	return nic ? pci_redirecting(route->gpu->pci, nic) : (pci_path){ 0 };
 }
 
-void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
-{
-	if (node_is_guest(node)) {
-		f->advice = "A guest sees only the hypervisor's model of the switches. On the "
-			    "host, "
-			    "enable ATS on the NIC and Direct Translated P2P on the real ports.";
-	} else if (node_hosts_guests(node)) {
-		f->advice = "Guests depend on ACS for isolation, so leave redirect on. Enable ATS "
-			    "on "
-			    "the NIC and Direct Translated P2P on these ports instead.";
-	} else {
-		f->advice = "Turn redirect off on these ports:";
-		finding_command(f, "setpci -s %s ECAP_ACS+6.w=0000:000c", bridge->bdf);
-		f->caveat = fmt("A reboot undoes that; to keep it, disable ACS in the firmware or "
-				"boot "
-				"with pci=disable_acs_redir=%s (quoted, in GRUB). Devices under "
-				"the "
-				"switch are then no longer isolated from each other.",
-				strings_join(&f->subjects, ";"));
-	}
-}
-
 static void check_acs_path(struct inquiry *q, const struct route *route, const struct rdma_dev *dev)
 {
 	const struct pci_dev *gpu = route->gpu->pci, *nic = rdma_position(dev);

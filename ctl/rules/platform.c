@@ -1,93 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The IOMMU, ordering, and other settings of the machine that bear on transfers. */
+/* Ordering, BAR1 and other settings of the machine that bear on transfers. */
 #include <strings.h>
 
 #include "rules/rule.h"
 
 #define SMALL_BAR1_BYTES GIB
 #define USUAL_READ_REQUEST 4096
-
-/* Older kernels leave the domain out, as in "[04:00.0]" and "device=04:00.0". */
-static bool faulted(const struct node *node, const struct pci_dev *dev)
-{
-	const char *brief = strchr(dev->bdf, ':') + 1;
-
-	list_each(line, &node->host.log[LOG_IOMMU_FAULT])
-		if (text_has(line, dev->bdf) || (!dev->addr.domain && text_has(line, brief) &&
-						 !text_has(line, fmt(":%s", brief))))
-			return true;
-	return false;
-}
-
-/* Arm platforms are meant to run with the SMMU on, and a guest's IOMMU is not the real one. */
-static const struct pci_dev *nic_to_judge(const struct node *node, const struct route *route)
-{
-	const struct pci_dev *nic = route_in_use(route) ? route->port->dev->pci : NULL;
-
-	if (!nic || !text_is(node->system.arch.text, "x86_64") || node_is_guest(node) ||
-	    route->port->dev->data_direct || fact_is(nic->config.ats_enabled, 1))
-		return NULL;
-	return nic;
-}
-
-bool iommu_in_the_way(const struct node *node, const struct route *route)
-{
-	const struct pci_dev *nic = nic_to_judge(node, route);
-
-	return nic && text_starts(nic->iommu_type.text, "DMA");
-}
-
-static void check_iommu(struct inquiry *q)
-{
-	const struct node *node = q->node;
-
-	list_each(route, q->routes) {
-		const struct pci_dev *nic = nic_to_judge(node, route);
-		struct finding *f;
-		bool failed;
-
-		if (!nic)
-			continue;
-		/* Before 5.11 a group has no type file, and the command line is all there is to go
-		 * by. */
-		if (unread(nic->iommu_type) && !node_boots_passthrough(node))
-			report_unread(q, nic->bdf, "the type of a NIC's IOMMU group",
-				      nic->iommu_type);
-		if (!iommu_in_the_way(node, route))
-			continue;
-		failed = faulted(node, nic) || (route_transfer_failed(q->results, route) &&
-						!redirecting_bridges(route, nic).len);
-		f = report(q, failed ? SEV_FAIL : SEV_WARN, nic->bdf);
-		finding_evidence(f, "%s is in an IOMMU group of type %s%s", nic->bdf,
-				 nic->iommu_type.text,
-				 faulted(node, nic) ? ", and the kernel log has faults from it" :
-						      "");
-		fix_kernel_parameter(f, node, "iommu=pt");
-		f->caveat = "It takes a reboot, and then lasts. Guests keep their isolation, but "
-			    "the host's devices can "
-			    "reach all memory. Switch the IOMMU off only if that is not enough, "
-			    "and never on a hypervisor.";
-	}
-}
-
-static void check_guest_ats(struct inquiry *q)
-{
-	list_each(route, q->routes) {
-		const struct pci_dev *nic = route_in_use(route) ? route->port->dev->pci : NULL;
-		struct finding *f;
-
-		if (!node_is_guest(q->node) || !nic || !fact_is(nic->config.ats_enabled, 0))
-			continue;
-		f = report(q, SEV_WARN, nic->bdf);
-		finding_evidence(f,
-				 "%s has the ATS capability, and it is off; a guest cannot see the "
-				 "real switches",
-				 nic->bdf);
-		f->advice = "On the host, enable ATS on the NIC (mlxconfig's ATS_ENABLED, which "
-			    "lasts) and Direct Translated P2P "
-			    "on the switch ports. Leave ACS on: guests depend on it.";
-	}
-}
 
 static void check_ordering(struct inquiry *q)
 {
@@ -227,25 +145,6 @@ static void check_governor(struct inquiry *q)
 }
 
 const struct rule platform_rules[] = {
-	{
-		.id = "iommu.translated",
-		.summary = "the IOMMU translates a NIC's DMA, so GPU traffic goes through the CPU",
-		.bearing = BEARS_GPUDIRECT,
-		.check = check_iommu,
-		.method = "The type of the NIC's IOMMU group, on bare-metal x86 without ATS. It is "
-			  "a failure with faults in the kernel log or a failed transfer.",
-		.ignorable = "When gdrctl test --bandwidth passes at full rate, and the isolation "
-			     "is wanted.",
-	},
-	{
-		.id = "iommu.guest-ats",
-		.summary = "in a guest, a NIC without ATS reaches the GPU through the host's IOMMU",
-		.bearing = BEARS_GPUDIRECT,
-		.check = check_guest_ats,
-		.method = "The hypervisor CPU flag, and the NIC's ATS capability with its enable "
-			  "bit clear.",
-		.ignorable = "When the measured rate is enough, or the provider offers no ATS.",
-	},
 	{
 		.id = "pcie.strict-ordering",
 		.summary = "relaxed ordering is off, which can more than halve the bandwidth",

@@ -2,7 +2,7 @@
 /* What a reboot into another kernel would take away. */
 #include "rules/preflight.h"
 
-#include "analysis/loading.h"
+#include "analysis/origin.h"
 #include "rules/rule.h"
 
 static void explain_dkms(struct finding *f, const struct node *node, const struct module_fate *fate)
@@ -27,9 +27,9 @@ static const char *owner_of(const char *module)
 {
 	if (module_is_rdma_stack(module))
 		return "OFED";
-	return text_starts(module, "nvidia") && !text_is(module, "nvidia_fs") ? "the NVIDIA "
-										"driver" :
-										module;
+	return module_is_nvidia_driver(module) ? "the NVIDIA "
+						 "driver" :
+						 module;
 }
 
 /* Ubuntu's ready-built NVIDIA modules, and those of NVIDIA's installer, lie under kernel/ too. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Can GPU memory be registered, by peermem or by dma-buf? */
 #include "analysis/loading.h"
+#include "analysis/origin.h"
 #include "rules/rule.h"
 
 /* What the files suggest, unless a registration was really tried. */

@@ -22,11 +22,14 @@
 	AREA(pcie_rules, ASK_NODE)                         \
 	AREA(data_direct_rules, ASK_NODE)                  \
 	AREA(link_rules, ASK_NODE)                         \
+	AREA(iommu_rules, ASK_NODE)                        \
 	AREA(platform_rules, ASK_NODE)                     \
 	AREA(nccl_syntax_rules, ASK_NODE)                  \
 	AREA(nccl_rules, ASK_NODE)                         \
+	AREA(nccl_ports_rules, ASK_NODE)                   \
 	AREA(nccl_log_rules, ASK_NODE | ASK_TRANSFERS)     \
-	AREA(history_rules, ASK_NODE)                      \
+	AREA(kernel_log_rules, ASK_NODE)                   \
+	AREA(counter_rules, ASK_NODE)                      \
 	AREA(rxe_rules, ASK_NODE | ASK_TRANSFERS)          \
 	AREA(xfer_rules, ASK_NODE | ASK_TRANSFERS)         \
 	AREA(run_rules, ASK_NODE | ASK_TRANSFERS)          \

@@ -2,7 +2,7 @@
 /* The traps of Soft-RoCE. */
 #include <errno.h>
 
-#include "analysis/loading.h"
+#include "analysis/origin.h"
 #include "rules/rule.h"
 
 static void check_namespace(struct inquiry *q)

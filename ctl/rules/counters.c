@@ -1,50 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the kernel log says happened, and what the counters did while they were watched. */
+/* What the counters did while they were watched. */
 #include "rules/rule.h"
 
 /* A lossy fabric retransmits now and then, and a healthy Gen5 link corrects the odd error. */
 #define RETRANSMITS_PER_S 10
 #define CORRECTED_PER_S 1
 
-static struct finding *report_log(struct inquiry *q, enum log_kind kind, enum severity severity)
-{
-	list_each(line, &q->node->host.log[kind])
-		finding_evidence(report(q, severity, NULL), "%s", line);
-	return q->node->host.log[kind].len ? q->found[severity] : NULL;
-}
-
-/* The log has no end, so an old line must not keep a mended node in alarm: these only inform. */
-static void check_nic_log(struct inquiry *q)
-{
-	bool spark = false;
-
-	list_each(gpu, &q->node->gpus)
-		spark |= gpu_is_gb10(gpu);
-	if (!spark)
-		report_log(q, LOG_NIC_POWER, SEV_INFO);
-	report_log(q, LOG_NIC_HEAT, SEV_INFO);
-	report_log(q, LOG_NIC_FIRMWARE, SEV_INFO);
-	if (q->found[SEV_INFO])
-		q->found[SEV_INFO]->advice = "Check the card's power and cooling, and measure it "
-					     "with gdrctl test --bandwidth.";
-}
-
-static void check_job_log(struct inquiry *q)
-{
-	report_log(q, LOG_PEERMEM_CONTEXT, SEV_INFO);
-	report_log(q, LOG_NCCL_CRASH, SEV_INFO);
-}
-
-static struct finding *report_rise(struct inquiry *q, enum counter counter, double per_s,
-				   enum severity severity, const char *what)
+static void report_rise(struct inquiry *q, enum counter counter, double per_s,
+			enum severity severity, const char *what)
 {
 	const struct watch *watch = q->evidence->watch;
-	struct finding *f = NULL;
 
 	if (!watch)
-		return NULL;
+		return;
 	list_each(counters, &watch->ports) {
 		struct fact rise = counters->values[counter];
+		struct finding *f;
 
 		if (!fact_above(rise, (int64_t)(per_s * watch->seconds)))
 			continue;
@@ -57,7 +28,6 @@ static struct finding *report_rise(struct inquiry *q, enum counter counter, doub
 		finding_evidence(f, "%s: %lld %s in %.0f s", counters->port->name,
 				 (long long)rise.num, what, watch->seconds);
 	}
-	return f;
 }
 
 static void advise(struct inquiry *q, const char *advice)
@@ -98,24 +68,7 @@ static void check_pcie_errors(struct inquiry *q)
 		  "riser.");
 }
 
-const struct rule history_rules[] = {
-	{
-		.id = "port.kernel-log",
-		.summary = "a NIC has complained of power, heat or its firmware since boot",
-		.check = check_nic_log,
-		.method = "Lines of the kernel log, where it is readable. DGX Spark's line about "
-			  "slot power is normal and left out.",
-		.ignorable = "When the line is old and the rate is right.",
-	},
-	{
-		.id = "peermem.kernel-log",
-		.summary = "peermem or NCCL has met an error since boot",
-		.scope = SCOPE_PROCESS,
-		.check = check_job_log,
-		.method = "Lines of the kernel log about an invalid peermem context or a crash in "
-			  "libnccl.",
-		.ignorable = "When the job that caused it is known.",
-	},
+const struct rule counter_rules[] = {
 	{
 		.id = "port.errors",
 		.summary = "a link is flapping or corrupting packets",
