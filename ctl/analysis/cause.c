@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "analysis/platform.h"
 #include "util/units.h"
 
 enum {
@@ -24,8 +25,7 @@ bool fault_is_memlock(const struct node *node, const struct fault *fault)
 bool fault_is_handover(const struct node *node, const struct fault *fault)
 {
 	return fault->step == STEP_REGISTER && fault->err == ENOMEM &&
-	       !fault_is_memlock(node, fault) && fact_is(node->host.cma_total_kib, 0) &&
-	       fact_above(node->host.cma_free_kib, 0);
+	       !fault_is_memlock(node, fault) && node_marked_by_handover(node);
 }
 
 bool fault_is_the_jobs(const struct node *node, const struct fault *fault)

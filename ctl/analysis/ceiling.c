@@ -145,9 +145,9 @@ struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t 
 					      dev->bdf));
 		if (mbps && mbps / users < ceiling.mbps)
 			ceiling = ceiling_of(mbps, users,
-					     fmt("the PCIe link of %s, %g GT/s x%d", dev->bdf,
-						 (double)link_speed_mts(dev) / 1000,
-						 (int)dev->config.width.num));
+					     fmt("the PCIe link of %s, %s", dev->bdf,
+						 pci_link_text(link_speed_mts(dev),
+							       dev->config.width.num)));
 	}
 	return ceiling;
 }

@@ -73,6 +73,17 @@ pci_path pci_redirecting(const struct pci_dev *target, const struct pci_dev *ini
 	return found;
 }
 
+struct fact pci_count_redirecting(const struct pci_dev *target, const struct pci_dev *initiator)
+{
+	pci_path bridges = pci_bridges_between(target, initiator);
+	size_t count = pci_redirecting(target, initiator).len;
+
+	list_each(bridge, &bridges)
+		if (!count && unread(bridge->config.acs_ctrl))
+			return bridge->config.acs_ctrl;
+	return fact_num((int64_t)count);
+}
+
 int pci_hops(const struct pci_dev *a, const struct pci_dev *b)
 {
 	const struct pci_dev *common = pci_common(a, b);

@@ -12,6 +12,8 @@ enum distance pci_distance(const struct pci_dev *a, const struct pci_dev *b);
 pci_path pci_bridges_between(const struct pci_dev *a, const struct pci_dev *b);
 /* Those of them that send @initiator's DMA up to the root complex. */
 pci_path pci_redirecting(const struct pci_dev *target, const struct pci_dev *initiator);
+/* How many those are. It is unread if none is seen to redirect, and one could not be read. */
+struct fact pci_count_redirecting(const struct pci_dev *target, const struct pci_dev *initiator);
 /* Links between the two, through their root buses if need be. */
 int pci_hops(const struct pci_dev *a, const struct pci_dev *b);
 struct topology topology_build(const struct node *node);

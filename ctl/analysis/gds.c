@@ -24,11 +24,6 @@ void gds_add_unread(gds_obstacles *list, enum gds_cause cause, const char *subje
 	gds_add(list, cause, SEV_UNKNOWN, subject, "%s", what)->unread = fact;
 }
 
-bool gds_asks_p2pdma(const struct storage *storage)
-{
-	return cufile_flag(&storage->config, "properties.use_pci_p2pdma") == ANSWER_YES;
-}
-
 static enum answer passable(const gds_obstacles *list)
 {
 	enum answer answer = ANSWER_YES;

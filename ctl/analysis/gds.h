@@ -8,8 +8,6 @@
 
 struct gds_plan *gds_predict(const struct node *node, const routes *gpus,
 			     const struct gds_question *question);
-/* Whether cuFile, as configured, tries the kernel's P2PDMA. */
-bool gds_asks_p2pdma(const struct storage *storage);
 /* What PCIe can carry between the mount's drives and @gpu, or the host; 0 if that is not known. */
 int64_t gds_ceiling_mbps(const struct gds_mount *mount, const struct gpu *gpu);
 

@@ -24,25 +24,19 @@ static const struct gpu *nearest_gpu(const struct gds_context *c, const struct p
 
 static void place_drive(const struct gds_context *c, struct gds_drive *drive)
 {
-	const struct pci_peer *answer;
 	const struct pci_dev *gpu;
 
 	drive->gpu = nearest_gpu(c, drive->pci);
 	if (!drive->gpu)
 		return;
 	gpu = drive->gpu->pci;
-	answer = pci_peer(gpu, drive->pci);
 	drive->distance = pci_distance(gpu, drive->pci);
 	drive->bridges = pci_bridges_between(drive->pci, gpu);
 	drive->redirecting = pci_redirecting(gpu, drive->pci);
-	drive->acs = pci_common(gpu, drive->pci) ? fact_num((int64_t)drive->redirecting.len) :
+	drive->acs = pci_common(gpu, drive->pci) ? pci_count_redirecting(gpu, drive->pci) :
 						   FACT_IS_ABSENT;
-	list_each(bridge, &drive->bridges)
-		if (fact_is(drive->acs, 0) && unread(bridge->config.acs_ctrl))
-			drive->acs = bridge->config.acs_ctrl;
-	if (answer)
-		drive->p2pdma = answer->verdict;
-	else if (fact_is(c->node->kernel.p2pdma_built, 0))
+	drive->p2pdma = pci_peer(gpu, drive->pci)->verdict;
+	if (drive->p2pdma == P2PDMA_UNKNOWN && fact_is(c->node->kernel.p2pdma_built, 0))
 		drive->p2pdma = P2PDMA_NOT_BUILT;
 }
 

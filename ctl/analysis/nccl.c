@@ -143,7 +143,7 @@ static struct nccl_basis why_not_ib(const struct node *node, const struct nccl_p
 	if (nccl_number(&node->nccl, "NCCL_IB_DISABLE", 0))
 		return (struct nccl_basis){ "IB and RoCE are switched off",
 					    nccl_get(&node->nccl, "NCCL_IB_DISABLE") };
-	if (!known(node->libraries.verbs) || node->libraries.verbs_error)
+	if (!node_has_verbs(node))
 		return (struct nccl_basis){ "libibverbs cannot be loaded" };
 	if (!plan->ports.len)
 		return (struct nccl_basis){ "no active port is open to it",

@@ -14,7 +14,7 @@ const char *port_unusable(const struct node *node, const struct rdma_port *port)
 
 	if (!port_active(port))
 		return fmt("the port is %s", port_state_name(port->state));
-	if (!known(node->libraries.verbs) || node->libraries.verbs_error)
+	if (!node_has_verbs(node))
 		return "libibverbs cannot be loaded";
 	if (!rdma_reachable(dev))
 		return "its node in /dev/infiniband cannot be opened";

@@ -31,6 +31,11 @@ bool node_boots_passthrough(const struct node *node)
 	       text_has(node->host.cmdline.text, "iommu.passthrough=1");
 }
 
+bool node_marked_by_handover(const struct node *node)
+{
+	return fact_is(node->host.cma_total_kib, 0) && fact_above(node->host.cma_free_kib, 0);
+}
+
 bool node_software_only(const struct node *node)
 {
 	list_each(dev, &node->rdma)

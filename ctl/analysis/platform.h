@@ -12,6 +12,8 @@ bool node_in_container(const struct node *node);
 bool node_is_guest(const struct node *node);
 /* Its command line leaves the IOMMU in passthrough mode. */
 bool node_boots_passthrough(const struct node *node);
+/* Kexec handover has left free CMA pages without a CMA area. */
+bool node_marked_by_handover(const struct node *node);
 /* Only RDMA devices that the CPU emulates. */
 bool node_software_only(const struct node *node);
 /* Whether the DMA function of a ConnectX-8 is present. */

@@ -3,6 +3,7 @@
 
 #include "analysis/loading.h"
 #include "analysis/origin.h"
+#include "model/gds.h"
 
 static bool option_needed(const struct node *node, const routes *gpus, const char *option)
 {
@@ -16,8 +17,7 @@ static bool option_needed(const struct node *node, const routes *gpus, const cha
 		return node->rdma.len && !node->kernel.core_is_ofed;
 	if (text_is(option, "DMA_SHARED_BUFFER"))
 		return dmabuf;
-	if (text_is(option, "PCI_P2PDMA") &&
-	    cufile_flag(&node->storage.config, "properties.use_pci_p2pdma") == ANSWER_YES)
+	if (text_is(option, "PCI_P2PDMA") && gds_asks_p2pdma(&node->storage))
 		return true;
 	return amd && (text_is(option, "PCI_P2PDMA") || text_is(option, "HSA_AMD_P2P"));
 }

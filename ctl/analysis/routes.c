@@ -156,3 +156,20 @@ bool node_has_hardware_port(const struct node *node)
 			return true;
 	return false;
 }
+
+bool route_in_use(const struct route *route)
+{
+	return route->fitness == GPU_FIT && route->port && !route->port->dev->software;
+}
+
+const struct gpu *gpu_deprived_of(const routes *gpus, const struct pci_dev *nic)
+{
+	list_each(route, gpus) {
+		enum distance distance = pci_distance(route->gpu->pci, nic);
+
+		if (route->fitness == GPU_FIT && distance <= DISTANCE_PXB &&
+		    distance < route->distance)
+			return route->gpu;
+	}
+	return NULL;
+}

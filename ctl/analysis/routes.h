@@ -24,5 +24,9 @@ bool port_near_gpu(const routes *gpus, const struct rdma_port *port);
 bool port_on_fabric(const struct node *node, const routes *gpus, const struct rdma_port *port);
 /* Whether a job here could open an active port that is not software. */
 bool node_has_hardware_port(const struct node *node);
+/* A fit GPU with a hardware port. */
+bool route_in_use(const struct route *route);
+/* A GPU that has @nic under its own switch and must use a farther one; NULL if there is none. */
+const struct gpu *gpu_deprived_of(const routes *gpus, const struct pci_dev *nic);
 
 #endif

@@ -30,11 +30,6 @@ struct planner {
 	uint64_t random;
 };
 
-static size_t partner(const struct trial *trial, size_t node)
-{
-	return trial->a == node ? trial->b : trial->a;
-}
-
 static bool fast(const struct survey *s, const struct trial *trial)
 {
 	return !trial->cancelled && !trial->failure &&
@@ -59,10 +54,11 @@ static size_t accusers(const struct survey *s, size_t node)
 		bool again = false;
 
 		for (size_t j = 0; j < i; j++)
-			again |= partner(own->at[j], node) == partner(own->at[i], node) &&
+			again |= trial_partner(own->at[j], node) ==
+					 trial_partner(own->at[i], node) &&
 				 trial_slow(s, own->at[j]);
 		count += !again && trial_slow(s, own->at[i]) &&
-			 cleared(s, partner(own->at[i], node));
+			 cleared(s, trial_partner(own->at[i], node));
 	}
 	return count;
 }
@@ -89,7 +85,7 @@ static bool is_doubtful(const struct survey *s, size_t node)
 		return false;
 	list_each(trial, &s->ports[node].trials)
 		if (trial->round > WITNESS_ROUNDS && fast(s, trial) &&
-		    is_witness(s, partner(trial, node)))
+		    is_witness(s, trial_partner(trial, node)))
 			return false;
 	return true;
 }
@@ -99,7 +95,7 @@ static bool is_insider(const struct survey *s, size_t node)
 	if (!cleared(s, node) || accusers(s, node) < 2)
 		return false;
 	list_each(trial, &s->ports[node].trials)
-		if (fast(s, trial) && accusers(s, partner(trial, node)) < 2)
+		if (fast(s, trial) && accusers(s, trial_partner(trial, node)) < 2)
 			return false;
 	return true;
 }
@@ -145,7 +141,7 @@ static void pair(struct planner *p, size_t a, size_t b)
 static bool have_met(const struct survey *s, size_t a, size_t b)
 {
 	list_each(trial, &s->ports[a].trials)
-		if (partner(trial, a) == b && !trial->cancelled)
+		if (trial_partner(trial, a) == b && !trial->cancelled)
 			return true;
 	return false;
 }
@@ -247,7 +243,7 @@ static void witness_rounds(struct planner *p)
 static bool lacks_insider(const struct survey *s, size_t node)
 {
 	list_each(trial, &s->ports[node].trials)
-		if (!trial->cancelled && is_insider(s, partner(trial, node)))
+		if (!trial->cancelled && is_insider(s, trial_partner(trial, node)))
 			return false;
 	return is_suspect(s, node);
 }

@@ -84,11 +84,12 @@ static void add_function(struct sheet *s, const struct pci_dev *dev)
 {
 	const struct pci_config *config = &dev->config;
 
-	add_fact(s, 0, "link width", config->width, fmt("at x%" PRId64, config->width.num));
+	add_fact(s, 0, "link width", config->width,
+		 fmt("at %s", pci_width_text(config->width.num)));
 	/* An idle GPU lowers its link's speed. */
 	if (dev->role != ROLE_GPU)
 		add_fact(s, 0, "link speed", config->speed_mts,
-			 fmt("at %g GT/s", (double)config->speed_mts.num / 1000));
+			 fmt("at %s", pci_speed_text(config->speed_mts.num)));
 	add_text(s, "IOMMU", dev->iommu_type);
 	add_number(s, 0, "PCIe payload", config->payload_bytes);
 	add_number(s, 0, "read request", config->read_request_bytes);
@@ -104,12 +105,8 @@ static void add_way(struct sheet *s, const char *name, const struct way *way)
 
 static void add_acs(struct sheet *s, const struct pci_dev *gpu, const struct pci_dev *nic)
 {
-	pci_path bridges = pci_bridges_between(gpu, nic);
-	struct fact redirect = fact_num((int64_t)pci_redirecting(gpu, nic).len);
+	struct fact redirect = pci_count_redirecting(gpu, nic);
 
-	list_each(bridge, &bridges)
-		if (fact_is(redirect, 0) && unread(bridge->config.acs_ctrl))
-			redirect = bridge->config.acs_ctrl;
 	add_fact(s, 0, "ACS", redirect,
 		 redirect.num ? "with ACS redirect" : "without ACS redirect");
 }
@@ -170,11 +167,9 @@ static void add_port(struct sheet *s, const struct node *node, const struct rdma
 	    known(port->state) ? port_state_name(port->state) : "in a state " TRAIT_UNKNOWN);
 	if (!port_active(port))
 		return;
-	add_fact(s, 0, "rate", port->rate_mbps,
-		 fmt("at %g Gb/s", (double)port->rate_mbps.num / 1000));
+	add_fact(s, 0, "rate", port->rate_mbps, fmt("at %s", rate_text(port->rate_mbps.num)));
 	add_fact(s, TRAIT_CONFLICT, "link layer", port->link_layer,
-		 fmt("on %s",
-		     fact_is(port->link_layer, LINK_ETHERNET) ? "Ethernet" : "InfiniBand"));
+		 fmt("on %s", port_link_name(port)));
 	if (!fact_is(port->link_layer, LINK_ETHERNET)) {
 		add_number(s, TRAIT_CONFLICT, "MTU", port->mtu_bytes);
 		return;

@@ -77,9 +77,7 @@ static void judge_by_driver(const struct gds_engine *engine, const struct gds_wi
 {
 	const struct gds_job *job = engine->job;
 	const struct gds_kind *kind = job->mount ? job->mount->kind : NULL;
-	bool p2pdma = cufile_flag(&job->node->storage.config, "properties.use_pci_p2pdma") ==
-			      ANSWER_YES &&
-		      (!kind || kind->p2pdma_key);
+	bool p2pdma = gds_asks_p2pdma(&job->node->storage) && (!kind || kind->p2pdma_key);
 	bool counted = known(before->nvfs_mib) && known(after->nvfs_mib);
 	int64_t rise = after->nvfs_mib.num - before->nvfs_mib.num, due = result->bytes / MIB;
 	const char *count = fmt("nvidia-fs counted %" PRId64 " of the %" PRId64 " MiB", rise, due);

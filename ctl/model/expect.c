@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "model/pci.h"
+#include "model/rdma.h"
 
 const char *expect_key_name(enum expect_key key)
 {
@@ -17,9 +17,9 @@ const char *expect_key_name(enum expect_key key)
 const char *expect_level_text(enum expect_key key, int64_t level)
 {
 	if (key == EXPECT_PORTS || key == EXPECT_MIN_GBPS)
-		return fmt("%g Gb/s", (double)level / 1000);
+		return rate_text(level);
 	return key == EXPECT_DISTANCES ? distance_name((enum distance) - level) :
-					 fmt("x%" PRId64, level);
+					 pci_width_text(level);
 }
 
 const char *expectation_text(const struct expectation *e)

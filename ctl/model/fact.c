@@ -48,3 +48,10 @@ const char *fact_why(struct fact fact)
 		return "its contents make no sense";
 	return fact.err == EMEDIUMTYPE ? "it is not a regular file" : errno_text(fact.err);
 }
+
+const char *answer_name(enum answer answer)
+{
+	static const char *const names[] = { "unknown", "no", "yes" };
+
+	return names[answer];
+}

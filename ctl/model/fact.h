@@ -66,5 +66,6 @@ bool version_below(struct fact version, const char *other);
 
 /* Why a fact is not known: "permission denied". */
 const char *fact_why(struct fact fact);
+const char *answer_name(enum answer answer);
 
 #endif

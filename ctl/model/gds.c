@@ -49,3 +49,8 @@ const char *gds_kind_hook(const struct gds_kind *kind, const strings *symbols)
 			return symbol;
 	return NULL;
 }
+
+bool gds_asks_p2pdma(const struct storage *storage)
+{
+	return cufile_flag(&storage->config, "properties.use_pci_p2pdma") == ANSWER_YES;
+}

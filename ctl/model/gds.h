@@ -129,5 +129,7 @@ const char *gds_route_text(enum gds_route route);
 bool gds_route_direct(enum gds_route route);
 /* Whether @symbols has that kind's registration function; it is returned. */
 const char *gds_kind_hook(const struct gds_kind *kind, const strings *symbols);
+/* Whether cuFile, as configured, tries the kernel's P2PDMA. */
+bool gds_asks_p2pdma(const struct storage *storage);
 
 #endif

@@ -26,6 +26,11 @@ const struct kmodule *node_module(const struct node *node, const char *name)
 	return NULL;
 }
 
+bool node_has_verbs(const struct node *node)
+{
+	return known(node->libraries.verbs) && !node->libraries.verbs_error;
+}
+
 const char *node_default_kernel(const struct node *node)
 {
 	if (known(node->next_boot) || !node->kernels.len)

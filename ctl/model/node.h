@@ -148,6 +148,8 @@ struct node {
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
 /* NULL if it is not loaded. */
 const struct kmodule *node_module(const struct node *node, const char *name);
+/* Whether libibverbs is there, and loads. */
+bool node_has_verbs(const struct node *node);
 /* The release that boots next, or else the newest; NULL if none is installed. */
 const char *node_default_kernel(const struct node *node);
 /* NULL if it is not set. */

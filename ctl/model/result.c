@@ -107,6 +107,13 @@ size_t results_count(const results *list, enum outcome outcome)
 	return n;
 }
 
+const char *result_path_name(const struct result *result)
+{
+	if (!result->route)
+		return result->port->name;
+	return fmt("%s via %s", result->route->gpu->pci->label, result->port->name);
+}
+
 const char *op_name(enum op op)
 {
 	static const char *const names[] = { "write", "read", "send" };

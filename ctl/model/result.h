@@ -75,6 +75,8 @@ size_t results_verified_gpus(const results *list);
 bool results_route_passed(const results *list, const struct route *route, enum memory memory);
 size_t results_count(const results *list, enum outcome outcome);
 
+/* "GPU0 via mlx5_0/1" */
+const char *result_path_name(const struct result *result);
 const char *op_name(enum op op);
 const char *memory_name(enum memory memory);
 const char *outcome_name(enum outcome outcome);

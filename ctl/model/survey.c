@@ -10,6 +10,11 @@ const char *standing_name(enum standing standing)
 	return names[standing];
 }
 
+size_t trial_partner(const struct trial *trial, size_t node)
+{
+	return trial->a == node ? trial->b : trial->a;
+}
+
 bool trial_slow(const struct survey *survey, const struct trial *trial)
 {
 	return !trial->cancelled &&

@@ -66,6 +66,7 @@ struct outlier {
 typedef LIST(struct outlier) outliers;
 
 const char *standing_name(enum standing standing);
+size_t trial_partner(const struct trial *trial, size_t node);
 bool trial_slow(const struct survey *survey, const struct trial *trial);
 /* The median of a port's rates; 0 if it has none. */
 double survey_port_gbps(const struct survey_port *port);

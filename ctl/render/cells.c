@@ -34,13 +34,12 @@ const char *cell_switch(struct fact fact, const char *on, const char *off)
 
 const char *cell_rate(struct fact mbps)
 {
-	return cell(mbps, fmt("%g Gb/s", (double)mbps.num / 1000));
+	return cell(mbps, rate_text(mbps.num));
 }
 
 const char *cell_link(struct fact speed_mts, struct fact width)
 {
-	return cell(known(width) ? speed_mts : width,
-		    fmt("%g GT/s x%" PRId64, (double)speed_mts.num / 1000, width.num));
+	return cell(known(width) ? speed_mts : width, pci_link_text(speed_mts.num, width.num));
 }
 
 const char *cell_acs(struct fact acs_ctrl)
@@ -52,13 +51,6 @@ const char *cell_acs(struct fact acs_ctrl)
 		if (fact_has(acs_ctrl, 1 << i))
 			list_add(&set, bits[i]);
 	return cell(acs_ctrl, set.len ? strings_join(&set, "+") : "off");
-}
-
-const char *cell_answer(enum answer answer)
-{
-	static const char *const names[] = { "unknown", "no", "yes" };
-
-	return names[answer];
 }
 
 const char *cell_p2pdma(enum p2pdma verdict)

@@ -13,7 +13,6 @@ const char *cell_rate(struct fact mbps);
 /* "32 GT/s x16" */
 const char *cell_link(struct fact speed_mts, struct fact width);
 const char *cell_acs(struct fact acs_ctrl);
-const char *cell_answer(enum answer answer);
 const char *cell_p2pdma(enum p2pdma verdict);
 
 #endif

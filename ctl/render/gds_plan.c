@@ -54,8 +54,8 @@ static void print_support(const struct gds_plan *plan)
 	struct table *table = table_new("SET UP FOR|BY NVIDIA-FS|BY P2PDMA");
 
 	for (const struct gds_support *s = plan->support; s < plan->support + NR_KINDS; s++)
-		table_row(table, s->kind->name, cell_answer(s->nvfs),
-			  s->kind->p2pdma_key ? cell_answer(s->p2pdma) : NULL);
+		table_row(table, s->kind->name, answer_name(s->nvfs),
+			  s->kind->p2pdma_key ? answer_name(s->p2pdma) : NULL);
 	table_print(table);
 }
 
@@ -216,8 +216,8 @@ void json_add_gds_plan(json_t *report, const struct node *node, const struct gds
 		json_array_append_new(mounts, mount_object(mount));
 	for (const struct gds_support *s = plan->support; s < plan->support + NR_KINDS; s++)
 		json_array_append_new(support, json_pack("{ss ss ss}", "storage", s->kind->name,
-							 "nvidia_fs", cell_answer(s->nvfs),
-							 "p2pdma", cell_answer(s->p2pdma)));
+							 "nvidia_fs", answer_name(s->nvfs),
+							 "p2pdma", answer_name(s->p2pdma)));
 	json_object_update_new(report,
 			       json_pack("{s{ss} sb so so so so}", "verdict", "gds",
 					 verdict_name(diagnosis->gpudirect), "in_use", plan->in_use,

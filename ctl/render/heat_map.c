@@ -51,7 +51,7 @@ static void write_row(FILE *out, const struct fleet_run *run, const struct surve
 
 	fprintf(out, "</tr>\n<tr><th>%s</th>", xml_text(run->nodes[node].host));
 	list_each(trial, &rail->ports[node].trials) {
-		const char *partner = run->nodes[trial->a == node ? trial->b : trial->a].host;
+		const char *partner = run->nodes[trial_partner(trial, node)].host;
 
 		if (trial->cancelled)
 			continue;

@@ -10,7 +10,7 @@ static json_t *json_bdf(const struct pci_dev *dev)
 
 static json_t *way_object(const struct way *way)
 {
-	return json_pack("{ss so}", "usable", cell_answer(way->usable), "reason",
+	return json_pack("{ss so}", "usable", answer_name(way->usable), "reason",
 			 json_text(way->why));
 }
 

@@ -49,8 +49,8 @@ static void print_gpus(const struct nccl_plan *plan)
 		const struct pci_dev *pci = gpu->route->gpu->pci;
 
 		table_row(table, pci->label, pci->bdf, gpu->port ? gpu->port->name : NULL,
-			  gpu->path, cell_answer(gpu->tries_gpudirect));
-		strings_add_once(&reasons, fmt("%s: %s", cell_answer(gpu->tries_gpudirect),
+			  gpu->path, answer_name(gpu->tries_gpudirect));
+		strings_add_once(&reasons, fmt("%s: %s", answer_name(gpu->tries_gpudirect),
 					       basis_text(&gpu->basis)));
 	}
 	table_print(table);
@@ -118,7 +118,7 @@ void print_nccl_log(const struct nccl_log *log)
 	print_folded(stdout, "Transport", INDENT, log_network(log));
 	if (log->ports.len)
 		print_folded(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));
-	print_folded(stdout, "GPUDirect", INDENT, cell_answer(log_gpudirect(log)));
+	print_folded(stdout, "GPUDirect", INDENT, answer_name(log_gpudirect(log)));
 	if (log->gdr_channels || log->rdma_channels || log->socket_channels)
 		print_folded(stdout, "Channels", INDENT,
 			     fmt("%zu with GDRDMA, %zu through host memory, %zu on sockets",
@@ -173,7 +173,7 @@ void json_add_nccl_plan(json_t *report, const struct node *node, const struct nc
 					     "nic",
 					     json_text(gpu->port ? gpu->port->dev->name : NULL),
 					     "path", json_text(gpu->path), "tries_gpudirect",
-					     cell_answer(gpu->tries_gpudirect)),
+					     answer_name(gpu->tries_gpudirect)),
 				   &gpu->basis));
 	list_each(setting, &config->settings)
 		if (in_force(config, setting))
@@ -196,7 +196,7 @@ void json_add_nccl_log(json_t *report, const struct nccl_log *log)
 		report, "log",
 		json_pack("{so so so ss s{sI sI sI} so so}", "version", json_text(log->version),
 			  "transport", json_text(log_network(log)), "ports",
-			  json_strings(&log->ports), "gpudirect", cell_answer(log_gpudirect(log)),
+			  json_strings(&log->ports), "gpudirect", answer_name(log_gpudirect(log)),
 			  "channels", "gdrdma", (json_int_t)log->gdr_channels, "rdma",
 			  (json_int_t)log->rdma_channels, "socket",
 			  (json_int_t)log->socket_channels, "settings",

@@ -157,10 +157,10 @@ static void add_gpus(struct document *doc, const struct node_report *report)
 			     cell_link(pci->config.speed_mts, pci->config.width),
 			     route->port ? route->port->dev->name : NULL,
 			     route->port ? distance_name(route->distance) : NULL,
-			     cell_answer(route->peermem.usable), cell_answer(route->dmabuf.usable));
-		strings_add_once(&ways, fmt("peermem, %s: %s", cell_answer(route->peermem.usable),
+			     answer_name(route->peermem.usable), answer_name(route->dmabuf.usable));
+		strings_add_once(&ways, fmt("peermem, %s: %s", answer_name(route->peermem.usable),
 					    route->peermem.why));
-		strings_add_once(&ways, fmt("dma-buf, %s: %s", cell_answer(route->dmabuf.usable),
+		strings_add_once(&ways, fmt("dma-buf, %s: %s", answer_name(route->dmabuf.usable),
 					    route->dmabuf.why));
 	}
 	document_lines(doc, BLOCK_LIST, &ways);

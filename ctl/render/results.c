@@ -14,13 +14,6 @@ const char *result_cell(const struct result *result)
 	return outcome_name(result->outcome);
 }
 
-const char *result_path_name(const struct result *result)
-{
-	if (!result->route)
-		return result->port->name;
-	return fmt("%s via %s", result->route->gpu->pci->label, result->port->name);
-}
-
 static void print_table(const results *list)
 {
 	struct table *table = table_new("PORT|GPU|MEMORY|WRITE|READ|SEND|>VERIFIED");

@@ -7,8 +7,6 @@
 
 /* "pass", "FAIL register" */
 const char *result_cell(const struct result *result);
-/* "GPU0 via mlx5_0/1" */
-const char *result_path_name(const struct result *result);
 /* What the transfers add to each verdict: "verified on 2 GPUs". */
 const char *results_rdma_remark(const results *list);
 const char *results_gpudirect_remark(const results *list);

@@ -65,7 +65,7 @@ static void print_gpus(const routes *gpus)
 						  (uint16_t)gpu->pci->device.num),
 			  cell_size(gpu->bar1_bytes), route->port ? route->port->dev->name : NULL,
 			  route->port ? distance_name(route->distance) : NULL,
-			  cell_answer(route->peermem.usable), cell_answer(route->dmabuf.usable));
+			  answer_name(route->peermem.usable), answer_name(route->dmabuf.usable));
 	}
 	table_print(table);
 }
@@ -113,7 +113,7 @@ static void print_way(const char *label, const routes *gpus, bool dmabuf)
 		/* The finding on such a GPU says it once, and names it. */
 		if (way->obstacle != OBSTACLE_GPU || route->fitness == GPU_INCAPABLE)
 			strings_add_once(&answers,
-					 fmt("%s: %s", cell_answer(way->usable), way->why));
+					 fmt("%s: %s", answer_name(way->usable), way->why));
 	}
 	for (size_t i = 0; i < answers.len; i++)
 		print_folded(stdout, i ? "" : label, INDENT, answers.at[i]);

@@ -180,15 +180,14 @@ static void compare_rdma(struct differ *differ, bool anonymous)
 
 static void compare_way(const struct topic *topic, const char *what, struct way old, struct way new)
 {
-	static const char *const answers[] = { "unknown", "no", "yes" };
 	const char *rule = new.usable == ANSWER_NO ? "gpu.way-lost" : RULE_UNREAD;
 
 	/* That follows from a lost NIC, which is told as that. */
 	if (old.usable == new.usable || new.obstacle == OBSTACLE_NO_NIC)
 		return;
-	note(topic, old.usable == ANSWER_YES ? rule : NULL, what, answers[old.usable],
-	     old.usable == ANSWER_YES ? fmt("%s: %s", answers[new.usable], new.why) :
-					answers[new.usable]);
+	note(topic, old.usable == ANSWER_YES ? rule : NULL, what, answer_name(old.usable),
+	     old.usable == ANSWER_YES ? fmt("%s: %s", answer_name(new.usable), new.why) :
+					answer_name(new.usable));
 }
 
 static bool acs_unread(const struct route *route)

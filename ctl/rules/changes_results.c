@@ -31,8 +31,7 @@ static void compare_result(struct differ *differ, const struct result *old,
 {
 	const struct topic topic = {
 		differ, new->route ? new->route->gpu->pci->bdf : new->port->name,
-		fmt("%s%s%s, %s memory", new->route ? new->route->gpu->pci->label : "",
-		    new->route ? " via " : "", new->port->name, memory_name(new->memory))
+		fmt("%s, %s memory", result_path_name(new), memory_name(new->memory))
 	};
 	bool lost = new->outcome == OUTCOME_FAIL || result_refused(new);
 

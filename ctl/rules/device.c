@@ -82,19 +82,6 @@ static bool card_has_device(const struct node *node, const struct pci_dev *nic)
 	return has_rdma_device(node, nic);
 }
 
-/* A GPU has this NIC nearer than the one that it must use instead. */
-static bool missed_by_a_gpu(const struct inquiry *q, const struct pci_dev *nic)
-{
-	list_each(route, q->routes) {
-		enum distance distance = pci_distance(route->gpu->pci, nic);
-
-		if (route->fitness == GPU_FIT && distance <= DISTANCE_PXB &&
-		    distance < route->distance)
-			return true;
-	}
-	return false;
-}
-
 static void check_no_driver(struct inquiry *q)
 {
 	const struct node *node = q->node;
@@ -111,7 +98,7 @@ static void check_no_driver(struct inquiry *q)
 			severity = SEV_FAIL;
 		else if (node_in_container(node))
 			continue;
-		else if (missed_by_a_gpu(q, nic))
+		else if (gpu_deprived_of(q->routes, nic))
 			severity = SEV_WARN;
 		explain_no_driver(q, report(q, severity, nic->bdf), nic);
 	}

@@ -46,9 +46,14 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 	}
 }
 
+const char *release_word(const char *release)
+{
+	return text_shell(release ? release : "RELEASE");
+}
+
 void fix_initramfs(struct finding *f, const struct node *node, const char *release)
 {
-	const char *word = text_shell(release ? release : "RELEASE");
+	const char *word = release_word(release);
 
 	if (node_distro(node) == DISTRO_DEBIAN)
 		finding_command(f, "update-initramfs -u -k %s", word);
@@ -95,8 +100,7 @@ bool fix_module_loading(struct finding *f, const struct node *node, const char *
 		f->advice = "Remove what the old version left, and build for this kernel. That "
 			    "lasts:";
 		finding_command(f, "dkms autoinstall -k %s",
-				text_shell(known(node->system.release) ? node->system.release.text :
-									 "RELEASE"));
+				release_word(node->system.release.text));
 		return true;
 	}
 	if (!host->signatures_enforced || (known(host->log_read) && !host->log[LOG_UNSIGNED].len))

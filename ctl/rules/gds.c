@@ -6,19 +6,12 @@
 /* Indexed by enum gds_cause. */
 extern const struct rule gds_rules[];
 
-static const char *release(const struct node *node)
-{
-	return text_shell(known(node->system.release) ? node->system.release.text : "RELEASE");
-}
-
 static void rebuild_initramfs(const struct node *node, struct finding *f)
 {
 	if (node_in_container(node) || node_distro(node) == DISTRO_OTHER)
 		f->caveat = "Rebuild the host's initramfs and reboot; the change then lasts.";
-	else if (node_distro(node) == DISTRO_DEBIAN)
-		finding_command(f, "update-initramfs -u -k %s", release(node));
 	else
-		finding_command(f, "dracut -f --kver %s", release(node));
+		fix_initramfs(f, node, node->system.release.text);
 	if (!f->caveat)
 		f->caveat = "It takes a reboot, and then lasts.";
 }
@@ -60,7 +53,8 @@ static void advise_missing(const struct inquiry *q, struct finding *f)
 		fix_stale_dkms(f, node, "nvidia-fs");
 		f->advice = "DKMS did not build it for this kernel. Build it, read what DKMS says, "
 			    "and load it:";
-		finding_command(f, "dkms autoinstall -k %s", release(node));
+		finding_command(f, "dkms autoinstall -k %s",
+				release_word(node->system.release.text));
 	}
 	finding_command(f, "modprobe nvidia_fs");
 }

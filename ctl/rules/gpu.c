@@ -2,11 +2,6 @@
 /* Is there a GPU that can do GPUDirect RDMA, and a driver for it? */
 #include "rules/rule.h"
 
-bool route_in_use(const struct route *route)
-{
-	return route->fitness == GPU_FIT && route->port && !route->port->dev->software;
-}
-
 static size_t count_fitness(const struct inquiry *q, enum gpu_fitness fitness)
 {
 	size_t n = 0;

@@ -9,11 +9,6 @@
  */
 #define HOPEFUL_PAYLOAD 512
 
-static const char *link_text(int64_t speed_mts, int64_t width)
-{
-	return fmt("%g GT/s x%d", (double)speed_mts / 1000, (int)width);
-}
-
 /* What both ends of the link above @dev can do. */
 static void link_best(const struct pci_dev *dev, int64_t *speed_mts, int64_t *width)
 {
@@ -46,10 +41,10 @@ static void report_link(struct inquiry *q, const struct pci_dev *dev, const char
 		f->bearing = BEARS_RDMA;
 	finding_evidence(f, "%s%s runs at %s, %s %s; %s", dev->bdf,
 			 dev->label ? fmt(" (%s)", dev->label) : "",
-			 link_text(dev->config.speed_mts.num, dev->config.width.num),
+			 pci_link_text(dev->config.speed_mts.num, dev->config.width.num),
 			 trained_down(dev) ? "though both ends can do" :
 					     "and its slot and card allow no more than",
-			 link_text(speed_mts, width), consequence);
+			 pci_link_text(speed_mts, width), consequence);
 	if (trained_down(dev))
 		f->advice = "The link trained below what both ends can do. Power-cycle the node; "
 			    "if it stays so, reseat "

@@ -25,7 +25,7 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 		    const struct installed_kernel *kernel, const char *module)
 {
 	const struct dkms_package *package = dkms_package_of(node, module);
-	const char *release = text_shell(kernel->release ? kernel->release : "RELEASE"), *name;
+	const char *release = release_word(kernel->release), *name;
 
 	if (package)
 		name = fmt("%s/%s", package->name, package->version);

@@ -115,8 +115,8 @@ static void check_handover(struct inquiry *q)
 	bool failed = false;
 	struct finding *f;
 
-	if (!q->node->rdma.len || !fact_is(host->cma_total_kib, 0) ||
-	    !fact_above(host->cma_free_kib, 0) || text_has(host->cmdline.text, "kho=off"))
+	if (!q->node->rdma.len || !node_marked_by_handover(q->node) ||
+	    text_has(host->cmdline.text, "kho=off"))
 		return;
 	list_each(result, q->results)
 		failed |= fault_is_handover(q->node, &result->fault);

@@ -23,16 +23,7 @@ static const struct gpu *deprived_gpu(const struct inquiry *q, const struct rdma
 {
 	const struct pci_dev *nic = rdma_position(port->dev);
 
-	if (!nic || port->dev->software)
-		return NULL;
-	list_each(route, q->routes) {
-		enum distance distance = pci_distance(route->gpu->pci, nic);
-
-		if (route->fitness == GPU_FIT && distance <= DISTANCE_PXB &&
-		    distance < route->distance)
-			return route->gpu;
-	}
-	return NULL;
+	return nic && !port->dev->software ? gpu_deprived_of(q->routes, nic) : NULL;
 }
 
 /* Whether no port is, or might be, active. */

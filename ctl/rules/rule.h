@@ -61,6 +61,8 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge);
 void fix_remove_setting(const struct inquiry *q, struct finding *f,
 			const struct nccl_setting *setting);
+/* A kernel's release as a word of a command; NULL gives a placeholder. */
+const char *release_word(const char *release);
 void fix_initramfs(struct finding *f, const struct node *node, const char *release);
 void fix_enrol_key(struct finding *f, const struct node *node);
 /* Removes the leftovers of DKMS packages whose names start so; returns whether there are any. */
@@ -84,8 +86,6 @@ bool port_serves_jobs(const struct inquiry *q, const struct rdma_port *port);
 /* What is missing from a container is the image's fault, not the node's. */
 enum scope userspace_scope(const struct node *node);
 
-/* A fit GPU with a hardware port. */
-bool route_in_use(const struct route *route);
 /* Whether data moved wrongly, or not at all, on a GPU's route whose host transfers passed. */
 bool route_transfer_failed(const results *list, const struct route *route);
 /* Whether an x86 host translates the DMA of that route's NIC. */

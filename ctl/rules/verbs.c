@@ -87,17 +87,12 @@ static struct finding *report_missing(struct inquiry *q, enum severity severity,
 	return f;
 }
 
-static bool verbs_usable(const struct libraries *libraries)
-{
-	return known(libraries->verbs) && !libraries->verbs_error;
-}
-
 static void check_library(struct inquiry *q)
 {
 	const struct libraries *libraries = &q->node->libraries;
 	struct finding *f;
 
-	if (!q->node->rdma.len || verbs_usable(libraries))
+	if (!q->node->rdma.len || node_has_verbs(q->node))
 		return;
 	f = report_missing(q, SEV_FAIL, "libibverbs.so.1");
 	if (libraries->verbs_error)
@@ -119,7 +114,7 @@ static void check_provider(struct inquiry *q)
 {
 	enum severity severity = SEV_FAIL;
 
-	if (!verbs_usable(&q->node->libraries))
+	if (!node_has_verbs(q->node))
 		return;
 	list_each(dev, &q->node->rdma)
 		if (known(dev->provider))
@@ -167,8 +162,8 @@ static void check_rdmacm_node(struct inquiry *q)
 static void check_umad(struct inquiry *q)
 {
 	list_each(port, &q->node->ports)
-		if (fact_is(port->link_layer, LINK_INFINIBAND) &&
-		    verbs_usable(&q->node->libraries) && !known(q->node->libraries.umad))
+		if (fact_is(port->link_layer, LINK_INFINIBAND) && node_has_verbs(q->node) &&
+		    !known(q->node->libraries.umad))
 			fix_install(report_missing(q, SEV_INFO, "libibumad.so.3"), q->node,
 				    "libibumad3", "libibumad", "libibumad3");
 }
@@ -177,8 +172,7 @@ static void check_rdmacm(struct inquiry *q)
 {
 	struct finding *f;
 
-	if (!q->node->rdma.len || !verbs_usable(&q->node->libraries) ||
-	    known(q->node->libraries.rdmacm)) {
+	if (!q->node->rdma.len || !node_has_verbs(q->node) || known(q->node->libraries.rdmacm)) {
 		check_rdmacm_node(q);
 		return;
 	}

@@ -23,9 +23,7 @@ static bool explained_elsewhere(const struct inquiry *q, const struct result *re
 {
 	const struct route *route = result->route;
 
-	if (fault_is_memlock(q->node, &result->fault))
-		return !q->evidence->rxe;
-	if (fault_is_handover(q->node, &result->fault))
+	if (fault_is_memlock(q->node, &result->fault) || fault_is_handover(q->node, &result->fault))
 		return !q->evidence->rxe;
 	if (!route)
 		return false;

@@ -46,7 +46,7 @@ rocky() {
 	exits 1
 	rocky && drop_symbol nvfs_dma_ops && : >"$R/proc/driver/nvidia-fs/modules"
 	routed /scratch cpu gds.stale-initramfs:fail
-	says 'dracut -f --kver 4.18.0-553'
+	says 'dracut --force --kver 4.18.0-553'
 	stock_nvme
 	routed /scratch cpu gds.stock-driver:fail
 	says 'dnf install kmod-mlnx-nvme'
@@ -195,6 +195,7 @@ rocky() {
 	nvidia_driver 'Open Kernel Module for x86_64  565.57.01'
 	drop_symbol pci_p2pdma
 	routed /data cpu gds.p2pdma-kernel:fail
+	json '.mounts[0].drives[0].p2pdma' not-built
 }
 
 @test "a multipath namespace is followed to each controller" {
