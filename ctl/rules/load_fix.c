@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fix for each reason why a module does not load. */
-#include "analysis/loading.h"
+#include "analysis/origin.h"
 #include "rules/rule.h"
 
 static bool is_running(const struct node *node, const struct load_forecast *forecast)
@@ -25,11 +25,11 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 		    const struct installed_kernel *kernel, const char *module)
 {
 	const struct dkms_package *package = dkms_package_of(node, module);
-	const char *release = text_shell(kernel->release ? kernel->release : "RELEASE"), *name;
+	const char *release = release_word(kernel->release), *name;
 
 	if (package)
 		name = fmt("%s/%s", package->name, package->version);
-	else if (text_starts(module, "nvidia") && !text_is(module, "nvidia_fs"))
+	else if (module_is_nvidia_driver(module))
 		name = fmt("nvidia/%s",
 			   known(node->nvidia.version) ? node->nvidia.version.text : "VERSION");
 	else
