@@ -3,15 +3,20 @@
 #include "analysis/nccl.h"
 #include "analysis/routes.h"
 
+/* One job cannot mix InfiniBand and RoCE, so these are of the kind that has more. */
 static rdma_ports fabric_ports(const struct node *node, const routes *gpus)
 {
-	rdma_ports found = { 0 };
+	rdma_ports infiniband = { 0 }, roce = { 0 };
 
-	list_each(port, &node->ports)
-		if (port_on_fabric(node, gpus, port) &&
-		    (fact_is(port->link_layer, LINK_INFINIBAND) || port_has_address(port)))
-			list_add(&found, port);
-	return found;
+	list_each(port, &node->ports) {
+		if (!port_on_fabric(node, gpus, port))
+			continue;
+		if (fact_is(port->link_layer, LINK_INFINIBAND))
+			list_add(&infiniband, port);
+		else if (port_has_address(port))
+			list_add(&roce, port);
+	}
+	return roce.len > infiniband.len ? roce : infiniband;
 }
 
 const char *nccl_suggest_hca(const struct node *node, const routes *gpus)

@@ -197,6 +197,7 @@ static bool take_heading(struct reader *r, const char *line)
 		return false;
 	if (r->place == BLOCK)
 		finish(r, &r->plain);
+	free(r->plain.text);
 	r->plain = (struct sender){ 0 };
 	r->place = r->place == UNDERLINE ? BLOCK : HEADING;
 	return true;

@@ -91,8 +91,8 @@ static void check_no_driver(struct inquiry *q)
 	list_each(nic, &node->pci) {
 		enum severity severity = SEV_INFO;
 
-		if (nic->role != ROLE_NIC || nic->label != nic->bdf || pci_passed_through(nic) ||
-		    card_has_device(node, nic))
+		if (nic->role != ROLE_NIC || !text_is(nic->label, nic->bdf) ||
+		    pci_passed_through(nic) || card_has_device(node, nic))
 			continue;
 		if (!node->rdma.len)
 			severity = SEV_FAIL;

@@ -64,7 +64,8 @@ static const char *starved_gpu(const struct inquiry *q, const struct nccl_list *
 			found |= nccl_entry_matches(list, entry, other->dev->name, -1);
 		suspect |= !found && !list->excludes;
 	}
-	if (!suspect || !port_near_gpu(q->routes, port) ||
+	if (!suspect || port->link_layer.num != q->nccl->ports.at[0]->port->link_layer.num ||
+	    !port_near_gpu(q->routes, port) ||
 	    nccl_list_takes(list, port->dev->name, port->number) ||
 	    !(fact_is(port->link_layer, LINK_INFINIBAND) || port_has_address(port)))
 		return NULL;

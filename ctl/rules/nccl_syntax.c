@@ -73,7 +73,7 @@ const char *nccl_line_mistake(const struct node *node, const struct nccl_setting
 		/* Overriding one file from another, or from the environment, is what precedence is
 		 * for. */
 		if (text_is(first->name, setting->name))
-			return first->file == setting->file &&
+			return text_is(first->file, setting->file) &&
 					       !text_is(first->value, setting->value) ?
 				       fmt("the first definition wins, on line %d", first->line) :
 				       NULL;

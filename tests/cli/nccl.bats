@@ -340,3 +340,13 @@ same_as_libnccl() {
 	json .verdict.rdma needs-configuration
 	says 'uverbs0: permission denied'
 }
+
+@test "the fix for a list that mixes InfiniBand and RoCE does not mix them, and is then no finding" {
+	roce 1 192.0.2.1
+	put etc/nccl.conf NCCL_IB_HCA==mlx5_0,mlx5_1
+	diagnose
+	finding nccl.hca '.fix | endswith("NCCL_IB_HCA==mlx5_0:1")' true
+	put etc/nccl.conf NCCL_IB_HCA==mlx5_0:1
+	diagnose
+	alarms
+}

@@ -29,7 +29,7 @@ FUZZ(nccl_conf)
 	struct node node = *fuzz_node;
 	routes gpus = routes_find(&node);
 
-	node.nccl.version = fact_num(len % 2 ? NCCL_VERSION(2, 18, 0) : NCCL_VERSION(2, 30, 0));
+	node.nccl.version = nccl_version_parse(len % 2 ? "2.18.1" : "2.30.1");
 	node.nccl.settings = (nccl_settings){ 0 };
 	node.nccl.places = (nccl_places){ 0 };
 	if (!nccl_topology_parse(data, len, &node.nccl.places))
