@@ -67,13 +67,17 @@ bool gpu_is_gb10(const struct gpu *gpu)
 	       (fact_is(gpu->pci->device, DEVICE_GB10) || text_ends(gpu->model.text, "GB10"));
 }
 
+bool pci_is_vga(const struct pci_dev *dev)
+{
+	return dev->class.num >> 8 == SUBCLASS_VGA;
+}
+
 bool gpu_is_consumer(const struct gpu *gpu)
 {
 	/* Instinct cards drive no display. A VGA-class AMD function is an APU or a desktop card. */
 	if (gpu->vendor == GPU_AMD)
-		return gpu->pci->class.num >> 8 == SUBCLASS_VGA &&
-		       !text_has(gpu->model.text, "PRO") && !text_has(gpu->model.text, "Pro") &&
-		       !text_has(gpu->model.text, "Instinct");
+		return pci_is_vga(gpu->pci) && !text_has(gpu->model.text, "PRO") &&
+		       !text_has(gpu->model.text, "Pro") && !text_has(gpu->model.text, "Instinct");
 	return gpu->vendor == GPU_NVIDIA &&
 	       (text_has(gpu->model.text, "GeForce") || text_has(gpu->model.text, "TITAN"));
 }

@@ -14,7 +14,7 @@ struct block_scan {
 static void add_controller(const struct block_scan *scan, struct block_dev *block, const char *dir)
 {
 	const struct pci_dev *dev = NULL;
-	struct fact transport = read_text(scan->fs, dir, "transport");
+	struct fact transport = parse_word(read_text(scan->fs, dir, "transport"));
 	struct fact address = read_text(scan->fs, dir, "address");
 	struct pci_addr addr;
 

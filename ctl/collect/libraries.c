@@ -44,18 +44,30 @@ static const char *find_in_cache(const struct search *search, const char *soname
 	return NULL;
 }
 
+/* What we cannot reach on the live node, the loader cannot either. Elsewhere that shows nothing. */
+static struct fact presence(const struct fs *fs, const char *path)
+{
+	int ret = fs_stat(fs, path, &(struct stat){ 0 });
+
+	if (ret == -EACCES && !fs_is_live(fs))
+		return fact_error(ret);
+	return ret ? FACT_IS_ABSENT : fact_text(path);
+}
+
 static struct fact search_library(const struct search *search, const char *soname)
 {
+	struct fact otherwise = FACT_IS_ABSENT;
 	const char *cached;
 
 	list_each(dir, &search->dirs) {
-		const char *path = fmt("%s/%s", dir, soname);
+		struct fact found = presence(search->fs, fmt("%s/%s", dir, soname));
 
-		if (fs_exists(search->fs, path))
-			return fact_text(path);
+		if (known(found))
+			return found;
+		otherwise = absent(found) ? otherwise : found;
 	}
 	cached = find_in_cache(search, soname);
-	return cached ? fact_text(cached) : FACT_IS_ABSENT;
+	return cached ? fact_text(cached) : otherwise;
 }
 
 struct fact find_library(const struct fs *fs, const struct node *node, const char *name)
@@ -80,35 +92,35 @@ static struct fact cuda_version(const struct fs *fs, struct fact library)
 	return fact_text(text_basename(target) + strlen("libcuda.so."));
 }
 
-static strings list_provider_files(const struct fs *fs, const char *verbs)
+static struct fact find_provider(const struct fs *fs, const struct node *node, const strings *files,
+				 const char *provider)
 {
-	const char *dir = text_copy(verbs, text_basename(verbs) - verbs);
-	strings files;
+	struct fact named = presence(fs, fmt("/etc/libibverbs.d/%s.driver", provider));
 
-	/* A build from source keeps them beside the library. */
-	if (!known(read_dir(fs, fmt("%slibibverbs", dir), &files)))
-		read_dir(fs, dir, &files);
-	return files;
+	if (!known(named) && !process_getenv(&node->process, "RDMAV_DRIVERS"))
+		return named;
+	list_each(file, files)
+		if (text_starts(file, fmt("lib%s-rdmav", provider)))
+			return fact_text(file);
+	return FACT_IS_ABSENT;
 }
 
 static void find_providers_by_file(const struct fs *fs, struct node *node)
 {
-	strings files = list_provider_files(fs, node->libraries.verbs.text);
+	const char *verbs = node->libraries.verbs.text;
+	const char *dir = text_copy(verbs, text_basename(verbs) - verbs);
+	strings files;
+	struct fact listed = read_dir(fs, fmt("%slibibverbs", dir), &files);
 
-	list_each(dev, &node->rdma) {
-		const char *prefix;
-
-		if (!dev->family)
-			continue;
-		prefix = fmt("lib%s-rdmav", dev->family->provider);
-		dev->provider = FACT_IS_ABSENT;
-		list_each(file, &files)
-			if (text_starts(file, prefix) &&
-			    (process_getenv(&node->process, "RDMAV_DRIVERS") ||
-			     fs_exists(fs,
-				       fmt("/etc/libibverbs.d/%s.driver", dev->family->provider))))
-				dev->provider = fact_text(file);
-	}
+	/* A build from source keeps them beside the library. */
+	if (!known(listed) && listed.state != FACT_DENIED)
+		read_dir(fs, dir, &files);
+	list_each(dev, &node->rdma)
+		if (dev->family)
+			dev->provider = listed.state == FACT_DENIED ?
+						listed :
+						find_provider(fs, node, &files,
+							      dev->family->provider);
 }
 
 /* The library itself is the better witness. It lists no device whose node is missing. */

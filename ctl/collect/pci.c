@@ -137,6 +137,8 @@ static void read_config(const struct fs *fs, struct pci_dev *dev)
 		dev->config = pci_config_all(fact_error(ret == -ENOENT ? -ENODATA : ret));
 	else
 		dev->config = pci_config_parse((const uint8_t *)bytes, len);
+	if (!ret && pci_config_is_anothers((const uint8_t *)bytes, len, dev->vendor))
+		dev->config = pci_config_all(fact_error(-EBADMSG));
 	if (unread(dev->config.width))
 		read_link_attributes(fs, dev);
 }
@@ -150,13 +152,13 @@ static void read_end(const struct fs *fs, struct pci_dev *dev)
 	dev->iommu_type = dev->iommu_group =
 		parse_number(read_link_name(fs, dev->dir, "iommu_group"));
 	if (known(dev->iommu_group))
-		dev->iommu_type = read_text(fs, dev->dir, "iommu_group/type");
+		dev->iommu_type = parse_word(read_text(fs, dev->dir, "iommu_group/type"));
 	if (known(dev->iommu_group) && absent(dev->iommu_type))
 		dev->iommu_type = (struct fact){ 0 };
 	if (dev->role == ROLE_NIC)
 		dev->local_cpus = read_text(fs, dev->dir, "local_cpulist");
 	if (dev->role == ROLE_GPU)
-		parse_resource(read_text(fs, dev->dir, "resource"), dev->bar_bytes);
+		parse_resource(read_attribute(fs, dev->dir, "resource"), dev->bar_bytes);
 }
 
 static struct fact card_id(const struct fs *fs, const struct pci_dev *dev)

@@ -33,6 +33,9 @@ static void read_gid(const struct fs *fs, struct rdma_port *port, const char *sl
 		gid->type = text_is(type.text, "RoCE v2")  ? GID_ROCE_V2 :
 			    text_has(type.text, "RoCE v1") ? GID_ROCE_V1 :
 							     GID_UNKNOWN;
+		/* It is an address, but of which kind? */
+		if (unread(type) && type.err != EINVAL)
+			port->gid_table = type;
 		gid->netdev = read_text(fs, port->dir, fmt("gid_attrs/ndevs/%s", slot)).text;
 	}
 	list_add(&port->gids, gid);
@@ -81,7 +84,7 @@ static void read_port(const struct fs *fs, struct node *node, struct rdma_dev *d
 	    (port->state.num < PORT_DOWN || port->state.num > PORT_ACTIVE_DEFER))
 		port->state = fact_error(-EBADMSG);
 	port->phys_state = parse_numbered(read_text(fs, dir, "phys_state"));
-	port->link_layer = parse_link_layer(read_text(fs, dir, "link_layer"));
+	port->link_layer = parse_link_layer(read_attribute(fs, dir, "link_layer"));
 	rate = read_text(fs, dir, "rate");
 	port->rate_name = rate.text;
 	port->rate_mbps = parse_thousandths(rate, "Gb/sec");

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Files as facts. */
+#include <errno.h>
+
 #include "collect/sources.h"
 
 struct fact read_text(const struct fs *fs, const char *dir, const char *name)
@@ -8,6 +10,13 @@ struct fact read_text(const struct fs *fs, const char *dir, const char *name)
 	int ret = fs_read(fs, fmt("%s/%s", dir, name), &data, NULL);
 
 	return ret ? fact_error(ret) : fact_text(text_trim(data));
+}
+
+struct fact read_attribute(const struct fs *fs, const char *dir, const char *name)
+{
+	struct fact file = read_text(fs, dir, name);
+
+	return absent(file) ? fact_error(-ENODATA) : file;
 }
 
 struct fact read_number(const struct fs *fs, const char *dir, const char *name)

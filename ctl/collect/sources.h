@@ -9,6 +9,8 @@
 
 /* The file's text without surrounding blanks. */
 struct fact read_text(const struct fs *fs, const char *dir, const char *name);
+/* The same for a file that the kernel always has, so that its absence settles nothing. */
+struct fact read_attribute(const struct fs *fs, const char *dir, const char *name);
 struct fact read_number(const struct fs *fs, const char *dir, const char *name);
 /* The last part of a link's target. */
 struct fact read_link_name(const struct fs *fs, const char *dir, const char *name);

@@ -64,6 +64,16 @@ static struct fact find_guest(const struct fs *fs, const struct system *system)
 	return vendor ? fact_num(0) : guest;
 }
 
+/* The file came in Linux 6.1. Only x86 calls its CPUs' features "flags". */
+static struct fact find_arch(const struct fs *fs)
+{
+	struct fact arch = parse_word(read_text(fs, "/proc/sys/kernel", "arch")), flags = { 0 };
+
+	if (!known(arch))
+		fs_each_line(fs, "/proc/cpuinfo", take_cpu_flags, &flags);
+	return known(flags) ? fact_text("x86_64") : arch;
+}
+
 void collect_system(const struct fs *fs, const struct fs *job, struct node *node)
 {
 	struct fact os = read_text(job, "/etc", "os-release"), id, like;
@@ -75,7 +85,7 @@ void collect_system(const struct fs *fs, const struct fs *job, struct node *node
 	if (node->live && !uname(&name))
 		system->arch = fact_text(fmt("%s", name.machine));
 	else
-		system->arch = read_text(fs, "/proc/sys/kernel", "arch");
+		system->arch = find_arch(fs);
 	system->product = read_text(fs, "/sys/class/dmi/id", "product_name");
 	system->guest = find_guest(fs, system);
 	system->container = find_container(fs, job, node->process.dir);

@@ -6,6 +6,8 @@
 #include "model/pci.h"
 
 struct pci_config pci_config_parse(const uint8_t *bytes, size_t len);
+/* Whether it contradicts the vendor that sysfs gives. */
+bool pci_config_is_anothers(const uint8_t *bytes, size_t len, struct fact vendor);
 /* Every fact set to @fact. */
 struct pci_config pci_config_all(struct fact fact);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "parse/sysfs.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 
@@ -25,6 +26,17 @@ struct fact parse_number(struct fact file)
 struct fact parse_hex(struct fact file)
 {
 	return number_in(file, 16);
+}
+
+struct fact parse_word(struct fact file)
+{
+	const char *at = file.text;
+
+	if (!known(file))
+		return file;
+	while (isalnum((unsigned char)*at) || *at == '_' || *at == '-')
+		at++;
+	return *at || at == file.text ? fact_error(-EBADMSG) : file;
 }
 
 struct fact parse_numbered(struct fact file)

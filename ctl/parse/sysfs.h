@@ -8,6 +8,8 @@
 /* Decimal, or hexadecimal after 0x. */
 struct fact parse_number(struct fact file);
 struct fact parse_hex(struct fact file);
+/* One word of letters, digits, "_" and "-". */
+struct fact parse_word(struct fact file);
 /* "4: ACTIVE" */
 struct fact parse_numbered(struct fact file);
 /* "400 Gb/sec (4X NDR)" or "32.0 GT/s PCIe", times 1000 */

@@ -52,6 +52,10 @@ static void check_unsupported(struct inquiry *q)
 		const char *why = why_unsupported(q, route);
 		struct finding *f;
 
+		/* Without a display it is no GeForce. */
+		if (route->fitness == GPU_FIT && route->gpu->vendor == GPU_NVIDIA &&
+		    pci_is_vga(route->gpu->pci) && !known(route->gpu->model))
+			report_unread(q, route->gpu->pci->bdf, "a GPU's model", route->gpu->model);
 		if (!why)
 			continue;
 		f = report(q, SEV_INFO, route->gpu->pci->bdf);
@@ -105,6 +109,11 @@ static void check_access(struct inquiry *q)
 	list_each(route, q->routes) {
 		struct finding *f;
 
+		if (route->fitness == GPU_FIT && route->gpu->vendor != GPU_OTHER &&
+		    unread(route->gpu->node_access) && node_in_container(q->node))
+			report_unread(q, route->gpu->pci->bdf,
+				      "which GPUs this container was given",
+				      route->gpu->node_access);
 		if (route->fitness != GPU_NOT_GIVEN)
 			continue;
 		f = report(q, none ? SEV_FAIL : SEV_INFO, route->gpu->pci->bdf);
@@ -126,6 +135,11 @@ static void check_libcuda(struct inquiry *q)
 
 		if (route->fitness != GPU_FIT || route->gpu->vendor != GPU_NVIDIA)
 			continue;
+		if (unread(q->node->libraries.cuda)) {
+			report_unread(q, "libcuda.so.1", "the library path",
+				      q->node->libraries.cuda);
+			continue;
+		}
 		f = report(q, SEV_FAIL, "libcuda.so.1");
 		finding_evidence(f, "libcuda.so.1 is neither in ld.so.cache nor on the library "
 				    "path");

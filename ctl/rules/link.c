@@ -82,6 +82,9 @@ static void check_port_links(struct inquiry *q, const struct rdma_port *port)
 		if (unread(dev->config.width) && !node_is_guest(q->node))
 			report_unread(q, dev->bdf, "a PCIe link's speed and width",
 				      dev->config.width);
+		else if (!known(port->rate_mbps) && trained_down(dev))
+			report_unread(q, port->name, "the rate that a narrowed link must carry",
+				      port->rate_mbps);
 		else if (mbps && mbps < needed * 95 / 100)
 			report_link(q, dev,
 				    fmt("it carries %d Gb/s, and %s needs %d", (int)(mbps / 1000),

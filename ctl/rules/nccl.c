@@ -39,7 +39,8 @@ static void check_transport(struct inquiry *q)
 	if (q->node->nccl.unread_file)
 		report_unread(q, q->node->nccl.unread_file, "an nccl.conf",
 			      q->node->nccl.unread_why);
-	if (unread(q->node->process.environment))
+	if (unread(q->node->process.environment) ||
+	    (absent(q->node->process.environment) && q->node->nccl.settings.len))
 		report_unread(q, fmt("%s/environ", q->node->process.dir), "the environment",
 			      q->node->process.environment);
 	check_plugin_disabled(q);

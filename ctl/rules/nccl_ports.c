@@ -8,8 +8,12 @@ static bool takes_no_port(const struct inquiry *q, const struct nccl_setting *hc
 {
 	struct nccl_list list = nccl_list_parse(hca->value);
 
+	list_each(dev, &q->node->rdma)
+		if (!dev->ports.len)
+			return false;
 	list_each(port, &q->node->ports)
-		if (port_active(port) && rdma_reachable(port->dev) &&
+		if ((port_active(port) || !known(port->state)) &&
+		    (rdma_reachable(port->dev) || unread(port->dev->uverbs)) &&
 		    nccl_list_takes(&list, port->dev->name, port->number))
 			return false;
 	return node_has_hardware_port(q->node);

@@ -94,6 +94,10 @@ static void check_library(struct inquiry *q)
 
 	if (!q->node->rdma.len || node_has_verbs(q->node))
 		return;
+	if (unread(libraries->verbs)) {
+		report_unread(q, "libibverbs.so.1", "the library path", libraries->verbs);
+		return;
+	}
 	f = report_missing(q, SEV_FAIL, "libibverbs.so.1");
 	if (libraries->verbs_error)
 		finding_evidence(f, "%s does not load: %s", libraries->verbs.text,
@@ -172,7 +176,7 @@ static void check_rdmacm(struct inquiry *q)
 {
 	struct finding *f;
 
-	if (!q->node->rdma.len || !node_has_verbs(q->node) || known(q->node->libraries.rdmacm)) {
+	if (!q->node->rdma.len || !node_has_verbs(q->node) || !absent(q->node->libraries.rdmacm)) {
 		check_rdmacm_node(q);
 		return;
 	}

@@ -46,6 +46,7 @@ FUZZ(text)
 
 	parse_number(file);
 	parse_hex(file);
+	parse_word(file);
 	parse_numbered(file);
 	parse_thousandths(file, "Gb/sec");
 	parse_os_release(file, "ID");
