@@ -57,8 +57,7 @@ static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrc
 		result->verified_bytes = GDRCOPY_BYTES;
 		return result;
 	}
-	result->reason = fault->err ? fmt("%s: %s", fault->text, errno_text(fault->err)) :
-				      fault->text;
+	result->reason = fault_detail(fault);
 	if (!fault->unsupported) {
 		result->outcome = OUTCOME_FAIL;
 		result->step = gdrcopy_step_name(state->step);

@@ -18,8 +18,7 @@ static const char *reason(const struct gds_result *r)
 {
 	if (r->outcome == OUTCOME_PASS)
 		return gds_unconfirmed(r) ? r->basis : NULL;
-	return r->fault.err ? fmt("%s: %s", r->fault.text, errno_text(r->fault.err)) :
-			      r->fault.text;
+	return fault_detail(&r->fault);
 }
 
 static void print_result(const char *label, const struct gds_result *r, const char *passed)

@@ -2,7 +2,7 @@
 /* A fleet test as a page: nodes against rails, then each rail's nodes against its rounds. */
 #include "render/document.h"
 #include "render/survey.h"
-#include "render/svg.h"
+#include "render/xml.h"
 
 /* A larger fleet gets rows of rounds only for the ports that stand out. */
 #define ALL_ROWS_UP_TO 64

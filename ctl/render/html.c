@@ -2,6 +2,7 @@
 /* A document as one page that loads nothing and runs nothing. */
 #include "render/document.h"
 #include "render/svg.h"
+#include "render/xml.h"
 
 /* clang-format off */
 static const char head[] =

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/junit.h"
 
-#include "render/svg.h"
+#include "render/xml.h"
 
 struct junit_case *junit_add(junit_cases *cases, const char *group, const char *name,
 			     enum junit_result result, const char *message)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `gdrctl test` as text: a row for each port and kind of memory. */
+/* `gdrctl test`, as text and as JSON. */
 #include "render/results.h"
 
+#include "render/json.h"
 #include "render/run.h"
 #include "render/terminal.h"
 #include "render/text.h"
@@ -84,4 +85,45 @@ void print_results(const results *list, const judgements *speeds, const struct d
 	print_skips(list);
 	print_findings(stdout, diagnosis, verbose);
 	print_verdicts(diagnosis, results_rdma_remark(list), results_gpudirect_remark(list));
+}
+
+static void add_fault(json_t *object, const struct fault *fault)
+{
+	json_object_set_new(object, "step", json_string(step_name(fault->step)));
+	if (fault->err)
+		json_object_set_new(object, "errno", json_integer(fault->err));
+	if (fault->wc_status)
+		json_object_set_new(object, "completion_status", json_integer(fault->wc_status));
+	if (fault->step == STEP_COMPARE && !fault->err)
+		json_object_set_new(object, "offset_bytes", json_integer(fault->offset));
+}
+
+static json_t *result_object(const struct result *result)
+{
+	json_t *object = json_pack("{so si sb so ss ss ss sI}", "device",
+				   json_text(result->port->dev->name), "port", result->port->number,
+				   "software", result->port->dev->software, "gpu",
+				   json_text(result->route ? result->route->gpu->pci->bdf : NULL),
+				   "memory", memory_name(result->memory), "op", op_name(result->op),
+				   "result", outcome_name(result->outcome), "verified_bytes",
+				   (json_int_t)result->verified_bytes);
+
+	if (result->outcome == OUTCOME_PASS)
+		json_object_set_new(object, "gbps", json_real(result->gbps));
+	else
+		json_object_set_new(object, "reason", json_text(result->reason));
+	if (result->outcome == OUTCOME_FAIL)
+		add_fault(object, &result->fault);
+	return object;
+}
+
+void json_add_results(json_t *report, const results *list)
+{
+	json_t *array = json_array();
+
+	list_each(result, list)
+		json_array_append_new(array, result_object(result));
+	json_object_update_new(report, json_pack("{s{sb sb} so}", "verified", "rdma",
+						 results_verify_rdma(list), "gpudirect",
+						 results_verify_gpudirect(list), "results", array));
 }

@@ -3,6 +3,8 @@
 #ifndef RENDER_STREAMS_H
 #define RENDER_STREAMS_H
 
+#include <jansson.h>
+
 #include "model/event.h"
 #include "model/node.h"
 #include "model/trace.h"
@@ -12,6 +14,14 @@ struct stream_style {
 	bool json;
 	int64_t clock_offset_ns; /* from CLOCK_MONOTONIC to the time of day */
 };
+
+/* @format is strftime's; microseconds follow it. */
+const char *stream_time(const struct stream_style *style, int64_t monotonic_ns, const char *format);
+json_t *stream_line(const struct stream_style *style, int64_t monotonic_ns, const char *kind);
+/* Prints and frees it. */
+void stream_emit(json_t *line);
+void stream_lost(const struct stream_style *style, int64_t time_ns, int64_t lost,
+		 const char *format);
 
 void print_event(const struct stream_style *style, const struct event *event);
 /* @r is NULL for a region that began before the trace, and for the GPU driver's calls. */

@@ -3,6 +3,7 @@
 #include "render/svg.h"
 
 #include "render/cells.h"
+#include "render/xml.h"
 
 enum {
 	MARGIN = 16,
@@ -60,26 +61,6 @@ struct picture {
 	LIST(struct box) hosts, boxes;
 	int width, height; /* so far */
 };
-
-const char *xml_text(const char *raw)
-{
-	const char *text = text_safe(raw);
-	char *safe = pool_alloc(strlen("&#62;") * strlen(text) + 1), *end = safe;
-
-	for (; *text; text++) {
-		if (*text == '<')
-			end = stpcpy(end, "&lt;");
-		else if (*text == '>')
-			end = stpcpy(end, "&gt;");
-		else if (*text == '&')
-			end = stpcpy(end, "&amp;");
-		else if (*text == '"' || *text == '\'')
-			end += sprintf(end, "&#%d;", *text);
-		else
-			*end++ = *text;
-	}
-	return safe;
-}
 
 static bool is_subject(const struct node *node, const struct finding *f, const struct pci_dev *dev)
 {

@@ -9,8 +9,6 @@
 #include "model/node.h"
 #include "util/redact.h"
 
-/* @raw made safe for an element or a quoted attribute, in HTML too. */
-const char *xml_text(const char *raw);
 /* A file of its own, or part of a page. @redactor may be NULL. */
 void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis,
 	       struct redactor *redactor);

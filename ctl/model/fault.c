@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/fault.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "util/units.h"
+
+int fault_set(struct fault *fault, enum step step, int err, const char *format, ...)
+{
+	va_list args;
+
+	*fault = (struct fault){ .step = step, .err = err };
+	va_start(args, format);
+	vsnprintf(fault->text, sizeof(fault->text), format, args);
+	va_end(args);
+	return err > 0 ? -err : -EIO;
+}
+
+int fault_of_peer(struct fault *fault, int err, const char *format, ...)
+{
+	va_list args;
+	int ret;
+
+	va_start(args, format);
+	ret = fault_set(fault, STEP_CONNECT, err, "%s", vfmt(format, args));
+	va_end(args);
+	fault->trouble = TROUBLE_PEER;
+	return ret;
+}
+
+int fault_unsupported(struct fault *fault, enum step step, const char *why)
+{
+	fault_set(fault, step, 0, "%s", why);
+	fault->unsupported = true;
+	return -EOPNOTSUPP;
+}
+
+const char *fault_detail(const struct fault *fault)
+{
+	return fault->err ? fmt("%s: %s", fault->text, errno_text(fault->err)) : fault->text;
+}
+
+const char *fault_text(const struct fault *fault)
+{
+	const char *text = fault_detail(fault);
+
+	if (fault->trouble != TROUBLE_PEER && fault->trouble != TROUBLE_GID)
+		text = fmt("%s: %s", step_name(fault->step), text);
+	return fmt("%s%s", fault->at_peer ? "the peer reports: " : "", text);
+}
+
+const char *step_name(enum step step)
+{
+	static const char *const names[] = {
+		"open",	   "allocate", "export",  "register",
+		"connect", "complete", "compare", "release",
+	};
+
+	return names[step];
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Why a step of a transfer failed. */
+#ifndef MODEL_FAULT_H
+#define MODEL_FAULT_H
+
+#include "util/text.h"
+
+enum step {
+	STEP_OPEN,
+	STEP_ALLOCATE,
+	STEP_EXPORT,
+	STEP_REGISTER,
+	STEP_CONNECT,
+	STEP_COMPLETE,
+	STEP_COMPARE,
+	STEP_RELEASE,
+};
+
+/* What kind of failure it was, where the code that met it can tell. */
+enum trouble {
+	TROUBLE_OTHER,
+	TROUBLE_DRIVER, /* a call hung or crashed, instead of answering */
+	TROUBLE_PEER, /* it cannot be reached, died, stalled or made no sense */
+	TROUBLE_GID, /* the two ends' addresses cannot work together */
+	TROUBLE_NO_PATH, /* not even a small packet arrives */
+	TROUBLE_BLACK_HOLE, /* small packets arrive, and full-size ones do not */
+};
+
+/* Why a step failed. It holds no pointer, so that it can cross a pipe. */
+struct fault {
+	enum step step;
+	enum trouble trouble;
+	bool at_peer; /* it happened at the other end, which told us */
+	bool unsupported; /* the device says that it has no such feature; nothing is broken */
+	bool gpu_incapable; /* and the feature is GPUDirect RDMA itself */
+	int err; /* errno, or 0 */
+	int wc_status; /* enum ibv_wc_status, or 0 */
+	unsigned int cuda_result;
+	int64_t offset; /* of the first wrong byte, for STEP_COMPARE */
+	char text[320];
+};
+
+/* Fills in @fault, and returns -@err, or -EIO if that is 0. */
+int fault_set(struct fault *fault, enum step step, int err, const char *format, ...) PRINTF_LIKE(4);
+int fault_of_peer(struct fault *fault, int err, const char *format, ...) PRINTF_LIKE(3);
+int fault_unsupported(struct fault *fault, enum step step, const char *why);
+/* "register: ibv_reg_mr of 4 MiB: EFAULT (Bad address)" */
+const char *fault_text(const struct fault *fault);
+/* The same without the step. */
+const char *fault_detail(const struct fault *fault);
+const char *step_name(enum step step);
+
+#endif

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `gdrctl rxe add`, as text and as JSON. */
+#include "render/json.h"
+#include "render/text.h"
+
+void print_rxe(const struct rxe_attempt *attempt, const results *checks)
+{
+	const char *where = fmt("%s on %s", attempt->device, attempt->netdev);
+	const char *done = attempt->added ? fmt("Added %s", where) :
+					    fmt("There is %s already", where);
+
+	if (!attempt->kept)
+		print_folded(stdout, "", 0,
+			     attempt->added ? fmt("Removed %s again.", where) :
+					      "Nothing was added.");
+	else if (results_verify_rdma(checks))
+		print_folded(stdout, "", 0,
+			     fmt("%s, and it carries verified traffic. It is software, and no "
+				 "proof of GPUDirect.",
+				 done));
+	else
+		print_folded(stdout, "", 0,
+			     fmt("%s, but it is not known to carry traffic: %s.", done,
+				 checks->len && checks->at[0]->reason ? checks->at[0]->reason :
+									"it could not be opened "
+									"from here"));
+}
+
+void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks)
+{
+	json_object_update_new(report, json_pack("{so so sb}", "device",
+						 json_text(attempt->kept ? attempt->device : NULL),
+						 "netdev", json_text(attempt->netdev), "added",
+						 attempt->added && attempt->kept));
+	json_add_results(report, checks);
+}
