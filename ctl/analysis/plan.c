@@ -47,7 +47,7 @@ static void add_path(test_paths *paths, const struct node *node, const struct rd
 	list_add(paths, path);
 }
 
-static bool selected(const rdma_ports *only, const struct rdma_port *port)
+bool port_selected(const rdma_ports *only, const struct rdma_port *port)
 {
 	list_each(wanted, only)
 		if (wanted == port)
@@ -60,11 +60,11 @@ test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_po
 	test_paths paths = { 0 };
 
 	list_each(port, &node->ports)
-		if (only->len ? selected(only, port) :
+		if (only->len ? port_selected(only, port) :
 				port_active(port) && port_in_view(node, port))
 			add_path(&paths, node, port, NULL, MEMORY_HOST);
 	list_each(route, gpus) {
-		if (!route->port || !selected(only, route->port))
+		if (!route->port || !port_selected(only, route->port))
 			continue;
 		add_path(&paths, node, route->port, route, MEMORY_PEERMEM);
 		add_path(&paths, node, route->port, route, MEMORY_DMABUF);

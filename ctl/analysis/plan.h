@@ -16,6 +16,8 @@ typedef LIST(struct test_path) test_paths;
 
 /* Host memory on each active port, then each GPU by both ways. @only may be empty. */
 test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_ports *only);
+/* An empty @only selects every port. */
+bool port_selected(const rdma_ports *only, const struct rdma_port *port);
 /* Why no transfer can be tried on this port, or NULL. */
 const char *port_unusable(const struct node *node, const struct rdma_port *port);
 /* Why no memory can be had from this GPU, or NULL. */

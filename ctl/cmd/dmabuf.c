@@ -233,8 +233,8 @@ static void map_gpu(struct evidence *evidence, const struct route *route)
 {
 	const char *skip = gpu_untestable(route);
 
-	if (!skip && !force && gpu_in_use(route->gpu))
-		skip = "another process is using the GPU; --force tests it anyway";
+	if (!skip)
+		skip = gpu_why_left_alone(route->gpu, force);
 	map_for_each(evidence,
 		     (struct mapping){ SOURCE_GPU, route, route->gpu->pci, .reason = skip });
 }

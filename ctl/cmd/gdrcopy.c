@@ -16,9 +16,7 @@ static const char *why_skipped(const struct route *route, bool force)
 		return "gdrcopy is for NVIDIA's GPUs";
 	if (route->fitness != GPU_FIT)
 		return route->peermem.why;
-	if (!force && gpu_in_use(route->gpu))
-		return "another process is using the GPU; --force tests it anyway";
-	return NULL;
+	return gpu_why_left_alone(route->gpu, force);
 }
 
 /* Runs in the watched process. */
@@ -65,14 +63,6 @@ static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrc
 	return result;
 }
 
-static bool selected(const rdma_ports *only, const struct route *route)
-{
-	list_each(port, only)
-		if (port == route->port)
-			return true;
-	return !only->len;
-}
-
 gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
 			      const struct prove_options *options)
 {
@@ -88,7 +78,7 @@ gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
 	gdrcopy_results all = { 0 };
 
 	list_each(route, gpus)
-		if (selected(only, route))
+		if (port_selected(only, route->port))
 			list_add(&list.gpus, route);
 	jobs.count = list.gpus.len;
 	states = watchdog_run(&jobs);

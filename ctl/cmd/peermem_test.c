@@ -239,9 +239,7 @@ static const char *why_not(const struct node *node, const struct route *route,
 		return "there is no RDMA port";
 	if (port_unusable(node, port))
 		return fmt("%s: %s", port->name, port_unusable(node, port));
-	if (!force && gpu_in_use(route->gpu))
-		return "another process is using the GPU; --force tests it anyway";
-	return NULL;
+	return gpu_why_left_alone(route->gpu, force);
 }
 
 /* The named GPU, or else the first that can be used. */

@@ -44,15 +44,15 @@ struct job_state {
 };
 
 /* Asked once for a GPU's two paths: by the second, we have used it ourselves. */
-static bool gpu_left_alone(const struct gpu *gpu)
+static const char *gpu_left_alone(const struct gpu *gpu)
 {
 	static const struct gpu *asked;
-	static bool busy;
+	static const char *why;
 
 	if (asked != gpu)
-		busy = gpu_in_use(gpu);
+		why = gpu_why_left_alone(gpu, false);
 	asked = gpu;
-	return busy;
+	return why;
 }
 
 static const char *why_left_alone(const struct test_path *path, const struct prove_options *options)
@@ -62,7 +62,7 @@ static const char *why_left_alone(const struct test_path *path, const struct pro
 	if (options->force)
 		return NULL;
 	if (path->route && gpu_left_alone(path->route->gpu))
-		return "another process is using the GPU; --force tests it anyway";
+		return gpu_left_alone(path->route->gpu);
 	if ((options->bandwidth || options->bytes > HARMLESS_BYTES) &&
 	    *ports_busy(&(rdma_ports){ &port, 1 }))
 		return "the port carries traffic; --force loads it anyway";

@@ -50,6 +50,13 @@ bool gpu_in_use(const struct gpu *gpu)
 	return false;
 }
 
+const char *gpu_why_left_alone(const struct gpu *gpu, bool force)
+{
+	if (force || !gpu_in_use(gpu))
+		return NULL;
+	return "another process is using the GPU; --force tests it anyway";
+}
+
 static int64_t sum_counters(const struct rdma_port *port, const char *first, const char *second,
 			    int64_t unit)
 {

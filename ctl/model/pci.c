@@ -75,6 +75,13 @@ struct fact pci_speed_mts(unsigned int code)
 	return code && code < ARRAY_SIZE(mts) ? fact_num(mts[code]) : FACT_IS_ABSENT;
 }
 
+const char *pci_role_name(enum pci_role role)
+{
+	static const char *const names[] = { "bridge", "gpu", "nic", "nvme" };
+
+	return names[role];
+}
+
 const char *distance_name(enum distance distance)
 {
 	static const char *const names[] = { "PIX", "PXB", "PHB", "NODE", "SYS", "unknown" };

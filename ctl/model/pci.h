@@ -88,6 +88,8 @@ const struct pci_peer *pci_peer(const struct pci_dev *a, const struct pci_dev *b
 /* From the code in the link registers. */
 struct fact pci_speed_mts(unsigned int code);
 
+/* On a path, a function without a role is a bridge. */
+const char *pci_role_name(enum pci_role role);
 const char *distance_name(enum distance distance);
 const char *p2pdma_name(enum p2pdma verdict);
 /* "32 GT/s", "x16", and both */

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "model/disguise.h"
+#include "model/json_text.h"
 #include "model/snapshot_format.h"
 
 struct saver {
@@ -14,8 +15,6 @@ static json_t *save_shape(struct saver *saver, const struct shape *shape, const 
 
 static json_t *save_text(struct saver *saver, const struct field *field, const char *text)
 {
-	json_t *string;
-
 	if (saver->redactor && field->flags & FIELD_CMDLINE)
 		text = disguise_cmdline(text);
 	if (saver->redactor && field->flags & FIELD_MOUNT_OPTIONS)
@@ -26,8 +25,7 @@ static json_t *save_text(struct saver *saver, const struct field *field, const c
 		text = disguise_paths(&saver->disguise, text);
 	if (!(field->flags & FIELD_PUBLIC))
 		text = redact(saver->redactor, text);
-	string = json_string(text);
-	return string ? string : json_string(text_safe(text));
+	return json_text(text);
 }
 
 static json_t *save_texts(struct saver *saver, const struct field *field, const strings *list)

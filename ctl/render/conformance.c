@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "render/junit.h"
+#include "render/notes.h"
 #include "render/peermem.h"
 #include "render/terminal.h"
 #include "util/units.h"
@@ -42,29 +43,11 @@ json_t *json_conformance(const struct conformance *report)
 	return top;
 }
 
-/* Each note once, with the cases that share it. */
-static void print_notes(const struct conformance *report)
-{
-	strings told = { 0 };
-
-	list_each(one, &report->cases) {
-		strings names = { 0 };
-
-		if (!one->note || strings_have(&told, one->note))
-			continue;
-		list_add(&told, one->note);
-		list_each(other, &report->cases)
-			if (text_is(other->note, one->note))
-				list_add(&names, other->name);
-		print_folded(stdout, outcomes[one->outcome], 9,
-			     fmt("%s: %s", strings_brief(&names, 4), one->note));
-	}
-}
-
 void print_conformance(const struct conformance *report)
 {
 	struct table *cases = table_new("CASE|RESULT|>REGISTRATIONS|>VERIFIED");
 	struct table *latency = table_new(">SIZE|>REGISTER|>DEREGISTER");
+	notes said = { 0 };
 
 	print_folded(stdout, "", 0,
 		     fmt("%s%s%s", subject(report), report->modules.len ? ", client " : "",
@@ -86,7 +69,10 @@ void print_conformance(const struct conformance *report)
 	if (report->largest_bytes)
 		printf("The largest buffer that registered: %s\n\n",
 		       size_text(report->largest_bytes));
-	print_notes(report);
+	list_each(one, &report->cases)
+		if (one->note)
+			notes_add(&said, outcomes[one->outcome], one->name, one->note);
+	print_notes(&said);
 }
 
 void print_conformance_junit(const struct conformance *report)

@@ -2,6 +2,7 @@
 #include "render/gdrcopy.h"
 
 #include "render/json.h"
+#include "render/notes.h"
 #include "render/terminal.h"
 #include "util/units.h"
 
@@ -16,19 +17,15 @@ static const char *detail(const struct gdrcopy_result *result)
 strings gdrcopy_lines(const gdrcopy_results *list)
 {
 	strings lines = { 0 };
+	notes said = { 0 };
 
-	list_each(result, list) {
-		strings gpus = { 0 };
-
-		list_each(other, list)
-			if (text_is(detail(other), detail(result)))
-				list_add(&gpus, other->gpu->pci->label);
-		strings_add_once(&lines, fmt("%s on %s: %s",
-					     result->outcome == OUTCOME_FAIL ?
-						     "FAIL" :
-						     outcome_name(result->outcome),
-					     strings_join(&gpus, ", "), detail(result)));
-	}
+	list_each(result, list)
+		notes_add(&said,
+			  result->outcome == OUTCOME_FAIL ? "FAIL" : outcome_name(result->outcome),
+			  result->gpu->pci->label, detail(result));
+	list_each(note, &said)
+		list_add(&lines, fmt("%s on %s: %s", note->label,
+				     strings_join(&note->subjects, ", "), note->text));
 	return lines;
 }
 

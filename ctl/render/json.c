@@ -6,16 +6,6 @@
 
 #define SCHEMA 1
 
-json_t *json_text(const char *text)
-{
-	json_t *string;
-
-	if (!text)
-		return json_null();
-	string = json_string(text);
-	return string ? string : json_string(text_safe(text));
-}
-
 json_t *json_strings(const strings *list)
 {
 	json_t *array = json_array();

@@ -7,11 +7,10 @@
 
 #include "model/counters.h"
 #include "model/finding.h"
+#include "model/json_text.h"
 #include "model/run.h"
 #include "util/redact.h"
 
-/* NULL gives null. Bytes that are not UTF-8 are escaped as on a terminal. */
-json_t *json_text(const char *text);
 json_t *json_strings(const strings *list);
 /* null unless it is known. */
 json_t *json_fact(struct fact fact);

@@ -89,14 +89,13 @@ void json_add_node(json_t *report, const struct node *node, const routes *gpus)
 
 static json_t *function_object(const struct pci_dev *dev)
 {
-	static const char *const kinds[] = { "bridge", "gpu", "nic", "nvme" };
 	const struct pci_config *config = &dev->config;
 
 	return json_pack(
 		"{so ss so so so so so so so so so so}", "pci", json_bdf(dev), "kind",
-		kinds[dev->role], "name", json_text(dev->label), "parent", json_bdf(dev->parent),
-		"numa_node", json_fact(dev->numa_node), "speed_mts", json_fact(config->speed_mts),
-		"width", json_fact(config->width), "max_speed_mts",
+		pci_role_name(dev->role), "name", json_text(dev->label), "parent",
+		json_bdf(dev->parent), "numa_node", json_fact(dev->numa_node), "speed_mts",
+		json_fact(config->speed_mts), "width", json_fact(config->width), "max_speed_mts",
 		json_fact(config->max_speed_mts), "max_width", json_fact(config->max_width),
 		"payload_bytes", json_fact(config->payload_bytes), "acs",
 		json_text(absent(config->acs_ctrl) ? "absent" : cell_acs(config->acs_ctrl)),

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "render/notes.h"
 #include "render/text.h"
 #include "util/units.h"
 
@@ -100,6 +101,7 @@ static void print_segments(const struct mapping *mapping)
 void print_mappings(const mappings *list, const struct diagnosis *diagnosis, bool verbose)
 {
 	struct table *table = table_new("BUFFER|EXPORTER|RESULT|>SEGMENTS|ADDRESSES|MEMORY");
+	notes skips = { 0 };
 
 	list_each(mapping, list) {
 		bool mapped = mapping->outcome == MAPPING_MAPPED;
@@ -114,10 +116,10 @@ void print_mappings(const mappings *list, const struct diagnosis *diagnosis, boo
 	table_print(table);
 	list_each(mapping, list) {
 		if (mapping->outcome == MAPPING_SKIPPED)
-			print_folded(stdout, "skip", 9,
-				     fmt("%s: %s", mapping_name(mapping), mapping->reason));
+			notes_add(&skips, "skip", mapping_name(mapping), mapping->reason);
 		else if (verbose && mapping->outcome == MAPPING_MAPPED)
 			print_segments(mapping);
 	}
+	print_notes(&skips);
 	print_findings(stdout, diagnosis, verbose);
 }

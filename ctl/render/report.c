@@ -8,7 +8,6 @@
 #include "render/results.h"
 #include "render/text.h"
 #include "render/topo.h"
-#include "util/units.h"
 
 static void add_paragraph(struct document *doc, const char *text)
 {
@@ -237,24 +236,13 @@ static void add_transfers(struct document *doc, const results *list)
 			   "compared. "
 			   "The data does not cross the cable.");
 	document_table(doc, "Port|GPU|Memory|Write|Read|Send|Verified");
-	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS) {
-		struct result *const *row = &list->at[i];
-		int64_t bytes = 0;
-
-		for (int op = 0; op < NR_OPS; op++) {
-			bytes += row[op]->verified_bytes;
-			if (row[op]->outcome != OUTCOME_PASS)
-				strings_add_once(&reasons,
-						 fmt("%s, %s: %s", result_path_name(row[op]),
-						     memory_name(row[op]->memory),
-						     row[op]->reason));
-		}
-		document_row(doc, row[0]->port->name,
-			     row[0]->route ? row[0]->route->gpu->pci->label : NULL,
-			     memory_name(row[0]->memory), result_cell(row[OP_WRITE]),
-			     result_cell(row[OP_READ]), result_cell(row[OP_SEND]),
-			     bytes ? size_text(bytes) : NULL);
-	}
+	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS)
+		document_cells(doc, results_row(list, i).at);
+	list_each(result, list)
+		if (result->outcome != OUTCOME_PASS)
+			strings_add_once(&reasons,
+					 fmt("%s, %s: %s", result_path_name(result),
+					     memory_name(result->memory), result->reason));
 	document_lines(doc, BLOCK_LIST, &reasons);
 }
 

@@ -3,56 +3,55 @@
 #include "render/results.h"
 
 #include "render/json.h"
+#include "render/notes.h"
 #include "render/run.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "util/units.h"
 
-const char *result_cell(const struct result *result)
+static const char *result_cell(const struct result *result)
 {
 	if (result->outcome == OUTCOME_FAIL)
 		return fmt("FAIL %s", step_name(result->fault.step));
 	return outcome_name(result->outcome);
 }
 
+strings results_row(const results *list, size_t first)
+{
+	struct result *const *row = &list->at[first];
+	strings cells = { 0 };
+	int64_t bytes = 0;
+
+	list_add(&cells, row[0]->port->name);
+	list_add(&cells, row[0]->route ? row[0]->route->gpu->pci->label : "-");
+	list_add(&cells, memory_name(row[0]->memory));
+	for (int op = 0; op < NR_OPS; op++) {
+		list_add(&cells, result_cell(row[op]));
+		bytes += row[op]->verified_bytes;
+	}
+	list_add(&cells, bytes ? size_text(bytes) : "-");
+	return cells;
+}
+
 static void print_table(const results *list)
 {
 	struct table *table = table_new("PORT|GPU|MEMORY|WRITE|READ|SEND|>VERIFIED");
 
-	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS) {
-		struct result *const *row = &list->at[i];
-		int64_t bytes = 0;
-
-		for (int op = 0; op < NR_OPS; op++)
-			bytes += row[op]->verified_bytes;
-		table_row(table, row[0]->port->name,
-			  row[0]->route ? row[0]->route->gpu->pci->label : NULL,
-			  memory_name(row[0]->memory), result_cell(row[OP_WRITE]),
-			  result_cell(row[OP_READ]), result_cell(row[OP_SEND]),
-			  bytes ? size_text(bytes) : NULL);
-	}
+	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS)
+		table_add(table, NULL, results_row(list, i).at);
 	table_print(table);
 }
 
-/* Each skip's reason once, with the paths that share it. Failures are told by their findings. */
+/* Failures are told by their findings. */
 static void print_skips(const results *list)
 {
-	strings told = { 0 };
+	notes skips = { 0 };
 
-	list_each(result, list) {
-		strings paths = { 0 };
-
-		if (result->outcome != OUTCOME_SKIP || strings_have(&told, result->reason))
-			continue;
-		list_add(&told, result->reason);
-		list_each(other, list)
-			if (other->outcome == OUTCOME_SKIP &&
-			    text_is(other->reason, result->reason))
-				strings_add_once(&paths, result_path_name(other));
-		print_folded(stdout, "skip", 9,
-			     fmt("%s: %s", strings_brief(&paths, 4), result->reason));
-	}
-	if (told.len)
+	list_each(result, list)
+		if (result->outcome == OUTCOME_SKIP)
+			notes_add(&skips, "skip", result_path_name(result), result->reason);
+	print_notes(&skips);
+	if (skips.len)
 		putchar('\n');
 }
 

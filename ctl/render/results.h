@@ -5,8 +5,8 @@
 
 #include "model/result.h"
 
-/* "pass", "FAIL register" */
-const char *result_cell(const struct result *result);
+/* Port, GPU, memory, each operation's outcome and the bytes verified, for the path at @first. */
+strings results_row(const results *list, size_t first);
 /* What the transfers add to each verdict: "verified on 2 GPUs". */
 const char *results_rdma_remark(const results *list);
 const char *results_gpudirect_remark(const results *list);

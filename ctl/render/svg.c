@@ -201,7 +201,6 @@ static const char *box_title(const struct picture *p, const struct box *box)
 
 static void draw_box(const struct picture *p, const struct box *box)
 {
-	static const char *const kinds[] = { "bridge", "gpu", "nic", "nvme" };
 	const char *title = box_title(p, box), *place = box->dev ? box->dev->bdf : box->bus;
 	const strings *findings = &box->findings;
 
@@ -210,8 +209,8 @@ static void draw_box(const struct picture *p, const struct box *box)
 		xml_text(fmt("%s %s%s%s", place, title, findings->len ? ": " : "",
 			     strings_join(findings, ", "))));
 	draw_rect(p, box->x, box->y - BOX_HEIGHT / 2, box->width, BOX_HEIGHT,
-		  text_trim(
-			  fmt("%s %s", box->dev ? kinds[box->dev->role] : "host", box->severity)));
+		  text_trim(fmt("%s %s", box->dev ? pci_role_name(box->dev->role) : "host",
+				box->severity)));
 	draw_text(p, box->x + 8, box->y - 3, "name",
 		  strlen(title) > TITLE_CHARS ? fmt("%.*s...", TITLE_CHARS - 3, title) : title);
 	draw_text(p, box->x + 8, box->y + 11, "small", place);
