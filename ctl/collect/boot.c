@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-bool kernel_has_image(const struct fs *fs, const char *release)
+static bool kernel_has_image(const struct fs *fs, const char *release)
 {
 	return fs_exists(fs, fmt("/boot/vmlinuz-%s", release)) ||
 	       fs_exists(fs, fmt("/boot/Image-%s", release)) ||

@@ -4,7 +4,6 @@
 
 #include "collect/sources.h"
 
-bool kernel_has_image(const struct fs *fs, const char *release);
 /* Oldest first. */
 strings collect_releases(const struct fs *fs);
 /* Known only where GRUB's files say. */

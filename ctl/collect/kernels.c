@@ -49,7 +49,6 @@ static void read_surroundings(const struct fs *fs, const struct node *node,
 	const char *configs[] = { fmt("/boot/config-%s", release), fmt("%s/config", dir),
 				  fmt("%s/build/.config", dir) };
 
-	kernel->has_image = kernel_has_image(fs, release);
 	kernel->has_headers = fs_exists(fs, fmt("%s/build/Makefile", dir));
 	kernel->has_ofed_tree =
 		fs_exists(fs, fmt("/usr/src/ofa_kernel/%s", release)) ||

@@ -213,7 +213,6 @@ static void describe(const struct tree *tree, struct entry *entry, struct module
 		if (text_starts(line, "parmtype=") && text_ends(file->name, "peermem"))
 			list_add(&file->parameters, strchr(line, '=') + 1);
 	file->imports_peer_api = kmod_symbol_find(&contents->imports, PEERMEM_REGISTER);
-	file->exports_peer_api = kmod_symbol_find(&contents->exports, PEERMEM_REGISTER);
 	list_each(export, &contents->exports)
 		file->exports_storage_hooks |= text_ends(export->name, "_register_nvfs_dma_ops");
 }

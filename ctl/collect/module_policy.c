@@ -55,17 +55,10 @@ static void add_build(const struct fs *fs, struct dkms_package *package, const c
 	list_each(arch, &arches) {
 		read_dir(fs, fmt("%s/%s/%s/module", dir, release, arch), &files);
 		list_each(file, &files) {
-			const char *link = fmt("/var/lib/dkms/%s/kernel-%s-%s", package->name,
-					       release, arch);
-			char *target;
-
 			if (!strstr(file, ".ko"))
 				continue;
 			strings_add_once(&package->modules, module_name_of(file));
 			strings_add_once(&package->built_for, release);
-			if (!fs_readlink(fs, link, &target) &&
-			    text_starts(target, fmt("%s/", package->version)))
-				strings_add_once(&package->installed_for, release);
 		}
 	}
 }

@@ -26,7 +26,7 @@ struct module_file {
 	int64_t layout_crc; /* of struct module; 0 without symbol versions */
 	strings parameters; /* "name:type" */
 	strings needs; /* the modules that modprobe loads first */
-	bool imports_peer_api, exports_peer_api, exports_storage_hooks;
+	bool imports_peer_api, exports_storage_hooks;
 	LIST(struct unmet_symbol) unmet;
 	int64_t nr_unchecked; /* imports that could not be compared with their export */
 	strings unread; /* the modules that export some of those */
@@ -36,7 +36,7 @@ struct installed_kernel {
 	const char *release;
 	struct fact index; /* known when its modules.dep was read */
 	struct fact api_exporter; /* the module that modules.symbols names for the API */
-	bool has_image, has_headers, has_ofed_tree;
+	bool has_headers, has_ofed_tree;
 	struct fact config; /* known when @options was read */
 	strings options; /* those of interest that are built in or modules, without CONFIG_ */
 	struct module_file sample; /* one that came with the kernel, to compare others with */
@@ -59,7 +59,7 @@ struct dkms_package {
 	const char *name, *version;
 	bool has_source;
 	strings modules; /* as far as a build for any kernel shows */
-	strings built_for, installed_for; /* releases */
+	strings built_for; /* releases */
 	const char *failed_for; /* the release whose build left a make.log and no module */
 };
 

@@ -9,7 +9,7 @@
 
 /* As the InfiniBand specification numbers them. */
 enum { PORT_DOWN = 1, PORT_INIT = 2, PORT_ARMED = 3, PORT_ACTIVE = 4, PORT_ACTIVE_DEFER = 5 };
-enum { PHYS_POLLING = 2, PHYS_DISABLED = 3, PHYS_LINK_UP = 5 };
+enum { PHYS_DISABLED = 3 };
 
 enum link_layer { LINK_INFINIBAND = 1, LINK_ETHERNET = 2 };
 enum gid_type { GID_UNKNOWN, GID_IB, GID_ROCE_V1, GID_ROCE_V2 };

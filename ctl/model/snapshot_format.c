@@ -101,14 +101,14 @@ static SHAPE(module_file_shape,
 	F(TEXT, version, PUBLIC), F(TEXT, srcversion, PUBLIC), F(TEXT, vermagic, PUBLIC),
 	F(TEXT, rdma_stack, PUBLIC), F(TEXT, signer, FIELD_PRIVATE), F(TEXT, key_id), F(INT, layout_crc),
 	F(TEXTS, parameters, PUBLIC), F(TEXTS, needs, PUBLIC), F(BOOL, imports_peer_api),
-	F(BOOL, exports_peer_api), F(BOOL, exports_storage_hooks),
+	F(BOOL, exports_storage_hooks),
 	F(LIST, unmet, .shape = &unmet_shape), F(INT, nr_unchecked), F(TEXTS, unread, PUBLIC));
 #undef T
 
 #define T struct installed_kernel
 static SHAPE(installed_shape,
 	F(TEXT, release, PUBLIC), F(FACT, index), F(TEXT_FACT, api_exporter, PUBLIC),
-	F(BOOL, has_image), F(BOOL, has_headers), F(BOOL, has_ofed_tree),
+	F(BOOL, has_headers), F(BOOL, has_ofed_tree),
 	F(TEXT_FACT, config, PUBLIC), F(TEXTS, options, PUBLIC),
 	F(OBJECT, sample, .shape = &module_file_shape),
 	F(LIST, modules, .shape = &module_file_shape));
@@ -123,7 +123,7 @@ static SHAPE(modprobe_shape,
 #define T struct dkms_package
 static SHAPE(dkms_shape,
 	F(TEXT, name, NEEDED | PUBLIC), F(TEXT, version, NEEDED | PUBLIC), F(BOOL, has_source),
-	F(TEXTS, modules, PUBLIC), F(TEXTS, built_for, PUBLIC), F(TEXTS, installed_for, PUBLIC),
+	F(TEXTS, modules, PUBLIC), F(TEXTS, built_for, PUBLIC),
 	F(TEXT, failed_for, PUBLIC));
 #undef T
 

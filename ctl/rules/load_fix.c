@@ -13,7 +13,8 @@ static const char *modprobe_name(const struct load_forecast *forecast)
 	return text_is(forecast->module, "nvidia_peermem") ? "nvidia-peermem" : forecast->module;
 }
 
-void fix_headers(struct finding *f, const struct node *node, const struct installed_kernel *kernel)
+static void fix_headers(struct finding *f, const struct node *node,
+			const struct installed_kernel *kernel)
 {
 	if (kernel->release && !kernel->has_headers)
 		fix_install(f, node, text_shell(fmt("linux-headers-%s", kernel->release)),

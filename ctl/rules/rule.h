@@ -67,8 +67,7 @@ void fix_initramfs(struct finding *f, const struct node *node, const char *relea
 void fix_enrol_key(struct finding *f, const struct node *node);
 /* Removes the leftovers of DKMS packages whose names start so; returns whether there are any. */
 bool fix_stale_dkms(struct finding *f, const struct node *node, const char *prefix);
-/* These two add the commands that are needed to build for @kernel. */
-void fix_headers(struct finding *f, const struct node *node, const struct installed_kernel *kernel);
+/* Adds the commands that are needed to build for @kernel. */
 void fix_dkms_build(struct finding *f, const struct node *node,
 		    const struct installed_kernel *kernel, const char *module);
 /* Adds a forecast's evidence; fix_load() adds its fix too. */
