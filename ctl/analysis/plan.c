@@ -25,15 +25,6 @@ const char *port_unusable(const struct node *node, const struct rdma_port *port)
 	return NULL;
 }
 
-const char *gpu_untestable(const struct route *route)
-{
-	if (route->fitness != GPU_FIT)
-		return route->peermem.why;
-	if (route->gpu->vendor == GPU_AMD)
-		return "gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU";
-	return NULL;
-}
-
 static void add_path(test_paths *paths, const struct node *node, const struct rdma_port *port,
 		     const struct route *route, enum memory memory)
 {
@@ -42,8 +33,6 @@ static void add_path(test_paths *paths, const struct node *node, const struct rd
 	*path = (struct test_path){ port, route, memory, port_unusable(node, port) };
 	if (!path->skip && fact_is(port->dev->node_type, NODE_TYPE_IWARP))
 		path->skip = "iWARP connects only through rdma_cm, which this test does not use";
-	if (route && gpu_untestable(route))
-		path->skip = gpu_untestable(route);
 	list_add(paths, path);
 }
 

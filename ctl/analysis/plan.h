@@ -20,8 +20,6 @@ test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_po
 bool port_selected(const rdma_ports *only, const struct rdma_port *port);
 /* Why no transfer can be tried on this port, or NULL. */
 const char *port_unusable(const struct node *node, const struct rdma_port *port);
-/* Why no memory can be had from this GPU, or NULL. */
-const char *gpu_untestable(const struct route *route);
 /* The GID to connect with; NULL to go by LID. */
 const struct gid *port_default_gid(const struct rdma_port *port);
 

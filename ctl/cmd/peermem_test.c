@@ -5,6 +5,7 @@
 #include "cmd/prove.h"
 #include "cmd/tracing.h"
 #include "collect/activity.h"
+#include "mem/buffer.h"
 #include "render/peermem.h"
 #include "sys/watchdog.h"
 #include "util/units.h"

@@ -294,11 +294,15 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 		.lost = lose_path,
 		.data = &list,
 	};
-	const struct job_state *states = watchdog_run(&jobs);
-	const char **traced = options->tracer ? read_trace(options->tracer, states, paths->len) :
-						NULL;
+	const struct job_state *states;
+	const char **traced;
 	results all = { 0 };
 
+	list_each(path, paths)
+		if (path->route && gpu_untestable(path->route))
+			path->skip = gpu_untestable(path->route);
+	states = watchdog_run(&jobs);
+	traced = options->tracer ? read_trace(options->tracer, states, paths->len) : NULL;
 	for (size_t i = 0; i < paths->len; i++) {
 		for (enum op op = 0; op < NR_OPS; op++)
 			list_add(&all, to_result(&list, paths->at[i], &states[i].proof, op,

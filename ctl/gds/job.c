@@ -118,22 +118,6 @@ static int move_plainly(void *memory, const struct gds_extent *at, bool write, s
 	return judge_count(moved, write ? "a direct write" : "a direct read", at, fault);
 }
 
-static int to_target(struct gds_lane *lane, size_t bytes, struct fault *fault)
-{
-	if (!lane->target.host)
-		return lane->target.ops->write(&lane->target, 0, lane->host.host, bytes, fault);
-	memcpy(lane->target.host, lane->host.host, bytes);
-	return 0;
-}
-
-static int from_target(struct gds_lane *lane, void *copy, size_t bytes, struct fault *fault)
-{
-	if (!lane->target.host)
-		return lane->target.ops->read(&lane->target, 0, copy, bytes, fault);
-	memcpy(copy, lane->target.host, bytes);
-	return 0;
-}
-
 int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write,
 		  struct fault *fault)
 {
@@ -159,17 +143,17 @@ int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write
 		return judge_count(cufile->cuFileRead(at->file->handle, memory, at->bytes,
 						      at->offset, 0),
 				   "cuFileRead", at, fault);
-	ret = write ? from_target(lane, lane->host.host, at->bytes, fault) : 0;
+	ret = write ? buffer_read(&lane->target, lane->host.host, at->bytes, fault) : 0;
 	if (!ret)
 		ret = move_plainly(lane->host.host, at, write, fault);
-	return ret || write ? ret : to_target(lane, at->bytes, fault);
+	return ret || write ? ret : buffer_write(&lane->target, lane->host.host, at->bytes, fault);
 }
 
 int gds_lane_fill(struct gds_lane *lane, const struct gds_extent *at, struct pattern pattern,
 		  struct fault *fault)
 {
 	pattern_fill(lane->host.host, at->bytes, pattern, at->offset);
-	return to_target(lane, at->bytes, fault);
+	return buffer_write(&lane->target, lane->host.host, at->bytes, fault);
 }
 
 /* A file whose contents are not ours is held to a plain read of it. */
@@ -184,9 +168,9 @@ static int prove_against_file(struct gds_lane *lane, const struct gds_extent *at
 		expected[i] = host[i];
 		host[i] = ~host[i];
 	}
-	ret = ret ? ret : to_target(lane, at->bytes, fault);
+	ret = ret ? ret : buffer_write(&lane->target, lane->host.host, at->bytes, fault);
 	ret = ret ? ret : gds_lane_move(lane, at, false, fault);
-	ret = ret ? ret : from_target(lane, host, at->bytes, fault);
+	ret = ret ? ret : buffer_read(&lane->target, host, at->bytes, fault);
 	for (size_t i = 0; expected && !ret && i < at->bytes; i++)
 		if (host[i] != expected[i])
 			ret = fault_set(fault, STEP_COMPARE, 0,
@@ -207,7 +191,7 @@ int gds_lane_prove_read(struct gds_lane *lane, const struct gds_extent *at, uint
 		return prove_against_file(lane, at, fault);
 	ret = gds_lane_fill(lane, at, (struct pattern){ stream, .poison = true }, fault);
 	ret = ret ? ret : gds_lane_move(lane, at, false, fault);
-	ret = ret ? ret : from_target(lane, lane->host.host, at->bytes, fault);
+	ret = ret ? ret : buffer_read(&lane->target, lane->host.host, at->bytes, fault);
 	return ret ? ret : pattern_check(lane->host.host, at->bytes, stream, at->offset, fault);
 }
 

@@ -3,24 +3,58 @@
 
 #include <errno.h>
 
+#include "sys/fs.h"
 #include "util/units.h"
 
 #define STAGING_BYTES ((size_t)MIB)
 
+extern const struct memory_ops cuda_memory;
+
+/* By PCI vendor. Any other accelerator gets the first, in case CUDA knows it. */
+static const struct gpu_kind {
+	int64_t vendor;
+	const struct memory_ops *ops;
+	const char *lack; /* why there is no @ops */
+} gpu_kinds[] = {
+	{ PCI_VENDOR_NVIDIA, &cuda_memory },
+	{ PCI_VENDOR_AMD_GPU, NULL,
+	  "gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU" },
+};
+
+static const struct gpu_kind *kind_of(const char *bdf)
+{
+	char *vendor;
+
+	if (fs_read(&FS_LIVE, fmt("/sys/bus/pci/devices/%s/vendor", bdf), &vendor, NULL))
+		return gpu_kinds;
+	for (size_t i = 0; i < ARRAY_SIZE(gpu_kinds); i++)
+		if (gpu_kinds[i].vendor == strtol(vendor, NULL, 16))
+			return &gpu_kinds[i];
+	return gpu_kinds;
+}
+
+const char *gpu_untestable(const struct route *route)
+{
+	return route->fitness != GPU_FIT ? route->peermem.why : kind_of(route->gpu->pci->bdf)->lack;
+}
+
+static const struct memory_ops *ops_for(const struct buffer_spec *spec)
+{
+	if (spec->memory == MEMORY_HOST)
+		return &host_memory;
+	return spec->memory == MEMORY_P2PMEM ? &p2p_memory : kind_of(spec->gpu)->ops;
+}
+
 int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
 		 struct fault *fault)
 {
-	static const struct memory_ops *const kinds[] = {
-		[MEMORY_HOST] = &host_memory,
-		[MEMORY_PEERMEM] = &cuda_memory,
-		[MEMORY_DMABUF] = &cuda_memory,
-		[MEMORY_P2PMEM] = &p2p_memory,
-	};
 	int ret;
 
 	*buffer = (struct buffer){
-		.ops = kinds[spec->memory], .spec = *spec, .bytes = bytes, .dmabuf = -1
+		.ops = ops_for(spec), .spec = *spec, .bytes = bytes, .dmabuf = -1
 	};
+	if (!buffer->ops)
+		return fault_unsupported(fault, STEP_ALLOCATE, kind_of(spec->gpu)->lack);
 	fault->step = STEP_ALLOCATE;
 	ret = buffer->ops->alloc(buffer, fault);
 	if (ret)
@@ -38,6 +72,22 @@ void buffer_free(struct buffer *buffer)
 int buffer_attach(struct buffer *buffer, struct fault *fault)
 {
 	return buffer->ops->attach ? buffer->ops->attach(buffer, fault) : 0;
+}
+
+int buffer_write(struct buffer *buffer, const void *data, size_t bytes, struct fault *fault)
+{
+	if (!buffer->host)
+		return buffer->ops->write(buffer, 0, data, bytes, fault);
+	memcpy(buffer->host, data, bytes);
+	return 0;
+}
+
+int buffer_read(struct buffer *buffer, void *data, size_t bytes, struct fault *fault)
+{
+	if (!buffer->host)
+		return buffer->ops->read(buffer, 0, data, bytes, fault);
+	memcpy(data, buffer->host, bytes);
+	return 0;
 }
 
 /* Fills or checks memory that the CPU cannot touch, a piece at a time. */

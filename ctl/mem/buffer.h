@@ -38,13 +38,19 @@ struct memory_ops {
 		    struct fault *fault);
 };
 
-extern const struct memory_ops host_memory, cuda_memory, p2p_memory;
+extern const struct memory_ops host_memory, p2p_memory;
+
+/* Why no memory can be had from this GPU of the live node, or NULL. */
+const char *gpu_untestable(const struct route *route);
 
 int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
 		 struct fault *fault);
 /* Takes a zeroed buffer too. */
 void buffer_free(struct buffer *buffer);
 int buffer_attach(struct buffer *buffer, struct fault *fault);
+/* These copy to and from its start. */
+int buffer_write(struct buffer *buffer, const void *data, size_t bytes, struct fault *fault);
+int buffer_read(struct buffer *buffer, void *data, size_t bytes, struct fault *fault);
 /* The stream starts at @offset. */
 int buffer_fill(struct buffer *buffer, size_t offset, size_t bytes, struct pattern pattern,
 		struct fault *fault);
