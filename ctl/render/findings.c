@@ -4,6 +4,7 @@
 #include "render/text.h"
 
 #define INDENT 9
+#define VERDICT_INDENT 11
 #define BRIEF_LINES 4
 #define BRIEF_SUBJECTS 8
 
@@ -69,9 +70,12 @@ void print_verdict(const char *label, enum verdict verdict, const char *remark)
 		[VERDICT_UNKNOWN] = COLOUR_DOUBT,    [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
 		[VERDICT_UNSUPPORTED] = COLOUR_NONE,
 	};
+	const char *name = verdict_name(verdict);
 
-	printf("%-11s%s%s%s\n", label, paint(colours[verdict], verdict_name(verdict)),
-	       remark ? ", " : "", remark ? remark : "");
+	printf("%-*s%s%s", VERDICT_INDENT, label, paint(colours[verdict], name),
+	       remark ? ", " : "");
+	print_continued(stdout, VERDICT_INDENT + (int)strlen(name) + 2, VERDICT_INDENT,
+			remark ? remark : "");
 }
 
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,

@@ -69,7 +69,7 @@ static void print_mounts(const struct gds_plan *plan)
 		list_each(block, &mount->layers)
 			list_add(&layers, layer_text(block));
 		table_row(table, mount->mount->path, mount->mount->type,
-			  layers.len ? strings_brief(&layers, 6) : mount->mount->source,
+			  layers.len ? strings_brief(&layers, 3) : mount->mount->source,
 			  gds_route_name(mount->route));
 	}
 	table_print(table);

@@ -71,7 +71,7 @@ static int64_t ceiling_mbps(const struct gds_run *run, const struct gds_result *
 static void print_comparison(const struct gds_run *run)
 {
 	static const char *const names[] = { "GPUD: direct", "CPUONLY: no GPU", "CPU_GPU: copied" };
-	struct table *table = table_new("TRANSFER|>GIB/S|>PCIE CEILING|>LATENCY US|>CPU US/IO|>CPU "
+	struct table *table = table_new("TRANSFER|>GiB/s|>PCIE CEILING|>LATENCY us|>CPU us/IO|>CPU "
 					"%|ROUTE");
 
 	list_each(r, &run->results) {

@@ -42,7 +42,7 @@ static void print_ports(const struct nccl_plan *plan)
 
 static void print_gpus(const struct nccl_plan *plan)
 {
-	struct table *table = table_new("GPU|PCI|NIC|PATH|TRIES GPUDIRECT");
+	struct table *table = table_new("GPU|PCI|PORT|PATH|TRIES GPUDIRECT");
 	strings reasons = { 0 };
 
 	list_each(gpu, &plan->gpus) {

@@ -5,6 +5,7 @@
 #include "render/text.h"
 
 #define INDENT 9
+#define MODEL_COLUMNS 26
 
 static void add_known(strings *list, const char *format, struct fact fact)
 {
@@ -52,6 +53,16 @@ static const char *with_virtual(const char *text, const struct pci_dev *pci)
 	return pci && pci->nr_virtual ? fmt("%s +%zu VF", text, pci->nr_virtual) : text;
 }
 
+static const char *model_cell(const struct gpu *gpu)
+{
+	const char *model = gpu->model.text;
+
+	if (!known(gpu->model))
+		return fmt("%04x:%04x", (uint16_t)gpu->pci->vendor.num,
+			   (uint16_t)gpu->pci->device.num);
+	return strlen(model) > MODEL_COLUMNS ? fmt("%.*s...", MODEL_COLUMNS - 3, model) : model;
+}
+
 static void print_gpus(const routes *gpus)
 {
 	struct table *table = table_new("GPU|PCI|MODEL|>BAR1|NEAREST NIC|PATH|PEERMEM|DMA-BUF");
@@ -60,10 +71,8 @@ static void print_gpus(const routes *gpus)
 		const struct gpu *gpu = route->gpu;
 
 		table_row(table, gpu->pci->label, with_virtual(gpu->pci->bdf, gpu->pci),
-			  known(gpu->model) ? fmt("%.26s", gpu->model.text) :
-					      fmt("%04x:%04x", (uint16_t)gpu->pci->vendor.num,
-						  (uint16_t)gpu->pci->device.num),
-			  cell_size(gpu->bar1_bytes), route->port ? route->port->dev->name : NULL,
+			  model_cell(gpu), cell_size(gpu->bar1_bytes),
+			  route->port ? route->port->dev->name : NULL,
 			  route->port ? distance_name(route->distance) : NULL,
 			  answer_name(route->peermem.usable), answer_name(route->dmabuf.usable));
 	}

@@ -21,14 +21,17 @@ void print_continued(FILE *out, int column, int indent, const char *text);
 
 struct table;
 
-/* Headings separated by "|". One that starts with ">" is aligned to the right. */
+/* Two or more headings, separated by "|". One that starts with ">" is aligned to the right. */
 struct table *table_new(const char *headings);
 /* A tree drawn in the first column. */
 struct table *table_new_tree(const char *headings);
 /* One string for each column; NULL prints as "-". Returns the row, to be a later one's parent. */
 void *table_add(struct table *table, void *parent, const char *const *cells);
 #define table_row(table, ...) table_add(table, NULL, (const char *const[]){ __VA_ARGS__ })
-/* Prints it, unless it is empty, with a blank line after it; and frees it. */
+/*
+ * Prints it, unless it is empty, with a blank line after it; and frees it. Columns that do not fit
+ * the page follow in another block, beside the first column again.
+ */
 void table_print(struct table *table);
 
 #endif

@@ -44,24 +44,18 @@ strings topology_short_names(const struct topology *topology)
 static void print_matrix(const struct topology *topology, cell_fn *cell)
 {
 	strings names = topology_short_names(topology);
-	const size_t count = names.len, per_block = 13;
+	struct table *table = table_new(fmt(" |%s", strings_join(&names, "|")));
 
-	for (size_t first = 0; first < count; first += per_block) {
-		strings columns = { names.at + first, MIN(per_block, count - first) };
-		struct table *table = table_new(fmt(" |%s", strings_join(&columns, "|")));
+	for (size_t row = 0; row < names.len; row++) {
+		strings cells = { 0 };
 
-		for (size_t row = 0; row < count; row++) {
-			strings cells = { 0 };
-
-			list_add(&cells, names.at[row]);
-			for (size_t column = first; column < first + columns.len; column++)
-				list_add(&cells, row == column ?
-							 "X" :
-							 cell(pair_at(topology, row, column)));
-			table_add(table, NULL, cells.at);
-		}
-		table_print(table);
+		list_add(&cells, names.at[row]);
+		for (size_t column = 0; column < names.len; column++)
+			list_add(&cells,
+				 row == column ? "X" : cell(pair_at(topology, row, column)));
+		table_add(table, NULL, cells.at);
 	}
+	table_print(table);
 }
 
 static const char *software_note(const struct node *node, const struct pci_dev *dev)

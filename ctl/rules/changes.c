@@ -47,6 +47,11 @@ void note_gone(const struct topic *topic, const char *rule, const char *what, st
 	     unread(list) ? "unknown" : "gone");
 }
 
+static struct fact as_word(struct fact flag, const char *on, const char *off)
+{
+	return known(flag) ? fact_text(flag.num ? on : off) : flag;
+}
+
 static void compare_system(struct differ *differ)
 {
 	const struct node *old = differ->before->node, *new = differ->after->node;
@@ -61,7 +66,9 @@ static void compare_system(struct differ *differ)
 		     new->nvidia.open.num ? "open" : "proprietary");
 	note_fact(&topic, "peer-memory API", old->peermem.exporter, new->peermem.exporter);
 	note_fact(&topic, "NCCL", old->nccl.version, new->nccl.version);
-	note_fact(&topic, "kernel's P2PDMA", old->kernel.p2pdma_built, new->kernel.p2pdma_built);
+	note_fact(&topic, "kernel's P2PDMA",
+		  as_word(old->kernel.p2pdma_built, "built", "not built"),
+		  as_word(new->kernel.p2pdma_built, "built", "not built"));
 	note_fact(&topic, "nvidia-fs", old->storage.nvfs.version, new->storage.nvfs.version);
 	note(&topic, NULL, "RDMA stack", old->kernel.core_is_ofed ? "OFED" : "the kernel's",
 	     new->kernel.core_is_ofed ? "OFED" : "the kernel's");

@@ -191,7 +191,7 @@ existing() {
 	put sys/bus/pci/devices/0000:05:00.0/current_link_width 4
 	put sys/bus/pci/devices/0000:05:00.0/current_link_speed '16.0 GT/s PCIe'
 	gds bench -D d -s 2M --compare
-	says 'TRANSFER GIB/S PCIE CEILING LATENCY US CPU US/IO CPU % ROUTE GPUD: direct'
+	says 'TRANSFER GiB/s PCIE CEILING LATENCY us CPU us/IO CPU % ROUTE GPUD: direct'
 	[ "$(stat -c %Hd "$R")" = 0 ] || [[ $(flat_output) =~ GPUD:\ direct\ [0-9.]+\ 6\.7\  ]] || mismatch "no ceiling of 6.7"
 }
 
