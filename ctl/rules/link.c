@@ -125,7 +125,8 @@ static void check_rate(struct inquiry *q)
 				continue;
 			f = report(q, SEV_WARN, port->name);
 			finding_evidence(f, "%s runs at %s, and %s at %s", port->name,
-					 port->rate_name, other->name, other->rate_name);
+					 rate_text(port->rate_mbps.num), other->name,
+					 rate_text(other->rate_mbps.num));
 			f->advice = "Reseat or swap its cable, and check the speed of the switch "
 				    "port.";
 			break;
@@ -133,19 +134,25 @@ static void check_rate(struct inquiry *q)
 	}
 }
 
+static const struct rdma_dev *first_of_board(const struct inquiry *q, const char *board)
+{
+	list_each(port, &q->node->ports)
+		if (known(port->dev->firmware) && text_is(port->dev->board.text, board) &&
+		    port_serves_jobs(q, port))
+			return port->dev;
+	return NULL;
+}
+
 static void check_firmware(struct inquiry *q)
 {
-	const struct rdma_dev *first = NULL;
-
 	list_each(port, &q->node->ports) {
-		const struct rdma_dev *dev = port->dev;
+		const struct rdma_dev *dev = port->dev, *first;
 		struct finding *f;
 
 		if (!known(dev->firmware) || !known(dev->board) || !port_serves_jobs(q, port))
 			continue;
-		first = first ? first : dev;
-		if (!text_is(dev->board.text, first->board.text) ||
-		    text_is(dev->firmware.text, first->firmware.text))
+		first = first_of_board(q, dev->board.text);
+		if (text_is(dev->firmware.text, first->firmware.text))
 			continue;
 		f = report(q, SEV_INFO, dev->name);
 		finding_evidence(f, "%s has %s, and %s has %s", dev->name, dev->firmware.text,

@@ -260,6 +260,16 @@ two_roce_rails() {
 		'module.unavailable pcie.read-request peermem.kernel-log port.firmware-differs port.kernel-log verbs.cpu-governor verbs.no-rdmacm verbs.no-umad'
 }
 
+@test "firmware is compared within each kind of NIC, not only the first" {
+	nic "$(switch_port 1 2)" 2
+	put sys/class/infiniband/mlx5_0/board_id MT_1
+	put sys/class/infiniband/mlx5_1/board_id MT_2
+	put sys/class/infiniband/mlx5_2/board_id MT_2
+	put sys/class/infiniband/mlx5_2/fw_ver 28.39.1002
+	diagnose
+	finding port.firmware-differs .subjects '["mlx5_2"]'
+}
+
 @test "N08: Spark's line about slot power is no finding" {
 	gpu "$(switch_port 0 0)" 0 'NVIDIA GB10' 0x2e12
 	put dev/kmsg '4,1,1,-;mlx5_core 0000:04:00.0: Detected insufficient power on the PCIe slot (27W).'
