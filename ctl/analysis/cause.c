@@ -60,8 +60,7 @@ static const char *refusal_cause(const struct result *result)
 		if (dev->software)
 			why = "Soft-RoCE never asks one";
 		return fmt("the kernel cannot pin device memory, and no peer-memory client took "
-			   "the "
-			   "address%s%s",
+			   "the address%s%s",
 			   why ? ": " : "", why ? why : "");
 	}
 	if (fault->step == STEP_REGISTER && fault->unsupported && fault->err)

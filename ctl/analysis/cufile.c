@@ -182,10 +182,10 @@ strings cufile_mistakes(const struct cufile_config *config)
 				 fmt("%s, but cuFile %s", cufile_setting_text(setting), why));
 	}
 	if (each > 0 && cache / each < batch)
-		list_add(&lines, fmt("max_device_cache_size_kb holds %" PRId64 " buffers of "
+		list_add(&lines, fmt("max_device_cache_size_kb holds %lld buffers of "
 				     "per_buffer_cache_size_kb, and a batch of io_batchsize needs "
-				     "%" PRId64,
-				     cache / each, batch));
+				     "%lld",
+				     (long long)(cache / each), (long long)batch));
 	return lines;
 }
 

@@ -78,8 +78,8 @@ static void judge_addresses(const struct gds_context *c, struct gds_mount *mount
 
 static void judge_peer_type(const struct gds_context *c, struct gds_mount *mount)
 {
-	const struct cufile_setting *type = cufile_get(&c->storage->config, "properties.rdma_peer_"
-									    "type");
+	const struct cufile_config *config = &c->storage->config;
+	const struct cufile_setting *type = cufile_get(config, "properties.rdma_peer_type");
 	bool dmabuf = type && text_is(type->value, "dmabuf");
 	const struct way *way = NULL;
 

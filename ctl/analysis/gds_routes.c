@@ -110,6 +110,13 @@ static bool registry_sets(struct fact registry, const char *key)
 	return false;
 }
 
+static bool registry_allows_p2pdma(struct fact registry)
+{
+	bool static_bar1 = registry_sets(registry, "RMForceStaticBar1");
+
+	return static_bar1 && registry_sets(registry, "RmForceDisableIomapWC");
+}
+
 static void judge_software(const struct gds_context *c, gds_obstacles *list)
 {
 	const struct nvidia_driver *driver = &c->node->nvidia;
@@ -137,10 +144,7 @@ static void judge_software(const struct gds_context *c, gds_obstacles *list)
 	if (!known(registry))
 		gds_add_unread(list, GDS_P2P_REGISTRY, NULL, "the GPU driver's parameters",
 			       registry);
-	else if (!registry_sets(registry, "RMForceStaticBar1") || !registry_sets(registry, "RmForce"
-											   "Disable"
-											   "IomapW"
-											   "C"))
+	else if (!registry_allows_p2pdma(registry))
 		gds_add(list, GDS_P2P_REGISTRY, SEV_FAIL, "nvidia", "RegistryDwords is %s",
 			registry.text);
 }
@@ -202,8 +206,7 @@ static void judge_drives(const struct gds_context *c, const struct gds_mount *mo
 		if (drive->p2pdma == P2PDMA_NO)
 			gds_add(list, GDS_P2P_REFUSED, SEV_FAIL, drive->pci->bdf,
 				"the kernel refuses P2PDMA between %s (%s) and %s: at %s the "
-				"traffic "
-				"%s a host bridge that it does not trust",
+				"traffic %s a host bridge that it does not trust",
 				drive->block->name, drive->pci->bdf, drive->gpu->pci->bdf,
 				distance_name(drive->distance),
 				drive->redirecting.len ? "is redirected to" : "crosses");

@@ -255,6 +255,11 @@ const struct registration *ledger_take(struct ledger *ledger, const struct call 
 	return r;
 }
 
+static const char *leak_text(size_t count, const char *noun)
+{
+	return fmt("%s leaked in the GPU driver", text_count(count, noun));
+}
+
 const char *ledger_imbalance(const struct ledger *ledger)
 {
 	size_t nr_mappings = 0;
@@ -268,12 +273,9 @@ const char *ledger_imbalance(const struct ledger *ledger)
 		list_add(&parts, fmt("%s released without dma_unmap or put_pages",
 				     text_count(ledger->nr_unfinished, "region")));
 	if (ledger->nr_holds > nr_mappings)
-		list_add(&parts, fmt("%s leaked in the GPU driver",
-				     text_count(ledger->nr_holds - nr_mappings, "pin")));
+		list_add(&parts, leak_text(ledger->nr_holds - nr_mappings, "pin"));
 	if (nr_mappings)
-		list_add(&parts, fmt("%s leaked in the GPU driver", text_count(nr_mappings, "DMA "
-											    "mappin"
-											    "g")));
+		list_add(&parts, leak_text(nr_mappings, "DMA mapping"));
 	return parts.len ? strings_join(&parts, "; ") : NULL;
 }
 

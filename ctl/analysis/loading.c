@@ -110,8 +110,8 @@ static bool not_trusted(struct attempt *a)
 {
 	const struct module_policy *policy = &a->node->policy;
 	const char *signer = a->file->signer, *path = a->file->path.text;
-	bool forced = policy->signatures_forced || strings_have(&a->kernel->options, "MODULE_SIG_"
-										     "FORCE");
+	bool built_in = strings_have(&a->kernel->options, "MODULE_SIG_FORCE");
+	bool forced = policy->signatures_forced || built_in;
 	int err = forced ? EKEYREJECTED : EPERM;
 
 	if ((!forced && !a->node->host.signatures_enforced) || !known(a->file->contents))
@@ -132,8 +132,7 @@ static bool not_trusted(struct attempt *a)
 		if (!text_has(key, signer))
 			continue;
 		doubt(a, fmt("the kernel has a key called \"%s\"; mokutil --test-key tells whether "
-			     "it "
-			     "is the one that signed %s",
+			     "it is the one that signed %s",
 			     signer, path));
 		return false;
 	}
@@ -244,15 +243,19 @@ static bool for_other_driver(struct attempt *a)
 			    a->file->path.text, own, loaded ? "loaded" : "installed", other));
 }
 
+static bool core_is_ofed(const struct attempt *a, const struct module_file *core)
+{
+	if (a->running && node_module(a->node, "ib_core"))
+		return a->node->kernel.core_is_ofed;
+	if (!module_is_out_of_tree(core))
+		return false;
+	return a->kernel->has_ofed_tree || strings_have(&core->needs, "mlx_compat");
+}
+
 static bool for_other_stack(struct attempt *a)
 {
 	const struct module_file *core = kernel_module(a->kernel, "ib_core");
-	bool ofed = a->running && node_module(a->node, "ib_core") ?
-			    a->node->kernel.core_is_ofed :
-			    module_is_out_of_tree(core) &&
-				    (a->kernel->has_ofed_tree || strings_have(&core->needs, "mlx_"
-											    "compa"
-											    "t"));
+	bool ofed = core_is_ofed(a, core);
 
 	if (!a->file->rdma_stack || text_is(a->file->rdma_stack, "ofed") == ofed ||
 	    (!core && !node_module(a->node, "ib_core")))
@@ -387,9 +390,9 @@ static bool lacks_api(struct attempt *a)
 	a->forecast.needs_restart = known(installed);
 	if (known(installed))
 		return conclude(a, LOAD_NO_API, a->forecast.cause == LOAD_POSSIBLE ? ENOENT : err,
-				fmt("the %s on disk exports " PEERMEM_REGISTER ", and the one that "
-				    "is loaded does not",
-				    installed.text));
+				fmt("the %s on disk exports %s, and the one that is loaded does "
+				    "not",
+				    installed.text, PEERMEM_REGISTER));
 	return conclude(a, LOAD_NO_API, err,
 			fmt("no module of %s exports " PEERMEM_REGISTER,
 			    a->kernel->release ? a->kernel->release : "this kernel"));

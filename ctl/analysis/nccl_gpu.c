@@ -120,9 +120,9 @@ static void answer(struct nccl_gpu *gpu, enum answer tries, bool switched_off, c
 static void judge(const struct node *node, struct nccl_gpu *gpu, enum path path)
 {
 	const struct nccl_config *config = &node->nccl;
-	const struct nccl_setting *level = level_set(config) < 0 ? NULL :
-								   nccl_get(config, "NCCL_NET_GDR_"
-										    "LEVEL");
+	const struct nccl_setting *asked = nccl_get(config, "NCCL_NET_GDR_LEVEL");
+	const struct nccl_setting *level = level_set(config) < 0 ? NULL : asked;
+	bool reads = nccl_number(config, "NCCL_NET_GDR_READ", -2);
 	bool dmabuf_on = nccl_version(config) >= NCCL_VERSION(2, 13, 0) &&
 			 nccl_number(config, "NCCL_DMABUF_ENABLE", 1);
 	const struct route *route = gpu->route;
@@ -141,11 +141,8 @@ static void judge(const struct node *node, struct nccl_gpu *gpu, enum path path)
 	else if (dmabuf || sees_peermem(node))
 		answer(gpu, ANSWER_YES, false,
 		       fmt("through %s%s", dmabuf ? "dma-buf" : "peermem",
-			   nccl_number(config, "NCCL_NET_GDR_READ", -2) ? "" :
-									  ", for receiving only"),
-		       nccl_number(config, "NCCL_NET_GDR_READ", -2) ? level :
-								      nccl_get(config, "NCCL_NET_"
-										       "GDR_READ"));
+			   reads ? "" : ", for receiving only"),
+		       reads ? level : nccl_get(config, "NCCL_NET_GDR_READ"));
 	else if (dmabuf_on && route->dmabuf.usable == ANSWER_UNKNOWN)
 		answer(gpu, ANSWER_UNKNOWN, false, route->dmabuf.why, NULL);
 	else if (route->dmabuf.usable == ANSWER_YES)

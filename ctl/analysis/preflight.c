@@ -28,9 +28,8 @@ static void compare_options(const struct node *node, const routes *gpus,
 	if (!known(preflight->kernel->config))
 		return;
 	list_each(option, &node->installed.options) {
-		if (strings_have(&preflight->kernel->options, option) || text_is(option, "MODULE_"
-											 "SIG_"
-											 "FORCE"))
+		if (text_is(option, "MODULE_SIG_FORCE") ||
+		    strings_have(&preflight->kernel->options, option))
 			continue;
 		if (option_needed(node, gpus, option))
 			list_add(&preflight->options_gone, option);

@@ -75,8 +75,7 @@ static struct way judge_amd_export(const struct node *node, const struct route *
 						   "buffer to system memory");
 	if (nic && pci_peer(route->gpu->pci, nic)->verdict == P2PDMA_NO)
 		return blocked(OBSTACLE_NO_P2PDMA, "the kernel refuses P2PDMA on this path, so "
-						   "amdgpu "
-						   "moves the buffer to system memory");
+						   "amdgpu moves the buffer to system memory");
 	return works("amdgpu exports it");
 }
 

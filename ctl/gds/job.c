@@ -174,10 +174,10 @@ static int prove_against_file(struct gds_lane *lane, const struct gds_extent *at
 	for (size_t i = 0; expected && !ret && i < at->bytes; i++)
 		if (host[i] != expected[i])
 			ret = fault_set(fault, STEP_COMPARE, 0,
-					"wrong data at offset %" PRId64 ": %02x arrived, and a "
-					"plain read gave %02x; "
-					"unless the file was changed meanwhile, that is corruption",
-					at->offset + (int64_t)i, host[i], expected[i]);
+					"wrong data at offset %lld: %02x arrived, and a plain read "
+					"gave %02x; unless the file was changed meanwhile, that is "
+					"corruption",
+					(long long)at->offset + (long long)i, host[i], expected[i]);
 	free(expected);
 	return ret;
 }

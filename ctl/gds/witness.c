@@ -51,9 +51,9 @@ static void say(struct gds_result *result, enum gds_route route, const char *bas
 static bool judge_by_library(const struct gds_witness *before, const struct gds_witness *after,
 			     struct gds_result *result)
 {
-	uint64_t p2pdma = after->tally.p2pdma - before->tally.p2pdma;
-	uint64_t nvfs = after->tally.nvfs - before->tally.nvfs;
-	uint64_t posix = after->tally.posix - before->tally.posix;
+	unsigned long long p2pdma = after->tally.p2pdma - before->tally.p2pdma;
+	unsigned long long nvfs = after->tally.nvfs - before->tally.nvfs;
+	unsigned long long posix = after->tally.posix - before->tally.posix;
 
 	if (!before->tallied || !after->tallied || !(p2pdma | nvfs | posix) ||
 	    after->tally.bytes - before->tally.bytes != (uint64_t)result->bytes)
@@ -62,12 +62,8 @@ static bool judge_by_library(const struct gds_witness *before, const struct gds_
 	    posix	  ? GDS_CPU :
 	    p2pdma > nvfs ? GDS_P2PDMA :
 			    GDS_NVFS,
-	    fmt("cuFile counted requests: %" PRIu64 " by nvidia-fs, %" PRIu64 " by P2PDMA and "
-		"%" PRIu64 " by "
-		"POSI"
-		"X "
-		"call"
-		"s",
+	    fmt("cuFile counted requests: %llu by nvidia-fs, %llu by P2PDMA and %llu by POSIX "
+		"calls",
 		nvfs, p2pdma, posix));
 	return true;
 }
@@ -91,8 +87,8 @@ static void judge_by_driver(const struct gds_engine *engine, const struct gds_wi
 			  "nvidia-fs counts whole MiB, so move at least one");
 	else if (p2pdma)
 		say(result, GDS_UNKNOWN,
-		    "P2PDMA passes nvidia-fs's counters by, and this libcufile gave no count "
-		    "of its own; those from 1.15 can");
+		    "P2PDMA passes nvidia-fs's counters by, and this libcufile gave no count of "
+		    "its own; those from 1.15 can");
 	else if (!node_module(job->node, "nvidia_fs") && known(job->node->kernel.module_list) &&
 		 !counted)
 		say(result, GDS_CPU, "nvidia-fs is not loaded, and P2PDMA is not asked for");

@@ -17,10 +17,9 @@ static int p2pmem_alloc(struct buffer *buffer, struct fault *fault)
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 errno == ENOENT ?
 						 fmt("%s offers no peer-to-peer memory: it has no "
-						     "p2pmem/allocate in "
-						     "sysfs, which needs Linux 6.2 with "
-						     "CONFIG_PCI_P2PDMA and a driver "
-						     "that has such memory",
+						     "p2pmem/allocate in sysfs, which needs Linux "
+						     "6.2 with CONFIG_PCI_P2PDMA and a driver that "
+						     "has such memory",
 						     buffer->spec.gpu) :
 						 fmt("cannot open %s, which takes root", path));
 	memory = mmap(NULL, buffer->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -118,6 +118,7 @@ static void print_drives(const struct gds_plan *plan, bool verbose)
 
 static const char *remark(const struct node *node, const struct gds_plan *plan)
 {
+	bool no_library = absent(node->storage.library) && !plan->question.p2pmem;
 	size_t direct = 0;
 
 	if (!plan->in_use)
@@ -127,11 +128,7 @@ static const char *remark(const struct node *node, const struct gds_plan *plan)
 		return "a read into the device's memory fails";
 	if (plan->question.path && plan->mounts.len)
 		return fmt("%sa read goes %s",
-			   absent(node->storage.library) && !plan->question.p2pmem ? "for a "
-										     "program with "
-										     "its own "
-										     "libcufile " :
-										     "",
+			   no_library ? "for a program with its own libcufile " : "",
 			   gds_route_text(plan->mounts.at[0]->route));
 	list_each(mount, &plan->mounts)
 		direct += gds_route_direct(mount->route);

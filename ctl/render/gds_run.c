@@ -92,19 +92,22 @@ static void print_comparison(const struct gds_run *run)
 	table_print(table);
 }
 
+static void print_gdsio_line(const struct gds_run *run, const struct gds_result *r)
+{
+	printf("IoType: %s%s XferType: %s Threads: %" PRId64, r->random ? "RAND" : "",
+	       r->write ? "WRITE" : "READ", transfer_names[r->transfer], run->threads);
+	printf(" DataSetSize: %" PRId64 "/%" PRId64 "(KiB) IOSize: %" PRId64 "(KiB)",
+	       r->bytes / KIB, run->dataset_bytes / KIB, run->io_bytes / KIB);
+	printf(" Throughput: %f GiB/sec, Avg_Latency: %f usecs", gib_per_s(r),
+	       us_each(r, r->waited_ns));
+	printf(" ops: %" PRId64 " total_time %f secs\n", r->operations, seconds(r));
+}
+
 void print_gds_bench(const struct gds_run *run)
 {
 	list_each(r, &run->results) {
 		if (r->outcome == OUTCOME_PASS)
-			printf("IoType: %s%s XferType: %s Threads: %" PRId64 " DataSetSize: "
-			       "%" PRId64 "/%" PRId64 "(KiB) IOSize: %" PRId64 "(KiB) Throughput: "
-			       "%f GiB/sec, "
-			       "Avg_Latency: %f usecs "
-			       "ops: %" PRId64 " total_time %f secs\n",
-			       r->random ? "RAND" : "", r->write ? "WRITE" : "READ",
-			       transfer_names[r->transfer], run->threads, r->bytes / KIB,
-			       run->dataset_bytes / KIB, run->io_bytes / KIB, gib_per_s(r),
-			       us_each(r, r->waited_ns), r->operations, seconds(r));
+			print_gdsio_line(run, r);
 		if (r->outcome != OUTCOME_PASS || r->transfer == TRANSFER_CUFILE)
 			print_result(transfer_names[r->transfer], r, "it ");
 		if (r->outcome == OUTCOME_PASS && r->verified_bytes)

@@ -59,8 +59,8 @@ static const char *count_cell(struct fact count, struct fact bytes)
 
 static void print_clients(const struct peermem *peermem)
 {
-	struct table *table = table_new("CLIENT|VERSION|MODULE|>LIVE|>TOTAL|>FAILED|>DECLINED|"
-					">INVALIDATED");
+	const char *headings = "CLIENT|VERSION|MODULE|>LIVE|>TOTAL|>FAILED|>DECLINED|>INVALIDATED";
+	struct table *table = table_new(headings);
 	const struct fact none = { 0 };
 	strings notes = { 0 };
 
@@ -79,8 +79,7 @@ static void print_clients(const struct peermem *peermem)
 			list_add(&notes, fmt("Nothing shows whether %s has registered yet.", name));
 		if (text_is(client->counted_by, "trace") || known(client->failures))
 			strings_add_once(&notes, "Counts from a trace are those since it began, "
-						 "and "
-						 "a module's first client has all of the "
+						 "and a module's first client has all of the "
 						 "module's.");
 	}
 	table_print(table);

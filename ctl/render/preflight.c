@@ -10,12 +10,9 @@ static const char *fate_name(const struct module_fate *fate)
 		return "ok";
 	if (text_is(fate->rule, "module.unexamined"))
 		return "unknown";
-	if (fate->forecast.cause == LOAD_POSSIBLE)
-		return fate->forecast.file && text_is(fate->rule, "module.unpatched") ? "unpatche"
-											"d" :
-											"other-"
-											"stack";
-	return load_cause_name(fate->forecast.cause);
+	if (fate->forecast.cause != LOAD_POSSIBLE)
+		return load_cause_name(fate->forecast.cause);
+	return text_is(fate->rule, "module.unpatched") ? "unpatched" : "other-stack";
 }
 
 /* Below /lib/modules/RELEASE. */

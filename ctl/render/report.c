@@ -54,12 +54,11 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 		if (dev->software)
 			list_add(&software, redact(report->redactor, dev->name));
 	if (software.len)
-		add_paragraph(doc, fmt("%s: %s. With software RDMA, such as Soft-RoCE, the CPU "
-				       "copies the "
-				       "data, so it shows nothing about a NIC or about GPUDirect.",
-				       node_simulates_rdma(report->node) ? "This is a simulation" :
-									   "Some devices are a "
-									   "simulation",
+		add_paragraph(doc, fmt("%s a simulation: %s. With software RDMA, such as "
+				       "Soft-RoCE, the CPU copies the data, so it shows nothing "
+				       "about a NIC or about GPUDirect.",
+				       node_simulates_rdma(report->node) ? "This is" :
+									   "Some devices are",
 				       strings_join(&software, ", ")));
 	add_paragraph(
 		doc,
@@ -186,9 +185,8 @@ static void add_topology(struct document *doc, const struct node_report *report)
 		document_cells(doc, cells.at);
 	}
 	add_paragraph(doc, "PIX: one switch at most. PXB: several switches. PHB: a host bridge. "
-			   "NODE: two host "
-			   "bridges of one NUMA node. SYS: the link between NUMA nodes. NVLink is "
-			   "not shown.");
+			   "NODE: two host bridges of one NUMA node. SYS: the link between NUMA "
+			   "nodes. NVLink is not shown.");
 	document_table(doc, "Name|Device|PCI|NUMA node|Link");
 	for (size_t i = 0; i < names.len; i++) {
 		const struct pci_dev *dev = topology->ends.at[i];
@@ -233,8 +231,7 @@ static void add_transfers(struct document *doc, const results *list)
 		return;
 	}
 	add_paragraph(doc, "Each runs between two queue pairs of one port, and every byte is "
-			   "compared. "
-			   "The data does not cross the cable.");
+			   "compared. The data does not cross the cable.");
 	document_table(doc, "Port|GPU|Memory|Write|Read|Send|Verified");
 	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS)
 		document_cells(doc, results_row(list, i).at);
@@ -252,9 +249,8 @@ static void add_gdrcopy(struct document *doc, const gdrcopy_results *list)
 
 	document_add(doc, BLOCK_SECTION, "gdrcopy");
 	add_paragraph(doc, lines.len ? "The CPU copies to and from mapped GPU memory. No NIC takes "
-				       "part, so this "
-				       "is no proof of RDMA and the conclusion does not depend on "
-				       "it." :
+				       "part, so this is no proof of RDMA and the conclusion does "
+				       "not depend on it." :
 				       "Skipped: there is no GPU.");
 	document_lines(doc, BLOCK_LIST, &lines);
 }

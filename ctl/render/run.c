@@ -7,14 +7,16 @@
 #include "util/units.h"
 
 #define INDENT 19
+#define RULE_COLUMNS 87
 #define US(ps) ((double)(ps) / 1e6)
 /* CPU time is counted in ticks of 10 ms. */
 #define CPU_COST_LEAST_NS (200 * NS_PER_MS)
 
 static void print_rule(void)
 {
-	puts("-------------------------------------------------------------------------------------"
-	     "--");
+	for (int i = 0; i < RULE_COLUMNS; i++)
+		putchar('-');
+	putchar('\n');
 }
 
 const char *perftest_op_name(const struct run *run)
@@ -69,8 +71,8 @@ static void print_columns(const struct run_spec *spec, bool gbits)
 		puts(" #bytes        #iterations       t_avg[usec]    tps average");
 	else
 		puts(" #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    "
-		     "t_avg[usec]    "
-		     "t_stdev[usec]   99% percentile[usec]   99.9% percentile[usec] ");
+		     "t_avg[usec]    t_stdev[usec]   99% percentile[usec]   99.9% "
+		     "percentile[usec] ");
 }
 
 void print_run_header(const struct run *run, bool gbits)

@@ -5,6 +5,7 @@
 
 void print_rxe(const struct rxe_attempt *attempt, const results *checks)
 {
+	const char *reason = checks->len ? checks->at[0]->reason : NULL;
 	const char *where = fmt("%s on %s", attempt->device, attempt->netdev);
 	const char *done = attempt->added ? fmt("Added %s", where) :
 					    fmt("There is %s already", where);
@@ -21,9 +22,7 @@ void print_rxe(const struct rxe_attempt *attempt, const results *checks)
 	else
 		print_folded(stdout, "", 0,
 			     fmt("%s, but it is not known to carry traffic: %s.", done,
-				 checks->len && checks->at[0]->reason ? checks->at[0]->reason :
-									"it could not be opened "
-									"from here"));
+				 reason ? reason : "it could not be opened from here"));
 }
 
 void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks)

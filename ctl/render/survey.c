@@ -37,6 +37,16 @@ void print_fleet_run(const struct fleet_run *run, const outliers *list)
 		       text_count(run->nr_nodes, "node"));
 }
 
+static json_t *trial_object(const struct fleet_run *run, const struct trial *t)
+{
+	const char *reason = t->cancelled ? "a node stopped answering" : t->failure;
+	const char *result = t->cancelled ? "skip" : t->failure ? "fail" : "pass";
+
+	return json_pack("{so so si ss sf so}", "a", json_text(run->nodes[t->a].host), "b",
+			 json_text(run->nodes[t->b].host), "round", t->round, "result", result,
+			 "gbps", t->gbps, "reason", json_text(reason));
+}
+
 static json_t *rail_object(const struct fleet_run *run, const struct survey *rail)
 {
 	json_t *ports = json_array(), *pairs = json_array();
@@ -48,17 +58,7 @@ static json_t *rail_object(const struct fleet_run *run, const struct survey *rai
 					 standing_name(rail->ports[node].standing), "gbps",
 					 survey_port_gbps(&rail->ports[node])));
 	list_each(t, &rail->trials)
-		json_array_append_new(pairs, json_pack("{so so si ss sf so}", "a",
-						       json_text(run->nodes[t->a].host), "b",
-						       json_text(run->nodes[t->b].host), "round",
-						       t->round, "result",
-						       t->cancelled ? "skip" :
-						       t->failure   ? "fail" :
-								      "pass",
-						       "gbps", t->gbps, "reason",
-						       json_text(t->cancelled ? "a node stopped "
-										"answering" :
-										t->failure)));
+		json_array_append_new(pairs, trial_object(run, t));
 	return json_pack("{so sf sf si so so}", "name", json_text(rail->name), "typical_gbps",
 			 rail->typical_gbps, "ceiling_gbps", rail->ceiling_gbps, "rounds",
 			 rail->rounds, "ports", ports, "pairs", pairs);

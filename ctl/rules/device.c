@@ -50,8 +50,7 @@ static void explain_no_driver(struct inquiry *q, struct finding *f, const struct
 	if (!known(nic->driver)) {
 		finding_evidence(f, "%s: no driver is bound", nic->bdf);
 		f->advice = "Load its driver. If that is loaded already, the kernel log says why "
-			    "it "
-			    "gave the device up:";
+			    "it gave the device up:";
 		finding_command(f, "modprobe \"$(cat /sys/bus/pci/devices/%s/modalias)\"",
 				nic->bdf);
 		finding_command(f, "dmesg | grep %s", nic->bdf);

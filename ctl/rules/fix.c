@@ -139,20 +139,17 @@ void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *b
 {
 	if (node_is_guest(node)) {
 		f->advice = "A guest sees only the hypervisor's model of the switches. On the "
-			    "host, "
-			    "enable ATS on the NIC and Direct Translated P2P on the real ports.";
+			    "host, enable ATS on the NIC and Direct Translated P2P on the real "
+			    "ports.";
 	} else if (node_hosts_guests(node)) {
 		f->advice = "Guests depend on ACS for isolation, so leave redirect on. Enable ATS "
-			    "on "
-			    "the NIC and Direct Translated P2P on these ports instead.";
+			    "on the NIC and Direct Translated P2P on these ports instead.";
 	} else {
 		f->advice = "Turn redirect off on these ports:";
 		finding_command(f, "setpci -s %s ECAP_ACS+6.w=0000:000c", bridge->bdf);
 		f->caveat = fmt("A reboot undoes that; to keep it, disable ACS in the firmware or "
-				"boot "
-				"with pci=disable_acs_redir=%s (quoted, in GRUB). Devices under "
-				"the "
-				"switch are then no longer isolated from each other.",
+				"boot with pci=disable_acs_redir=%s (quoted, in GRUB). Devices "
+				"under the switch are then no longer isolated from each other.",
 				strings_join(&f->subjects, ";"));
 	}
 }

@@ -35,8 +35,7 @@ static void advise_journal(const struct inquiry *q, struct finding *f)
 			f->caveat = "That is done on the host.";
 		else if (text_is(m->path, "/"))
 			f->caveat = "The root filesystem needs rootflags=data=ordered on the "
-				    "kernel's "
-				    "command line instead.";
+				    "kernel's command line instead.";
 	}
 }
 
@@ -46,8 +45,7 @@ static void advise_missing(const struct inquiry *q, struct finding *f)
 
 	if (!known(node->storage.nvfs.source)) {
 		f->advice = "Install it from NVIDIA's repository, in the version that goes with "
-			    "the "
-			    "GPU driver, and load it:";
+			    "the GPU driver, and load it:";
 		fix_install(f, node, "nvidia-fs-dkms", "nvidia-fs-dkms", "nvidia-fs");
 	} else {
 		fix_stale_dkms(f, node, "nvidia-fs");
@@ -83,15 +81,13 @@ static void advise_proprietary(const struct inquiry *q, struct finding *f)
 {
 	quote_refusals(q, f);
 	f->advice = "Install the open kernel modules of the same driver version, which need a "
-		    "Turing "
-		    "or later GPU, reboot, and build nvidia-fs again.";
+		    "Turing or later GPU, reboot, and build nvidia-fs again.";
 }
 
 static void advise_stock(const struct inquiry *q, struct finding *f)
 {
 	f->advice = "Install the client's build that has GPUDirect Storage, and load it in place "
-		    "of "
-		    "this one.";
+		    "of this one.";
 	list_each(module, &f->subjects) {
 		if (!text_starts(module, "nvme") && !text_is(module, "rpcrdma"))
 			continue;
@@ -136,18 +132,18 @@ static void advise_hidden(const struct inquiry *q, struct finding *f)
 static void advise_registry(const struct inquiry *q, struct finding *f)
 {
 	strings others = text_split(q->node->storage.registry.text, "\"; ");
-	const char *kept = "";
+	const char *needed = "RMForceStaticBar1=1;RmForceDisableIomapWC=1;", *kept = "";
 
-	list_each(pair, &others)
-		if (!strcasestr(pair, "ForceStaticBar1") && !strcasestr(pair, "ForceDisableIomapW"
-									      "C"))
+	list_each(pair, &others) {
+		bool replaced = strcasestr(pair, "ForceStaticBar1");
+
+		if (!replaced && !strcasestr(pair, "ForceDisableIomapWC"))
 			kept = fmt("%s%s;", kept, pair);
+	}
 	f->advice = "Give the GPU driver these, in place of any NVreg_RegistryDwords that it has:";
 	finding_command(f, "echo %s > /etc/modprobe.d/nvidia-p2pdma.conf",
-			text_shell(fmt("options nvidia "
-				       "NVreg_RegistryDwords=\"%sRMForceStaticBar1=1;"
-				       "RmForceDisableIomapWC=1;\"",
-				       kept)));
+			text_shell(
+				fmt("options nvidia NVreg_RegistryDwords=\"%s%s\"", kept, needed)));
 	rebuild_initramfs(q->node, f);
 }
 
@@ -169,8 +165,7 @@ static void advise_iommu(const struct inquiry *q, struct finding *f)
 {
 	fix_kernel_parameter(f, q->node, "iommu=pt");
 	f->caveat = "It takes a reboot, and then lasts. The host's devices can then reach all "
-		    "memory. "
-		    "Switch the IOMMU off only if gds verify still fails, and never on a "
+		    "memory. Switch the IOMMU off only if gds verify still fails, and never on a "
 		    "hypervisor.";
 }
 

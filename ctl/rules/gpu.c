@@ -157,11 +157,11 @@ static void check_libcuda_version(struct inquiry *q)
 	f->scope = userspace_scope(q->node);
 	finding_evidence(f, "libcuda is %s, and the loaded kernel module %s", library.text,
 			 driver.text);
-	f->advice = node_in_container(q->node) ? "Take libcuda out of the image; the runtime "
-						 "brings the host's." :
-						 "The driver was changed under a running system. "
-						 "Reboot; if they still differ, install one "
-						 "version of both.";
+	if (node_in_container(q->node))
+		f->advice = "Take libcuda out of the image; the runtime brings the host's.";
+	else
+		f->advice = "The driver was changed under a running system. Reboot; if they still "
+			    "differ, install one version of both.";
 }
 
 const struct rule gpu_rules[] = {

@@ -59,9 +59,8 @@ static void check_iommu(struct inquiry *q)
 						      "");
 		fix_kernel_parameter(f, node, "iommu=pt");
 		f->caveat = "It takes a reboot, and then lasts. Guests keep their isolation, but "
-			    "the host's devices can "
-			    "reach all memory. Switch the IOMMU off only if that is not enough, "
-			    "and never on a hypervisor.";
+			    "the host's devices can reach all memory. Switch the IOMMU off only if "
+			    "that is not enough, and never on a hypervisor.";
 	}
 }
 
@@ -79,8 +78,8 @@ static void check_guest_ats(struct inquiry *q)
 				 "real switches",
 				 nic->bdf);
 		f->advice = "On the host, enable ATS on the NIC (mlxconfig's ATS_ENABLED, which "
-			    "lasts) and Direct Translated P2P "
-			    "on the switch ports. Leave ACS on: guests depend on it.";
+			    "lasts) and Direct Translated P2P on the switch ports. Leave ACS on: "
+			    "guests depend on it.";
 	}
 }
 

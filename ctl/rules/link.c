@@ -47,8 +47,7 @@ static void report_link(struct inquiry *q, const struct pci_dev *dev, const char
 			 pci_link_text(speed_mts, width), consequence);
 	if (trained_down(dev))
 		f->advice = "The link trained below what both ends can do. Power-cycle the node; "
-			    "if it stays so, reseat "
-			    "the card or riser, and update their firmware.";
+			    "if it stays so, reseat the card or riser, and update their firmware.";
 	else if (!f->advice)
 		f->advice = "The slot or the card is the limit. Move the card to a faster slot.";
 }

@@ -80,8 +80,7 @@ static void fix_no_api(struct finding *f, const struct node *node,
 {
 	if (forecast->needs_restart) {
 		f->advice = "The old RDMA core is still running, or comes from the initramfs. "
-			    "Renew "
-			    "that and reboot:";
+			    "Renew that and reboot:";
 		fix_initramfs(f, node, forecast->kernel->release);
 	} else if (dkms_package_of(node, "ib_core")) {
 		f->advice = "OFED has the API and is not built for this kernel. Build it, then the "
@@ -91,8 +90,7 @@ static void fix_no_api(struct finding *f, const struct node *node,
 	} else {
 		f->advice = "No rebuild of nvidia-peermem alone can help. Use dma-buf, which needs "
 			    "NVIDIA's open kernel modules; or install DOCA-OFED and then rebuild "
-			    "the "
-			    "NVIDIA modules.";
+			    "the NVIDIA modules.";
 	}
 }
 

@@ -59,8 +59,7 @@ static void check_moved(struct inquiry *q)
 						      "; the exporter turned peer-to-peer off");
 		if (!f->advice)
 			f->advice = "Use a kernel with CONFIG_PCI_P2PDMA, and a BAR that covers "
-				    "all "
-				    "of the GPU's memory.";
+				    "all of the GPU's memory.";
 	}
 }
 

@@ -17,8 +17,7 @@ static void advise(const struct node *node, struct finding *f)
 		finding_command(f, "ulimit -l unlimited");
 	} else if (text_is(node->system.container.text, "kubernetes")) {
 		f->advice = "A pod inherits the limit from its runtime. Set LimitMEMLOCK=infinity "
-			    "in "
-			    "the containerd or CRI-O unit on the host, and restart the pod.";
+			    "in the containerd or CRI-O unit on the host, and restart the pod.";
 	} else if (node_in_container(node)) {
 		f->advice = "This is for the container runtime. Start the container with:";
 		finding_command(f, "--ulimit memlock=-1");

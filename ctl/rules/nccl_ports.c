@@ -147,11 +147,12 @@ static void advise_gid(struct inquiry *q, struct finding *f, const struct nccl_p
 				best->index);
 	else if (chosen->gid_basis.setting)
 		fix_remove_setting(q, f, chosen->gid_basis.setting);
+	else if (ip_is_v4(&best->raw))
+		f->advice = "Check NCCL_IB_ADDR_FAMILY, NCCL_IB_ADDR_RANGE and "
+			    "NCCL_IB_ROCE_VERSION_NUM.";
 	else
-		f->advice = ip_is_v4(&best->raw) ? "Check NCCL_IB_ADDR_FAMILY, NCCL_IB_ADDR_RANGE "
-						   "and NCCL_IB_ROCE_VERSION_NUM." :
-						   "The port has only an IPv6 address: set "
-						   "NCCL_IB_ADDR_FAMILY=AF_INET6.";
+		f->advice = "The port has only an IPv6 address: set "
+			    "NCCL_IB_ADDR_FAMILY=AF_INET6.";
 }
 
 static void check_gid(struct inquiry *q)

@@ -94,8 +94,8 @@ static void check_syntax(struct inquiry *q)
 		finding_evidence(f, "%s: %s%s", nccl_setting_text(setting), mistake,
 				 harm ? fmt("; it then %s", harm) : "");
 		f->advice = "Write each setting once, as NAME=value, with no export, blanks, "
-			    "quotes or comment on its "
-			    "line, and save the file with Unix line ends. This prints such a file:";
+			    "quotes or comment on its line, and save the file with Unix line ends. "
+			    "This prints such a file:";
 		finding_command(f, "gdrctl nccl --suggest");
 	}
 }

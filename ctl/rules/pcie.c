@@ -30,8 +30,7 @@ static void check_acs_path(struct inquiry *q, const struct route *route, const s
 				 failed ? ", where the transfer failed" : "");
 		if (route->coherent || node_has_data_direct(q->node))
 			f->advice = "This platform needs particular ACS bits on each port, not all "
-				    "of "
-				    "them off. rdma-core's rdma_topo checks and sets them.";
+				    "of them off. rdma-core's rdma_topo checks and sets them.";
 		else
 			fix_acs(q->node, f, bridge);
 	}
@@ -84,12 +83,13 @@ static void check_distance(struct inquiry *q)
 		f->at_best = VERDICT_DEGRADED;
 		finding_evidence(f, "%s reaches %s at %s", route->gpu->pci->label,
 				 route->port->dev->name, distance_name(route->distance));
-		f->advice = node_is_guest(q->node) ? "A guest may not be shown the real switches. "
-						     "Measure before moving anything." :
-						     "Traffic crosses the CPU, and NCCL stages it "
-						     "through host memory by "
-						     "default. Only a slot under the GPU's switch "
-						     "changes that.";
+		if (node_is_guest(q->node))
+			f->advice = "A guest may not be shown the real switches. Measure before "
+				    "moving anything.";
+		else
+			f->advice = "Traffic crosses the CPU, and NCCL stages it through host "
+				    "memory by default. Only a slot under the GPU's switch changes "
+				    "that.";
 	}
 }
 

@@ -26,8 +26,8 @@ static enum severity weigh(const struct inquiry *q, struct load_forecast *foreca
 		list_add(&forecast->evidence, "this node has no NVIDIA GPU, so nothing needs it");
 	else if (nr_served && severity == SEV_INFO)
 		list_add(&forecast->evidence, "dma-buf works here and makes peermem unnecessary, "
-					      "except for programs "
-					      "that pass GPU memory to ibv_reg_mr");
+					      "except for programs that pass GPU memory to "
+					      "ibv_reg_mr");
 	*fixable = !nr_nvidia || nr_incapable < nr_nvidia;
 	return severity;
 }

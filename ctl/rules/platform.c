@@ -6,10 +6,11 @@
 
 #define SMALL_BAR1_BYTES GIB
 #define USUAL_READ_REQUEST 4096
+#define UCX_ORDERING "UCX_IB_PCI_RELAXED_ORDERING"
 
 static void check_ordering(struct inquiry *q)
 {
-	const char *ucx = process_getenv(&q->node->process, "UCX_IB_PCI_RELAXED_ORDERING");
+	const char *ucx = process_getenv(&q->node->process, UCX_ORDERING);
 	const struct nccl_setting *nccl = nccl_get(&q->node->nccl, "NCCL_IB_PCI_RELAXED_ORDERING");
 	struct finding *f;
 
@@ -26,11 +27,9 @@ static void check_ordering(struct inquiry *q)
 		}
 		if (ucx && (!strcasecmp(ucx, "off") || !strcasecmp(ucx, "no") ||
 			    !strcasecmp(ucx, "n") || text_is(ucx, "0"))) {
-			f = report(q, SEV_WARN, "UCX_IB_PCI_RELAXED_ORDERING");
-			finding_evidence(f, "UCX_IB_PCI_RELAXED_ORDERING=%s", ucx);
-			fix_remove_setting(q, f,
-					   &(struct nccl_setting){ .name = "UCX_IB_PCI_RELAXED_"
-									   "ORDERING" });
+			f = report(q, SEV_WARN, UCX_ORDERING);
+			finding_evidence(f, UCX_ORDERING "=%s", ucx);
+			fix_remove_setting(q, f, &(struct nccl_setting){ .name = UCX_ORDERING });
 		}
 		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(q->node)) {
 			f = report(q, SEV_WARN, nic->bdf);
@@ -40,9 +39,8 @@ static void check_ordering(struct inquiry *q)
 					 "of %s",
 					 nic->bdf);
 			f->caveat = "Allow relaxed ordering in the firmware's set-up, which lasts. "
-				    "The kernel clears the bit on CPUs "
-				    "that mishandle it; do not force it there, nor for all of the "
-				    "NIC's traffic.";
+				    "The kernel clears the bit on CPUs that mishandle it; do not "
+				    "force it there, nor for all of the NIC's traffic.";
 		}
 	}
 }
@@ -86,9 +84,8 @@ static void check_bar1(struct inquiry *q)
 					 "fit in somewhat less",
 					 gpu->pci->label, size_text(gpu->bar1_bytes.num));
 		f->advice = "Enable Above 4G Decoding and Resizable BAR in the firmware's set-up, "
-			    "where the card allows it. "
-			    "Otherwise register less at a time. The memlock limit is not the "
-			    "cause.";
+			    "where the card allows it. Otherwise register less at a time. The "
+			    "memlock limit is not the cause.";
 	}
 }
 

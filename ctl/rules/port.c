@@ -76,12 +76,12 @@ static void advise_down(struct finding *f, const struct rdma_port *port)
 		f->caveat = "That lasts until the next reboot; store it in the network "
 			    "configuration.";
 	} else if (!f->advice) {
-		f->advice = fact_is(port->phys_state, PHYS_DISABLED) ? "Check that a cable is in, "
-								       "and that the port is "
-								       "enabled at both ends." :
-								       "Check the cable, its "
-								       "modules, and the switch "
-								       "port at the far end.";
+		if (fact_is(port->phys_state, PHYS_DISABLED))
+			f->advice = "Check that a cable is in, and that the port is enabled at "
+				    "both ends.";
+		else
+			f->advice = "Check the cable, its modules, and the switch port at the far "
+				    "end.";
 	}
 }
 
@@ -131,8 +131,7 @@ static void check_subnet_manager(struct inquiry *q)
 		finding_evidence(f, "%s has a link (%s) but is in state %s", port->name,
 				 port_phys_name(port->phys_state), port_state_name(port->state));
 		f->advice = "The cable is fine. Enable the subnet manager on the switch, or run "
-			    "one "
-			    "on a single node:";
+			    "one on a single node:";
 		fix_install(f, q->node, "opensm", "opensm", "opensm");
 		finding_command(f, "systemctl enable --now opensm");
 		f->caveat = "On a shared fabric ask its administrator first: a second manager can "

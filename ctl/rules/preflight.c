@@ -27,9 +27,7 @@ static const char *owner_of(const char *module)
 {
 	if (module_is_rdma_stack(module))
 		return "OFED";
-	return module_is_nvidia_driver(module) ? "the NVIDIA "
-						 "driver" :
-						 module;
+	return module_is_nvidia_driver(module) ? "the NVIDIA driver" : module;
 }
 
 /* Ubuntu's ready-built NVIDIA modules, and those of NVIDIA's installer, lie under kernel/ too. */
@@ -109,8 +107,16 @@ static void check_fates(struct inquiry *q)
 	}
 }
 
+static bool lacks_gpu_driver(const struct node *node)
+{
+	return node->gpus.len && node->gpus.at[0]->vendor != GPU_OTHER &&
+	       !node_module(node, "nvidia") && !node_module(node, "amdgpu");
+}
+
 static void check_unexamined(struct inquiry *q)
 {
+	const char *no_driver = "there are GPUs and no driver is loaded now, so none was looked "
+				"for";
 	const struct installed_kernel *kernel = q->evidence->preflight->kernel;
 
 	check_fates(q);
@@ -119,11 +125,8 @@ static void check_unexamined(struct inquiry *q)
 	else if (!known(q->node->installed.index))
 		report_unread(q, NULL, "the running kernel's modules.dep",
 			      q->node->installed.index);
-	else if (q->node->gpus.len && !node_module(q->node, "nvidia") &&
-		 !node_module(q->node, "amdgpu") && q->node->gpus.at[0]->vendor != GPU_OTHER)
-		finding_evidence(report(q, SEV_UNKNOWN, "GPU driver"), "there are GPUs and no "
-								       "driver is loaded now, so "
-								       "none was looked for");
+	else if (lacks_gpu_driver(q->node))
+		finding_evidence(report(q, SEV_UNKNOWN, "GPU driver"), "%s", no_driver);
 	else if (!known(kernel->config) || !known(q->node->installed.config))
 		finding_evidence(report(q, SEV_UNKNOWN, "kernel options"),
 				 "no configuration of %s was found in /boot or beside its modules",
@@ -164,8 +167,7 @@ const struct rule preflight_rules[] = {
 	BEFORE_REBOOT("module.not-built", check_fates,
 		      "a module that is in use does not exist for that kernel",
 		      "its modules.dep lists no such file; /var/lib/dkms tells a failed build from "
-		      "a "
-		      "skipped one.",
+		      "a skipped one.",
 		      "Build or install it before the reboot:"),
 	BEFORE_REBOOT("peermem.will-be-lost", check_fates,
 		      "nvidia-peermem would not work with that kernel",
@@ -188,8 +190,7 @@ const struct rule preflight_rules[] = {
 		      "whether a module would load could not be decided",
 		      "its file, a file that it links to, or the kernel's keys could not be read.",
 		      "Reinstall a file that is damaged. Otherwise run this as root on the host, "
-		      "with "
-		      "libkmod and that kernel's headers installed."),
+		      "with libkmod and that kernel's headers installed."),
 	{ 0 },
 };
 

@@ -39,8 +39,7 @@ static void advise(const struct node *node, struct finding *f, const struct rout
 			    "(nvidia-smi -q -d MEMORY), and read the kernel log.";
 	else if (route->gpu->vendor == GPU_AMD)
 		f->advice = "Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's switch, "
-			    "or "
-			    "ROCm's amdgpu with an RDMA stack that has the peer-memory API.";
+			    "or ROCm's amdgpu with an RDMA stack that has the peer-memory API.";
 	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT ||
 		 (forecast.cause == LOAD_NO_API &&
 		  (forecast.needs_restart || dkms_package_of(node, "ib_core"))))

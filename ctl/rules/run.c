@@ -27,12 +27,13 @@ static void check_peer(struct inquiry *q)
 {
 	struct finding *f = report_trouble(q, TROUBLE_PEER);
 
-	if (f)
-		f->advice = q->evidence->run->stock_version ? "Give perftest the same test, -s, "
-							      "-a, -q, -b, -R and -x, and read its "
-							      "output." :
-							      "See that the other end is running, "
-							      "and read its output.";
+	if (!f)
+		return;
+	if (q->evidence->run->stock_version)
+		f->advice = "Give perftest the same test, -s, -a, -q, -b, -R and -x, and read its "
+			    "output.";
+	else
+		f->advice = "See that the other end is running, and read its output.";
 }
 
 static void check_gid(struct inquiry *q)
@@ -45,8 +46,7 @@ static void check_gid(struct inquiry *q)
 	if (*run->local[run->failed_rail].device && !run->fault.at_peer)
 		show_addresses(f, run, run->failed_rail);
 	f->advice = "Leave -x out, and gdrctl chooses GIDs that match; indices differ between "
-		    "hosts. "
-		    "This lists a host's GIDs:";
+		    "hosts. This lists a host's GIDs:";
 	finding_command(f, "gdrctl status -v");
 }
 
@@ -90,8 +90,8 @@ static void check_black_hole(struct inquiry *q)
 	finding_evidence(f, "a packet with 1 byte was acknowledged, and one with %d bytes was not",
 			 mtu);
 	f->advice = fmt("Something between the hosts has a smaller MTU than they do. Raise it to "
-			"%d or more on "
-			"every switch port, or lower the hosts' MTU. -m %d should work meanwhile.",
+			"%d or more on every switch port, or lower the hosts' MTU. -m %d should "
+			"work meanwhile.",
 			mtu + ROCE_OVERHEAD_BYTES, MAX(MIN(mtu / 2, 1024), 256));
 }
 
@@ -111,8 +111,7 @@ static void check_mtu(struct inquiry *q)
 				 "smaller",
 				 end_name(own), (int)own->mtu_bytes, (int)peer->mtu_bytes);
 		f->advice = "Give both ends one MTU, in their network configuration. A program "
-			    "that does "
-			    "not negotiate it will hang on large messages.";
+			    "that does not negotiate it will hang on large messages.";
 	}
 }
 

@@ -20,12 +20,12 @@ static void check_namespace(struct inquiry *q)
 		return;
 	f = report(q, SEV_FAIL, subject);
 	finding_evidence(f, "the link comes up, but nothing in this network namespace listens on "
-			    "UDP port 4791: "
-			    "this kernel's rxe sends and receives in the host's namespace only");
+			    "UDP port 4791: this kernel's rxe sends and receives in the host's "
+			    "namespace only");
 	f->advice = "Add the device on the host and run with the host's network (docker's "
-		    "--network host), "
-		    "or use a kernel whose rxe knows namespaces, such as 7.3. Programs here would "
-		    "otherwise time out, or say \"No RDMA devices were detected\".";
+		    "--network host), or use a kernel whose rxe knows namespaces, such as 7.3. "
+		    "Programs here would otherwise time out, or say \"No RDMA devices were "
+		    "detected\".";
 }
 
 static void check_address(struct inquiry *q)
@@ -54,8 +54,7 @@ static void explain_missing_driver(const struct node *node, struct finding *f, s
 	} else if (absent(file)) {
 		finding_evidence(f, "kernel %s has no rdma_rxe module", node->system.release.text);
 		f->advice = "Boot a kernel with CONFIG_RDMA_RXE. Debian's cloud kernels lack it; "
-			    "Ubuntu has "
-			    "it in linux-modules-extra.";
+			    "Ubuntu has it in linux-modules-extra.";
 	} else {
 		f->advice = fmt("The driver may not have loaded. This says why%s:",
 				node_in_container(node) ? ", on the host" : "");
@@ -74,15 +73,15 @@ static void check_refused(struct inquiry *q)
 	finding_evidence(f, "the kernel answered %s", errno_text(attempt->err));
 	if (attempt->err == EPERM) {
 		f->scope = SCOPE_PROCESS;
-		f->advice = attempt->vlan ? "rxe refuses a VLAN. Add it on the interface "
-					    "underneath, whose GIDs "
-					    "then include the VLAN's addresses." :
-					    "This needs CAP_NET_ADMIN on the host: run it as root, "
-					    "outside any user namespace.";
+		if (attempt->vlan)
+			f->advice = "rxe refuses a VLAN. Add it on the interface underneath, whose "
+				    "GIDs then include the VLAN's addresses.";
+		else
+			f->advice = "This needs CAP_NET_ADMIN on the host: run it as root, outside "
+				    "any user namespace.";
 	} else if (attempt->err == EEXIST || attempt->err == ENFILE) {
 		f->advice = "The interface has an rxe device already, or the name is taken, "
-			    "perhaps in another "
-			    "network namespace.";
+			    "perhaps in another network namespace.";
 	} else {
 		explain_missing_driver(q->node, f, attempt->module_file);
 	}

@@ -40,16 +40,14 @@ static void advise_device_nodes(struct inquiry *q, struct finding *f, const stru
 	f->scope = container || !absent(dev->uverbs_access) ? SCOPE_PROCESS : SCOPE_NODE;
 	if (text_is(container, "kubernetes")) {
 		f->advice = "This is for the pod, not the host: request the cluster's RDMA "
-			    "resource "
-			    "under resources.limits.";
+			    "resource under resources.limits.";
 	} else if (container) {
 		f->advice = "This is for the container runtime, not the host. Start the container "
 			    "with:";
 		finding_command(f, "--device /dev/infiniband --ulimit memlock=-1");
 	} else {
 		f->advice = "rdma-core's udev rules make these nodes and open them to everyone. In "
-			    "a "
-			    "job, the scheduler's device cgroup may be keeping them out instead.";
+			    "a job, the scheduler's device cgroup may be keeping them out instead.";
 		fix_install(f, q->node, "rdma-core", "rdma-core", "rdma-core");
 		finding_command(f, "udevadm trigger --subsystem-match=infiniband_verbs");
 	}

@@ -40,11 +40,12 @@ static void advise(struct finding *f, const struct fault *fault, bool has_cause)
 	if (has_cause && !f->advice) {
 		f->advice = "Remove that cause, and run it again.";
 	} else if (!has_cause) {
-		f->advice = fault->step == STEP_COMPARE ? "Take the node out of service, and look "
-							  "for PCIe, IOMMU and memory errors in "
-							  "the kernel log:" :
-							  "No cause could be checked from here. "
-							  "The kernel log may have one:";
+		if (fault->step == STEP_COMPARE)
+			f->advice = "Take the node out of service, and look for PCIe, IOMMU and "
+				    "memory errors in the kernel log:";
+		else
+			f->advice = "No cause could be checked from here. The kernel log may have "
+				    "one:";
 		finding_command(f, "dmesg | grep -iE "
 				   "'AER|DMAR|IO_PAGE_FAULT|smmu|Xid|mlx|infiniband'");
 	}
@@ -129,8 +130,8 @@ static void check_slow(struct inquiry *q)
 				 judgement->gbps, judgement->ceiling.limit,
 				 (double)judgement->ceiling.mbps / 1000);
 		f->advice = "If only GPU memory is slow, look at ACS and the distance in gdrctl "
-			    "topo. If only runs between hosts are, "
-			    "see whether gdrctl bw -q 4 does better, and look at the switch.";
+			    "topo. If only runs between hosts are, see whether gdrctl bw -q 4 does "
+			    "better, and look at the switch.";
 	}
 }
 
