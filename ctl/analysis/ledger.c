@@ -151,7 +151,7 @@ static void take_pin(struct ledger *ledger, struct registration *r, const struct
 	r->ticket = call->ticket;
 	r->pinned = !call->result;
 	if (inner)
-		ledger->revocable = r->revocable = inner->revocable ? ANSWER_YES : ANSWER_NO;
+		ledger->revocable = inner->revocable ? ANSWER_YES : ANSWER_NO;
 	if (call->result)
 		set_refusal(ledger, r, r->gpu_err ? gpu_refusal(r->gpu_err) : REFUSAL_PIN, call,
 			    r->gpu_err ? r->gpu_err : -call->result);

@@ -61,7 +61,6 @@ struct registration {
 	enum call_kind refused_in;
 	int err;
 	int gpu_err; /* of the GPU driver's call inside the latest callback */
-	enum answer revocable; /* whether it is pinned with a callback */
 	bool pinned, mapped, unmapped, unpinned, revoked, invalidated;
 };
 
