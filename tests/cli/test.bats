@@ -175,3 +175,10 @@ first_failure() {
 	exits 3
 	outcomes host:skip
 }
+
+@test "a GPU whose vendor has no kind of memory here is skipped, with the reason" {
+	pci "$(switch_port 0 2)" 0x1002 0x74a1 0x120000 amdgpu
+	live test --json
+	json '[.results[] | select(.gpu == "0000:05:00.0") | [.result, .reason]] | unique' \
+		'[["skip","gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU"]]'
+}

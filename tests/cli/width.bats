@@ -61,7 +61,7 @@ setup() {
 fits() {
 	local wide
 
-	[ -n "$output" ] && [ "$status" != 2 ] || mismatch "no report"
+	[[ -n $output && $status != 2 ]] || mismatch "no report"
 	wide=$(awk 'length > 100 && !/^ +NCCL_IB_HCA==/' <<<"$output")
 	[ -z "$wide" ] || mismatch "too wide: $wide"
 }
