@@ -178,6 +178,7 @@ first_failure() {
 
 @test "a GPU whose vendor has no kind of memory here is skipped, with the reason" {
 	pci "$(switch_port 0 2)" 0x1002 0x74a1 0x120000 amdgpu
+	put dev/kfd
 	live test --json
 	json '[.results[] | select(.gpu == "0000:05:00.0") | [.result, .reason]] | unique' \
 		'[["skip","gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU"]]'
