@@ -151,7 +151,7 @@ static void take_pin(struct ledger *ledger, struct registration *r, const struct
 	r->ticket = call->ticket;
 	r->pinned = !call->result;
 	if (inner)
-		ledger->revocable = r->revocable = inner->revocable ? ANSWER_YES : ANSWER_NO;
+		ledger->revocable = inner->revocable ? ANSWER_YES : ANSWER_NO;
 	if (call->result)
 		set_refusal(ledger, r, r->gpu_err ? gpu_refusal(r->gpu_err) : REFUSAL_PIN, call,
 			    r->gpu_err ? r->gpu_err : -call->result);
@@ -255,6 +255,11 @@ const struct registration *ledger_take(struct ledger *ledger, const struct call 
 	return r;
 }
 
+static const char *leak_text(size_t count, const char *noun)
+{
+	return fmt("%s leaked in the GPU driver", text_count(count, noun));
+}
+
 const char *ledger_imbalance(const struct ledger *ledger)
 {
 	size_t nr_mappings = 0;
@@ -268,12 +273,9 @@ const char *ledger_imbalance(const struct ledger *ledger)
 		list_add(&parts, fmt("%s released without dma_unmap or put_pages",
 				     text_count(ledger->nr_unfinished, "region")));
 	if (ledger->nr_holds > nr_mappings)
-		list_add(&parts, fmt("%s leaked in the GPU driver",
-				     text_count(ledger->nr_holds - nr_mappings, "pin")));
+		list_add(&parts, leak_text(ledger->nr_holds - nr_mappings, "pin"));
 	if (nr_mappings)
-		list_add(&parts, fmt("%s leaked in the GPU driver", text_count(nr_mappings, "DMA "
-											    "mappin"
-											    "g")));
+		list_add(&parts, leak_text(nr_mappings, "DMA mapping"));
 	return parts.len ? strings_join(&parts, "; ") : NULL;
 }
 

@@ -25,15 +25,6 @@ const char *port_unusable(const struct node *node, const struct rdma_port *port)
 	return NULL;
 }
 
-const char *gpu_untestable(const struct route *route)
-{
-	if (route->fitness != GPU_FIT)
-		return route->peermem.why;
-	if (route->gpu->vendor == GPU_AMD)
-		return "gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU";
-	return NULL;
-}
-
 static void add_path(test_paths *paths, const struct node *node, const struct rdma_port *port,
 		     const struct route *route, enum memory memory)
 {
@@ -42,12 +33,10 @@ static void add_path(test_paths *paths, const struct node *node, const struct rd
 	*path = (struct test_path){ port, route, memory, port_unusable(node, port) };
 	if (!path->skip && fact_is(port->dev->node_type, NODE_TYPE_IWARP))
 		path->skip = "iWARP connects only through rdma_cm, which this test does not use";
-	if (route && gpu_untestable(route))
-		path->skip = gpu_untestable(route);
 	list_add(paths, path);
 }
 
-static bool selected(const rdma_ports *only, const struct rdma_port *port)
+bool port_selected(const rdma_ports *only, const struct rdma_port *port)
 {
 	list_each(wanted, only)
 		if (wanted == port)
@@ -60,11 +49,11 @@ test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_po
 	test_paths paths = { 0 };
 
 	list_each(port, &node->ports)
-		if (only->len ? selected(only, port) :
+		if (only->len ? port_selected(only, port) :
 				port_active(port) && port_in_view(node, port))
 			add_path(&paths, node, port, NULL, MEMORY_HOST);
 	list_each(route, gpus) {
-		if (!route->port || !selected(only, route->port))
+		if (!route->port || !port_selected(only, route->port))
 			continue;
 		add_path(&paths, node, route->port, route, MEMORY_PEERMEM);
 		add_path(&paths, node, route->port, route, MEMORY_DMABUF);

@@ -16,9 +16,7 @@ static const char *why_skipped(const struct route *route, bool force)
 		return "gdrcopy is for NVIDIA's GPUs";
 	if (route->fitness != GPU_FIT)
 		return route->peermem.why;
-	if (!force && gpu_in_use(route->gpu))
-		return "another process is using the GPU; --force tests it anyway";
-	return NULL;
+	return gpu_why_left_alone(route->gpu, force);
 }
 
 /* Runs in the watched process. */
@@ -57,21 +55,12 @@ static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrc
 		result->verified_bytes = GDRCOPY_BYTES;
 		return result;
 	}
-	result->reason = fault->err ? fmt("%s: %s", fault->text, errno_text(fault->err)) :
-				      fault->text;
+	result->reason = fault_detail(fault);
 	if (!fault->unsupported) {
 		result->outcome = OUTCOME_FAIL;
 		result->step = gdrcopy_step_name(state->step);
 	}
 	return result;
-}
-
-static bool selected(const rdma_ports *only, const struct route *route)
-{
-	list_each(port, only)
-		if (port == route->port)
-			return true;
-	return !only->len;
 }
 
 gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
@@ -89,7 +78,7 @@ gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
 	gdrcopy_results all = { 0 };
 
 	list_each(route, gpus)
-		if (selected(only, route))
+		if (port_selected(only, route->port))
 			list_add(&list.gpus, route);
 	jobs.count = list.gpus.len;
 	states = watchdog_run(&jobs);

@@ -5,6 +5,7 @@
 #include "cmd/prove.h"
 #include "cmd/tracing.h"
 #include "collect/activity.h"
+#include "mem/buffer.h"
 #include "render/peermem.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
@@ -239,9 +240,7 @@ static const char *why_not(const struct node *node, const struct route *route,
 		return "there is no RDMA port";
 	if (port_unusable(node, port))
 		return fmt("%s: %s", port->name, port_unusable(node, port));
-	if (!force && gpu_in_use(route->gpu))
-		return "another process is using the GPU; --force tests it anyway";
-	return NULL;
+	return gpu_why_left_alone(route->gpu, force);
 }
 
 /* The named GPU, or else the first that can be used. */

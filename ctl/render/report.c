@@ -8,7 +8,6 @@
 #include "render/results.h"
 #include "render/text.h"
 #include "render/topo.h"
-#include "util/units.h"
 
 static void add_paragraph(struct document *doc, const char *text)
 {
@@ -55,12 +54,11 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 		if (dev->software)
 			list_add(&software, redact(report->redactor, dev->name));
 	if (software.len)
-		add_paragraph(doc, fmt("%s: %s. With software RDMA, such as Soft-RoCE, the CPU "
-				       "copies the "
-				       "data, so it shows nothing about a NIC or about GPUDirect.",
-				       node_simulates_rdma(report->node) ? "This is a simulation" :
-									   "Some devices are a "
-									   "simulation",
+		add_paragraph(doc, fmt("%s a simulation: %s. With software RDMA, such as "
+				       "Soft-RoCE, the CPU copies the data, so it shows nothing "
+				       "about a NIC or about GPUDirect.",
+				       node_simulates_rdma(report->node) ? "This is" :
+									   "Some devices are",
 				       strings_join(&software, ", ")));
 	add_paragraph(
 		doc,
@@ -187,9 +185,8 @@ static void add_topology(struct document *doc, const struct node_report *report)
 		document_cells(doc, cells.at);
 	}
 	add_paragraph(doc, "PIX: one switch at most. PXB: several switches. PHB: a host bridge. "
-			   "NODE: two host "
-			   "bridges of one NUMA node. SYS: the link between NUMA nodes. NVLink is "
-			   "not shown.");
+			   "NODE: two host bridges of one NUMA node. SYS: the link between NUMA "
+			   "nodes. NVLink is not shown.");
 	document_table(doc, "Name|Device|PCI|NUMA node|Link");
 	for (size_t i = 0; i < names.len; i++) {
 		const struct pci_dev *dev = topology->ends.at[i];
@@ -234,27 +231,15 @@ static void add_transfers(struct document *doc, const results *list)
 		return;
 	}
 	add_paragraph(doc, "Each runs between two queue pairs of one port, and every byte is "
-			   "compared. "
-			   "The data does not cross the cable.");
+			   "compared. The data does not cross the cable.");
 	document_table(doc, "Port|GPU|Memory|Write|Read|Send|Verified");
-	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS) {
-		struct result *const *row = &list->at[i];
-		int64_t bytes = 0;
-
-		for (int op = 0; op < NR_OPS; op++) {
-			bytes += row[op]->verified_bytes;
-			if (row[op]->outcome != OUTCOME_PASS)
-				strings_add_once(&reasons,
-						 fmt("%s, %s: %s", result_path_name(row[op]),
-						     memory_name(row[op]->memory),
-						     row[op]->reason));
-		}
-		document_row(doc, row[0]->port->name,
-			     row[0]->route ? row[0]->route->gpu->pci->label : NULL,
-			     memory_name(row[0]->memory), result_cell(row[OP_WRITE]),
-			     result_cell(row[OP_READ]), result_cell(row[OP_SEND]),
-			     bytes ? size_text(bytes) : NULL);
-	}
+	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS)
+		document_cells(doc, results_row(list, i).at);
+	list_each(result, list)
+		if (result->outcome != OUTCOME_PASS)
+			strings_add_once(&reasons,
+					 fmt("%s, %s: %s", result_path_name(result),
+					     memory_name(result->memory), result->reason));
 	document_lines(doc, BLOCK_LIST, &reasons);
 }
 
@@ -264,9 +249,8 @@ static void add_gdrcopy(struct document *doc, const gdrcopy_results *list)
 
 	document_add(doc, BLOCK_SECTION, "gdrcopy");
 	add_paragraph(doc, lines.len ? "The CPU copies to and from mapped GPU memory. No NIC takes "
-				       "part, so this "
-				       "is no proof of RDMA and the conclusion does not depend on "
-				       "it." :
+				       "part, so this is no proof of RDMA and the conclusion does "
+				       "not depend on it." :
 				       "Skipped: there is no GPU.");
 	document_lines(doc, BLOCK_LIST, &lines);
 }

@@ -1,57 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `gdrctl test` as text: a row for each port and kind of memory. */
+/* `gdrctl test`, as text and as JSON. */
 #include "render/results.h"
 
+#include "render/json.h"
+#include "render/notes.h"
 #include "render/run.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "util/units.h"
 
-const char *result_cell(const struct result *result)
+static const char *result_cell(const struct result *result)
 {
 	if (result->outcome == OUTCOME_FAIL)
 		return fmt("FAIL %s", step_name(result->fault.step));
 	return outcome_name(result->outcome);
 }
 
+strings results_row(const results *list, size_t first)
+{
+	struct result *const *row = &list->at[first];
+	strings cells = { 0 };
+	int64_t bytes = 0;
+
+	list_add(&cells, row[0]->port->name);
+	list_add(&cells, row[0]->route ? row[0]->route->gpu->pci->label : "-");
+	list_add(&cells, memory_name(row[0]->memory));
+	for (int op = 0; op < NR_OPS; op++) {
+		list_add(&cells, result_cell(row[op]));
+		bytes += row[op]->verified_bytes;
+	}
+	list_add(&cells, bytes ? size_text(bytes) : "-");
+	return cells;
+}
+
 static void print_table(const results *list)
 {
 	struct table *table = table_new("PORT|GPU|MEMORY|WRITE|READ|SEND|>VERIFIED");
 
-	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS) {
-		struct result *const *row = &list->at[i];
-		int64_t bytes = 0;
-
-		for (int op = 0; op < NR_OPS; op++)
-			bytes += row[op]->verified_bytes;
-		table_row(table, row[0]->port->name,
-			  row[0]->route ? row[0]->route->gpu->pci->label : NULL,
-			  memory_name(row[0]->memory), result_cell(row[OP_WRITE]),
-			  result_cell(row[OP_READ]), result_cell(row[OP_SEND]),
-			  bytes ? size_text(bytes) : NULL);
-	}
+	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS)
+		table_add(table, NULL, results_row(list, i).at);
 	table_print(table);
 }
 
-/* Each skip's reason once, with the paths that share it. Failures are told by their findings. */
+/* Failures are told by their findings. */
 static void print_skips(const results *list)
 {
-	strings told = { 0 };
+	notes skips = { 0 };
 
-	list_each(result, list) {
-		strings paths = { 0 };
-
-		if (result->outcome != OUTCOME_SKIP || strings_have(&told, result->reason))
-			continue;
-		list_add(&told, result->reason);
-		list_each(other, list)
-			if (other->outcome == OUTCOME_SKIP &&
-			    text_is(other->reason, result->reason))
-				strings_add_once(&paths, result_path_name(other));
-		print_folded(stdout, "skip", 9,
-			     fmt("%s: %s", strings_brief(&paths, 4), result->reason));
-	}
-	if (told.len)
+	list_each(result, list)
+		if (result->outcome == OUTCOME_SKIP)
+			notes_add(&skips, "skip", result_path_name(result), result->reason);
+	print_notes(&skips);
+	if (skips.len)
 		putchar('\n');
 }
 
@@ -84,4 +84,45 @@ void print_results(const results *list, const judgements *speeds, const struct d
 	print_skips(list);
 	print_findings(stdout, diagnosis, verbose);
 	print_verdicts(diagnosis, results_rdma_remark(list), results_gpudirect_remark(list));
+}
+
+static void add_fault(json_t *object, const struct fault *fault)
+{
+	json_object_set_new(object, "step", json_string(step_name(fault->step)));
+	if (fault->err)
+		json_object_set_new(object, "errno", json_integer(fault->err));
+	if (fault->wc_status)
+		json_object_set_new(object, "completion_status", json_integer(fault->wc_status));
+	if (fault->step == STEP_COMPARE && !fault->err)
+		json_object_set_new(object, "offset_bytes", json_integer(fault->offset));
+}
+
+static json_t *result_object(const struct result *result)
+{
+	json_t *object = json_pack("{so si sb so ss ss ss sI}", "device",
+				   json_text(result->port->dev->name), "port", result->port->number,
+				   "software", result->port->dev->software, "gpu",
+				   json_text(result->route ? result->route->gpu->pci->bdf : NULL),
+				   "memory", memory_name(result->memory), "op", op_name(result->op),
+				   "result", outcome_name(result->outcome), "verified_bytes",
+				   (json_int_t)result->verified_bytes);
+
+	if (result->outcome == OUTCOME_PASS)
+		json_object_set_new(object, "gbps", json_real(result->gbps));
+	else
+		json_object_set_new(object, "reason", json_text(result->reason));
+	if (result->outcome == OUTCOME_FAIL)
+		add_fault(object, &result->fault);
+	return object;
+}
+
+void json_add_results(json_t *report, const results *list)
+{
+	json_t *array = json_array();
+
+	list_each(result, list)
+		json_array_append_new(array, result_object(result));
+	json_object_update_new(report, json_pack("{s{sb sb} so}", "verified", "rdma",
+						 results_verify_rdma(list), "gpudirect",
+						 results_verify_gpudirect(list), "results", array));
 }

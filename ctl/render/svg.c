@@ -3,6 +3,7 @@
 #include "render/svg.h"
 
 #include "render/cells.h"
+#include "render/xml.h"
 
 enum {
 	MARGIN = 16,
@@ -60,26 +61,6 @@ struct picture {
 	LIST(struct box) hosts, boxes;
 	int width, height; /* so far */
 };
-
-const char *xml_text(const char *raw)
-{
-	const char *text = text_safe(raw);
-	char *safe = pool_alloc(strlen("&#62;") * strlen(text) + 1), *end = safe;
-
-	for (; *text; text++) {
-		if (*text == '<')
-			end = stpcpy(end, "&lt;");
-		else if (*text == '>')
-			end = stpcpy(end, "&gt;");
-		else if (*text == '&')
-			end = stpcpy(end, "&amp;");
-		else if (*text == '"' || *text == '\'')
-			end += sprintf(end, "&#%d;", *text);
-		else
-			*end++ = *text;
-	}
-	return safe;
-}
 
 static bool is_subject(const struct node *node, const struct finding *f, const struct pci_dev *dev)
 {
@@ -220,7 +201,6 @@ static const char *box_title(const struct picture *p, const struct box *box)
 
 static void draw_box(const struct picture *p, const struct box *box)
 {
-	static const char *const kinds[] = { "bridge", "gpu", "nic", "nvme" };
 	const char *title = box_title(p, box), *place = box->dev ? box->dev->bdf : box->bus;
 	const strings *findings = &box->findings;
 
@@ -229,8 +209,8 @@ static void draw_box(const struct picture *p, const struct box *box)
 		xml_text(fmt("%s %s%s%s", place, title, findings->len ? ": " : "",
 			     strings_join(findings, ", "))));
 	draw_rect(p, box->x, box->y - BOX_HEIGHT / 2, box->width, BOX_HEIGHT,
-		  text_trim(
-			  fmt("%s %s", box->dev ? kinds[box->dev->role] : "host", box->severity)));
+		  text_trim(fmt("%s %s", box->dev ? pci_role_name(box->dev->role) : "host",
+				box->severity)));
 	draw_text(p, box->x + 8, box->y - 3, "name",
 		  strlen(title) > TITLE_CHARS ? fmt("%.*s...", TITLE_CHARS - 3, title) : title);
 	draw_text(p, box->x + 8, box->y + 11, "small", place);
