@@ -81,7 +81,16 @@ test:
 	@tests/run $(SUITES)
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOOL_BLOCK_BYTES=0
-.PHONY: fuzzer fuzz
+.PHONY: test-sanitizers fuzzer fuzz
+# The stand-in libraries are the ordinary ones, since programs without a sanitizer load them too.
+test-sanitizers:
+	@tests/deps build lab test sanitize
+	@$(MAKE) -s $(JOBS) test-programs
+	@$(MAKE) -s $(JOBS) $(addprefix $(B)/sanitize/,gdrctl tests/unit tests/spoil tests/survey-simulation) \
+		B=$(B)/sanitize CFLAGS='$(SANITIZE) --coverage -fprofile-update=atomic' \
+		LDFLAGS='tests/oracle/dump-coverage.c -Wl,--wrap=_exit'
+	@tests/sanitize
+
 fuzzer:
 	@tests/deps build test fuzz
 	@$(MAKE) -s $(JOBS) ctl $(B)/tests/verbs/libibverbs.so.1

@@ -247,14 +247,13 @@ static bool is_candidate(const struct gds_context *c, const struct gds_plan *pla
 	bool unseen = !known(m->block) &&
 		      (text_starts(m->source, "/dev/nvme") || text_starts(m->source, "/dev/md"));
 
-	if ((!mount->kind && !unseen) || text_starts(m->path, "/boot") ||
-	    storage_mount_of(c->storage, m->path) != m)
+	if ((!mount->kind && !unseen) || text_starts(m->path, "/boot"))
 		return false;
 	/* Bind mounts show one filesystem many times. */
 	list_each(other, &plan->mounts)
 		if (text_is(other->mount->source, m->source))
 			return false;
-	return true;
+	return storage_mount_of(c->storage, m->path) == m;
 }
 
 static void add_mount(const struct gds_context *c, struct gds_plan *plan, const struct mount *m,

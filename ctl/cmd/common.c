@@ -112,7 +112,10 @@ silences silences_from_options(void)
 		die(EXIT_USAGE, "%s", problem);
 	add_ignored(&list);
 	list_each(silence, &list) {
+		struct pool_mark mark = pool_mark();
+
 		find_rule(silence->id, silence->origin);
+		pool_release(mark);
 		list_each(rule, &all)
 			if (strings_have(&silence->subjects, rule->id))
 				die(EXIT_USAGE,

@@ -244,7 +244,7 @@ int gds_finish(const struct evidence *evidence, const struct gds_run *run, bool 
 		json_t *report = json_report();
 
 		json_add_gds_run(report, run, timed);
-		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_add_findings(report, diagnosis);
 		json_print(report);
 		return run_status(run);
 	}

@@ -67,7 +67,7 @@ static int conclude(struct evidence *evidence, const struct run *run)
 
 		json_add_run(report, run);
 		json_add_judgements(report, &evidence->judgements);
-		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_add_findings(report, diagnosis);
 		json_print(report);
 	} else {
 		print_run_footer(run, &evidence->judgements);

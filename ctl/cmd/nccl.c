@@ -36,7 +36,9 @@ static int read_log(void)
 
 	if (ret)
 		die(EXIT_USAGE, "cannot read %s: %s", log_file,
-		    ret == -EFBIG ? "it is over 256 MiB; grep NCCL out of it" : strerror(-ret));
+		    ret == -EFBIG ? "it has over 256 MiB or two million lines; grep NCCL out of "
+				    "it" :
+				    strerror(-ret));
 	if (!log.nr_lines)
 		die(EXIT_USAGE,
 		    "%s has no NCCL lines; run the job with NCCL_DEBUG=INFO, and save its output "
@@ -48,7 +50,7 @@ static int read_log(void)
 		json_t *report = json_report();
 
 		json_add_nccl_log(report, &log);
-		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_add_findings(report, diagnosis);
 		json_print(report);
 	} else {
 		print_nccl_log(&log);

@@ -20,7 +20,7 @@ static int show(bool with_clients)
 
 		json_add_peermem(report, evidence.node);
 		json_add_forecast(report, &forecast);
-		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_add_findings(report, diagnosis);
 		json_print(report);
 	} else {
 		print_peermem(evidence.node, diagnosis, with_clients);

@@ -91,7 +91,7 @@ static int ping_on(struct channel *channel, struct run *run)
 		json_t *report = json_report();
 
 		json_add_pings(report, run, &pings);
-		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_add_findings(report, diagnosis);
 		json_print(report);
 	} else {
 		print_pings(run, &pings);

@@ -109,7 +109,7 @@ static int report_attempt(struct evidence *evidence, struct rxe_attempt *attempt
 		json_t *report = json_report();
 
 		json_add_rxe(report, attempt, &evidence->results);
-		json_object_set_new(report, "findings", json_finding_list(diagnosis));
+		json_add_findings(report, diagnosis);
 		json_print(report);
 	} else {
 		print_findings(stderr, diagnosis, true);

@@ -16,7 +16,7 @@ static struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
 
 static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE",
-	  "test only this device, by name, name/port or PCI address; may be repeated",
+	  "test only this device, by name, port, interface or PCI address; may be repeated",
 	  .list = &devices },
 	{ "size", 's', "BYTES", "bytes for each transfer (4M, or less under a low memlock limit)",
 	  .size = &settings.bytes, .min = 1, .max = GIB },

@@ -118,12 +118,11 @@ static void take_mount(char *line, void *data)
 	const char *device, *link;
 	struct mount *mount;
 
-	if (limit_passed(LIMIT_MOUNTS, storage->mounts.len))
+	if (!line[strspn(line, " \t\r")] || limit_passed(LIMIT_MOUNTS, storage->mounts.len))
 		return;
 	mount = parse_mount(line, &device);
 	if (!mount) {
-		if (*text_trim(line))
-			storage->mount_list = fact_error(-EBADMSG);
+		storage->mount_list = fact_error(-EBADMSG);
 		return;
 	}
 	list_add(&storage->mounts, mount);

@@ -34,7 +34,7 @@ static void add_home(struct redactor *redactor, const char *dir)
 {
 	if (!text_starts(dir, "/") || text_is(dir, "/") || text_is(dir, "/root"))
 		return;
-	add_text(&redactor->homes, text_copy(dir, strlen(dir) - text_ends(dir, "/")));
+	list_add(&redactor->homes, text_copy(dir, strlen(dir) - text_ends(dir, "/")));
 }
 
 static void take_account(char *line, void *data)

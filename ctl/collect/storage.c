@@ -9,11 +9,14 @@
 #include "parse/storage.h"
 
 #define TOOLKIT "/usr/local/cuda"
+/* nvidia-fs knows of about ten. */
+#define HOOKS_MAX 256
 #define CONFIG_MAX_BYTES ((size_t)1 << 20)
 
 void collect_storage_symbol(struct storage *storage, const char *name)
 {
-	if (text_ends(name, NVFS_HOOK_SUFFIX) && *name != '_')
+	if (text_ends(name, NVFS_HOOK_SUFFIX) && *name != '_' &&
+	    storage->nvfs.exported.len < HOOKS_MAX)
 		strings_add_once(&storage->nvfs.exported, fmt("%s", name));
 	else if (text_is(name, "p2pdma_pgmap_ops") || text_is(name, "p2pmem_alloc_mmap"))
 		storage->p2pdma_mmap = true;

@@ -35,7 +35,7 @@ says how many more there were.
 *-c*, *--count* _N_
 	Stop after this many events.
 
-*--duration* _SECONDS_
+*-D*, *--duration* _SECONDS_
 	Stop after this long.
 
 *--json*

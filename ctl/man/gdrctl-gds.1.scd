@@ -152,7 +152,7 @@ that; only SIGKILL during that start can leave them, empty, as _.gdrctl-\*_. The
 compares it with a plain read, and writes to a temporary file beside it. No block device is written.
 
 *-d*, *--device* _GPU_
-	nvidia-smi's index or a PCI address. The default is the idle GPU nearest to the drive.
+	A label, nvidia-smi's index or a PCI address. The default is the idle GPU nearest to the drive.
 
 *--force*
 	Pick a GPU that a job is using too.

@@ -59,7 +59,7 @@ is probed without being named; while that trace runs, other traces and *peermem 
 *--pid* _PID_
 	Only this process's registrations.
 
-*--duration* _SECONDS_
+*-D*, *--duration* _SECONDS_
 	Stop after this long. A _COMMAND_ that still runs gets SIGTERM.
 
 *--summary*

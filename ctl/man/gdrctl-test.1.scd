@@ -38,8 +38,7 @@ nor the exit status depend on it.
 # OPTIONS
 
 *-d*, *--ib-dev* _DEVICE_
-	Test only this device and the GPUs nearest to it. Give a name, _name_/_port_ or a PCI
-	address. May be repeated.
+	Test only this device and the GPUs nearest to it. May be repeated.
 
 *-s*, *--size* _BYTES_
 	Bytes for each transfer; K, M and G are powers of 1024. The default is 4M, or less if the

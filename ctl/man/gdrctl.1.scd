@@ -45,6 +45,7 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 
 *events*
 	Changes to devices, ports, GIDs and modules as they happen. See *gdrctl-events*(1).
+
 *snapshot*, *diff*
 	Save the node's facts; show what has changed since. See *gdrctl-snapshot*(1) and
 	*gdrctl-diff*(1).
@@ -63,6 +64,9 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 
 *rxe*
 	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
+
+*bundle*
+	Every test on this node, in one redacted file to send. See *gdrctl-bundle*(1).
 
 Only *rxe* and *dmabuf --vfio* change the node; tracing adds probes while it runs. Fixes are printed, never applied.
 
@@ -107,6 +111,28 @@ Options come after the command. Its *--help* says which of these it takes.
 *-h*, *--help*
 	Show help with an example. *gdrctl --version* shows the version.
 
+*-o*, *--output* _FILE_
+	Replace _FILE_ whole or not at all, whatever signal comes; a file that was there keeps its
+	mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind.
+
+*--force*
+	Use GPUs and ports that jobs are using too.
+
+*--junit*
+	Print JUnit XML.
+
+# NAMING DEVICES
+
+An RDMA device is given by its name (*mlx5_0*), its port (*mlx5_0/1*), its network interface
+(*eth2*) or its PCI address. A GPU is given by its label in *status* (*GPU0*), that label's number,
+or its PCI address, whose domain may be left out.
+
+Options that come from another tool keep that tool's meaning. *--use_cuda* counts as CUDA does, and
+a number for *gds*'s *-d* as nvidia-smi does; both leave out GPUs that this process cannot open.
+
+Sizes take K, M or G, each a power of 1024. Rates are in Gb/s, but for those that are printed as
+perftest and gdsio print them.
+
 # VERDICTS
 
 There is one for RDMA and one for GPUDirect. Whatever bears on the first bears on the second.
@@ -145,7 +171,8 @@ nvidia-smi, and optics to mlxlink and ethtool.
 # JSON
 
 PCI addresses are in lower case, with a domain. Units are in a key's name. A value that is absent
-or could not be read is *null*. Later releases add keys, and keep the meaning of these.
+or could not be read is *null*. Later releases add keys, and keep the meaning of these. Each command
+has a JSON Schema in _/usr/share/gdr/schema_, or under _/usr/local_ after *make install*.
 
 *verdict*
 	*rdma* and *gpudirect*.
@@ -172,6 +199,30 @@ or could not be read is *null*. Later releases add keys, and keep the meaning of
 
 *3*
 	Nothing failed, but a verdict is *unknown* or every test was skipped.
+
+# LIMITS
+
+A node or a snapshot that is past one of these is refused with status 2, and is *unknown* to *check*:
+
+- 65536 PCI functions, of which 512 may be GPUs, NICs and drives. Virtual functions whose parent
+  is visible do not count as NICs.
+- 16384 RDMA devices, as many ports, and 4096 GIDs on a port.
+- 131072 mounts, and 1024 NCCL settings.
+
+What is in a file of the node that is past one of these could not be read:
+
+- 64 KiB in _/sys_; 1 MiB for _cufile.json_; 2 GiB for a module or a library.
+- 256 MiB and two million lines for _/proc/kallsyms_ and other long lists; 16 MiB for the rest.
+- 131072 entries in a directory, and 64 levels in the PCI tree or in NCCL's topology file.
+
+A file that is given to gdrctl may have:
+
+- A snapshot: 64 MiB, two million values and 2048 levels; 16 MiB in *fleet compare*.
+- An NCCL log: 256 MiB and two million lines.
+- The site file and a host list: 1 MiB. A list may name 65536 hosts.
+- Expectations: 64 KiB.
+
+If memory runs out, gdrctl says so and exits with 3.
 
 # ENVIRONMENT
 

@@ -13,7 +13,7 @@ const char *limit_passed(enum limit limit, size_t count)
 		[LIMIT_PORTS] = { 16384, "RDMA devices or ports" },
 		[LIMIT_GIDS] = { 4096, "GIDs on one port" },
 		[LIMIT_ENDS] = { 512, "GPUs, NICs and drives, virtual functions aside" },
-		[LIMIT_MOUNTS] = { 65536, "mounts" },
+		[LIMIT_MOUNTS] = { 131072, "mounts" },
 		[LIMIT_SETTINGS] = { 1024, "NCCL settings" },
 	};
 

@@ -162,7 +162,7 @@ static json_t *drive_object(const struct gds_drive *drive)
 			 json_text(gpu ? distance_name(drive->distance) : NULL), "bridges",
 			 json_strings(&bridges), "acs_redirect", json_flag(drive->acs), "iommu",
 			 json_text(!drive->pci			  ? NULL :
-				   absent(drive->pci->iommu_type) ? "off" :
+				   absent(drive->pci->iommu_type) ? "none" :
 								    drive->pci->iommu_type.text),
 			 "p2pdma", json_text(gpu ? p2pdma_name(drive->p2pdma) : NULL));
 }

@@ -47,15 +47,20 @@ json_t *json_finding_list(const struct diagnosis *diagnosis)
 	return array;
 }
 
+void json_add_findings(json_t *report, const struct diagnosis *diagnosis)
+{
+	json_object_set_new(report, "findings", json_finding_list(diagnosis));
+	json_object_set_new(report, "silenced", json_strings(&diagnosis->silenced));
+}
+
 void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis)
 {
-	json_object_update_new(report, json_pack("{s{ss ss} s{sb so} so}", "verdict", "rdma",
+	json_object_update_new(report, json_pack("{s{ss ss} s{sb so}}", "verdict", "rdma",
 						 verdict_name(diagnosis->rdma), "gpudirect",
 						 verdict_name(diagnosis->gpudirect), "module",
 						 "loaded", node->module.loaded, "version",
-						 json_fact(node->module.version), "findings",
-						 json_finding_list(diagnosis)));
-	json_object_set_new(report, "silenced", json_strings(&diagnosis->silenced));
+						 json_fact(node->module.version)));
+	json_add_findings(report, diagnosis);
 }
 
 void json_write(FILE *out, json_t *report)

@@ -19,7 +19,9 @@ json_t *json_finding_list(const struct diagnosis *diagnosis);
 
 /* A report that has only "schema" so far. */
 json_t *json_report(void);
-/* Adds "verdict", "module" and "findings". */
+/* Adds "findings" and "silenced". */
+void json_add_findings(json_t *report, const struct diagnosis *diagnosis);
+/* Those, "verdict" and "module". */
 void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis);
 void json_add_node(json_t *report, const struct node *node, const routes *gpus);
 void json_add_watch(json_t *report, const struct watch *watch);

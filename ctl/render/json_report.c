@@ -8,14 +8,23 @@
 static bool is_vocabulary(const char *key)
 {
 	static const char *const keys[] = {
-		"id",	  "severity", "scope",		"verdict",    "conclusion", "kind",
-		"memory", "result",   "vendor",		"path",	      "p2pdma",	    "usable",
-		"api",	  "state",    "physical_state", "link_layer", "type",	    "op",
-		"step",	  "acs",      "counted_by"
+		"id",	  "severity",	    "scope",	  "verdict", "conclusion", "kind",
+		"memory", "result",	    "vendor",	  "p2pdma",  "usable",	   "api",
+		"state",  "physical_state", "link_layer", "type",    "op",	   "step",
+		"acs",	  "counted_by"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (text_is(key, keys[i]))
+			return true;
+	return false;
+}
+
+/* Any other "path" is a file or a port. */
+static bool is_distance(const json_t *value)
+{
+	for (enum distance distance = 0; distance <= DISTANCE_UNKNOWN; distance++)
+		if (text_is(json_string_value(value), distance_name(distance)))
 			return true;
 	return false;
 }
@@ -40,7 +49,7 @@ void redact_json(struct redactor *redactor, json_t *value)
 		member = json_object_iter_value(at);
 		if (is_identifier(key))
 			json_object_iter_set_new(value, at, json_null());
-		else if (!is_vocabulary(key))
+		else if (!is_vocabulary(key) && !(text_is(key, "path") && is_distance(member)))
 			redact_json(redactor, member);
 	}
 }

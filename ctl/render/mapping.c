@@ -70,8 +70,8 @@ json_t *json_mappings(const mappings *list, const struct diagnosis *diagnosis)
 					  "reason", json_text(mapping->reason)));
 		json_array_append_new(array, object);
 	}
-	json_object_update_new(report, json_pack("{so so}", "mappings", array, "findings",
-						 json_finding_list(diagnosis)));
+	json_object_set_new(report, "mappings", array);
+	json_add_findings(report, diagnosis);
 	return report;
 }
 

@@ -27,8 +27,8 @@ void print_pings(const struct run *run, const struct sample *pings)
 
 void json_add_pings(json_t *report, const struct run *run, const struct sample *pings)
 {
-	json_object_update_new(report, json_pack("{ss so so sI sI sf}", "result",
-						 run->failed ? "fail" : "pass", "peer",
+	json_object_update_new(report, json_pack("{ss s{so} so sI sI sf}", "result",
+						 run->failed ? "fail" : "pass", "peer", "address",
 						 json_text(run->peer), "device",
 						 json_text(run->peer ? run->local->device : NULL),
 						 "pings", (json_int_t)pings->iterations,

@@ -59,9 +59,11 @@ static json_t *rail_object(const struct fleet_run *run, const struct survey *rai
 					 survey_port_gbps(&rail->ports[node])));
 	list_each(t, &rail->trials)
 		json_array_append_new(pairs, trial_object(run, t));
-	return json_pack("{so sf sf si so so}", "name", json_text(rail->name), "typical_gbps",
-			 rail->typical_gbps, "ceiling_gbps", rail->ceiling_gbps, "rounds",
-			 rail->rounds, "ports", ports, "pairs", pairs);
+	return json_pack("{so so so si so so}", "name", json_text(rail->name), "typical_gbps",
+			 rail->typical_gbps > 0 ? json_real(rail->typical_gbps) : json_null(),
+			 "ceiling_gbps",
+			 rail->ceiling_gbps > 0 ? json_real(rail->ceiling_gbps) : json_null(),
+			 "rounds", rail->rounds, "ports", ports, "pairs", pairs);
 }
 
 void json_add_fleet_run(json_t *report, const struct fleet_run *run, const outliers *list)

@@ -12,6 +12,7 @@
 
 /* /proc/kallsyms is about 10 MiB on a distribution's kernel. */
 #define STREAM_MAX ((size_t)256 << 20)
+#define STREAM_LINES_MAX 2000000
 
 /* libnccl is about 400 MiB. */
 #define BINARY_MAX ((size_t)2 << 30)
@@ -168,10 +169,11 @@ int fs_find_text(const struct fs *fs, const char *path, const char *start, char 
 
 int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *data)
 {
-	size_t total = 0;
+	size_t total = 0, lines = 0;
 	char line[4096];
 	int ret;
-	while (total <= STREAM_MAX && fgets_unlocked(line, sizeof(line), file)) {
+	while (total <= STREAM_MAX && fgets_unlocked(line, sizeof(line), file) &&
+	       ++lines <= STREAM_LINES_MAX) {
 		size_t len = strcspn(line, "\n");
 
 		/* A line with a NUL in it has no length that we can see; count it in full. */
@@ -181,7 +183,7 @@ int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *da
 	}
 	ret = ferror(file) ? -EIO : 0;
 	fclose(file);
-	return total > STREAM_MAX ? -EFBIG : ret;
+	return total > STREAM_MAX || lines > STREAM_LINES_MAX ? -EFBIG : ret;
 }
 
 int fs_list(const struct fs *fs, const char *dir, strings *names)

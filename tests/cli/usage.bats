@@ -120,3 +120,30 @@ commands() {
 	run "$GDRCTL" xylophone
 	never_says 'did you mean'
 }
+
+@test "a mistyped option suggests the right one" {
+	run "$GDRCTL" status --sysrot=/
+	exits 2
+	says 'did you mean --sysroot?'
+	run "$GDRCTL" bw --report-gbits
+	says 'did you mean --report_gbits?'
+	run "$GDRCTL" status --xylophone
+	says 'see gdrctl status --help'
+}
+
+@test "a NIC and a GPU have the same names in every command" {
+	local name
+	roce 1 192.0.2.1
+	for name in mlx5_1 mlx5_1/1 eth1 0001:04:00.0; do
+		live test -d $name -s 4K --json
+		json '[.results[].device] | unique' '["mlx5_1"]'
+		live bw write --loopback -n 5 -d $name --json
+		json '.rails[0].local.device' mlx5_1
+	done
+	for name in 1 GPU1 gpu1 0001:03:00.0; do
+		live peermem test $name --case tiny --json
+		json .gpu 0001:03:00.0
+		live gds verify . -d $name --json
+		json .device 0001:03:00.0
+	done
+}

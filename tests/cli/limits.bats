@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Input up to the limits in gdrctl(1) is taken. Past them it is refused, in little memory and time.
+
+load node
+
+# capped COMMAND...: in 400 MB and ten seconds of CPU time. AddressSanitizer needs terabytes.
+capped() {
+	local memory=400000
+
+	! readelf -d "$GDRCTL" | grep -q libasan || memory=unlimited
+	run --separate-stderr bash -c "ulimit -v $memory -t 10; exec \"\$@\"" - "$GDRCTL" "$@"
+}
+
+crowd() {
+	"$TOP/tests/fixtures/crowd" "$R" "$@"
+}
+
+# repeat COUNT TEXT
+repeat() {
+	yes "$2" | head -n "$1"
+}
+
+@test "two thousand active virtual functions are no trouble, in a snapshot either" {
+	crowd vf 2000
+	capped status --sysroot "$R"
+	exits 0
+	[ "${#lines[@]}" -lt 40 ]
+	capped snapshot --sysroot "$R" -o "$BATS_TEST_TMPDIR/big.json"
+	capped diff "$BATS_TEST_TMPDIR/big.json" --sysroot "$R" --json
+	json '[.regressions, .changes]' '[[],[]]'
+}
+
+@test "too many GPUs or PCI functions are refused, and drain no node" {
+	crowd gpu 600
+	capped topo --sysroot "$R"
+	exits 2
+	says 'more than 512 GPUs, NICs and drives'
+	capped check --sysroot "$R" --timeout 60
+	exits 0
+	says UNKNOWN
+	rm "$R"/sys/bus/pci/devices/0010*
+	crowd function 65600
+	capped status --sysroot "$R"
+	exits 2
+	says 'more than 65536 PCI functions'
+}
+
+@test "too many RDMA devices or NCCL settings are refused" {
+	repeat 3000000 a=1 >"$R/etc/nccl.conf"
+	capped nccl --sysroot "$R"
+	exits 2
+	says 'more than 1024 NCCL settings'
+	seq -f "$R/sys/class/infiniband/x%g" 16400 | xargs touch
+	capped status --sysroot "$R"
+	exits 2
+	says 'more than 16384 RDMA devices'
+}
+
+@test "a node whose every file has a terabyte is unknown" {
+	find "$R" -type f -exec truncate -s 1T {} +
+	capped status --sysroot "$R" --json
+	exits 3
+	says 'larger than the limits in gdrctl(1)'
+}
+
+@test "a PCI tree or a topology file that nests too deeply" {
+	link "sys/devices/pci0000:00$(printf '/0000:%02x:00.0' {128..199})" sys/bus/pci/devices/0000:c7:00.0
+	capped topo --sysroot "$R"
+	exits 3
+	says 'larger than the limits'
+	rm "$R/sys/bus/pci/devices/0000:c7:00.0"
+	{ echo '<system>' && repeat 1000000 '<pci>'; } >"$R/etc/topo.xml"
+	environment NCCL_TOPO_FILE=/etc/topo.xml
+	capped nccl --sysroot "$R"
+	says /etc/topo.xml
+	says 'make no sense'
+}
+
+@test "a snapshot that is too long, too deep, or has too many values or GPUs" {
+	local file=$BATS_TEST_TMPDIR/snapshot
+	capped status --from /dev/zero
+	exits 2
+	says 'is over 64 MiB'
+	repeat 100000 '[' >"$file"
+	capped status --from "$file"
+	exits 2
+	says 'maximum parsing depth'
+	{ echo '[' && repeat 3000000 '{},'; } >"$file"
+	capped status --from "$file"
+	exits 2
+	says 'more than two million values'
+	"$GDRCTL" snapshot --sysroot "$R" | jq '.node.pci += [range(600) as $n | .node.pci[] | select(.role == "gpu")]' >"$file"
+	capped status --from "$file"
+	exits 2
+	says 'more than 512 GPUs'
+}
+
+@test "a site file, expectations, a host list, a log and fleet compare's input past their limits" {
+	local file=$BATS_TEST_TMPDIR/long
+	repeat 2100000 '' >"$file"
+	install -D "$file" "$R/etc/gdr/ignore"
+	capped status --sysroot "$R"
+	exits 2
+	says 'larger than 1 MiB'
+	rm "$R/etc/gdr/ignore"
+	capped check --sysroot "$R" --expect "$file" --timeout 60
+	says 'larger than 64 KiB'
+	capped fleet compare --hosts 'n[1-999999999]x[1-999999999]' "$file"
+	says 'more than 65536 hosts'
+	capped nccl --log "$file"
+	exits 2
+	says 'two million lines'
+	capped nccl --log /dev/zero
+	says 'over 256 MiB'
+	capped fleet compare /dev/zero
+	says 'NUL bytes'
+}
