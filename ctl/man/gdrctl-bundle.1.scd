@@ -12,8 +12,8 @@ gdrctl-bundle - run every test on this node, and save a redacted file to send
 
 # DESCRIPTION
 
-This is how to tell gdr's developers what it does on your hardware. It takes *snapshot --test
---redact*, and then runs these, each in a process of its own:
+This is how to tell gdr's developers what it does on your hardware. It takes
+*snapshot --test --redact*, and then runs these, each in a process of its own:
 
 - *test --bandwidth*;
 - *bw* and *lat* of each operation in loopback, and *bw* from GPU memory by peermem and by dma-buf;

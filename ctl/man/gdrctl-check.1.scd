@@ -72,7 +72,7 @@ The figures in brackets are those with *--strict*.
 
 # OPTIONS
 
-*--format* *nagios*|*npd*|*prometheus*|*junit*
+*--format* *nagios*|*npd*|*prometheus*|*junit*, *--junit*
 	*npd* is for node-problem-detector, and keeps to 80 bytes. *prometheus* has the result, verdicts,
 	findings, ports' states and rates, PCIe links, error counters and peer-memory figures; what
 	could not be read has no series. In *junit* a warning is a skipped case and an unknown an error.
