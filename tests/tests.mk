@@ -2,7 +2,7 @@
 # The targets for development. Those that install packages build in a second make, which sees them.
 
 JOBS := -j$(shell nproc)
-SUITES := cli newest:peers newest:module 6.12:trace newest:dmabuf 6.12:why newest:amd unit
+SUITES := cli newest:peers newest:module 6.12:trace newest:dmabuf 6.12:why newest:privilege newest:amd unit
 DEBUG_SUITES := debug:module debug:trace debug:stress debug:dmabuf
 # The whole matrix, longest first.
 KERNELS := 5.10 6.1 6.12 newest arm64 debug
@@ -81,7 +81,7 @@ test:
 	@tests/run $(SUITES)
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOOL_BLOCK_BYTES=0
-.PHONY: test-sanitizers fuzzer fuzz
+.PHONY: test-sanitizers fuzzer test-fuzz fuzz
 # The stand-in libraries are the ordinary ones, since programs without a sanitizer load them too.
 test-sanitizers:
 	@tests/deps build lab test sanitize
@@ -98,6 +98,9 @@ fuzzer:
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
 FUZZ_SECONDS := 300
+test-fuzz: fuzzer
+	@tests/run fuzz
+
 fuzz: fuzzer
 	@tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
@@ -108,7 +111,7 @@ test-debug:
 	@GDR_LAB_TIMEOUT=1200 tests/run $(DEBUG_SUITES)
 
 .PHONY: test-matrix test-kernels test-packages
-test-matrix: test-packages
+test-matrix: test-install
 	@$(MAKE) -s test-kernels
 
 test-kernels:
@@ -117,18 +120,25 @@ test-kernels:
 	@for kernel in $(KERNELS); do tests/vm/lab build $$kernel || exit; done
 	@GDR_LAB_TIMEOUT=1200 tests/run $(KERNEL_SUITES)
 
+.PHONY: test-install test-guides
+test-install: test-packages
+	@tests/run install
+
 test-packages:
-	@tests/deps build test package
+	@tests/deps build lab test package
 	@$(MAKE) -s deb rpm >/dev/null
 	@if command -v micromamba >/dev/null; then $(MAKE) -s portable; fi
 	@tests/run packages
 
 # The suites that need more packages in their guests than `make test` has time for.
 .PHONY: test-full
-test-full:
+test-guides:
 	@tests/deps build lab test
 	@$(MAKE) -s $(JOBS) test-programs
 	@tests/vm/lab build full
+	@tests/run full:guides
+
+test-full: test-guides
 	@tests/run full:storage
 	@tests/run full:cluster
 

@@ -3,11 +3,14 @@
  * Talks to /dev/gdr in a guest.
  *   ioctl abi           checks what gdr.h promises about bad and differently sized requests
  *   ioctl storm FILE    seeded random requests from four threads, until FILE exists
+ *   ioctl rights [drop] prints the numbers of the requests that give EPERM; with drop, on a
+ *                       descriptor that root made trace before it became nobody
  *   ioctl faults        fails each allocation of each request in turn, where the kernel can
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -288,11 +291,29 @@ static void check_faults(void)
 	EXPECT(refused > NR_REQUESTS, 1);
 }
 
+static int print_refused(bool drop)
+{
+	if (drop) {
+		EXPECT(call(GDR_IOC_TRACE,
+			    &(struct gdr_trace_args){ sizeof(struct gdr_trace_args) }),
+		       0);
+		EXPECT(setuid(65534), 0);
+	}
+	printf("refused:");
+	for (size_t i = 0; i < NR_REQUESTS; i++)
+		if (call_with(i, requests[i].size, 0, 0) == EPERM)
+			printf(" %zu", i);
+	puts(".");
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	pthread_t threads[4];
 
 	reopen();
+	if (argc > 1 && !strcmp(argv[1], "rights"))
+		return print_refused(argc > 2);
 	if (argc < 3) {
 		(argc == 2 && !strcmp(argv[1], "faults") ? check_faults : check_abi)();
 		return 0;

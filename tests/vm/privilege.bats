@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# docs/security.md, for an ordinary user and for that user as root of a user namespace.
+# shellcheck disable=SC2016 # the guest expands its commands
+
+load guest
+
+CALLERS=(as_nobody 'as_nobody unshare --map-root-user --mount --net')
+
+setup_file() {
+	boot main intel
+	guest 'drivers_up; net_up eth0 192.0.2.1/24; net_up eth1 198.51.100.1/24; rdma link add rxe0 type rxe netdev eth0
+		load gdr; load peer_api; load nvidia; load nvidia-peermem; load exporter
+		chmod 666 /dev/infiniband/* /dev/mock_*'
+}
+
+# refused STATUS TEXT COMMAND
+refused() {
+	local caller
+
+	for caller in "${CALLERS[@]}"; do
+		run guest "$caller $3"
+		exits "$1"
+		says "$2"
+	done
+}
+
+@test "the second caller has every capability, in its own namespace" {
+	run guest "${CALLERS[1]} sh -c 'id -u; grep CapEff /proc/self/status'"
+	says '0 CapEff: 000001ffffffffff'
+}
+
+@test "neither opens /dev/gdr or the files in debugfs, and each command says what it lacks" {
+	refused 1 'Permission denied' 'cat /dev/gdr'
+	refused 1 'Permission denied' 'cat /sys/kernel/debug/gdr/p2p'
+	refused 3 'this command needs gdr.ko' 'gdrctl events -D 1'
+	refused 3 'this command needs gdr.ko' 'gdrctl peermem trace -D 1'
+	refused 3 'this command needs gdr.ko' 'gdrctl dmabuf --udmabuf'
+}
+
+@test "neither reads ACS, looks into root's job, or adds or removes an RDMA device" {
+	refused 0 '"acs": "unknown"' 'gdrctl topo --gpu 03:00.0 --json'
+	run guest 'as_nobody gdrctl status --pid 1'
+	exits 2
+	says 'that takes root'
+	run guest 'as_nobody unshare -r gdrctl status --pid 1'
+	exits 2
+	CALLERS[1]='as_nobody unshare -r'
+	refused 1 CAP_NET_ADMIN 'gdrctl rxe add eth1'
+	refused 1 'cannot remove rxe0' 'gdrctl rxe del rxe0'
+	guest 'test "$(ls /sys/class/infiniband)" = rxe0'
+}
+
+@test "where the device is opened up, they may ask, and still neither trace nor map" {
+	guest 'chmod 666 /dev/gdr'
+	refused 0 'refused: 8 11.' 'ioctl rights'
+	refused 3 'needs CAP_SYS_ADMIN' 'gdrctl peermem trace -D 1'
+	refused 3 'needs CAP_SYS_ADMIN' 'gdrctl test --trace'
+	refused 3 'needs CAP_SYS_ADMIN' 'env LD_LIBRARY_PATH=$PROGRAMS/tests/cuda MOCK_CUDA_GPUS=0000:03:00.0 gdrctl dmabuf --gpu 03:00.0 -d 04:00.0'
+	refused 0 '"acs": "SV+RR+CR+UF"' 'gdrctl topo --gpu 03:00.0 --json'
+	run guest 'ioctl rights'
+	says 'refused:.'
+}
+
+@test "a descriptor that traces gives its next holder no new probe" {
+	run guest 'ioctl rights drop'
+	says 'refused: 8 9 11.'
+}
+
+@test "a tracer that loses its pipe, or is killed, leaves no probe, command or pinned memory" {
+	guest 'clean() {
+			! pidof register && [ -z "$(cat /sys/kernel/debug/kprobes/list)" ] &&
+				grep -qx 0 /sys/module/nvidia/parameters/pinned_bytes
+		}
+		env --default-signal gdrctl peermem trace -- register 100000000 | head -n 1 || true
+		eventually clean
+		follow killed gdrctl peermem trace -- register hold /nowhere; eventually grep -q dma_map /tmp/killed
+		if clean; then exit 1; fi
+		finish killed KILL || true; eventually clean' >/dev/null
+}
