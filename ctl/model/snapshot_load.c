@@ -274,9 +274,25 @@ static const char *check_functions(const struct node *node)
 	}
 	if (nr_gpus != node->gpus.len)
 		return "its list of GPUs does not match its PCI functions";
-	list_each(gpu, &node->gpus)
+	list_each(gpu, &node->gpus) {
 		if (gpu->pci->role != ROLE_GPU)
 			return fmt("%s is among the GPUs, and is none", gpu->pci->bdf);
+		list_each(other, &node->gpus)
+			if (other != gpu && other->pci == gpu->pci)
+				return fmt("%s is listed twice", gpu->pci->bdf);
+	}
+	return NULL;
+}
+
+static const char *check_rdma(const struct node *node)
+{
+	for (size_t i = 1; i < node->rdma.len; i++)
+		if (text_is(node->rdma.at[i - 1]->name, node->rdma.at[i]->name))
+			return fmt("%s is listed twice", node->rdma.at[i]->name);
+	list_each(port, &node->ports)
+		list_each(other, &port->dev->ports)
+			if (other != port && other->number == port->number)
+				return fmt("%s is listed twice", port->name);
 	return NULL;
 }
 
@@ -322,6 +338,8 @@ static const char *check(const struct snapshot *snapshot)
 		if (!problem)
 			problem = kernel->release ? check_kernel(kernel) :
 						    "a kernel has no release";
+	if (!problem)
+		problem = check_rdma(node);
 	if (!problem)
 		problem = check_kernel(&node->installed);
 	return problem ? problem : check_results(snapshot);

@@ -150,3 +150,19 @@ refused() {
 		exits 2
 	done
 }
+
+@test "a GPU, a device or a port that is listed twice is refused" {
+	local edit
+	for edit in '.gpus[1] = .gpus[0]' '.rdma[1] = .rdma[0]' '.rdma[0].ports += .rdma[0].ports'; do
+		run "$GDRCTL" status --from <("$GDRCTL" snapshot --sysroot "$R" | jq ".node |= ($edit)")
+		exits 2
+		says 'is listed twice'
+	done
+}
+
+@test "a NIC without an RDMA device replays as a failure" {
+	remove_nic 0
+	remove_nic 1
+	run "$GDRCTL" status --json --from <("$GDRCTL" snapshot --sysroot "$R")
+	alarms verbs.no-driver:fail
+}
