@@ -137,7 +137,9 @@ static void read_config(const struct fs *fs, struct pci_dev *dev)
 		dev->config = pci_config_all(fact_error(ret == -ENOENT ? -ENODATA : ret));
 	else
 		dev->config = pci_config_parse((const uint8_t *)bytes, len);
-	if (!ret && pci_config_is_anothers((const uint8_t *)bytes, len, dev->vendor))
+	/* Rubbish has no capabilities either, and must not pass for a bridge without ACS. */
+	if (!ret && absent(dev->config.width) &&
+	    pci_config_is_anothers((const uint8_t *)bytes, len, dev->vendor))
 		dev->config = pci_config_all(fact_error(-EBADMSG));
 	if (unread(dev->config.width))
 		read_link_attributes(fs, dev);

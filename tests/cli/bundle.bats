@@ -33,7 +33,7 @@ steps() {
 	says 'fail bw write --loopback -D 2'
 	says 'skip gds verify DIR: --gds names no directory'
 	run cat "$BATS_TEST_TMPDIR/crashed.json"
-	json '[.steps[0, 1] | .exit_status]' '[1,139]'
+	json '[.steps[0, 1] | .exit_status]' '[1,137]'
 }
 
 @test "a directory that is not there is refused" {

@@ -17,7 +17,7 @@ rocky() {
 	exits 0
 	json .verdict.gds ready
 	json '.mounts[0].drives[0] | [.name, .pci, .gpu, .path, .bridges, .acs_redirect, .iommu]' \
-		'["nvme0n1","0000:05:00.0","0000:03:00.0","PIX",["0000:02:02.0","0000:02:00.0"],false,"off"]'
+		'["nvme0n1","0000:05:00.0","0000:03:00.0","PIX",["0000:02:02.0","0000:02:00.0"],false,"none"]'
 	replay gds check
 	says 'NVMe yes no NVMe-oF no no'
 	says 'Lustre no -'
