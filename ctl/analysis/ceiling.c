@@ -174,10 +174,9 @@ static const char *why_unjudged(const struct run *run, const struct sample *samp
 	if (run->spec.duration_ms && !run->spec.margin_ms)
 		return "-f 0 leaves no time to warm up";
 	if (sample->elapsed_ns < JUDGED_NS)
-		return run->server && run->stock_version ? "a stock client does not say how long "
-							   "it ran" :
-							   "that takes a warmed-up run of a second "
-							   "or more, such as -D 4";
+		return run->server && run->stock_version ?
+			       "a stock client does not say how long it ran" :
+			       "that takes a warmed-up run of a second or more, such as -D 4";
 	if (run->local[rail].busy || run->remote[rail].busy)
 		return "the port was carrying other traffic";
 	return NULL;

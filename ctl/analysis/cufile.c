@@ -71,8 +71,8 @@ struct choice {
 static const struct choice choices[] = {
 	{ "properties.rdma_peer_type", "peer_mem dmabuf", true },
 	{ "properties.rdma_dynamic_routing_order", "GPU_MEM_NVLINKS GPU_MEM SYS_MEM P2P", true },
-	{ "properties.rdma_load_balancing_policy", "FirstFit MaxMinFit RoundRobin RoundRobinMaxMin "
-						   "Randomized" },
+	{ "properties.rdma_load_balancing_policy",
+	  "FirstFit MaxMinFit RoundRobin RoundRobinMaxMin Randomized" },
 	{ "properties.io_priority", "default low med high" },
 	{ "logging.level", "NOTICE ERROR WARN INFO DEBUG TRACE" },
 };
@@ -182,10 +182,10 @@ strings cufile_mistakes(const struct cufile_config *config)
 				 fmt("%s, but cuFile %s", cufile_setting_text(setting), why));
 	}
 	if (each > 0 && cache / each < batch)
-		list_add(&lines, fmt("max_device_cache_size_kb holds %lld buffers of "
-				     "per_buffer_cache_size_kb, and a batch of io_batchsize needs "
-				     "%lld",
-				     (long long)(cache / each), (long long)batch));
+		list_add(&lines,
+			 fmt("max_device_cache_size_kb holds %lld buffers of "
+			     "per_buffer_cache_size_kb, and a batch of io_batchsize needs %lld",
+			     (long long)(cache / each), (long long)batch));
 	return lines;
 }
 

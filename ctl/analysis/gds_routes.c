@@ -60,9 +60,9 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 		else
 			gds_add(list, GDS_STOCK_DRIVER, SEV_FAIL, kind->module,
 				"the running %s driver offers nvidia-fs no hook%s", kind->module,
-				unread(nvfs->disk_list) ? "; the one on disk could not be "
-							  "examined" :
-							  "");
+				unread(nvfs->disk_list) ?
+					"; the one on disk could not be examined" :
+					"");
 	} else if (listed && !found) {
 		gds_add(list, GDS_HOOK_UNUSED, SEV_FAIL, kind->module,
 			"%s is exported, but " NVFS_PROC "/modules does not list %s", running,

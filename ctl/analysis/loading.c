@@ -80,9 +80,9 @@ static bool not_installed(struct attempt *a)
 static bool loading_disabled(struct attempt *a)
 {
 	a->forecast.needs_restart = a->running && a->node->policy.loading_disabled;
-	return a->forecast.needs_restart && conclude(a, LOAD_BLACKLISTED, EPERM,
-						     "kernel.modules_disabled is 1: no module "
-						     "loads until the next boot");
+	return a->forecast.needs_restart &&
+	       conclude(a, LOAD_BLACKLISTED, EPERM,
+			"kernel.modules_disabled is 1: no module loads until the next boot");
 }
 
 static bool forbidden(struct attempt *a)
@@ -411,9 +411,9 @@ static void doubt_exporters(struct attempt *a)
 
 		if (loaded && loaded->srcversion && file && file->srcversion &&
 		    !text_is(loaded->srcversion, file->srcversion))
-			doubt(a, fmt("the loaded %s is not the one on disk; if modprobe fails, "
-				     "reboot",
-				     name));
+			doubt(a,
+			      fmt("the loaded %s is not the one on disk; if modprobe fails, reboot",
+				  name));
 	}
 }
 

@@ -50,16 +50,16 @@ static void suggest_gid(const struct node *node, const rdma_ports *ports, string
 	else if (indices.len == 1)
 		list_add(lines, fmt("NCCL_IB_GID_INDEX=%s", indices.at[0]));
 	else if (indices.len)
-		list_add(lines, "# The ports need different GID indices, which takes NCCL 2.21 or "
-				"later.");
+		list_add(lines,
+			 "# The ports need different GID indices, which takes NCCL 2.21 or later.");
 }
 
 static const char *reason_to_drop(const struct node *node, const struct nccl_setting *setting,
 				  const char *name, const char *value)
 {
-	static const char derived[] = " NCCL_IB_HCA NCCL_IB_GID_INDEX NCCL_IB_DISABLE NCCL_NET "
-				      "NCCL_IB_ADDR_FAMILY NCCL_GRAPH_FILE NCCL_DMABUF_ENABLE "
-				      "NCCL_NET_GDR_LEVEL ";
+	static const char derived[] =
+		" NCCL_IB_HCA NCCL_IB_GID_INDEX NCCL_IB_DISABLE NCCL_NET NCCL_IB_ADDR_FAMILY "
+		"NCCL_GRAPH_FILE NCCL_DMABUF_ENABLE NCCL_NET_GDR_LEVEL ";
 
 	if (text_has(derived, fmt(" %s ", name)))
 		return "it is set above or left to NCCL";

@@ -39,9 +39,9 @@ static struct way judge_peermem(const struct node *node, const struct route *rou
 	if (client && nic->family && nic->family->peer_memory)
 		return works(fmt("%s is loaded", client));
 	if (client)
-		return undecided(fmt("%s is loaded, but whether the driver of %s uses it is not "
-				     "known",
-				     client, nic->name));
+		return undecided(
+			fmt("%s is loaded, but whether the driver of %s uses it is not known",
+			    client, nic->name));
 	if (!known(node->kernel.module_list))
 		return undecided(fmt("/sys/module: %s", fact_why(node->kernel.module_list)));
 	if (absent(peermem->exporter) && (!known(node->installed.api_exporter) ||
@@ -59,8 +59,8 @@ static struct way judge_nvidia_export(const struct nvidia_driver *driver)
 	if (!known(driver->open))
 		return undecided(fmt("/proc/driver/nvidia/version: %s", fact_why(driver->open)));
 	if (!driver->open.num || strtol(driver->version.text, NULL, 10) < NVIDIA_FIRST_DMABUF)
-		return blocked(OBSTACLE_PROPRIETARY, "the proprietary NVIDIA module exports no "
-						     "dma-buf");
+		return blocked(OBSTACLE_PROPRIETARY,
+			       "the proprietary NVIDIA module exports no dma-buf");
 	return works("the open NVIDIA module exports it");
 }
 
@@ -123,11 +123,11 @@ void ways_judge(const struct node *node, struct route *route)
 	} else if (!route->port) {
 		route->peermem = blocked(OBSTACLE_NO_NIC, "there is no RDMA port");
 	} else if (route->port->dev->software) {
-		route->peermem = blocked(OBSTACLE_NO_NIC, "a software RDMA device cannot reach GPU "
-							  "memory");
+		route->peermem = blocked(OBSTACLE_NO_NIC,
+					 "a software RDMA device cannot reach GPU memory");
 	} else if (route->gpu->vendor == GPU_OTHER) {
-		route->peermem = undecided("how this accelerator's driver shares memory is not "
-					   "known");
+		route->peermem =
+			undecided("how this accelerator's driver shares memory is not known");
 	} else {
 		route->peermem = judge_peermem(node, route);
 		route->dmabuf = judge_dmabuf(node, route);

@@ -219,10 +219,10 @@ static int run(const strings *operands)
 const struct command bundle_command = {
 	.name = "bundle",
 	.summary = "run every test on this node, and save a redacted file to send to the project",
-	.description = "Takes a redacted snapshot, runs test, bw, lat, dmabuf, peermem test and "
-		       "the storage tests, and adds what each said. It exits with 0 whenever it "
-		       "could write. A faulty driver runs in the kernel: use a drained node that "
-		       "can be rebooted.",
+	.description =
+		"Takes a redacted snapshot, runs test, bw, lat, dmabuf, peermem test and the "
+		"storage tests, and adds what each said. It exits with 0 whenever it could write. "
+		"A faulty driver runs in the kernel: use a drained node that can be rebooted.",
 	.example = "sudo gdrctl bundle --gds /scratch",
 	.options = { options, report_options },
 	.run = run,

@@ -226,8 +226,8 @@ static void read_options(void)
 	if ((junit && common.json) || (shorthand && !text_is(format->name, shorthand)))
 		die(EXIT_USAGE, "give one of --json, --junit and --format");
 	if (learn && (expect_file || format != formats))
-		die(EXIT_USAGE, "--learn writes a file of its own, and takes neither --expect nor "
-				"a format");
+		die(EXIT_USAGE,
+		    "--learn writes a file of its own, and takes neither --expect nor a format");
 	check_test_options(test, force);
 	list_each(id, &common.ignored)
 		find_rule(id, "--ignore");
@@ -281,11 +281,10 @@ static int run(const strings *operands)
 const struct command check_command = {
 	.name = "check",
 	.summary = "one result for a scheduler or a monitor",
-	.description = "Prints one line, and exits with 1 only if the node itself has failed: not "
-		       "for the "
-		       "fabric, this job's limits, a warning, a mistake in the expectations file "
-		       "or a "
-		       "time-out. With --format, output and exit status are that consumer's.",
+	.description =
+		"Prints one line, and exits with 1 only if the node itself has failed: not for the "
+		"fabric, this job's limits, a warning, a mistake in the expectations file or a "
+		"time-out. With --format, output and exit status are that consumer's.",
 	.example = "gdrctl check --learn -o good.conf && gdrctl check --expect good.conf",
 	.options = { options, strict_option, report_options, passive_options },
 	.usage_status = usage_status,

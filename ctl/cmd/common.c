@@ -162,8 +162,7 @@ static struct evidence replay_evidence(void)
 
 	if (common.sysroot || common.pid || common.nccl_version || common.accelerators.len)
 		die(EXIT_USAGE, "--sysroot, --pid, --gpu and --nccl-version choose what is read, "
-				"so "
-				"they go with gdrctl snapshot and not with its replay");
+				"so they go with gdrctl snapshot and not with its replay");
 	evidence = snapshot_evidence(snapshot_open(common.from));
 	add_ignored(&evidence.silences);
 	if (!common.json && isatty(STDERR_FILENO))

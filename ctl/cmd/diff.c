@@ -27,9 +27,9 @@ static const char *describe(const char *path, const struct snapshot *snapshot, b
 	if (!snapshot)
 		return common.sysroot ? common.sysroot : "this node";
 	return fmt("%s, taken %s%s", path, snapshot->taken,
-		   snapshot->tested && !compared ? "; its transfers are not compared, since the "
-						   "other side ran none" :
-						   "");
+		   snapshot->tested && !compared ?
+			   "; its transfers are not compared, since the other side ran none" :
+			   "");
 }
 
 static int run(const strings *operands)
@@ -83,11 +83,10 @@ const struct command diff_command = {
 	.name = "diff",
 	.operands = "A [B]",
 	.summary = "what changed since a snapshot, and whether any of it is a regression",
-	.description = "Compares snapshot A with snapshot B, or with this node. Devices are "
-		       "matched "
-		       "by what they are, so a new name or bus number is only a change. It exits "
-		       "with 1 on a regression, and with 3 when a deciding fact can no longer be "
-		       "read.",
+	.description =
+		"Compares snapshot A with snapshot B, or with this node. Devices are matched by "
+		"what they are, so a new name or bus number is only a change. It exits with 1 on a "
+		"regression, and with 3 when a deciding fact can no longer be read.",
 	.example = "sudo gdrctl diff before.json --test",
 	.options = { options, verbose_option, report_options, passive_options },
 	.max_operands = 2,

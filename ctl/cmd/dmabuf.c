@@ -246,8 +246,8 @@ static void map_vfio(struct evidence *evidence)
 
 	if (!dev || !text_has(dev->driver.text, "vfio"))
 		die(EXIT_USAGE,
-		    "--vfio takes the PCI address of a function that is bound to vfio-pci; "
-		    "%s is none",
+		    "--vfio takes the PCI address of a function that is bound to vfio-pci; %s is "
+		    "none",
 		    vfio);
 	for (size_t i = 1; i < ARRAY_SIZE(dev->bar_bytes); i++)
 		if (dev->bar_bytes[i].num > dev->bar_bytes[largest].num)

@@ -36,8 +36,8 @@ const struct command explain_command = {
 	.name = "explain",
 	.operands = "[ID]",
 	.summary = "what a finding means; without an id, the list",
-	.description = "Tells what a finding means, how it is established, and when it can be "
-		       "ignored.",
+	.description =
+		"Tells what a finding means, how it is established, and when it can be ignored.",
 	.example = "gdrctl explain pcie.acs-redirect",
 	.options = { options },
 	.max_operands = 1,

@@ -66,8 +66,8 @@ static int run(const strings *operands)
 	struct roll roll = { 0 };
 
 	if (!operands->len)
-		die(EXIT_USAGE, "fleet compare needs snapshots: files, a directory, or - for "
-				"standard input");
+		die(EXIT_USAGE,
+		    "fleet compare needs snapshots: files, a directory, or - for standard input");
 #ifdef M_TRIM_THRESHOLD
 	/* Or the memory of each snapshot goes back to the kernel, to be faulted in for the next. */
 	mallopt(M_TRIM_THRESHOLD, 32 << 20);
@@ -95,11 +95,9 @@ const struct command fleet_compare_command = {
 	.operands = "FILE|DIR|-...",
 	.summary = "which nodes differ from the rest, from their snapshots",
 	.description = "Groups snapshots, and shows only how the minority differ. An MTU, GID type "
-		       "or NCCL "
-		       "setting that differs is a conflict. It reads files, a directory, or the "
-		       "prefixed "
-		       "output of pdsh, clush and srun -l, and lists nodes that sent nothing or a "
-		       "broken file.",
+		       "or NCCL setting that differs is a conflict. It reads files, a directory, "
+		       "or the prefixed output of pdsh, clush and srun -l, and lists nodes that "
+		       "sent nothing or a broken file.",
 	.example = "clush -a gdrctl snapshot 2>&1 | gdrctl fleet compare -",
 	.options = { options },
 	.max_operands = SIZE_MAX,

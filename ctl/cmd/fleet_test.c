@@ -294,11 +294,9 @@ const struct command fleet_test_command = {
 	.name = "fleet test",
 	.summary = "verified transfers between all nodes: which port is slow",
 	.description = "Start it on every node at once. It runs verified writes in both "
-		       "directions, rail by "
-		       "rail, in rounds of disjoint pairs, and gives slow pairs other partners to "
-		       "find the "
-		       "port at fault. The first host that answers prints the result and has the "
-		       "exit status.",
+		       "directions, rail by rail, in rounds of disjoint pairs, and gives slow "
+		       "pairs other partners to find the port at fault. The first host that "
+		       "answers prints the result and has the exit status.",
 	.example = "srun -N 64 gdrctl fleet test -o heat.html\n  clush -S -f 64 -w 'n[01-64]' "
 		   "gdrctl fleet test --hosts 'n[01-64]'",
 	.options = { options, report_options },

@@ -195,9 +195,9 @@ const char *gds_choose_gpu(struct evidence *evidence, struct gds_job *job)
 	job->mount = evidence->gds->mounts.len ? evidence->gds->mounts.at[0] : NULL;
 	job->device = question.gpu ? question.gpu->pci->bdf : NULL;
 	job->timeout_ns = gds_options.timeout_s * NS_PER_S;
-	return !question.gpu && visible.len ? "every GPU is in use by a job; -d or --force takes "
-					      "one anyway" :
-					      NULL;
+	return !question.gpu && visible.len ?
+		       "every GPU is in use by a job; -d or --force takes one anyway" :
+		       NULL;
 }
 
 void gds_need_aligned(const char *option, int64_t bytes)

@@ -169,10 +169,8 @@ const struct command gds_bench_command = {
 	.name = "gds bench",
 	.summary = "storage throughput, latency and CPU cost, with gdsio's main options",
 	.description = "Reads or writes with O_DIRECT, to a GPU or to host memory, and prints "
-		       "gdsio's "
-		       "result line. A direct transfer that falls back to the CPU fails. It writes "
-		       "only "
-		       "to temporary files of its own, unless --overwrite is given.",
+		       "gdsio's result line. A direct transfer that falls back to the CPU fails. "
+		       "It writes only to temporary files of its own, unless --overwrite is given.",
 	.example = "gdrctl gds bench -D /scratch -w 8 -s 1G -i 1M -T 10 --compare",
 	.options = { options, gds_transfer_options, verbose_option, report_options },
 	.max_operands = 1,

@@ -29,11 +29,10 @@ const struct command gds_check_command = {
 	.name = "gds check",
 	.operands = "[PATH]",
 	.summary = "which route a read from storage to a GPU takes, and what is in the way",
-	.description = "For PATH, or for each mount on NVMe or a network filesystem, tells whether "
-		       "a "
-		       "read into GPU memory goes through nvidia-fs, by the kernel's P2PDMA, or as "
-		       "a "
-		       "copy through the CPU. It only reads, and needs neither CUDA nor gdscheck.",
+	.description =
+		"For PATH, or for each mount on NVMe or a network filesystem, tells whether a read "
+		"into GPU memory goes through nvidia-fs, by the kernel's P2PDMA, or as a copy "
+		"through the CPU. It only reads, and needs neither CUDA nor gdscheck.",
 	.example = "sudo gdrctl gds check /scratch",
 	.options = { options, p2pmem_option, verbose_option, strict_option, report_options,
 		     passive_options },

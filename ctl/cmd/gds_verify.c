@@ -138,8 +138,8 @@ static int run(const strings *operands)
 	} else {
 		gds_verify(&proof, &run);
 		if (place.file && proof.sink && proof.sink->ours)
-			run.note = "That file was only read; writes go to a temporary file beside "
-				   "it.";
+			run.note =
+				"That file was only read; writes go to a temporary file beside it.";
 		else if (file_option && !place.file && !text_is(file_option, place.dir))
 			run.note = fmt("There is no %s, so a temporary file took its place.",
 				       file_option);
@@ -152,12 +152,9 @@ const struct command gds_verify_command = {
 	.operands = "PATH",
 	.summary = "prove it: a verified read into GPU memory and a write back, and their route",
 	.description = "Writes a pattern to a temporary file in the directory PATH, reads it into "
-		       "GPU "
-		       "memory through cuFile with compatibility mode forbidden, compares every "
-		       "byte, "
-		       "and does the reverse. It says which route was used, or that it could not "
-		       "tell. "
-		       "A file that exists is only read.",
+		       "GPU memory through cuFile with compatibility mode forbidden, compares "
+		       "every byte, and does the reverse. It says which route was used, or that it "
+		       "could not tell. A file that exists is only read.",
 	.example = "gdrctl gds verify /scratch -d 0 -s 64M",
 	.options = { options, gds_transfer_options, p2pmem_option, verbose_option, report_options },
 	.max_operands = 1,

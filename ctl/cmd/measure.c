@@ -209,11 +209,9 @@ const struct command bw_command = {
 	.operands = "write|read|send [HOST]",
 	.summary = "measure bandwidth, with perftest's options, and judge it",
 	.description = "Measures RC bandwidth to HOST, checks the data, and compares the result "
-		       "with what the port and "
-		       "PCIe allow. Without HOST it is the server, which needs no options for a "
-		       "gdrctl client. bw write "
-		       "and bw read also work with a stock ib_write_bw or ib_read_bw that has the "
-		       "same options.",
+		       "with what the port and PCIe allow. Without HOST it is the server, which "
+		       "needs no options for a gdrctl client. bw write and bw read also work with "
+		       "a stock ib_write_bw or ib_read_bw that has the same options.",
 	.example = "a$ gdrctl bw\n  b$ gdrctl bw write a -d mlx5_0 -D 4 --report_gbits",
 	.options = { perftest_options, measure_options, report_options, strict_option },
 	.max_operands = 2,
@@ -226,9 +224,8 @@ const struct command lat_command = {
 	.operands = "write|read|send [HOST]",
 	.summary = "measure latency, with perftest's options",
 	.description = "Measures RC latency to HOST and checks the data: half the round trip for "
-		       "write and send, the whole "
-		       "for read. Without HOST it is the server, which needs no options. Both ends "
-		       "must be gdrctl.",
+		       "write and send, the whole for read. Without HOST it is the server, which "
+		       "needs no options. Both ends must be gdrctl.",
 	.example = "a$ gdrctl lat\n  b$ gdrctl lat send a -d mlx5_0",
 	.options = { perftest_options, measure_options, report_options, strict_option },
 	.max_operands = 2,

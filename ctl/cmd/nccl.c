@@ -36,9 +36,9 @@ static int read_log(void)
 
 	if (ret)
 		die(EXIT_USAGE, "cannot read %s: %s", log_file,
-		    ret == -EFBIG ? "it has over 256 MiB or two million lines; grep NCCL out of "
-				    "it" :
-				    strerror(-ret));
+		    ret == -EFBIG ?
+			    "it has over 256 MiB or two million lines; grep NCCL out of it" :
+			    strerror(-ret));
 	if (!log.nr_lines)
 		die(EXIT_USAGE,
 		    "%s has no NCCL lines; run the job with NCCL_DEBUG=INFO, and save its output "
@@ -107,9 +107,8 @@ const struct command nccl_command = {
 	.name = "nccl",
 	.summary = "what NCCL will do on this node, and which setting makes it so",
 	.description = "Predicts, with no job running, whether NCCL will use IB or sockets, which "
-		       "ports and GIDs, and "
-		       "for each GPU its NIC and whether it will try GPUDirect. Each answer names "
-		       "the setting behind it.",
+		       "ports and GIDs, and for each GPU its NIC and whether it will try "
+		       "GPUDirect. Each answer names the setting behind it.",
 	.example = "gdrctl nccl --nccl-version 2.27.5",
 	.options = { options, job_options, verbose_option, strict_option, report_options,
 		     passive_options },

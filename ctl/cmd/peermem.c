@@ -52,9 +52,9 @@ const struct command peermem_status_command = {
 const struct command peermem_why_command = {
 	.name = "peermem why",
 	.summary = "why nvidia-peermem, or gdr.ko, is not loaded",
-	.description = "Reads the module's file, those that it links to, and modprobe's "
-		       "configuration, and names what keeps it from loading, with the fix. It "
-		       "loads nothing.",
+	.description =
+		"Reads the module's file, those that it links to, and modprobe's configuration, "
+		"and names what keeps it from loading, with the fix. It loads nothing.",
 	.example = "gdrctl peermem why",
 	.options = { strict_option, report_options, passive_options },
 	.run = run_why,

@@ -123,25 +123,20 @@ const struct option_spec measure_options[] = {
 
 bool is_perftest_option(const char *word)
 {
-	strings others = text_split("-A -B -C -E -H -J -K -L -M -N -O -P -U -V -W -X -Z -g -j -k "
-				    "-o -w -y -z --vector --outs --mcg "
-				    "--comm_rdma_cm --hop_limit --noPeak --version --report-cycles "
-				    "--report-histogram --report-unsorted "
-				    "--dualport --limit_bw --limit_msgrate --report-counters "
-				    "--force-link --run_infinitely --use-srq "
-				    "--no_lock --use-null-mr --report-both --reversed --pkey_index "
-				    "--burst_size --typical_pkt_size "
-				    "--rate_limit --rate_limit_type --rate_units --output "
-				    "--cpu_util --latency_gap --flow_label "
-				    "--retry_count --dont_xchg_versions --payload_file_path "
-				    "--use_rocm --use_rocm_dmabuf --use_neuron "
-				    "--use_hl --use_mlu --mmap --mmap-offset --ipv6 --ipv6-addr "
-				    "--report-per-port --odp --use_hugepages "
-				    "--use_old_post_send --mr_per_qp --dlid --wait_destroy "
-				    "--perform_warm_up --recv_post_list "
-				    "--disable_pcie_relaxed --use_ooo --bind_source_ip --source_ip "
-				    "--write_with_imm --data_validation",
-				    " ");
+	strings others = text_split(
+		"-A -B -C -E -H -J -K -L -M -N -O -P -U -V -W -X -Z -g -j -k -o -w -y -z --vector "
+		"--outs --mcg --comm_rdma_cm --hop_limit --noPeak --version --report-cycles "
+		"--report-histogram --report-unsorted --dualport --limit_bw --limit_msgrate "
+		"--report-counters --force-link --run_infinitely --use-srq --no_lock --use-null-mr "
+		"--report-both --reversed --pkey_index --burst_size --typical_pkt_size "
+		"--rate_limit --rate_limit_type --rate_units --output --cpu_util --latency_gap "
+		"--flow_label --retry_count --dont_xchg_versions --payload_file_path --use_rocm "
+		"--use_rocm_dmabuf --use_neuron --use_hl --use_mlu --mmap --mmap-offset --ipv6 "
+		"--ipv6-addr --report-per-port --odp --use_hugepages --use_old_post_send "
+		"--mr_per_qp --dlid --wait_destroy --perform_warm_up --recv_post_list "
+		"--disable_pcie_relaxed --use_ooo --bind_source_ip --source_ip --write_with_imm "
+		"--data_validation",
+		" ");
 
 	return strings_have(&others, text_copy(word, strcspn(word, "=")));
 }
@@ -245,8 +240,8 @@ static const char *gpu_from_options(void)
 static struct buffer_spec memory_from_options(void)
 {
 	if ((own->pcie_mapping || own->data_direct) && !own->dmabuf)
-		die(EXIT_USAGE, "--use_cuda_pcie_mapping and --use_data_direct need "
-				"--use_cuda_dmabuf");
+		die(EXIT_USAGE,
+		    "--use_cuda_pcie_mapping and --use_data_direct need --use_cuda_dmabuf");
 	if (!own->cuda && !own->cuda_bus_id) {
 		if (own->dmabuf)
 			die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");

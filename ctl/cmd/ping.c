@@ -159,9 +159,8 @@ const struct command ping_command = {
 	.operands = "[HOST]",
 	.summary = "can two hosts do RDMA at all? With rping's options",
 	.description = "Connects through rdma_cm. The server reads the client's buffer and writes "
-		       "it back, and the client "
-		       "compares it. Either end may be a stock rping. HOST must be an address of "
-		       "the RDMA interface.",
+		       "it back, and the client compares it. Either end may be a stock rping. HOST "
+		       "must be an address of the RDMA interface.",
 	.example = "a$ gdrctl ping -s\n  b$ gdrctl ping -c -a 192.0.2.1 -C 3 -v",
 	.options = { options },
 	.max_operands = 1,

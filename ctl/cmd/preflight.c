@@ -32,8 +32,8 @@ static int run(const strings *operands)
 	evidence = gather_evidence();
 	node = evidence.node;
 	if (!release && !node->kernels.len)
-		die(EXIT_UNDECIDED, "/lib/modules has no kernel; in a container, run this on the "
-				    "host");
+		die(EXIT_UNDECIDED,
+		    "/lib/modules has no kernel; in a container, run this on the host");
 	if (!release) {
 		release = node_default_kernel(node);
 		because = known(node->next_boot) ? "which boots next" :
@@ -54,11 +54,10 @@ const struct command preflight_command = {
 	.name = "preflight",
 	.operands = "[RELEASE]",
 	.summary = "whether GPUDirect will survive a reboot into another installed kernel",
-	.description = "Examines the kernel that boots next, or else the newest. For each RDMA, "
-		       "GPU "
-		       "and storage module that is in use now, it checks that one is built for "
-		       "that "
-		       "kernel and would load, and prints the commands that repair it, in order.",
+	.description =
+		"Examines the kernel that boots next, or else the newest. For each RDMA, GPU and "
+		"storage module that is in use now, it checks that one is built for that kernel "
+		"and would load, and prints the commands that repair it, in order.",
 	.example = "sudo gdrctl preflight",
 	.options = { verbose_option, strict_option, report_options, passive_options },
 	.max_operands = 1,

@@ -53,15 +53,15 @@ static int drop_busy(struct run *run, rdma_ports *ports, bool all)
 		if (!busy[i])
 			list_add(&idle, ports->at[i]);
 		else if (all || !idle.len)
-			list_add(&run->notes, fmt("%s carries traffic and was left out; --force "
-						  "uses it",
-						  ports->at[i]->name));
+			list_add(&run->notes,
+				 fmt("%s carries traffic and was left out; --force uses it",
+				     ports->at[i]->name));
 	}
 	*ports = idle;
-	return idle.len ? 0 :
-			  fault_set(&run->fault, STEP_OPEN, 0,
-				    "every port carries traffic; name one with -d, or give "
-				    "--force");
+	return idle.len ?
+		       0 :
+		       fault_set(&run->fault, STEP_OPEN, 0,
+				 "every port carries traffic; name one with -d, or give --force");
 }
 
 static int choose_ports(const struct rail_wishes *wishes, struct run *run,
@@ -114,9 +114,9 @@ static int choose_gid(const struct rail_wishes *wishes, struct run *run,
 	if (setup->gid || !setup->gid_asked)
 		return 0;
 	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
-		strings_add_once(&run->notes, fmt("GID %d is empty, as is usual on InfiniBand; "
-						  "going by LID",
-						  (int)wishes->gid_index));
+		strings_add_once(&run->notes,
+				 fmt("GID %d is empty, as is usual on InfiniBand; going by LID",
+				     (int)wishes->gid_index));
 		return 0;
 	}
 	list_each(gid, &port->gids)

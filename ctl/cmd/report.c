@@ -125,10 +125,8 @@ const struct command report_command = {
 	.name = "report",
 	.summary = "write the diagnosis as a Markdown or HTML document to hand to someone",
 	.description = "Writes the conclusion, the findings, system and driver versions, GPUs and "
-		       "NICs, the "
-		       "topology and each RDMA device to one file. The HTML page also has a "
-		       "picture of the "
-		       "PCIe tree. Without --test it only reads.",
+		       "NICs, the topology and each RDMA device to one file. The HTML page also "
+		       "has a picture of the PCIe tree. Without --test it only reads.",
 	.example = "sudo gdrctl report --test --redact -o node.html",
 	.options = { options, strict_option, report_options, passive_options },
 	.run = run,

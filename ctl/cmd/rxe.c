@@ -138,8 +138,8 @@ static int add(const char *netdev)
 	};
 
 	if (!*attempt.device || strlen(attempt.device) > 63 || strpbrk(attempt.device, "/% "))
-		die(EXIT_USAGE, "a device's name has 1 to 63 characters, and no '/', '%%' or "
-				"blank");
+		die(EXIT_USAGE,
+		    "a device's name has 1 to 63 characters, and no '/', '%%' or blank");
 	if (!attempt.no_address && !existing)
 		attempt.err = -netlink_add_rxe(attempt.device, attempt.netdev);
 	if (attempt.no_address || attempt.err)
@@ -193,9 +193,8 @@ const struct command rxe_command = {
 	.operands = "add [NETDEV] | del [DEVICE|NETDEV]",
 	.summary = "give this node a software RDMA device, or remove it",
 	.description = "Adds a Soft-RoCE device on an Ethernet interface, by default the one with "
-		       "the default route, and "
-		       "checks that it carries traffic. One that does not is removed again. It "
-		       "lasts until the next reboot.",
+		       "the default route, and checks that it carries traffic. One that does not "
+		       "is removed again. It lasts until the next reboot.",
 	.example = "sudo gdrctl rxe add eth0",
 	.options = { options },
 	.max_operands = 2,

@@ -92,13 +92,10 @@ const struct command test_command = {
 	.name = "test",
 	.summary = "prove it: verified transfers on every active port, from host and GPU memory",
 	.description = "Runs RDMA write, read and send between two queue pairs of each active "
-		       "port, first "
-		       "in host memory, then in each GPU's memory through its nearest NIC, by "
-		       "peermem "
-		       "and by dma-buf. The destination is poisoned first and every byte is "
-		       "compared. "
-		       "The data stays inside the NIC: it does not cross the cable. Where gdrcopy "
-		       "is installed, it is checked too.",
+		       "port, first in host memory, then in each GPU's memory through its nearest "
+		       "NIC, by peermem and by dma-buf. The destination is poisoned first and "
+		       "every byte is compared. The data stays inside the NIC: it does not cross "
+		       "the cable. Where gdrcopy is installed, it is checked too.",
 	.example = "sudo gdrctl test -d mlx5_0",
 	.options = { options, callback_option, verbose_option, strict_option, report_options },
 	.run = run,

@@ -49,12 +49,11 @@ static int run(const strings *operands)
 
 const struct command topo_command = {
 	.name = "topo",
-	.summary = "how far each GPU is from each NIC and drive, and whether they can talk "
-		   "directly",
-	.description = "Shows the PCIe distance between GPUs, RDMA NICs and NVMe drives in "
-		       "nvidia-smi's "
-		       "terms, and with gdr.ko loaded the kernel's own P2PDMA verdict for each "
-		       "pair.",
+	.summary =
+		"how far each GPU is from each NIC and drive, and whether they can talk directly",
+	.description =
+		"Shows the PCIe distance between GPUs, RDMA NICs and NVMe drives in nvidia-smi's "
+		"terms, and with gdr.ko loaded the kernel's own P2PDMA verdict for each pair.",
 	.example = "sudo gdrctl topo --tree",
 	.options = { options, report_options, passive_options },
 	.run = run,

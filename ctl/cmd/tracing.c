@@ -47,8 +47,7 @@ const char *tracing_explain(const struct tracer *tracer, const struct registrati
 		return last->mapped ? "no callback of the client refused, so the RDMA core or the "
 				      "NIC's driver did" :
 				      "not all of the client's callbacks are traced; name them "
-				      "with "
-				      "--callback";
+				      "with --callback";
 	list_each(client, &peermem->details)
 		if (!tracer_client(tracer, client->module))
 			return fmt("%s is not traced; name its functions with --callback",
@@ -56,6 +55,5 @@ const char *tracing_explain(const struct tracer *tracer, const struct registrati
 	if (!tracer->nr_traced)
 		return "no client: none is registered; gdrctl peermem why says why";
 	return "no client was seen to be asked: this NIC's driver does not use them or failed "
-	       "before "
-	       "that, or kprobes are switched off";
+	       "before that, or kprobes are switched off";
 }

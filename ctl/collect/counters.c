@@ -44,9 +44,8 @@ static void read_port(const struct fs *fs, const routes *gpus, struct port_count
 		{ COUNTER_RECEIVED_BYTES, 4, "counters/port_rcv_data" },
 		{ COUNTER_RETRANSMITS, 1,
 		  "hw_counters/packet_seq_err hw_counters/out_of_sequence "
-		  "hw_counters/local_ack_timeout_err "
-		  "hw_counters/roce_adp_retrans hw_counters/completer_retry_err "
-		  "hw_counters/to_retransmits" },
+		  "hw_counters/local_ack_timeout_err hw_counters/roce_adp_retrans "
+		  "hw_counters/completer_retry_err hw_counters/to_retransmits" },
 		{ COUNTER_CONGESTION, 1,
 		  "hw_counters/np_cnp_sent hw_counters/rp_cnp_handled hw_counters/rx_cnp_pkts" },
 		{ COUNTER_FLAPS, 1, "counters/link_downed counters/link_error_recovery" },

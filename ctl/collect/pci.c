@@ -118,10 +118,10 @@ static void read_link_attributes(const struct fs *fs, struct pci_dev *dev)
 {
 	struct pci_config *config = &dev->config;
 
-	config->speed_mts = parse_thousandths(read_text(fs, dev->dir, "current_link_speed"), "GT/"
-											     "s");
-	config->max_speed_mts = parse_thousandths(read_text(fs, dev->dir, "max_link_speed"), "GT/"
-											     "s");
+	config->speed_mts = parse_thousandths(read_text(fs, dev->dir, "current_link_speed"),
+					      "GT/s");
+	config->max_speed_mts = parse_thousandths(read_text(fs, dev->dir, "max_link_speed"),
+						  "GT/s");
 	config->width = read_number(fs, dev->dir, "current_link_width");
 	config->max_width = read_number(fs, dev->dir, "max_link_width");
 }

@@ -58,8 +58,8 @@ void collect_platform(const struct fs *fs, struct node *node)
 	host->signatures_enforced =
 		text_is(read_text(fs, "/sys/module/module/parameters", "sig_enforce").text, "Y") ||
 		text_has(read_text(fs, "/sys/kernel/security", "lockdown").text, "[integrity]") ||
-		text_has(read_text(fs, "/sys/kernel/security", "lockdown").text, "[confidentiality"
-										 "]");
+		text_has(read_text(fs, "/sys/kernel/security", "lockdown").text,
+			 "[confidentiality]");
 	if (!fs_readlink(fs, "/usr/src/ofa_kernel/default", &target) &&
 	    (!text_starts(target, "/etc/alternatives/") || !fs_readlink(fs, target, &target)))
 		host->ofed_default = fact_text(target);

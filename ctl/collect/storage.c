@@ -138,8 +138,8 @@ static void collect_cufile(const struct fs *fs, struct node *node)
 	    strchr(text_basename(real) + strlen(stem), '.'))
 		storage->library_version = fact_text(text_basename(real) + strlen(stem));
 	storage->toolkit = first_present(fs, TOOLKIT " /usr/lib/nvidia-cuda-toolkit");
-	storage->gdscheck = first_present(fs, TOOLKIT "/gds/tools/gdscheck "
-						      "/usr/libexec/gds/tools/gdscheck");
+	storage->gdscheck = first_present(fs, TOOLKIT
+					  "/gds/tools/gdscheck /usr/libexec/gds/tools/gdscheck");
 	storage->udev = first_present(fs, "/run/udev");
 	collect_config(fs, &node->process, &storage->config);
 }

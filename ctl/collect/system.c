@@ -13,8 +13,8 @@ static struct fact find_container(const struct fs *host, const struct fs *fs, co
 	struct fact mounts = read_text(host, process, "mountinfo");
 	strings lines = text_split(mounts.text, "\n");
 
-	if (fs_exists(fs, "/run/secrets/kubernetes.io") || fs_exists(fs, "/var/run/secrets/"
-									 "kubernetes.io"))
+	if (fs_exists(fs, "/run/secrets/kubernetes.io") ||
+	    fs_exists(fs, "/var/run/secrets/kubernetes.io"))
 		return fact_text("kubernetes");
 	if (fs_exists(fs, "/.dockerenv"))
 		return fact_text("docker");

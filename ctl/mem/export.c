@@ -68,8 +68,8 @@ static int open_vfio_device(const struct pci_dev *dev, struct fault *fault)
 	if (container < 0)
 		return failed(fault, "opening /dev/vfio/vfio");
 	if (ioctl(group, VFIO_GROUP_SET_CONTAINER, &container))
-		return failed(fault, "claiming its IOMMU group, all of which must be bound to "
-				     "vfio");
+		return failed(fault,
+			      "claiming its IOMMU group, all of which must be bound to vfio");
 	if (ioctl(container, VFIO_SET_IOMMU, VFIO_TYPE1v2_IOMMU))
 		return failed(fault, "VFIO_SET_IOMMU");
 	fd = ioctl(group, VFIO_GROUP_GET_DEVICE_FD, dev->bdf);

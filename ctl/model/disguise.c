@@ -101,9 +101,9 @@ static const char *disguise_path(struct disguise *disguise, const char *path)
 {
 	strings parts = text_split(path, "/"), shown = { 0 };
 
-	if (starts_with_any(fmt("%s/", path), "/bin/ /boot/ /dev/ /etc/ /lib/ /lib64/ /proc/ "
-					      "/sbin/ /sys/ /usr/ /opt/mellanox/ /opt/nvidia/ "
-					      "/opt/hpcx/"))
+	if (starts_with_any(fmt("%s/", path),
+			    "/bin/ /boot/ /dev/ /etc/ /lib/ /lib64/ /proc/ /sbin/ /sys/ /usr/ "
+			    "/opt/mellanox/ /opt/nvidia/ /opt/hpcx/"))
 		return path;
 	list_each(part, &parts)
 		list_add(&shown, disguise_folder(disguise, part, !shown.len));

@@ -63,9 +63,9 @@ static bool load_fact(struct loader *loader, const struct field *field, const js
 {
 	const json_t *text = json_is_object(json) ? json_object_get(json, "text") : json;
 	const json_t *number = json_is_object(json) ? json_object_get(json, "number") : json;
-	int state = json_is_object(json) ? find_name(fact_state_names, json_object_get(json, "stat"
-											     "e")) :
-					   -1;
+	int state = json_is_object(json) ?
+			    find_name(fact_state_names, json_object_get(json, "state")) :
+			    -1;
 
 	if (json_is_null(json))
 		*fact = FACT_IS_ABSENT;
@@ -73,8 +73,8 @@ static bool load_fact(struct loader *loader, const struct field *field, const js
 		 text_is(json_string_value(json_object_get(json, "state")), "unlimited"))
 		*fact = fact_num(INT64_MAX);
 	else if (state >= 0 && state != FACT_KNOWN)
-		*fact = (struct fact){ state, (int)json_integer_value(json_object_get(json, "errn"
-											    "o")) };
+		*fact = (struct fact){ state,
+				       (int)json_integer_value(json_object_get(json, "errno")) };
 	else if (!json_is_string(text) &&
 		 (field->type == FIELD_TEXT_FACT || !json_is_integer(number)))
 		return wrong(loader, field->type == FIELD_TEXT_FACT ? "should be a text" :

@@ -56,9 +56,9 @@ static const char *parse_value(struct expectation *e, const char *value)
 									 "a rate such as 350";
 	if (e->key >= EXPECT_KERNEL) {
 		e->versions = text_split(value, ", \t\"'");
-		return e->versions.len && !strpbrk(value, "*?<>=;|") ? NULL :
-								       "exact versions, with "
-								       "commas between";
+		return e->versions.len && !strpbrk(value, "*?<>=;|") ?
+			       NULL :
+			       "exact versions, with commas between";
 	}
 	if (e->key >= EXPECT_PEERMEM) {
 		e->count = !strcasecmp(value, "yes");

@@ -71,8 +71,8 @@ static int64_t ceiling_mbps(const struct gds_run *run, const struct gds_result *
 static void print_comparison(const struct gds_run *run)
 {
 	static const char *const names[] = { "GPUD: direct", "CPUONLY: no GPU", "CPU_GPU: copied" };
-	struct table *table = table_new("TRANSFER|>GiB/s|>PCIE CEILING|>LATENCY us|>CPU us/IO|>CPU "
-					"%|ROUTE");
+	struct table *table =
+		table_new("TRANSFER|>GiB/s|>PCIE CEILING|>LATENCY us|>CPU us/IO|>CPU %|ROUTE");
 
 	list_each(r, &run->results) {
 		int64_t mbps = ceiling_mbps(run, r);

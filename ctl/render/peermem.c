@@ -78,14 +78,14 @@ static void print_clients(const struct peermem *peermem)
 		if (client->unconfirmed)
 			list_add(&notes, fmt("Nothing shows whether %s has registered yet.", name));
 		if (text_is(client->counted_by, "trace") || known(client->failures))
-			strings_add_once(&notes, "Counts from a trace are those since it began, "
-						 "and a module's first client has all of the "
-						 "module's.");
+			strings_add_once(&notes,
+					 "Counts from a trace are those since it began, and a "
+					 "module's first client has all of the module's.");
 	}
 	table_print(table);
 	if (peermem->details.len && !known(peermem->details.at[0]->failures))
-		list_add(&notes, "For the unknown counts, ask again while gdrctl peermem trace "
-				 "runs.");
+		list_add(&notes,
+			 "For the unknown counts, ask again while gdrctl peermem trace runs.");
 	list_each(note, &notes)
 		print_folded(stdout, "", 0, note);
 	if (notes.len)

@@ -30,13 +30,13 @@ static const char *conclusion(const struct diagnosis *diagnosis)
 	if (diagnosis_count(diagnosis, SEV_FAIL))
 		return paint(COLOUR_BAD, "Do not reboot into it yet.");
 	if (diagnosis->gpudirect == VERDICT_UNKNOWN)
-		return paint(COLOUR_DOUBT, "Nothing was found wrong, but not all could be "
-					   "examined.");
+		return paint(COLOUR_DOUBT,
+			     "Nothing was found wrong, but not all could be examined.");
 	if (diagnosis->silenced.len)
 		return paint(COLOUR_DOUBT, "Nothing was found wrong but what is silenced.");
 	if (diagnosis_count(diagnosis, SEV_WARN))
-		return paint(COLOUR_DOUBT, "What RDMA and GPUDirect use now should load; gdr.ko "
-					   "will not.");
+		return paint(COLOUR_DOUBT,
+			     "What RDMA and GPUDirect use now should load; gdr.ko will not.");
 	return paint(COLOUR_GOOD, "What is in use now should load.");
 }
 

@@ -54,12 +54,12 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 		if (dev->software)
 			list_add(&software, redact(report->redactor, dev->name));
 	if (software.len)
-		add_paragraph(doc, fmt("%s a simulation: %s. With software RDMA, such as "
-				       "Soft-RoCE, the CPU copies the data, so it shows nothing "
-				       "about a NIC or about GPUDirect.",
-				       node_simulates_rdma(report->node) ? "This is" :
-									   "Some devices are",
-				       strings_join(&software, ", ")));
+		add_paragraph(
+			doc,
+			fmt("%s a simulation: %s. With software RDMA, such as Soft-RoCE, the CPU "
+			    "copies the data, so it shows nothing about a NIC or about GPUDirect.",
+			    node_simulates_rdma(report->node) ? "This is" : "Some devices are",
+			    strings_join(&software, ", ")));
 	add_paragraph(
 		doc,
 		fmt("Findings: %zu fail, %zu warn, %zu unknown, %zu info.%s",
@@ -248,10 +248,11 @@ static void add_gdrcopy(struct document *doc, const gdrcopy_results *list)
 	strings lines = gdrcopy_lines(list);
 
 	document_add(doc, BLOCK_SECTION, "gdrcopy");
-	add_paragraph(doc, lines.len ? "The CPU copies to and from mapped GPU memory. No NIC takes "
-				       "part, so this is no proof of RDMA and the conclusion does "
-				       "not depend on it." :
-				       "Skipped: there is no GPU.");
+	add_paragraph(doc,
+		      lines.len ?
+			      "The CPU copies to and from mapped GPU memory. No NIC takes part, so "
+			      "this is no proof of RDMA and the conclusion does not depend on it." :
+			      "Skipped: there is no GPU.");
 	document_lines(doc, BLOCK_LIST, &lines);
 }
 
@@ -280,11 +281,11 @@ struct document report_document(const struct node_report *report)
 {
 	struct document doc = { "GPUDirect RDMA report", report };
 
-	add_paragraph(&doc, fmt("Made on %s by gdrctl " GDR_VERSION "%s.%s", report->date,
-				report->node->live ? "" : " from captured files",
-				report->redactor ? " Host names, addresses and serials are "
-						   "redacted." :
-						   ""));
+	add_paragraph(&doc,
+		      fmt("Made on %s by gdrctl " GDR_VERSION "%s.%s", report->date,
+			  report->node->live ? "" : " from captured files",
+			  report->redactor ? " Host names, addresses and serials are redacted." :
+					     ""));
 	add_conclusion(&doc, report);
 	add_findings(&doc, report->diagnosis);
 	add_system(&doc, report);

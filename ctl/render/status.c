@@ -137,8 +137,8 @@ static const char *dma_device(const struct rdma_dev *dev)
 
 static void print_rdma_detail(const struct node *node)
 {
-	struct table *devices = table_new("DEVICE|DRIVER|FIRMWARE|IB_CLIENT|DMA DEVICE|IMPORTS "
-					  "DMA-BUF");
+	struct table *devices =
+		table_new("DEVICE|DRIVER|FIRMWARE|IB_CLIENT|DMA DEVICE|IMPORTS DMA-BUF");
 	struct table *gids = table_new("PORT|>MTU|>GID|TYPE|ADDRESS|NETDEV");
 
 	list_each(dev, &node->rdma)

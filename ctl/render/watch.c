@@ -17,8 +17,9 @@ static const char *rise_cell(struct fact rise)
 
 void print_watch(const struct watch *watch)
 {
-	static const char headings[] = "PORT|>TX Gb/s|>RX Gb/s|>RETRANSMITS|>PAUSES|>CONGESTION|"
-				       ">FLAPS|>LINK ERRORS|>PCIE ERRORS";
+	static const char headings[] =
+		"PORT|>TX Gb/s|>RX Gb/s|>RETRANSMITS|>PAUSES|>CONGESTION|>FLAPS|>LINK ERRORS|>PCIE "
+		"ERRORS";
 	struct table *table = table_new(headings);
 
 	printf("In %.1f s (? where the device has no such counter):\n", watch->seconds);

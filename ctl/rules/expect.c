@@ -153,8 +153,8 @@ static void check_rates(struct inquiry *q)
 
 static void check_widths(struct inquiry *q)
 {
-	const char *advice = "Power-cycle the node. If the link stays narrow, reseat the card and "
-			     "its riser.";
+	const char *advice =
+		"Power-cycle the node. If the link stays narrow, reseat the card and its riser.";
 
 	check_levels(q, EXPECT_GPU_LINKS, "a link's width", advice);
 	check_levels(q, EXPECT_NIC_LINKS, "a link's width", advice);
@@ -219,8 +219,8 @@ static void check_versions(struct inquiry *q)
 			f->summary = fmt("%s is %s, expected %s", expect_key_name(e->key), version,
 					 strings_join(&e->versions, " or "));
 			finding_evidence(f, "%s is %s", reading->subject, version);
-			f->advice = "Install that version, or add this one to the line, after a "
-				    "comma.";
+			f->advice =
+				"Install that version, or add this one to the line, after a comma.";
 		}
 	}
 }
@@ -231,8 +231,8 @@ static void check_bandwidth(struct inquiry *q)
 
 	list_each(e, &list) {
 		if (!q->evidence->judgements.len)
-			report(q, SEV_INFO, NULL)->summary = "min_gbps was not checked; that takes "
-							     "--test, and idle devices";
+			report(q, SEV_INFO, NULL)->summary =
+				"min_gbps was not checked; that takes --test, and idle devices";
 		list_each(speed, &q->evidence->judgements) {
 			struct finding *f;
 

@@ -97,8 +97,8 @@ bool fix_module_loading(struct finding *f, const struct node *node, const char *
 	const struct host *host = &node->host;
 
 	if (fix_stale_dkms(f, node, module)) {
-		f->advice = "Remove what the old version left, and build for this kernel. That "
-			    "lasts:";
+		f->advice =
+			"Remove what the old version left, and build for this kernel. That lasts:";
 		finding_command(f, "dkms autoinstall -k %s",
 				release_word(node->system.release.text));
 		return true;
@@ -138,9 +138,9 @@ void fix_remove_setting(const struct inquiry *q, struct finding *f,
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
 {
 	if (node_is_guest(node)) {
-		f->advice = "A guest sees only the hypervisor's model of the switches. On the "
-			    "host, enable ATS on the NIC and Direct Translated P2P on the real "
-			    "ports.";
+		f->advice =
+			"A guest sees only the hypervisor's model of the switches. On the host, "
+			"enable ATS on the NIC and Direct Translated P2P on the real ports.";
 	} else if (node_hosts_guests(node)) {
 		f->advice = "Guests depend on ACS for isolation, so leave redirect on. Enable ATS "
 			    "on the NIC and Direct Translated P2P on these ports instead.";

@@ -26,9 +26,9 @@ static void advise_journal(const struct inquiry *q, struct finding *f)
 		if (!strings_have(&f->subjects, m->path))
 			continue;
 		if (absent(m->journal)) {
-			f->advice = "Unmount it and give it a journal, as below. Then put "
-				    "data=ordered among its options in /etc/fstab, and mount it "
-				    "again.";
+			f->advice =
+				"Unmount it and give it a journal, as below. Then put data=ordered "
+				"among its options in /etc/fstab, and mount it again.";
 			finding_command(f, "tune2fs -O has_journal %s", text_shell(m->source));
 		}
 		if (node_in_container(q->node))
@@ -164,18 +164,18 @@ static void advise_acs(const struct inquiry *q, struct finding *f)
 static void advise_iommu(const struct inquiry *q, struct finding *f)
 {
 	fix_kernel_parameter(f, q->node, "iommu=pt");
-	f->caveat = "It takes a reboot, and then lasts. The host's devices can then reach all "
-		    "memory. Switch the IOMMU off only if gds verify still fails, and never on a "
-		    "hypervisor.";
+	f->caveat =
+		"It takes a reboot, and then lasts. The host's devices can then reach all memory. "
+		"Switch the IOMMU off only if gds verify still fails, and never on a hypervisor.";
 }
 
 static void advise_config(const struct inquiry *q, struct finding *f)
 {
-	f->advice = q->node->storage.config.error ? "Correct that line, and save the file as UTF-8 "
-						    "without a byte order mark." :
-						    "Give that setting such a value, or remove it "
-						    "for the default. Numbers, true and false have "
-						    "no quotes.";
+	f->advice =
+		q->node->storage.config.error ?
+			"Correct that line, and save the file as UTF-8 without a byte order mark." :
+			"Give that setting such a value, or remove it for the default. Numbers, "
+			"true and false have no quotes.";
 }
 
 static void advise_no_gpu(const struct inquiry *q, struct finding *f)
@@ -232,8 +232,8 @@ static void relay(struct inquiry *q)
 	else if (unknown && cause == GDS_BLOCK_LAYER && node_in_container(q->node))
 		unknown->advice = "cuFile needs the host's /sys too. Give the container that.";
 	else if (unknown && cause == GDS_CONFIG_REJECTED)
-		unknown->advice = "cuFile needs a readable file there. Ours is not read past 1 "
-				  "MiB.";
+		unknown->advice =
+			"cuFile needs a readable file there. Ours is not read past 1 MiB.";
 }
 
 #define RELAYED(name) .id = (name), .bearing = BEARS_GPUDIRECT, .check = relay

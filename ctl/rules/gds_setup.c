@@ -84,11 +84,11 @@ static void check_keys(struct inquiry *q)
 	finding_evidence(f, "%s has %s", config->file.text, strings_brief(&keys, 8));
 	list_each(key, &keys)
 		if (cufile_proper_key(key))
-			f->summary = fmt("cuFile ignores %s in cufile.json; the key that it reads "
-					 "is %s",
-					 key, cufile_proper_key(key));
-	f->advice = "cuFile ignores a key that it does not know. Check the spelling and the "
-		    "section.";
+			f->summary =
+				fmt("cuFile ignores %s in cufile.json; the key that it reads is %s",
+				    key, cufile_proper_key(key));
+	f->advice =
+		"cuFile ignores a key that it does not know. Check the spelling and the section.";
 }
 
 static void hint(struct inquiry *q, const char *key, const char *effect)

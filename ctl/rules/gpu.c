@@ -79,8 +79,8 @@ static void advise_driver(struct inquiry *q, struct finding *f, const struct gpu
 				module);
 		finding_command(f, "dmesg | grep %s", gpu->pci->bdf);
 	} else if (!fix_module_loading(f, q->node, module)) {
-		f->advice = "Load the driver. If it is not found, it was not built for this "
-			    "kernel:";
+		f->advice =
+			"Load the driver. If it is not found, it was not built for this kernel:";
 		finding_command(f, "modprobe %s || dkms status", module);
 	}
 }
@@ -141,8 +141,8 @@ static void check_libcuda(struct inquiry *q)
 			continue;
 		}
 		f = report(q, SEV_FAIL, "libcuda.so.1");
-		finding_evidence(f, "libcuda.so.1 is neither in ld.so.cache nor on the library "
-				    "path");
+		finding_evidence(f,
+				 "libcuda.so.1 is neither in ld.so.cache nor on the library path");
 		if (node_in_container(q->node))
 			f->advice = "It must come from the host, to match the driver. Start the "
 				    "container through NVIDIA's runtime, with "

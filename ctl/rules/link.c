@@ -129,8 +129,8 @@ static void check_rate(struct inquiry *q)
 			finding_evidence(f, "%s runs at %s, and %s at %s", port->name,
 					 rate_text(port->rate_mbps.num), other->name,
 					 rate_text(other->rate_mbps.num));
-			f->advice = "Reseat or swap its cable, and check the speed of the switch "
-				    "port.";
+			f->advice =
+				"Reseat or swap its cable, and check the speed of the switch port.";
 			break;
 		}
 	}

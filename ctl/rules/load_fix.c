@@ -144,8 +144,8 @@ static bool fix_cause(struct finding *f, const struct node *node,
 		return true;
 	case LOAD_DRIVER_MISMATCH:
 		if (forecast->needs_restart) {
-			f->advice = "The driver was upgraded while the old one stayed loaded. "
-				    "Reboot.";
+			f->advice =
+				"The driver was upgraded while the old one stayed loaded. Reboot.";
 			return false;
 		}
 		rebuild(f, node, forecast, "Build all of the driver's modules from one version:");

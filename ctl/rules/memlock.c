@@ -12,8 +12,8 @@ static void advise(const struct node *node, struct finding *f)
 	const struct process *process = &node->process;
 
 	if (fact_is(process->memlock_hard_bytes, MEMLOCK_UNLIMITED)) {
-		f->advice = "The hard limit allows more. In the shell or script that starts the "
-			    "job:";
+		f->advice =
+			"The hard limit allows more. In the shell or script that starts the job:";
 		finding_command(f, "ulimit -l unlimited");
 	} else if (text_is(node->system.container.text, "kubernetes")) {
 		f->advice = "A pod inherits the limit from its runtime. Set LimitMEMLOCK=infinity "
@@ -26,8 +26,8 @@ static void advise(const struct node *node, struct finding *f)
 			    "PropagateResourceLimitsExcept=MEMLOCK in slurm.conf.";
 	} else {
 		f->advice = "Raise it for good, then log in again:";
-		finding_command(f, "echo '* - memlock unlimited' > "
-				   "/etc/security/limits.d/rdma.conf");
+		finding_command(f,
+				"echo '* - memlock unlimited' > /etc/security/limits.d/rdma.conf");
 		f->caveat = "A service needs LimitMEMLOCK=infinity in its unit instead. Users can "
 			    "then pin all of the node's memory.";
 	}

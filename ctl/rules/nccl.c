@@ -94,8 +94,8 @@ static void check_files(struct inquiry *q)
 	finding_evidence(f, "%s: %s", topo ? nccl_setting_text(topo) : config->topo_path,
 			 fact_why(config->topo));
 	if (!graph)
-		f->advice = "Put the topology file there, in a container too, or remove the "
-			    "setting.";
+		f->advice =
+			"Put the topology file there, in a container too, or remove the setting.";
 }
 
 static void check_interface(struct inquiry *q)

@@ -27,8 +27,8 @@ static void check_log(struct inquiry *q)
 	} else {
 		return;
 	}
-	f->advice = "Run this where the job ran, inside its container, or with --pid while it "
-		    "runs:";
+	f->advice =
+		"Run this where the job ran, inside its container, or with --pid while it runs:";
 	finding_command(f, "gdrctl nccl");
 }
 

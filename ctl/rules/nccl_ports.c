@@ -135,9 +135,9 @@ static void check_hca(struct inquiry *q)
 		finding_evidence(f, "%s", problem);
 	}
 	if (f && better) {
-		f->advice = fmt("Put this in its place, in %s. The second \"=\" makes the names "
-				"exact:",
-				nccl_origin(hca));
+		f->advice =
+			fmt("Put this in its place, in %s. The second \"=\" makes the names exact:",
+			    nccl_origin(hca));
 		finding_command(f, "NCCL_IB_HCA=%s", better);
 	}
 }
@@ -155,8 +155,7 @@ static void advise_gid(struct inquiry *q, struct finding *f, const struct nccl_p
 		f->advice = "Check NCCL_IB_ADDR_FAMILY, NCCL_IB_ADDR_RANGE and "
 			    "NCCL_IB_ROCE_VERSION_NUM.";
 	else
-		f->advice = "The port has only an IPv6 address: set "
-			    "NCCL_IB_ADDR_FAMILY=AF_INET6.";
+		f->advice = "The port has only an IPv6 address: set NCCL_IB_ADDR_FAMILY=AF_INET6.";
 }
 
 static void check_gid(struct inquiry *q)

@@ -87,9 +87,9 @@ static void check_distance(struct inquiry *q)
 			f->advice = "A guest may not be shown the real switches. Measure before "
 				    "moving anything.";
 		else
-			f->advice = "Traffic crosses the CPU, and NCCL stages it through host "
-				    "memory by default. Only a slot under the GPU's switch changes "
-				    "that.";
+			f->advice =
+				"Traffic crosses the CPU, and NCCL stages it through host memory "
+				"by default. Only a slot under the GPU's switch changes that.";
 	}
 }
 

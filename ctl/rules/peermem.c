@@ -25,9 +25,9 @@ static enum severity weigh(const struct inquiry *q, struct load_forecast *foreca
 	if (!nr_nvidia)
 		list_add(&forecast->evidence, "this node has no NVIDIA GPU, so nothing needs it");
 	else if (nr_served && severity == SEV_INFO)
-		list_add(&forecast->evidence, "dma-buf works here and makes peermem unnecessary, "
-					      "except for programs that pass GPU memory to "
-					      "ibv_reg_mr");
+		list_add(&forecast->evidence,
+			 "dma-buf works here and makes peermem unnecessary, except for programs "
+			 "that pass GPU memory to ibv_reg_mr");
 	*fixable = !nr_nvidia || nr_incapable < nr_nvidia;
 	return severity;
 }
@@ -45,8 +45,8 @@ static void check_cause(struct inquiry *q)
 	f = report(q, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
 		   "nvidia_peermem");
 	if (forecast.cause == LOAD_POSSIBLE && forecast.unsure)
-		f->summary = "nvidia-peermem is not loaded, and not all that could stop it was "
-			     "examined";
+		f->summary =
+			"nvidia-peermem is not loaded, and not all that could stop it was examined";
 	if (fixable)
 		fix_load(f, q->node, &forecast);
 	else

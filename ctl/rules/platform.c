@@ -34,10 +34,9 @@ static void check_ordering(struct inquiry *q)
 		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(q->node)) {
 			f = report(q, SEV_WARN, nic->bdf);
 			f->scope = SCOPE_NODE;
-			finding_evidence(f,
-					 "relaxed ordering is off in the Device Control register "
-					 "of %s",
-					 nic->bdf);
+			finding_evidence(
+				f, "relaxed ordering is off in the Device Control register of %s",
+				nic->bdf);
 			f->caveat = "Allow relaxed ordering in the firmware's set-up, which lasts. "
 				    "The kernel clears the bit on CPUs that mishandle it; do not "
 				    "force it there, nor for all of the NIC's traffic.";

@@ -73,15 +73,15 @@ static void advise_down(struct finding *f, const struct rdma_port *port)
 	    fact_is(port->link_layer, LINK_ETHERNET)) {
 		f->advice = "Bring the interface up:";
 		finding_command(f, "ip link set %s up", text_shell(port->netdev->name));
-		f->caveat = "That lasts until the next reboot; store it in the network "
-			    "configuration.";
+		f->caveat =
+			"That lasts until the next reboot; store it in the network configuration.";
 	} else if (!f->advice) {
 		if (fact_is(port->phys_state, PHYS_DISABLED))
 			f->advice = "Check that a cable is in, and that the port is enabled at "
 				    "both ends.";
 		else
-			f->advice = "Check the cable, its modules, and the switch port at the far "
-				    "end.";
+			f->advice =
+				"Check the cable, its modules, and the switch port at the far end.";
 	}
 }
 

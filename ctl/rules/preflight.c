@@ -115,8 +115,8 @@ static bool lacks_gpu_driver(const struct node *node)
 
 static void check_unexamined(struct inquiry *q)
 {
-	const char *no_driver = "there are GPUs and no driver is loaded now, so none was looked "
-				"for";
+	const char *no_driver =
+		"there are GPUs and no driver is loaded now, so none was looked for";
 	const struct installed_kernel *kernel = q->evidence->preflight->kernel;
 
 	check_fates(q);

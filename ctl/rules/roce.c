@@ -92,9 +92,9 @@ static void advise_mtu(struct finding *f, const struct rdma_port *port, int64_t 
 {
 	f->advice = "If the switch and the other nodes allow it:";
 	finding_command(f, "ip link set %s mtu %d", text_shell(port->netdev->name), (int)mtu);
-	f->caveat = "That lasts until the next reboot; store it in the network configuration. A "
-		    "switch with a smaller MTU would drop the larger packets, which gdrctl bw "
-		    "detects.";
+	f->caveat =
+		"That lasts until the next reboot; store it in the network configuration. A switch "
+		"with a smaller MTU would drop the larger packets, which gdrctl bw detects.";
 }
 
 static const struct rdma_port *largest_mtu(const rdma_ports *rails)

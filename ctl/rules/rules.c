@@ -113,8 +113,8 @@ struct finding *report_unread(struct inquiry *q, const char *subject, const char
 	finding_evidence(f, "%s: %s", subject ? subject : what,
 			 absent(fact) ? "the file for that is missing" : fact_why(fact));
 	if (!q->node->live)
-		f->advice = "The sysroot does not settle it. Run gdrctl on the node itself, as "
-			    "root.";
+		f->advice =
+			"The sysroot does not settle it. Run gdrctl on the node itself, as root.";
 	else if (fact.state == FACT_DENIED && node_in_container(q->node))
 		f->advice = "Run gdrctl as root on the host.";
 	else if (fact.state == FACT_DENIED)

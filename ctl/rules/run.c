@@ -106,10 +106,9 @@ static void check_mtu(struct inquiry *q)
 		if (!own->mtu_bytes || !peer->mtu_bytes || own->mtu_bytes == peer->mtu_bytes)
 			continue;
 		f = report(q, SEV_WARN, end_name(own));
-		finding_evidence(f,
-				 "%s has an RDMA MTU of %d and the peer %d; this run used the "
-				 "smaller",
-				 end_name(own), (int)own->mtu_bytes, (int)peer->mtu_bytes);
+		finding_evidence(
+			f, "%s has an RDMA MTU of %d and the peer %d; this run used the smaller",
+			end_name(own), (int)own->mtu_bytes, (int)peer->mtu_bytes);
 		f->advice = "Give both ends one MTU, in their network configuration. A program "
 			    "that does not negotiate it will hang on large messages.";
 	}

@@ -22,10 +22,10 @@ static void check_namespace(struct inquiry *q)
 	finding_evidence(f, "the link comes up, but nothing in this network namespace listens on "
 			    "UDP port 4791: this kernel's rxe sends and receives in the host's "
 			    "namespace only");
-	f->advice = "Add the device on the host and run with the host's network (docker's "
-		    "--network host), or use a kernel whose rxe knows namespaces, such as 7.3. "
-		    "Programs here would otherwise time out, or say \"No RDMA devices were "
-		    "detected\".";
+	f->advice =
+		"Add the device on the host and run with the host's network (docker's --network "
+		"host), or use a kernel whose rxe knows namespaces, such as 7.3. Programs here "
+		"would otherwise time out, or say \"No RDMA devices were detected\".";
 }
 
 static void check_address(struct inquiry *q)
@@ -47,8 +47,8 @@ static void explain_missing_driver(const struct node *node, struct finding *f, s
 {
 	if (node_module(node, "mlx_compat") ||
 	    module_is_out_of_tree(&(struct module_file){ .path = file })) {
-		finding_evidence(f, "OFED is installed, and replaces rdma_rxe with an empty "
-				    "module");
+		finding_evidence(f,
+				 "OFED is installed, and replaces rdma_rxe with an empty module");
 		f->advice = "Soft-RoCE needs the kernel's own RDMA stack: remove OFED, or use "
 			    "another machine.";
 	} else if (absent(file)) {

@@ -44,8 +44,8 @@ static void advise(struct finding *f, const struct fault *fault, bool has_cause)
 			f->advice = "Take the node out of service, and look for PCIe, IOMMU and "
 				    "memory errors in the kernel log:";
 		else
-			f->advice = "No cause could be checked from here. The kernel log may have "
-				    "one:";
+			f->advice =
+				"No cause could be checked from here. The kernel log may have one:";
 		finding_command(f, "dmesg | grep -iE "
 				   "'AER|DMAR|IO_PAGE_FAULT|smmu|Xid|mlx|infiniband'");
 	}

@@ -26,8 +26,8 @@ UNIT(ledger_reused_context)
 	assert_null(take(ledger, CALL_RELEASE, 300, 8, 0));
 	assert_string_equal(ledger_imbalance(ledger), "1 region never released");
 	take(ledger, CALL_RELEASE, 400, 7, 0);
-	assert_string_equal(ledger_imbalance(ledger), "1 region released without dma_unmap or "
-						      "put_pages");
+	assert_string_equal(ledger_imbalance(ledger),
+			    "1 region released without dma_unmap or put_pages");
 	ledger_free(ledger);
 }
 

@@ -143,8 +143,8 @@ static int read_key(struct stock *stock, struct qp_key *key)
 				   KEY_TEXT_GID_BYTES - KEY_TEXT_BYTES, stock->fault);
 	if (!ret && !parse_key(text, stock->with_gid, key))
 		return fault_of_peer(stock->fault, 0,
-				     "the peer sent rubbish for a queue pair's address; "
-				     "were both ends given the same test and options?");
+				     "the peer sent rubbish for a queue pair's address; were both "
+				     "ends given the same test and options?");
 	return ret;
 }
 
@@ -334,8 +334,7 @@ int perftest_run(struct session *s)
 	if (run->spec.latency || run->spec.op == OP_SEND || run->spec.verify == VERIFY_DURING)
 		return fault_of_peer(&run->fault, 0,
 				     "the peer is perftest %s, with which only bw write and bw "
-				     "read "
-				     "work, unverified; run gdrctl there",
+				     "read work, unverified; run gdrctl there",
 				     run->stock_version);
 	run->nr_rails = run->server;
 	run->remote[0].gid_index = -1;
