@@ -252,35 +252,45 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_FILESYSTEM] = {
 		RELAYED("gds.filesystem"),
 		.summary = "this filesystem has no direct route to a GPU",
-		.method = "Its type is none of xfs, ext4, nfs, lustre, gpfs, beegfs, scatefs and wekafs.",
+		.method = "Its type is none of xfs, ext4, nfs, lustre, gpfs, beegfs, scatefs and "
+			  "wekafs.",
 		.ignorable = IF_COPY_DOES,
-		.advice = "Keep the data on XFS or ext4 on NVMe, or on NFS over RDMA, Lustre, GPFS, BeeGFS or Weka. A container needs that as a volume.",
+		.advice = "Keep the data on XFS or ext4 on NVMe, or on NFS over RDMA, Lustre, "
+			  "GPFS, BeeGFS or Weka. A container needs that as a volume.",
 	},
 	[GDS_JOURNAL] = {
 		RELAYED("gds.ext4-journal"),
 		.summary = "ext4 has a direct route only with data=ordered in the mount table",
-		.method = "The mount table lacks the option. That is a warning if the mode is in force all the same, and a failure if /proc/fs/ext4 shows another mode or no journal.",
+		.method = "The mount table lacks the option. That is a warning if the mode is in "
+			  "force all the same, and a failure if /proc/fs/ext4 shows another mode "
+			  "or no journal.",
 		.ignorable = IF_COPY_DOES,
 		.advise = advise_journal,
 	},
 	[GDS_NO_DIRECT_IO] = {
 		RELAYED("gds.no-direct-io"),
 		.summary = "files there cannot be read with O_DIRECT",
-		.method = "The named file, or one in the named directory, is opened for reading with O_DIRECT, and statx is asked whether that is honoured.",
+		.method = "The named file, or one in the named directory, is opened for reading "
+			  "with O_DIRECT, and statx is asked whether that is honoured.",
 		.ignorable = "When the files that jobs read differ from that one.",
-		.advice = "Use files that are not encrypted, journalled (chattr +j) or under fs-verity, on a mount that allows direct I/O.",
+		.advice = "Use files that are not encrypted, journalled (chattr +j) or under "
+			  "fs-verity, on a mount that allows direct I/O.",
 	},
 	[GDS_BLOCK_LAYER] = {
 		RELAYED("gds.block-device"),
 		.summary = "a device under the filesystem has no direct route to a GPU",
-		.method = "The mount is followed through partitions, md and device mapper. cuFile takes NVMe over PCIe or RDMA, ScaleFlux and NVMesh drives, and md RAID 0; it takes no other level, and no LVM, dm-crypt or dm-multipath.",
+		.method = "The mount is followed through partitions, md and device mapper. cuFile "
+			  "takes NVMe over PCIe or RDMA, ScaleFlux and NVMesh drives, and md RAID "
+			  "0; it takes no other level, and no LVM, dm-crypt or dm-multipath.",
 		.ignorable = IF_COPY_DOES,
-		.advice = "Keep the data on an NVMe drive, a partition of one, or an md RAID 0 of them. NVMe over fabrics needs the RDMA transport.",
+		.advice = "Keep the data on an NVMe drive, a partition of one, or an md RAID 0 of "
+			  "them. NVMe over fabrics needs the RDMA transport.",
 	},
 	[GDS_NO_RDMA] = {
 		RELAYED("gds.no-rdma"),
 		.summary = "network storage reaches a GPU directly only over RDMA",
-		.method = "No hardware RDMA port is active. A Lustre server that is named by a TCP address leaves it undecided.",
+		.method = "No hardware RDMA port is active. A Lustre server that is named by a "
+			  "TCP address leaves it undecided.",
 		.ignorable = IF_COPY_DOES,
 		.advice = "gdrctl status says what keeps the ports down.",
 	},
@@ -289,12 +299,14 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.summary = "NFS is not mounted over RDMA",
 		.method = "The mount's proto option.",
 		.ignorable = IF_COPY_DOES,
-		.advice = "Unmount it, and mount it with proto=rdma,port=20049, if the server offers that. Put the same in /etc/fstab.",
+		.advice = "Unmount it, and mount it with proto=rdma,port=20049, if the server "
+			  "offers that. Put the same in /etc/fstab.",
 	},
 	[GDS_NO_GPU] = {
 		RELAYED("gds.no-gpu"),
 		.summary = "no GPU here can do GPUDirect Storage",
-		.method = "There is no NVIDIA GPU, or only a GeForce, a GB10 or one that belongs to a guest.",
+		.method = "There is no NVIDIA GPU, or only a GeForce, a GB10 or one that belongs "
+			  "to a guest.",
 		.ignorable = "When the node is not meant to have one.",
 		.advise = advise_no_gpu,
 	},
@@ -308,14 +320,17 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_PROPRIETARY] = {
 		RELAYED("gds.proprietary-driver"),
 		.summary = "direct routes need the open GPU driver, so reads go through the CPU",
-		.method = "/proc/driver/nvidia/version. The kernel will not link nvidia-fs, which uses GPL-only symbols, to a proprietary module. An old nvidia-fs that did load is not reported.",
+		.method = "/proc/driver/nvidia/version. The kernel will not link nvidia-fs, which "
+			  "uses GPL-only symbols, to a proprietary module. An old nvidia-fs that "
+			  "did load is not reported.",
 		.ignorable = IF_COPY_DOES,
 		.advise = advise_proprietary,
 	},
 	[GDS_NVFS_MISSING] = {
 		RELAYED("gds.nvidia-fs-missing"),
 		.summary = "nvidia-fs is not installed for this kernel",
-		.method = "It is not loaded, and not in modules.dep. Its source in /usr/src means that DKMS skipped it.",
+		.method = "It is not loaded, and not in modules.dep. Its source in /usr/src means "
+			  "that DKMS skipped it.",
 		.ignorable = IF_P2PDMA_DOES,
 		.advise = advise_missing,
 	},
@@ -329,7 +344,8 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_STOCK_DRIVER] = {
 		RELAYED("gds.stock-driver"),
 		.summary = "the storage driver lacks the hook that nvidia-fs needs",
-		.method = "No function whose name ends in register_nvfs_dma_ops comes from it in /proc/kallsyms, nor from this kernel's module files.",
+		.method = "No function whose name ends in register_nvfs_dma_ops comes from it in "
+			  "/proc/kallsyms, nor from this kernel's module files.",
 		.ignorable = IF_P2PDMA_DOES,
 		.advise = advise_stock,
 	},
@@ -343,15 +359,20 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_HOOK_UNUSED] = {
 		RELAYED("gds.hook-not-found"),
 		.summary = "nvidia-fs has not found the storage driver's hook",
-		.method = "The hook is in /proc/kallsyms, and the driver is not in /proc/driver/nvidia-fs/modules.",
+		.method = "The hook is in /proc/kallsyms, and the driver is not in "
+			  "/proc/driver/nvidia-fs/modules.",
 		.ignorable = IF_P2PDMA_DOES,
-		.advice = "While no job uses it, unload nvidia_fs and load it again. If the driver is still not listed, the two speak different versions of the hook: install an nvidia-fs and an OFED that were released together.",
+		.advice = "While no job uses it, unload nvidia_fs and load it again. If the "
+			  "driver is still not listed, the two speak different versions of the "
+			  "hook: install an nvidia-fs and an OFED that were released together.",
 	},
 	[GDS_HIDDEN] = {
 		RELAYED("gds.not-given"),
 		.summary = "this process was not given something that cuFile needs",
-		.method = "A GPU's device files and /dev/nvidia-fs0; /run/udev in a container; for GPFS and Weka, a uverbs device and rdma_cm.",
-		.ignorable = "When jobs start with other devices than this shell; check one with --pid.",
+		.method = "A GPU's device files and /dev/nvidia-fs0; /run/udev in a container; "
+			  "for GPFS and Weka, a uverbs device and rdma_cm.",
+		.ignorable = "When jobs start with other devices than this shell; check one with "
+			     "--pid.",
 		.advise = advise_hidden,
 	},
 	[GDS_P2P_KERNEL] = {
@@ -359,7 +380,8 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.summary = "this kernel cannot do P2PDMA for a process",
 		.method = "It is older than 6.2 and has no backport, or lacks CONFIG_PCI_P2PDMA.",
 		.ignorable = IF_NVFS_DOES,
-		.advice = "Boot a kernel of 6.2 or later that has CONFIG_PCI_P2PDMA, or use nvidia-fs.",
+		.advice = "Boot a kernel of 6.2 or later that has CONFIG_PCI_P2PDMA, or use "
+			  "nvidia-fs.",
 	},
 	[GDS_P2P_SOFTWARE] = {
 		RELAYED("gds.p2pdma-too-old"),
@@ -371,14 +393,16 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_P2P_REGISTRY] = {
 		RELAYED("gds.p2pdma-parameters"),
 		.summary = "the GPU driver lacks the parameters that P2PDMA needs",
-		.method = "RegistryDwords must set RMForceStaticBar1 and RmForceDisableIomapWC to 1, except on Grace.",
+		.method = "RegistryDwords must set RMForceStaticBar1 and RmForceDisableIomapWC to "
+			  "1, except on Grace.",
 		.ignorable = IF_NVFS_DOES,
 		.advise = advise_registry,
 	},
 	[GDS_P2P_MULTIPATH] = {
 		RELAYED("gds.p2pdma-multipath"),
 		.summary = "NVMe's native multipath is in the way of P2PDMA",
-		.method = "nvme_core.multipath is Y, or the namespace hangs off an NVMe subsystem. Grace is exempt.",
+		.method = "nvme_core.multipath is Y, or the namespace hangs off an NVMe "
+			  "subsystem. Grace is exempt.",
 		.ignorable = IF_NVFS_DOES,
 		.advise = advise_multipath,
 	},
@@ -392,14 +416,18 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_P2P_REFUSED] = {
 		RELAYED("gds.p2pdma-refused"),
 		.summary = "the kernel refuses P2PDMA between a drive and its nearest GPU",
-		.method = "The kernel's own answer, through gdr.ko. Under one switch without ACS redirect it always agrees, so the module is not needed there.",
+		.method = "The kernel's own answer, through gdr.ko. Under one switch without ACS "
+			  "redirect it always agrees, so the module is not needed there.",
 		.ignorable = IF_NVFS_DOES,
-		.advice = "Use a drive under the same PCIe switch as the GPU, with ACS redirect off there; gdrctl topo shows the pairs. nvidia-fs does not ask the kernel.",
+		.advice = "Use a drive under the same PCIe switch as the GPU, with ACS redirect "
+			  "off there; gdrctl topo shows the pairs. nvidia-fs does not ask the "
+			  "kernel.",
 	},
 	[GDS_P2P_KEYS] = {
 		RELAYED("gds.p2pdma-keys"),
 		.summary = "cufile.json's keys for P2PDMA disagree",
-		.method = "From libcufile 1.16, both properties.use_pci_p2pdma and the key of that kind of storage must be true.",
+		.method = "From libcufile 1.16, both properties.use_pci_p2pdma and the key of "
+			  "that kind of storage must be true.",
 		.ignorable = "When P2PDMA is meant for other storage only.",
 		.advice = "Set both to true in cufile.json for P2PDMA, or both to false.",
 	},
@@ -408,26 +436,31 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.summary = "the kernel's P2PDMA is another route, which cuFile was not told to use",
 		.method = "nvidia-fs cannot serve an NVMe mount, and the kernel has P2PDMA.",
 		.ignorable = "Always.",
-		.advice = "To do without nvidia-fs and patched drivers, set it to true in cufile.json, and run this check again.",
+		.advice = "To do without nvidia-fs and patched drivers, set it to true in "
+			  "cufile.json, and run this check again.",
 	},
 	[GDS_ACS] = {
 		RELAYED("gds.acs-redirect"),
-		.summary = "a switch port sends drive-GPU traffic up to the root complex instead of across",
+		.summary = "a switch port sends drive-GPU traffic up to the root complex instead "
+			   "of across",
 		.method = "As pcie.acs-redirect, between each drive and its nearest GPU.",
-		.ignorable = "When isolation between devices matters more than the rate, and gds verify passes.",
+		.ignorable = "When isolation between devices matters more than the rate, and gds "
+			     "verify passes.",
 		.advise = advise_acs,
 	},
 	[GDS_IOMMU] = {
 		RELAYED("gds.iommu"),
 		.summary = "the IOMMU translates a drive's DMA",
-		.method = "The drive's IOMMU group is of type DMA, on an x86 host. With P2PDMA the kernel allows for that, and it is only information.",
+		.method = "The drive's IOMMU group is of type DMA, on an x86 host. With P2PDMA "
+			  "the kernel allows for that, and it is only information.",
 		.ignorable = "When gds verify passes and gds bench is fast enough.",
 		.advise = advise_iommu,
 	},
 	[GDS_CONFIG_REJECTED] = {
 		RELAYED("gds.config-rejected"),
 		.summary = "cuFile refuses its configuration, and will not start",
-		.method = "The file is read as cuFile reads it: JSON with comments, and the types and limits of libcufile 1.9 to 1.17.",
+		.method = "The file is read as cuFile reads it: JSON with comments, and the types "
+			  "and limits of libcufile 1.9 to 1.17.",
 		.ignorable = "Never.",
 		.advise = advise_config,
 	},
@@ -441,22 +474,27 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_DENIED] = {
 		RELAYED("gds.denylist"),
 		.summary = "cufile.json bars this storage from the direct routes",
-		.method = "The mount, its type, its driver or one of its devices is on the denylist.",
+		.method = "The mount, its type, its driver or one of its devices is on the "
+			  "denylist.",
 		.ignorable = "When that is meant.",
 		.advice = "Take it off that list, unless it was put there for a reason.",
 	},
 	[GDS_RDMA_ADDRESSES] = {
 		RELAYED("gds.rdma-addresses"),
 		.summary = "cuFile's RDMA addresses do not fit this node",
-		.method = "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must hold addresses of this node's RDMA ports.",
+		.method = "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must hold "
+			  "addresses of this node's RDMA ports.",
 		.ignorable = "Never.",
-		.advice = "List this node's own IPoIB or RoCE addresses there. A cufile.json that was copied from another node has that node's.",
+		.advice = "List this node's own IPoIB or RoCE addresses there. A cufile.json that "
+			  "was copied from another node has that node's.",
 	},
 	[GDS_PEER_TYPE] = {
 		RELAYED("gds.rdma-peer-type"),
 		.summary = "cuFile is set to register GPU memory in a way that does not work here",
-		.method = "For GPFS and Weka, rdma_peer_type is compared with what status finds about peermem and dma-buf.",
+		.method = "For GPFS and Weka, rdma_peer_type is compared with what status finds "
+			  "about peermem and dma-buf.",
 		.ignorable = "Never.",
-		.advice = "Set properties.rdma_peer_type to the way that gdrctl status shows as working, peer_mem or dmabuf, or repair this one.",
+		.advice = "Set properties.rdma_peer_type to the way that gdrctl status shows as "
+			  "working, peer_mem or dmabuf, or repair this one.",
 	},
 };

@@ -16,15 +16,17 @@ static void check_namespace(struct inquiry *q)
 		if (!attempt && port_active(port) && text_is(port->dev->driver.text, "rdma_rxe") &&
 		    node_software_only(q->node))
 			subject = port->dev->name;
-	if (!subject || !absent(q->node->process.roce_socket))
+	/* A mapping sends no packet. */
+	if (!subject || q->evidence->mappings.len || !absent(q->node->process.roce_socket))
 		return;
 	f = report(q, SEV_FAIL, subject);
 	finding_evidence(f, "the link comes up, but nothing in this network namespace listens on "
-			    "UDP port 4791: this kernel's rxe sends and receives in the host's "
+			    "UDP port 4791: this rxe device sends and receives in the host's "
 			    "namespace only");
 	f->advice =
 		"Add the device on the host and run with the host's network (docker's --network "
-		"host), or use a kernel whose rxe knows namespaces, such as 7.3. Programs here "
+		"host), or add it in here on a kernel whose rxe knows namespaces, such as 7.3. "
+		"Programs here "
 		"would otherwise time out, or say \"No RDMA devices were detected\".";
 }
 
