@@ -113,6 +113,13 @@ void collect_pci(const struct fs *fs, struct node *node)
 	}
 }
 
+static struct fact read_lanes(const struct fs *fs, const struct pci_dev *dev, const char *name)
+{
+	struct fact lanes = read_number(fs, dev->dir, name);
+
+	return lanes.num < 0 || lanes.num > PCI_LANES_MAX ? fact_error(-EBADMSG) : lanes;
+}
+
 /* Unlike config space, the link's attributes are readable by everyone. */
 static void read_link_attributes(const struct fs *fs, struct pci_dev *dev)
 {
@@ -122,8 +129,8 @@ static void read_link_attributes(const struct fs *fs, struct pci_dev *dev)
 					      "GT/s");
 	config->max_speed_mts = parse_thousandths(read_text(fs, dev->dir, "max_link_speed"),
 						  "GT/s");
-	config->width = read_number(fs, dev->dir, "current_link_width");
-	config->max_width = read_number(fs, dev->dir, "max_link_width");
+	config->width = read_lanes(fs, dev, "current_link_width");
+	config->max_width = read_lanes(fs, dev, "max_link_width");
 }
 
 static void read_config(const struct fs *fs, struct pci_dev *dev)

@@ -19,6 +19,11 @@
 #define ACS_DIRECT_TRANSLATED 0x40
 #define ACS_REDIRECT (ACS_REQUEST_REDIRECT | ACS_COMPLETION_REDIRECT)
 
+/* In MT/s or Mb/s. Larger numbers are refused, so that their products cannot overflow. */
+#define RATE_MAX 100000000
+/* What sysfs shows for a function without a link. */
+#define PCI_LANES_MAX 255
+
 /* Deeper trees are refused. Real ones have about ten levels. */
 #define PCI_DEPTH_MAX 64
 

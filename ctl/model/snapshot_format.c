@@ -165,9 +165,10 @@ static SHAPE(nvidia_shape, F(TEXT_FACT, version, PUBLIC), F(FACT, open));
 
 #define T struct pci_config
 static SHAPE(config_shape,
-	F(FACT, acs_ctrl), F(FACT, ats_enabled), F(FACT, relaxed_ordering), F(FACT, payload_bytes),
-	F(FACT, read_request_bytes), F(FACT, speed_mts), F(FACT, width), F(FACT, max_speed_mts),
-	F(FACT, max_width));
+	F(FACT, acs_ctrl), F(FACT, ats_enabled), F(FACT, relaxed_ordering),
+	F(FACT, payload_bytes, .max = UINT16_MAX), F(FACT, read_request_bytes),
+	F(FACT, speed_mts, .max = RATE_MAX), F(FACT, width, .max = PCI_LANES_MAX),
+	F(FACT, max_speed_mts, .max = RATE_MAX), F(FACT, max_width, .max = PCI_LANES_MAX));
 #undef T
 
 #define T struct pci_peer
@@ -216,7 +217,8 @@ static SHAPE(netdev_shape,
 static SHAPE(port_shape,
 	F(INT, number), F(FACT, state, .min = PORT_DOWN, .max = PORT_ACTIVE_DEFER),
 	F(FACT, phys_state), F(FACT, link_layer, .min = LINK_INFINIBAND, .max = LINK_ETHERNET),
-	F(FACT, rate_mbps), F(FACT, mtu_bytes), F(FACT, lid, FIELD_LID), F(FACT, sm_lid, FIELD_LID),
+	F(FACT, rate_mbps, .max = RATE_MAX), F(FACT, mtu_bytes, .max = UINT16_MAX),
+	F(FACT, lid, FIELD_LID), F(FACT, sm_lid, FIELD_LID),
 	F(TEXT, rate_name, PUBLIC), F(FACT, link_downed), F(FACT, gid_table),
 	F(LIST, gids, .shape = &gid_shape), F(POINTER, netdev, .shape = &netdev_shape));
 #undef T

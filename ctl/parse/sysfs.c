@@ -57,7 +57,7 @@ struct fact parse_thousandths(struct fact file, const char *unit)
 		return file;
 	value = strtod(file.text, &end);
 	if (end == file.text || *end != ' ' || !text_starts(end + 1, unit) ||
-	    !(value >= 0 && value < 1e9))
+	    !(value >= 0 && value * 1000 <= RATE_MAX))
 		return fact_error(-EBADMSG);
 	return fact_num(llround(value * 1000));
 }

@@ -46,6 +46,9 @@ const char *pmix_node_list(void)
 	job.rank = RANK_WILDCARD;
 	if (!pmix->get(&job, "pmix.nlist", NULL, 0, &value) && value && value->type == TYPE_STRING)
 		list = fmt("%s", value->string);
+	if (value && value->type == TYPE_STRING)
+		free(value->string);
+	free(value);
 	pmix->finalize(NULL, 0);
 	return list;
 }

@@ -9,8 +9,17 @@ setup() {
 	R=$BATS_RUN_TMPDIR/healthy
 	# Outside bats, whose tracing makes every shell command slow.
 	[ -d "$R" ] || R=$R bash -ec ". '$TOP/tests/fixtures/sysroot.bash'; healthy_node 2"
-	cp -a "$R" "$BATS_TEST_TMPDIR/root"
-	R=$BATS_TEST_TMPDIR/root
+	copy_node
+}
+
+# Deleting so many small files from a disk takes minutes, so tests/run offers a tmpfs in $SYSROOTS.
+copy_node() {
+	local copy
+
+	copy=$(mktemp -d "${SYSROOTS:-$BATS_TEST_TMPDIR}/XXXXXX")
+	chmod 755 "$copy"
+	cp -a "$R" "$copy/root"
+	R=$copy/root
 }
 
 # replay COMMAND [OPTION...]

@@ -12,8 +12,7 @@ setup() {
 	R=$BATS_RUN_TMPDIR/storage
 	[ -d "$R" ] || R=$R bash -ec ". '$TOP/tests/fixtures/sysroot.bash'; . '$TOP/tests/fixtures/storage.bash'
 		healthy_node 2; storage_node"
-	cp -a "$R" "$BATS_TEST_TMPDIR/root"
-	R=$BATS_TEST_TMPDIR/root
+	copy_node
 }
 
 # routed PATH ROUTE [ID:SEVERITY...]

@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# A fix must be right for the node that it is given on.
+
+load node
+
+# advises ID TEXT
+advises() {
+	diagnose
+	finding "$1" ".fix | contains(\"$2\")" true
+}
+
+@test "a low memlock limit: for Slurm, a container and a pod" {
+	memlock 65536 65536
+	environment SLURM_JOB_ID=1
+	advises memlock.low PropagateResourceLimitsExcept
+	touch "$R/.dockerenv"
+	advises memlock.low '--ulimit memlock=-1'
+	mkdir -p "$R/run/secrets/kubernetes.io"
+	advises memlock.low containerd
+	rm "$R"/dev/infiniband/*
+	advises verbs.device-node resources.limits
+}
+
+@test "a missing library: in SUSE's words, and libcuda from a container's runtime" {
+	put etc/os-release ID=sles ID_LIKE=suse
+	rm "$R/$LIBDIR"/lib{rdmacm,cuda}.so.1
+	advises verbs.no-rdmacm 'zypper install librdmacm1'
+	touch "$R/.dockerenv"
+	advises gpu.no-libcuda NVIDIA_DRIVER_CAPABILITIES
+	put "$LIBDIR/libcuda.so.535.1.2"
+	ln -s libcuda.so.535.1.2 "$R/$LIBDIR/libcuda.so.1"
+	advises gpu.version-mismatch 'Take libcuda out of the image'
+}
+
+@test "rdma_cm's device node: load its module, or pass it in" {
+	rm "$R/dev/infiniband/rdma_cm"
+	advises verbs.no-rdmacm 'pass that node in'
+	unload rdma_ucm
+	advises verbs.no-rdmacm 'modprobe rdma_ucm'
+}
+
+@test "nouveau holds the GPU: each distribution's initramfs" {
+	bind_driver 0000:03:00.0 nouveau
+	advises gpu.no-driver update-initramfs
+	put etc/os-release ID=rocky ID_LIKE=rhel
+	advises gpu.no-driver dracut
+}
+
+@test "a NIC without a driver is a failure, and one that is passed to a guest is none" {
+	remove_nic 0
+	remove_nic 1
+	rm "$R"/sys/bus/pci/devices/000?:04:00.0/driver
+	advises verbs.no-driver 0000:04:00.0/modalias
+	bind_driver 0000:04:00.0 vfio-pci
+	bind_driver 0001:04:00.0 vfio-pci
+	advises verbs.no-device 'run gdrctl inside one'
+	alarms
+}
+
+@test "Grace is not told to turn ACS off" {
+	gpu "$(switch_port 0 0)" 0 'NVIDIA GH200 480GB'
+	set_acs 0000:02:01.0 0x1d
+	advises pcie.acs-redirect rdma_topo
+	never_says setpci
+}
+
+@test "neither way to register on an old kernel: a newer one, or OFED" {
+	unload nvidia_peermem
+	drop_symbol ib_register_peer_memory_client
+	drop_symbol dmabuf
+	advises gpu.no-registration '5.12 or later'
+}
+
+@test "a NIC that has fallen off the bus bears on RDMA too" {
+	head -c 4096 /dev/zero | tr '\0' '\377' >"$R/sys/bus/pci/devices/0000:04:00.0/config"
+	diagnose
+	verdicts needs-configuration needs-configuration
+	says 'reads as all ones'
+}
+
+@test "NCCL_IB_HCA takes a management port" {
+	nic pci0000:00/0000:00:05.0 7
+	put "$(port_dir mlx5_7)/rate" '100 Gb/sec (4X EDR)'
+	put etc/nccl.conf NCCL_IB_HCA=mlx5
+	advises nccl.hca NCCL_IB_HCA==mlx5_0:1,mlx5_1:1
+	says 'like a management port'
+}
+
+@test "the help of a group of commands, and options before the command" {
+	run "$GDRCTL" gds --help
+	exits 0
+	says 'verify prove it'
+	run "$GDRCTL" help gds check
+	says 'Usage: gdrctl gds check'
+	run "$GDRCTL" --json topo
+	exits 2
+	says 'gdrctl topo --json'
+}
