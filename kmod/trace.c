@@ -343,7 +343,7 @@ int gdr_request_probe(struct gdr_probe_args *args)
 	const char *colon = memchr(args->symbol, ':', len);
 	struct gdr_probe *probe;
 
-	if (!capable(CAP_SYS_ADMIN))
+	if (gdr_trace_permitted())
 		return -EPERM;
 	if (args->kind < GDR_CALL_ACQUIRE || args->kind > GDR_CALL_GPU_FREE || args->reserved ||
 	    len == sizeof(args->symbol) || !colon || colon == args->symbol || !colon[1] ||

@@ -6,7 +6,9 @@ _gdrctl_words() {
 	local program=$1 previous=${COMP_WORDS[COMP_CWORD - 1]} commands command=${COMP_WORDS[1]}
 
 	commands=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \(.\{15\}\).*/\1/p')
-	if [ "$COMP_CWORD" = 1 ]; then
+	if [[ $command == -* ]]; then
+		command=status
+	elif [ "$COMP_CWORD" = 1 ] || [ "$previous" = help ]; then
 		cut -d' ' -f1 <<<"$commands" | uniq
 		return
 	fi
@@ -22,12 +24,20 @@ _gdrctl_words() {
 		"$program" $command --help 2>/dev/null | sed -n 's/^ *\(-., \)\?\(--[a-z0-9_-]*\).*/\2/p'
 	elif [ "$previous" = -d ] && [[ $command != gds* ]] || [ "$previous" = --ib-dev ]; then
 		ls /sys/class/infiniband 2>/dev/null
-	elif [ "$previous" = --ignore ] || [ "$previous" = explain ]; then
+	elif [ "$previous" = --ignore ] || [ "$command" = explain ]; then
 		"$program" explain --json | sed -n 's/.*"id": "\(.*\)".*/\1/p'
 	elif [ "$previous" = preflight ]; then
 		ls /lib/modules 2>/dev/null
 	elif [ "$previous" = bw ] || [ "$previous" = lat ]; then
 		printf '%s\n' write read send
+	elif [ "$previous" = --format ]; then
+		printf '%s\n' line json nagios npd prometheus junit
+	elif [ "$previous" = --memory ]; then
+		printf '%s\n' host peermem dmabuf
+	elif [ "$previous" = --verify ] && [[ $command != gds* ]]; then
+		printf '%s\n' after during off
+	elif [ "$command $previous" = 'rxe add' ]; then
+		ls /sys/class/net 2>/dev/null
 	elif [ "$previous" = rxe ]; then
 		printf '%s\n' add del
 	fi

@@ -103,7 +103,8 @@ static gds_obstacles judge_config(const struct storage *storage)
 	gds_obstacles list = { 0 };
 
 	if (unread(config->file))
-		gds_add_unread(&list, GDS_CONFIG_REJECTED, NULL, "cufile.json", config->file);
+		gds_add_unread(&list, GDS_CONFIG_REJECTED, "cufile.json", "cufile.json",
+			       config->file);
 	list_each(line, &refusals)
 		gds_add(&list, GDS_CONFIG_REJECTED, SEV_FAIL, config->file.text, "%s", line);
 	if (!refusals.len && cufile_flag(config, force) == ANSWER_YES)

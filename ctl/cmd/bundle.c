@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs each active command in a process of its own, and keeps what they say in one snapshot. */
 #include <errno.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cmd/common.h"
 #include "cmd/output.h"
 #include "cmd/replay.h"
+#include "collect/activity.h"
 #include "collect/identity.h"
 #include "render/json.h"
-#include "sys/process.h"
+#include "render/terminal.h"
+#include "sys/child.h"
 #include "util/units.h"
 
+#define PASSIVE_SNAPSHOT "snapshot --redact"
 #define DEFAULT_FILE "gdr-bundle.json"
-#define MESSAGES_BYTES 4096
 
 enum need { NEED_PORT = 1, NEED_PEERMEM = 2, NEED_DMABUF = 4, NEED_MODULE = 8, NEED_DIR = 16 };
 
@@ -40,12 +40,15 @@ static const struct task {
 };
 
 static const char *output = DEFAULT_FILE, *gds_dir;
+static int64_t timeout_s = 900;
 static bool force;
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE", "write there (" DEFAULT_FILE ")", .text = &output },
 	{ "gds", 0, "DIR", "also try GPUDirect Storage, on temporary files there",
 	  .text = &gds_dir },
+	{ "timeout", 0, "SECONDS", "the time limit of each step (900)", .number = &timeout_s,
+	  .min = 1, .max = 86400 },
 	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &force },
 	{ 0 },
 };
@@ -75,77 +78,92 @@ static const char *why_skipped(unsigned int unmet)
 	return unmet ? "gdr.ko does not answer" : NULL;
 }
 
-static strings command_line(const char *text)
+static const char *why_left_alone(const struct node *node)
+{
+	rdma_ports ports = { 0 };
+	const bool *busy;
+
+	list_each(gpu, &node->gpus)
+		if (gpu_why_left_alone(gpu, false))
+			return fmt("a job is using %s; --force tests the node anyway",
+				   gpu->pci->label);
+	list_each(port, &node->ports)
+		list_add(&ports, port);
+	busy = ports_busy(&ports);
+	for (size_t i = 0; i < ports.len; i++)
+		if (busy[i])
+			return "a port carries traffic; --force tests the node anyway";
+	return NULL;
+}
+
+static struct child_end run_self(const char *text)
 {
 	strings words = text_split(text, " "), line = { 0 };
+	struct child_end end;
+	int ret;
 
 	list_add(&line, "/proc/self/exe");
 	list_each(word, &words)
 		list_add(&line, text_is(word, "DIR") ? gds_dir : word);
 	list_add(&line, "--json");
-	if (force)
+	if (force && !text_is(text, PASSIVE_SNAPSHOT))
 		list_add(&line, "--force");
 	list_each(address, &common.accelerators)
 		list_add(&line, fmt("--gpu=%s", address));
-	return line;
-}
-
-struct ending {
-	int status; /* as a shell gives it */
-	json_t *output; /* NULL if it printed no JSON */
-	const char *messages;
-};
-
-static struct ending run_self(const char *text)
-{
-	int out = memfd_create("out", MFD_CLOEXEC), err = memfd_create("err", MFD_CLOEXEC), status;
-	const strings line = command_line(text);
-	pid_t child = out < 0 || err < 0 ? -errno : child_start(&line, out, err);
-	char *messages = pool_alloc(MESSAGES_BYTES);
-	struct ending end;
-
-	if (child < 0 || waitpid(child, &status, 0) < 0)
-		die(EXIT_UNDECIDED, "cannot run gdrctl %s: %s", text,
-		    strerror(child < 0 ? -child : errno));
-	lseek(out, 0, SEEK_SET);
-	end = (struct ending){ WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-			       json_loadfd(out, 0, NULL),
-			       pread(err, messages, MESSAGES_BYTES - 1, 0) > 0 ? messages : NULL };
-	close(out);
-	close(err);
+	ret = child_run(&line, timeout_s * NS_PER_S, &end);
+	if (ret)
+		die(EXIT_UNDECIDED, "cannot run gdrctl %s: %s", text, strerror(-ret));
+	if (end.timed_out)
+		end.err = fmt("no end in %d s", (int)timeout_s);
 	return end;
 }
 
-/* They quote mounts and servers. The snapshot has those disguised, and replays to the same. */
-static void drop_storage_findings(json_t *report)
+/*
+ * Findings about the node quote settings, mounts and servers. Their ids are enough, since the
+ * snapshot replays them in disguise. Adds those above info to @alarms.
+ */
+static void trim_findings(json_t *report, strings *alarms)
 {
 	json_t *findings = json_object_get(report, "findings");
 
-	for (size_t i = json_array_size(findings); i--;)
-		if (text_starts(json_string_value(
-					json_object_get(json_array_get(findings, i), "id")),
-				"gds."))
-			json_array_remove(findings, i);
+	for (size_t i = 0; i < json_array_size(findings); i++) {
+		json_t *finding = json_array_get(findings, i);
+		const char *id = json_string_value(json_object_get(finding, "id"));
+		const char *severity = json_string_value(json_object_get(finding, "severity"));
+
+		if (!text_is(severity, "info"))
+			list_add(alarms, fmt("%s %s", severity, id));
+		if (!text_starts(id, "xfer.") && !text_starts(id, "dmabuf."))
+			json_array_set_new(findings, i,
+					   json_pack("{ss ss}", "id", id, "severity", severity));
+	}
 }
 
 static json_t *take_step(const struct task *step, const char *skip, struct redactor *redactor)
 {
-	static const char *const words[] = { "pass", "fail", "fail", "unknown" };
-	json_t *record = json_pack("{ss ss}", "command", step->words, "result", "skip");
-	struct ending end = skip ? (struct ending){ .messages = skip } : run_self(step->words);
-	const char *result = end.status <= EXIT_UNDECIDED ? words[end.status] : "fail";
+	struct child_end end = skip ? (struct child_end){ .out = "", .err = skip } :
+				      run_self(step->words);
+	const char *result = skip			  ? "skip" :
+			     !end.status		  ? "pass" :
+			     end.status == EXIT_UNDECIDED ? "unknown" :
+							    "fail";
+	json_t *record, *report = json_loads(end.out, 0, NULL);
+	strings remarks = { 0 };
 
+	if (*end.err)
+		list_add(&remarks, text_trim(end.err));
+	trim_findings(report, &remarks);
 	if (!common.json)
-		printf("%-8s %s%s%s\n", skip ? "skip" : result, step->words, skip ? ": " : "",
-		       skip ? skip : "");
+		print_folded(stdout, result, 9,
+			     fmt("%s%s%s", step->words, remarks.len ? ": " : "",
+				 strings_brief(&remarks, 3)));
 	fflush(stdout);
-	json_object_set_new(record, "messages", json_text(redact(redactor, end.messages)));
-	if (skip)
-		return record;
-	drop_storage_findings(end.output);
-	redact_json(redactor, end.output);
-	json_object_update_new(record, json_pack("{ss si so?}", "result", result, "exit_status",
-						 end.status, "output", end.output));
+	record = json_pack("{ss ss so}", "command", step->words, "result", result, "messages",
+			   json_text(*end.err ? redact(redactor, end.err) : NULL));
+	redact_json(redactor, report);
+	if (!skip)
+		json_object_update_new(record, json_pack("{si so?}", "exit_status", end.status,
+							 "output", report));
 	return record;
 }
 
@@ -162,9 +180,11 @@ static void take_gds_dir(struct redactor *redactor)
 		list_add(&redactor->homes, gds_dir);
 }
 
-static void save(json_t *bundle)
+/* After each step, so that what was done stands should a driver bring the node down. */
+static void save(json_t *snapshot, json_t *records)
 {
-	if (!snapshot_write(output, json_incref(bundle)))
+	json_object_set(snapshot, "steps", records);
+	if (!snapshot_write(output, json_incref(snapshot)))
 		exit(EXIT_USAGE);
 }
 
@@ -184,35 +204,43 @@ static void announce(json_t *records)
 
 static int run(const strings *operands)
 {
+	json_t *records, *snapshot, *tested;
 	struct redactor *redactor;
 	struct evidence evidence;
-	struct ending snapshot;
-	json_t *records;
+	const char *busy;
+	struct stat st;
 
-	if (!*output || text_is(output, "-"))
-		die(EXIT_USAGE, "-o takes a file name: the bundle is saved after each step");
+	if (text_is(output, "-") || (!stat(output, &st) && !S_ISREG(st.st_mode)))
+		die(EXIT_USAGE, "-o takes a regular file: the bundle is saved after each step");
 	output_check(output);
 	evidence = gather_evidence();
 	redactor = collect_identity(&FS_LIVE, evidence.node);
+	redactor->paths = true;
 	if (gds_dir)
 		take_gds_dir(redactor);
-	snapshot = run_self("snapshot --test --redact");
-	if (!snapshot.output)
-		die(EXIT_UNDECIDED,
-		    "gdrctl snapshot --test ended with status %d; run it to see why",
-		    snapshot.status);
+	snapshot = json_loads(run_self(PASSIVE_SNAPSHOT).out, 0, NULL);
+	if (!snapshot)
+		die(EXIT_UNDECIDED, "cannot take a snapshot; run gdrctl snapshot to see why");
 	records = json_array();
-	json_object_set_new(snapshot.output, "steps", records);
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		const char *skip = why_skipped(steps[i].needs & ~needs_met(&evidence));
+	save(snapshot, records);
 
-		/* What was done stands, should a driver bring the node down. */
-		save(snapshot.output);
-		json_array_append_new(records, take_step(&steps[i], skip, redactor));
+	busy = force ? NULL : why_left_alone(evidence.node);
+	tested = busy ? NULL : json_loads(run_self(PASSIVE_SNAPSHOT " --test").out, 0, NULL);
+	if (tested) {
+		json_decref(snapshot);
+		snapshot = tested;
+		save(snapshot, records);
 	}
-	save(snapshot.output);
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		const char *skip = busy ? busy :
+					  why_skipped(steps[i].needs & ~needs_met(&evidence));
+
+		json_array_append_new(records, take_step(&steps[i], skip, redactor));
+		save(snapshot, records);
+	}
 	announce(records);
-	json_decref(snapshot.output);
+	json_decref(snapshot);
+	json_decref(records);
 	return EXIT_FINE;
 }
 

@@ -37,7 +37,7 @@ static const struct format formats[] = {
 };
 
 static const char *format_name, *output, *expect_file;
-static int64_t timeout_s = 4, start_ns;
+static int64_t timeout_s, start_ns;
 static bool test, learn, force, junit;
 static const struct format *format = formats;
 
@@ -47,7 +47,8 @@ static const struct option_spec options[] = {
 	{ "junit", .help = "the same as --format junit", .flag = &junit },
 	{ "output", 'o', "FILE", "replace this file, whole or not at all, instead of printing",
 	  .text = &output },
-	{ "timeout", 0, "SECONDS", "answer within this time, if need be with unknown (4)",
+	{ "timeout", 0, "SECONDS",
+	  "answer within this time, if need be with unknown (4; 600 with --learn)",
 	  .number = &timeout_s, .min = 1, .max = 3600 },
 	{ "test", .help = "add short verified transfers", .flag = &test },
 	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
@@ -164,8 +165,8 @@ static void answer_learnt(struct errand_board *board, struct health health,
 			    f->id, f->summary, f->id);
 	list_each(f, &health.diagnosis->findings)
 		if (f->severity == SEV_WARN && f->scope == SCOPE_NODE)
-			complain("mind that the file takes this for normal: %s: %s (%s).", f->id,
-				 f->summary, strings_brief(&f->subjects, 3));
+			complain("mind that it was learnt from a node with a warning: %s: %s (%s).",
+				 f->id, f->summary, strings_brief(&f->subjects, 3));
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
 	errand_answer(board, render(&health, &learnt), HEALTH_OK);
@@ -228,6 +229,8 @@ static void read_options(void)
 	if (learn && (expect_file || format != formats))
 		die(EXIT_USAGE,
 		    "--learn writes a file of its own, and takes neither --expect nor a format");
+	if (!timeout_s)
+		timeout_s = learn ? 600 : 4;
 	check_test_options(test, force);
 	list_each(id, &common.ignored)
 		find_rule(id, "--ignore");

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cluster.h"
 
+#include <unistd.h>
+
 #include "parse/lines.h"
 #include "util/hostlist.h"
 
@@ -28,5 +30,15 @@ strings hosts_from_option(const char *list)
 
 	if (problem)
 		die(EXIT_USAGE, "the host list is unusable: %s", problem);
+	if (strpbrk(list, "./") && !access(list, F_OK))
+		die(EXIT_USAGE, "%s is a file; write @%s for the hosts in it", list, list);
+	/* MPICH's "n1:8" and the like. An IPv6 address has more colons. */
+	list_each(host, &hosts)
+		if (!host[strspn(host, "0123456789")] ||
+		    (strchr(host, ':') && strchr(host, ':') == strrchr(host, ':')))
+			die(EXIT_USAGE,
+			    "the host list is unusable: '%s' is no host name; leave counts and "
+			    "ports out",
+			    host);
 	return hosts;
 }

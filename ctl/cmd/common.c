@@ -62,6 +62,9 @@ struct fs open_sysroot(void)
 		die(EXIT_USAGE, "--sysroot needs openat2(), which came in Linux 5.6");
 	if (ret)
 		die(EXIT_USAGE, "cannot open the sysroot %s: %s", common.sysroot, strerror(-ret));
+	if (fs_stat(&fs, "/sys", &(struct stat){ 0 }) == -EACCES)
+		die(EXIT_USAGE, "cannot look into the sysroot %s: %s", common.sysroot,
+		    strerror(EACCES));
 	if (!fs_exists(&fs, "/sys"))
 		die(EXIT_USAGE, "%s is not a sysroot: it has no sys directory", common.sysroot);
 	return fs;
@@ -70,16 +73,21 @@ struct fs open_sysroot(void)
 const struct explanation *find_rule(const char *id, const char *origin)
 {
 	explanations all = rules_explained();
+	const char *meant = NULL;
 	strings near = { 0 };
 
 	list_each(rule, &all) {
 		if (!strcasecmp(rule->id, id))
 			return rule;
+		if (text_distance(id, rule->id) <= 2)
+			meant = rule->id;
 		if (strcasestr(rule->id, id) || !strncasecmp(rule->id, id, strcspn(id, ".") + 1))
 			list_add(&near, rule->id);
 	}
 	die(EXIT_USAGE, "%s: there is no finding '%s'; %s", origin, id,
-	    near.len ? fmt("there are %s", strings_brief(&near, 12)) : "gdrctl explain lists them");
+	    meant    ? fmt("did you mean %s?", meant) :
+	    near.len ? fmt("there are %s", strings_brief(&near, 12)) :
+		       "gdrctl explain lists them");
 }
 
 static void add_ignored(silences *list)
@@ -214,6 +222,13 @@ static struct evidence collect_evidence(void)
 		if (!pci_find(&node->pci, *addr))
 			die(EXIT_USAGE, "there is no PCI function %s; lspci -D lists them",
 			    pci_addr_text(*addr));
+	list_each(gpu, &node->gpus)
+		list_each(addr, &options.accelerators)
+			if (gpu->vendor != GPU_OTHER && !pci_addr_compare(*addr, gpu->pci->addr) &&
+			    isatty(STDERR_FILENO))
+				complain("%s is a GPU already; --gpu does not choose one. See "
+					 "NAMING DEVICES in gdrctl(1).",
+					 gpu->pci->bdf);
 	return (struct evidence){ .node = node,
 				  .routes = routes_find(node),
 				  .silences = silences_from_options() };

@@ -11,25 +11,38 @@ bool port_is_named(const struct rdma_port *port, const char *name)
 	struct pci_addr addr;
 
 	return text_is(name, port->dev->name) || text_is(name, port->name) ||
+	       text_is(name, fmt("%s:%d", port->dev->name, port->number)) ||
 	       (port->netdev && text_is(name, port->netdev->name)) ||
 	       (pci && pci_addr_parse(name, &addr) && !pci_addr_compare(addr, pci->addr));
 }
 
+/* topo's matrix calls the NICs NIC0, NIC1 and so on. */
+static const struct pci_dev *nic_by_index(const struct node *node, const char *name)
+{
+	int index = 0;
+
+	list_each(dev, &node->pci)
+		if (dev->role == ROLE_NIC && !strcasecmp(name, fmt("NIC%d", index++)))
+			return dev;
+	return NULL;
+}
+
 rdma_ports find_ports(const struct node *node, const char *name)
 {
+	const struct pci_dev *nic = nic_by_index(node, name);
 	rdma_ports found = { 0 };
 	strings names = { 0 };
 
 	list_each(port, &node->ports)
-		if (port_is_named(port, name))
+		if (port_is_named(port, name) || (nic && nic == port->dev->pci))
 			list_add(&found, port);
 	if (found.len)
 		return found;
 	if (node_rdma(node, name))
 		die(EXIT_UNDECIDED, "cannot read the ports of %s: %s", name,
 		    fact_why(node_rdma(node, name)->port_list));
-	list_each(dev, &node->rdma)
-		list_add(&names, dev->name);
+	list_each(port, &node->ports)
+		strings_add_once(&names, strpbrk(name, "/") ? port->name : port->dev->name);
 	die(EXIT_USAGE, "there is no RDMA device '%s'; this node has %s", name,
 	    names.len ? strings_brief(&names, 16) : "none");
 }

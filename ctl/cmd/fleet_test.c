@@ -260,7 +260,7 @@ static int run(const strings *operands)
 				 .duration_ms = duration_s * 1000,
 				 .transfer = transfer,
 				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
-	if (html_file && (!*html_file || text_is(html_file, "-")))
+	if (text_is(html_file, "-"))
 		die(EXIT_USAGE, "-o takes the name of a file for the heat map");
 	memory.memory = memory_kind();
 	find_hosts(fleet);

@@ -56,7 +56,7 @@ static struct gds_place read_options(const strings *operands)
 	struct gds_place place;
 
 	if (operands->len || !file_option == !dir_option)
-		die(EXIT_USAGE, "gds bench needs either -f FILE or -D DIR");
+		die(EXIT_USAGE, "gds bench needs either -f FILE or -D DIR, and not both");
 	if (compare && transfer >= 0)
 		die(EXIT_USAGE, "--compare runs every transfer type, so leave -x out");
 	gds_need_aligned("-i", load.job.io_bytes);

@@ -93,12 +93,18 @@ static const struct command *take_command(int *argc, char ***argv)
 	    *second ? fmt(", not '%s'", second) : "", suggestion(first, second));
 }
 
+static bool starts_command(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (text_starts(fmt("%s ", commands[i]->name), fmt("%s ", word)))
+			return true;
+	return false;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : "status";
 	const struct command *command = &status_command;
-	bool takes_value = argc > 2 && (text_is(argv[argc - 2], "--sysroot") ||
-					text_is(argv[argc - 2], "--from"));
 	strings operands;
 
 	if (text_is(first, "help") && argc > 2) {
@@ -113,10 +119,11 @@ static int dispatch(int argc, char **argv)
 		puts("gdrctl " GDR_VERSION);
 		return EXIT_FINE;
 	}
-	for (size_t i = 0; *first == '-' && i < ARRAY_SIZE(commands); i++)
-		if (text_is(argv[argc - 1], commands[i]->name) && !takes_value)
-			die(EXIT_USAGE, "the command comes before its options: gdrctl %s %s",
-			    commands[i]->name, first);
+	for (int at = 2; *first == '-' && at < argc; at++)
+		if (starts_command(argv[at]) && !text_is(argv[at - 1], "--sysroot") &&
+		    !text_is(argv[at - 1], "--from"))
+			die(EXIT_USAGE, "the command comes before its options: gdrctl %s %s ...",
+			    argv[at], first);
 	if (argc > 1 && *first != '-')
 		command = take_command(&argc, &argv);
 	operands = options_parse(command, argc, argv);

@@ -159,7 +159,8 @@ static void check_combinations(bool latency, const char *host)
 	if (settings->loopback && (host || settings->use_cm))
 		die(EXIT_USAGE, "--loopback takes no host, and not -R");
 	if (settings->persistent && (host || settings->loopback))
-		die(EXIT_USAGE, "--persistent is for a server, which takes no host");
+		die(EXIT_USAGE,
+		    "--persistent is for a server, which takes no host and no --loopback");
 	if (several && (host || settings->loopback) && (latency || settings->use_cm))
 		die(EXIT_USAGE, "%s takes one device at a time", latency ? "lat" : "-R");
 }

@@ -65,6 +65,8 @@ static void take_value(const struct option_spec *spec, const char *value)
 
 	if (spec->flag)
 		*spec->flag = true;
+	if (spec->text && !*value)
+		die(EXIT_USAGE, "--%s needs a value that is not empty", spec->name);
 	if (spec->text)
 		*spec->text = value;
 	if (spec->list) {

@@ -30,10 +30,11 @@ const char *draft_close(struct draft *draft)
 
 static const char *why_unwritten(const char *path, int err)
 {
-	bool full = err == ENOSPC || err == EDQUOT;
+	const char *next = err == ENOSPC || err == EDQUOT ? "make room, or " :
+			   err == ENOENT		  ? "make its directory, or " :
+							    "";
 
-	return fmt("cannot write %s: %s; %s", path, strerror(err),
-		   full ? "make room, or name another file" : "name another file");
+	return fmt("cannot write %s: %s; %sname another file", path, strerror(err), next);
 }
 
 void output_check(const char *path)
@@ -42,8 +43,6 @@ void output_check(const char *path)
 
 	if (!path || text_is(path, "-"))
 		return;
-	if (!*path)
-		die(EXIT_USAGE, "-o takes a file name, or - for standard output");
 	if (!stat(path, &st)) {
 		if (S_ISDIR(st.st_mode))
 			die(EXIT_USAGE, "%s", why_unwritten(path, EISDIR));

@@ -5,7 +5,7 @@
 
 #include "cmd/follow.h"
 #include "cmd/tracing.h"
-#include "sys/process.h"
+#include "sys/child.h"
 #include "util/units.h"
 
 static int64_t only_pid;
@@ -34,7 +34,7 @@ struct session {
 static pid_t start_command(const strings *operands)
 {
 	pid_t child = child_start(operands, common.json ? STDERR_FILENO : STDOUT_FILENO,
-				  STDERR_FILENO);
+				  STDERR_FILENO, SIGTERM);
 
 	if (child < 0)
 		die(EXIT_USAGE, "cannot run %s: %s", operands->at[0], strerror(-child));

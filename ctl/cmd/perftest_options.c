@@ -242,6 +242,8 @@ static struct buffer_spec memory_from_options(void)
 	if ((own->pcie_mapping || own->data_direct) && !own->dmabuf)
 		die(EXIT_USAGE,
 		    "--use_cuda_pcie_mapping and --use_data_direct need --use_cuda_dmabuf");
+	if (own->cuda && own->cuda_bus_id)
+		die(EXIT_USAGE, "name the GPU once: with --use_cuda or --use_cuda_bus_id");
 	if (!own->cuda && !own->cuda_bus_id) {
 		if (own->dmabuf)
 			die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");

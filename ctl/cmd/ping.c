@@ -26,7 +26,7 @@ static const struct option_spec options[] = {
 	  .max = 65535 },
 	{ "count", 'C', "N", "pings to send (until Ctrl-C)", .number = &settings.count,
 	  .max = INT32_MAX },
-	{ "size", 'S', "BYTES", "bytes in each, 26 to 65535 (64)", .number = &settings.bytes,
+	{ "size", 'S', "BYTES", "bytes in each, 26 to 65535 (64)", .size = &settings.bytes,
 	  .min = PING_BYTES_MIN, .max = PING_BYTES_MAX },
 	{ "verbose", 'v', .help = "print each ping's data", .flag = &settings.show },
 	{ "validate", 'V', .help = "compare the data, which gdrctl always does",

@@ -105,6 +105,10 @@ static int run(const strings *operands)
 
 	check_test_options(with_tests, settings.force);
 	output_check(output);
+	if (text_is(output, common.from) && !text_is(output, "-"))
+		die(EXIT_USAGE,
+		    "the report would replace %s, which it is made from; name another file",
+		    output);
 	evidence = gather_evidence();
 	report.node = evidence.node;
 	report.routes = evidence.routes;

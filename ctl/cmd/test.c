@@ -53,7 +53,8 @@ static int run(const strings *operands)
 	gdrcopy_results gdrcopy;
 
 	list_each(name, &devices) {
-		rdma_ports found = find_ports(evidence.node, name);
+		rdma_ports found = strings_have(&devices, "all") ? only :
+								   find_ports(evidence.node, name);
 
 		list_each(port, &found)
 			list_add(&only, port);

@@ -20,8 +20,8 @@ static int run(const strings *operands)
 	const struct node *node = evidence.node;
 	struct topology topology = topology_build(node);
 
-	if (svg && common.json)
-		die(EXIT_USAGE, "--svg and --json do not go together");
+	if (svg && (common.json || tree))
+		die(EXIT_USAGE, "--svg and %s do not go together", tree ? "--tree" : "--json");
 	if (unread(node->pci_list) && !node->pci.len)
 		die(EXIT_UNDECIDED, "cannot read /sys/bus/pci/devices: %s",
 		    fact_why(node->pci_list));

@@ -142,23 +142,36 @@ static int compare_hosts(const void *a, const void *b)
 	return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Every name by which a host list may call those that answered: n1.example is also n1. */
-static strings known_names(const struct roll *roll)
+static bool is_among(const strings *names, const char *host)
 {
-	strings names = { 0 };
+	return names->len && bsearch(&host, names->at, names->len, sizeof(void *), compare_hosts);
+}
+
+static const char *short_name(const char *host)
+{
+	return text_copy(host, strcspn(host, "."));
+}
+
+/* n1 and n1.example are one host, whichever of them the list has. */
+static void note_missing(const struct roll *roll, const strings *expected, node_groups *silent)
+{
+	strings whole = { 0 }, brief = { 0 };
 
 	list_each(entry, &roll->entries) {
-		list_add(&names, entry->name);
-		list_add(&names, text_copy(entry->name, strcspn(entry->name, ".")));
+		list_add(&whole, entry->name);
+		list_add(&brief, short_name(entry->name));
 	}
-	list_sort(&names, compare_hosts);
-	return names;
+	list_sort(&whole, compare_hosts);
+	list_sort(&brief, compare_hosts);
+	list_each(host, expected)
+		if (!is_among(&whole, host) && !is_among(&brief, host) &&
+		    !is_among(&whole, short_name(host)))
+			note(silent, host, "is not in the input");
 }
 
 void roll_conclude(struct roll *roll, const strings *expected, struct fleet_comparison *comparison)
 {
 	const char *previous = NULL;
-	strings names;
 
 	rename_twins(roll, false);
 	rename_twins(roll, true);
@@ -173,10 +186,6 @@ void roll_conclude(struct roll *roll, const strings *expected, struct fleet_comp
 			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
 			     entry->trouble ? entry->trouble : "sent nothing");
 	}
-	names = known_names(roll);
-	list_each(host, expected)
-		if (!names.len ||
-		    !bsearch(&host, names.at, names.len, sizeof(void *), compare_hosts))
-			note(&comparison->silent, host, "is not in the input");
+	note_missing(roll, expected, &comparison->silent);
 	census_conclude(&roll->census, comparison);
 }

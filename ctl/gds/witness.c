@@ -85,6 +85,8 @@ static void judge_by_driver(const struct gds_engine *engine, const struct gds_wi
 		say(result, GDS_UNKNOWN,
 		    due ? "nvidia-fs counts for the whole node, and other processes are using it" :
 			  "nvidia-fs counts whole MiB, so move at least one");
+	else if (counted && rise < 0)
+		say(result, GDS_UNKNOWN, "nvidia-fs's counters were reset meanwhile");
 	else if (p2pdma)
 		say(result, GDS_UNKNOWN,
 		    "P2PDMA passes nvidia-fs's counters by, and this libcufile gave no count of "

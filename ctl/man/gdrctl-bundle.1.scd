@@ -21,14 +21,16 @@ This is how to tell gdr's developers what it does on your hardware. It takes
 - *test --trace* and *dmabuf*, if gdr.ko is loaded;
 - *peermem test*.
 
-It prints a line for each: *pass*, *fail*, *unknown*, or *skip* with the reason. Nothing crosses the
+It prints a line for each, with *pass*, *fail*, *unknown* or *skip* and any finding above *info*.
+If a job is using a GPU or a port, all are skipped. Nothing crosses the
 cable.
 
 The last steps run the drivers in unusual ways, so use a drained node that can be rebooted. The file
 is saved whole after each step; if the node goes down, it shows how far it got.
 
 The file is a snapshot, which *--from* replays, with each command's JSON in *steps*. It is redacted as
-*gdrctl-snapshot*(1) describes, and _DIR_ is left out. Read it before you send it.
+*gdrctl-snapshot*(1) describes; in the steps every path is left out, and so is the text of findings
+that the snapshot can replay. Read it before you send it.
 
 It judges nothing, and exits with 0 whenever it could write.
 
@@ -40,10 +42,17 @@ It judges nothing, and exits with 0 whenever it could write.
 *--gds* _DIR_
 	Also try GPUDirect Storage, on temporary files of up to 256 MiB in _DIR_.
 
+*--timeout* _SECONDS_
+	Kill a step after this long, and call it failed. The default is 900.
+
 *--force*
-	Use GPUs and ports that jobs are using too.
+	Test a node that jobs are using too.
 
 # EXAMPLE
 
 	sudo modprobe gdr++
 sudo gdrctl bundle --gds /scratch
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -160,3 +160,7 @@ A persistent server prints one object for each client.
 
 	a$ gdrctl bw++
 b$ gdrctl bw write a -d all -D 4 --report_gbits
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

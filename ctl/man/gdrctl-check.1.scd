@@ -21,6 +21,8 @@ gdrctl-check - one result for a scheduler or a monitor
 
 *unknown*
 	A deciding fact could not be read, the time ran out, or the expectations file has a mistake.
+	A mistake in _/etc/gdr/ignore_ gives this and nothing else, since the line may have been meant
+	to silence a failure: after editing that file, run *gdrctl status* once.
 
 *warn*
 	A warning, or a failure of the fabric or of this process's own limits.
@@ -72,7 +74,7 @@ The figures in brackets are those with *--strict*.
 
 # OPTIONS
 
-*--format* *nagios*|*npd*|*prometheus*|*junit*, *--junit*
+*--format* *line*|*json*|*nagios*|*npd*|*prometheus*|*junit*, *--junit*
 	*npd* is for node-problem-detector, and keeps to 80 bytes. *prometheus* has the result, verdicts,
 	findings, ports' states and rates, PCIe links, error counters and peer-memory figures; what
 	could not be read has no series. In *junit* a warning is a skipped case and an unknown an error.
@@ -81,7 +83,7 @@ The figures in brackets are those with *--strict*.
 	Replace _FILE_, whole or not at all, instead of printing.
 
 *--timeout* _SECONDS_
-	Answer within this time. The default is 4.
+	Answer within this time. The default is 4, and 600 with *--learn*.
 
 *--test*
 	Add the transfers of *gdrctl-test*(1), with 256 KiB each. Starting CUDA takes seconds, so raise
@@ -95,14 +97,14 @@ The figures in brackets are those with *--strict*.
 	*--test* it also measures each path, and asks for 85% of the slowest.
 
 *--expect* _FILE_
-	Hold the node to that file. What it lacks is a *fail*; in a container its scope is *process*.
+	Hold the node to that file; none is read unless it is named. What it lacks is a *fail*; in a container its scope is *process*.
 
 It also takes *--json*, *--strict*, *--ignore*, *--gpu*, *--sysroot* and *--from*; see *gdrctl*(1).
 
 # THE EXPECTATIONS FILE
 
 A line is _key_ *=* _value_, and *#* starts a comment. Every line is optional. A figure is a minimum,
-lines of one key add up, and a version must match exactly.
+lines of one key at different rates, widths or distances add up, and a version must match exactly.
 
 ```
 gpus = 8
@@ -134,3 +136,7 @@ count. The file may be 64 KiB at most.
 gdrctl check --learn -o /etc/gdr/expect
 clush -b -a gdrctl check --expect /etc/gdr/expect
 ```
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

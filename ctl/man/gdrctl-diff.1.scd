@@ -69,3 +69,7 @@ _/var/lib/gdr/baseline.json_
 # EXAMPLE
 
 	sudo gdrctl diff before.json --test
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -65,3 +65,7 @@ or *mixed*), *memory* (*bar*, *system*, *other*, *unknown* or *mixed*), *bar_byt
 # EXAMPLE
 
 	sudo gdrctl dmabuf GPU0 -d mlx5_0 -d mlx5_4 -v
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

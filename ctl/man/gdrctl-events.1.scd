@@ -45,3 +45,7 @@ says how many more there were.
 # EXAMPLE
 
 	sudo gdrctl events --json | jq 'select(.event == "port-down")'
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -19,3 +19,7 @@ lists them all. *--markdown* prints the manual's list. *--json* gives *rules*, e
 # EXAMPLE
 
 	gdrctl explain pcie.acs-redirect
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

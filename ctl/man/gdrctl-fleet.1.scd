@@ -125,3 +125,7 @@ clush -a gdrctl snapshot 2>&1 | gdrctl fleet compare -
 srun -N 64 gdrctl fleet test -o heat.html
 pdsh -S -f 64 -w 'n[01-64]' gdrctl fleet test --hosts 'n[01-64]'
 ```
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -179,3 +179,7 @@ sudo gdrctl gds check /scratch
 gdrctl gds verify /scratch
 gdrctl gds bench -D /scratch -w 8 -s 1G -T 10 --compare
 ```
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

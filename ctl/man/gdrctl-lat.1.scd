@@ -20,3 +20,7 @@ gdrctl. The options and the JSON are in *gdrctl-bw*(1).
 
 	a$ gdrctl lat++
 b$ gdrctl lat send a
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -57,3 +57,7 @@ Beside *verdict*, *module* and *findings*:
 # EXAMPLE
 
 	sudo gdrctl nccl --pid 4242
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -147,3 +147,7 @@ or *summary*. A callback has *registration*, *pid*, *process*, *module*, *result
 
 	gdrctl peermem why++
 sudo gdrctl peermem trace -- sh -c 'insmod my_client.ko && gdrctl peermem test'
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -49,3 +49,7 @@ may be a stock *rping*. A server gives the client no access to its own memory.
 
 	a$ gdrctl ping -s++
 b$ gdrctl ping 192.0.2.1 -C 3
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

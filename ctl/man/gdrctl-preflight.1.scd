@@ -45,3 +45,7 @@ _/usr/share/gdr/kernel-hook_
 # EXAMPLE
 
 	sudo gdrctl preflight 6.8.0-60-generic
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -9,7 +9,7 @@ gdrctl-report - write the diagnosis as a document to hand to someone
 # SYNOPSIS
 
 *gdrctl report* [*-o* _FILE_] [*--test* [*--force*]] [*--redact*] [*--json*] [*--strict*]
-\[*--gpu* _BDF_] [*--sysroot* _DIR_]
+\[*--gpu* _BDF_] [*--sysroot* _DIR_|*--from* _FILE_]
 
 # DESCRIPTION
 
@@ -86,3 +86,7 @@ file cannot be written.
 # EXAMPLE
 
 	sudo gdrctl report --test --redact -o node.html
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -32,3 +32,7 @@ module, and a container or network namespace on a kernel whose rxe works only in
 # EXAMPLE
 
 	sudo gdrctl rxe add eth0
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -44,3 +44,7 @@ it is replayed.
 
 	sudo gdrctl snapshot --redact -o node.json++
 gdrctl status --from node.json
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -62,3 +62,7 @@ Beside *verdict*, *module* and *findings*:
 # EXAMPLE
 
 	sudo gdrctl status --json | jq .verdict
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -84,3 +84,7 @@ Beside *verdict*, *module* and *findings*:
 # EXAMPLE
 
 	sudo gdrctl test -d mlx5_0
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

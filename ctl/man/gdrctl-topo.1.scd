@@ -8,7 +8,7 @@ gdrctl-topo - show how far GPUs, RDMA NICs and NVMe drives are from each other
 
 # SYNOPSIS
 
-*gdrctl topo* [*--tree* | *--svg*] [*--json*] [*--gpu* _BDF_] [*--sysroot* _DIR_]
+*gdrctl topo* [*--tree* | *--svg*] [*--json*] [*--gpu* _BDF_] [*--sysroot* _DIR_|*--from* _FILE_]
 
 # DESCRIPTION
 
@@ -61,3 +61,7 @@ The exit status is 3 if a pair's class cannot be told.
 # EXAMPLE
 
 	sudo gdrctl topo --tree
+
+# SEE ALSO
+
+*gdrctl*(1), for shared options, device names, exit status and limits.

@@ -78,7 +78,8 @@ Options come after the command. Its *--help* says which of these it takes.
 	Print one JSON object, which has *"schema": 1*.
 
 *--gpu* _BDF_
-	Treat this PCI function as a GPU, such as an FPGA. May be repeated.
+	Treat this PCI function as a GPU, such as an FPGA. May be repeated. It does not choose
+	among the GPUs.
 
 *--sysroot* _DIR_
 	For passive commands: read _sys_, _proc_, _etc_, _dev_, _lib_, _usr_, _boot_, _run_ and _var_
@@ -100,7 +101,7 @@ Options come after the command. Its *--help* says which of these it takes.
 	Silence this finding. May be repeated.
 
 *--pid* _PID_
-	For *status* and *nccl*: judge that running job instead of this shell. Its limits,
+	For *status*, *nccl*, *snapshot* and *gds check*: judge that running job instead of this shell. Its limits,
 	environment, files, devices, network namespace and loaded libnccl are used. It takes root,
 	or the job's own user and namespaces. Access to a device is judged by its owner and mode; a
 	device cgroup's refusal shows only when gdrctl runs inside the job.
@@ -113,7 +114,7 @@ Options come after the command. Its *--help* says which of these it takes.
 
 *-o*, *--output* _FILE_
 	Replace _FILE_ whole or not at all, whatever signal comes; a file that was there keeps its
-	mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind.
+	owner and mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind.
 
 *--force*
 	Use GPUs and ports that jobs are using too.
@@ -123,8 +124,9 @@ Options come after the command. Its *--help* says which of these it takes.
 
 # NAMING DEVICES
 
-An RDMA device is given by its name (*mlx5_0*), its port (*mlx5_0/1*), its network interface
-(*eth2*) or its PCI address. A GPU is given by its label in *status* (*GPU0*), that label's number,
+An RDMA device is given by its name (*mlx5_0*), its port (*mlx5_0/1* or *mlx5_0:1*), its network
+interface (*eth2*), its index in *topo* (*NIC0*; not in *fleet test*) or its PCI address. *test* takes the GPUs nearest to the devices that it is given. Elsewhere a GPU
+is given by its label in *status* (*GPU0*), that label's number,
 or its PCI address, whose domain may be left out.
 
 Options that come from another tool keep that tool's meaning. *--use_cuda* counts as CUDA does, and
@@ -207,7 +209,7 @@ A node or a snapshot that is past one of these is refused with status 2, and is 
 - 65536 PCI functions, of which 512 may be GPUs, NICs and drives. Virtual functions whose parent
   is visible do not count as NICs.
 - 16384 RDMA devices, as many ports, and 4096 GIDs on a port.
-- 131072 mounts, and 1024 NCCL settings.
+- 131072 mounts, and 1024 NCCL settings in files.
 
 What is in a file of the node that is past one of these could not be read:
 
@@ -232,7 +234,8 @@ If memory runs out, gdrctl says so and exits with 3.
 # FILES
 
 _/etc/gdr/ignore_
-	Findings to silence. Each line has an id, and optionally subjects; the finding is then
+	Findings to silence. Each line has an id, and optionally subjects, as *--json* lists them; a
+	PCI address may lack its domain, and a device's name covers its ports. The finding is then
 	silenced only if it has no other subject. *#* starts a comment. Case and line ends do not
 	matter. An id that does not exist is an error.
 

@@ -12,10 +12,13 @@ const char *node_excess(const struct node *node)
 		[LIMIT_PORTS] = MAX(MAX(node->rdma.len, node->ports.len),
 				    (size_t)node->rdma_list.num),
 		[LIMIT_MOUNTS] = node->storage.mounts.len,
-		[LIMIT_SETTINGS] = node->nccl.settings.len,
 	};
 	const char *excess = NULL;
 
+	/* Kubernetes sets variables for each service, and those may be called nccl-this and
+	 * nccl-that. */
+	list_each(setting, &node->nccl.settings)
+		counts[LIMIT_SETTINGS] += !!setting->file;
 	list_each(dev, &node->pci)
 		counts[LIMIT_ENDS] += dev->role != ROLE_OTHER;
 	list_each(port, &node->ports)

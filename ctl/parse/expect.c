@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "parse/expect.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 
@@ -8,6 +9,7 @@
 #include "parse/lines.h"
 #include "util/units.h"
 
+#define VERSION_CHARS "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_+~"
 #define COUNT_MAX 4096
 #define LANES_MAX 32
 #define GBPS_MAX 100000
@@ -56,9 +58,11 @@ static const char *parse_value(struct expectation *e, const char *value)
 									 "a rate such as 350";
 	if (e->key >= EXPECT_KERNEL) {
 		e->versions = text_split(value, ", \t\"'");
-		return e->versions.len && !strpbrk(value, "*?<>=;|") ?
-			       NULL :
-			       "exact versions, with commas between";
+		list_each(version, &e->versions)
+			if (!isdigit((unsigned char)*version) ||
+			    version[strspn(version, VERSION_CHARS)])
+				e->versions.len = 0;
+		return e->versions.len ? NULL : "exact versions, with commas between";
 	}
 	if (e->key >= EXPECT_PEERMEM) {
 		e->count = !strcasecmp(value, "yes");

@@ -8,10 +8,12 @@
 void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t version,
 		     nccl_settings *settings)
 {
+	const size_t before = settings->len;
 	int number = 0;
 
 	for (const char *line = data, *next;
-	     line < data + len && !limit_passed(LIMIT_SETTINGS, settings->len); line = next) {
+	     line < data + len && !limit_passed(LIMIT_SETTINGS, settings->len - before);
+	     line = next) {
 		const char *end = memchr(line, '\n', data + len - line), *equals;
 		struct nccl_setting *setting;
 

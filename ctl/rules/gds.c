@@ -232,8 +232,8 @@ static void relay(struct inquiry *q)
 	else if (unknown && cause == GDS_BLOCK_LAYER && node_in_container(q->node))
 		unknown->advice = "cuFile needs the host's /sys too. Give the container that.";
 	else if (unknown && cause == GDS_CONFIG_REJECTED)
-		unknown->advice =
-			"cuFile needs a readable file there. Ours is not read past 1 MiB.";
+		unknown->advice = "Jobs need to read that file: make it a regular one of under 1 "
+				  "MiB, with mode 644.";
 }
 
 #define RELAYED(name) .id = (name), .bearing = BEARS_GPUDIRECT, .check = relay

@@ -55,7 +55,9 @@ static void check_unsupported(struct inquiry *q)
 		/* Without a display it is no GeForce. */
 		if (route->fitness == GPU_FIT && route->gpu->vendor == GPU_NVIDIA &&
 		    pci_is_vga(route->gpu->pci) && !known(route->gpu->model))
-			report_unread(q, route->gpu->pci->bdf, "a GPU's model", route->gpu->model);
+			report_unread(q, route->gpu->pci->bdf,
+				      "a GPU's model, from /proc/driver/nvidia/gpus or pci.ids,",
+				      route->gpu->model);
 		if (!why)
 			continue;
 		f = report(q, SEV_INFO, route->gpu->pci->bdf);
@@ -112,7 +114,8 @@ static void check_access(struct inquiry *q)
 		if (route->fitness == GPU_FIT && route->gpu->vendor != GPU_OTHER &&
 		    unread(route->gpu->node_access) && node_in_container(q->node))
 			report_unread(q, route->gpu->pci->bdf,
-				      "which GPUs this container was given",
+				      "which GPUs this container was given, from "
+				      "/proc/driver/nvidia/gpus,",
 				      route->gpu->node_access);
 		if (route->fitness != GPU_NOT_GIVEN)
 			continue;

@@ -137,6 +137,17 @@ static enum verdict verdict_of(const struct finding *f)
 	return MAX(by_severity[f->severity], f->at_best);
 }
 
+/* A PCI address may lack its domain, and a device's name covers its ports. */
+static bool names_subject(const char *named, const char *subject)
+{
+	struct pci_addr a, b;
+
+	if (pci_addr_parse(named, &a) && pci_addr_parse(subject, &b))
+		return !pci_addr_compare(a, b);
+	return !strcasecmp(named, subject) ||
+	       !strcasecmp(named, text_copy(subject, strcspn(subject, "/")));
+}
+
 static bool subject_silenced(const silences *list, const struct finding *f, const char *subject)
 {
 	list_each(silence, list) {
@@ -145,7 +156,7 @@ static bool subject_silenced(const silences *list, const struct finding *f, cons
 		if (!silence->subjects.len)
 			return true;
 		list_each(named, &silence->subjects)
-			if (subject && !strcasecmp(named, subject))
+			if (subject && names_subject(named, subject))
 				return true;
 	}
 	return false;

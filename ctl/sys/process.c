@@ -6,8 +6,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "sys/fs.h"
@@ -88,32 +86,4 @@ void interrupt_catch(void)
 bool interrupted(void)
 {
 	return caught;
-}
-
-pid_t child_start(const strings *words, int out, int err)
-{
-	char **argv = pool_alloc((words->len + 1) * sizeof(*argv));
-	pid_t parent = getpid(), child;
-	int failure[2], why = 0;
-
-	memcpy(argv, words->at, words->len * sizeof(*argv));
-	signal(SIGCHLD, SIG_DFL);
-	if (pipe2(failure, O_CLOEXEC))
-		return -errno;
-	child = fork();
-	if (!child) {
-		prctl(PR_SET_PDEATHSIG, SIGTERM);
-		signal(SIGXFSZ, SIG_DFL);
-		if (getppid() == parent && dup2(out, STDOUT_FILENO) >= 0 &&
-		    dup2(err, STDERR_FILENO) >= 0)
-			execvp(argv[0], argv);
-		why = errno;
-		_exit(write(failure[1], &why, sizeof(why)) < 0);
-	}
-	why = child < 0 ? errno : 0;
-	close(failure[1]);
-	if (child > 0 && read(failure[0], &why, sizeof(why)) > 0)
-		waitpid(child, NULL, 0);
-	close(failure[0]);
-	return why ? -why : child;
 }

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* This process's dealings with the machine: CPUs, Ctrl-C, and the programs that it starts. */
+/* This process's dealings with the machine: CPUs, namespaces and Ctrl-C. */
 #ifndef SYS_PROCESS_H
 #define SYS_PROCESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
-
-#include "util/text.h"
 
 /* The time that all CPUs together have not been idle; -1 if unknown. It ticks in 10 ms. */
 int64_t cpu_busy_ns(void);
@@ -22,8 +20,5 @@ int netns_join(int pid);
 /* From now on a first SIGINT or SIGTERM only sets the flag; a second ends the process. */
 void interrupt_catch(void);
 bool interrupted(void);
-
-/* Runs a program with that output. It gets SIGTERM if we die. Gives its pid, or -errno. */
-pid_t child_start(const strings *words, int out, int err);
 
 #endif

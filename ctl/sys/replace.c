@@ -29,7 +29,9 @@ static int write_beside(const char *path, const char *text, const struct stat *o
 
 	if (fd < 0)
 		return -errno;
-	/* The umask took some of it away. A filesystem without modes may refuse. */
+	/* As far as we may, and the filesystem can. The umask took some of the mode away. */
+	if (old && fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
+		mode &= ~S_IRWXG;
 	if (old)
 		fchmod(fd, mode);
 	ret = write_and_close(fdopen(fd, "w"), text, true);
@@ -49,8 +51,11 @@ int file_replace(const char *path, const char *text)
 	int ret;
 
 	/* /dev/stdout and the like are written to, not replaced. */
-	if (exists && !S_ISREG(st.st_mode))
-		return write_and_close(fopen(path, "we"), text, false);
+	if (exists && (!S_ISREG(st.st_mode) || text_is(path, "/dev/stdout") ||
+		       text_is(path, "/dev/stderr") || text_starts(path, "/dev/fd/")))
+		return write_and_close(fopen(path, "ae"), text, false);
+	if (exists && access(path, W_OK))
+		return -errno;
 	target = realpath(path, NULL);
 	/* A signal waits until the temporary file has gone. */
 	sigfillset(&all);

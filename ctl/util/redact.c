@@ -28,6 +28,7 @@ static const struct shape {
 	{ "serial", "(serial[ _]number[:= ]+|serial ?[:=] *)([0-9a-z_-]+)" },
 	{ "lid", "(\\b[ds]?lids?[:= ]+|_lid[:= ]+|\\blid is )(0x" HEX "+|[0-9]+)" },
 	{ "user", "(/home[0-9s]?/|/users/)(" NAME ")" },
+	{ "path", "(^|[^]0-9a-z])(/[^[:space:]'\"`:,;()]+)" },
 };
 
 /* For each byte of a text, the shape that covers it. */
@@ -101,7 +102,8 @@ const char *redact(struct redactor *redactor, const char *text)
 	/* Everything is found in the original, so that no replacement hides another match. */
 	covered = pool_alloc((strlen(text) + 1) * sizeof(void *));
 	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++)
-		mark_shape(covered, text, i);
+		if (redactor->paths || !text_is(shapes[i].kind, "path"))
+			mark_shape(covered, text, i);
 	mark_words(covered, text, &redactor->versions, NULL);
 	mark_words(covered, text, &redactor->serials, &serial);
 	mark_words(covered, text, &redactor->hosts, &host);

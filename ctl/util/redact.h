@@ -9,6 +9,7 @@
 struct redactor {
 	strings hosts, homes, serials;
 	strings versions; /* kept, although they may look like an IPv4 address */
+	bool paths; /* absolute paths go too */
 	strings seen; /* what has been replaced, so that the same value gets the same number */
 };
 

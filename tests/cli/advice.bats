@@ -61,7 +61,8 @@ advises() {
 @test "Grace is not told to turn ACS off" {
 	gpu "$(switch_port 0 0)" 0 'NVIDIA GH200 480GB'
 	set_acs 0000:02:01.0 0x1d
-	advises pcie.acs-redirect rdma_topo
+	MOCK_VERBS_FAULT=status MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --json
+	finding pcie.acs-redirect '.fix | contains("rdma_topo")' true
 	never_says setpci
 }
 

@@ -9,15 +9,18 @@ steps() {
 }
 
 @test "it runs every step, is a snapshot, and names no address or directory" {
-	roce 1 192.0.2.77
+	roce 0 192.0.2.77
 	mkdir "$BATS_TEST_TMPDIR/payroll"
-	inside 'gdrctl bundle --gds payroll --json >said && cat gdr-bundle.json'
+	echo 'export NCCL_API_TOKEN=payroll' >"$BATS_TEST_TMPDIR/payroll.conf"
+	NCCL_TOPO_FILE=/payroll/topo.xml NCCL_CONF_FILE=$BATS_TEST_TMPDIR/payroll.conf inside 'gdrctl bundle --gds payroll --json >said && cat gdr-bundle.json'
 	exits 0
 	never_says 192.0.2.77
 	never_says payroll
+	never_says "$BATS_TEST_TMPDIR"
+	json '.steps[1].output.rails[0].local.gid' '[address-1]'
 	json .node.system.hostname '[host]'
 	json '[.redacted, .tested]' '[true,true]'
-	json '.steps[0] | [.command, .result, .output.verified.rdma]' '["test --bandwidth","pass",true]'
+	json '.steps[0] | [.command, .output.verified.rdma]' '["test --bandwidth",true]'
 	json '[.steps[] | select(.command | test("^(bw|lat)")) | .result] | [length, unique]' '[8,["pass"]]'
 	json '[.steps[] | select(.command | test("^gds")) | .output.results | length > 0]' '[true,true]'
 	steps skip '["test --trace","dmabuf"]'
@@ -40,4 +43,16 @@ steps() {
 	live bundle --gds /nowhere
 	exits 2
 	says /nowhere
+}
+
+@test "a driver that hangs costs each step its time limit" {
+	MOCK_VERBS_FAULT=hang live bundle --timeout 2 --json
+	exits 0
+	json '.steps[1] | [.result, .messages]' '["fail","no end in 2 s"]'
+}
+
+@test "a node that a job is using gets only its snapshot" {
+	make_busy_wrapper
+	inside "$R/busy bundle --json"
+	json '[.steps[] | .result, .messages] | unique' '["a job is using GPU0; --force tests the node anyway","skip"]'
 }

@@ -46,3 +46,37 @@ as_saved() {
 	put ./hosts node 'n[1-2]' n1
 	as_saved "$R/hosts" one_is_silent
 }
+
+@test "words among versions are a mistake, which neither drains a node nor lets one pass" {
+	local value
+	for value in '570.100 or newer' '570.1 - 580.2' 'not 570.172.08' '570.195.03 // was 570.172.08' v570.172.08; do
+		put ./expect "gpu_driver = $value"
+		replay check --expect "$R/expect" --timeout 60
+		exits 0
+		says 'expect:1: gpu_driver takes exact versions'
+	done
+}
+
+@test "a subject in the site file may be a short PCI address, or a device for its port" {
+	set_acs 0000:02:01.0 0x1d
+	port_state mlx5_1 '1: DOWN' '2: Polling'
+	put etc/gdr/ignore 'pcie.acs-redirect 02:01.0' 'port.down mlx5_1'
+	diagnose
+	json '.silenced | sort' '["pcie.acs-redirect","port.down"]'
+}
+
+@test "a machinefile's counts are no hosts, and a long name is the short one" {
+	local line
+	replay snapshot -o "$R/node.json"
+	for line in node:8 'node 8'; do
+		put ./hosts "$line"
+		run "$GDRCTL" fleet compare "$R/node.json" --hosts "@$R/hosts"
+		exits 2
+		says 'leave counts and ports out'
+	done
+	run "$GDRCTL" fleet compare "$R/node.json" --hosts node.example.org
+	exits 0
+	cd "$R"
+	run "$GDRCTL" fleet compare node.json --hosts node.json
+	says 'write @node.json'
+}

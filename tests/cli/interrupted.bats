@@ -18,7 +18,7 @@ WRITERS='snapshot;report;check --timeout 60;check --learn --timeout 60'
 	says 'No space left on device; make room'
 }
 
-@test "so does a limit on file size; and a file that is replaced keeps its mode" {
+@test "so does a limit on file size; and a file that is replaced keeps its owner and mode" {
 	mkdir "$BATS_TEST_TMPDIR/out"
 	cd "$BATS_TEST_TMPDIR/out"
 	install -m 640 /dev/null file
@@ -26,9 +26,14 @@ WRITERS='snapshot;report;check --timeout 60;check --learn --timeout 60'
 	exits 2
 	says 'File too large'
 	[ "$(stat -c '%n %s' ./*)" = './file 0' ]
+	[ "$(id -u)" != 0 ] || chown 7:7 file
+	before=$(stat -c '%n %a %u:%g' ./*)
 	umask 077
 	replay snapshot -o file
-	[ "$(stat -c '%n %a' ./*)" = './file 640' ]
+	[ "$(stat -c '%n %a %u:%g' ./*)" = "$before" ]
+	echo first >log
+	"$GDRCTL" check --sysroot "$R" --timeout 60 -o /dev/stdout >>log
+	[ "$(cut -c -2 log | xargs)" = 'fi OK' ]
 }
 
 @test "a signal while a file is written leaves it whole, and nothing beside it" {

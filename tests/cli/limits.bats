@@ -116,3 +116,9 @@ repeat() {
 	capped fleet compare /dev/zero
 	says 'NUL bytes'
 }
+
+@test "the variables that Kubernetes sets for its services are not counted" {
+	environment NCCL_JOB_{1..1100}_PORT=1
+	capped status --sysroot "$R"
+	exits 0
+}

@@ -94,6 +94,8 @@ commands() {
 	[ "$(complete_words p)" = 'ping peermem preflight' ]
 	[ "$(complete_words peermem t)" = 'trace test' ]
 	[ "$(complete_words peermem trace --c)" = --callback ]
+	[ "$(complete_words --sysr)" = --sysroot ]
+	[ "$(complete_words check --format n)" = 'nagios npd' ]
 	[ "$(complete_words explain peermem.st)" = peermem.stub ]
 }
 
@@ -134,7 +136,7 @@ commands() {
 @test "a NIC and a GPU have the same names in every command" {
 	local name
 	roce 1 192.0.2.1
-	for name in mlx5_1 mlx5_1/1 eth1 0001:04:00.0; do
+	for name in mlx5_1 mlx5_1/1 mlx5_1:1 NIC1 eth1 0001:04:00.0; do
 		live test -d $name -s 4K --json
 		json '[.results[].device] | unique' '["mlx5_1"]'
 		live bw write --loopback -n 5 -d $name --json
