@@ -14,6 +14,7 @@
 #include "util/units.h"
 
 #define PASSIVE_SNAPSHOT "snapshot --redact"
+#define STEP_TIMEOUT_S 900
 #define DEFAULT_FILE "gdr-bundle.json"
 
 enum need { NEED_PORT = 1, NEED_PEERMEM = 2, NEED_DMABUF = 4, NEED_MODULE = 8, NEED_DIR = 16 };
@@ -40,7 +41,7 @@ static const struct task {
 };
 
 static const char *output = DEFAULT_FILE, *gds_dir;
-static int64_t timeout_s = 900;
+static int64_t timeout_s = STEP_TIMEOUT_S;
 static bool force;
 
 static const struct option_spec options[] = {
@@ -99,6 +100,7 @@ static const char *why_left_alone(const struct node *node)
 static struct child_end run_self(const char *text)
 {
 	strings words = text_split(text, " "), line = { 0 };
+	bool passive = text_is(text, PASSIVE_SNAPSHOT);
 	struct child_end end;
 	int ret;
 
@@ -106,11 +108,11 @@ static struct child_end run_self(const char *text)
 	list_each(word, &words)
 		list_add(&line, text_is(word, "DIR") ? gds_dir : word);
 	list_add(&line, "--json");
-	if (force && !text_is(text, PASSIVE_SNAPSHOT))
+	if (force && !passive)
 		list_add(&line, "--force");
 	list_each(address, &common.accelerators)
 		list_add(&line, fmt("--gpu=%s", address));
-	ret = child_run(&line, timeout_s * NS_PER_S, &end);
+	ret = child_run(&line, (passive ? STEP_TIMEOUT_S : timeout_s) * NS_PER_S, &end);
 	if (ret)
 		die(EXIT_UNDECIDED, "cannot run gdrctl %s: %s", text, strerror(-ret));
 	if (end.timed_out)

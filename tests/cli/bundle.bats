@@ -46,9 +46,9 @@ steps() {
 }
 
 @test "a driver that hangs costs each step its time limit" {
-	MOCK_VERBS_FAULT=hang live bundle --timeout 2 --json
+	MOCK_VERBS_FAULT=hang live bundle --timeout 1 --json
 	exits 0
-	json '.steps[1] | [.result, .messages]' '["fail","no end in 2 s"]'
+	json '.steps[1] | [.result, .messages]' '["fail","no end in 1 s"]'
 }
 
 @test "a node that a job is using gets only its snapshot" {

@@ -109,7 +109,7 @@ needs_monitors() {
 	set_acs 0000:02:01.0 0x1d
 	replay check --learn -o -
 	says 'gpus = 2'
-	says 'takes this for normal: pcie.acs-redirect'
+	says 'from a node with a warning: pcie.acs-redirect'
 	both_ports '1: DOWN' '2: Polling'
 	cp "$GOOD" "$R/before"
 	replay check --learn -o "$GOOD"

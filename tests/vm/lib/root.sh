@@ -51,12 +51,13 @@ root_prepare() (
 		rm -rf "$root"
 		root_sources "$suite" >"$root.list"
 		apt-config dump --no-empty Acquire::http Acquire::https >"$root.conf"
+		# It hands dash a descriptor by number, and dash takes none above 9.
 		mmdebstrap --quiet --variant=apt --mode=root \
 			--keyring=/usr/share/keyrings/debian-archive-keyring.gpg \
 			--aptopt="$root.conf" \
 			--dpkgopt='path-exclude=/usr/share/doc/*' \
 			--dpkgopt='path-exclude=/usr/share/locale/*' \
-			"$suite" "$root" "$root.list"
+			"$suite" "$root" "$root.list" 3>&- 4>&- 5>&- 6>&- 7>&-
 		printf '#!/bin/sh\nexit 101\n' >"$root/usr/sbin/policy-rc.d"
 		chmod +x "$root/usr/sbin/policy-rc.d"
 		: >"$root/.packages"
