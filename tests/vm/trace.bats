@@ -85,7 +85,8 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	run guest 'touch /tmp/let-go; eventually grep -q "release.*registration.:3" /tmp/two; finish two'
 	gather
 	json '.[-1] | [.registered, .held]' '[3,[]]'
-	json '[.[] | select(.event == "probes") | .callbacks | length]' '[0,7]'
+	# The callbacks that the client registers may be probed a moment before the rest.
+	json '[.[] | select(.event == "probes") | .callbacks | length] | [first, last]' '[0,7]'
 	no_probes
 }
 
