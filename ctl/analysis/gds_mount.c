@@ -197,7 +197,7 @@ void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool 
 		if (!drive->pci && !c->coherent && text_is(drive->block->variety.text, "pcie"))
 			gds_add_unread(&mount->obstacles, GDS_ACS, drive->block->name,
 				       "a drive's place in the PCI tree", FACT_IS_ABSENT);
-		if (!drive->gpu || c->coherent)
+		if (!drive->pci || !drive->gpu || c->coherent)
 			continue;
 		if (unread(drive->acs))
 			gds_add_unread(&mount->obstacles, GDS_ACS, drive->pci->bdf,
