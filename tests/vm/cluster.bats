@@ -100,7 +100,7 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 @test "a sysfs read that cannot be killed gives unknown, holds no pipe, and is not repeated" {
 	on n3 'load stall_ib parent_bus=0; echo 1 >/sys/module/stall_ib/parameters/stall'
 	run on n3 'for i in 1 2 3; do gdrctl check --timeout 45 | cat; done
-		echo "stuck: $(ps -C gdrctl -o stat= | grep -c D)"'
+		echo "stuck: $(ls -l /proc/[0-9]*/fd 2>/dev/null | grep -c stall0/ports)"'
 	on n3 'echo 0 >/sys/module/stall_ib/parameters/stall; eventually rmmod stall_ib'
 	exits 0
 	says 'UNKNOWN an earlier check is still stuck: no answer in time, reading /sys/devices'
