@@ -60,15 +60,13 @@ void print_comparison_json(const struct comparison *comparison)
 {
 	json_t *report = json_report();
 
-	json_object_update_new(report,
-			       json_pack("{so so so so so so so}", "before",
-					 json_text(comparison->before_name), "after",
-					 json_text(comparison->after_name), "regressions",
-					 changes_json(comparison, CHANGE_REGRESSION), "unknown",
-					 changes_json(comparison, CHANGE_UNREAD), "changes",
-					 changes_json(comparison, CHANGE_PLAIN), "findings",
-					 json_finding_list(comparison->diagnosis), "silenced",
-					 json_strings(&comparison->diagnosis->silenced)));
+	json_object_update_new(
+		report, json_pack("{so so so so so}", "before", json_text(comparison->before_name),
+				  "after", json_text(comparison->after_name), "regressions",
+				  changes_json(comparison, CHANGE_REGRESSION), "unknown",
+				  changes_json(comparison, CHANGE_UNREAD), "changes",
+				  changes_json(comparison, CHANGE_PLAIN)));
+	json_add_findings(report, comparison->diagnosis);
 	json_print(report);
 }
 

@@ -216,10 +216,9 @@ void json_add_gds_plan(json_t *report, const struct node *node, const struct gds
 							 "nvidia_fs", answer_name(s->nvfs),
 							 "p2pdma", answer_name(s->p2pdma)));
 	json_object_update_new(report,
-			       json_pack("{s{ss} sb so so so so}", "verdict", "gds",
+			       json_pack("{s{ss} sb so so}", "verdict", "gds",
 					 verdict_name(diagnosis->gpudirect), "in_use", plan->in_use,
-					 "findings", json_finding_list(diagnosis), "silenced",
-					 json_strings(&diagnosis->silenced), "mounts", mounts,
-					 "support", support));
+					 "mounts", mounts, "support", support));
+	json_add_findings(report, diagnosis);
 	json_object_update_new(report, software_object(node));
 }

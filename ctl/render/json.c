@@ -32,7 +32,7 @@ json_t *json_report(void)
 	return json_pack("{si}", "schema", SCHEMA);
 }
 
-json_t *json_finding_list(const struct diagnosis *diagnosis)
+static json_t *json_finding_list(const struct diagnosis *diagnosis)
 {
 	json_t *array = json_array();
 

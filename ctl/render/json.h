@@ -15,7 +15,6 @@ json_t *json_strings(const strings *list);
 /* null unless it is known. */
 json_t *json_fact(struct fact fact);
 json_t *json_flag(struct fact fact);
-json_t *json_finding_list(const struct diagnosis *diagnosis);
 
 /* A report that has only "schema" so far. */
 json_t *json_report(void);

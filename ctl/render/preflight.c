@@ -85,12 +85,12 @@ void print_preflight_json(const struct node *node, const struct preflight *prefl
 						file ? json_fact(file->path) : json_null(),
 						"version", json_text(file ? file->version : NULL)));
 	}
-	json_object_update_new(report, json_pack("{so ss so so so so so}", "release",
-						 json_text(preflight->kernel->release), "chosen",
-						 preflight->chosen_because, "running",
-						 json_text(node->installed.release), "modules",
-						 modules, "findings", json_finding_list(diagnosis),
-						 "repair", json_strings(&preflight->repair),
-						 "silenced", json_strings(&diagnosis->silenced)));
+	json_object_update_new(report,
+			       json_pack("{so ss so so so}", "release",
+					 json_text(preflight->kernel->release), "chosen",
+					 preflight->chosen_because, "running",
+					 json_text(node->installed.release), "modules", modules,
+					 "repair", json_strings(&preflight->repair)));
+	json_add_findings(report, diagnosis);
 	json_print(report);
 }
