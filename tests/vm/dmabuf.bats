@@ -56,7 +56,7 @@ outcomes() {
 		test -e /sys/bus/pci/devices/0000:08:00.0/driver
 		set_parameter exporter stall 0; wait $unbinder; cat /tmp/slow
 		grep -qx 0 /sys/module/exporter/parameters/nr_mapped
-		echo 0000:08:00.0 >/sys/bus/pci/drivers/virtio-pci/bind; rmmod gdr; load gdr'
+		echo 0000:08:00.0 >/sys/bus/pci/drivers/virtio-pci/bind; eventually rmmod gdr; load gdr'
 	exits 0
 	says 'the exporter did not answer in 5 s'
 	says 'the NIC is being bound, unbound or reset'

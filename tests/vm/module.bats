@@ -158,27 +158,26 @@ p2pdma() {
 }
 
 @test "RDMA devices come and go under random requests" {
-	guest 'ioctl storm /tmp/stop1 & storm=$!
-		(until [ -e /tmp/stop1 ]; do cat /sys/kernel/debug/gdr/{devices,ports/*} || true; done) &>/dev/null &
+	guest 'storm
+		(until [ -e /tmp/calm ]; do cat /sys/kernel/debug/gdr/{devices,ports/*} || true; done) &>/dev/null &
 		for i in {1..4}; do
 			rdma link del rxe1; rdma link add rxe1 type rxe netdev eth1
 			rdma dev set rxe1 name was; rdma dev set was name rxe1
-			load stall_ib; rmmod stall_ib
+			load stall_ib; eventually rmmod stall_ib
 		done
-		touch /tmp/stop1; wait $storm; wait'
+		calm'
 }
 
 @test "PCI functions are unbound and hot-removed under random requests" {
-	guest 'ioctl storm /tmp/stop2 & storm=$!
-		(until [ -e /tmp/stop2 ]; do gdrctl topo --gpu 03:00.0; cat /sys/kernel/debug/gdr/p2p; done) &>/dev/null &
+	guest 'storm
+		(until [ -e /tmp/calm ]; do gdrctl topo --gpu 03:00.0; cat /sys/kernel/debug/gdr/p2p; done) &>/dev/null &
 		cd /sys/bus/pci
 		for i in 1 2 3; do
 			echo 0000:08:00.0 >drivers/virtio-pci/unbind; echo 0000:08:00.0 >drivers/virtio-pci/bind
 			echo 1 >devices/0000:81:00.0/remove; echo 1 >devices/0000:05:00.0/remove; echo 1 >rescan
 		done
-		touch /tmp/stop2; wait $storm; wait'
-	guest 'ioctl storm /tmp/stop3 >/tmp/storm3 & eventually test ! -e /sys/bus/pci/devices/0000:08:00.0
-		touch /tmp/stop3; wait $!' &
+		calm'
+	guest 'storm; eventually test ! -e /sys/bus/pci/devices/0000:08:00.0; calm' &
 	sleep 2
 	"$LAB" monitor "$BATS_FILE_TMPDIR/main" device_del nic1
 	wait $!

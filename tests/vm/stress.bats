@@ -20,12 +20,12 @@ setup_file() {
 }
 
 @test "random requests, with random probes, while clients, devices and drivers come and go" {
-	guest 'nice -n 8 ioctl storm /tmp/stop & storm=$!
+	guest 'storm nice -n 8
 		load peer_client; load stall_ib; register 5 2; rdma link del rxe0
 		echo 0000:08:00.0 | tee /sys/bus/pci/drivers/virtio-pci/{unbind,bind}
 		echo 1 | tee /sys/bus/pci/{devices/0000:05:00.0/remove,rescan}
-		rmmod stall_ib peer_client; rdma link add rxe0 type rxe netdev eth0
-		touch /tmp/stop; wait $storm'
+		eventually rmmod stall_ib; eventually rmmod peer_client; rdma link add rxe0 type rxe netdev eth0
+		calm'
 }
 
 @test "each allocation of each request fails in turn" {

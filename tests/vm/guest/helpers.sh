@@ -44,6 +44,21 @@ eventually() {
 	done
 }
 
+# storm [WRAPPER...]: random requests until `calm`, or until the command fails, so that they hold
+# /dev/gdr in no later test. The kernel holds a module while it arms a probe there: under a storm,
+# rmmod needs `eventually`.
+storm() {
+	rm -f /tmp/calm
+	trap 'touch /tmp/calm; wait' EXIT
+	"$@" ioctl storm /tmp/calm &
+	STORM=$!
+}
+
+calm() {
+	touch /tmp/calm
+	wait $STORM
+}
+
 # serve COMMAND...: starts a server, and returns when it listens. `served` waits for its end and
 # prints its output.
 serve() {
