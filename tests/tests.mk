@@ -11,7 +11,8 @@ KERNEL_SUITES := 6.1:upgrade 6.12:dkms $(DEBUG_SUITES) 6.12:peers arm64:trace ar
 	6.12:ofed newest:ofed
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
-TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation hang.so spoil)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation spoil \
+	hang.so no-kprobes.so)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -50,7 +51,7 @@ $(B)/tests/survey-simulation: tests/bench/survey.c $(LIBRARY)
 $(B)/tests/parse-speed: tests/bench/parse.c $(LIBRARY)
 	$(TEST_CC) $^ $(LDLIBS)
 
-$(B)/tests/hang.so: tests/mock/hang.c
+$(B)/tests/%.so: tests/mock/%.c
 	$(TEST_CC) $< -shared -fPIC -U_FORTIFY_SOURCE
 
 $(B)/tests/cufile-config: tests/oracle/cufile-config.c ctl/sys/cufile.h

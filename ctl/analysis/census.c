@@ -43,12 +43,6 @@ static int compare_profiles(const void *one, const void *other)
 	return memcmp(a->variants, b->variants, a->len * sizeof(void *));
 }
 
-static void remember(void *item, void **tree, int (*compare)(const void *, const void *))
-{
-	if (!tsearch(item, tree, compare))
-		abort();
-}
-
 static struct variant *add_variant(struct key *key, const char *value)
 {
 	struct variant *variant = pool_new(struct variant);
@@ -72,12 +66,12 @@ static struct variant *intern(struct census *census, const char *line)
 	key = found ? *found : pool_new(struct key);
 	if (!found) {
 		key->text = text;
-		remember(key, &census->keys, compare_first);
+		must(tsearch(key, &census->keys, compare_first));
 		list_add(&census->all_keys, key);
 	}
 	variant = add_variant(key, fmt("%s", value + 1));
 	variant->line = fmt("%s", line);
-	remember(variant, &census->variants, compare_first);
+	must(tsearch(variant, &census->variants, compare_first));
 	return variant;
 }
 
@@ -89,9 +83,7 @@ struct profile *census_profile(struct census *census, char *traits)
 
 	for (const char *at = traits; (at = strchr(at, '\n')); at++)
 		lines++;
-	sought.variants = malloc(lines * sizeof(void *));
-	if (!sought.variants)
-		abort();
+	sought.variants = must_malloc(lines * sizeof(void *));
 	for (char *line; (line = strsep(&traits, "\n")); guess = &(*guess)->next) {
 		if (!*guess || strcmp((*guess)->line, line) != 0)
 			*guess = intern(census, line);
@@ -103,7 +95,7 @@ struct profile *census_profile(struct census *census, char *traits)
 		*profile = (struct profile){ memcpy(pool_alloc(lines * sizeof(void *)),
 						    sought.variants, lines * sizeof(void *)),
 					     lines };
-		remember(profile, &census->known, compare_profiles);
+		must(tsearch(profile, &census->known, compare_profiles));
 		list_add(&census->profiles, profile);
 	}
 	free(sought.variants);
@@ -200,7 +192,7 @@ static void tell(struct fleet_comparison *c, void **stories, const struct key *k
 				    !text_ends(variant->value, TRAIT_UNKNOWN) &&
 				    !text_ends(key->usual->value, TRAIT_UNKNOWN),
 		};
-		remember(told, stories, compare_first);
+		must(tsearch(told, stories, compare_first));
 		list_add(&c->differences, told->difference);
 	}
 	difference = (found ? *found : told)->difference;

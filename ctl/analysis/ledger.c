@@ -8,10 +8,7 @@ static void *grown(void *items, size_t len, size_t item_bytes)
 {
 	if (len & (len - 1))
 		return items;
-	items = reallocarray(items, MAX(2 * len, 1), item_bytes);
-	if (!items)
-		abort();
-	return items;
+	return must(reallocarray(items, MAX(2 * len, 1), item_bytes));
 }
 
 static void drop(void *items, size_t *len, size_t index, size_t item_bytes)

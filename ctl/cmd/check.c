@@ -101,9 +101,10 @@ static const char *read_expectations(expectations *list)
 	char *data;
 	int ret = fs_read(&FS_LIVE, expect_file, &data, &len);
 
-	if (ret || len > EXPECT_FILE_MAX)
-		return fmt("cannot read %s: %s", expect_file,
-			   ret ? fact_why(fact_error(ret)) : "it is larger than 64 KiB");
+	if (ret)
+		return why_unreadable(expect_file, ret);
+	if (len > EXPECT_FILE_MAX)
+		return fmt("cannot read %s: it is larger than 64 KiB", expect_file);
 	problem = expectations_parse(data, len, expect_file, list);
 	if (problem)
 		list->len = 0;

@@ -15,7 +15,7 @@ static const char *read_host_file(const char *path)
 	int ret = fs_read(&FS_LIVE, path, &data, &len);
 
 	if (ret)
-		die(EXIT_USAGE, "cannot read %s: %s", path, fact_why(fact_error(ret)));
+		die(EXIT_USAGE, "%s", why_unreadable(path, ret));
 	problem = lines_split(data, len, path, &lines);
 	if (problem)
 		die(EXIT_USAGE, "%s", problem);

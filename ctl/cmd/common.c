@@ -115,7 +115,7 @@ silences silences_from_options(void)
 	if (!ret)
 		problem = silences_parse(data, len, SITE_FILE, &list);
 	else if (ret != -ENOENT)
-		problem = fmt("cannot read " SITE_FILE ": %s", fact_why(fact_error(ret)));
+		problem = why_unreadable(SITE_FILE, ret);
 	if (problem)
 		die(EXIT_USAGE, "%s", problem);
 	add_ignored(&list);

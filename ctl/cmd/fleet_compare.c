@@ -43,14 +43,14 @@ static void read_operand(struct roll *roll, const char *path)
 	int ret;
 
 	if (!text_is(path, "-") && stat(path, &st))
-		die(EXIT_USAGE, "cannot find %s: %s", path, strerror(errno));
+		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
 	if (!S_ISDIR(st.st_mode)) {
 		read_file(roll, path);
 		return;
 	}
 	ret = fs_list(&FS_LIVE, path, &names);
 	if (ret)
-		die(EXIT_USAGE, "cannot list %s: %s", path, strerror(-ret));
+		die(EXIT_USAGE, "%s", why_unreadable(path, ret));
 	list_each(name, &names) {
 		const char *file = fmt("%s/%s", path, name);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -136,6 +137,8 @@ int main(int argc, char **argv)
 
 	/* A limit on file size is then an error like a full disk, and is cleaned up after. */
 	signal(SIGXFSZ, SIG_IGN);
+	/* Or a report would lose the keys that did not fit. */
+	json_set_alloc_funcs(must_malloc, free);
 	status = dispatch(argc, argv);
 	if (fflush(stdout) || ferror(stdout))
 		die(EXIT_USAGE, "cannot write the output: %s", strerror(errno));

@@ -34,11 +34,11 @@ static int read_log(void)
 	int ret = file ? stream_each_line(file, take_line, &log) : -errno;
 	struct diagnosis *diagnosis;
 
+	if (ret == -EFBIG)
+		die(EXIT_USAGE, "%s has over 256 MiB or two million lines; grep NCCL out of it",
+		    log_file);
 	if (ret)
-		die(EXIT_USAGE, "cannot read %s: %s", log_file,
-		    ret == -EFBIG ?
-			    "it has over 256 MiB or two million lines; grep NCCL out of it" :
-			    strerror(-ret));
+		die(EXIT_USAGE, "%s", why_unreadable(log_file, ret));
 	if (!log.nr_lines)
 		die(EXIT_USAGE,
 		    "%s has no NCCL lines; run the job with NCCL_DEBUG=INFO, and save its output "

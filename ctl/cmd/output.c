@@ -11,9 +11,7 @@
 
 FILE *draft_open(struct draft *draft)
 {
-	draft->file = open_memstream(&draft->text, &draft->len);
-	if (!draft->file)
-		die(EXIT_UNDECIDED, "out of memory");
+	draft->file = must(open_memstream(&draft->text, &draft->len));
 	return draft->file;
 }
 
@@ -22,7 +20,7 @@ const char *draft_close(struct draft *draft)
 	const char *text;
 
 	if (ferror(draft->file) || fclose(draft->file))
-		die(EXIT_UNDECIDED, "out of memory");
+		out_of_memory();
 	text = text_copy(draft->text, draft->len);
 	free(draft->text);
 	return text;

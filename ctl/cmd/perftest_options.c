@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "analysis/ceiling.h"
+#include "sys/cuda.h"
 #include "util/units.h"
 
 #define ALL_SIZES_LAST (8 * MIB)
@@ -232,9 +233,14 @@ static const char *gpu_from_options(void)
 	if (!number_parse(own->cuda, 10, &ordinal) || ordinal < 0 || ordinal > INT16_MAX)
 		die(EXIT_USAGE, "--use_cuda takes a CUDA device's number, or nearest, not '%s'",
 		    own->cuda);
-	if (cuda_find_gpu((int)ordinal, &bdf, &fault))
-		die(EXIT_FAILED, "cannot use CUDA device %s: %s", own->cuda, fault.text);
-	return bdf;
+	if (!cuda_find_gpu((int)ordinal, &bdf, &fault))
+		return bdf;
+	if (fault.cuda_result == CUDA_RESULT_INVALID_DEVICE)
+		die(EXIT_USAGE,
+		    "there is no CUDA device %s; they count from 0, among those that "
+		    "CUDA_VISIBLE_DEVICES leaves",
+		    own->cuda);
+	die(EXIT_FAILED, "cannot use CUDA device %s: %s", own->cuda, fault.text);
 }
 
 static struct buffer_spec memory_from_options(void)

@@ -9,37 +9,29 @@
 #include "cmd/output.h"
 #include "util/units.h"
 
-/* Gives NULL, or what is wrong. It may be a pipe, as from ssh, so its size is not known beforehand.
- */
-static const char *snapshot_read(const char *path, struct snapshot **snapshot)
+/* It may be a pipe, as from ssh, so its size is not known beforehand. */
+struct snapshot *snapshot_open(const char *path)
 {
+	const char *name = text_is(path, "-") ? "standard input" : path, *problem;
 	FILE *file = text_is(path, "-") ? stdin : fopen(path, "re");
-	const char *problem;
+	struct snapshot *snapshot = NULL;
 	size_t len;
 	char *data;
 
 	if (!file)
-		return fmt("cannot be opened: %s", strerror(errno));
-	data = malloc(SNAPSHOT_BYTES_MAX + 1);
-	len = data ? fread(data, 1, SNAPSHOT_BYTES_MAX + 1, file) : 0;
-	if (!data || ferror(file))
-		problem = fmt("cannot be read: %s", strerror(errno));
-	else if (len > SNAPSHOT_BYTES_MAX)
+		die(EXIT_USAGE, "%s", why_unreadable(name, -errno));
+	data = must_malloc(SNAPSHOT_BYTES_MAX + 1);
+	len = fread(data, 1, SNAPSHOT_BYTES_MAX + 1, file);
+	if (ferror(file))
+		die(EXIT_USAGE, "%s", why_unreadable(name, -errno));
+	if (len > SNAPSHOT_BYTES_MAX)
 		problem = fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
 	else
-		problem = snapshot_parse(data, len, snapshot);
+		problem = snapshot_parse(data, len, &snapshot);
 	free(data);
 	fclose(file);
-	return problem;
-}
-
-struct snapshot *snapshot_open(const char *path)
-{
-	struct snapshot *snapshot = NULL;
-	const char *problem = snapshot_read(path, &snapshot);
-
 	if (problem)
-		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
+		die(EXIT_USAGE, "%s %s", name, problem);
 	return snapshot;
 }
 

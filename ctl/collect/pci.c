@@ -37,8 +37,7 @@ static struct pci_dev *add_function(struct tree_scan *scan, const struct pci_dev
 	dev->dir = fmt("%s", place->dir);
 	dev->class = read_number(scan->fs, dev->dir, "class");
 	dev->vendor = read_number(scan->fs, dev->dir, "vendor");
-	if (!tsearch(dev, &scan->by_address, compare_devs))
-		abort();
+	must(tsearch(dev, &scan->by_address, compare_devs));
 	list_add(&scan->node->pci, dev);
 	return dev;
 }

@@ -51,8 +51,7 @@ static struct sender *sender_of(struct reader *r, const char *label)
 	r->last = pool_new(struct sender);
 	r->last->label = fmt("%s", label);
 	list_add(&r->senders, r->last);
-	if (!tsearch(r->last, &r->tree, compare_labels))
-		abort();
+	must(tsearch(r->last, &r->tree, compare_labels));
 	return r->last;
 }
 
@@ -84,9 +83,7 @@ static void append(struct sender *s, const char *text, size_t len)
 		return;
 	if (s->len + len >= s->size) {
 		s->size = 2 * (s->len + len) + 1;
-		s->text = realloc(s->text, s->size);
-		if (!s->text)
-			abort();
+		s->text = must(realloc(s->text, s->size));
 	}
 	*(char *)mempcpy(s->text + s->len, text, len) = '\0';
 	s->len += len;

@@ -22,11 +22,7 @@ static const char *file_stem(const char *path)
 
 static char *own(const char *text)
 {
-	char *copy = text ? strdup(text) : NULL;
-
-	if (text && !copy)
-		abort();
-	return copy;
+	return text ? must(strdup(text)) : NULL;
 }
 
 static void leave_to_pool(void *memory)
@@ -40,7 +36,7 @@ static const char *parse_in_pool(const struct reply *reply, struct snapshot **sn
 
 	json_set_alloc_funcs(pool_alloc, leave_to_pool);
 	problem = snapshot_parse(reply->json, reply->len, snapshot);
-	json_set_alloc_funcs(malloc, free);
+	json_set_alloc_funcs(must_malloc, free);
 	return problem;
 }
 

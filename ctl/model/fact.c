@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "util/text.h"
 #include "util/units.h"
 
 struct fact fact_num(int64_t num)
@@ -49,6 +50,12 @@ const char *fact_why(struct fact fact)
 	if (fact.err == EBADMSG)
 		return "its contents make no sense";
 	return fact.err == EMEDIUMTYPE ? "it is not a regular file" : errno_text(fact.err);
+}
+
+const char *why_unreadable(const char *path, int ret)
+{
+	return fmt("cannot read %s: %s", path,
+		   ret == -ENOENT ? strerror(ENOENT) : fact_why(fact_error(ret)));
 }
 
 const char *answer_name(enum answer answer)

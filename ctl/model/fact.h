@@ -66,6 +66,8 @@ bool version_below(struct fact version, const char *other);
 
 /* Why a fact is not known: "permission denied". */
 const char *fact_why(struct fact fact);
+/* The whole message for a file that the user gave; @ret is -errno. */
+const char *why_unreadable(const char *path, int ret);
 const char *answer_name(enum answer answer);
 
 #endif

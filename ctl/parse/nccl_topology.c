@@ -53,11 +53,9 @@ static void on_end(void *data, const char *element)
 
 bool nccl_topology_parse(const char *data, size_t len, nccl_places *places)
 {
-	struct reader reader = { .parser = XML_ParserCreate(NULL), .places = places };
+	struct reader reader = { .parser = must(XML_ParserCreate(NULL)), .places = places };
 	bool good;
 
-	if (!reader.parser)
-		abort();
 	XML_SetUserData(reader.parser, &reader);
 	XML_SetElementHandler(reader.parser, on_start, on_end);
 	good = XML_Parse(reader.parser, data, (int)len, XML_TRUE) == XML_STATUS_OK &&

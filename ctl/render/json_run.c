@@ -161,9 +161,7 @@ const char *perftest_json(const struct run *run, bool gbits)
 	char *dump, *text;
 
 	json_object_update_new(figures, perftest_figures(run, sample, gbits));
-	dump = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-	if (!dump)
-		abort();
+	dump = must(json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(12)));
 	text = fmt("%s\n", dump);
 	free(dump);
 	json_decref(all);

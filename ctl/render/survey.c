@@ -54,7 +54,7 @@ static json_t *rail_object(const struct fleet_run *run, const struct survey *rai
 	for (size_t node = 0; node < rail->nr_nodes; node++)
 		json_array_append_new(
 			ports, json_pack("{so so ss sf}", "host", json_text(run->nodes[node].host),
-					 "port", json_text(rail->ports[node].name), "standing",
+					 "port_name", json_text(rail->ports[node].name), "standing",
 					 standing_name(rail->ports[node].standing), "gbps",
 					 survey_port_gbps(&rail->ports[node])));
 	list_each(t, &rail->trials)
@@ -76,8 +76,8 @@ void json_add_fleet_run(json_t *report, const struct fleet_run *run, const outli
 		json_array_append_new(entries,
 				      json_pack("{ss ss so so so}", "kind", o->kind, "severity",
 						severity_name(o->severity), "hosts",
-						json_strings(&o->hosts), "port", json_text(o->port),
-						"summary", json_text(o->text)));
+						json_strings(&o->hosts), "port_name",
+						json_text(o->port), "summary", json_text(o->text)));
 	json_object_update_new(report, json_pack("{sI so so}", "nodes", (json_int_t)run->nr_nodes,
 						 "outliers", entries, "rails", rails));
 }

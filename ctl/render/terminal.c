@@ -55,20 +55,17 @@ void print_continued(FILE *out, int column, int indent, const char *text)
 
 static struct table *create(const char *headings, int first_flags)
 {
-	struct libscols_table *table = scols_new_table();
+	struct libscols_table *table = must(scols_new_table());
 	strings names = text_split(headings, "|");
 
-	if (!table)
-		abort();
 	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 	scols_table_set_column_separator(table, GAP);
 	scols_table_enable_ascii(table, 1);
 	list_each(name, &names) {
 		bool right = *name == '>';
 
-		if (!scols_table_new_column(table, name + right, 0,
-					    first_flags | (right ? SCOLS_FL_RIGHT : 0)))
-			abort();
+		must(scols_table_new_column(table, name + right, 0,
+					    first_flags | (right ? SCOLS_FL_RIGHT : 0)));
 		first_flags = 0;
 	}
 	return (struct table *)table;
@@ -87,10 +84,9 @@ struct table *table_new_tree(const char *headings)
 /* libsmartcols escapes what a terminal would act on. */
 void *table_add(struct table *table, void *parent, const char *const *cells)
 {
-	struct libscols_line *line = scols_table_new_line((struct libscols_table *)table, parent);
+	struct libscols_line *line =
+		must(scols_table_new_line((struct libscols_table *)table, parent));
 
-	if (!line)
-		abort();
 	for (size_t i = 0; i < scols_line_get_ncells(line); i++)
 		scols_line_set_data(line, i, cells[i] ? cells[i] : "-");
 	return line;

@@ -33,12 +33,8 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error, void *data
 
 static struct nl_msg *rdma_message(int command, int flags)
 {
-	struct nl_msg *msg = nlmsg_alloc_simple(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command),
-						NLM_F_REQUEST | flags);
-
-	if (!msg)
-		abort();
-	return msg;
+	return must(nlmsg_alloc_simple(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command),
+				       NLM_F_REQUEST | flags));
 }
 
 /* Frees @msg. */

@@ -14,13 +14,6 @@ struct remembered_device {
 	char *gids; /* a line for each */
 };
 
-static void *must(void *allocated)
-{
-	if (!allocated)
-		abort();
-	return allocated;
-}
-
 static strings read_gids(int fd, const struct gdr_device_args *device)
 {
 	strings lines = { 0 };

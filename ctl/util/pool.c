@@ -22,14 +22,21 @@ struct pool_block {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards newest and its blocks */
 static struct pool_block *newest;
 
+void out_of_memory(void)
+{
+	fputs("gdrctl: out of memory; see ulimit -v, and the job's own limit\n", stderr);
+	_Exit(EXIT_NO_MEMORY);
+}
+
+void *must_malloc(size_t bytes)
+{
+	return must(malloc(bytes));
+}
+
 static void add_block(size_t size)
 {
-	struct pool_block *block = malloc(sizeof(*block) + size);
+	struct pool_block *block = must_malloc(sizeof(*block) + size);
 
-	if (!block) {
-		fputs("gdrctl: out of memory; see ulimit -v, and the job's own limit\n", stderr);
-		_Exit(EXIT_NO_MEMORY);
-	}
 	*block = (struct pool_block){ .older = newest, .size = size };
 	newest = block;
 }

@@ -18,6 +18,19 @@ struct pool_mark {
 	size_t used;
 };
 
+/* Says so, and exits with 3. */
+_Noreturn void out_of_memory(void);
+
+/* For what a library allocates, outside the pool. */
+static inline void *must(void *allocated)
+{
+	if (!allocated)
+		out_of_memory();
+	return allocated;
+}
+
+void *must_malloc(size_t bytes);
+
 /* Zeroed. Safe from any thread. */
 void *pool_alloc(size_t bytes) __attribute__((returns_nonnull));
 struct pool_mark pool_mark(void);

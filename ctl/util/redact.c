@@ -49,7 +49,7 @@ static void mark_shape(marks covered, const char *text, size_t index)
 	/* Only lack of memory fails it, and going on would publish what was to be hidden. */
 	if (!ready[index] &&
 	    regcomp(&compiled[index], shapes[index].pattern, REG_EXTENDED | REG_ICASE))
-		abort();
+		out_of_memory();
 	ready[index] = true;
 	for (size_t at = 0;
 	     !regexec(&compiled[index], text + at, ARRAY_SIZE(match), match, at ? REG_NOTBOL : 0);

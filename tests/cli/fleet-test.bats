@@ -33,7 +33,7 @@ fleet() {
 @test "a rail that is down on every node is not passed over" {
 	port_state mlx5_1 '2: INIT' '5: LinkUp'
 	MOCK_VERBS_FAULT=enomem fleet '1 2' --json
-	json '.outliers[] | select(.kind == "missing") | [.port, .hosts]' '["mlx5_1/1",["127.0.0.1","127.0.0.2"]]'
+	json '.outliers[] | select(.kind == "missing") | [.port_name, .hosts]' '["mlx5_1/1",["127.0.0.1","127.0.0.2"]]'
 }
 
 @test "GPUs that a job uses are left alone" {

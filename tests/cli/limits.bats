@@ -57,6 +57,30 @@ repeat() {
 	says 'more than 16384 RDMA devices'
 }
 
+@test "too many mounts, or GIDs on a port, are refused" {
+	seq -f '%g 1 0:1 / /mnt rw - xfs /dev/sda rw' 131100 >"$R/proc/self/mountinfo"
+	capped gds check --sysroot "$R"
+	exits 2
+	says 'more than 131072 mounts'
+	rm "$R/proc/self/mountinfo"
+	"$GDRCTL" snapshot --sysroot "$R" |
+		jq '.node.rdma[0].ports[0].gids |= [range(4100) as $n | .[0]]' >"$BATS_TEST_TMPDIR/snapshot"
+	capped status --from "$BATS_TEST_TMPDIR/snapshot"
+	exits 2
+	says 'more than 4096 GIDs'
+}
+
+@test "when memory runs out, that is said, and the node is not blamed" {
+	! readelf -d "$GDRCTL" | grep -q libasan || skip "AddressSanitizer needs terabytes"
+	local file=$BATS_TEST_TMPDIR/snapshot command
+	{ echo '{"a": [' && repeat 900000 '{},' && echo '{}]}'; } >"$file"
+	for command in 'status --from' 'fleet compare'; do
+		run bash -c "ulimit -v 150000; exec \"\$0\" $command \"\$1\"" "$GDRCTL" "$file"
+		exits 3
+		says 'gdrctl: out of memory'
+	done
+}
+
 @test "a node whose every file has a terabyte is unknown" {
 	find "$R" -type f -exec truncate -s 1T {} +
 	capped status --sysroot "$R" --json

@@ -92,6 +92,9 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	exits 2
 	live bw write --loopback --use_cuda_dmabuf
 	says 'needs --use_cuda'
+	live bw write --loopback --use_cuda=7
+	exits 2
+	says 'there is no CUDA device 7'
 	live bw write --loopback -m 1500
 	exits 2
 }

@@ -168,3 +168,10 @@ why() {
 		says "${words##* }"
 	done
 }
+
+@test "trace says so when gdr.ko answers that the kernel has no kprobes" {
+	touch "$R/dev/gdr"
+	inside "LD_PRELOAD=$BUILD/tests/no-kprobes.so gdrctl peermem trace -D 1"
+	exits 3
+	says 'this kernel has no kprobes'
+}

@@ -149,3 +149,13 @@ commands() {
 		json .device 0001:03:00.0
 	done
 }
+
+@test "a file that is not there gets the same words from every command" {
+	local command
+	for command in 'status --from ' 'diff ' 'nccl --log ' 'fleet compare ' 'fleet compare - --hosts @' \
+		"check --sysroot $R --timeout 60 --expect "; do
+		# shellcheck disable=SC2086 # it has several words
+		run "$GDRCTL" $command/nowhere
+		says 'cannot read /nowhere: No such file or directory'
+	done
+}

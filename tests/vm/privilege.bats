@@ -78,3 +78,10 @@ refused() {
 		if clean; then exit 1; fi
 		finish killed KILL || true; eventually clean' >/dev/null
 }
+
+@test "under lockdown for confidentiality, root does not trace either" {
+	run guest 'mount -t securityfs none /sys/kernel/security; echo confidentiality >/sys/kernel/security/lockdown
+		gdrctl peermem trace -D 1'
+	exits 3
+	says 'not locked down for confidentiality'
+}
