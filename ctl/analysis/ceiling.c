@@ -11,7 +11,7 @@
 #define SMALLEST_PAYLOAD 128
 #define JUDGED_BYTES (64 * KIB)
 #define JUDGED_IN_FLIGHT_BYTES MIB
-/* The margins of a two-second run leave one second, give or take the scheduler. */
+/* The margins of a two-second run leave one second, to within a millisecond. */
 #define JUDGED_NS (990 * NS_PER_MS)
 
 int64_t port_data_mbps(const struct rdma_port *port)

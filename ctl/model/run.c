@@ -6,6 +6,11 @@ double sample_gbps(const struct sample *sample, double messages_per_s)
 	return messages_per_s * (double)sample->message_bytes * 8 / 1e9;
 }
 
+int64_t run_closing_ms(const struct run_spec *spec, int64_t opened_ms)
+{
+	return MIN(opened_ms + spec->duration_ms - 2 * spec->margin_ms, spec->duration_ms);
+}
+
 int64_t run_mtu_bytes(const struct run *run, int rail)
 {
 	int64_t mtu = run->local[rail].mtu_bytes;

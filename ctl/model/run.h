@@ -97,6 +97,8 @@ struct rxe_attempt {
 };
 
 double sample_gbps(const struct sample *sample, double messages_per_s);
+/* When a timed run stops counting. One that began to count late makes up for it from the margin. */
+int64_t run_closing_ms(const struct run_spec *spec, int64_t opened_ms);
 /* The path MTU of a rail. */
 int64_t run_mtu_bytes(const struct run *run, int rail);
 /* "mlx5_0/1" */

@@ -6,7 +6,6 @@
 
 /* The region has these receive buffers, and then one to send from. */
 #define SLOTS 16
-#define ACK_TIMEOUT_268MS 16
 
 static char *slot_bytes(struct mailbox *box, size_t slot)
 {
@@ -23,11 +22,10 @@ static int post_slot(struct mailbox *box, size_t slot, struct fault *fault)
 int mailbox_open(struct mailbox *box, bool accept, struct fault *fault)
 {
 	const struct buffer_spec memory = { .memory = MEMORY_HOST, .local_only = true };
-	const struct link_spec spec = {
+	struct link_spec spec = {
 		.nr_qps = 1,
 		.send_depth = 2,
 		.recv_depth = SLOTS,
-		.ack_timeout = ACK_TIMEOUT_268MS,
 		.events = true,
 		.timeout_ns = box->cm.timeout_ns,
 	};
@@ -36,6 +34,7 @@ int mailbox_open(struct mailbox *box, bool accept, struct fault *fault)
 	if (!ret)
 		ret = region_open(&box->region, &box->nic, &memory,
 				  (SLOTS + 1) * CHANNEL_MESSAGE_BYTES, fault);
+	spec.ack_timeout = nic_ack_timeout(&box->nic);
 	if (!ret)
 		ret = link_create(&box->link, &box->nic, &spec, fault);
 	for (size_t slot = 0; !ret && slot < SLOTS; slot++)

@@ -71,6 +71,17 @@ int nic_open(struct nic *nic, const char *device, int port, const struct gid *gi
 	return nic->pd ? 0 : fault_set(fault, STEP_OPEN, errno, "ibv_alloc_pd");
 }
 
+/*
+ * Soft-RoCE acknowledges only as fast as its CPU allows, and can break a connection by
+ * retransmitting what was not lost. Eight tries of a second still end within our ten seconds.
+ */
+uint8_t nic_ack_timeout(const struct nic *nic)
+{
+	enum { VENDOR_RXE = 0xffffff, ACK_TIMEOUT_268MS = 16, ACK_TIMEOUT_1S = 18 };
+
+	return nic->device_attr.vendor_id == VENDOR_RXE ? ACK_TIMEOUT_1S : ACK_TIMEOUT_268MS;
+}
+
 void nic_close(struct nic *nic)
 {
 	if (nic->pd)

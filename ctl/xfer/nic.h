@@ -26,6 +26,8 @@ struct region {
 int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,
 	     struct fault *fault);
 void nic_close(struct nic *nic);
+/* For a queue pair whose ACK time-out nobody chose. */
+uint8_t nic_ack_timeout(const struct nic *nic);
 
 int region_open(struct region *region, struct nic *nic, const struct buffer_spec *spec,
 		size_t bytes, struct fault *fault);

@@ -6,7 +6,6 @@
 
 #define MESSAGE_BYTES ((size_t)(256 * KIB))
 #define WINDOW 8
-#define ACK_TIMEOUT_268MS 16
 
 struct bench {
 	struct transfer *spec;
@@ -20,7 +19,7 @@ static int connect_pair(struct bench *bench, struct fault *fault)
 		.send_depth = WINDOW,
 		.recv_depth = WINDOW,
 		.mtu = bench->spec->nic->port_attr.active_mtu,
-		.ack_timeout = ACK_TIMEOUT_268MS,
+		.ack_timeout = nic_ack_timeout(bench->spec->nic),
 		.events = true,
 		.timeout_ns = bench->spec->timeout_ns,
 	};

@@ -84,6 +84,11 @@ static void show_progress(struct stage *step, int64_t now)
 	step->shown_messages = messages;
 }
 
+static int64_t closing_ms(const struct stage *step)
+{
+	return run_closing_ms(&step->s->run->spec, (step->opened_ns - step->start_ns) / NS_PER_MS);
+}
+
 /* Returns how long it is until the clock must be looked at again. */
 static int keep_time(struct stage *step)
 {
@@ -99,16 +104,15 @@ static int keep_time(struct stage *step)
 		for (int i = 0; i < step->nr_workers; i++)
 			step->workers[i].opened = step->workers[i].rail->completed;
 	}
-	if (!step->closed_ns && ms >= spec->duration_ms - spec->margin_ms) {
+	if (step->opened_ns && !step->closed_ns && ms >= closing_ms(step)) {
 		step->closed_ns = now;
 		for (int i = 0; i < step->nr_workers; i++)
 			step->workers[i].closed = step->workers[i].rail->completed;
 	}
 	if (ms >= spec->duration_ms)
 		step->s->signals.stop = true;
-	left_ms = !step->opened_ns ?
-			  spec->margin_ms - ms :
-			  spec->duration_ms - (step->closed_ns ? 0 : spec->margin_ms) - ms;
+	left_ms = !step->opened_ns ? spec->margin_ms - ms :
+				     (step->closed_ns ? spec->duration_ms : closing_ms(step)) - ms;
 	return (int)MIN(MAX(left_ms, 0), LOOK_MS);
 }
 

@@ -86,11 +86,11 @@ needs_monitors() {
 }
 
 @test "a read that hangs gives unknown, and names the file" {
-	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 1
+	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 3
 	exits 0
 	says 'UNKNOWN no answer in time, reading'
 	says mlx5_0/ports/1/state
-	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 1 --format prometheus
+	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 3 --format prometheus
 	says 'gdr_check_result{result="unknown"} 1'
 	never_says gdr_findings
 	replay check
@@ -225,7 +225,7 @@ needs_monitors() {
 	echo 'min_gbps = 99999' >"$BATS_TEST_TMPDIR/good"
 	live check --test --timeout 60 --expect good --json
 	finding xfer.expected-bandwidth .severity fail
-	live check --test --timeout 1 --expect good
+	MOCK_VERBS_FAULT=hang live check --test --timeout 3 --expect good
 	says 'UNKNOWN the transfers did not finish in time'
 }
 

@@ -21,7 +21,7 @@ fleet() {
 @test "when no transfer works, none passes and no port is blamed" {
 	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/<i>"
 	put sys/class/infiniband_verbs/uverbs0/ibdev '<i>'
-	MOCK_VERBS_FAULT=enomem fleet '1 2 3 4 5 6' -d '<i>' -o heat.html --json
+	MOCK_VERBS_FAULT=enomem fleet '1 2 3 4 5 6' -d '<i>' --timeout 20 -o heat.html --json
 	json '[.rails[].pairs[].result] | unique' '["fail"]'
 	json '[.outliers[].kind] | unique' '["undecided"]'
 	says 'status 1'

@@ -81,11 +81,12 @@ existing() {
 }
 
 @test "corrupt data, no data, a short read, a full disk, a refusal and a hang each fail" {
-	local case
+	local case limit=60
 	for case in 'corrupt-read/0/offset 1048575: bit 2 is flipped' 'corrupt-write/1/offset 1048575' \
 		'idle/0/still holds the poison' 'short/0/short: 1048064 of 1048576' 'full/1/No space left' \
 		'refuse/0/IO_NOT_SUPPORTED (5008); cuFile logs: the stand-in refuses' 'hang/0/did not answer in 1 s'; do
-		MOCK_CUFILE_FAULT=${case%%/*} gds verify d -s 1M --timeout 1 --json
+		[[ $case != hang/* ]] || limit=1
+		MOCK_CUFILE_FAULT=${case%%/*} gds verify d -s 1M --timeout $limit --json
 		exits 1
 		json ".results[$(cut -d/ -f2 <<<"$case")].result" fail
 		says "${case##*/}"
@@ -170,8 +171,8 @@ existing() {
 		[[ ${lines[0]} =~ ^IoType:\ ${names[type]}\ XferType:\ GPUD\ Threads:\ 3\ DataSetSize:\ 3840/3840\(KiB\)\ IOSize:\ 256\(KiB\)\ Throughput:\ [0-9.]+\ GiB/sec,\ Avg_Latency:\ [0-9.]+\ usecs\ ops:\ 15\ total_time\ [0-9.]+\ secs$ ]]
 		says 'Verified 3.'
 	done
-	gds bench -f d/new -w 3 -s 1M -i 64K -x 1 -T 1 --json
-	json '.results[0] | [.transfer, .operations > 16, .elapsed_s >= 1]' '["CPUONLY",true,true]'
+	gds bench -f d/new -w 3 -s 1M -i 256K -x 1 -T 2 --json
+	json '.results[0] | [.transfer, .operations > 12, .elapsed_s >= 2]' '["CPUONLY",true,true]'
 	MOCK_CUFILE_FAULT=corrupt-write gds bench -D d -s 2M -I 3 -V
 	exits 1
 	MOCK_CUFILE_FAULT=fallback gds bench -D d -s 2M

@@ -137,8 +137,8 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 @test "-d all leaves a port that carries traffic alone" {
 	put "$(port_dir mlx5_1)/counters/port_rcv_data" 0
 	inside 'f=/sys/class/infiniband/mlx5_1/ports/1/counters/port_xmit_data
-		for ((n = 1; n < 900; n++)); do echo ${n}000000 >$f.new; mv $f.new $f; sleep 0.01; done &
-		until [ -e $f ]; do :; done; gdrctl bw write --loopback -d all -n 10 --json; kill $!'
+		while :; do printf "%018d\n" $((n += 1000000)) 1<>$f; done &
+		until [ -s $f ]; do :; done; gdrctl bw write --loopback -d all -n 10 --json; kill $!'
 	json '[.rails[].local.device]' '["mlx5_0"]'
 	says 'mlx5_1/1 carries traffic'
 }

@@ -329,14 +329,14 @@ same_as_libnccl() {
 
 @test "--pid on a live process" {
 	# shellcheck disable=SC2016 # the inner shell expands it
-	inside 'NCCL_IB_DISABLE=1 sleep 20 & until grep -q sleep /proc/$!/comm; do :; done; gdrctl nccl --pid $! --json; kill $!'
+	inside 'NCCL_IB_DISABLE=1 sleep 20 & until grep -q "(sleep) S" /proc/$!/stat; do :; done; gdrctl nccl --pid $! --json; kill $!'
 	json '.nccl.transport | [.name, .setting.name]' '["Socket","NCCL_IB_DISABLE"]'
 }
 
 @test "--pid judges access to devices with the job's rights, not ours" {
 	chmod 0 "$R"/dev/infiniband/uverbs*
 	# shellcheck disable=SC2016 # the inner shell expands it
-	inside 'setpriv --bounding-set=-all sleep 20 & until grep -q sleep /proc/$!/comm; do :; done; gdrctl status --pid $! --json; kill $!'
+	inside 'setpriv --bounding-set=-all sleep 20 & until grep -q "(sleep) S" /proc/$!/stat; do :; done; gdrctl status --pid $! --json; kill $!'
 	json .verdict.rdma needs-configuration
 	says 'uverbs0: permission denied'
 }

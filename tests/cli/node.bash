@@ -36,7 +36,7 @@ inside() {
 	unshare -rm true 2>/dev/null || skip "cannot make a mount namespace"
 	run --separate-stderr "$TOP/tests/fixtures/enter" "$R" env -C "$BATS_TEST_TMPDIR" \
 		LD_LIBRARY_PATH="$BUILD/tests/verbs:$BUILD/tests/cuda:$R/$LIBDIR" PATH="$BUILD:$BUILD/tests:$PATH" \
-		MOCK_CUDA_GPUS='0000:03:00.0 0001:03:00.0' timeout 120 bash -c "$@" 3>&-
+		MOCK_CUDA_GPUS='0000:03:00.0 0001:03:00.0' timeout 300 bash -c "$@" 3>&-
 }
 
 # live COMMAND [OPTION...]

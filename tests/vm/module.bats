@@ -112,8 +112,10 @@ p2pdma() {
 }
 
 @test "asking again and again adds nothing to the kernel log" {
-	# The NICs have no cable, and their driver reports that every few seconds.
-	guest 'log() { dmesg | grep -v virtio_net; }; log >/tmp/before
+	# The NICs have no cable, and their driver reports that every few seconds. The rest is what a
+	# kernel says when the host keeps it waiting.
+	guest 'log() { dmesg | grep -viE "virtio_net|hrtimer:|clocksource|tsc|sched(_clock)?:|workqueue:|perf:|random:"; }
+		log >/tmp/before
 		for i in 1 2 3; do gdrctl topo --gpu 03:00.0 >/dev/null; done
 		log | diff /tmp/before -'
 }

@@ -112,7 +112,7 @@ rows() {
 	only_on newest
 	on a 'nft "add table netdev sw; add chain netdev sw in { type filter hook ingress device eth0 priority 0; }
 		add rule netdev sw in meta length gt 1500 drop"'
-	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1'
+	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -u 17'
 	on a 'nft flush ruleset'
 	exits '1 1'
 	says 'xfer.mtu-black-hole'

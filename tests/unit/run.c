@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/run.h"
+
+#include "unit.h"
+
+UNIT(a_run_that_begins_to_count_late_counts_for_as_long)
+{
+	const struct run_spec spec = { .duration_ms = 2000, .margin_ms = 500 };
+
+	assert_int_equal(run_closing_ms(&spec, 500), 1500);
+	assert_int_equal(run_closing_ms(&spec, 730), 1730);
+	assert_int_equal(run_closing_ms(&spec, 1200), 2000);
+}
