@@ -51,6 +51,17 @@ works() {
 	works
 }
 
+# Debian's packages provide what the RPMs require, which rpm cannot know.
+@test "from the RPMs, which survive a reinstall and leave nothing when erased" {
+	cp "$BUILD"/packages/*.rpm "$ROOT"
+	pretend_kernel
+	inside 'apt-get -qq install --no-install-recommends rpm dkms "linux-headers-$(uname -r)" \
+			libjansson4 libexpat1 libnl-route-3-200
+		rpm -i --nodeps /*.rpm; rpm -U --nodeps --replacepkgs /*.rpm'
+	works
+	inside 'rpm -e gdrctl gdr-dkms >/dev/null; test -z "$(find /usr /var/lib/dkms /etc -name "gdr*")"'
+}
+
 @test "the portable file, where there is no RDMA library, says which to install" {
 	[ -e "$BUILD/packages/gdrctl" ] || skip "needs: make portable"
 	cp "$BUILD/packages/gdrctl" "$ROOT"
