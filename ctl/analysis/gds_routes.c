@@ -46,12 +46,17 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 	bool loaded = node_module(c->node, "nvidia_fs"), listed = loaded && known(nvfs->hook_list);
 	bool found = listed && strings_have(&nvfs->hooks, kind->module);
 	bool lacking = kind->hook && !running && known(c->node->kernel.symbols);
+	bool idle = !running && kind != &gds_kinds[KIND_NVME] &&
+		    !node_module(c->node, kind->module);
 
-	if (on_disk && !running && kind != &gds_kinds[KIND_NVME] &&
-	    !node_module(c->node, kind->module)) {
+	if (idle && on_disk) {
 		gds_add(list, GDS_HOOK_UNUSED, SEV_INFO, kind->module,
 			"%s has the hook, and is not loaded", kind->module)
 			->blocks = true;
+	} else if (idle && lacking && unread(nvfs->disk_list)) {
+		gds_add_unread(list, GDS_STOCK_DRIVER, kind->module,
+			       fmt("the file of %s, which is not loaded", kind->module),
+			       nvfs->disk_list);
 	} else if (lacking || (listed && !found && !running)) {
 		if (on_disk)
 			gds_add(list, GDS_STALE_INITRAMFS, SEV_FAIL, kind->module,
@@ -59,7 +64,8 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 				kind->module, on_disk);
 		else
 			gds_add(list, GDS_STOCK_DRIVER, SEV_FAIL, kind->module,
-				"the running %s driver offers nvidia-fs no hook%s", kind->module,
+				"the %s %s driver offers nvidia-fs no hook%s",
+				idle ? "installed" : "running", kind->module,
 				unread(nvfs->disk_list) ?
 					"; the one on disk could not be examined" :
 					"");

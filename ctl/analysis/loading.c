@@ -465,8 +465,9 @@ struct load_forecast load_foresee(const struct node *node, const struct installe
 		follow_modprobe(&a);
 	else if (!a.running && absent(kernel->index))
 		conclude(&a, LOAD_NOT_INSTALLED, 0,
-			 fmt("%s has no modules.dep; depmod %s makes it", kernel->release,
-			     kernel->release));
+			 fmt("%s has no modules.dep; depmod %s makes it, unless the folder is left "
+			     "over from a kernel that was removed",
+			     kernel->release, kernel->release));
 	else if (!clashes(&a))
 		doubt(&a,
 		      fmt("/lib/modules/%s/modules.dep: %s",

@@ -80,12 +80,26 @@ static void add_system(struct sheet *s, const struct node *node)
 	add(s, 0, "loaded", node_module(node, "nvidia_fs") ? "loaded" : "not loaded");
 }
 
+/* The narrowest link from the switch that it is under up to the CPU. */
+static void add_uplink(struct sheet *s, const struct pci_dev *dev)
+{
+	int64_t lanes = 0;
+
+	for (const struct pci_dev *up = dev->parent ? dev->parent->parent : NULL; up;
+	     up = up->parent)
+		if (fact_above(up->config.width, 0) && (!lanes || up->config.width.num < lanes))
+			lanes = up->config.width.num;
+	if (lanes)
+		add(s, 0, "uplink width", fmt("under an uplink at %s", pci_width_text(lanes)));
+}
+
 static void add_function(struct sheet *s, const struct pci_dev *dev)
 {
 	const struct pci_config *config = &dev->config;
 
 	add_fact(s, 0, "link width", config->width,
 		 fmt("at %s", pci_width_text(config->width.num)));
+	add_uplink(s, dev);
 	/* An idle GPU lowers its link's speed. */
 	if (dev->role != ROLE_GPU)
 		add_fact(s, 0, "link speed", config->speed_mts,

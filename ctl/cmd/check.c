@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <strings.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "analysis/ceiling.h"
@@ -13,6 +14,7 @@
 #include "parse/expect.h"
 #include "render/health.h"
 #include "sys/errand.h"
+#include "sys/watchdog.h"
 #include "util/units.h"
 
 #define SHORT_BYTES (256 * KIB)
@@ -111,11 +113,22 @@ static const char *read_expectations(expectations *list)
 	return problem;
 }
 
-/* A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. */
+/*
+ * A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. Under
+ * ulimit -v libraries fail or crash in ways of their own, and CUDA reserves gigabytes.
+ */
 static bool hit_own_limit(const struct fault *fault)
 {
+	bool died = fault->trouble == TROUBLE_DRIVER && !fault->err;
+	struct rlimit space;
+
+	if ((died || fault->step <= STEP_ALLOCATE || fault->err == ENOMEM) &&
+	    !getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY)
+		return true;
 	return fault->err == EAGAIN || fault->err == EMFILE ||
-	       text_starts(fault->text, "starting a") || text_ends(fault->text, strsignal(SIGKILL));
+	       (fault->err == ENOMEM && fault->step == STEP_ALLOCATE) ||
+	       text_is(fault->text, LOST_TO_MEMORY) || text_starts(fault->text, "starting a") ||
+	       text_ends(fault->text, strsignal(SIGKILL));
 }
 
 static void run_transfers(struct evidence *evidence)
@@ -165,7 +178,7 @@ static void answer_learnt(struct errand_board *board, struct health health,
 			    "--ignore %s",
 			    f->id, f->summary, f->id);
 	list_each(f, &health.diagnosis->findings)
-		if (f->severity == SEV_WARN && f->scope == SCOPE_NODE)
+		if (f->severity >= SEV_WARN)
 			complain("mind that it was learnt from a node with a warning: %s: %s (%s).",
 				 f->id, f->summary, strings_brief(&f->subjects, 3));
 	if (unread(node->pci_list) || unread(node->rdma_list))

@@ -77,7 +77,7 @@ static void locate(const struct node *node, const char *path, struct gds_questio
 	if (!ret && node->live)
 		ret = fs_stat(&fs, question->path, &(struct stat){ 0 });
 	if (ret)
-		die(EXIT_USAGE, "cannot find %s: %s", path, strerror(-ret));
+		die(EXIT_USAGE, "%s", why_unreadable(path, ret));
 	if (text_starts(question->path, "/dev/") && !text_starts(question->path, "/dev/shm")) {
 		const char *mounted = mount_on_device(&node->storage, path, question->path);
 
@@ -125,9 +125,9 @@ struct gds_place gds_find_place(const char *path, bool may_be_new)
 
 	if (stat(path, &st)) {
 		if (errno != ENOENT || !may_be_new || !*path)
-			die(EXIT_USAGE, "cannot find %s: %s", path, strerror(errno));
+			die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
 		if (stat(dir, &st))
-			die(EXIT_USAGE, "cannot find %s: %s", dir, strerror(errno));
+			die(EXIT_USAGE, "%s", why_unreadable(dir, -errno));
 		return (struct gds_place){ .dir = dir };
 	}
 	if (S_ISDIR(st.st_mode))

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <search.h>
 
+#include "model/snapshot.h"
 #include "util/hostlist.h"
 
 #define LABEL_MAX 255
@@ -18,7 +19,7 @@ struct sender {
 	char *text;
 	size_t len, size;
 	long depth;
-	bool quoted, escaped, delivered, overlong;
+	bool quoted, escaped, delivered, overlong, has_format;
 	const char *noise;
 	const char *host; /* of a task, where srun has told it */
 };
@@ -225,10 +226,23 @@ static void take_mixed_line(struct reader *r, char *line)
 	}
 }
 
+/* In files joined by cat, a second format line means that the snapshot before it was cut short. */
+static void take_plain_line(struct reader *r, const char *line)
+{
+	bool format = text_is(line, " \"format\": \"" SNAPSHOT_FORMAT "\",");
+
+	if (format && r->plain.has_format) {
+		finish(r, &r->plain);
+		feed(r, &r->plain, "{");
+	}
+	r->plain.has_format |= format;
+	feed(r, &r->plain, line);
+}
+
 static void take_line(struct reader *r, char *line)
 {
 	if (r->plain.depth && r->place == PREFIXED)
-		feed(r, &r->plain, line);
+		take_plain_line(r, line);
 	else
 		take_mixed_line(r, line);
 }

@@ -70,7 +70,8 @@ and write only a buffer made for its run, and is dropped after *--timeout* of si
 
 *-n*, *--iters* _N_; *-D*, *--duration* _SECONDS_; *-f*, *--margin* _SECONDS_
 	5000 for *bw write*, else 1000, rounded up to whole post lists; or a time, of which a
-	quarter at each end is not counted. A peak is given for up to 20000 iterations.
+	quarter at each end is not counted. If counting begins late, it ends as much later. A
+	peak is given for up to 20000 iterations.
 
 *-q*, *--qp* _N_; *-b*, *--bidirectional*
 	Queue pairs (1); both ways at once, summed. For *bw* only.

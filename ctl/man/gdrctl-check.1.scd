@@ -87,7 +87,8 @@ The figures in brackets are those with *--strict*.
 
 *--test*
 	Add the transfers of *gdrctl-test*(1), with 256 KiB each. Starting CUDA takes seconds, so raise
-	*--timeout*. If they do not finish, what was found without them still counts.
+	*--timeout*. If they do not finish, what was found without them still counts. A transfer that
+	a limit of the job may have stopped, such as *ulimit -v*, is skipped and not failed.
 
 *--force*
 	With *--test*, use GPUs and ports that jobs are using too.

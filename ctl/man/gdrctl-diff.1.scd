@@ -49,7 +49,9 @@ verdict without gdr.ko or ACS without root, is *unknown*.
 	Print JUnit XML: a failure for each regression, and an error for each unknown.
 
 *--ignore* _ID_
-	Take this finding for a mere change. May be repeated.
+	Take this finding for a mere change. May be repeated. Where a finding of *status* stood for a
+	regression, that is then reported under its own id, as *pcie.acs-returned* is for
+	*pcie.acs-redirect*: give both to accept it.
 
 # JSON
 

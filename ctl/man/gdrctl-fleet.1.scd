@@ -24,7 +24,7 @@ of a port, or an NCCL setting other than NCCL_DEBUG\*, NCCL_IB_HCA, NCCL_IB_GID_
 NCCL_SOCKET_IFNAME and the names of files. The line *alike* gives the largest group of nodes on
 which all is the same. In a tie both sides are named.
 
-An operand is a snapshot, a directory of them, or the output of *pdsh*, *clush* (with or without
+An operand is one or more snapshots, a directory of them, or the output of *pdsh*, *clush* (with or without
 *-b*) or *srun -l* running *gdrctl snapshot*; *-* is standard input. A node is named by its prefix,
 else by the host name in its snapshot, else by its file. A file or an object that is no snapshot is listed as
 *broken*, with the reason, and a node that sent no object as *silent*, with what it did say. Keep the launcher's standard error

@@ -224,7 +224,7 @@ A file that is given to gdrctl may have:
 - The site file and a host list: 1 MiB. A list may name 65536 hosts.
 - Expectations: 64 KiB.
 
-If memory runs out, gdrctl says so and exits with 3.
+If memory runs out, gdrctl says so and exits with 3; *check* of a live node answers *unknown*.
 
 # ENVIRONMENT
 

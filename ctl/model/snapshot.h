@@ -7,6 +7,7 @@
 
 #include "model/report.h"
 
+#define SNAPSHOT_FORMAT "gdr-snapshot"
 #define SNAPSHOT_VERSION 1
 #define SNAPSHOT_BYTES_MAX ((size_t)64 << 20)
 

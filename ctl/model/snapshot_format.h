@@ -5,8 +5,6 @@
 
 #include "model/snapshot.h"
 
-#define SNAPSHOT_FORMAT "gdr-snapshot"
-
 enum field_type {
 	FIELD_BOOL,
 	FIELD_INT, /* of any size, from @min to @max if they differ */

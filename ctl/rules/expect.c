@@ -110,6 +110,7 @@ static void check_levels(struct inquiry *q, enum expect_key key, const char *wha
 	expectations list = wanted(q, key);
 	readings seen = expect_read(q->node, q->routes, key);
 	bool of_nics = key == EXPECT_NIC_LINKS;
+	int64_t worst = INT64_MAX;
 
 	/* Unless the file has no line that would give them one. */
 	if (key != EXPECT_PORTS && !missing(q, of_nics ? EXPECT_NICS : EXPECT_GPUS))
@@ -136,9 +137,11 @@ static void check_levels(struct inquiry *q, enum expect_key key, const char *wha
 						       expect_level_text(key, value.num));
 
 				finding_evidence(f, "%s", text);
-				if (!foreseen)
+				if (!foreseen && value.num <= worst) {
+					worst = value.num;
 					f->summary = fmt("%s, expected %s", text,
 							 expect_level_text(key, e->level));
+				}
 				f->advice = advice;
 			}
 		}
@@ -205,6 +208,7 @@ static void check_versions(struct inquiry *q)
 	list_each(e, &q->evidence->expected) {
 		readings seen = e->versions.len ? expect_read(q->node, q->routes, e->key) :
 						  (readings){ 0 };
+		strings found = { 0 };
 
 		list_each(reading, &seen) {
 			const char *version = reading->value.text ? reading->value.text : "absent";
@@ -216,7 +220,9 @@ static void check_versions(struct inquiry *q)
 			if (unread(reading->value) || strings_have(&e->versions, version))
 				continue;
 			f = violate(q, e, reading->subject);
-			f->summary = fmt("%s is %s, expected %s", expect_key_name(e->key), version,
+			strings_add_once(&found, version);
+			f->summary = fmt("%s is %s, expected %s", expect_key_name(e->key),
+					 strings_brief(&found, 3),
 					 strings_join(&e->versions, " or "));
 			finding_evidence(f, "%s is %s", reading->subject, version);
 			f->advice =

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fix for each reason why a module does not load. */
+#include <errno.h>
+
 #include "analysis/origin.h"
 #include "rules/rule.h"
 
@@ -117,6 +119,9 @@ static bool fix_cause(struct finding *f, const struct node *node,
 		return !node_in_container(node);
 	case LOAD_POSSIBLE:
 		fix_modprobe(f, node, modprobe_name(forecast));
+		if (forecast->file && forecast->file->contents.err == EBADMSG)
+			f->caveat = "If modprobe cannot read the file either, it is damaged: "
+				    "reinstall the package that it came from.";
 		return false;
 	case LOAD_NOT_INSTALLED:
 		fix_not_installed(f, node, forecast);

@@ -7,12 +7,13 @@
 static enum severity weigh(const struct inquiry *q, struct load_forecast *forecast, bool *fixable)
 {
 	enum severity severity = SEV_INFO;
-	size_t nr_nvidia = 0, nr_incapable = 0, nr_served = 0;
+	size_t nr_nvidia = 0, nr_incapable = 0, nr_served = 0, nr_driverless = 0;
 
 	list_each(route, q->routes) {
 		if (route->gpu->vendor != GPU_NVIDIA)
 			continue;
 		nr_nvidia++;
+		nr_driverless += route->fitness == GPU_NO_DRIVER;
 		if (route->fitness == GPU_INCAPABLE && !nr_incapable++)
 			list_add(&forecast->evidence, route->peermem.why);
 		if (!route_in_use(route) || route->peermem.usable == ANSWER_YES)
@@ -28,6 +29,12 @@ static enum severity weigh(const struct inquiry *q, struct load_forecast *foreca
 		list_add(&forecast->evidence,
 			 "dma-buf works here and makes peermem unnecessary, except for programs "
 			 "that pass GPU memory to ibv_reg_mr");
+	/* Whether dma-buf will serve them is not known until they have one. */
+	if (nr_nvidia && nr_driverless == nr_nvidia) {
+		list_add(&forecast->evidence,
+			 "no GPU has its driver, which comes first; gdrctl status says why");
+		severity = SEV_UNKNOWN;
+	}
 	*fixable = !nr_nvidia || nr_incapable < nr_nvidia;
 	return severity;
 }

@@ -181,7 +181,7 @@ int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *da
 		line[len] = '\0';
 		visit(line, data);
 	}
-	ret = ferror(file) ? -EIO : 0;
+	ret = ferror(file) ? -errno : 0;
 	fclose(file);
 	return total > STREAM_MAX || lines > STREAM_LINES_MAX ? -EFBIG : ret;
 }

@@ -75,6 +75,8 @@ static struct loss watch(const struct watched_jobs *jobs, struct board *board, p
 		}
 		poll(NULL, 0, LOOK_MS);
 	}
+	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY)
+		return (struct loss){ 0, LOST_TO_MEMORY };
 	return (struct loss){ 0, fmt("the process died: %s", WIFSIGNALED(status) ?
 								     strsignal(WTERMSIG(status)) :
 								     "a library called exit()") };

@@ -9,6 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Why a job was lost, when that is no driver's doing. */
+#define LOST_TO_MEMORY "gdrctl ran out of memory; see ulimit -v"
+
 struct watched_jobs {
 	size_t count;
 	size_t state_bytes; /* each job's zeroed state, which both processes see */

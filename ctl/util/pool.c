@@ -10,8 +10,6 @@
 #ifndef POOL_BLOCK_BYTES
 #define POOL_BLOCK_BYTES ((size_t)64 * 1024)
 #endif
-/* What gdrctl exits with when it could not decide. */
-#define EXIT_NO_MEMORY 3
 
 struct pool_block {
 	struct pool_block *older;

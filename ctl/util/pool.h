@@ -18,7 +18,10 @@ struct pool_mark {
 	size_t used;
 };
 
-/* Says so, and exits with 3. */
+/* What gdrctl exits with when it could not decide. */
+#define EXIT_NO_MEMORY 3
+
+/* Says so, and exits with that. */
 _Noreturn void out_of_memory(void);
 
 /* For what a library allocates, outside the pool. */

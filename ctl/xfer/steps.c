@@ -120,7 +120,7 @@ static int keep_time(struct stage *step)
  */
 static void apply_margins(struct stage *step)
 {
-	for (int i = 0; step->closed_ns && i < step->nr_workers; i++) {
+	for (int i = 0; step->closed_ns > step->opened_ns && i < step->nr_workers; i++) {
 		const struct worker *worker = &step->workers[i];
 
 		if (worker->closed > worker->opened) {

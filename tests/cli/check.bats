@@ -301,3 +301,33 @@ needs_monitors() {
 	inside 'PATH=$0/bin:$PATH sh "$0/plugin"' "$R"
 	exits 2
 }
+
+@test "a job's limit on its address space drains no node" {
+	! readelf -d "$GDRCTL" | grep -q libasan || skip "AddressSanitizer needs terabytes"
+	# shellcheck disable=SC2016 # the inner shell expands it
+	inside 'for kib in 30000 40000 50000 4000000; do (ulimit -v $kib; gdrctl check --test --timeout 60) || exit; done'
+	exits 0
+	never_says FAIL
+	says '6 transfers verified'
+}
+
+@test "the one line names the slowest port, and every wrong version" {
+	learn
+	put "$(port_dir mlx5_0)/rate" '100 Gb/sec (4X EDR)'
+	put "$(port_dir mlx5_1)/rate" '200 Gb/sec (4X HDR)'
+	replay check --expect "$GOOD" --timeout 60
+	says 'mlx5_0/1 at 100 Gb/s, expected 400 Gb/s'
+	put sys/class/infiniband/mlx5_0/fw_ver 28.40.1000
+	put sys/class/infiniband/mlx5_1/fw_ver 28.39.1000
+	echo 'firmware = 28.43.1014' >"$GOOD"
+	replay check --expect "$GOOD" --timeout 60
+	says 'firmware is 28.40.1000, 28.39.1000, expected 28.43.1014'
+}
+
+@test "--learn shows a failure that is not the node's own" {
+	port_state mlx5_0 '2: INIT' '5: LinkUp'
+	port_state mlx5_1 '2: INIT' '5: LinkUp'
+	replay check --learn
+	exits 0
+	says 'learnt from a node with a warning: port.no-subnet-manager'
+}

@@ -164,3 +164,27 @@ sees_five() {
 	says 'n\x1b3: a\x1b[2J\x09"\x0a{ present, the other 2 missing'
 	never_says $'\e'
 }
+
+@test "in files joined by cat, one that is cut short costs no other" {
+	five
+	local cut
+	for cut in '-c 3000' '-c 3007' '-n 200'; do
+		# shellcheck disable=SC2086 # it has two words
+		{ cat "$D/n01.json" && head $cut "$D/n01.json" && cat "$D"/n0[2-4].json; } >"$D/.all"
+		compare "$D/.all"
+		exits 3
+		says 'alike n[01-03]: 3 of 4 nodes'
+		says 'n04: mlx5_1 at x8'
+		says 'it is cut short'
+	done
+}
+
+@test "a switch's narrow uplink is one difference" {
+	save n1 n2
+	set_link 0001:01:00.0 5 4
+	put sys/bus/pci/devices/0001:01:00.0/current_link_width 4
+	save n3
+	compare "$D"
+	says 'n3: GPU1, mlx5_1 under an uplink at x4, the other 2 under an uplink at x16'
+	[ ${#lines[@]} = 2 ]
+}

@@ -444,3 +444,11 @@ rocky() {
 	done
 	[ $found = 1 ] || skip "no cufile.h in $CACHE"
 }
+
+@test "an rpcrdma that is not loaded is not called running" {
+	mounted /nfs nfs4 0:51 server:/x rw,proto=tcp
+	replay gds check /nfs
+	says 'the installed rpcrdma driver offers nvidia-fs no hook'
+	rm "$R/lib/modules/$RELEASE/modules.symbols"
+	routed /nfs cpu gds.nfs-tcp:fail gds.stock-driver:unknown
+}

@@ -137,6 +137,7 @@ why() {
 	echo rubbish >"$R/lib/modules/$RELEASE/updates/dkms/nvidia-peermem.ko"
 	replay peermem why --json
 	json '.peermem.nvidia_peermem | [.state, .certain]' '["not-loaded",false]'
+	says 'it is damaged: reinstall'
 	rm -r "$R/lib/modules"
 	why peermem.unknown:unknown
 	exits 3
@@ -174,4 +175,13 @@ why() {
 	inside "LD_PRELOAD=$BUILD/tests/no-kprobes.so gdrctl peermem trace -D 1"
 	exits 3
 	says 'this kernel has no kprobes'
+}
+
+@test "why passes no node whose GPUs have no driver" {
+	needs_peermem
+	unload nvidia
+	rm "$R"/sys/bus/pci/devices/000?:03:00.0/driver
+	why peermem.not-loaded:unknown
+	exits 3
+	says 'no GPU has its driver'
 }

@@ -152,7 +152,7 @@ commands() {
 
 @test "a file that is not there gets the same words from every command" {
 	local command
-	for command in 'status --from ' 'diff ' 'nccl --log ' 'fleet compare ' 'fleet compare - --hosts @' \
+	for command in 'status --from ' 'diff ' 'nccl --log ' 'gds check ' 'fleet compare ' 'fleet compare - --hosts @' \
 		"check --sysroot $R --timeout 60 --expect "; do
 		# shellcheck disable=SC2086 # it has several words
 		run "$GDRCTL" $command/nowhere

@@ -21,7 +21,7 @@ both() {
 # A command whose comment says that it waits is a server. It starts once the one before has ended.
 on_host() {
 	if [[ $2 == *'# waits'* ]]; then
-		on "$1" '[ ! -e /tmp/server.pid ] || served'
+		on "$1" '[ ! -e /tmp/server.pid ] || { rm /tmp/server.pid; served; }'
 		run on "$1" "cd /root; . ./.profile; serve ${2%#*}"
 	else
 		run on "${1:-a}" "cd /root; . ./.profile; $2"
