@@ -6,7 +6,9 @@
 load guest
 
 setup_file() {
-	boot main intel
+	# ACPI's interrupt routing would take a minute of CI. Without it the IOMMU stays off, and eth2 has
+	# no interrupt.
+	GDR_LAB_DEBUG_OPTIONS=acpi=noirq boot main intel
 	guest 'drivers_up; net_up eth0 192.0.2.1/24; rdma link add rxe0 type rxe netdev eth0
 		cp /gdr/build/lab/$KERNEL/{gdr,nvidia-peermem}.ko /tmp; load gdr; load exporter; load peer_api; load nvidia'
 }

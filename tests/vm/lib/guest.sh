@@ -54,10 +54,9 @@ guest_start() {
 	)
 	# The debug kernel is slow enough for timer ticks and calls between emulated CPUs to take most
 	# of its time. So it has one CPU, fully preemptible, and a clock that counts instructions.
-	# ACPI's interrupt routing would take it a minute, and devices with MSI do without.
 	if [ "$2" = debug ]; then
 		qemu+=(-icount shift=1)
-		options+=" maxcpus=1 acpi=noirq"
+		options+=" maxcpus=1 ${GDR_LAB_DEBUG_OPTIONS-}"
 	fi
 	qemu+=(-append "$options loglevel=5 panic=-1 mitigations=off lab=$2")
 	guest_share root "$root/,readonly=on"
