@@ -48,6 +48,13 @@ static int query_port(struct ib_device *ibdev, port_t port, struct ib_port_attr 
 	return 0;
 }
 
+/* Linux 5.10 asks for the subnet prefix with each port query. */
+static int query_gid(struct ib_device *ibdev, port_t port, int index, union ib_gid *gid)
+{
+	memset(gid, 0, sizeof(*gid));
+	return 0;
+}
+
 static int get_port_immutable(struct ib_device *ibdev, port_t port,
 			      struct ib_port_immutable *immutable)
 {
@@ -69,6 +76,7 @@ static const struct ib_device_ops ops = {
 	.driver_id = RDMA_DRIVER_EFA,
 	.query_device = query_device,
 	.query_port = query_port,
+	.query_gid = query_gid,
 	.get_port_immutable = get_port_immutable,
 	.get_link_layer = get_link_layer,
 #ifdef GDR_HAVE_DMABUF_MR
