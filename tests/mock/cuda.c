@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kmod/requests.h"
@@ -71,10 +72,12 @@ static void map_space(void)
 {
 	int fd = open(setting("MOCK_CUDA_BAR"), O_RDWR);
 	const int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+	struct stat bar;
 
 	driver = open("/dev/mock_gpu", O_RDWR | O_CLOEXEC);
-	if (fd >= 0) {
-		limit = lseek(fd, 0, SEEK_END);
+	/* Not lseek(): to Linux 6.1 a BAR's file ends at 0. */
+	if (fd >= 0 && !fstat(fd, &bar)) {
+		limit = bar.st_size;
 		space = backing = mmap(NULL, limit, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 		close(fd);
 	} else if (!*setting("MOCK_CUDA_BAR")) {
