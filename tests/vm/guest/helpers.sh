@@ -56,7 +56,7 @@ storm() {
 
 calm() {
 	touch /tmp/calm
-	wait $STORM
+	wait "$STORM"
 }
 
 # serve COMMAND...: starts a server, and returns when it listens. `served` waits for its end and
