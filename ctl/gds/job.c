@@ -63,13 +63,15 @@ int gds_lane_open(struct gds_lane *lane, const struct gds_engine *engine, struct
 		[TRANSFER_P2PMEM] = MEMORY_P2PMEM,
 	};
 	const struct buffer_spec target = { memories[engine->transfer], engine->device,
-					    .copied_only = engine->transfer == TRANSFER_STAGED };
+					    .copied_only = engine->transfer == TRANSFER_STAGED,
+					    .for_drive = true };
+	const struct buffer_spec host = { MEMORY_HOST, .for_drive = true };
 	size_t bytes = engine->job->io_bytes;
 	cufile_status status;
 	int ret;
 
 	*lane = (struct gds_lane){ engine };
-	ret = buffer_alloc(&lane->host, &(struct buffer_spec){ MEMORY_HOST }, bytes, fault);
+	ret = buffer_alloc(&lane->host, &host, bytes, fault);
 	if (!ret)
 		ret = buffer_alloc(&lane->target, &target, bytes, fault);
 	if (!ret && engine->transfer == TRANSFER_STAGED)

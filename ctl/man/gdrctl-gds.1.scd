@@ -110,6 +110,10 @@ change the exit status.
 sizes, batches or asynchronous types. Each thread keeps one request in flight.
 Temporary files are filled before the timed run. With *-x 0* the route is confirmed as in *verify*.
 
+For requests of 512 KiB or more, each thread's one or two host buffers take whole 2 MiB transparent
+huge pages, so that the kernel need not split a request. *-x 1* and *-x 2* can therefore be faster
+than a tool that uses small pages. A NUMA node that has no huge page free borrows another's.
+
 *-f*, *--file* _FILE_
 	One file, which the threads share out. A block device can be read.
 

@@ -34,7 +34,8 @@ static int p2pmem_alloc(struct buffer *buffer, struct fault *fault)
 
 static void p2pmem_free(struct buffer *buffer)
 {
-	host_memory.free(buffer);
+	if (buffer->host)
+		munmap(buffer->host, buffer->bytes);
 }
 
 const struct memory_ops p2p_memory = { .alloc = p2pmem_alloc, .free = p2pmem_free };
