@@ -2,7 +2,8 @@
 # Packages, left in $(B)/packages. Each is built from a copy of the source.
 
 DIST := $(B)/packages/gdr-$(VERSION).tar.gz
-DIST_FILES := CHANGELOG.md COPYING Kbuild Makefile README.md dkms.conf ctl docs examples include kmod packaging
+DIST_FILES := .ci .clang-format .clang-tidy .gitignore .shellcheckrc CHANGELOG.md COPYING Kbuild Makefile \
+	README.md dkms.conf ctl docs examples include kmod packaging tests
 # What `make kmod` leaves in the source tree.
 BUILT_FILES := '*.o' '.*.cmd' '.*.d' '*.result' '*.log' gdr_config.h
 

@@ -31,3 +31,14 @@ P=$BUILD/packages
 	run "$old"/ld-2.28.so --inhibit-cache --library-path "$old" "$P/gdrctl" status --from "$TOP/tests/fixtures/snapshot-v1.json"
 	says 'mlx5_1/1 0001:04:00.0 active'
 }
+
+@test "every link in the Debian package's documents leads somewhere" {
+	local page target
+	dpkg-deb -x "$P"/gdrctl_*.deb "$BATS_TEST_TMPDIR"
+	cd "$BATS_TEST_TMPDIR/usr/share/doc/gdrctl"
+	for page in README.md docs/*.md docs/*/*.md; do
+		while read -r target; do
+			[ -e "$(dirname "$page")/$target" ] || mismatch "$page links to $target"
+		done < <(grep -oP '\]\((?!http)\K[^)#]+' "$page")
+	done
+}

@@ -19,7 +19,7 @@ suites_have = $(filter $1,$(SUITES))
 KERNELS = $(sort $(foreach suite,$(SUITES),$(if $(findstring :,$(suite)),$(firstword $(subst :, ,$(suite))))) \
 	$(if $(call suites_have,%:upgrade),6.12) $(if $(call suites_have,%:why),newest))
 
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ rubbish ioctl ioctl32 register rename-device \
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ nccl-settings rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation spoil \
 	hang.so no-kprobes.so dmabuf-verb.so)
@@ -45,6 +45,8 @@ $(B)/tests/rubbish: tests/cli/rubbish.c
 	$(TEST_CC) $<
 $(B)/tests/nccl-environ: tests/oracle/nccl-environ.c
 	$(TEST_CC) $< -ldl
+$(B)/tests/nccl-settings: tests/oracle/nccl-settings.c $(LIBRARY)
+	$(TEST_CC) $^ $(LDLIBS)
 $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/register: tests/vm/register.c tests/mock/kmod/requests.h

@@ -5,6 +5,8 @@
 #include "analysis/routes.h"
 
 #define LEARNT_SHARE 0.85
+/* A path under this share of the fastest like it is too slow to learn from. */
+#define PEER_SHARE 0.5
 
 static void add(readings *list, const char *subject, struct fact value)
 {
@@ -75,6 +77,25 @@ static void read_gpu(readings *list, const struct node *node, const struct route
 		read_way(list, route, key == EXPECT_PEERMEM ? &route->peermem : &route->dmabuf);
 }
 
+/* AMD's counts only where there is no NVIDIA GPU, since a CPU may have AMD graphics built in. */
+static void read_gpu_driver(readings *list, const struct node *node)
+{
+	const struct kmodule *amdgpu = node_module(node, "amdgpu");
+	bool has[GPU_OTHER + 1] = { 0 };
+
+	list_each(gpu, &node->gpus)
+		has[gpu->vendor] = true;
+	if (has[GPU_NVIDIA] || known(node->nvidia.version) || !node->gpus.len)
+		add(list, "nvidia", node->nvidia.version);
+	else if (!has[GPU_AMD])
+		add(list, "the accelerator's driver", (struct fact){ 0 });
+	else if (amdgpu)
+		add(list, "amdgpu", amdgpu->version);
+	else
+		add(list, "amdgpu",
+		    unread(node->kernel.module_list) ? node->kernel.module_list : FACT_IS_ABSENT);
+}
+
 readings expect_read(const struct node *node, const routes *gpus, enum expect_key key)
 {
 	readings list = { 0 };
@@ -87,7 +108,7 @@ readings expect_read(const struct node *node, const routes *gpus, enum expect_ke
 	if (key == EXPECT_KERNEL)
 		add(&list, "kernel", node->system.release);
 	else if (key == EXPECT_GPU_DRIVER)
-		add(&list, "nvidia", node->nvidia.version);
+		read_gpu_driver(&list, node);
 	return list;
 }
 
@@ -122,19 +143,70 @@ static void learn_key(expectations *list, enum expect_key key, const readings *s
 		entry(list, key, 0)->count = 1;
 }
 
-expectations expect_learn(const struct node *node, const routes *gpus, const judgements *speeds)
+bool expect_holds_speed(const struct node *node, const routes *gpus, const struct judgement *speed)
 {
-	expectations list = { 0 };
-	double slowest = 0;
+	bool has_fabric = false;
+
+	list_each(port, &node->ports)
+		has_fabric |= port_on_fabric(node, gpus, port);
+	return !has_fabric || port_on_fabric(node, gpus, speed->port);
+}
+
+static bool is_slow(const judgements *speeds, const struct judgement *speed)
+{
+	list_each(other, speeds)
+		if (other->on_gpu == speed->on_gpu && speed->gbps < other->gbps * PEER_SHARE)
+			return true;
+	return speed->slow;
+}
+
+static void learn_speed(struct learnt *learnt, const struct node *node, const routes *gpus,
+			const judgements *speeds)
+{
+	const struct judgement *slowest = NULL;
+	judgements held = { 0 };
+	bool all_slow = true;
+
+	list_each(speed, speeds) {
+		if (expect_holds_speed(node, gpus, speed))
+			list_add(&held, speed);
+		else
+			strings_add_once(&learnt->notes, fmt("min_gbps does not apply to %s, which "
+							     "is for management "
+							     "or storage",
+							     speed->port->name));
+	}
+	list_each(speed, &held)
+		all_slow &= is_slow(&held, speed);
+	list_each(speed, &held) {
+		if (!all_slow && is_slow(&held, speed))
+			list_add(&learnt->notes, fmt("min_gbps is not learnt from %s, which is "
+						     "slow at %.3g Gb/s and "
+						     "may fail it",
+						     speed->subject, speed->gbps));
+		else if (!slowest || speed->gbps < slowest->gbps)
+			slowest = speed;
+	}
+	if (!slowest)
+		return;
+	entry(&learnt->expected, EXPECT_MIN_GBPS,
+	      MAX((int64_t)(slowest->gbps * LEARNT_SHARE * 1000), 1));
+	list_add(&learnt->notes, fmt("min_gbps is %.0f%% of the %.3g Gb/s of %s",
+				     LEARNT_SHARE * 100, slowest->gbps, slowest->subject));
+	if (all_slow)
+		list_add(&learnt->notes, "every path is slow here, so min_gbps asks too little of "
+					 "other nodes; see gdrctl test --bandwidth");
+}
+
+struct learnt expect_learn(const struct node *node, const routes *gpus, const judgements *speeds)
+{
+	struct learnt learnt = { 0 };
 
 	for (enum expect_key key = 0; key < EXPECT_MIN_GBPS; key++) {
 		readings seen = expect_read(node, gpus, key);
 
-		learn_key(&list, key, &seen);
+		learn_key(&learnt.expected, key, &seen);
 	}
-	list_each(speed, speeds)
-		slowest = slowest > 0 ? MIN(slowest, speed->gbps) : speed->gbps;
-	if (slowest > 0)
-		entry(&list, EXPECT_MIN_GBPS, MAX((int64_t)(slowest * LEARNT_SHARE * 1000), 1));
-	return list;
+	learn_speed(&learnt, node, gpus, speeds);
+	return learnt;
 }

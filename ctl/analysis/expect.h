@@ -12,7 +12,9 @@
  * a subnet manager's outage changes nothing here.
  */
 readings expect_read(const struct node *node, const routes *gpus, enum expect_key key);
-/* What this node would meet exactly, with some room under the slowest of @speeds. */
-expectations expect_learn(const struct node *node, const routes *gpus, const judgements *speeds);
+/* Whether min_gbps applies to that path. It does not to a port for management or storage. */
+bool expect_holds_speed(const struct node *node, const routes *gpus, const struct judgement *speed);
+/* What this node would meet exactly, with some room under the slowest sound one of @speeds. */
+struct learnt expect_learn(const struct node *node, const routes *gpus, const judgements *speeds);
 
 #endif

@@ -25,9 +25,5 @@ bool nccl_names_port(const struct node *node, const struct rdma_port *port);
 
 /* In nccl_gpu.c: fills the plan's GPUs from its transport and ports. */
 void nccl_predict_gpus(const struct node *node, const routes *gpus, struct nccl_plan *plan);
-/* The lines of an nccl.conf that is right for this node. */
-strings nccl_suggest(const struct node *node, const routes *gpus);
-/* NCCL_IB_HCA's value for the ports that serve jobs; NULL if there are none. */
-const char *nccl_suggest_hca(const struct node *node, const routes *gpus);
 
 #endif

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cmd/capture.h"
 #include "cmd/common.h"
 #include "cmd/output.h"
 #include "cmd/replay.h"
 #include "collect/activity.h"
-#include "collect/identity.h"
 #include "render/json.h"
 #include "render/terminal.h"
 #include "sys/child.h"
@@ -42,10 +42,12 @@ static const struct task {
 
 static const char *output = DEFAULT_FILE, *gds_dir;
 static int64_t timeout_s = STEP_TIMEOUT_S;
-static bool force;
+static bool force, overwrite;
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE", "write there (" DEFAULT_FILE ")", .text = &output },
+	{ "overwrite", .help = "replace the file even if it is no earlier snapshot of this node",
+	  .flag = &overwrite },
 	{ "gds", 0, "DIR", "also try GPUDirect Storage, on temporary files there",
 	  .text = &gds_dir },
 	{ "timeout", 0, "SECONDS", "the time limit of each step (900)", .number = &timeout_s,
@@ -179,7 +181,7 @@ static void take_gds_dir(struct redactor *redactor)
 	gds_dir = fmt("%s", real);
 	free(real);
 	if (!text_is(gds_dir, "/"))
-		list_add(&redactor->homes, gds_dir);
+		list_add(&redactor->others, gds_dir);
 }
 
 /* After each step, so that what was done stands should a driver bring the node down. */
@@ -216,7 +218,9 @@ static int run(const strings *operands)
 		die(EXIT_USAGE, "-o takes a regular file: the bundle is saved after each step");
 	output_check(output);
 	evidence = gather_evidence();
-	redactor = collect_identity(&FS_LIVE, evidence.node);
+	if (!overwrite)
+		snapshot_check_overwrite(output, &evidence, true);
+	redactor = redactor_for(&evidence);
 	redactor->paths = true;
 	if (gds_dir)
 		take_gds_dir(redactor);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One result for a scheduler or a monitor, in time, whatever the node does. */
 #include <errno.h>
-#include <signal.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -14,7 +13,7 @@
 #include "parse/expect.h"
 #include "render/health.h"
 #include "sys/errand.h"
-#include "sys/watchdog.h"
+#include "sys/replace.h"
 #include "util/units.h"
 
 #define SHORT_BYTES (256 * KIB)
@@ -82,7 +81,7 @@ static int usage_status(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
-static const char *render(struct health *health, const expectations *learnt)
+static const char *render(struct health *health, const struct learnt *learnt)
 {
 	struct draft draft;
 	FILE *out = draft_open(&draft);
@@ -96,21 +95,32 @@ static const char *render(struct health *health, const expectations *learnt)
 	return draft_close(&draft);
 }
 
-static const char *read_expectations(expectations *list)
+/* Gives a message for each mistake. The lines without one are in @list. */
+static strings read_expectations(const char *path, expectations *list)
 {
-	const char *problem;
+	strings mistakes = { 0 };
 	size_t len;
 	char *data;
-	int ret = fs_read(&FS_LIVE, expect_file, &data, &len);
+	int ret = fs_read(&FS_LIVE, path, &data, &len);
 
-	if (ret)
-		return why_unreadable(expect_file, ret);
-	if (len > EXPECT_FILE_MAX)
-		return fmt("cannot read %s: it is larger than 64 KiB", expect_file);
-	problem = expectations_parse(data, len, expect_file, list);
-	if (problem)
-		list->len = 0;
-	return problem;
+	if (!ret && len <= EXPECT_FILE_MAX)
+		return expectations_parse(data, len, path, list);
+	list_add(&mistakes, ret ? why_unreadable(path, ret) :
+				  fmt("cannot read %s: it is larger than 64 KiB", path));
+	return mistakes;
+}
+
+/* It looks at the output alone: the file of --expect may be on a server that hangs. */
+static void check_output(void)
+{
+	expectations held = { 0 };
+
+	if (output && !learn && !text_is(output, "-") && !file_is_stream(output))
+		read_expectations(output, &held);
+	if (held.len)
+		die(EXIT_USAGE, "%s holds expectations, which would be lost; name another file",
+		    output);
+	output_check(output);
 }
 
 /*
@@ -125,10 +135,8 @@ static bool hit_own_limit(const struct fault *fault)
 	if ((died || fault->step <= STEP_ALLOCATE || fault->err == ENOMEM) &&
 	    !getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY)
 		return true;
-	return fault->err == EAGAIN || fault->err == EMFILE ||
-	       (fault->err == ENOMEM && fault->step == STEP_ALLOCATE) ||
-	       text_is(fault->text, LOST_TO_MEMORY) || text_starts(fault->text, "starting a") ||
-	       text_ends(fault->text, strsignal(SIGKILL));
+	return fault->starved || fault->err == EAGAIN || fault->err == EMFILE ||
+	       (fault->err == ENOMEM && fault->step == STEP_ALLOCATE);
 }
 
 static void run_transfers(struct evidence *evidence)
@@ -136,7 +144,8 @@ static void run_transfers(struct evidence *evidence)
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
 	struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
 					  .force = force,
-					  .bandwidth = learn };
+					  .bandwidth = learn,
+					  .threshold = learn ? SLOW_BELOW_PERCENT : 0 };
 
 	list_each(e, &evidence->expected)
 		settings.bandwidth |= e->key == EXPECT_MIN_GBPS;
@@ -168,7 +177,7 @@ static void answer_learnt(struct errand_board *board, struct health health,
 			  const struct evidence *evidence)
 {
 	const struct node *node = evidence->node;
-	expectations learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
+	struct learnt learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
 
 	health.diagnosis = diagnose(evidence);
 	list_each(f, &health.diagnosis->findings)
@@ -181,6 +190,8 @@ static void answer_learnt(struct errand_board *board, struct health health,
 		if (f->severity >= SEV_WARN)
 			complain("mind that it was learnt from a node with a warning: %s: %s (%s).",
 				 f->id, f->summary, strings_brief(&f->subjects, 3));
+	list_each(note, &learnt.notes)
+		complain("%s", note);
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
 	errand_answer(board, render(&health, &learnt), HEALTH_OK);
@@ -190,17 +201,18 @@ static void answer_learnt(struct errand_board *board, struct health health,
 static void examine(struct errand_board *board, void *data)
 {
 	expectations expected = { 0 };
-	const char *mistake = expect_file ? read_expectations(&expected) : NULL;
 	struct health health = { 0 };
 	struct evidence evidence;
 
-	if (mistake) {
-		list_add(&health.problems, mistake);
-		fprintf(stderr, "%s\n", mistake);
-	}
+	if (expect_file)
+		health.problems = read_expectations(expect_file, &expected);
+	list_each(mistake, &health.problems)
+		complain("%s", mistake);
 	common.under_watch = true;
 	evidence = gather_evidence();
 	evidence.expected = expected;
+	list_each(mistake, &evidence.site_mistakes)
+		list_add(&health.problems, mistake);
 	health.node = evidence.node;
 	/* What is known already stands, should the rest not finish. */
 	if (!learn && test)
@@ -246,6 +258,7 @@ static void read_options(void)
 	if (!timeout_s)
 		timeout_s = learn ? 600 : 4;
 	check_test_options(test, force);
+	check_output();
 	list_each(id, &common.ignored)
 		find_rule(id, "--ignore");
 	if (common.sysroot) {
@@ -281,8 +294,8 @@ static int run(const strings *operands)
 	if (!end.answer && (learn || (common.from && end.status > 0)))
 		die(end.status > 0 ? end.status : EXIT_UNDECIDED, "%s",
 		    end.problem ? end.problem : "no answer");
-	if (said(&end))
-		complain("%s", said(&end));
+	if (*end.messages)
+		fprintf(stderr, "%s%s", end.messages, text_ends(end.messages, "\n") ? "" : "...\n");
 	else if (end.answer && end.problem)
 		complain("%s", end.problem);
 	if (!end.answer) {

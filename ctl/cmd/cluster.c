@@ -1,10 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cluster.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #include "parse/lines.h"
 #include "util/hostlist.h"
+
+/* Open MPI's "n1 slots=8 max_slots = 16" gives "n1". */
+static const char *without_attributes(const char *line)
+{
+	size_t end = strcspn(line, "=");
+
+	if (!line[end])
+		return line;
+	while (end && isblank((unsigned char)line[end - 1]))
+		end--;
+	while (end && !isblank((unsigned char)line[end - 1]))
+		end--;
+	return *text_trim(text_copy(line, end)) ? text_copy(line, end) : line;
+}
 
 static const char *read_host_file(const char *path)
 {
@@ -19,6 +34,8 @@ static const char *read_host_file(const char *path)
 	problem = lines_split(data, len, path, &lines);
 	if (problem)
 		die(EXIT_USAGE, "%s", problem);
+	for (size_t i = 0; i < lines.len; i++)
+		lines.at[i] = without_attributes(lines.at[i]);
 	return strings_join(&lines, "\n");
 }
 

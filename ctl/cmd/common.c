@@ -9,6 +9,7 @@
 #include "collect/collect.h"
 #include "parse/site.h"
 #include "render/text.h"
+#include "rules/silences.h"
 #include "sys/process.h"
 #include "util/units.h"
 
@@ -72,22 +73,11 @@ struct fs open_sysroot(void)
 
 const struct explanation *find_rule(const char *id, const char *origin)
 {
-	explanations all = rules_explained();
-	const char *meant = NULL;
-	strings near = { 0 };
+	const char *mistake = rule_id_mistake(id);
 
-	list_each(rule, &all) {
-		if (!strcasecmp(rule->id, id))
-			return rule;
-		if (text_distance(id, rule->id) <= 2)
-			meant = rule->id;
-		if (strcasestr(rule->id, id) || !strncasecmp(rule->id, id, strcspn(id, ".") + 1))
-			list_add(&near, rule->id);
-	}
-	die(EXIT_USAGE, "%s: there is no finding '%s'; %s", origin, id,
-	    meant    ? fmt("did you mean %s?", meant) :
-	    near.len ? fmt("there are %s", strings_brief(&near, 12)) :
-		       "gdrctl explain lists them");
+	if (mistake)
+		die(EXIT_USAGE, "%s: %s", origin, mistake);
+	return rule_resembling(id);
 }
 
 static void add_ignored(silences *list)
@@ -101,37 +91,28 @@ static void add_ignored(silences *list)
 	}
 }
 
-silences silences_from_options(void)
+/* A mistake in the site file is reported, and stops neither the command nor the other lines. */
+static void finish_silences(struct evidence *evidence, const char *file_problem)
+{
+	evidence->site_mistakes = silences_mistakes(&evidence->silences);
+	if (file_problem)
+		list_add(&evidence->site_mistakes, file_problem);
+	list_each(mistake, &evidence->site_mistakes)
+		complain("%s", mistake);
+	add_ignored(&evidence->silences);
+}
+
+void read_silences(struct evidence *evidence)
 {
 	struct fs fs = open_sysroot();
-	const char *problem = NULL;
-	explanations all = rules_explained();
-	silences list = { 0 };
 	size_t len;
 	char *data;
 	int ret = fs_read(&fs, SITE_FILE, &data, &len);
 
 	fs_close(&fs);
-	if (!ret)
-		problem = silences_parse(data, len, SITE_FILE, &list);
-	else if (ret != -ENOENT)
-		problem = why_unreadable(SITE_FILE, ret);
-	if (problem)
-		die(EXIT_USAGE, "%s", problem);
-	add_ignored(&list);
-	list_each(silence, &list) {
-		struct pool_mark mark = pool_mark();
-
-		find_rule(silence->id, silence->origin);
-		pool_release(mark);
-		list_each(rule, &all)
-			if (strings_have(&silence->subjects, rule->id))
-				die(EXIT_USAGE,
-				    "%s: put %s on a line of its own; what follows an id names "
-				    "devices",
-				    silence->origin, rule->id);
-	}
-	return list;
+	finish_silences(evidence, !ret ? silences_parse(data, len, SITE_FILE, &evidence->silences) :
+				  ret != -ENOENT ? why_unreadable(SITE_FILE, ret) :
+						   NULL);
 }
 
 static bool has_own_mounts(const struct fs *fs, const char *dir)
@@ -164,6 +145,16 @@ static struct fs enter_job(const struct fs *fs)
 	return root;
 }
 
+struct fs open_job_root(void)
+{
+	struct fs fs = open_sysroot(), job = common.pid ? enter_job(&fs) : FS_LIVE;
+
+	if (fs_is_live(&job))
+		return fs;
+	fs_close(&fs);
+	return job;
+}
+
 static struct evidence replay_evidence(void)
 {
 	struct evidence evidence;
@@ -171,8 +162,8 @@ static struct evidence replay_evidence(void)
 	if (common.sysroot || common.pid || common.nccl_version || common.accelerators.len)
 		die(EXIT_USAGE, "--sysroot, --pid, --gpu and --nccl-version choose what is read, "
 				"so they go with gdrctl snapshot and not with its replay");
-	evidence = snapshot_evidence(snapshot_open(common.from));
-	add_ignored(&evidence.silences);
+	evidence = snapshot_evidence(snapshot_open(common.from, common.copies_snapshot));
+	finish_silences(&evidence, NULL);
 	if (!common.json && isatty(STDERR_FILENO))
 		complain("replaying %s, taken %s", common.from, evidence.snapshot->taken);
 	return evidence;
@@ -184,6 +175,7 @@ static struct evidence collect_evidence(void)
 	static strings wedged;
 	struct collect_options options = { 0 };
 	struct fs fs = open_sysroot(), job = common.pid ? enter_job(&fs) : FS_LIVE;
+	struct evidence evidence;
 	struct node *node;
 
 	options.pid = (int)common.pid;
@@ -229,9 +221,9 @@ static struct evidence collect_evidence(void)
 				complain("%s is a GPU already; --gpu does not choose one. See "
 					 "NAMING DEVICES in gdrctl(1).",
 					 gpu->pci->bdf);
-	return (struct evidence){ .node = node,
-				  .routes = routes_find(node),
-				  .silences = silences_from_options() };
+	evidence = (struct evidence){ .node = node, .routes = routes_find(node) };
+	read_silences(&evidence);
+	return evidence;
 }
 
 struct evidence gather_evidence(void)
@@ -262,6 +254,8 @@ int exit_status(const struct diagnosis *diagnosis)
 	if (diagnosis_count(diagnosis, SEV_FAIL) ||
 	    (common.strict && diagnosis_count(diagnosis, SEV_WARN)))
 		return EXIT_FAILED;
+	if (diagnosis->site_file_wrong)
+		return EXIT_USAGE;
 	if (diagnosis->rdma == VERDICT_UNKNOWN || diagnosis->gpudirect == VERDICT_UNKNOWN)
 		return EXIT_UNDECIDED;
 	return EXIT_FINE;

@@ -18,6 +18,7 @@ struct common {
 	const char *kernel; /* or for this one; "" for the one that boots next */
 	pci_path former_accelerators;
 	bool under_watch; /* set by a command that has its own way with a driver that hangs */
+	bool copies_snapshot; /* set by a command that must not drop the secrets of an old one */
 	const char *sysroot, *from;
 	const char *nccl_version;
 	int64_t pid;
@@ -31,8 +32,10 @@ extern const struct option_spec report_options[], job_options[], passive_options
 
 /* The live system, or the --sysroot. */
 struct fs open_sysroot(void);
-/* From --ignore and the site file. Exits on an id that does not exist. */
-silences silences_from_options(void);
+/* The same, unless the job of --pid has a root of its own. */
+struct fs open_job_root(void);
+/* Adds those of the site file and of --ignore. Exits on an --ignore that does not exist. */
+void read_silences(struct evidence *evidence);
 /* Exits if there is none; @origin says where the id was written. */
 const struct explanation *find_rule(const char *id, const char *origin);
 

@@ -47,7 +47,7 @@ static int run(const strings *operands)
 	if (operands->len > 1)
 		common.from = operands->at[1];
 	check_test_options(with_tests, force);
-	before = snapshot_evidence(snapshot_open(operands->at[0]));
+	before = snapshot_evidence(snapshot_open(operands->at[0], false));
 	/* What was called a GPU then is one now, if it is still there. */
 	list_each(gpu, &before.node->gpus)
 		if (gpu->vendor == GPU_OTHER)

@@ -89,12 +89,12 @@ static void attempt_mapping(size_t job, void *shared, void *data)
 	buffer_free(&buffer);
 }
 
-static void lose_mapping(void *shared, int err, const char *why)
+static void lose_mapping(void *shared, struct loss loss)
 {
 	struct attempt *attempt = shared;
 
 	attempt->exported = false;
-	fault_set(&attempt->fault, STEP_OPEN, err, "%s", why);
+	fault_set(&attempt->fault, STEP_OPEN, loss.err, "%s", loss.text);
 }
 
 static const char *why_unasked(int err)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fts.h>
 #include <malloc.h>
 
 #include "cmd/cluster.h"
@@ -14,15 +15,20 @@ static const struct option_spec options[] = {
 	  .text = &hosts_option },
 	{ "verbose", 'v', .help = "show every difference, not only the first hundred",
 	  .flag = &common.verbose },
-	{ "strict", .help = "exit with 1 on any difference", .flag = &common.strict },
+	{ "strict", .help = "exit with 1 on any difference or warning", .flag = &common.strict },
 	{ "json", .help = "print one JSON object", .flag = &common.json },
 	{ 0 },
 };
 
+static void note_broken(struct roll *roll, const char *trouble)
+{
+	roll_take(&(struct reply){ .trouble = trouble, .broken = true }, roll);
+}
+
 static void read_file(struct roll *roll, const char *path)
 {
 	bool piped = text_is(path, "-");
-	FILE *file = piped ? stdin : fopen(path, "re");
+	FILE *file = stream_open(path);
 	int ret = file ? 0 : -errno;
 
 	roll->file = piped ? "stdin" : path;
@@ -31,32 +37,36 @@ static void read_file(struct roll *roll, const char *path)
 	if (file && !piped)
 		fclose(file);
 	if (ret)
-		roll_take(&(struct reply){ .trouble = fmt("it cannot be read: %s", strerror(-ret)),
-					   .broken = true },
-			  roll);
+		note_broken(roll, fmt("it cannot be read: %s", strerror(-ret)));
+}
+
+/* Links are followed. What is hidden, such as .git or an editor's copy, is passed over. */
+static void read_folder(struct roll *roll, const char *path)
+{
+	FTS *tree = must(fts_open((char *[]){ fmt("%s", path), NULL }, FTS_LOGICAL, NULL));
+
+	for (FTSENT *at; (at = fts_read(tree));) {
+		roll->file = fmt("%s", at->fts_path);
+		if (at->fts_level && *at->fts_name == '.')
+			fts_set(tree, at, FTS_SKIP);
+		else if (at->fts_info == FTS_DEFAULT)
+			note_broken(roll, "it is not a regular file");
+		else if (at->fts_info != FTS_D && at->fts_info != FTS_DP && at->fts_info != FTS_DC)
+			read_file(roll, roll->file);
+	}
+	fts_close(tree);
 }
 
 static void read_operand(struct roll *roll, const char *path)
 {
 	struct stat st = { 0 };
-	strings names;
-	int ret;
 
 	if (!text_is(path, "-") && stat(path, &st))
 		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
-	if (!S_ISDIR(st.st_mode)) {
+	if (S_ISDIR(st.st_mode))
+		read_folder(roll, path);
+	else
 		read_file(roll, path);
-		return;
-	}
-	ret = fs_list(&FS_LIVE, path, &names);
-	if (ret)
-		die(EXIT_USAGE, "%s", why_unreadable(path, ret));
-	list_each(name, &names) {
-		const char *file = fmt("%s/%s", path, name);
-
-		if (*name != '.' && (stat(file, &st) || S_ISREG(st.st_mode)))
-			read_file(roll, file);
-	}
 }
 
 static int run(const strings *operands)
@@ -87,6 +97,9 @@ static int run(const strings *operands)
 		die(EXIT_USAGE, "there is no snapshot in the input; gdrctl snapshot makes one");
 	if (comparison.differences.len && (common.strict || comparison.differences.at[0]->conflict))
 		return EXIT_FAILED;
+	if (comparison.findings.len &&
+	    (common.strict || comparison.findings.at[0]->severity == SEV_FAIL))
+		return EXIT_FAILED;
 	return comparison.silent.len || comparison.broken.len ? EXIT_UNDECIDED : EXIT_FINE;
 }
 
@@ -94,7 +107,8 @@ const struct command fleet_compare_command = {
 	.name = "fleet compare",
 	.operands = "FILE|DIR|-...",
 	.summary = "which nodes differ from the rest, from their snapshots",
-	.description = "Groups snapshots, and shows only how the minority differ. An MTU, GID type "
+	.description = "Groups snapshots, and shows how the minority differ, and every failure and "
+		       "warning with its nodes. An MTU, GID type "
 		       "or NCCL setting that differs is a conflict. It reads files, a directory, "
 		       "or the prefixed output of pdsh, clush and srun -l, and lists nodes that "
 		       "sent nothing or a broken file.",

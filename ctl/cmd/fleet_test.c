@@ -20,6 +20,7 @@
 #include "cmd/output.h"
 #include "render/json.h"
 #include "render/survey.h"
+#include "sys/guard.h"
 #include "util/hostlist.h"
 #include "util/units.h"
 
@@ -248,7 +249,7 @@ static int run(const strings *operands)
 {
 	struct fleet *fleet = pool_new(struct fleet);
 	const struct dial dial = { name_option, .port = (int)tcp_port,
-				   .timeout_ns = timeout_s * NS_PER_S, .backlog = HOSTS_MAX };
+				   .timeout_ns = timeout_s * NS_PER_S };
 	struct fleet_run result;
 	struct channel leader;
 	struct fault fault;
@@ -262,6 +263,9 @@ static int run(const strings *operands)
 				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
 	if (text_is(html_file, "-"))
 		die(EXIT_USAGE, "-o takes the name of a file for the heat map");
+	/* Only the leader writes it, so its directory need not exist on this node. */
+	if (html_file)
+		guard_output(html_file);
 	memory.memory = memory_kind();
 	find_hosts(fleet);
 	if (launch_is_spare())

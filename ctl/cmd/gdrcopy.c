@@ -36,12 +36,12 @@ static void run_gpu(size_t job, void *shared, void *data)
 		gdrcopy_run(route->gpu->pci->bdf, state);
 }
 
-static void lose_gpu(void *shared, int err, const char *why)
+static void lose_gpu(void *shared, struct loss loss)
 {
 	struct gdrcopy_state *state = shared;
 
 	state->passed = false;
-	fault_set(&state->fault, STEP_OPEN, err, "%s", why);
+	fault_set(&state->fault, STEP_OPEN, loss.err, "%s", loss.text);
 }
 
 static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrcopy_state *state)

@@ -73,9 +73,9 @@ static struct gds_place read_options(const strings *operands)
 		die(EXIT_USAGE, "%s is a block device, which is never written", place.file);
 	if (load.write && place.file && !gds_options.overwrite)
 		die(EXIT_USAGE,
-		    "%s exists, and writing would destroy what it holds; use -D %s for temporary "
+		    "%s exists, and writing would destroy what it holds; use %s for temporary "
 		    "files, or --overwrite",
-		    place.file, text_shell(place.dir));
+		    place.file, shell_line("-D %s", place.dir));
 	return place;
 }
 

@@ -122,6 +122,10 @@ static int run_on(struct evidence evidence, struct channel *channel, struct run 
 		channel_close(channel);
 	catch_iommu_fault(&watch, evidence.node, run);
 	iommu_watch_close(&watch);
+	if (run->server && run->stranger) {
+		complain("ignored a connection from %s: %s", run->peer, fault_text(&run->fault));
+		return EXIT_FINE;
+	}
 	return conclude(&evidence, run);
 }
 
@@ -135,7 +139,7 @@ static int serve(const struct evidence *evidence, const struct run_spec *spec)
 	if (listener_open(&listener, &dial, OVER_TCP | OVER_CM,
 			  settings->use_cm ? OVER_CM : OVER_TCP, &fault))
 		die(EXIT_FAILED, "%s", fault_text(&fault));
-	do {
+	for (bool served = false; (!served || settings->persistent) && !interrupted();) {
 		struct pool_mark mark = pool_mark();
 		struct run *run = pool_new(struct run);
 		struct channel channel;
@@ -152,8 +156,9 @@ static int serve(const struct evidence *evidence, const struct run_spec *spec)
 		/* Ports and GIDs change under a server that stays up. */
 		status = run_on(settings->persistent ? gather_evidence() : *evidence, &channel,
 				run);
+		served = !run->stranger;
 		pool_release(mark);
-	} while (settings->persistent && !interrupted());
+	}
 	listener_close(&listener);
 	return settings->persistent ? EXIT_FINE : status;
 }

@@ -4,13 +4,14 @@
 #include <errno.h>
 
 #include "cmd/common.h"
+#include "cmd/nccl_suggest.h"
 #include "parse/nccl.h"
 #include "render/json.h"
 #include "render/nccl.h"
 #include "render/text.h"
 #include "sys/fs.h"
 
-static const char *log_file;
+static const char *log_file, *output;
 static bool suggest;
 
 static const struct option_spec options[] = {
@@ -18,6 +19,8 @@ static const struct option_spec options[] = {
 	  "tell what an NCCL_DEBUG=INFO log says really happened; - is standard input",
 	  .text = &log_file },
 	{ "suggest", .help = "print an nccl.conf that is right for this node", .flag = &suggest },
+	{ "output", 'o', "FILE", "with --suggest, write there, and keep what it held in FILE.bak",
+	  .text = &output },
 	{ 0 },
 };
 
@@ -28,7 +31,7 @@ static void take_line(char *line, void *data)
 
 static int read_log(void)
 {
-	FILE *file = text_is(log_file, "-") ? stdin : fopen(log_file, "re");
+	FILE *file = stream_open(log_file);
 	struct nccl_log log = { 0 };
 	struct evidence evidence = { .node = pool_new(struct node), .nccl_log = &log };
 	int ret = file ? stream_each_line(file, take_line, &log) : -errno;
@@ -44,7 +47,7 @@ static int read_log(void)
 		    "%s has no NCCL lines; run the job with NCCL_DEBUG=INFO, and save its output "
 		    "as UTF-8",
 		    log_file);
-	evidence.silences = silences_from_options();
+	read_silences(&evidence);
 	diagnosis = diagnose_transfers(&evidence);
 	if (common.json) {
 		json_t *report = json_report();
@@ -59,21 +62,6 @@ static int read_log(void)
 	return exit_status(diagnosis);
 }
 
-static int print_suggestion(const struct evidence *evidence)
-{
-	strings lines = nccl_suggest(evidence->node, &evidence->routes);
-
-	if (common.json) {
-		json_t *report = json_report();
-
-		json_object_set_new(report, "nccl_conf", json_strings(&lines));
-		json_print(report);
-	} else {
-		puts(strings_join(&lines, "\n"));
-	}
-	return EXIT_FINE;
-}
-
 static int run(const strings *operands)
 {
 	struct diagnosis *diagnosis;
@@ -82,11 +70,13 @@ static int run(const strings *operands)
 
 	if (log_file && suggest)
 		die(EXIT_USAGE, "--log and --suggest exclude each other");
+	if (output && !suggest)
+		die(EXIT_USAGE, "-o only goes with --suggest");
 	if (log_file)
 		return read_log();
-	evidence = gather_evidence();
 	if (suggest)
-		return print_suggestion(&evidence);
+		return suggest_nccl_conf(output);
+	evidence = gather_evidence();
 	plan = nccl_predict(evidence.node, &evidence.routes);
 	diagnosis = diagnose(&evidence);
 	if (common.json) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/options.h"
+#include "sys/guard.h"
 #include "sys/replace.h"
 
 FILE *draft_open(struct draft *draft)
@@ -47,16 +48,23 @@ void output_check(const char *path)
 	} else if (access(dirname(fmt("%s", path)), W_OK)) {
 		die(EXIT_USAGE, "%s", why_unwritten(path, errno));
 	}
+	guard_output(path);
 }
 
 bool output_write(const char *path, const char *text)
 {
-	int ret = 0;
+	int ret;
 
-	if (!path || text_is(path, "-"))
+	if (!path || text_is(path, "-")) {
 		fputs(text, stdout);
-	else
-		ret = file_replace(path, text);
+		return true;
+	}
+	if (guard_output_was_read()) {
+		complain("%s is an input of this command, and would be lost; name another file",
+			 path);
+		return false;
+	}
+	ret = file_replace(path, text);
 	if (ret)
 		complain("%s", why_unwritten(path, -ret));
 	return !ret;

@@ -17,9 +17,13 @@ FILE *draft_open(struct draft *draft);
 /* Returns what was written, in the pool. */
 const char *draft_close(struct draft *draft);
 
-/* Exits now, and not after the work, if @path cannot be written. It may be NULL. */
+/*
+ * Call it before any input is read. Exits now, and not after the work, if @path cannot be written.
+ * It may be NULL.
+ */
 void output_check(const char *path);
-/* NULL and "-" are standard output. Says why, if it returns false. */
+/* NULL and "-" are standard output. It refuses to replace an input. Says why, if it returns false.
+ */
 bool output_write(const char *path, const char *text);
 
 #endif

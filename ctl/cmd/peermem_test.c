@@ -69,16 +69,16 @@ static void run_case(size_t job, void *state, void *data)
 	conformance_run(trial->which, trial->spec, state);
 }
 
-static void lose_case(void *shared, int err, const char *why)
+static void lose_case(void *shared, struct loss loss)
 {
 	struct case_state *state = shared;
 
 	/* Only the case that kills itself has passed and not settled. */
-	if (state->passed && !state->settled_ns && !err)
+	if (state->passed && !state->settled_ns && !loss.err)
 		return;
 	state->passed = false;
-	fault_set(&state->fault, state->settled_ns ? STEP_RELEASE : state->fault.step, err, "%s",
-		  why);
+	fault_set(&state->fault, state->settled_ns ? STEP_RELEASE : state->fault.step, loss.err,
+		  "%s", loss.text);
 	state->fault.trouble = TROUBLE_DRIVER;
 }
 

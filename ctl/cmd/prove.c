@@ -226,15 +226,16 @@ static void run_path(size_t job, void *shared, void *data)
 		catch_iommu_fault(jobs, &spec, state);
 }
 
-static void lose_path(void *shared, int err, const char *text)
+static void lose_path(void *shared, struct loss loss)
 {
 	struct proof *proof = &((struct job_state *)shared)->proof;
 	__auto_type op = &proof->ops[proof->current];
 
 	struct fault why;
 
-	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, err, "%s", text);
+	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, loss.err, "%s", loss.text);
 	why.trouble = TROUBLE_DRIVER;
+	why.starved = loss.cause >= LOSS_KILLED;
 	/* A driver that hangs while letting go has not passed. */
 	if (op->passed)
 		op->done = op->passed = false;
@@ -315,6 +316,7 @@ static struct judgement *to_judgement(const struct test_path *path, const struct
 		.unjudged = *state->unjudged ? state->unjudged : NULL,
 		.slow = state->slow,
 		.on_gpu = path->route,
+		.port = path->port,
 	};
 	return judgement;
 }

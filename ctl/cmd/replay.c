@@ -7,32 +7,73 @@
 #include "analysis/routes.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
+#include "model/secrets.h"
+#include "sys/fs.h"
+#include "sys/replace.h"
 #include "util/units.h"
 
-/* It may be a pipe, as from ssh, so its size is not known beforehand. */
-struct snapshot *snapshot_open(const char *path)
+/* Closes @file. Gives what is wrong, to follow the file's name, or NULL. */
+static const char *read_snapshot(FILE *file, struct snapshot **snapshot)
 {
-	const char *name = text_is(path, "-") ? "standard input" : path, *problem;
-	FILE *file = text_is(path, "-") ? stdin : fopen(path, "re");
+	size_t len = 0;
+	char *data = NULL;
+	int ret = read_to_end(fileno(file), SNAPSHOT_BYTES_MAX, &data, &len);
+
+	fclose(file);
+	if (ret == -EFBIG)
+		return fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
+	return ret ? fmt("cannot be read: %s", strerror(-ret)) :
+		     snapshot_parse(data, len, snapshot);
+}
+
+struct snapshot *snapshot_open(const char *path, bool whole)
+{
 	struct snapshot *snapshot = NULL;
-	size_t len;
-	char *data;
+	FILE *file = stream_open(path);
+	const char *problem;
 
 	if (!file)
-		die(EXIT_USAGE, "%s", why_unreadable(name, -errno));
-	data = must_malloc(SNAPSHOT_BYTES_MAX + 1);
-	len = fread(data, 1, SNAPSHOT_BYTES_MAX + 1, file);
-	if (ferror(file))
-		die(EXIT_USAGE, "%s", why_unreadable(name, -errno));
-	if (len > SNAPSHOT_BYTES_MAX)
-		problem = fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
-	else
-		problem = snapshot_parse(data, len, &snapshot);
-	free(data);
-	fclose(file);
+		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
+	problem = read_snapshot(file, &snapshot);
 	if (problem)
-		die(EXIT_USAGE, "%s %s", name, problem);
+		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
+	if (!whole)
+		node_hide_secrets(&snapshot->node);
 	return snapshot;
+}
+
+/* Gives what the file is, if it is worth keeping; NULL if not. */
+static const char *why_kept(const char *path, const struct evidence *evidence, bool redacted)
+{
+	const char *host = evidence->node->system.hostname.text, *theirs;
+	struct snapshot *old = NULL;
+	FILE *file = fopen(path, "re");
+
+	if (!file || read_snapshot(file, &old))
+		return "is no snapshot that this gdrctl can read";
+	if (old->redacted)
+		return redacted ? NULL : "is a redacted snapshot, perhaps of another node";
+	theirs = old->node.system.hostname.text;
+	if (!text_is(host, theirs))
+		return fmt("is a snapshot of %s", theirs ? theirs : "an unnamed node");
+	if (evidence->snapshot && strcmp(old->taken, evidence->snapshot->taken) > 0)
+		return "is a later snapshot of that node";
+	return NULL;
+}
+
+void snapshot_check_overwrite(const char *path, const struct evidence *evidence, bool redacted)
+{
+	const char *why;
+	struct stat st;
+
+	if (!path || text_is(path, "-") || file_is_stream(path) || stat(path, &st) || !st.st_size)
+		return;
+	why = why_kept(path, evidence, redacted);
+	if (why)
+		die(EXIT_USAGE,
+		    "%s %s, so it is not replaced. Name another file, or give --overwrite. To "
+		    "redact a saved snapshot: gdrctl snapshot --redact --from FILE -o NEW",
+		    path, why);
 }
 
 bool snapshot_write(const char *path, json_t *json)

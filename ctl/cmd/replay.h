@@ -6,8 +6,13 @@
 #include "model/snapshot.h"
 #include "rules/rules.h"
 
-/* "-" is standard input. Exits if it cannot. */
-struct snapshot *snapshot_open(const char *path);
+/*
+ * "-" is standard input. Exits if it cannot. Unless it is wanted @whole, it loses the values that
+ * would not be read from a node either.
+ */
+struct snapshot *snapshot_open(const char *path, bool whole);
+/* Exits unless @path is empty, an earlier snapshot of the same host, or both are redacted. */
+void snapshot_check_overwrite(const char *path, const struct evidence *evidence, bool redacted);
 /* Frees @json. Says why, if it returns false. */
 bool snapshot_write(const char *path, json_t *json);
 /* Without its transfers, as a passive command would have seen the node. */

@@ -2,13 +2,11 @@
 
 #include "render/report.h"
 #include "analysis/distance.h"
+#include "cmd/capture.h"
 #include "cmd/gdrcopy.h"
 #include "cmd/output.h"
 #include "cmd/replay.h"
-#include "collect/identity.h"
-#include "collect/pci_names.h"
 #include "render/json.h"
-#include "util/units.h"
 
 #define DEFAULT_FILE "report_gpu_direct_rdma.md"
 
@@ -24,44 +22,41 @@ static const struct option_spec options[] = {
 	  .flag = &with_tests },
 	{ "force", .help = "with --test, use GPUs that jobs are using too",
 	  .flag = &settings.force },
-	{ "redact", .help = "remove host names, addresses, serials and home directories",
+	{ "redact", .help = "replace names, paths, addresses and serials with stand-ins",
 	  .flag = &redacted },
 	{ 0 },
 };
 
-/* What only a report needs, and status should not wait for. */
-static void collect_extras(struct node_report *report)
-{
-	struct fs fs = open_sysroot();
-
-	report->date = date_text();
-	report->names = collect_pci_names(&fs, report->node);
-	if (redacted)
-		report->redactor = collect_identity(&fs, report->node);
-	fs_close(&fs);
-}
-
-static void replay_extras(struct node_report *report, struct evidence *evidence)
-{
-	const struct snapshot *snapshot = evidence->snapshot;
-
-	report->date = snapshot->taken;
-	report->names = snapshot->names;
-	report->tested = snapshot->tested;
-	report->results = evidence->results = snapshot_results(snapshot, &evidence->routes);
-	if (redacted)
-		report->redactor = collect_identity(NULL, report->node);
-}
-
-static void run_tests(struct evidence *evidence, struct node_report *report)
+static void run_tests(struct evidence *evidence, struct snapshot *snapshot,
+		      struct node_report *report)
 {
 	const rdma_ports all = { 0 };
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &all);
 
 	settings.bytes = prove_default_bytes(evidence->node);
-	report->tested = true;
-	report->results = evidence->results = prove_paths(evidence, &paths, &settings);
+	evidence->results = prove_paths(evidence, &paths, &settings);
+	snapshot_add_results(snapshot, &evidence->results);
 	report->gdrcopy = check_gdrcopy(&evidence->routes, &all, &settings);
+}
+
+/* The report is then made from the redacted snapshot alone, so it hides what that hides. */
+static struct snapshot *redact_evidence(struct evidence *evidence, const struct snapshot *real,
+					struct node_report *report)
+{
+	const strings mistakes = evidence->site_mistakes;
+	struct redactor *redactor = redactor_for(evidence);
+	struct snapshot *snapshot = snapshot_redacted(real, redactor);
+
+	*evidence = snapshot_evidence(snapshot);
+	evidence->site_mistakes = mistakes;
+	/* No snapshot has these. */
+	redactor->paths = true;
+	list_each(result, &report->gdrcopy)
+		result->reason = redact(redactor, result->reason);
+	report->numbering = pool_new(struct redactor);
+	report->numbering->versions = redactor->versions;
+	report->numbering->seen = redactor->seen;
+	return snapshot;
 }
 
 static bool wants_html(const char *path)
@@ -82,18 +77,17 @@ static void save(const struct document *doc, const char *path)
 
 static void deliver(const struct node_report *report)
 {
-	const char *path = output ? output : common.json ? "-" : DEFAULT_FILE;
 	const struct document doc = report_document(report);
-	bool to_file = !text_is(path, "-");
+	bool to_file = !text_is(output, "-");
 
 	if (to_file)
-		save(&doc, path);
+		save(&doc, output);
 	if (common.json)
 		json_print(report_json(report));
 	else if (!to_file)
 		write_markdown(stdout, &doc);
-	else if (!text_is(path, "/dev/stdout"))
-		printf("Wrote %s. GPUDirect RDMA: %s%s\n", text_safe(path),
+	else if (!text_is(output, "/dev/stdout"))
+		printf("Wrote %s. GPUDirect RDMA: %s%s\n", text_safe(output),
 		       conclusion_name(report->diagnosis->gpudirect),
 		       node_simulates_rdma(report->node) ? " (RDMA here is a simulation)" : "");
 }
@@ -101,24 +95,29 @@ static void deliver(const struct node_report *report)
 static int run(const strings *operands)
 {
 	struct node_report report = { 0 };
+	struct snapshot *snapshot;
 	struct evidence evidence;
 
 	check_test_options(with_tests, settings.force);
+	if (!output)
+		output = common.json ? "-" : DEFAULT_FILE;
 	output_check(output);
-	if (text_is(output, common.from) && !text_is(output, "-"))
-		die(EXIT_USAGE,
-		    "the report would replace %s, which it is made from; name another file",
-		    output);
 	evidence = gather_evidence();
+	snapshot = snapshot_take(&evidence);
+	snapshot->silences = evidence.silences;
+	if (with_tests)
+		run_tests(&evidence, snapshot, &report);
+	if (redacted)
+		snapshot = redact_evidence(&evidence, snapshot, &report);
+	if (evidence.snapshot)
+		evidence.results = snapshot_results(snapshot, &evidence.routes);
+	report.date = snapshot->taken;
+	report.names = snapshot->names;
+	report.tested = snapshot->tested;
 	report.node = evidence.node;
 	report.routes = evidence.routes;
+	report.results = evidence.results;
 	report.topology = topology_build(evidence.node);
-	if (evidence.snapshot)
-		replay_extras(&report, &evidence);
-	else
-		collect_extras(&report);
-	if (with_tests)
-		run_tests(&evidence, &report);
 	report.diagnosis = diagnose(&evidence);
 	deliver(&report);
 	return report.tested ? prove_exit_status(&report.results, report.diagnosis) :

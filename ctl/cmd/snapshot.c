@@ -1,69 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/capture.h"
 #include "cmd/output.h"
 #include "cmd/prove.h"
 #include "cmd/replay.h"
-#include "collect/identity.h"
-#include "collect/pci_names.h"
-#include "model/disguise.h"
-#include "util/units.h"
 
 static const char *output;
-static bool with_tests, redacted, force;
+static bool with_tests, redacted, force, overwrite;
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE", "write there, whole or not at all, instead of to standard output",
 	  .text = &output },
+	{ "overwrite", .help = "replace the file even if it is no earlier snapshot of this node",
+	  .flag = &overwrite },
 	{ "test", .help = "also run verified transfers, and measure bandwidth and latency",
 	  .flag = &with_tests },
 	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
 	  .flag = &force },
-	{ "redact", .help = "replace host names, addresses, serials and home directories",
+	{ "redact", .help = "replace names, paths, addresses and serials with stand-ins",
 	  .flag = &redacted },
 	{ 0 },
 };
 
-static void add_results(struct snapshot *snapshot, struct evidence *evidence)
-{
-	results list = prove_and_measure(evidence, force);
-
-	snapshot->tested = true;
-	list_each(result, &list) {
-		struct saved_result *saved = pool_new(struct saved_result);
-
-		*saved = (struct saved_result){ *result,
-						result->route ? result->route->gpu->pci : NULL };
-		list_add(&snapshot->results, saved);
-	}
-}
-
-static struct snapshot *take(struct evidence *evidence, const struct fs *fs)
-{
-	struct snapshot *snapshot = pool_new(struct snapshot);
-
-	if (evidence->snapshot) {
-		*snapshot = *evidence->snapshot;
-		return snapshot;
-	}
-	snapshot->taken = date_text();
-	snapshot->taken_by = "gdrctl " GDR_VERSION;
-	snapshot->node = *evidence->node;
-	snapshot->node.nccl.settings = (nccl_settings){ 0 };
-	list_each(setting, &evidence->node->nccl.settings)
-		if (!variable_is_secret(setting->name))
-			list_add(&snapshot->node.nccl.settings, setting);
-	snapshot->names = collect_pci_names(fs, evidence->node);
-	snapshot->silences = evidence->silences;
-	if (with_tests)
-		add_results(snapshot, evidence);
-	return snapshot;
-}
-
 static int run(const strings *operands)
 {
-	struct redactor *redactor = NULL;
 	struct snapshot *snapshot;
 	struct evidence evidence;
-	struct fs fs = FS_LIVE;
 
 	if (output && operands->len)
 		die(EXIT_USAGE, "name the file once: with -o, or after the command");
@@ -71,16 +32,19 @@ static int run(const strings *operands)
 	output_check(output);
 	check_test_options(with_tests, force);
 	common.module_files = common.with_storage = common.all_kernels = true;
+	common.copies_snapshot = !redacted;
 	evidence = gather_evidence();
-	if (!evidence.snapshot)
-		fs = open_sysroot();
-	snapshot = take(&evidence, &fs);
-	if (redacted && !snapshot->redacted)
-		redactor = collect_identity(evidence.snapshot ? NULL : &fs, evidence.node);
-	snapshot->redacted |= redacted;
-	fs_close(&fs);
-	return snapshot_write(output, snapshot_to_json(snapshot, redactor)) ? EXIT_FINE :
-									      EXIT_USAGE;
+	snapshot = snapshot_take(&evidence);
+	if (!overwrite)
+		snapshot_check_overwrite(output, &evidence, redacted || snapshot->redacted);
+	if (with_tests) {
+		const results list = prove_and_measure(&evidence, force);
+
+		snapshot_add_results(snapshot, &list);
+	}
+	if (redacted)
+		snapshot = snapshot_redacted(snapshot, redactor_for(&evidence));
+	return snapshot_write(output, snapshot_to_json(snapshot)) ? EXIT_FINE : EXIT_USAGE;
 }
 
 const struct command snapshot_command = {

@@ -31,7 +31,7 @@ static int run(const strings *operands)
 		json_add_topology(report, node, &topology);
 		json_print(report);
 	} else if (svg) {
-		write_svg(stdout, node, diagnose(&evidence), NULL);
+		write_svg(stdout, node, diagnose(&evidence));
 	} else if (tree) {
 		print_tree(node);
 	} else {

@@ -3,6 +3,7 @@
 
 #include "collect/sources.h"
 #include "collect/storage.h"
+#include "model/secrets.h"
 
 static const struct fs_user *job_user(const struct process *process)
 {
@@ -47,5 +48,6 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	collect_module(fs, node);
 	collect_peer_clients(fs, node);
 	collect_trace_counts(node);
+	node_hide_secrets(node);
 	return node;
 }

@@ -2,16 +2,19 @@
 #include "collect/identity.h"
 
 #include "collect/sources.h"
-#include "util/units.h"
-
-/* The accounts below it, and nobody's, have homes such as /bin and /var/lib. */
-#define FIRST_USER_ID 1000
-#define NOBODY_ID 65534
+#include "model/public_words.h"
 
 static void add_text(strings *list, const char *text)
 {
 	if (text && *text)
 		strings_add_once(list, text);
+}
+
+/* A host called "rdma" is not given away by that word, and rules need it. */
+static void add_host_name(struct redactor *redactor, const char *name)
+{
+	if (strpbrk(name, "0123456789") || !word_is_public(name))
+		add_text(&redactor->hosts, name);
 }
 
 /* Takes "name:port" too. An address is left to be found by its shape. */
@@ -23,29 +26,11 @@ static void add_host(struct redactor *redactor, const char *name)
 		return;
 	name = text_copy(name, strcspn(name, ":"));
 	dot = strchr(name, '.');
-	add_text(&redactor->hosts, name);
+	add_host_name(redactor, name);
 	if (dot)
-		add_text(&redactor->hosts, text_copy(name, dot - name));
+		add_host_name(redactor, text_copy(name, dot - name));
 	if (dot && strchr(dot + 1, '.'))
 		add_text(&redactor->hosts, dot + 1);
-}
-
-static void add_home(struct redactor *redactor, const char *dir)
-{
-	if (!text_starts(dir, "/") || text_is(dir, "/") || text_is(dir, "/root"))
-		return;
-	list_add(&redactor->homes, text_copy(dir, strlen(dir) - text_ends(dir, "/")));
-}
-
-static void take_account(char *line, void *data)
-{
-	char *fields[6] = { 0 };
-	int64_t id;
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		fields[i] = strsep(&line, ":");
-	if (fields[5] && number_parse(fields[2], 10, &id) && id >= FIRST_USER_ID && id != NOBODY_ID)
-		add_home(data, fields[5]);
 }
 
 struct redactor *collect_identity(const struct fs *fs, const struct node *node)
@@ -56,14 +41,11 @@ struct redactor *collect_identity(const struct fs *fs, const struct node *node)
 	struct redactor *redactor = pool_new(struct redactor);
 
 	add_host(redactor, node->system.hostname.text);
-	if (fs) {
+	if (fs)
 		add_host(redactor, read_text(fs, "/etc", "hostname").text);
-		fs_each_line(fs, "/etc/passwd", take_account, redactor);
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(host_variables); i++)
 		add_host(redactor, process_getenv(&node->process, host_variables[i]));
 
-	add_home(redactor, process_getenv(&node->process, "HOME"));
 	for (size_t i = 0; fs && i < ARRAY_SIZE(serials); i++) {
 		const char *serial = read_text(fs, "/sys/class/dmi/id", serials[i]).text;
 

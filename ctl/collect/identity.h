@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names that identify this node and its users, for --redact. */
+/* The names that identify this node, for --redact. */
 #ifndef COLLECT_IDENTITY_H
 #define COLLECT_IDENTITY_H
 

@@ -96,8 +96,8 @@ static void read_settings(const struct fs *job, const char *cwd, struct node *no
 		config->user_file = fmt("%s/.nccl.conf", home);
 	if (config->user_file)
 		read_conf(job, node, config->user_file);
-	if (!text_is(config->user_file, "/etc/nccl.conf"))
-		read_conf(job, node, "/etc/nccl.conf");
+	if (!text_is(config->user_file, NCCL_SYSTEM_FILE))
+		read_conf(job, node, NCCL_SYSTEM_FILE);
 }
 
 static struct fact find_plugin(const struct fs *job, const struct node *node)

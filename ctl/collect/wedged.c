@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a port's state asks its firmware. If that hangs, not even SIGKILL ends the read. */
-#include <errno.h>
-
 #include "collect/sources.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
@@ -19,9 +17,9 @@ static void ask(size_t job, void *state, void *data)
 		read_text(&live, dir, fmt("%s/state", port));
 }
 
-static void give_up(void *state, int err, const char *why)
+static void give_up(void *state, struct loss loss)
 {
-	*(bool *)state = err == ETIMEDOUT;
+	*(bool *)state = loss.cause == LOSS_HUNG;
 }
 
 strings collect_wedged(void)

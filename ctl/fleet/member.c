@@ -117,11 +117,11 @@ static void carry_out(size_t job, void *state, void *data)
 	report->ceiling_mbps = MIN(run->local[0].ceiling.mbps, run->remote[0].ceiling.mbps);
 }
 
-static void lose(void *state, int err, const char *why)
+static void lose(void *state, struct loss loss)
 {
 	struct fleet_message *report = state;
 
-	snprintf(report->failure, sizeof(report->failure), "%s", why);
+	snprintf(report->failure, sizeof(report->failure), "%s", loss.text);
 }
 
 static int obey(struct fleet *fleet, const struct fleet_message *order, struct channel *leader,

@@ -7,7 +7,7 @@
 #include "xfer/channel.h"
 
 #define FLEET_NAME_BYTES 72
-/* A node speaks as it connects. A stranger that does not must not use up the others' time. */
+/* How long the rest of a first message may take, while other callers wait. */
 #define FLEET_GREETING_NS (2 * NS_PER_S)
 
 enum fleet_type { FLEET_JOIN = 1, FLEET_ORDER, FLEET_REPORT, FLEET_MEET, FLEET_WAIT, FLEET_END };

@@ -115,10 +115,14 @@ static const char *scan(struct sender *s, const char *at)
 	return NULL;
 }
 
-static void feed(struct reader *r, struct sender *s, const char *text)
+/* Takes one object, or its share of this line. Returns what follows the object, or NULL. */
+static const char *feed_one(struct reader *r, struct sender *s, const char *text)
 {
 	const char *end;
 
+	/* jq -s puts them in a list. */
+	if (!s->depth && text[strspn(text, " \t[,]")] == '{')
+		text += strspn(text, " \t[,]");
 	/* Indentation is a third of a snapshot, and would cost the parser as much as the rest does.
 	 */
 	while (!s->quoted && (*text == ' ' || *text == '\t'))
@@ -126,7 +130,7 @@ static void feed(struct reader *r, struct sender *s, const char *text)
 	if (s->depth ? !s->quoted && *text == 'g' && text_starts(text, "gdrctl:") : *text != '{') {
 		if (!s->noise && *text)
 			s->noise = text_trim(text_copy(text, strnlen(text, 200)));
-		return;
+		return NULL;
 	}
 	end = scan(s, text);
 	append(s, text, end ? (size_t)(end - text) : strlen(text));
@@ -138,6 +142,31 @@ static void feed(struct reader *r, struct sender *s, const char *text)
 			(struct reply){ .trouble = "it is larger than 16 MiB", .broken = true });
 	else if (end)
 		deliver(r, s, (struct reply){ .json = s->text, .len = s->len });
+	return end;
+}
+
+/* "n1: " or " 12: " at the start of @line. Returns its colon, or NULL. */
+static const char *label_end(const char *line)
+{
+	const char *label = line + strspn(line, " "), *colon = label + strcspn(label, ": \"{");
+	bool labelled = colon > label && colon - label <= LABEL_MAX && *colon == ':' &&
+			(!colon[1] || colon[1] == ' ');
+
+	return labelled ? colon : NULL;
+}
+
+/* After an object without a line end comes the next one, or the next node's label. */
+static void feed(struct reader *r, struct sender *s, const char *text)
+{
+	while ((text = feed_one(r, s, text)) && *text && r->senders.len <= HOSTS_MAX) {
+		const char *colon = s == &r->plain ? NULL : label_end(text);
+
+		if (!colon)
+			continue;
+		text += strspn(text, " ");
+		s = sender_of(r, text_copy(text, colon - text));
+		text = colon + 1;
+	}
 }
 
 static void finish(struct reader *r, struct sender *s)
@@ -204,8 +233,7 @@ static bool take_heading(struct reader *r, const char *line)
 static void take_mixed_line(struct reader *r, char *line)
 {
 	char *label = line + strspn(line, " "), *colon = label + strcspn(label, ": \"{");
-	bool labelled = colon > label && colon - label <= LABEL_MAX && *colon == ':' &&
-			(!colon[1] || colon[1] == ' ');
+	bool labelled = label_end(line);
 
 	if (*line == '-' || r->place == HEADING) {
 		if (take_heading(r, line))
@@ -231,6 +259,8 @@ static void take_plain_line(struct reader *r, const char *line)
 {
 	bool format = text_is(line, " \"format\": \"" SNAPSHOT_FORMAT "\",");
 
+	if (*line == '{' && text_has(line, SNAPSHOT_FORMAT))
+		finish(r, &r->plain);
 	if (format && r->plain.has_format) {
 		finish(r, &r->plain);
 		feed(r, &r->plain, "{");

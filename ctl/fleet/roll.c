@@ -2,13 +2,18 @@
 #include "fleet/roll.h"
 
 #include "analysis/traits.h"
-#include "model/snapshot.h"
+#include "fleet/alarms.h"
+#include "model/secrets.h"
 
 struct roll_entry {
 	const char *name; /* first, for the search tree */
 	const char *file;
+	size_t number; /* in the input */
+	const char *task; /* srun's number for it, or NULL */
+	bool labelled; /* by a launcher */
 	bool self_named; /* by the host name in its snapshot */
 	struct profile *profile; /* NULL if it sent no snapshot */
+	fleet_findings findings;
 	const char *trouble;
 	bool broken;
 };
@@ -37,6 +42,9 @@ static const char *parse_in_pool(const struct reply *reply, struct snapshot **sn
 	json_set_alloc_funcs(pool_alloc, leave_to_pool);
 	problem = snapshot_parse(reply->json, reply->len, snapshot);
 	json_set_alloc_funcs(must_malloc, free);
+	/* Or an older snapshot, which has more values, would differ for that alone. */
+	if (!problem)
+		node_hide_secrets(&(*snapshot)->node);
 	return problem;
 }
 
@@ -49,8 +57,10 @@ static const char *digest(struct roll *roll, const struct reply *reply, struct r
 	const struct node *node = problem ? NULL : &snapshot->node;
 	char *text = own(node ? traits_of(node) : problem),
 	     *host = own(node ? node->system.hostname.text : NULL);
+	struct alarms *alarms = node ? alarms_of(snapshot) : NULL;
 
 	pool_release(mark);
+	entry->findings = alarms_enter(alarms, &roll->findings);
 	entry->broken = !node;
 	if (entry->broken)
 		entry->trouble = fmt("%s", text);
@@ -69,7 +79,12 @@ void roll_take(const struct reply *reply, void *data)
 	bool rank = reply->label && !reply->label[strspn(reply->label, "0123456789")];
 	const char *host;
 
-	*entry = (struct roll_entry){ reply->label, roll->file, .trouble = reply->trouble,
+	*entry = (struct roll_entry){ .name = reply->label,
+				      .file = roll->file,
+				      .number = roll->entries.len,
+				      .task = rank ? reply->label : NULL,
+				      .labelled = reply->label,
+				      .trouble = reply->trouble,
 				      .broken = reply->broken };
 	host = reply->json ? digest(roll, reply, entry) : NULL;
 	entry->self_named = host && (!reply->label || rank);
@@ -100,7 +115,8 @@ static int compare_entries(const void *one, const void *other)
 	int order = compare_names(a, b);
 
 	order = order ? order : !!b->profile - !!a->profile;
-	return order ? order : strverscmp(a->file, b->file);
+	order = order ? order : strverscmp(a->file, b->file);
+	return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
 /* Files whose snapshots claim one host name go by their own names; if those are the same too, by
@@ -149,9 +165,9 @@ static const char *short_name(const char *host)
 }
 
 /* n1 and n1.example are one host, whichever of them the list has. */
-static void note_missing(const struct roll *roll, const strings *expected, node_groups *silent)
+static strings find_missing(const struct roll *roll, const strings *expected)
 {
-	strings whole = { 0 }, brief = { 0 };
+	strings whole = { 0 }, brief = { 0 }, missing = { 0 };
 
 	list_each(entry, &roll->entries) {
 		list_add(&whole, entry->name);
@@ -162,26 +178,86 @@ static void note_missing(const struct roll *roll, const strings *expected, node_
 	list_each(host, expected)
 		if (!is_among(&whole, host) && !is_among(&brief, host) &&
 		    !is_among(&whole, short_name(host)))
-			note(silent, host, "is not in the input");
+			list_add(&missing, host);
+	return missing;
+}
+
+/* Many nodes may have such a name. */
+static bool is_placeholder(const char *host)
+{
+	return text_is(host, "[host]") || text_is(short_name(host), "localhost");
+}
+
+/* A launcher may run several tasks on a node, or report a node that a second try then reached. */
+static bool adds_nothing(const struct roll_entry *entry, const struct roll_entry *first)
+{
+	if (!entry->profile)
+		return entry->labelled && !entry->broken && first->profile;
+	return entry->task && first->task && !text_is(entry->task, first->task) &&
+	       entry->profile == first->profile && entry->findings.len == first->findings.len &&
+	       !is_placeholder(entry->name);
+}
+
+/* Those that still share a name become "NAME#1", "NAME#2" and so on, in the order of the input. */
+static void number_twins(struct roll *roll)
+{
+	__typeof__(roll->entries) all = roll->entries;
+
+	list_sort(&all, compare_entries);
+	roll->entries = (__typeof__(all)){ 0 };
+	for (size_t first = 0, end = 0; first < all.len; first = end) {
+		size_t start = roll->entries.len;
+
+		for (; end < all.len && text_is(all.at[end]->name, all.at[first]->name); end++)
+			if (end == first || !adds_nothing(all.at[end], all.at[first]))
+				list_add(&roll->entries, all.at[end]);
+		for (size_t i = start; roll->entries.len - start > 1 && i < roll->entries.len; i++)
+			roll->entries.at[i]->name = fmt("%s#%zu", roll->entries.at[i]->name,
+							i - start + 1);
+	}
+	list_sort(&roll->entries, compare_entries);
+}
+
+static int compare_with_entry(const void *host, const void *entry)
+{
+	return strverscmp(host, (*(struct roll_entry *const *)entry)->name);
+}
+
+static void add_finding_ids(const struct roll *roll, struct node_group *group)
+{
+	list_each(host, &group->hosts) {
+		struct roll_entry **entry = bsearch(host, roll->entries.at, roll->entries.len,
+						    sizeof(void *), compare_with_entry);
+
+		list_each(f, &(*entry)->findings)
+			strings_add_once(&group->finding_ids, f->id);
+	}
 }
 
 void roll_conclude(struct roll *roll, const strings *expected, struct fleet_comparison *comparison)
 {
-	const char *previous = NULL;
+	strings missing;
 
 	rename_twins(roll, false);
 	rename_twins(roll, true);
-	list_sort(&roll->entries, compare_entries);
+	missing = find_missing(roll, expected);
+	number_twins(roll);
 	list_each(entry, &roll->entries) {
-		if (text_is(previous, entry->name))
-			continue;
-		previous = entry->name;
 		if (entry->profile)
 			census_count(entry->profile, entry->name);
 		else
 			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
 			     entry->trouble ? entry->trouble : "sent nothing");
+		list_each(f, &entry->findings)
+			list_add(&f->hosts, entry->name);
 	}
-	note_missing(roll, expected, &comparison->silent);
+	list_each(host, &missing)
+		note(&comparison->silent, host, "is not in the input");
 	census_conclude(&roll->census, comparison);
+	list_each(group, &comparison->groups)
+		add_finding_ids(roll, group);
+	list_each(f, &roll->findings)
+		if (f->hosts.len)
+			list_add(&comparison->findings, f);
+	alarms_sort(&comparison->findings);
 }

@@ -9,6 +9,7 @@
 struct roll {
 	struct census census;
 	LIST(struct roll_entry) entries;
+	fleet_findings findings;
 	const char *file; /* that is being read */
 };
 

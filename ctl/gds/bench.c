@@ -239,11 +239,11 @@ static void run_one(size_t index, void *shared, void *data)
 	gds_conclude(result, ret);
 }
 
-static void lost(void *shared, int err, const char *why)
+static void lost(void *shared, struct loss loss)
 {
 	struct gds_result *result = &((struct bench_state *)shared)->result;
 
-	gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", why));
+	gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", loss.text));
 }
 
 void gds_bench(const struct gds_workload *workload, const enum gds_transfer *transfers,

@@ -106,13 +106,13 @@ static void run_both(size_t job, void *shared, void *data)
 	gds_engine_close(&engine);
 }
 
-static void lost(void *shared, int err, const char *why)
+static void lost(void *shared, struct loss loss)
 {
 	struct verify_state *state = shared;
 	struct gds_result *result = state->writing ? &state->write : &state->read;
 
 	if (result->outcome != OUTCOME_FAIL)
-		gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", why));
+		gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", loss.text));
 }
 
 void gds_verify(const struct gds_proof *proof, struct gds_run *run)

@@ -39,6 +39,10 @@ It judges nothing, and exits with 0 whenever it could write.
 *-o*, *--output* _FILE_
 	Write there instead of to _gdr-bundle.json_.
 
+*--overwrite*
+	Replace that file even if it is neither a bundle nor a snapshot that *gdrctl-snapshot*(1) would
+	replace.
+
 *--gds* _DIR_
 	Also try GPUDirect Storage, on temporary files of up to 256 MiB in _DIR_.
 

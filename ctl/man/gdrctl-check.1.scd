@@ -20,9 +20,9 @@ gdrctl-check - one result for a scheduler or a monitor
 	A *fail* finding of scope *node*. Nothing else should drain a node.
 
 *unknown*
-	A deciding fact could not be read, the time ran out, or the expectations file has a mistake.
-	A mistake in _/etc/gdr/ignore_ gives this and nothing else, since the line may have been meant
-	to silence a failure: after editing that file, run *gdrctl status* once.
+	A deciding fact could not be read, the time ran out, or the expectations file or
+	_/etc/gdr/ignore_ has a mistake. A failure still gives *fail*, unless a misspelt line of
+	_/etc/gdr/ignore_ may have been meant to silence that very one.
 
 *warn*
 	A warning, or a failure of the fabric or of this process's own limits.
@@ -80,7 +80,8 @@ The figures in brackets are those with *--strict*.
 	could not be read has no series. In *junit* a warning is a skipped case and an unknown an error.
 
 *-o*, *--output* _FILE_
-	Replace _FILE_, whole or not at all, instead of printing.
+	Replace _FILE_, whole or not at all, instead of printing. Only *--learn* replaces a file of
+	expectations.
 
 *--timeout* _SECONDS_
 	Answer within this time. The default is 4, and 600 with *--learn*.
@@ -95,7 +96,9 @@ The figures in brackets are those with *--strict*.
 
 *--learn*
 	Write an expectations file that describes this node. A node that fails is refused, and its warnings are shown. With
-	*--test* it also measures each path, and asks for 85% of the slowest.
+	*--test* it also measures each path, and asks for 85% of the slowest. It leaves out ports for
+	management and storage, and paths that are under 85% of their ceiling or half as fast as another.
+	Comments in the file say which, and where the figure came from.
 
 *--expect* _FILE_
 	Hold the node to that file; none is read unless it is named. What it lacks is a *fail*; in a container its scope is *process*.
@@ -123,9 +126,12 @@ firmware = 28.43.1014
 min_gbps = 340             # checked only with --test
 ```
 
-A port that waits for a subnet manager has its link. A file with a mistake is not applied at all:
-the mistake is reported with its line, the result is at best *unknown*, and the other rules still
-count. The file may be 64 KiB at most.
+A rate may be written as _400_, _400G_, _400Gbps_, _400 Gbit/s_ or _400000 Mb/s_. A port that waits for
+a subnet manager has its link. *gpu_driver* is NVIDIA's version, or amdgpu's on a node with only AMD's
+GPUs. *min_gbps* does not apply to ports for management and storage.
+
+A line with a mistake is reported, and the result is at best *unknown*; the other lines still apply. If
+two lines say the same kind of thing, a node that meets either passes. The file may be 64 KiB at most.
 
 # JSON
 

@@ -24,9 +24,14 @@ of a port, or an NCCL setting other than NCCL_DEBUG\*, NCCL_IB_HCA, NCCL_IB_GID_
 NCCL_SOCKET_IFNAME and the names of files. The line *alike* gives the largest group of nodes on
 which all is the same. In a tie both sides are named.
 
-An operand is one or more snapshots, a directory of them, or the output of *pdsh*, *clush* (with or without
+Then come the failures and warnings that *status* would show, each with its nodes, so that nodes which
+are all broken in the same way do not pass. Each node's own _/etc/gdr/ignore_ applies.
+
+An operand is one or more snapshots, a directory of them with its subdirectories, or the output of *pdsh*, *clush* (with or without
 *-b*) or *srun -l* running *gdrctl snapshot*; *-* is standard input. A node is named by its prefix,
-else by the host name in its snapshot, else by its file. A file or an object that is no snapshot is listed as
+else by the host name in its snapshot, else by its file. Nodes that would still share a name, as
+redacted ones do, are numbered in the order of the input: _localhost#2_. In a directory, names that
+start with a dot are passed over. A file or an object that is no snapshot is listed as
 *broken*, with the reason, and a node that sent no object as *silent*, with what it did say. Keep the launcher's standard error
 too, since that is where it names the nodes that it could not reach.
 
@@ -38,10 +43,10 @@ too, since that is where it names the nodes that it could not reach.
 	Show every difference, not only the first hundred.
 
 *--strict*
-	Exit with 1 on any difference.
+	Exit with 1 on any difference or warning.
 
-The exit status is 1 for a conflict, else 3 if a node is silent or broken, and 2 if no snapshot
-could be read. JSON has *nodes*, *groups*, *differences*, *silent* and *broken*.
+The exit status is 1 for a conflict or a failure, else 3 if a node is silent or broken, and 2 if no snapshot
+could be read. JSON has *nodes*, *groups*, *differences*, *findings*, *silent* and *broken*.
 
 # TEST
 
@@ -83,7 +88,7 @@ The nodes talk over TCP, without authentication, as perftest does. The leader ne
 for each node.
 
 *-w*, *--hosts* _LIST_
-	Names and ranges, as in _n[001-064],login_, or *@*_FILE_. It must be the same on every node, and
+	Names and ranges, as in _n[001-064],login_, or *@*_FILE_, which may be Open MPI's hostfile. It must be the same on every node, and
 	have 65536 hosts at most. Put nodes of one switch next to each other.
 
 *--name* _HOST_

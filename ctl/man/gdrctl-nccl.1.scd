@@ -8,7 +8,7 @@ gdrctl-nccl - predict what NCCL will do on this node
 
 # SYNOPSIS
 
-*gdrctl nccl* [*--suggest*|*--log* _FILE_] [_OPTION_...]
+*gdrctl nccl* [*--suggest* [*-o* _FILE_]|*--log* _FILE_] [_OPTION_...]
 
 # DESCRIPTION
 
@@ -32,10 +32,21 @@ several equally near NICs a given job takes.
 	input.
 
 *--suggest*
-	Print an nccl.conf for this node. Settings that it cannot derive, such as the traffic class,
-	are kept from the present files. A comment gives the reason for each one that is not.
+	Print _/etc/nccl.conf_ as it should be on this node. The ports and GIDs that gdr derives come
+	first. An NCCL line that is misspelt is mended, and one that would do harm becomes a comment,
+	each with the reason. Every other line stays byte for byte, passwords included. Comments that
+	start with *# gdrctl:* are written anew each time.
 
-The others are described in *gdrctl*(1). *-v* lists every setting.
+	A snapshot has only the file's settings, and not all their values, so with *--from* the output
+	names the lines that you must copy.
+
+*-o*, *--output* _FILE_
+	With *--suggest*, write there. What _FILE_ held is kept in _FILE_.bak, or _FILE_.2.bak and so
+	on. If _FILE_ is the user's own nccl.conf, that is the file that is mended. Do not use the
+	shell's *>* on nccl.conf: it empties the file before gdrctl can read it.
+
+The others are described in *gdrctl*(1). *-v* lists every setting. The value of one that gdr does
+not know is shown as *[hidden]*, unless it is a number or a boolean.
 
 # JSON
 
@@ -56,7 +67,8 @@ Beside *verdict*, *module* and *findings*:
 
 # EXAMPLE
 
-	sudo gdrctl nccl --pid 4242
+	sudo gdrctl nccl --pid 4242++
+sudo gdrctl nccl --suggest -o /etc/nccl.conf
 
 # SEE ALSO
 

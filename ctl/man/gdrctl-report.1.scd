@@ -54,14 +54,9 @@ file cannot be written.
 	With *--test*, use GPUs that other processes are using.
 
 *--redact*
-	Replace host names, IP and MAC addresses, GIDs, GUIDs, LIDs, serials and home directory
-	names, in every format and inside findings too. Addresses and GUIDs are numbered, as in
-	*[address-1]*, so that equal ones still look equal. PCI addresses, versions and device names
-	stay.
-
-	Host names are those of this node and those in HOSTNAME, MASTER_ADDR, NCCL_COMM_ID and
-	SLURMD_NODENAME. Another host's name, quoted from a configuration file, is not recognised.
-	Homes are those under _/home_ and _/users_, HOME, and those of the users in _/etc/passwd_.
+	Make the report from a redacted snapshot, so that it hides all that *gdrctl-snapshot*(1) does,
+	in every format and inside findings too. Addresses and GUIDs are numbered, as in *[address-1]*,
+	so that equal ones still look equal. PCI addresses, versions and device names stay.
 
 # JSON
 

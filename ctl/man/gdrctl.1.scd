@@ -68,7 +68,7 @@ gdrctl - tell whether GPUDirect RDMA works, and why not
 *bundle*
 	Every test on this node, in one redacted file to send. See *gdrctl-bundle*(1).
 
-Only *rxe* and *dmabuf --vfio* change the node; tracing adds probes while it runs. Fixes are printed, never applied.
+Only *rxe*, *dmabuf --vfio* and *nccl --suggest -o* change the node; tracing adds probes while it runs. Fixes are printed, never applied.
 
 # SHARED OPTIONS
 
@@ -115,7 +115,9 @@ Options come after the command. Its *--help* says which of these it takes.
 
 *-o*, *--output* _FILE_
 	Replace _FILE_ whole or not at all, whatever signal comes; a file that was there keeps its
-	owner and mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind.
+	owner and mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind. A file
+	that cannot be renamed over, such as a bind mount, is rewritten in place, and restored if that
+	fails. A file that the command reads is refused.
 
 *--force*
 	Use GPUs and ports that jobs are using too.
@@ -238,7 +240,10 @@ _/etc/gdr/ignore_
 	Findings to silence. Each line has an id, and optionally subjects, as *--json* lists them; a
 	PCI address may lack its domain, and a device's name covers its ports. The finding is then
 	silenced only if it has no other subject. *#* starts a comment. Case and line ends do not
-	matter. An id that does not exist is an error.
+	matter.
+
+	A line with a mistake is reported, and the other lines still apply. A failure that the line
+	may have been meant to silence is *unknown*. Where nothing failed, the exit status is 2.
 
 _/dev/gdr_
 	The device of *gdr.ko*, root's by default. gdrctl works without it, and never loads it.

@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/disguise.h"
 
+#include <arpa/inet.h>
+#include <ctype.h>
 #include <sys/random.h>
+
+#include "model/public_words.h"
 
 #define IP_BITS 128
 
-static bool starts_with_any(const char *text, const char *prefixes)
+struct disguise disguise_new(void)
 {
-	strings list = text_split(prefixes, " ");
+	return (struct disguise){ .words = json_object() };
+}
 
-	list_each(prefix, &list)
-		if (text_starts(text, prefix))
-			return true;
-	return false;
+void disguise_free(struct disguise *disguise)
+{
+	json_decref(disguise->words);
 }
 
 static int bit_at(const struct in6_addr *ip, int bit)
@@ -69,6 +73,19 @@ struct in6_addr disguise_ip(struct disguise *disguise, const struct in6_addr *ip
 	return *shown;
 }
 
+const char *disguise_ip_text(struct disguise *disguise, const char *text)
+{
+	const char *address = text_copy(text, strcspn(text, "/")), *length = text + strlen(address);
+	struct in6_addr ip = { .s6_addr16[5] = 0xffff };
+
+	if ((*length && !text_matches(length, "/[0-9] /[0-9][0-9] /1[0-2][0-9]")) ||
+	    (inet_pton(AF_INET, address, &ip.s6_addr[12]) != 1 &&
+	     inet_pton(AF_INET6, address, &ip) != 1))
+		return NULL;
+	ip = disguise_ip(disguise, &ip);
+	return fmt("%s%s", ip_text(&ip), length);
+}
+
 int64_t disguise_lid(struct disguise *disguise, int64_t lid)
 {
 	size_t i = 0;
@@ -82,83 +99,75 @@ int64_t disguise_lid(struct disguise *disguise, int64_t lid)
 	return (int64_t)i + 1;
 }
 
-static const char *disguise_folder(struct disguise *disguise, const char *name, bool first)
+/* Whatever is not ASCII counts as a letter. */
+static size_t word_length(const char *text)
 {
-	size_t number = 0;
+	size_t len = 0;
 
-	if (text_starts(name, "lib") || text_is(name, ".nccl.conf") ||
-	    text_is(name, "cufile.json") ||
-	    (first &&
-	     text_has(" data gpfs home lustre mnt raid root scratch srv tmp ", fmt(" %s ", name))))
-		return name;
-	strings_add_once(&disguise->folders, name);
-	while (!text_is(disguise->folders.at[number++], name))
-		;
-	return fmt("dir%zu", number);
+	while (isalnum((unsigned char)text[len]) || !isascii(text[len]))
+		len++;
+	return len;
 }
 
-static const char *disguise_path(struct disguise *disguise, const char *path)
+void disguise_allow(struct disguise *disguise, const char *text)
 {
-	strings parts = text_split(path, "/"), shown = { 0 };
-
-	if (starts_with_any(fmt("%s/", path),
-			    "/bin/ /boot/ /dev/ /etc/ /lib/ /lib64/ /proc/ /sbin/ /sys/ /usr/ "
-			    "/opt/mellanox/ /opt/nvidia/ /opt/hpcx/"))
-		return path;
-	list_each(part, &parts)
-		list_add(&shown, disguise_folder(disguise, part, !shown.len));
-	return fmt("/%s", strings_join(&shown, "/"));
+	for (size_t len; text && *text; text += MAX(len, 1)) {
+		len = word_length(text);
+		if (len)
+			json_object_set_new_nocheck(disguise->words, text_copy(text, len),
+						    json_true());
+	}
 }
 
-const char *disguise_paths(struct disguise *disguise, const char *text)
+static const char *disguise_word(struct disguise *disguise, const char *word, bool is_user)
 {
-	const char *separators = "=:, \t\"'";
+	/* A user's name goes even if it is a common word or a number. */
+	const char *key = is_user ? fmt("/home/%s", word) : word;
+	json_t *shown = json_object_get(disguise->words, key);
+
+	if (!shown) {
+		shown = !is_user && word_is_public(word) ?
+				json_true() :
+				json_string(fmt("name%zu", ++disguise->nr_replaced));
+		json_object_set_new_nocheck(disguise->words, key, shown);
+	}
+	return json_is_true(shown) ? word : json_string_value(shown);
+}
+
+const char *disguise_words(struct disguise *disguise, const char *text)
+{
 	strings pieces = { 0 };
+	const char *last = "";
 
-	while (*text) {
-		/* Text that is nothing but a path may have blanks in it. */
-		const char *ends = *text == '/' && !pieces.len ? ":" : separators;
-		size_t len = MAX(strcspn(text, ends), 1);
-		const char *piece = text_copy(text, len);
+	for (size_t len; *text; text += len) {
+		const char *piece;
+		bool is_word;
 
-		list_add(&pieces, *piece == '/' ? disguise_path(disguise, piece) : piece);
-		text += len;
+		len = word_length(text);
+		is_word = len;
+		while (!is_word && text[len] && !word_length(text + len))
+			len++;
+		piece = text_copy(text, len);
+		list_add(&pieces, is_word ? disguise_word(disguise, piece,
+							  text_matches(last, "home users Users") &&
+								  text[-1] == '/') :
+					    piece);
+		last = is_word ? piece : last;
 	}
 	return strings_join(&pieces, "");
 }
 
-const char *disguise_cmdline(const char *cmdline)
+const char *disguise_paths(struct disguise *disguise, const char *text)
 {
-	strings words = text_split(cmdline, " "), kept = { 0 };
+	strings pieces = { 0 };
 
-	list_each(word, &words)
-		if (starts_with_any(word, "iommu intel_iommu amd_iommu arm-smmu pci= pcie_ kho cma "
-					  "nvme_core. nvidia mlx ib_ modprobe. module lockdown"))
-			list_add(&kept, word);
-	return strings_join(&kept, " ");
-}
+	for (size_t len; *text; text += len) {
+		const char *piece;
 
-const char *disguise_mount_options(const char *options)
-{
-	strings words = text_split(options, ","), kept = { 0 };
-
-	list_each(word, &words)
-		if (!strchr(word, '=') || starts_with_any(word, "data= proto= mountproto= port= "
-								"vers= nfsvers= dax= sec="))
-			list_add(&kept, word);
-	return strings_join(&kept, ",");
-}
-
-bool variable_is_secret(const char *name)
-{
-	return text_has(name, "TOKEN") || text_has(name, "SECRET") || text_has(name, "PASSW") ||
-	       text_has(name, "_KEY");
-}
-
-bool variable_matters(const char *entry)
-{
-	return !variable_is_secret(text_copy(entry, strcspn(entry, "="))) &&
-	       starts_with_any(entry, "NCCL_ UCX_ CUFILE_ RDMAV_ CUDA_VISIBLE_DEVICES= HOME= "
-				      "PYTORCH_CUDA_ALLOC_CONF= PYTORCH_ALLOC_CONF= "
-				      "LD_LIBRARY_PATH= SLURM_JOB_ID= MASTER_ADDR=");
+		/* A path may have blanks in it, so it reaches to the next punctuation. */
+		len = MAX(strcspn(text, *text == '/' ? ":,;\"\n" : "=:,([ \t\"'`"), 1);
+		piece = text_copy(text, len);
+		list_add(&pieces, *piece == '/' ? disguise_words(disguise, piece) : piece);
+	}
+	return strings_join(&pieces, "");
 }

@@ -1,28 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Replaces addresses and settings in a snapshot, keeping what findings depend on. */
+/* Stand-ins for addresses and names. Equal ones stay equal, so that findings do not change. */
 #ifndef MODEL_DISGUISE_H
 #define MODEL_DISGUISE_H
+
+#include <jansson.h>
 
 #include "model/rdma.h"
 
 struct disguise {
 	LIST(struct in6_addr) real, shown;
 	LIST(int64_t) lids;
-	strings folders;
+	json_t *words; /* from each word that was met to what is shown for it */
+	size_t nr_replaced;
 };
+
+struct disguise disguise_new(void);
+void disguise_free(struct disguise *disguise);
 
 /* Addresses that shared a prefix still do, and each keeps its kind. */
 struct in6_addr disguise_ip(struct disguise *disguise, const struct in6_addr *ip);
+/* The same for "192.0.2.1" or "192.0.2.0/24". NULL if @text is no such thing. */
+const char *disguise_ip_text(struct disguise *disguise, const char *text);
 /* 0, the default 0xffff and equality are kept. */
 int64_t disguise_lid(struct disguise *disguise, int64_t lid);
-/* "/lustre/acme/libnccl.so" becomes "/lustre/dir1/libnccl.so". The system's own paths stay. */
+
+/* Lets the words of @text stay from now on, because the output shows them anyway. */
+void disguise_allow(struct disguise *disguise, const char *text);
+/* Replaces each word that is not public: "/lustre/acme/lib" becomes "/lustre/name1/lib". */
+const char *disguise_words(struct disguise *disguise, const char *text);
+/* The same, but only in the absolute paths that @text has. */
 const char *disguise_paths(struct disguise *disguise, const char *text);
-/* Only the words that bear on RDMA. */
-const char *disguise_cmdline(const char *cmdline);
-/* Without the values that name servers, users and keys. */
-const char *disguise_mount_options(const char *options);
-/* Whether a rule may read this "NAME=value". Others are never saved, since they may be secrets. */
-bool variable_matters(const char *entry);
-bool variable_is_secret(const char *name);
 
 #endif

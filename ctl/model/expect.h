@@ -35,6 +35,12 @@ struct expectation {
 
 typedef LIST(struct expectation) expectations;
 
+/* A node, described as expectations. */
+struct learnt {
+	expectations expected;
+	strings notes; /* where min_gbps came from, and which paths were left out */
+};
+
 /* One device's value for a key. */
 struct reading {
 	const char *subject;

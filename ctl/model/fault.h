@@ -33,6 +33,7 @@ struct fault {
 	bool at_peer; /* it happened at the other end, which told us */
 	bool unsupported; /* the device says that it has no such feature; nothing is broken */
 	bool gpu_incapable; /* and the feature is GPUDirect RDMA itself */
+	bool starved; /* gdrctl was refused memory or a process, or was killed from outside */
 	int err; /* errno, or 0 */
 	int wc_status; /* enum ibv_wc_status, or 0 */
 	unsigned int cuda_result;

@@ -20,8 +20,13 @@ void finding_command(struct finding *finding, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	strings_add_once(&finding->commands, vfmt(format, args));
+	strings_add_once(&finding->commands, shell_vline(format, args));
 	va_end(args);
+}
+
+void finding_remark(struct finding *finding, const char *text)
+{
+	strings_add_once(&finding->commands, fmt("# %s", text_safe(text)));
 }
 
 const char *finding_fix(const struct finding *finding)
@@ -29,11 +34,11 @@ const char *finding_fix(const struct finding *finding)
 	strings lines = { 0 };
 
 	if (finding->advice)
-		list_add(&lines, finding->advice);
+		list_add(&lines, text_safe(finding->advice));
 	list_each(command, &finding->commands)
 		list_add(&lines, fmt("  %s", command));
 	if (finding->caveat)
-		list_add(&lines, finding->caveat);
+		list_add(&lines, text_safe(finding->caveat));
 	return strings_join(&lines, "\n");
 }
 

@@ -39,6 +39,7 @@ struct diagnosis {
 	LIST(struct finding) findings; /* worst first */
 	enum verdict rdma, gpudirect;
 	strings silenced; /* an id for each finding that was left out */
+	bool site_file_wrong;
 };
 
 #define SITE_FILE "/etc/gdr/ignore"
@@ -60,8 +61,11 @@ typedef LIST(const struct explanation) explanations;
 
 void finding_subject(struct finding *finding, const char *subject);
 void finding_evidence(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
+/* Quotes its arguments, as shell_line() does. */
 void finding_command(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
-/* The fix as one text, a line for each part. */
+/* A comment among the commands. */
+void finding_remark(struct finding *finding, const char *text);
+/* The fix as one text, a line for each part. No name from the node can start a line. */
 const char *finding_fix(const struct finding *finding);
 size_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity);
 

@@ -3,7 +3,7 @@
 #ifndef MODEL_FLEET_COMPARISON_H
 #define MODEL_FLEET_COMPARISON_H
 
-#include "util/text.h"
+#include "model/finding.h"
 
 /* Some nodes against the commonest value. */
 struct difference {
@@ -16,10 +16,21 @@ struct difference {
 	bool conflict; /* traffic between such nodes breaks */
 };
 
+/* A failure or a warning, and the nodes that have it. */
+struct fleet_finding {
+	const char *id, *summary;
+	enum severity severity;
+	enum scope scope;
+	strings hosts;
+};
+
+typedef LIST(struct fleet_finding) fleet_findings;
+
 /* Nodes that have something in common: all that is compared, or why they could not be. */
 struct node_group {
 	strings hosts;
 	const char *reason;
+	strings finding_ids; /* that any of them has */
 };
 
 typedef LIST(struct node_group) node_groups;
@@ -28,6 +39,7 @@ struct fleet_comparison {
 	size_t nr_nodes; /* that were compared */
 	node_groups groups; /* the largest first */
 	LIST(struct difference) differences; /* conflicts first, then the rarest */
+	fleet_findings findings; /* worst first */
 	node_groups silent, broken;
 };
 

@@ -30,6 +30,15 @@ int64_t nccl_number(const struct nccl_config *config, const char *name, int64_t 
 	return errno ? otherwise : value;
 }
 
+const char *nccl_intended_name(const char *written)
+{
+	strings words = text_split(written, " \t\xef\xbb\xbf");
+	size_t first = words.len == 2 && text_is(words.at[0], "export");
+
+	return words.len == first + 1 && text_is_name(words.at[first], "_") ? words.at[first] :
+									      NULL;
+}
+
 const char *nccl_origin(const struct nccl_setting *setting)
 {
 	return setting->file ? fmt("%s:%d", setting->file, setting->line) : "the environment";

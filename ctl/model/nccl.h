@@ -6,6 +6,7 @@
 #include "model/rdma.h"
 
 #define NCCL_VERSION(major, minor, patch) ((major)*10000 + (minor)*100 + (patch))
+#define NCCL_SYSTEM_FILE "/etc/nccl.conf"
 /* Whose rules apply when no libnccl is found. */
 #define NCCL_ASSUMED NCCL_VERSION(2, 30, 7)
 
@@ -85,6 +86,8 @@ int64_t nccl_version(const struct nccl_config *config);
 const struct nccl_setting *nccl_get(const struct nccl_config *config, const char *name);
 /* As NCCL reads a number: text that is none gives 0, not @otherwise. */
 int64_t nccl_number(const struct nccl_config *config, const char *name, int64_t otherwise);
+/* A setting's name without blanks, a byte-order mark or "export"; NULL if that leaves no name. */
+const char *nccl_intended_name(const char *written);
 /* "/etc/nccl.conf:3" or "the environment" */
 const char *nccl_origin(const struct nccl_setting *setting);
 /* "NCCL_IB_DISABLE=1 (/etc/nccl.conf:3)" */

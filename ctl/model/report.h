@@ -25,7 +25,9 @@ struct node_report {
 	bool tested;
 	results results;
 	gdrcopy_results gdrcopy;
-	struct redactor *redactor; /* NULL hides nothing */
+	/* For a redacted node: numbers its made-up addresses, so that nobody takes them for real.
+	 */
+	struct redactor *numbering;
 };
 
 /* "3D controller: NVIDIA Corporation GH100", with lspci's stand-ins for missing entries. */

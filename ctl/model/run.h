@@ -64,6 +64,7 @@ struct run {
 	struct run_spec spec;
 	bool server, loopback;
 	const char *peer; /* its address */
+	bool stranger; /* the peer greeted as neither gdrctl nor any perftest */
 	const char *stock_version; /* NULL if the peer is gdrctl */
 	int64_t nr_rails;
 	struct run_end local[RAILS_MAX], remote[RAILS_MAX];
@@ -83,6 +84,7 @@ struct judgement {
 	struct ceiling ceiling;
 	const char *unjudged; /* why the comparison means nothing, or NULL */
 	bool slow, on_gpu;
+	const struct rdma_port *port; /* NULL for a run of bw */
 };
 
 typedef LIST(struct judgement) judgements;

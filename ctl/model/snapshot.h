@@ -26,10 +26,12 @@ struct snapshot {
 	LIST(struct saved_result) results;
 };
 
-/* With a @redactor, names and addresses are replaced so that the findings stay the same. */
-json_t *snapshot_to_json(const struct snapshot *snapshot, struct redactor *redactor);
-/* Each gives NULL, or what is wrong, to follow the file's name. @snapshot is in the pool. */
+json_t *snapshot_to_json(const struct snapshot *snapshot);
+/* Each of the rest gives NULL, or what is wrong, to follow the file's name. */
 const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot);
 const char *snapshot_parse(const char *data, size_t len, struct snapshot **snapshot);
+/* A copy with stand-ins that give the same findings. Call node_hide_secrets() first. */
+const char *snapshot_redact(const struct snapshot *snapshot, struct redactor *redactor,
+			    struct snapshot **redacted);
 
 #endif

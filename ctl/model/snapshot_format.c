@@ -21,6 +21,8 @@
 	const struct shape name = { sizeof(T), (const struct field[]){ __VA_ARGS__, { 0 } } }
 #define NEEDED FIELD_REQUIRED
 #define PUBLIC FIELD_PUBLIC
+#define PROSE FIELD_PROSE
+#define VALUE FIELD_SETTING_VALUE
 
 const char *const fact_state_names[] = {
 	"unsupported", "known", "absent", "denied", "failed", NULL
@@ -30,9 +32,9 @@ const char *const fact_state_names[] = {
 /* clang-format off */
 #define T struct system
 static SHAPE(system_shape,
-	F(TEXT_FACT, hostname), F(TEXT_FACT, release, PUBLIC), F(TEXT_FACT, arch, PUBLIC),
-	F(TEXT_FACT, product), F(TEXT_FACT, os_name, PUBLIC), F(TEXT_FACT, os_family, PUBLIC),
-	F(FACT, guest), F(TEXT_FACT, container, PUBLIC));
+	F(TEXT_FACT, hostname, FIELD_HOSTNAME), F(TEXT_FACT, release, PUBLIC),
+	F(TEXT_FACT, arch, PUBLIC), F(TEXT_FACT, product, PROSE), F(TEXT_FACT, os_name, PROSE),
+	F(TEXT_FACT, os_family, PUBLIC), F(FACT, guest), F(TEXT_FACT, container, PUBLIC));
 #undef T
 
 #define T struct host
@@ -54,15 +56,16 @@ static SHAPE(host_shape,
 
 #define T struct process
 static SHAPE(process_shape,
-	F(TEXT, dir, NEEDED), F(FACT, uid), F(TEXTS, gids), F(BOOL, own_root),
+	F(TEXT, dir, NEEDED | PUBLIC), F(FACT, uid), F(TEXTS, gids), F(BOOL, own_root),
 	F(FACT, memlock_bytes), F(FACT, memlock_hard_bytes), F(FACT, cap_effective),
 	F(FACT, cap_bounding), F(BOOL, user_namespace), F(FACT, environment),
-	NAMED("variables", TEXTS, environ, FIELD_ENVIRONMENT), F(FACT, roce_socket));
+	NAMED("variables", TEXTS, environ, FIELD_VARIABLE), F(FACT, roce_socket));
 #undef T
 
 #define T struct nccl_setting
 static SHAPE(nccl_setting_shape,
-	F(TEXT, name, NEEDED), F(TEXT, value, NEEDED), F(TEXT, file), F(INT, line));
+	F(TEXT, name, NEEDED | FIELD_SETTING_NAME), F(TEXT, value, NEEDED | VALUE), F(TEXT, file),
+	F(INT, line));
 #undef T
 
 #define T struct nccl_place
@@ -99,7 +102,7 @@ static SHAPE(unmet_shape,
 static SHAPE(module_file_shape,
 	F(TEXT, name, PUBLIC), F(TEXT_FACT, path, PUBLIC), F(BOOL, builtin), F(FACT, contents),
 	F(TEXT, version, PUBLIC), F(TEXT, srcversion, PUBLIC), F(TEXT, vermagic, PUBLIC),
-	F(TEXT, rdma_stack, PUBLIC), F(TEXT, signer, FIELD_PRIVATE), F(TEXT, key_id), F(INT, layout_crc),
+	F(TEXT, rdma_stack, PUBLIC), F(TEXT, signer), F(TEXT, key_id), F(INT, layout_crc),
 	F(TEXTS, parameters, PUBLIC), F(TEXTS, needs, PUBLIC), F(BOOL, imports_peer_api),
 	F(BOOL, exports_storage_hooks),
 	F(LIST, unmet, .shape = &unmet_shape), F(INT, nr_unchecked), F(TEXTS, unread, PUBLIC));
@@ -130,7 +133,7 @@ static SHAPE(dkms_shape,
 #define T struct module_policy
 static SHAPE(policy_shape,
 	F(BOOL, loading_disabled), F(BOOL, signatures_forced), F(FACT, trusted_keys),
-	F(TEXTS, keys, FIELD_PRIVATE), F(LIST, lines, .shape = &modprobe_shape),
+	F(TEXTS, keys), F(LIST, lines, .shape = &modprobe_shape),
 	F(LIST, dkms, .shape = &dkms_shape));
 #undef T
 
@@ -156,7 +159,8 @@ static SHAPE(gdr_shape, F(BOOL, loaded), F(TEXT_FACT, version, PUBLIC));
 #define T struct libraries
 static SHAPE(libraries_shape,
 	F(TEXT_FACT, verbs), F(TEXT_FACT, rdmacm), F(TEXT_FACT, umad), F(TEXT_FACT, cuda),
-	F(TEXT_FACT, cuda_version, PUBLIC), F(FACT, rdmacm_access, PUBLIC), F(TEXT, verbs_error));
+	F(TEXT_FACT, cuda_version, PUBLIC), F(FACT, rdmacm_access, PUBLIC),
+	F(TEXT, verbs_error, PROSE));
 #undef T
 
 #define T struct nvidia_driver
@@ -181,9 +185,10 @@ static SHAPE(peer_shape,
 static SHAPE(function_shape,
 	NAMED("address", ADDRESS, addr, NEEDED), F(TEXT, root_bus, NEEDED | PUBLIC),
 	F(FUNCTION, parent), F(FUNCTION, physical), F(INT, nr_virtual),
-	F(ENUM, role, NAMES("other", "gpu", "nic", "nvme")), F(TEXT, label), F(BOOL, on_path),
-	F(FACT, vendor), F(FACT, device), F(FACT, class), F(TEXT_FACT, driver, PUBLIC),
-	F(FACT, subsystem_device), F(FACT, numa_node), F(TEXT_FACT, local_cpus, PUBLIC),
+	F(ENUM, role, NAMES("other", "gpu", "nic", "nvme")), F(TEXT, label, PROSE),
+	F(BOOL, on_path), F(FACT, vendor), F(FACT, device), F(FACT, class),
+	F(TEXT_FACT, driver, PUBLIC), F(FACT, subsystem_device),
+	F(FACT, numa_node), F(TEXT_FACT, local_cpus, PUBLIC),
 	F(FACT, iommu_group), F(TEXT_FACT, iommu_type, PUBLIC),
 	F(OBJECT, config, .shape = &config_shape), ARRAY(FACT, bar_bytes),
 	F(LIST, peers, .shape = &peer_shape));
@@ -199,7 +204,7 @@ static SHAPE(gpu_shape,
 #define T struct gid
 static SHAPE(gid_shape,
 	F(INT, index), F(ENUM, type, NAMES("unknown", "ib", "roce-v1", "roce-v2")),
-	NAMED("address", IP, raw, NEEDED), F(TEXT, netdev));
+	NAMED("address", IP, raw, NEEDED), F(TEXT, netdev, PROSE));
 #undef T
 
 #define T struct ip_address
@@ -208,7 +213,7 @@ static SHAPE(ip_shape, F(IP, ip, NEEDED), F(INT, prefix_bits, .max = 128));
 
 #define T struct netdev
 static SHAPE(netdev_shape,
-	F(TEXT, name, NEEDED), F(FACT, mtu_bytes), F(FACT, up), F(FACT, arp_ignore),
+	F(TEXT, name, NEEDED | PROSE), F(FACT, mtu_bytes), F(FACT, up), F(FACT, arp_ignore),
 	F(FACT, arp_announce), F(FACT, arp_filter), F(BOOL, has_master), F(FACT, lossless),
 	ARRAY(INT, priority_of_dscp, .min = -1, .max = 7), F(LIST, addresses, .shape = &ip_shape));
 #undef T
@@ -225,7 +230,7 @@ static SHAPE(port_shape,
 
 #define T struct rdma_dev
 static SHAPE(rdma_shape,
-	F(TEXT, name, NEEDED), F(FAMILY, family), F(FUNCTION, pci), F(FUNCTION, dma),
+	F(TEXT, name, NEEDED | PROSE), F(FAMILY, family), F(FUNCTION, pci), F(FUNCTION, dma),
 	F(FUNCTION, data_direct), F(BOOL, software), F(BOOL, registered), F(FACT, node_type),
 	F(TEXT_FACT, driver, PUBLIC), F(TEXT_FACT, firmware, PUBLIC), F(TEXT_FACT, board, PUBLIC),
 	F(TEXT_FACT, node_guid), F(TEXT_FACT, image_guid), F(FACT, imports_dmabuf),
@@ -235,8 +240,8 @@ static SHAPE(rdma_shape,
 
 #define T struct mount
 static SHAPE(mount_shape,
-	F(INT, id), F(INT, parent_id), F(TEXT, path, NEEDED), F(TEXT, type, NEEDED | PUBLIC),
-	F(TEXT, source, NEEDED | FIELD_PRIVATE), F(TEXT, options, NEEDED | FIELD_MOUNT_OPTIONS),
+	F(INT, id), F(INT, parent_id), F(TEXT, path, NEEDED),
+	F(TEXT, type, NEEDED | FIELD_FILESYSTEM), F(TEXT, source, NEEDED), F(TEXT, options, NEEDED),
 	F(TEXT_FACT, block, PUBLIC), F(TEXT_FACT, journal, PUBLIC));
 #undef T
 
@@ -249,13 +254,13 @@ static SHAPE(block_shape,
 
 #define T struct cufile_setting
 static SHAPE(cufile_setting_shape,
-	F(TEXT, key, NEEDED | PUBLIC), F(TEXT, type, NEEDED | PUBLIC), F(TEXT, value, NEEDED),
-	F(TEXTS, items), F(TEXT, origin, NEEDED));
+	F(TEXT, key, NEEDED | FIELD_CUFILE_KEY), F(TEXT, type, NEEDED | PUBLIC),
+	F(TEXT, value, NEEDED | VALUE), F(TEXTS, items, VALUE), F(TEXT, origin, NEEDED));
 #undef T
 
 #define T struct cufile_config
 static SHAPE(cufile_shape,
-	F(TEXT_FACT, file), F(TEXT, missing), F(TEXT, error), F(FACT, log_dir),
+	F(TEXT_FACT, file), F(TEXT, missing), F(TEXT, error, PROSE), F(FACT, log_dir),
 	F(LIST, settings, .shape = &cufile_setting_shape));
 #undef T
 
@@ -272,7 +277,7 @@ static SHAPE(storage_shape,
 	F(LIST, blocks, .shape = &block_shape), F(OBJECT, nvfs, .shape = &nvfs_shape),
 	F(OBJECT, config, .shape = &cufile_shape), F(TEXT_FACT, library),
 	F(TEXT_FACT, library_version, PUBLIC), F(TEXT_FACT, toolkit), F(TEXT_FACT, gdscheck),
-	F(FACT, udev), F(TEXT_FACT, registry, PUBLIC),
+	F(FACT, udev), F(TEXT_FACT, registry),
 	F(FACT, nvme_multipath), F(BOOL, p2pdma_mmap));
 #undef T
 
@@ -280,7 +285,7 @@ static SHAPE(storage_shape,
 static SHAPE(node_shape,
 	F(BOOL, live), F(OBJECT, system, NEEDED, .shape = &system_shape),
 	F(OBJECT, host, .shape = &host_shape), F(OBJECT, process, NEEDED, .shape = &process_shape),
-	F(OBJECT, nccl, .shape = &nccl_shape), F(TEXTS, interfaces),
+	F(OBJECT, nccl, .shape = &nccl_shape), F(TEXTS, interfaces, PROSE),
 	F(OBJECT, kernel, .shape = &kernel_shape), F(OBJECT, installed, .shape = &installed_shape),
 	F(LIST, kernels, .shape = &installed_shape), F(TEXT_FACT, next_boot, PUBLIC),
 	F(OBJECT, policy, .shape = &policy_shape), F(OBJECT, peermem, .shape = &peermem_shape),
@@ -299,7 +304,7 @@ static SHAPE(name_shape,
 
 #define T struct silence
 static SHAPE(silence_shape,
-	F(TEXT, id, NEEDED | PUBLIC), F(TEXTS, subjects), F(TEXT, origin, NEEDED | PUBLIC));
+	F(TEXT, id, NEEDED), F(TEXTS, subjects), F(TEXT, origin, NEEDED | PUBLIC));
 #undef T
 
 #define T struct iommu_fault
@@ -321,17 +326,17 @@ static SHAPE(fault_shape,
 			    "compare", "release")),
 	F(ENUM, trouble, NAMES("other", "driver", "peer", "gid", "no-path", "black-hole")),
 	F(BOOL, unsupported), F(BOOL, gpu_incapable), NAMED("errno", INT, err), F(INT, wc_status),
-	F(INT, cuda_result), NAMED("offset_bytes", INT, offset), F(CHARS, text),
+	F(INT, cuda_result), NAMED("offset_bytes", INT, offset), F(CHARS, text, PROSE),
 	F(OBJECT, dma, .shape = &dma_shape));
 #undef T
 
 #define T struct saved_result
 static SHAPE(result_shape,
-	NAMED("port", PORT, result.port, NEEDED), F(FUNCTION, gpu),
+	NAMED("port", PORT, result.port, NEEDED | PROSE), F(FUNCTION, gpu),
 	NAMED("memory", ENUM, result.memory, NEEDED, NAMES("host", "peermem", "dmabuf")),
 	NAMED("op", ENUM, result.op, NEEDED, NAMES("write", "read", "send")),
 	NAMED("result", ENUM, result.outcome, NEEDED, NAMES("skip", "pass", "fail")),
-	NAMED("reason", TEXT, result.reason),
+	NAMED("reason", TEXT, result.reason, PROSE),
 	NAMED("fault", OBJECT, result.fault, .shape = &fault_shape),
 	NAMED("verified_bytes", INT, result.verified_bytes), NAMED("gbps", REAL, result.gbps),
 	NAMED("bandwidth_gbps", REAL, result.bandwidth_gbps),

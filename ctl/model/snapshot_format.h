@@ -25,14 +25,20 @@ enum field_type {
 	FIELD_LIST,
 };
 
+/* All but the first say how a field is redacted. Without one, only its public words stay. */
 enum {
 	FIELD_REQUIRED = 1 << 0,
 	FIELD_PUBLIC = 1 << 1, /* never redacted, even on a host that is called "nvidia" */
-	FIELD_LID = 1 << 2,
-	FIELD_ENVIRONMENT = 1 << 3, /* may hold secrets; only what rules read is saved */
-	FIELD_CMDLINE = 1 << 4,
-	FIELD_MOUNT_OPTIONS = 1 << 5,
-	FIELD_PRIVATE = 1 << 6, /* may name a server or a firm, which no shape gives away */
+	FIELD_PROSE =
+		1 << 2, /* a device's name, or a message: only paths, hosts and addresses go */
+	FIELD_LID = 1 << 3,
+	FIELD_HOSTNAME = 1 << 4,
+	FIELD_CMDLINE = 1 << 5,
+	FIELD_SETTING_NAME = 1 << 6,
+	FIELD_SETTING_VALUE = 1 << 7,
+	FIELD_VARIABLE = 1 << 8, /* "NAME=VALUE" */
+	FIELD_CUFILE_KEY = 1 << 9,
+	FIELD_FILESYSTEM = 1 << 10,
 };
 
 struct field {

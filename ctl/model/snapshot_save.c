@@ -2,43 +2,30 @@
 /* From the model to JSON. What is zero, empty or was never asked for is left out. */
 #include <arpa/inet.h>
 
-#include "model/disguise.h"
 #include "model/json_text.h"
 #include "model/snapshot_format.h"
+#include "model/snapshot_redact.h"
 
-struct saver {
-	struct redactor *redactor;
-	struct disguise disguise;
-};
+/* Everywhere, @redaction is NULL to save the model as it is. */
+static json_t *save_shape(struct redaction *redaction, const struct shape *shape,
+			  const void *object);
 
-static json_t *save_shape(struct saver *saver, const struct shape *shape, const void *object);
-
-static json_t *save_text(struct saver *saver, const struct field *field, const char *text)
+static json_t *save_text(struct redaction *redaction, const struct field *field, const char *text)
 {
-	if (saver->redactor && field->flags & FIELD_CMDLINE)
-		text = disguise_cmdline(text);
-	if (saver->redactor && field->flags & FIELD_MOUNT_OPTIONS)
-		text = disguise_mount_options(text);
-	if (saver->redactor && field->flags & FIELD_PRIVATE && !text_starts(text, "/dev/nvme"))
-		text = "[private]";
-	if (saver->redactor && !(field->flags & FIELD_PUBLIC))
-		text = disguise_paths(&saver->disguise, text);
-	if (!(field->flags & FIELD_PUBLIC))
-		text = redact(saver->redactor, text);
-	return json_text(text);
+	return json_text(redaction ? redact_field(redaction, field->flags, text) : text);
 }
 
-static json_t *save_texts(struct saver *saver, const struct field *field, const strings *list)
+static json_t *save_texts(struct redaction *redaction, const struct field *field,
+			  const strings *list)
 {
 	json_t *array = list->len ? json_array() : NULL;
 
 	list_each(text, list)
-		if (!(field->flags & FIELD_ENVIRONMENT) || variable_matters(text))
-			json_array_append_new(array, save_text(saver, field, text));
+		json_array_append_new(array, save_text(redaction, field, text));
 	return array;
 }
 
-static json_t *save_fact(struct saver *saver, const struct field *field, struct fact fact)
+static json_t *save_fact(struct redaction *redaction, const struct field *field, struct fact fact)
 {
 	if (fact.state == FACT_UNSUPPORTED)
 		return NULL;
@@ -47,16 +34,16 @@ static json_t *save_fact(struct saver *saver, const struct field *field, struct 
 	if (!known(fact))
 		return json_pack("{ss so*}", "state", fact_state_names[fact.state], "errno",
 				 fact.err ? json_integer(fact.err) : NULL);
-	if (saver->redactor && field->flags & FIELD_LID)
-		return json_integer(disguise_lid(&saver->disguise, fact.num));
+	if (redaction && field->flags & FIELD_LID)
+		return json_integer(disguise_lid(&redaction->disguise, fact.num));
 	/* Programs that keep numbers as doubles would not write this one back as it was. */
 	if (fact.num == INT64_MAX)
 		return json_pack("{ss}", "state", "unlimited");
 	if (!fact.text)
 		return json_integer(fact.num);
 	if (!fact.num)
-		return save_text(saver, field, fact.text);
-	return json_pack("{so sI}", "text", save_text(saver, field, fact.text), "number",
+		return save_text(redaction, field, fact.text);
+	return json_pack("{so sI}", "text", save_text(redaction, field, fact.text), "number",
 			 (json_int_t)fact.num);
 }
 
@@ -67,42 +54,44 @@ static int64_t int_at(const struct field *field, const void *at)
 	return field->bytes == sizeof(int32_t) ? *(const int32_t *)at : *(const int64_t *)at;
 }
 
-static json_t *save_ip(struct saver *saver, const struct in6_addr *real)
+static json_t *save_ip(struct redaction *redaction, const struct in6_addr *real)
 {
-	struct in6_addr ip = saver->redactor ? disguise_ip(&saver->disguise, real) : *real;
+	struct in6_addr ip = redaction ? disguise_ip(&redaction->disguise, real) : *real;
 	char text[INET6_ADDRSTRLEN];
 
 	return json_string(inet_ntop(AF_INET6, &ip, text, sizeof(text)));
 }
 
-static json_t *save_list(struct saver *saver, const struct shape *shape, const any_list *list)
+static json_t *save_list(struct redaction *redaction, const struct shape *shape,
+			 const any_list *list)
 {
 	json_t *array = list->len ? json_array() : NULL;
 
 	for (size_t i = 0; i < list->len; i++)
-		json_array_append_new(array, save_shape(saver, shape, list->at[i]));
+		json_array_append_new(array, save_shape(redaction, shape, list->at[i]));
 	return array;
 }
 
-static json_t *save_pointer(struct saver *saver, const struct field *field, const void *target)
+static json_t *save_pointer(struct redaction *redaction, const struct field *field,
+			    const void *target)
 {
 	const struct rdma_family *family = target;
 
 	if (!target)
 		return NULL;
 	if (field->type == FIELD_TEXT)
-		return save_text(saver, field, target);
+		return save_text(redaction, field, target);
 	if (field->type == FIELD_FAMILY)
 		return json_string(family->pci_driver ? family->pci_driver : family->module);
 	if (field->type == FIELD_FUNCTION)
 		return json_string(((const struct pci_dev *)target)->bdf);
 	if (field->type == FIELD_PORT)
-		return save_text(saver, field, ((const struct rdma_port *)target)->name);
-	return save_shape(saver, field->shape, target);
+		return save_text(redaction, field, ((const struct rdma_port *)target)->name);
+	return save_shape(redaction, field->shape, target);
 }
 
 /* NULL leaves it out. */
-static json_t *save_value(struct saver *saver, const struct field *field, const void *at)
+static json_t *save_value(struct redaction *redaction, const struct field *field, const void *at)
 {
 	switch (field->type) {
 	case FIELD_BOOL:
@@ -114,31 +103,31 @@ static json_t *save_value(struct saver *saver, const struct field *field, const 
 	case FIELD_ENUM:
 		return json_string(field->names[int_at(field, at)]);
 	case FIELD_CHARS:
-		return save_text(saver, field, at);
+		return save_text(redaction, field, at);
 	case FIELD_TEXTS:
-		return save_texts(saver, field, at);
+		return save_texts(redaction, field, at);
 	case FIELD_FACT:
 	case FIELD_TEXT_FACT:
-		return save_fact(saver, field, *(const struct fact *)at);
+		return save_fact(redaction, field, *(const struct fact *)at);
 	case FIELD_IP:
-		return save_ip(saver, at);
+		return save_ip(redaction, at);
 	case FIELD_ADDRESS:
 		return json_string(pci_addr_text(*(const struct pci_addr *)at));
 	case FIELD_LIST:
-		return save_list(saver, field->shape, at);
+		return save_list(redaction, field->shape, at);
 	case FIELD_OBJECT:
-		return save_shape(saver, field->shape, at);
+		return save_shape(redaction, field->shape, at);
 	default:
-		return save_pointer(saver, field, *(const void *const *)at);
+		return save_pointer(redaction, field, *(const void *const *)at);
 	}
 }
 
-static json_t *save_array(struct saver *saver, const struct field *field, const char *at)
+static json_t *save_array(struct redaction *redaction, const struct field *field, const char *at)
 {
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < field->count; i++) {
-		json_t *value = save_value(saver, field, at + i * field->bytes);
+		json_t *value = save_value(redaction, field, at + i * field->bytes);
 
 		json_array_append_new(array,
 				      value ? value : json_pack("{ss}", "state", "unsupported"));
@@ -151,7 +140,8 @@ static bool is_zero(const char *at, size_t bytes)
 	return !*at && !memcmp(at, at + 1, bytes - 1);
 }
 
-static json_t *save_shape(struct saver *saver, const struct shape *shape, const void *object)
+static json_t *save_shape(struct redaction *redaction, const struct shape *shape,
+			  const void *object)
 {
 	json_t *json = json_object();
 
@@ -162,19 +152,38 @@ static json_t *save_shape(struct saver *saver, const struct shape *shape, const 
 		if (!(field->flags & FIELD_REQUIRED) &&
 		    is_zero(at, field->bytes * MAX(field->count, 1)))
 			continue;
-		value = field->count ? save_array(saver, field, at) : save_value(saver, field, at);
+		value = field->count ? save_array(redaction, field, at) :
+				       save_value(redaction, field, at);
 		if (value)
 			json_object_set_new(json, field->key, value);
 	}
 	return json;
 }
 
-json_t *snapshot_to_json(const struct snapshot *snapshot, struct redactor *redactor)
+static json_t *save_snapshot(struct redaction *redaction, const struct snapshot *snapshot)
 {
 	json_t *json = json_pack("{si ss si}", "schema", 1, "format", SNAPSHOT_FORMAT, "version",
 				 SNAPSHOT_VERSION);
 
-	json_object_update_new(json,
-			       save_shape(&(struct saver){ redactor }, &snapshot_shape, snapshot));
+	json_object_update_new(json, save_shape(redaction, &snapshot_shape, snapshot));
 	return json;
+}
+
+json_t *snapshot_to_json(const struct snapshot *snapshot)
+{
+	return save_snapshot(NULL, snapshot);
+}
+
+const char *snapshot_redact(const struct snapshot *snapshot, struct redactor *redactor,
+			    struct snapshot **redacted)
+{
+	struct redaction redaction = redaction_start(redactor, &snapshot->node);
+	json_t *json = save_snapshot(&redaction, snapshot);
+	const char *problem;
+
+	json_object_set_new(json, "redacted", json_true());
+	problem = snapshot_from_json(json, redacted);
+	json_decref(json);
+	disguise_free(&redaction.disguise);
+	return problem;
 }

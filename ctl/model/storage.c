@@ -80,6 +80,11 @@ int64_t cufile_number(const struct cufile_config *config, const char *key, int64
 	return setting && number_parse(setting->value, 10, &value) ? value : otherwise;
 }
 
+const char *cufile_list_text(const strings *items)
+{
+	return fmt("[%s]", strings_brief(items, 8));
+}
+
 const char *cufile_setting_text(const struct cufile_setting *setting)
 {
 	return fmt("%s sets %s to %s", setting->origin, setting->key,

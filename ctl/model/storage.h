@@ -86,6 +86,8 @@ const struct cufile_setting *cufile_get(const struct cufile_config *config, cons
 /* ANSWER_UNKNOWN if it is not set. */
 enum answer cufile_flag(const struct cufile_config *config, const char *key);
 int64_t cufile_number(const struct cufile_config *config, const char *key, int64_t otherwise);
+/* A list's value: "[a, b]". */
+const char *cufile_list_text(const strings *items);
 /* "/etc/cufile.json sets properties.use_pci_p2pdma to true" */
 const char *cufile_setting_text(const struct cufile_setting *setting);
 

@@ -127,7 +127,7 @@ static void add_setting(struct cufile_config *config, const char *key, json_t *v
 	json_array_foreach(value, i, item) list_add(&setting->items, scalar_text(item));
 	if (json_is_array(value)) {
 		setting->type = "list";
-		setting->value = fmt("[%s]", strings_brief(&setting->items, 8));
+		setting->value = cufile_list_text(&setting->items);
 	}
 	list_add(&config->settings, setting);
 }

@@ -13,20 +13,24 @@
 #define COUNT_MAX 4096
 #define LANES_MAX 32
 #define GBPS_MAX 100000
+#define MISTAKES_MAX 16
 
+/* In Gb/s unless it says otherwise: 400, 400G, 400Gbps, 400Gbit/s, 400GbE, 400000Mb/s, 1.6T. */
 static bool parse_gbps(const char *text, int64_t *mbps)
 {
 	size_t digits = strspn(text, "0123456789.");
-	const char *unit = text + digits;
+	const char *unit = text_lower(text + digits);
 	char *end;
 	double gbps = strtod(text_copy(text, digits), &end);
 
-	if (!digits || *end || gbps > GBPS_MAX)
+	gbps *= *unit == 'm' ? 0.001 : *unit == 't' ? 1000 : 1;
+	/* With a capital B these would be bytes. */
+	if (!digits || *end || gbps > GBPS_MAX || text_matches(text + digits, "?B ?B/*"))
 		return false;
 	*mbps = llround(gbps * 1000);
-	/* GB/s would be bytes. */
-	return *mbps && (!*unit || text_is(unit, "Gb/s") || text_is(unit, "Gb/sec") ||
-			 text_is(unit, "G") || text_is(unit, "gb/s") || !strcasecmp(unit, "gbps"));
+	return *mbps && (!*unit || text_matches(unit, "[mgt] [mgt]b [mgt]b/s [mgt]b/sec [mgt]bps "
+						      "[mgt]be [mgt]bit [mgt]bits [mgt]bit/s "
+						      "[mgt]bits/s [mgt]bit/sec [mgt]bits/sec"));
 }
 
 static bool parse_level(enum expect_key key, const char *text, int64_t *level)
@@ -92,6 +96,15 @@ static const char *parse_key(const char *name, enum expect_key *key)
 	return fmt("there is no key '%.40s'; there are %s", name, strings_join(&names, ", "));
 }
 
+/* Of two lines on one matter, only what both ask for counts, so that no healthy node is drained. */
+static void keep_weaker(struct expectation *kept, const struct expectation *other)
+{
+	kept->count = MIN(kept->count, other->count);
+	kept->level = MIN(kept->level, other->level);
+	list_each(version, &other->versions)
+		strings_add_once(&kept->versions, version);
+}
+
 static const char *parse_line(const char *line, const expectations *earlier, struct expectation *e)
 {
 	const char *equals = strchr(line, '='), *problem, *value;
@@ -105,18 +118,23 @@ static const char *parse_line(const char *line, const expectations *earlier, str
 	problem = parse_value(e, value);
 	if (problem)
 		return fmt("%s takes %s, not '%.60s'", expect_key_name(e->key), problem, value);
-	list_each(other, earlier)
-		if (other->key == e->key && (other->level == e->level || e->key == EXPECT_MIN_GBPS))
-			return fmt("%s was given already, at %s", expect_key_name(e->key),
-				   other->origin);
+	list_each(other, earlier) {
+		if (other->key != e->key || (other->level != e->level && e->key != EXPECT_MIN_GBPS))
+			continue;
+		keep_weaker(other, e);
+		return fmt("%s was given already, at %s; a node that meets either line passes",
+			   expect_key_name(e->key), other->origin);
+	}
 	return NULL;
 }
 
-const char *expectations_parse(const char *data, size_t len, const char *file, expectations *list)
+strings expectations_parse(const char *data, size_t len, const char *file, expectations *list)
 {
-	strings lines;
+	strings lines, mistakes = { 0 };
 	const char *problem = lines_split(data, len, file, &lines);
 
+	if (problem)
+		list_add(&mistakes, problem);
 	for (size_t i = 0; i < lines.len; i++) {
 		const char *line = text_trim(lines.at[i]);
 		struct expectation *e = pool_new(struct expectation);
@@ -125,11 +143,13 @@ const char *expectations_parse(const char *data, size_t len, const char *file, e
 			continue;
 		e->origin = fmt("%s:%zu", file, i + 1);
 		problem = parse_line(line, list, e);
-		if (problem)
-			return fmt("%s: %s", e->origin, problem);
-		list_add(list, e);
+		if (!problem)
+			list_add(list, e);
+		else if (mistakes.len < MISTAKES_MAX)
+			list_add(&mistakes, fmt("%s: %s", e->origin, problem));
 	}
-	return problem || list->len ?
-		       problem :
-		       fmt("%s expects nothing; gdrctl check --learn writes such a file", file);
+	if (!list->len && !mistakes.len)
+		list_add(&mistakes,
+			 fmt("%s expects nothing; gdrctl check --learn writes such a file", file));
+	return mistakes;
 }

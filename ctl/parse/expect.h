@@ -5,7 +5,7 @@
 
 #include "model/expect.h"
 
-/* Gives a message that names the line, or NULL. */
-const char *expectations_parse(const char *data, size_t len, const char *file, expectations *list);
+/* Gives a message for each of the first lines that are wrong. The others are added to @list. */
+strings expectations_parse(const char *data, size_t len, const char *file, expectations *list);
 
 #endif

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "model/secrets.h"
 #include "parse/nccl.h"
 
 /* A job's log repeats each line for every rank; more different ones than this are dropped. */
@@ -41,6 +44,25 @@ static void take_socket_host(struct nccl_log *log, const char *line, const char 
 		keep(&log->socket_hosts, words.at[words.len - 6], "");
 }
 
+/* "NCCL_IB_TC set by environment to 106." */
+static void take_setting(struct nccl_log *log, const char *text)
+{
+	struct pool_mark mark = pool_mark();
+	const char *value = after(text, " to ");
+	size_t len = value ? strcspn(value, "\r") : 0;
+	char line[4096] = "";
+
+	len -= len && value[len - 1] == '.';
+	if (value)
+		snprintf(line, sizeof(line), "%.*s%s%s", (int)(value - text), text,
+			 variable_value(text_copy(text, strcspn(text, " ")), text_copy(value, len)),
+			 value + len);
+	/* A log may have millions of these. */
+	pool_release(mark);
+	if (*line)
+		keep(&log->settings, line, "\r");
+}
+
 static void take_channel(struct nccl_log *log, const char *via)
 {
 	log->ib_channels |= text_starts(via, "IB");
@@ -77,7 +99,7 @@ void nccl_log_take(struct nccl_log *log, const char *line)
 	if ((rest = after(text, "GPU Direct RDMA Disabled for ")))
 		keep(&log->gdr_disabled, rest, "\r");
 	if (text_starts(text, "NCCL_") && strstr(text, " set "))
-		keep(&log->settings, text, "\r");
+		take_setting(log, text);
 	log->no_verbs |= text_has(text, "Failed to open libibverbs");
 	log->no_device |= text_has(text, "NET/IB : No device found");
 	if (!log->network && text_has(text, "NET/Socket : Using"))

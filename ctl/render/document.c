@@ -12,13 +12,8 @@ struct block *document_add(struct document *doc, enum block_kind kind, const cha
 
 void document_lines(struct document *doc, enum block_kind kind, const strings *lines)
 {
-	struct block *block;
-
-	if (!lines->len)
-		return;
-	block = document_add(doc, kind, NULL);
-	list_each(line, lines)
-		list_add(&block->lines, redact(doc->report->redactor, line));
+	if (lines->len)
+		document_add(doc, kind, NULL)->lines = *lines;
 }
 
 struct block *document_table(struct document *doc, const char *headings)
@@ -35,6 +30,25 @@ void document_cells(struct document *doc, const char *const *cells)
 	strings *row = pool_new(strings);
 
 	for (size_t i = 0; i < table->lines.len; i++)
-		list_add(row, cells[i] ? redact(doc->report->redactor, cells[i]) : "-");
+		list_add(row, cells[i] ? cells[i] : "-");
 	list_add(&table->rows, row);
+}
+
+static strings redact_each(struct redactor *redactor, const strings *texts)
+{
+	strings shown = { 0 };
+
+	list_each(text, texts)
+		list_add(&shown, redact(redactor, text));
+	return shown;
+}
+
+void document_number_addresses(struct document *doc, struct redactor *numbering)
+{
+	list_each(block, &doc->blocks) {
+		block->text = redact(numbering, block->text);
+		block->lines = redact_each(numbering, &block->lines);
+		list_each(row, &block->rows)
+			*row = redact_each(numbering, row);
+	}
 }

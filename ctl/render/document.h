@@ -34,15 +34,16 @@ struct document {
 	LIST(struct block) blocks;
 };
 
-/* @text is taken as it is, so whatever part came from the node must be redacted already. */
 struct block *document_add(struct document *doc, enum block_kind kind, const char *text);
-/* Unless @lines is empty. This and document_cells() redact. */
+/* Unless @lines is empty. */
 void document_lines(struct document *doc, enum block_kind kind, const strings *lines);
 /* Headings separated by "|". */
 struct block *document_table(struct document *doc, const char *headings);
 /* Adds a cell for each heading to the last block; NULL shows as "-". */
 void document_cells(struct document *doc, const char *const *cells);
 #define document_row(doc, ...) document_cells(doc, (const char *const[]){ __VA_ARGS__ })
+/* Writes each address as "[address-1]" and so on. */
+void document_number_addresses(struct document *doc, struct redactor *numbering);
 
 void write_markdown(FILE *out, const struct document *doc);
 void write_html(FILE *out, const struct document *doc);

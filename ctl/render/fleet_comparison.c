@@ -3,6 +3,7 @@
 
 #include "render/json.h"
 #include "render/terminal.h"
+#include "render/text.h"
 #include "util/hostlist.h"
 
 #define INDENT 10
@@ -50,6 +51,13 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 	}
 	if (shown < c->differences.len)
 		printf("%*sand %zu more; -v shows all\n", INDENT, "", c->differences.len - shown);
+	list_each(f, &c->findings)
+		print_line(severity_name(f->severity), severity_colour(f->severity), &f->hosts,
+			   fmt("%s: %s%s", f->id, f->summary,
+			       f->scope == SCOPE_NODE ? "" : fmt(" [%s]", scope_name(f->scope))));
+	if (c->findings.len)
+		printf("%*sgdrctl status on such a node, or with --from, gives the fix\n", INDENT,
+		       "");
 	list_each(group, &c->silent)
 		print_line("silent", COLOUR_DOUBT, &group->hosts, group->reason);
 	list_each(group, &c->broken)
@@ -71,6 +79,24 @@ static json_t *group_list(const node_groups *groups)
 
 		if (group->reason)
 			json_object_set_new(object, "reason", json_text(group->reason));
+		else
+			json_object_set_new(object, "findings", json_strings(&group->finding_ids));
+		json_array_append_new(array, object);
+	}
+	return array;
+}
+
+static json_t *finding_list(const fleet_findings *findings)
+{
+	json_t *array = json_array();
+
+	list_each(f, findings) {
+		json_t *object = hosts_object(&f->hosts);
+
+		json_object_update_new(object,
+				       json_pack("{ss ss ss ss}", "id", f->id, "severity",
+						 severity_name(f->severity), "scope",
+						 scope_name(f->scope), "summary", f->summary));
 		json_array_append_new(array, object);
 	}
 	return array;
@@ -93,7 +119,8 @@ void json_add_fleet_comparison(json_t *report, const struct fleet_comparison *c)
 		json_array_append_new(differences, object);
 	}
 	json_object_update_new(
-		report, json_pack("{sI so so so so}", "nodes", (json_int_t)c->nr_nodes, "groups",
-				  group_list(&c->groups), "differences", differences, "silent",
-				  group_list(&c->silent), "broken", group_list(&c->broken)));
+		report, json_pack("{sI so so so so so}", "nodes", (json_int_t)c->nr_nodes, "groups",
+				  group_list(&c->groups), "differences", differences, "findings",
+				  finding_list(&c->findings), "silent", group_list(&c->silent),
+				  "broken", group_list(&c->broken)));
 }

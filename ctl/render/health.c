@@ -55,10 +55,9 @@ static const char *reason(const struct health *health)
 	return others.len ? fmt("%s; also %s", first, strings_brief(&others, 4)) : first;
 }
 
-static char *cut(const char *text, int bytes)
+static char *cut(const char *text, size_t bytes)
 {
-	text = text_safe(text);
-	return strlen(text) <= (size_t)bytes ? fmt("%s", text) : fmt("%.*s...", bytes - 3, text);
+	return text_shorten(text_safe(text), bytes);
 }
 
 void write_health_line(FILE *out, const struct health *health)
@@ -144,14 +143,14 @@ void write_health_json(FILE *out, const struct health *health)
 	json_write(out, report);
 }
 
-void write_expectations(FILE *out, const expectations *list)
+void write_expectations(FILE *out, const struct learnt *learnt)
 {
 	bool noted = false;
 
 	fputs("# For gdrctl check --expect. Each figure is a minimum; delete the lines that you do "
 	      "not want.\n",
 	      out);
-	list_each(e, list) {
+	list_each(e, &learnt->expected) {
 		if (e->versions.len && !noted)
 			fputs("# To hold nodes to exactly a version, or one of several, take its "
 			      "\"#\" away.\n",
@@ -159,4 +158,6 @@ void write_expectations(FILE *out, const expectations *list)
 		noted |= e->versions.len;
 		fprintf(out, "%s%s\n", e->versions.len ? "#" : "", text_safe(expectation_text(e)));
 	}
+	list_each(note, &learnt->notes)
+		fprintf(out, "# %s.\n", text_safe(note));
 }

@@ -101,7 +101,7 @@ static void write_block(FILE *out, const struct node_report *report, const struc
 		break;
 	case BLOCK_PICTURE:
 		fputs("<div>\n", out);
-		write_svg(out, report->node, report->diagnosis, report->redactor);
+		write_svg(out, report->node, report->diagnosis);
 		fputs("</div>", out);
 		break;
 	}

@@ -65,7 +65,7 @@ json_t *report_json(const struct node_report *report)
 			       json_pack("{ss ss sb sb so}", "date", report->date, "conclusion",
 					 conclusion_name(report->diagnosis->gpudirect),
 					 "simulation", node_simulates_rdma(report->node),
-					 "redacted", !!report->redactor, "lspci", names));
+					 "redacted", !!report->numbering, "lspci", names));
 	json_add_diagnosis(object, report->node, report->diagnosis);
 	json_add_node(object, report->node, &report->routes);
 	json_add_topology(object, report->node, &report->topology);
@@ -74,7 +74,7 @@ json_t *report_json(const struct node_report *report)
 		json_add_gpu_counts(object, report->node, &report->results);
 		json_add_gdrcopy(object, &report->gdrcopy);
 	}
-	if (report->redactor)
-		redact_json(report->redactor, object);
+	if (report->numbering)
+		redact_json(report->numbering, object);
 	return object;
 }

@@ -14,11 +14,10 @@ static void add_paragraph(struct document *doc, const char *text)
 	document_add(doc, BLOCK_PARAGRAPH, text);
 }
 
-/* For text that may quote the node. */
-static void add_quoting(struct document *doc, const char *label, const char *text)
+static void add_labelled(struct document *doc, const char *label, const char *text)
 {
 	if (text)
-		add_paragraph(doc, fmt("%s%s", label, redact(doc->report->redactor, text)));
+		add_paragraph(doc, fmt("%s%s", label, text));
 }
 
 static const char *or_unknown(struct fact fact)
@@ -52,7 +51,7 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 		   results_rdma_remark(&report->results));
 	list_each(dev, &report->node->rdma)
 		if (dev->software)
-			list_add(&software, redact(report->redactor, dev->name));
+			list_add(&software, dev->name);
 	if (software.len)
 		add_paragraph(
 			doc,
@@ -107,7 +106,7 @@ static void add_system(struct document *doc, const struct node_report *report)
 
 	document_add(doc, BLOCK_SECTION, "System");
 	document_table(doc, "Item|Value");
-	document_row(doc, "Host", report->redactor ? "[host]" : or_unknown(system->hostname));
+	document_row(doc, "Host", or_unknown(system->hostname));
 	document_row(doc, "Machine", or_unknown(system->product));
 	document_row(doc, "Distribution", or_unknown(system->os_name));
 	document_row(doc, "Kernel", or_unknown(system->release));
@@ -268,12 +267,13 @@ static void add_findings(struct document *doc, const struct diagnosis *diagnosis
 					  scope_name(f->scope));
 
 		document_add(doc, BLOCK_SUBSECTION, heading)->colour = severity_colour(f->severity);
-		add_quoting(doc, "", f->summary);
-		add_quoting(doc, "On: ", f->subjects.len ? strings_join(&f->subjects, ", ") : NULL);
+		add_labelled(doc, "", f->summary);
+		add_labelled(doc,
+			     "On: ", f->subjects.len ? strings_join(&f->subjects, ", ") : NULL);
 		document_lines(doc, BLOCK_LIST, &f->evidence);
-		add_quoting(doc, "Fix: ", f->advice);
+		add_labelled(doc, "Fix: ", f->advice);
 		document_lines(doc, BLOCK_CODE, &f->commands);
-		add_quoting(doc, "", f->caveat);
+		add_labelled(doc, "", f->caveat);
 	}
 }
 
@@ -284,8 +284,7 @@ struct document report_document(const struct node_report *report)
 	add_paragraph(&doc,
 		      fmt("Made on %s by gdrctl " GDR_VERSION "%s.%s", report->date,
 			  report->node->live ? "" : " from captured files",
-			  report->redactor ? " Host names, addresses and serials are redacted." :
-					     ""));
+			  report->numbering ? " Names, addresses and serials are redacted." : ""));
 	add_conclusion(&doc, report);
 	add_findings(&doc, report->diagnosis);
 	add_system(&doc, report);
@@ -297,5 +296,7 @@ struct document report_document(const struct node_report *report)
 		add_transfers(&doc, &report->results);
 		add_gdrcopy(&doc, &report->gdrcopy);
 	}
+	if (report->numbering)
+		document_number_addresses(&doc, report->numbering);
 	return doc;
 }

@@ -57,7 +57,6 @@ struct picture {
 	FILE *out;
 	const struct node *node;
 	const struct diagnosis *diagnosis;
-	struct redactor *redactor;
 	LIST(struct box) hosts, boxes;
 	int width, height; /* so far */
 };
@@ -195,8 +194,8 @@ static const char *box_title(const struct picture *p, const struct box *box)
 		return box->upstream ? "switch" : box->parent->upstream ? "switch port" : "bridge";
 	list_each(gpu, &p->node->gpus)
 		if (gpu->pci == box->dev && known(gpu->model))
-			return redact(p->redactor, fmt("%s %s", box->dev->label, gpu->model.text));
-	return redact(p->redactor, box->dev->label ? box->dev->label : "device");
+			return fmt("%s %s", box->dev->label, gpu->model.text);
+	return box->dev->label ? box->dev->label : "device";
 }
 
 static void draw_box(const struct picture *p, const struct box *box)
@@ -211,8 +210,7 @@ static void draw_box(const struct picture *p, const struct box *box)
 	draw_rect(p, box->x, box->y - BOX_HEIGHT / 2, box->width, BOX_HEIGHT,
 		  text_trim(fmt("%s %s", box->dev ? pci_role_name(box->dev->role) : "host",
 				box->severity)));
-	draw_text(p, box->x + 8, box->y - 3, "name",
-		  strlen(title) > TITLE_CHARS ? fmt("%.*s...", TITLE_CHARS - 3, title) : title);
+	draw_text(p, box->x + 8, box->y - 3, "name", text_shorten(title, TITLE_CHARS));
 	draw_text(p, box->x + 8, box->y + 11, "small", place);
 	if (findings->len)
 		draw_text(p, box->x, box->y + BOX_HEIGHT / 2 + 12, fmt("small %s", box->severity),
@@ -237,14 +235,9 @@ static void draw_legend(const struct picture *p)
 	}
 }
 
-void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis,
-	       struct redactor *redactor)
+void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis)
 {
-	struct picture p = { out,
-			     node,
-			     diagnosis,
-			     redactor,
-			     .width = LEAST_WIDTH,
+	struct picture p = { out, node, diagnosis, .width = LEAST_WIDTH,
 			     .height = MARGIN + LEGEND_HEIGHT };
 	int height;
 

@@ -7,10 +7,8 @@
 
 #include "model/finding.h"
 #include "model/node.h"
-#include "util/redact.h"
 
-/* A file of its own, or part of a page. @redactor may be NULL. */
-void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis,
-	       struct redactor *redactor);
+/* A file of its own, or part of a page. */
+void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis);
 
 #endif

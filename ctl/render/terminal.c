@@ -61,6 +61,7 @@ static struct table *create(const char *headings, int first_flags)
 	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 	scols_table_set_column_separator(table, GAP);
 	scols_table_enable_ascii(table, 1);
+	scols_table_enable_noencoding(table, 1);
 	list_each(name, &names) {
 		bool right = *name == '>';
 
@@ -81,14 +82,13 @@ struct table *table_new_tree(const char *headings)
 	return create(headings, SCOLS_FL_TREE);
 }
 
-/* libsmartcols escapes what a terminal would act on. */
 void *table_add(struct table *table, void *parent, const char *const *cells)
 {
 	struct libscols_line *line =
 		must(scols_table_new_line((struct libscols_table *)table, parent));
 
 	for (size_t i = 0; i < scols_line_get_ncells(line); i++)
-		scols_line_set_data(line, i, cells[i] ? cells[i] : "-");
+		scols_line_set_data(line, i, cells[i] ? text_safe(cells[i]) : "-");
 	return line;
 }
 
@@ -133,6 +133,8 @@ static size_t show_columns(struct libscols_table *table, size_t first)
 void table_print(struct table *table)
 {
 	struct libscols_table *scols = (struct libscols_table *)table;
+	/* So that it counts characters, and not bytes. */
+	locale_t before = uselocale(utf8_locale());
 
 	for (size_t next = 1;
 	     next < scols_table_get_ncols(scols) && !scols_table_is_empty(scols);) {
@@ -140,5 +142,6 @@ void table_print(struct table *table)
 		scols_print_table(scols);
 		putchar('\n');
 	}
+	uselocale(before);
 	scols_unref_table(scols);
 }

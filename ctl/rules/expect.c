@@ -242,7 +242,8 @@ static void check_bandwidth(struct inquiry *q)
 		list_each(speed, &q->evidence->judgements) {
 			struct finding *f;
 
-			if (speed->gbps * 1000 >= (double)e->level)
+			if (speed->gbps * 1000 >= (double)e->level ||
+			    !expect_holds_speed(q->node, q->routes, speed))
 				continue;
 			f = violate(q, e, speed->subject);
 			/* A low memlock limit means small messages, which is the job's doing. */

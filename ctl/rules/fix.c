@@ -2,18 +2,27 @@
 /* Pieces of advice that several rules give. */
 #include "rules/rule.h"
 
+static void install(struct finding *f, const char *command, const char *packages)
+{
+	strings names = text_split(packages, " ");
+
+	list_each(name, &names)
+		command = fmt("%s %s", command, shell_line("%s", name));
+	strings_add_once(&f->commands, command);
+}
+
 void fix_install(struct finding *f, const struct node *node, const char *debian, const char *redhat,
 		 const char *suse)
 {
 	switch (node_distro(node)) {
 	case DISTRO_DEBIAN:
-		finding_command(f, "apt-get install %s", debian);
+		install(f, "apt-get install", debian);
 		break;
 	case DISTRO_REDHAT:
-		finding_command(f, "dnf install %s", redhat);
+		install(f, "dnf install", redhat);
 		break;
 	case DISTRO_SUSE:
-		finding_command(f, "zypper install %s", suse);
+		install(f, "zypper install", suse);
 		break;
 	case DISTRO_OTHER:
 		f->caveat = fmt("Debian's packages are called: %s.", debian);
@@ -21,10 +30,21 @@ void fix_install(struct finding *f, const struct node *node, const char *debian,
 	}
 }
 
+bool is_file_name(const char *name)
+{
+	return name && *name && !strchr(".-", *name) && !strpbrk(name, "/ ");
+}
+
+const char *name_or(const char *name, const char *placeholder)
+{
+	return is_file_name(name) ? name : placeholder;
+}
+
 void fix_modprobe(struct finding *f, const struct node *node, const char *module)
 {
 	f->advice = fmt("Load it%s; the second command makes that survive a reboot:",
 			node_in_container(node) ? " on the host" : "");
+	module = name_or(module, "MODULE");
 	finding_command(f, "modprobe %s", module);
 	finding_command(f, "echo %s > /etc/modules-load.d/%s.conf", module, module);
 }
@@ -39,8 +59,8 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 	} else if (node_distro(node) == DISTRO_REDHAT) {
 		finding_command(f, "grubby --update-kernel=ALL --args=%s", parameter);
 	} else {
-		finding_command(f, "sed -i 's/^GRUB_CMDLINE_LINUX=\"/&%s /' /etc/default/grub",
-				parameter);
+		finding_command(f, "sed -i %s /etc/default/grub",
+				fmt("s/^GRUB_CMDLINE_LINUX=\"/&%s /", parameter));
 		finding_command(f, node_distro(node) == DISTRO_DEBIAN ? "update-grub" :
 									"update-bootloader");
 	}
@@ -48,7 +68,7 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 
 const char *release_word(const char *release)
 {
-	return text_shell(release ? release : "RELEASE");
+	return name_or(release, "RELEASE");
 }
 
 void fix_initramfs(struct finding *f, const struct node *node, const char *release)
@@ -69,13 +89,14 @@ bool fix_stale_dkms(struct finding *f, const struct node *node, const char *pref
 	list_each(package, &node->policy.dkms) {
 		const char *dir = fmt("/var/lib/dkms/%s/%s", package->name, package->version);
 
-		if (package->has_source || !text_starts(package->name, prefix))
+		if (package->has_source || !text_starts(package->name, prefix) ||
+		    !is_file_name(package->name) || !is_file_name(package->version))
 			continue;
 		finding_evidence(f,
 				 "%s has no source/dkms.conf, so DKMS stops before it builds for a "
 				 "new kernel",
 				 dir);
-		finding_command(f, "rm -r %s", text_shell(dir));
+		finding_command(f, "rm -r %s", dir);
 		found = true;
 	}
 	return found;
@@ -123,16 +144,15 @@ void fix_remove_setting(const struct inquiry *q, struct finding *f,
 
 	if (!setting->file) {
 		f->advice = "Take it out of the job's script, image or profile:";
-		finding_command(f, "unset %s", text_shell(setting->name));
+		finding_command(f, "unset %s", setting->name);
 		return;
 	}
 	f->advice = process->own_root || node_in_container(q->node) ?
 			    "Comment the line out in the image. For this container alone:" :
 			    "Comment the line out, which lasts:";
 	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
-			text_shell(process->own_root ?
-					   fmt("%s/root%s", process->dir, setting->file) :
-					   setting->file));
+			process->own_root ? fmt("%s/root%s", process->dir, setting->file) :
+					    setting->file);
 }
 
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)

@@ -29,7 +29,7 @@ static void advise_journal(const struct inquiry *q, struct finding *f)
 			f->advice =
 				"Unmount it and give it a journal, as below. Then put data=ordered "
 				"among its options in /etc/fstab, and mount it again.";
-			finding_command(f, "tune2fs -O has_journal %s", text_shell(m->source));
+			finding_command(f, "tune2fs -O has_journal %s", m->source);
 		}
 		if (node_in_container(q->node))
 			f->caveat = "That is done on the host.";
@@ -137,13 +137,15 @@ static void advise_registry(const struct inquiry *q, struct finding *f)
 	list_each(pair, &others) {
 		bool replaced = strcasestr(pair, "ForceStaticBar1");
 
-		if (!replaced && !strcasestr(pair, "ForceDisableIomapWC"))
+		/* A line end would start another directive in the file, and those can run commands.
+		 */
+		if (!replaced && !strcasestr(pair, "ForceDisableIomapWC") &&
+		    text_is_name(pair, "_="))
 			kept = fmt("%s%s;", kept, pair);
 	}
 	f->advice = "Give the GPU driver these, in place of any NVreg_RegistryDwords that it has:";
 	finding_command(f, "echo %s > /etc/modprobe.d/nvidia-p2pdma.conf",
-			text_shell(
-				fmt("options nvidia NVreg_RegistryDwords=\"%s%s\"", kept, needed)));
+			fmt("options nvidia NVreg_RegistryDwords=\"%s%s\"", kept, needed));
 	rebuild_initramfs(q->node, f);
 }
 

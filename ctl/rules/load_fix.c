@@ -12,15 +12,16 @@ static bool is_running(const struct node *node, const struct load_forecast *fore
 
 static const char *modprobe_name(const struct load_forecast *forecast)
 {
-	return text_is(forecast->module, "nvidia_peermem") ? "nvidia-peermem" : forecast->module;
+	return text_is(forecast->module, "nvidia_peermem") ? "nvidia-peermem" :
+							     name_or(forecast->module, "MODULE");
 }
 
 static void fix_headers(struct finding *f, const struct node *node,
 			const struct installed_kernel *kernel)
 {
 	if (kernel->release && !kernel->has_headers)
-		fix_install(f, node, text_shell(fmt("linux-headers-%s", kernel->release)),
-			    text_shell(fmt("kernel-devel-%s", kernel->release)),
+		fix_install(f, node, fmt("linux-headers-%s", release_word(kernel->release)),
+			    fmt("kernel-devel-%s", release_word(kernel->release)),
 			    "kernel-default-devel");
 }
 
@@ -31,10 +32,10 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 	const char *release = release_word(kernel->release), *name;
 
 	if (package)
-		name = fmt("%s/%s", package->name, package->version);
+		name = fmt("%s/%s", name_or(package->name, "NAME"),
+			   name_or(package->version, "VERSION"));
 	else if (module_is_nvidia_driver(module))
-		name = fmt("nvidia/%s",
-			   known(node->nvidia.version) ? node->nvidia.version.text : "VERSION");
+		name = fmt("nvidia/%s", name_or(node->nvidia.version.text, "VERSION"));
 	else
 		name = NULL;
 	if (!package)
@@ -44,8 +45,8 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 	if (!name)
 		return;
 	fix_headers(f, node, kernel);
-	finding_command(f, "dkms build --force %s -k %s", text_shell(name), release);
-	finding_command(f, "dkms install --force %s -k %s", text_shell(name), release);
+	finding_command(f, "dkms build --force %s -k %s", name, release);
+	finding_command(f, "dkms install --force %s -k %s", name, release);
 }
 
 static void rebuild(struct finding *f, const struct node *node,
@@ -101,7 +102,7 @@ static bool fix_line(struct finding *f, const struct node *node, const struct mo
 {
 	if (line->line) {
 		f->advice = "Correct or disable that line, unless it is there for a reason:";
-		finding_command(f, "sed -i '%ds/^/#/' %s", (int)line->line, text_shell(line->file));
+		finding_command(f, "sed -i '%ds/^/#/' %s", (int)line->line, line->file);
 	} else {
 		f->advice = fmt("Take %s off the kernel's command line, and reboot.", line->value);
 	}

@@ -61,6 +61,11 @@ static const char *value_mistake(const struct nccl_setting *setting)
 	return NULL;
 }
 
+const char *nccl_spelling_mistake(const struct nccl_setting *setting)
+{
+	return name_mistake(setting) ? name_mistake(setting) : value_mistake(setting);
+}
+
 const char *nccl_line_mistake(const struct node *node, const struct nccl_setting *setting)
 {
 	const char *mistake = setting->file ? name_mistake(setting) : NULL;
@@ -95,7 +100,7 @@ static void check_syntax(struct inquiry *q)
 				 harm ? fmt("; it then %s", harm) : "");
 		f->advice = "Write each setting once, as NAME=value, with no export, blanks, "
 			    "quotes or comment on its line, and save the file with Unix line ends. "
-			    "This prints such a file:";
+			    "This prints such a file, and -o FILE saves it:";
 		finding_command(f, "gdrctl nccl --suggest");
 	}
 }

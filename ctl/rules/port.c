@@ -72,7 +72,7 @@ static void advise_down(struct finding *f, const struct rdma_port *port)
 	if (port->netdev && fact_is(port->netdev->up, 0) &&
 	    fact_is(port->link_layer, LINK_ETHERNET)) {
 		f->advice = "Bring the interface up:";
-		finding_command(f, "ip link set %s up", text_shell(port->netdev->name));
+		finding_command(f, "ip link set %s up", port->netdev->name);
 		f->caveat =
 			"That lasts until the next reboot; store it in the network configuration.";
 	} else if (!f->advice) {

@@ -46,16 +46,16 @@ static void add_build(struct finding *f, const struct node *node, const struct m
 	if (!fate->needs_build)
 		return;
 	if (absent(kernel->index)) {
-		finding_command(f, "depmod %s", text_shell(kernel->release));
+		finding_command(f, "depmod %s", release_word(kernel->release));
 	} else if (!package && comes_with_kernel(fate->now)) {
 		fix_install(f, node,
-			    text_shell(fmt(ubuntu ? "linux-modules-extra-%s" : "linux-image-%s",
-					   kernel->release)),
-			    text_shell(fmt("kernel-modules-%s", kernel->release)),
+			    fmt(ubuntu ? "linux-modules-extra-%s" : "linux-image-%s",
+				release_word(kernel->release)),
+			    fmt("kernel-modules-%s", release_word(kernel->release)),
 			    "kernel-default");
 	} else if (!package) {
-		finding_command(f, "# no DKMS package: install %s for %s as its vendor says",
-				owner_of(fate->now->name), kernel->release);
+		finding_remark(f, fmt("no DKMS package: install %s for %s as its vendor says",
+				      owner_of(fate->now->name), kernel->release));
 	} else {
 		fix_stale_dkms(f, node, package->name);
 		fix_dkms_build(f, node, kernel, fate->now->name);

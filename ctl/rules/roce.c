@@ -51,7 +51,7 @@ static void advise_address(struct finding *f, const struct rdma_port *port,
 				    half->name) :
 				"");
 	f->advice = "Give it an address, in a subnet that no other interface here is in:";
-	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", text_shell(netdev));
+	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", netdev);
 	f->caveat = "That lasts until the next reboot; store it in the network configuration.";
 }
 
@@ -91,7 +91,7 @@ static void check_address(struct inquiry *q)
 static void advise_mtu(struct finding *f, const struct rdma_port *port, int64_t mtu)
 {
 	f->advice = "If the switch and the other nodes allow it:";
-	finding_command(f, "ip link set %s mtu %d", text_shell(port->netdev->name), (int)mtu);
+	finding_command(f, "ip link set %s mtu %d", port->netdev->name, (int)mtu);
 	f->caveat =
 		"That lasts until the next reboot; store it in the network configuration. A switch "
 		"with a smaller MTU would drop the larger packets, which gdrctl bw detects.";
@@ -207,9 +207,11 @@ static void check_subnet(struct inquiry *q)
 					 other->netdev->name);
 			f->advice = "Give each rail its own subnet. Or add a routing table for "
 				    "each source address, and:";
-			finding_command(f, "sysctl -w %s %s",
-					text_shell(fmt("net/ipv4/conf/%s/arp_ignore=1", name)),
-					text_shell(fmt("net/ipv4/conf/%s/arp_announce=2", name)));
+			name = name_or(name, "INTERFACE");
+			finding_command(f,
+					"sysctl -w net/ipv4/conf/%s/arp_ignore=1 "
+					"net/ipv4/conf/%s/arp_announce=2",
+					name, name);
 			f->caveat = "That lasts until the next reboot; store it in /etc/sysctl.d.";
 			break;
 		}

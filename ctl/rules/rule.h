@@ -62,7 +62,11 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge);
 void fix_remove_setting(const struct inquiry *q, struct finding *f,
 			const struct nccl_setting *setting);
-/* A kernel's release as a word of a command; NULL gives a placeholder. */
+/* Whether @name, from the node or a snapshot, can go into a path without leading elsewhere. */
+bool is_file_name(const char *name);
+/* @name if it can, or else @placeholder for the reader to fill in. */
+const char *name_or(const char *name, const char *placeholder);
+/* The same for a kernel's release. */
 const char *release_word(const char *release);
 void fix_initramfs(struct finding *f, const struct node *node, const char *release);
 void fix_enrol_key(struct finding *f, const struct node *node);
@@ -81,6 +85,8 @@ struct finding *report_setting(struct inquiry *q, enum severity severity, const 
 			       const struct nccl_setting *setting);
 /* What is wrong with how a setting is written, or NULL. Such a line gets no second finding. */
 const char *nccl_line_mistake(const struct node *node, const struct nccl_setting *setting);
+/* The same for a line of a file by itself, whatever other lines say. */
+const char *nccl_spelling_mistake(const struct nccl_setting *setting);
 /* On the fabric, or named by NCCL_IB_HCA. */
 bool port_serves_jobs(const struct inquiry *q, const struct rdma_port *port);
 /* What is missing from a container is the image's fault, not the node's. */

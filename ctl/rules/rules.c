@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the rules and draws the verdicts. */
-#include <strings.h>
-
 #include "analysis/nccl.h"
 #include "rules/rule.h"
+#include "rules/silences.h"
 
 /*
  * Each file's table of rules, and the questions that it answers. Equally severe findings come in
@@ -138,42 +137,9 @@ static enum verdict verdict_of(const struct finding *f)
 	return MAX(by_severity[f->severity], f->at_best);
 }
 
-/* A PCI address may lack its domain, and a device's name covers its ports. */
-static bool names_subject(const char *named, const char *subject)
-{
-	struct pci_addr a, b;
-
-	if (pci_addr_parse(named, &a) && pci_addr_parse(subject, &b))
-		return !pci_addr_compare(a, b);
-	return !strcasecmp(named, subject) ||
-	       !strcasecmp(named, text_copy(subject, strcspn(subject, "/")));
-}
-
-static bool subject_silenced(const silences *list, const struct finding *f, const char *subject)
-{
-	list_each(silence, list) {
-		if (strcasecmp(silence->id, f->id) != 0)
-			continue;
-		if (!silence->subjects.len)
-			return true;
-		list_each(named, &silence->subjects)
-			if (subject && names_subject(named, subject))
-				return true;
-	}
-	return false;
-}
-
-static bool silenced(const silences *list, const struct finding *f)
-{
-	list_each(subject, &f->subjects)
-		if (!subject_silenced(list, f, subject))
-			return false;
-	return f->subjects.len || subject_silenced(list, f, NULL);
-}
-
 static void admit(struct diagnosis *diagnosis, const silences *list, struct finding *f)
 {
-	if (silenced(list, f)) {
+	if (finding_silenced(list, f)) {
 		list_add(&diagnosis->silenced, f->id);
 		/* Not hearing of it makes neither absent hardware present nor an unread fact known.
 		 */
@@ -228,6 +194,9 @@ struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *ev
 			if (q.found[severity])
 				list_add(&found, q.found[severity]);
 	}
+	diagnosis->site_file_wrong = evidence->site_mistakes.len;
+	list_each(f, &found)
+		finding_doubt_if_meant(&evidence->silences, f);
 	for (int severity = SEV_FAIL; severity >= SEV_INFO; severity--)
 		list_each(f, &found)
 			if ((int)f->severity == severity)

@@ -19,6 +19,7 @@ struct evidence {
 	const struct watch *watch;
 	const struct nccl_log *nccl_log;
 	silences silences;
+	strings site_mistakes; /* what is wrong with the site file */
 	const struct run *run;
 	const struct rxe_attempt *rxe;
 	mappings mappings;

@@ -41,8 +41,8 @@ static void check_address(struct inquiry *q)
 	finding_evidence(f, "%s is %s; RoCE's GIDs are its interface's addresses", attempt->netdev,
 			 attempt->down ? "down" : "without an IP address");
 	f->advice = "Give it one and bring it up; both last until the next reboot:";
-	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", text_shell(attempt->netdev));
-	finding_command(f, "ip link set %s up", text_shell(attempt->netdev));
+	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", attempt->netdev);
+	finding_command(f, "ip link set %s up", attempt->netdev);
 }
 
 static void explain_missing_driver(const struct node *node, struct finding *f, struct fact file)

@@ -18,6 +18,7 @@
 #define LOOK_MS 2
 #define REAP_LOOKS 20
 #define LOCK_FD 3
+#define MESSAGES_BYTES 16384
 
 struct errand_board {
 	_Atomic int given;
@@ -153,7 +154,7 @@ struct errand_end errand_run(const struct errand *errand)
 	struct errand_end end = { .problem = take_lock(errand), .status = -1 };
 	int messages = memfd_create("messages", MFD_CLOEXEC), given;
 	pid_t parent = getpid(), child = -1;
-	char *text = pool_alloc(1024);
+	char *text = pool_alloc(MESSAGES_BYTES + 1);
 
 	signal(SIGCHLD, SIG_DFL);
 	fflush(NULL);
@@ -170,7 +171,7 @@ struct errand_end errand_run(const struct errand *errand)
 		end.answer = fmt("%s", board->slots[(given - 1) % 2].text);
 		end.code = board->slots[(given - 1) % 2].code;
 	}
-	end.messages = pread(messages, text, 1023, 0) > 0 ? text : "";
+	end.messages = pread(messages, text, MESSAGES_BYTES, 0) > 0 ? text : "";
 	if (board != MAP_FAILED)
 		munmap(board, sizeof(*board));
 	if (messages >= 0)

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sys/guard.h"
+
 /* /proc/kallsyms is about 10 MiB on a distribution's kernel. */
 #define STREAM_MAX ((size_t)256 << 20)
 #define STREAM_LINES_MAX 2000000
@@ -44,7 +46,11 @@ static int open_within(const struct fs *fs, const char *path, size_t most_bytes)
 	int fd = open_path(fs, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
 	struct stat st = { 0 };
 
-	if (fd < 0 || (!fstat(fd, &st) && S_ISREG(st.st_mode) && (size_t)st.st_size <= most_bytes))
+	if (fd < 0)
+		return fd;
+	if (!fstat(fd, &st))
+		guard_note_input(&st);
+	if (S_ISREG(st.st_mode) && (size_t)st.st_size <= most_bytes)
 		return fd;
 	close(fd);
 	return S_ISREG(st.st_mode) ? -EFBIG : -EMEDIUMTYPE;
@@ -86,16 +92,23 @@ bool fs_is_live(const struct fs *fs)
 	return fs->root < 0;
 }
 
-int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
+FILE *stream_open(const char *path)
 {
-	size_t most = text_starts(path, "/sys/") ? ATTRIBUTE_MAX : FS_FILE_MAX;
-	int fd = open_within(fs, path, most), ret = 0;
+	FILE *file = text_is(path, "-") ? stdin : fopen(path, "re");
+	struct stat st;
+
+	if (file && !fstat(fileno(file), &st))
+		guard_note_input(&st);
+	return file;
+}
+
+int read_to_end(int fd, size_t most, char **data, size_t *len)
+{
 	char first[8192], *buf = first;
 	size_t used = 0, size = sizeof(first);
+	int ret = 0;
 	ssize_t n;
 
-	if (fd < 0)
-		return fd;
 	/* Sizes in /proc and /sys mean nothing, so read to the end. */
 	while ((n = read(fd, buf + used, size - used)) > 0 && (used += n) <= most) {
 		if (used == size) {
@@ -105,10 +118,21 @@ int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
 	}
 	if (n)
 		ret = n < 0 ? -errno : -EFBIG;
-	close(fd);
 	*data = buf == first ? text_copy(buf, used) : buf;
 	if (len)
 		*len = used;
+	return ret;
+}
+
+int fs_read(const struct fs *fs, const char *path, char **data, size_t *len)
+{
+	size_t most = text_starts(path, "/sys/") ? ATTRIBUTE_MAX : FS_FILE_MAX;
+	int fd = open_within(fs, path, most), ret;
+
+	if (fd < 0)
+		return fd;
+	ret = read_to_end(fd, most, data, len);
+	close(fd);
 	return ret;
 }
 

@@ -37,6 +37,10 @@ bool fs_is_live(const struct fs *fs);
 int fs_open(const struct fs *fs, const char *path);
 /* The contents, with a NUL after them. @len may be NULL. */
 int fs_read(const struct fs *fs, const char *path, char **data, size_t *len);
+/* The same from a descriptor, which may be a pipe. More than @most bytes give EFBIG. */
+int read_to_end(int fd, size_t most, char **data, size_t *len);
+/* A file that the user named, or standard input for "-". NULL and errno on failure. */
+FILE *stream_open(const char *path);
 /* For files too large to hold. @visit may change the line, which has no newline. */
 int fs_each_line(const struct fs *fs, const char *path, void (*visit)(char *line, void *data),
 		 void *data);

@@ -48,11 +48,6 @@ static void kill_child(pid_t child)
 		poll(NULL, 0, LOOK_MS);
 }
 
-struct loss {
-	int err;
-	const char *why;
-};
-
 static struct loss watch(const struct watched_jobs *jobs, struct board *board, pid_t child)
 {
 	void *seen = pool_alloc(jobs->state_bytes);
@@ -70,16 +65,20 @@ static struct loss watch(const struct watched_jobs *jobs, struct board *board, p
 			deadline = clock_ns() + jobs->timeout_ns;
 		} else if (clock_ns() > deadline) {
 			kill_child(child);
-			return (struct loss){ ETIMEDOUT, fmt("the driver did not answer in %g s",
-							     (double)jobs->timeout_ns / NS_PER_S) };
+			return (struct loss){ LOSS_HUNG, ETIMEDOUT,
+					      fmt("the driver did not answer in %g s",
+						  (double)jobs->timeout_ns / NS_PER_S) };
 		}
 		poll(NULL, 0, LOOK_MS);
 	}
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY)
-		return (struct loss){ 0, LOST_TO_MEMORY };
-	return (struct loss){ 0, fmt("the process died: %s", WIFSIGNALED(status) ?
-								     strsignal(WTERMSIG(status)) :
-								     "a library called exit()") };
+		return (struct loss){ LOSS_OUT_OF_MEMORY, 0,
+				      "gdrctl ran out of memory; see ulimit -v" };
+	if (!WIFSIGNALED(status))
+		return (struct loss){ LOSS_CRASHED, 0,
+				      "the process died: a library called exit()" };
+	return (struct loss){ WTERMSIG(status) == SIGKILL ? LOSS_KILLED : LOSS_CRASHED, 0,
+			      fmt("the process died: %s", strsignal(WTERMSIG(status))) };
 }
 
 void *watchdog_run(const struct watched_jobs *jobs)
@@ -106,7 +105,7 @@ void *watchdog_run(const struct watched_jobs *jobs)
 		if (!child)
 			work(jobs, board, parent);
 		if (child < 0) {
-			loss = (struct loss){ errno, "starting a process" };
+			loss = (struct loss){ LOSS_NOT_STARTED, errno, "starting a process" };
 		} else {
 			loss = watch(jobs, board, child);
 			next = board->job;
@@ -116,7 +115,7 @@ void *watchdog_run(const struct watched_jobs *jobs)
 		if (board != MAP_FAILED)
 			munmap(board, sizeof(*board) + bytes);
 		if (next < jobs->count)
-			jobs->lost(states + next++ * jobs->state_bytes, loss.err, loss.why);
+			jobs->lost(states + next++ * jobs->state_bytes, loss);
 	}
 	return states;
 }

@@ -10,7 +10,6 @@
 #define GROUP HEX "{1,4}"
 #define GROUPS "(" GROUP "(:" GROUP ")*)"
 #define START "(^|[^0-9a-z])"
-#define NAME "[^][/[:space:]'\"`:,;()]+"
 
 /* The second group of each is what goes. Where they overlap, the later one names it. */
 static const struct shape {
@@ -27,7 +26,6 @@ static const struct shape {
 	{ "serial", "(^|[^0-9a-f])(" HEX "{8}(-" HEX "{4}){3}-" HEX "{12})", true },
 	{ "serial", "(serial[ _]number[:= ]+|serial ?[:=] *)([0-9a-z_-]+)" },
 	{ "lid", "(\\b[ds]?lids?[:= ]+|_lid[:= ]+|\\blid is )(0x" HEX "+|[0-9]+)" },
-	{ "user", "(/home[0-9s]?/|/users/)(" NAME ")" },
 	{ "path", "(^|[^]0-9a-z])(/[^[:space:]'\"`:,;()]+)" },
 };
 
@@ -93,7 +91,7 @@ static const char *stand_in(struct redactor *redactor, const struct shape *shape
 
 const char *redact(struct redactor *redactor, const char *text)
 {
-	static const struct shape host = { "host" }, home = { "home" }, serial = { "serial" };
+	static const struct shape host = { "host" }, other = { "hidden" }, serial = { "serial" };
 	strings pieces = { 0 };
 	marks covered;
 
@@ -107,7 +105,7 @@ const char *redact(struct redactor *redactor, const char *text)
 	mark_words(covered, text, &redactor->versions, NULL);
 	mark_words(covered, text, &redactor->serials, &serial);
 	mark_words(covered, text, &redactor->hosts, &host);
-	mark_words(covered, text, &redactor->homes, &home);
+	mark_words(covered, text, &redactor->others, &other);
 
 	for (size_t from = 0, to = 0; text[from]; from = to) {
 		const char *piece;

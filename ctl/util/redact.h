@@ -7,8 +7,9 @@
 
 /* Addresses, GUIDs and the like are known by their shape; names have to be listed. */
 struct redactor {
-	strings hosts, homes, serials;
+	strings hosts, serials, others;
 	strings versions; /* kept, although they may look like an IPv4 address */
+	strings public_texts; /* that stay as they are in a snapshot */
 	bool paths; /* absolute paths go too */
 	strings seen; /* what has been replaced, so that the same value gets the same number */
 };

@@ -2,6 +2,7 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
 char *vfmt(const char *format, va_list args)
@@ -49,6 +50,15 @@ char *text_trim(const char *text)
 	return text_copy(text, len);
 }
 
+char *text_lower(const char *text)
+{
+	char *lower = fmt("%s", text);
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
 const char *text_basename(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -75,6 +85,30 @@ bool text_ends(const char *text, const char *suffix)
 {
 	return text && strlen(text) >= strlen(suffix) &&
 	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
+}
+
+bool text_matches(const char *text, const char *patterns)
+{
+	char pattern[128];
+
+	for (size_t len; text && *(patterns += strspn(patterns, " ")); patterns += len) {
+		len = strcspn(patterns, " ");
+		/* Most fail at their first letter, and a node may have 100,000 mounts. */
+		if (*patterns != *text && isalnum((unsigned char)*patterns))
+			continue;
+		snprintf(pattern, sizeof(pattern), "%.*s", (int)len, patterns);
+		if (!fnmatch(pattern, text, 0))
+			return true;
+	}
+	return false;
+}
+
+bool text_is_name(const char *text, const char *also)
+{
+	for (const char *at = text; at && *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr(also, *at))
+			return false;
+	return text && *text;
 }
 
 strings text_split(const char *text, const char *separators)
@@ -135,34 +169,16 @@ void strings_sort(strings *list)
 	list_sort(list, compare_natural);
 }
 
-static char *escape(const char *text, const char *also)
+char *text_shorten(const char *text, size_t bytes)
 {
-	char *safe = pool_alloc(4 * strlen(text) + 1), *end = safe;
+	size_t len = bytes - strlen("...");
 
-	for (; *text; text++) {
-		if (*text >= ' ' && *text <= '~' && !strchr(also, *text))
-			*end++ = *text;
-		else
-			end += sprintf(end, "\\x%02x", (unsigned char)*text);
-	}
-	return safe;
-}
-
-const char *text_safe(const char *text)
-{
-	return escape(text, "");
-}
-
-const char *text_shell(const char *text)
-{
-	static const char plain[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
-
-	if (*text && !text[strspn(text, plain)])
-		return text;
-	if (text_is(text, escape(text, "'")))
-		return fmt("'%s'", text);
-	return fmt("$'%s'", escape(text, "'\\"));
+	if (strlen(text) <= bytes)
+		return fmt("%s", text);
+	/* The later bytes of a UTF-8 character are 10xxxxxx. */
+	while (len && (text[len] & 0xc0) == 0x80)
+		len--;
+	return fmt("%s...", text_copy(text, len));
 }
 
 char *text_count(size_t n, const char *noun)

@@ -8,9 +8,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "util/escape.h"
 #include "util/pool.h"
-
-#define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
 
 typedef LIST(const char) strings;
 
@@ -18,6 +17,7 @@ char *fmt(const char *format, ...) PRINTF_LIKE(1);
 char *vfmt(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 char *text_copy(const char *text, size_t len);
 char *text_trim(const char *text);
+char *text_lower(const char *text);
 const char *text_basename(const char *path);
 
 /* These take NULL for @text, and then answer no. */
@@ -25,6 +25,11 @@ bool text_is(const char *text, const char *other);
 bool text_has(const char *text, const char *part);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+
+/* Whether it matches one of these shell patterns, which have blanks between them. */
+bool text_matches(const char *text, const char *patterns);
+/* Whether it is not empty, and has only letters, digits and the characters in @also. */
+bool text_is_name(const char *text, const char *also);
 
 /* How many letters must be added, dropped or changed to make one of the other, case aside. */
 size_t text_distance(const char *a, const char *b);
@@ -39,10 +44,8 @@ void strings_add_once(strings *list, const char *text);
 /* In natural order: mlx5_2 before mlx5_10. */
 void strings_sort(strings *list);
 
-/* Printable ASCII, with every other byte as \xNN. */
-const char *text_safe(const char *text);
-/* One shell word that means @text. */
-const char *text_shell(const char *text);
+/* With "..." at its end if it has more than @bytes. No character is cut in two. */
+char *text_shorten(const char *text, size_t bytes);
 /* "1 port", "2 ports" */
 char *text_count(size_t n, const char *noun);
 

@@ -9,6 +9,8 @@
 #include "xfer/cm.h"
 
 #define CHANNEL_MESSAGE_BYTES 4096
+/* Every client speaks first, and says at least this much. */
+#define CHANNEL_GREETING_BYTES 16
 
 struct mailbox {
 	struct cm cm;
@@ -32,6 +34,7 @@ struct channel {
 struct listener {
 	int fds[2];
 	struct cm cms[2];
+	struct lobby *lobby;
 	int64_t deadline_ns; /* for listener_accept(); 0 for none */
 	int64_t timeout_ns;
 };
@@ -42,7 +45,6 @@ struct dial {
 	const char *host; /* for a listener, the address to bind or NULL */
 	const char *source; /* may be NULL */
 	int port, tos;
-	int backlog; /* for a listener; 0 for a few */
 	int64_t timeout_ns;
 };
 
@@ -56,7 +58,10 @@ void channel_close(struct channel *channel);
 /* Failing to listen on what is not @needed is no error. */
 int listener_open(struct listener *listener, const struct dial *dial, int over, int needed,
 		  struct fault *fault);
-/* Waits for as long as it takes. -EINTR after Ctrl-C, or at the listener's deadline. */
+/*
+ * Waits for as long as it takes for a client that has sent its greeting. -EINTR after Ctrl-C, or at
+ * the listener's deadline.
+ */
 int listener_accept(struct listener *listener, struct channel *channel, struct fault *fault);
 /* The rdma_cm listener of that channel's family. */
 struct cm *listener_cm(const struct channel *channel);

@@ -6,9 +6,11 @@
 
 #include "sys/process.h"
 #include "util/units.h"
+#include "xfer/lobby.h"
 #include "xfer/mailbox.h"
 
-#define BACKLOG 16
+/* The kernel lowers it to net.core.somaxconn. A whole fleet may call at once. */
+#define BACKLOG 65536
 #define LOOK_MS 200
 
 static int family_slot(const struct sockaddr_storage *endpoint)
@@ -16,7 +18,7 @@ static int family_slot(const struct sockaddr_storage *endpoint)
 	return endpoint->ss_family == AF_INET6;
 }
 
-static int listen_tcp(int *fd, const struct sockaddr_storage *at, int backlog, struct fault *fault)
+static int listen_tcp(int *fd, const struct sockaddr_storage *at, struct fault *fault)
 {
 	const int on = 1;
 	int err;
@@ -26,7 +28,7 @@ static int listen_tcp(int *fd, const struct sockaddr_storage *at, int backlog, s
 		setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
 		setsockopt(*fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on));
 		if (!bind(*fd, (const struct sockaddr *)at, endpoint_size(at)) &&
-		    !listen(*fd, MAX(backlog, BACKLOG)))
+		    !listen(*fd, BACKLOG))
 			return 0;
 	}
 	err = errno;
@@ -54,7 +56,9 @@ int listener_open(struct listener *listener, const struct dial *dial, int over, 
 	int ret, have = 0;
 	endpoints all;
 
-	*listener = (struct listener){ .fds = { -1, -1 }, .timeout_ns = dial->timeout_ns };
+	*listener = (struct listener){ .fds = { -1, -1 },
+				       .lobby = pool_new(struct lobby),
+				       .timeout_ns = dial->timeout_ns };
 	ret = endpoints_resolve(dial->host, dial->port, &all, fault);
 	if (ret)
 		return ret;
@@ -67,9 +71,8 @@ int listener_open(struct listener *listener, const struct dial *dial, int over, 
 			if (!(over & kind) || (kind == OVER_TCP ? listener->fds[slot] >= 0 :
 								  !!listener->cms[slot].id))
 				continue;
-			ret = kind == OVER_TCP ?
-				      listen_tcp(&listener->fds[slot], at, dial->backlog, where) :
-				      listen_cm(listener, at, where);
+			ret = kind == OVER_TCP ? listen_tcp(&listener->fds[slot], at, where) :
+						 listen_cm(listener, at, where);
 			/* One family may be switched off, but a port in use would split the
 			 * clients. */
 			if (ret == -EADDRINUSE && kind == needed)
@@ -85,12 +88,16 @@ static int accept_cm(struct cm *from, struct channel *channel, struct fault *fau
 	struct mailbox *box = channel->mailbox = pool_new(struct mailbox);
 	int ret = cm_take_request(from, &box->cm, fault);
 
-	return ret ? ret : mailbox_open(box, true, fault);
+	ret = ret ? ret : mailbox_open(box, true, fault);
+	if (!ret)
+		channel_adopt(channel);
+	return ret;
 }
 
 int listener_accept(struct listener *listener, struct channel *channel, struct fault *fault)
 {
-	struct pollfd fds[4];
+	struct pollfd fds[4 + LOBBY_MAX];
+	struct lobby *lobby = listener->lobby;
 
 	*channel = (struct channel){ .fd = -1,
 				     .listener = listener,
@@ -102,21 +109,19 @@ int listener_accept(struct listener *listener, struct channel *channel, struct f
 					      POLLIN };
 	}
 	while (!interrupted() && !(listener->deadline_ns && clock_ns() > listener->deadline_ns)) {
-		if (poll(fds, ARRAY_SIZE(fds), LOOK_MS) <= 0)
+		channel->fd = lobby_take_greeted(lobby);
+		if (channel->fd >= 0) {
+			channel_adopt(channel);
+			return 0;
+		}
+		memcpy(fds + 4, lobby->waiting, lobby->len * sizeof(*fds));
+		if (poll(fds, 4 + lobby->len, LOOK_MS) <= 0)
 			continue;
 		for (int i = 0; i < 2; i++) {
-			int ret = 0;
-
 			if (fds[i].revents)
-				channel->fd = accept4(fds[i].fd, NULL, NULL,
-						      SOCK_CLOEXEC | SOCK_NONBLOCK);
-			else if (fds[2 + i].revents)
-				ret = accept_cm(&listener->cms[i], channel, fault);
-			if (channel->fd < 0 && !channel->mailbox)
-				continue;
-			if (!ret)
-				channel_adopt(channel);
-			return ret;
+				lobby_admit(lobby, fds[i].fd, listener->timeout_ns);
+			if (fds[2 + i].revents)
+				return accept_cm(&listener->cms[i], channel, fault);
 		}
 	}
 	return -EINTR;
@@ -129,6 +134,7 @@ struct cm *listener_cm(const struct channel *channel)
 
 void listener_close(struct listener *listener)
 {
+	lobby_close(listener->lobby);
 	for (int i = 0; i < 2; i++) {
 		if (listener->fds[i] >= 0)
 			close(listener->fds[i]);

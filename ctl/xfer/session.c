@@ -12,7 +12,7 @@
  * perftest's first message is its version in 16 bytes. We claim one that has no exchange of
  * options, and put our own name after its NUL, where perftest does not look.
  */
-#define HELLO_BYTES 16
+#define HELLO_BYTES CHANNEL_GREETING_BYTES
 #define HELLO_NAME_AT 8
 static const char hello[HELLO_BYTES] = "6.06\0\0\0\0gdrctl1";
 
@@ -55,7 +55,8 @@ static int greet(struct session *s)
 		ret = channel_read(s->channel, theirs, HELLO_BYTES, fault);
 	if (ret)
 		return ret;
-	if (theirs[strspn(theirs, "0123456789.")] || strtod(theirs, NULL) < OLDEST_PERFTEST)
+	s->run->stranger = !*theirs || theirs[strspn(theirs, "0123456789.")];
+	if (s->run->stranger || strtod(theirs, NULL) < OLDEST_PERFTEST)
 		return fault_of_peer(fault, 0,
 				     "the peer is neither gdrctl nor perftest 5.70 or later: it "
 				     "began with '%s'",

@@ -186,7 +186,7 @@ needs_monitors() {
 	GOOD=$BATS_TEST_TMPDIR/good
 	for line in 'gpu = 8' 'gpus 8' 'gpus = eight' 'gpus = -1' 'ports = 8 at 50 GB/s' 'nic_links = 2 at x61' \
 		'distances = 2 at near' 'peermem = maybe' 'nics = 3' 'min_gbps = 1,5' 'kernel =' 'kernel = >= 6.8'; do
-		printf '# note\r\nnics = 9\r\n%s\r\n' "$line" >"$GOOD"
+		printf '# note\r\nnics = 2\r\n%s\r\n' "$line" >"$GOOD"
 		replay check --expect "$GOOD"
 		exits 0
 		[[ $output == "UNKNOWN $GOOD:3: "* && $stderr == *"$GOOD:3:"* ]] || mismatch "on $line"
@@ -330,4 +330,81 @@ needs_monitors() {
 	replay check --learn
 	exits 0
 	says 'learnt from a node with a warning: port.no-subnet-manager'
+}
+
+@test "a line with a mistake costs no other line of the expectations" {
+	local good=$BATS_TEST_TMPDIR/good
+	printf '%s\n' 'gpu = 8' 'nics = 9' 'ports = many' >"$good"
+	replay check --expect "$good" --json
+	exits 1
+	alarms port.expected-devices:fail
+	json '[.problems[] | split(":")[1]]' '["1","3"]'
+	printf '%s\n' 'kernel = 6.1.0' "kernel = $RELEASE" 'gpus = 8' 'gpus = 2' 'nics = 4' 'nics = 3' >"$good"
+	replay check --expect "$good" --json
+	alarms port.expected-devices:fail
+	says '2 of 3 expected'
+}
+
+@test "a rate may be spelt in any usual way, but not in bytes" {
+	local rate good=$BATS_TEST_TMPDIR/good
+	for rate in 800 800G 800g '800 Gbit/s' 800Gbps '800 Gb/sec' 800GbE '800 GBit/s' '800000 Mb/s' 0.8T; do
+		echo "ports = 2 at $rate" >"$good"
+		replay check --expect "$good"
+		says 'at 400 Gb/s, expected 800 Gb/s'
+	done
+	for rate in '100 GB/s' 100GB '100 GiB/s' '100 GByte/s'; do
+		echo "ports = 2 at $rate" >"$good"
+		replay check --expect "$good"
+		says "UNKNOWN $good:1"
+	done
+}
+
+@test "a mistake in the site file hides no failure but the one that it resembles" {
+	rm "$R/$LIBDIR/libibverbs/libmlx5-rdmav34.so"
+	set_acs 0000:02:00.0 0x1d
+	put etc/gdr/ignore roce.mtu-difers 'what is this' pcie.acs-redirect
+	replay check --json
+	exits 1
+	alarms verbs.no-provider:fail
+	json '[.silenced, .problems[0]]' \
+		"[[\"pcie.acs-redirect\"],\"/etc/gdr/ignore:1: there is no finding 'roce.mtu-difers'; did you mean roce.mtu-differs?\"]"
+	diagnose
+	exits 1
+	put etc/gdr/ignore verbs.no-provder
+	replay check --json
+	exits 0
+	json .result unknown
+	alarms pcie.acs-redirect:warn verbs.no-provider:unknown
+	put etc/gdr/ignore 'verbs.no-provder mlx5_7'
+	replay check
+	exits 1
+	echo verbs.no-provider | iconv -t UTF-16 >"$R/etc/gdr/ignore"
+	replay check
+	exits 1
+	says 'save it as UTF-8'
+}
+
+@test "on an AMD node gpu_driver is amdgpu's version" {
+	local good=$BATS_TEST_TMPDIR/good
+	rm -r "$R"/sys/bus/pci/devices/000?:03:00.0 "$R/proc/driver/nvidia" "$R"/sys/module/nvidia*
+	pci "$(switch_port 0 0)" 0x1002 0x74a1 0x120000 amdgpu
+	put sys/module/amdgpu/version 6.12.12
+	echo 'gpu_driver = 6.12.12' >"$good"
+	replay check --expect "$good" --json
+	json '[.findings[].id | select(contains("expected"))]' '[]'
+	put sys/module/amdgpu/version 6.10.5
+	replay check --expect "$good" --json
+	finding module.expected-version .summary 'gpu_driver is 6.10.5, expected 6.12.12'
+}
+
+@test "min_gbps is neither learnt from a management port nor asked of it" {
+	rm "$R"/sys/bus/pci/devices/000?:03:00.0
+	put "$(port_dir mlx5_1)/rate" '25 Gb/sec (1X EDR)'
+	live check --learn --test
+	exits 0
+	says '# min_gbps does not apply to mlx5_1/1'
+	says 'Gb/s of mlx5_0/1.'
+	echo 'min_gbps = 99999' >"$BATS_TEST_TMPDIR/good"
+	live check --test --timeout 60 --expect good --json
+	finding xfer.expected-bandwidth .subjects '["mlx5_0/1"]'
 }

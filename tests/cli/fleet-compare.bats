@@ -188,3 +188,60 @@ sees_five() {
 	says 'n3: GPU1, mlx5_1 under an uplink at x4, the other 2 under an uplink at x16'
 	[ ${#lines[@]} = 2 ]
 }
+
+@test "snapshots that share a name, a line or a subfolder are all compared" {
+	save n1 n2
+	set_link 0001:04:00.0 5 8
+	put sys/bus/pci/devices/0001:04:00.0/current_link_width 8
+	save n3
+	local n
+	compare - < <(for n in 1 2 3; do "$GDRCTL" snapshot --redact --from "$D/n$n.json" | sed "s/^/$n: /"; done)
+	says '[host]#3: mlx5_1 at x8, the other 2 at x16'
+	compare - < <(jq '.node.system.hostname = "localhost"' "$D"/n?.json)
+	says 'localhost#3: mlx5_1 at x8, the other 2 at x16'
+	compare - < <(jq -jc . "$D"/n?.json)
+	says 'alike n[1-2]: 2 of 3 nodes'
+	compare - < <(jq -sc . "$D"/n?.json)
+	says 'alike n[1-2]: 2 of 3 nodes'
+	compare - < <(for n in 1 2 3; do printf 'h%s: %s' $n "$(jq -c . "$D/n$n.json")"; done)
+	says 'alike h[1-2]: 2 of 3 nodes'
+	compare - < <(jq -c . "$D/n1.json" | cut -c -900 && jq -c . "$D"/n[23].json)
+	says 'n3: mlx5_1 at x8, n2 at x16'
+	says 'it is cut short'
+	mkdir -p "$D/rack/b" "$D/old"
+	mv "$D/n3.json" "$D/rack/b"
+	ln -s .. "$D/rack/up"
+	: >"$D/old/n1.json"
+	compare "$D"
+	says '2 of 3 nodes; 1 more gave no snapshot'
+}
+
+@test "several tasks on one node are one node" {
+	save n1 n2
+	compare - < <(jq -c . "$D"/{n1,n1,n2,n2}.json | awk '{ print NR - 1 ": " $0 }')
+	says 'alike n[1-2]: 2 of 2 nodes'
+}
+
+@test "nodes that fail alike are not passed, and a silenced finding stays silent" {
+	set_acs 0000:02:00.0 0x1d
+	save n1 n2
+	compare "$D"
+	exits 0
+	says 'warn n[1-2]: pcie.acs-redirect'
+	compare "$D" --strict
+	exits 1
+	rm "$R/$LIBDIR/libibverbs/libmlx5-rdmav34.so"
+	put etc/gdr/ignore pcie.acs-redirect
+	save n1 n2
+	compare "$D" --json
+	exits 1
+	json '[.findings[] | [.severity, .id, .hostlist]]' '[["fail","verbs.no-provider","n[1-2]"]]'
+	json '[.groups[].findings]' '[["verbs.no-provider"]]'
+}
+
+@test "a host list may be Open MPI's hostfile" {
+	save n1 n2
+	printf '%s\r\n' '# ours' 'n1 slots=8' $'n2\tslots = 8 max_slots=16' 'n3 slots=8' >"$BATS_TEST_TMPDIR/hosts"
+	compare "$D" -w "@$BATS_TEST_TMPDIR/hosts" --json
+	json '[.silent[].hostlist]' '["n3"]'
+}

@@ -69,3 +69,13 @@ fleet() {
 	exits 0
 	says 'blamed 0 good ones'
 }
+
+@test "idle connections to the leader's port keep no node from joining" {
+	inside 'node() { gdrctl fleet test --hosts "127.0.0.[1-3]" --name 127.0.0.$1 --timeout 10 -d nosuch --json; }
+		node 1 &
+		until exec {fd}<>/dev/tcp/127.0.0.1/18516; do sleep 0.05; done 2>/dev/null
+		for _ in {1..40}; do exec {fd}<>/dev/tcp/127.0.0.1/18516; done
+		printf gdr >&$fd
+		node 2 & node 3 & wait'
+	json '[.outliers[] | [.summary[:20], .hosts]]' '[["has no usable RDMA p",["127.0.0.1","127.0.0.2","127.0.0.3"]]]'
+}

@@ -217,3 +217,16 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	exits 1
 	says 'the peer was silent for 1 s'
 }
+
+@test "a port scan does not end a server, nor does an idle connection hold it up" {
+	MOCK_VERBS_NULL=1 inside 'gdrctl bw --timeout 200 >server.out 2>&1 &
+		until grep -q Waiting server.out; do sleep 0.05; done
+		: <>/dev/tcp/127.0.0.1/18515
+		echo >/dev/tcp/127.0.0.1/18515
+		printf "GET / HTTP/1.1\r\n\r\n" >/dev/tcp/127.0.0.1/18515
+		exec 7<>/dev/tcp/127.0.0.1/18515
+		gdrctl bw write 127.0.0.1 --verify off && wait $! && cat server.out'
+	exits 0
+	says 'ignored a connection from 127.0.0.1'
+	[ "$(row 1)" = '65536 65536 ' ]
+}

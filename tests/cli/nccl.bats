@@ -32,15 +32,13 @@ same_as_libnccl() {
 	for seed in {1..12}; do
 		random_conf "$seed" >"$BATS_TEST_TMPDIR/$seed.conf"
 	done
-	environment NCCL_CONF_FILE=/etc/own.conf
 	# A wheel's library has no version in its name.
 	cp -L "$library" "$R/$LIBDIR/libnccl.so.2"
+	predict
+	json '.nccl.version[:4]' "$1"
 	for file in "$BATS_TEST_TMPDIR"/*.conf "$CORPUS"/nccl-conf/*.conf; do
 		[ -e "$file" ] || continue
-		cp "$file" "$R/etc/own.conf"
-		predict
-		json '.nccl.version[:4]' "$1"
-		diff <(jq -j '.nccl.settings[] | select(.file) | "\(.name)=\(.value)\u0000"' <<<"$output" | sort -z | cat -A) \
+		diff <("$BUILD/tests/nccl-settings" "$1" "$file" | sort -z | cat -A) \
 			<(unshare -rn env -i NCCL_CONF_FILE="$file" "$BUILD/tests/nccl-environ" "$library" 2>/dev/null |
 				grep -zv '^NCCL_CONF_FILE=' | sort -z | cat -A)
 	done
@@ -349,4 +347,39 @@ same_as_libnccl() {
 	put etc/nccl.conf NCCL_IB_HCA==mlx5_0:1
 	diagnose
 	alarms
+}
+
+@test "--suggest keeps the lines that are not its own byte for byte, and -o keeps a backup" {
+	local file=$R/etc/nccl.conf theirs=$BATS_TEST_TMPDIR/theirs
+	printf '# caf\xe9\r\n\nFI_PROVIDER = efa\r\nUCX_TLS=rc\nNCCL_PLUGIN_TOKEN=a$b#c\nNCCL_IB_TC=106\n' >"$theirs"
+	{ cat "$theirs" && printf NCCL_IB_DISABLE=1; } >"$file"
+	chmod 640 "$file"
+	cp -p "$file" "$file.before"
+	echo older >"$file.bak"
+	"$GDRCTL" nccl --suggest --sysroot "$R" >"$R/printed"
+	replay nccl --suggest -o "$file"
+	exits 0
+	says nccl.conf.2.bak
+	cmp "$file" "$R/printed"
+	cmp "$file.2.bak" "$file.before"
+	tail -n +3 "$file" | head -6 | cmp - "$theirs"
+	[ "$(stat -c %a "$file" "$file.2.bak" | xargs) $(<"$file.bak")" = '640 640 older' ]
+	predict --strict
+	exits 0
+	replay nccl --suggest -o "$file"
+	says 'is right already'
+	cmp "$file" "$R/printed"
+}
+
+@test "--suggest -o mends the user's own file from that file, and a snapshot only names what it lacks" {
+	conf NCCL_IB_TC=106 FI_PROVIDER=efa
+	put root/.nccl.conf UCX_TLS=rc 'export NCCL_IB_SL=1' NCCL_IB_SL=2
+	replay nccl --suggest -o "$R/root/.nccl.conf"
+	[ "$(grep -v '^#' "$R/root/.nccl.conf" | xargs)" = 'NCCL_IB_HCA==mlx5_0:1,mlx5_1:1 UCX_TLS=rc NCCL_IB_SL=2' ]
+	replay snapshot -o "$R/saved"
+	run "$GDRCTL" nccl --suggest --from "$R/saved"
+	says 'Copy FI_PROVIDER from /etc/nccl.conf:2'
+	says NCCL_IB_TC=106
+	run "$GDRCTL" nccl --suggest --from "$R/saved" -o "$R/etc/nccl.conf"
+	exits 2
 }

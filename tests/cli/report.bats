@@ -182,7 +182,7 @@ marked() {
 	json '[.devices[].ports[].lid]' '[null,null]'
 	json '[.devices[0].ports[0].gids[].address] | unique | length' 2
 	page --redact
-	says '[host] [serial] [address-1] /home/[user]/x [home]/y [address-2].'
+	says '[host] [serial] [address-1] /home/name1/x /nfs/name2/name3/y [address-2].'
 	says 'sm_lid: [lid] port_lid: [lid]'
 }
 

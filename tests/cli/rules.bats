@@ -328,7 +328,7 @@ watch_while() {
 	says pcie.acs-redirect
 }
 
-@test "two ids on one line of the site file are refused" {
+@test "two ids on one line of the site file are an error" {
 	put etc/gdr/ignore 'roce.no-address, nccl.transport'
 	diagnose
 	exits 2

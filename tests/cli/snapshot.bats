@@ -5,6 +5,8 @@
 load node
 load ../fixtures/modules
 
+FINDINGS='[.verdict, (.findings[] | [.id, .severity, (.subjects | length)])]'
+
 save() {
 	S=$BATS_TEST_TMPDIR/saved.json
 	"$GDRCTL" snapshot --sysroot "$R" -o "$S" "$@"
@@ -21,6 +23,7 @@ replays_the_same() {
 	done
 	diff <("$GDRCTL" report --json --sysroot "$R" | grep -v '"date"') <("$GDRCTL" report --json --from "$S" | grep -v '"date"')
 	"$GDRCTL" snapshot --from "$S" | cmp - "$S"
+	diff <("$GDRCTL" report --json --from "$S" | jq "$FINDINGS") <("$GDRCTL" report --json --redact --from "$S" | jq "$FINDINGS")
 }
 
 # A node with many kinds of fact, and several faults.
@@ -100,15 +103,15 @@ refused() {
 	verdicts ready ready
 }
 
-@test "no variable is saved that no rule reads" {
+@test "of the environment, only the libraries' variables are saved" {
 	environment HOME=/root API_TOKEN=hunter2 NCCL_API_TOKEN=hunter2 NCCL_DEBUG=INFO
 	replay snapshot
 	never_says hunter2
+	never_says '"API_TOKEN'
 	says NCCL_DEBUG=INFO
 }
 
 @test "--redact hides names and addresses, and keeps the findings" {
-	local findings='[.verdict, (.findings[] | [.id, .severity, (.subjects | length)])]'
 	troubled
 	put proc/sys/kernel/hostname gpu7.example.org
 	put proc/cmdline 'ro iommu=pt nfsroot=filer:/secret'
@@ -122,9 +125,9 @@ refused() {
 	done
 	diagnose
 	local direct
-	direct=$(jq -c "$findings" <<<"$output")
+	direct=$(jq -c "$FINDINGS" <<<"$output")
 	run "$GDRCTL" status --json --from "$S"
-	json "$findings" "$direct"
+	json "$FINDINGS" "$direct"
 }
 
 @test "--test saves transfers, which report shows" {

@@ -159,3 +159,22 @@ commands() {
 		says 'cannot read /nowhere: No such file or directory'
 	done
 }
+
+@test "the documents link only to what the packages install beside them" {
+	local page target
+	cd "$TOP"
+	for page in README.md CHANGELOG.md docs/*.md docs/*/*.md; do
+		while read -r target; do
+			target=$(realpath -e --relative-to=. "$(dirname "$page")/$target")
+			grep -qx "${target%%/*}" packaging/debian/gdrctl.docs || mismatch "$page links to $target"
+		done < <(grep -oP '\]\((?!http)\K[^)#]+' "$page")
+	done
+}
+
+@test "the source tarball has the README's make targets, and all that they use" {
+	make -s -C "$TOP" dist B="$BATS_TEST_TMPDIR"
+	cd "$BATS_TEST_TMPDIR"
+	tar -xf packages/gdr-*.tar.gz
+	make -n -C gdr-*/ demo test >/dev/null
+	diff -r gdr-*/tests "$TOP/tests"
+}

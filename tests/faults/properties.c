@@ -9,6 +9,8 @@
 #include "analysis/routes.h"
 #include "analysis/traits.h"
 #include "collect/collect.h"
+#include "collect/identity.h"
+#include "model/secrets.h"
 #include "render/gds.h"
 #include "render/health.h"
 #include "render/json.h"
@@ -18,6 +20,7 @@
 #include "render/report.h"
 #include "render/text.h"
 #include "rules/compare.h"
+#include "rules/nccl_suggest.h"
 #include "rules/preflight.h"
 
 void broken(const char *what)
@@ -78,11 +81,11 @@ void render_all(const struct node *node)
 	struct evidence evidence = evidence_of(node);
 	const struct diagnosis *status = diagnose(&evidence),
 			       *storage = diagnose_storage(&evidence);
-	const expectations learnt = expect_learn(node, &evidence.routes, &evidence.judgements);
+	const struct learnt learnt = expect_learn(node, &evidence.routes, &evidence.judgements);
 
 	render_report(&evidence, status);
 	print_nccl_plan(node, nccl_predict(node, &evidence.routes), status, true);
-	nccl_suggest(node, &evidence.routes);
+	nccl_suggest(node, &evidence.routes, NULL);
 	print_peermem(node, diagnose_loading(&evidence), true);
 	print_gds_plan(node, evidence.gds, storage, true);
 	write_expectations(stdout, &learnt);
@@ -114,9 +117,9 @@ static const char *findings_of(const struct node *node)
 
 static void check_replay(const struct node *node)
 {
-	json_t *json = snapshot_to_json(&(struct snapshot){ "today", "a test", .node = *node },
-					NULL);
-	struct snapshot *replayed;
+	const struct snapshot taken = { "today", "a test", .node = *node };
+	json_t *json = snapshot_to_json(&taken);
+	struct snapshot *replayed, *redacted;
 	const char *problem = snapshot_from_json(json, &replayed), *before, *after;
 
 	json_decref(json);
@@ -124,6 +127,9 @@ static void check_replay(const struct node *node)
 	before = findings_of(node);
 	after = findings_of(&replayed->node);
 	MUST(text_is(before, after), "it has\n%s\nand its snapshot\n%s", before, after);
+	node_hide_secrets(&replayed->node);
+	problem = snapshot_redact(replayed, collect_identity(NULL, node), &redacted);
+	MUST(!problem, "its redacted snapshot %s", problem);
 }
 
 void check_properties(const struct node *node)

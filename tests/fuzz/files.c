@@ -14,6 +14,8 @@
 #include "render/fleet_comparison.h"
 #include "render/nccl.h"
 #include "render/text.h"
+#include "rules/nccl_suggest.h"
+#include "rules/silences.h"
 #include "util/hostlist.h"
 
 static void show(struct evidence evidence,
@@ -36,6 +38,8 @@ FUZZ(nccl_conf)
 	if (!nccl_topology_parse(data, len, &node.nccl.places))
 		nccl_conf_parse(data, len, "/etc/nccl.conf", node.nccl.version.num,
 				&node.nccl.settings);
+	nccl_suggest(&node, &gpus,
+		     &(struct nccl_file){ "/etc/nccl.conf", data, node.nccl.settings });
 	print_nccl_plan(&node, nccl_predict(&node, &gpus),
 			diagnose(&(struct evidence){ &node, gpus }), true);
 }
@@ -78,9 +82,10 @@ FUZZ(expectations)
 	struct evidence evidence = { fuzz_node };
 	strings hosts = { 0 }, again = { 0 };
 
-	if (!expectations_parse(data, len, "file", &evidence.expected) &&
-	    !silences_parse(data, len, "file", &evidence.silences))
-		show(evidence, diagnose);
+	expectations_parse(data, len, "file", &evidence.expected);
+	silences_parse(data, len, "file", &evidence.silences);
+	silences_mistakes(&evidence.silences);
+	show(evidence, diagnose);
 	if (len > 64 || hostlist_expand(data, &hosts))
 		return;
 	MUST(!hostlist_expand(hostlist_fold(&hosts), &again) && again.len == hosts.len,

@@ -112,7 +112,7 @@ UNIT(the_best_gid_is_routable_v2_wherever_it_sits)
 
 UNIT(shell_words)
 {
-	assert_string_equal(text_shell("eth0.5"), "eth0.5");
-	assert_string_equal(text_shell("a b;$c"), "'a b;$c'");
-	assert_string_equal(text_shell("a'\n\\"), "$'a\\x27\\x0a\\x5c'");
+	assert_string_equal(shell_line("%s", "eth0.5"), "eth0.5");
+	assert_string_equal(shell_line("%s", "a b;$c"), "'a b;$c'");
+	assert_string_equal(shell_line("%s", "a'\n\\"), "$'a\\x27\\x0a\\x5c'");
 }

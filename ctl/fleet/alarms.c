@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/alarms.h"
+
+#include "analysis/routes.h"
+#include "rules/rules.h"
+
+struct alarms {
+	size_t len;
+	struct fleet_finding at[];
+};
+
+/* A finding's own summary may be about one node, and would not outlast the pool's release. */
+static const char *rule_summary(const char *id)
+{
+	explanations all = rules_explained();
+
+	list_each(rule, &all)
+		if (text_is(rule->id, id))
+			return rule->summary;
+	return "";
+}
+
+struct alarms *alarms_of(const struct snapshot *snapshot)
+{
+	const struct diagnosis *diagnosis = diagnose(&(struct evidence){
+		&snapshot->node, routes_find(&snapshot->node), .silences = snapshot->silences });
+	struct alarms *alarms =
+		must_malloc(sizeof(*alarms) + diagnosis->findings.len * sizeof(*alarms->at));
+
+	alarms->len = 0;
+	list_each(f, &diagnosis->findings)
+		if (f->severity >= SEV_WARN)
+			alarms->at[alarms->len++] = (struct fleet_finding){ f->id, NULL,
+									    f->severity, f->scope };
+	return alarms;
+}
+
+static struct fleet_finding *enter(const struct fleet_finding *alarm, fleet_findings *all)
+{
+	struct fleet_finding *entry;
+
+	list_each(f, all)
+		if (text_is(f->id, alarm->id) && f->severity == alarm->severity &&
+		    f->scope == alarm->scope)
+			return f;
+	entry = pool_new(struct fleet_finding);
+	*entry = *alarm;
+	entry->summary = rule_summary(alarm->id);
+	list_add(all, entry);
+	return entry;
+}
+
+fleet_findings alarms_enter(struct alarms *alarms, fleet_findings *all)
+{
+	fleet_findings own = { 0 };
+
+	for (size_t i = 0; alarms && i < alarms->len; i++)
+		list_add(&own, enter(&alarms->at[i], all));
+	free(alarms);
+	return own;
+}
+
+static int compare_findings(const void *one, const void *other)
+{
+	const struct fleet_finding *a = *(struct fleet_finding *const *)one,
+				   *b = *(struct fleet_finding *const *)other;
+
+	if (a->severity != b->severity)
+		return (int)b->severity - (int)a->severity;
+	if (a->hosts.len != b->hosts.len)
+		return a->hosts.len < b->hosts.len ? 1 : -1;
+	return strcmp(a->id, b->id);
+}
+
+void alarms_sort(fleet_findings *all)
+{
+	list_sort(all, compare_findings);
+}

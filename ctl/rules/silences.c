@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rules/silences.h"
+
+#include <strings.h>
+
+#include "rules/rules.h"
+
+/* Letters that are wrong, missing or extra in a misspelt id. */
+#define SLIPS_MAX 2
+/* Finding the nearest id takes time, and a file with more is not a list of ids at all. */
+#define MISTAKES_MAX 16
+
+const struct explanation *rule_resembling(const char *id)
+{
+	explanations all = rules_explained();
+	const struct explanation *nearest = NULL;
+	size_t least = SLIPS_MAX + 1, len = strlen(id);
+
+	list_each(rule, &all) {
+		size_t own = strlen(rule->id);
+		size_t distance = MAX(len, own) - MIN(len, own) < least ?
+					  text_distance(id, rule->id) :
+					  least;
+
+		if (distance < least) {
+			least = distance;
+			nearest = rule;
+		}
+	}
+	return nearest;
+}
+
+static bool is_rule_id(const explanations *all, const char *id)
+{
+	list_each(rule, all)
+		if (!strcasecmp(rule->id, id))
+			return true;
+	return false;
+}
+
+const char *rule_id_mistake(const char *id)
+{
+	const struct explanation *meant = rule_resembling(id);
+	explanations all = rules_explained();
+	strings near = { 0 };
+
+	if (is_rule_id(&all, id))
+		return NULL;
+	list_each(rule, &all)
+		if (strcasestr(rule->id, id) || !strncasecmp(rule->id, id, strcspn(id, ".") + 1))
+			list_add(&near, rule->id);
+	return fmt("there is no finding '%s'; %s", id,
+		   meant    ? fmt("did you mean %s?", meant->id) :
+		   near.len ? fmt("there are %s", strings_brief(&near, 12)) :
+			      "gdrctl explain lists them");
+}
+
+/* NULL if the line is right. */
+static const char *mistake_in(const explanations *all, const struct silence *silence)
+{
+	if (!is_rule_id(all, silence->id))
+		return rule_id_mistake(silence->id);
+	list_each(subject, &silence->subjects)
+		if (is_rule_id(all, subject))
+			return fmt("put %s on a line of its own; what follows an id names devices",
+				   subject);
+	return NULL;
+}
+
+strings silences_mistakes(const silences *list)
+{
+	explanations all = list->len ? rules_explained() : (explanations){ 0 };
+	strings mistakes = { 0 };
+
+	list_each(silence, list) {
+		const char *mistake = mistake_in(&all, silence);
+
+		if (mistake && mistakes.len == MISTAKES_MAX) {
+			list_add(&mistakes, fmt("%s: more mistakes follow", silence->origin));
+			break;
+		}
+		if (mistake)
+			list_add(&mistakes, fmt("%s: %s", silence->origin, mistake));
+	}
+	return mistakes;
+}
+
+/* A PCI address may lack its domain, and a device's name covers its ports. */
+static bool names_subject(const char *named, const char *subject)
+{
+	struct pci_addr a, b;
+
+	if (pci_addr_parse(named, &a) && pci_addr_parse(subject, &b))
+		return !pci_addr_compare(a, b);
+	return !strcasecmp(named, subject) ||
+	       !strcasecmp(named, text_copy(subject, strcspn(subject, "/")));
+}
+
+static bool subject_silenced(const silences *list, const struct finding *f, const char *subject)
+{
+	list_each(silence, list) {
+		if (strcasecmp(silence->id, f->id) != 0)
+			continue;
+		if (!silence->subjects.len)
+			return true;
+		list_each(named, &silence->subjects)
+			if (subject && names_subject(named, subject))
+				return true;
+	}
+	return false;
+}
+
+bool finding_silenced(const silences *list, const struct finding *f)
+{
+	list_each(subject, &f->subjects)
+		if (!subject_silenced(list, f, subject))
+			return false;
+	return f->subjects.len || subject_silenced(list, f, NULL);
+}
+
+void finding_doubt_if_meant(const silences *list, struct finding *f)
+{
+	size_t mistakes = 0;
+	explanations all;
+
+	if (f->severity != SEV_FAIL || !list->len || finding_silenced(list, f))
+		return;
+	all = rules_explained();
+	list_each(silence, list) {
+		struct silence meant = *silence;
+		const struct silence *mended = &meant;
+		const struct explanation *rule;
+
+		if (!mistake_in(&all, silence))
+			continue;
+		if (++mistakes > MISTAKES_MAX)
+			return;
+		rule = rule_resembling(silence->id);
+		if (!rule)
+			continue;
+		meant.id = rule->id;
+		meant.subjects = (strings){ 0 };
+		list_each(subject, &silence->subjects)
+			if (!is_rule_id(&all, subject))
+				list_add(&meant.subjects, subject);
+		if (finding_silenced(&(silences){ &mended, 1 }, f)) {
+			f->severity = SEV_UNKNOWN;
+			finding_evidence(f,
+					 "this is a failure, but %s has a mistake and may be meant "
+					 "to silence it",
+					 silence->origin);
+		}
+	}
+}

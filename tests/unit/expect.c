@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What check --learn makes of measured rates. The stand-in NICs cannot be given a speed. */
+#include "analysis/expect.h"
+#include "unit.h"
+
+static struct learnt learn(struct judgement *speeds, size_t count)
+{
+	judgements list = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		list_add(&list, &speeds[i]);
+	return expect_learn(pool_new(struct node), &(routes){ 0 }, &list);
+}
+
+static int64_t min_mbps(const struct learnt *learnt)
+{
+	const struct expectation *last = learnt->expected.at[learnt->expected.len - 1];
+
+	assert_int_equal(last->key, EXPECT_MIN_GBPS);
+	return last->level;
+}
+
+UNIT(a_slow_path_is_not_learnt_from)
+{
+	struct judgement speeds[] = { { "fast", 400 },
+				      { "under its ceiling", 250, .slow = true },
+				      { "bad cable", 95 } };
+	struct learnt learnt = learn(speeds, ARRAY_SIZE(speeds));
+
+	assert_int_equal(min_mbps(&learnt), 340000);
+	assert_non_null(strstr(learnt.notes.at[0], "not learnt from under its ceiling"));
+	assert_non_null(strstr(learnt.notes.at[1], "not learnt from bad cable"));
+	learnt = learn(speeds + 1, 1);
+	assert_int_equal(min_mbps(&learnt), 212500);
+	assert_non_null(strstr(learnt.notes.at[1], "every path is slow"));
+}
