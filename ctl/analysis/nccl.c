@@ -203,3 +203,29 @@ struct nccl_plan *nccl_predict(const struct node *node, const routes *gpus)
 	nccl_predict_gpus(node, gpus, plan);
 	return plan;
 }
+
+/* One job cannot mix InfiniBand and RoCE, so these are of the kind that has more. */
+rdma_ports nccl_fabric_ports(const struct node *node, const routes *gpus)
+{
+	rdma_ports infiniband = { 0 }, roce = { 0 };
+
+	list_each(port, &node->ports) {
+		if (!port_on_fabric(node, gpus, port))
+			continue;
+		if (fact_is(port->link_layer, LINK_INFINIBAND))
+			list_add(&infiniband, port);
+		else if (port_has_address(port))
+			list_add(&roce, port);
+	}
+	return roce.len > infiniband.len ? roce : infiniband;
+}
+
+const char *nccl_suggest_hca(const struct node *node, const routes *gpus)
+{
+	rdma_ports ports = nccl_fabric_ports(node, gpus);
+	strings names = { 0 };
+
+	list_each(port, &ports)
+		list_add(&names, fmt("%s:%d", port->dev->name, port->number));
+	return names.len ? fmt("=%s", strings_join(&names, ",")) : NULL;
+}

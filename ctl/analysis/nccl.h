@@ -22,6 +22,9 @@ bool nccl_list_takes(const struct nccl_list *list, const char *name, int port);
 bool nccl_lacks_interface(const struct node *node, const char *value);
 /* Whether NCCL_IB_HCA asks for this port by name. */
 bool nccl_names_port(const struct node *node, const struct rdma_port *port);
+/* The ports that jobs should use, and NCCL_IB_HCA's value for them; NULL if there are none. */
+rdma_ports nccl_fabric_ports(const struct node *node, const routes *gpus);
+const char *nccl_suggest_hca(const struct node *node, const routes *gpus);
 
 /* In nccl_gpu.c: fills the plan's GPUs from its transport and ports. */
 void nccl_predict_gpus(const struct node *node, const routes *gpus, struct nccl_plan *plan);

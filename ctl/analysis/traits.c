@@ -6,6 +6,7 @@
 #include "analysis/distance.h"
 #include "analysis/expect.h"
 #include "analysis/routes.h"
+#include "model/disguise.h"
 #include "util/units.h"
 
 struct sheet {
@@ -224,7 +225,7 @@ static bool may_differ(const char *name)
 	       text_is(name, "NCCL_IB_GID_INDEX");
 }
 
-static void add_nccl(struct sheet *s, const struct nccl_config *config)
+static void add_nccl(struct sheet *s, const struct nccl_config *config, bool redacted)
 {
 	list_each(setting, &config->settings) {
 		if (nccl_get(config, setting->name) != setting ||
@@ -232,17 +233,18 @@ static void add_nccl(struct sheet *s, const struct nccl_config *config)
 			continue;
 		s->subject = text_safe(setting->name);
 		add(s, TRAIT_SETTING | (may_differ(setting->name) ? 0 : TRAIT_CONFLICT), "setting",
-		    fmt("set to %s", setting->value));
+		    redacted && has_stand_in(setting->value) ? "redacted, and so " TRAIT_UNKNOWN :
+							       fmt("set to %s", setting->value));
 	}
 }
 
-const char *traits_of(const struct node *node)
+const char *traits_of(const struct node *node, bool redacted)
 {
 	struct sheet s = { 0 };
 
 	add_system(&s, node);
 	add_gpus(&s, node);
 	add_nics(&s, node);
-	add_nccl(&s, &node->nccl);
+	add_nccl(&s, &node->nccl, redacted);
 	return strings_join(&s.lines, "\n");
 }

@@ -17,6 +17,6 @@ enum trait_flag {
  * A line for each trait: its flags as a digit, then subject, attribute and value, each after a tab.
  * A trait without one of the last two flags is compared only among the nodes that have it.
  */
-const char *traits_of(const struct node *node);
+const char *traits_of(const struct node *node, bool redacted);
 
 #endif

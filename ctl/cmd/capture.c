@@ -4,6 +4,7 @@
 #include "cmd/common.h"
 #include "collect/identity.h"
 #include "collect/pci_names.h"
+#include "model/secrets.h"
 #include "rules/silences.h"
 #include "util/units.h"
 
@@ -45,19 +46,31 @@ struct redactor *redactor_for(const struct evidence *evidence)
 						     evidence->node);
 
 	fs_close(&fs);
-	/* What is nothing like an id could be anything. */
-	list_each(silence, &evidence->silences)
-		strings_add_once(rule_resembling(silence->id) ? &redactor->public_texts :
-								&redactor->others,
-				 silence->id);
 	return redactor;
+}
+
+/* A first word that is nothing like a finding's id could be anything. */
+static silences without_free_text(const silences *list)
+{
+	silences kept = { 0 };
+
+	list_each(silence, list) {
+		struct silence *copy = pool_new(struct silence);
+
+		*copy = *silence;
+		copy->id = rule_resembling(silence->id) ? silence->id : HIDDEN;
+		list_add(&kept, copy);
+	}
+	return kept;
 }
 
 struct snapshot *snapshot_redacted(const struct snapshot *snapshot, struct redactor *redactor)
 {
-	struct snapshot *redacted;
-	const char *problem = snapshot_redact(snapshot, redactor, &redacted);
+	struct snapshot source = *snapshot, *redacted;
+	const char *problem;
 
+	source.silences = without_free_text(&snapshot->silences);
+	problem = snapshot_redact(&source, redactor, &redacted);
 	if (problem)
 		die(EXIT_USAGE, "cannot redact this node: its redacted snapshot %s", problem);
 	return redacted;

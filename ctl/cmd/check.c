@@ -9,6 +9,7 @@
 #include "analysis/expect.h"
 #include "cmd/output.h"
 #include "cmd/prove.h"
+#include "cmd/replay.h"
 #include "collect/counters.h"
 #include "parse/expect.h"
 #include "render/health.h"
@@ -99,14 +100,17 @@ static const char *render(struct health *health, const struct learnt *learnt)
 static strings read_expectations(const char *path, expectations *list)
 {
 	strings mistakes = { 0 };
-	size_t len;
-	char *data;
-	int ret = fs_read(&FS_LIVE, path, &data, &len);
+	FILE *file = stream_open(path);
+	size_t len = 0;
+	char *data = NULL;
+	int ret = file ? read_to_end(fileno(file), EXPECT_FILE_MAX, &data, &len) : -errno;
 
-	if (!ret && len <= EXPECT_FILE_MAX)
+	if (file)
+		fclose(file);
+	if (!ret)
 		return expectations_parse(data, len, path, list);
-	list_add(&mistakes, ret ? why_unreadable(path, ret) :
-				  fmt("cannot read %s: it is larger than 64 KiB", path));
+	list_add(&mistakes, ret == -EFBIG ? fmt("cannot read %s: it is larger than 64 KiB", path) :
+					    why_unreadable(path, ret));
 	return mistakes;
 }
 
@@ -121,6 +125,7 @@ static void check_output(void)
 		die(EXIT_USAGE, "%s holds expectations, which would be lost; name another file",
 		    output);
 	output_check(output);
+	snapshot_refuse_as_output(output);
 }
 
 /*
@@ -179,6 +184,8 @@ static void answer_learnt(struct errand_board *board, struct health health,
 	const struct node *node = evidence->node;
 	struct learnt learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
 
+	if (evidence->site_mistakes.len)
+		die(EXIT_USAGE, "correct " SITE_FILE " first: its mistake may hide a failure");
 	health.diagnosis = diagnose(evidence);
 	list_each(f, &health.diagnosis->findings)
 		if (finding_drains(f))

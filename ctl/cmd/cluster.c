@@ -21,6 +21,14 @@ static const char *without_attributes(const char *line)
 	return *text_trim(text_copy(line, end)) ? text_copy(line, end) : line;
 }
 
+/* Its "ann@n1" gives "n1" too. */
+static const char *without_user(const char *line)
+{
+	const char *at = strchr(line, '@');
+
+	return at && text_is_name(text_trim(text_copy(line, at - line)), "_.-") ? at + 1 : line;
+}
+
 static const char *read_host_file(const char *path)
 {
 	const char *problem;
@@ -35,7 +43,7 @@ static const char *read_host_file(const char *path)
 	if (problem)
 		die(EXIT_USAGE, "%s", problem);
 	for (size_t i = 0; i < lines.len; i++)
-		lines.at[i] = without_attributes(lines.at[i]);
+		lines.at[i] = without_user(without_attributes(lines.at[i]));
 	return strings_join(&lines, "\n");
 }
 

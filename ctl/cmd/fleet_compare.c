@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fts.h>
+#include <limits.h>
 #include <malloc.h>
 
 #include "cmd/cluster.h"
@@ -40,6 +41,17 @@ static void read_file(struct roll *roll, const char *path)
 		note_broken(roll, fmt("it cannot be read: %s", strerror(-ret)));
 }
 
+/* As latest.json is, if it leads to another of the folder's files. */
+static bool is_alias(const char *path, const char *folder)
+{
+	char target[PATH_MAX], top[PATH_MAX];
+	struct stat st;
+
+	return !lstat(path, &st) && S_ISLNK(st.st_mode) && realpath(path, target) &&
+	       realpath(folder, top) && text_starts(target, fmt("%s/", top)) &&
+	       !text_has(target + strlen(top), "/.");
+}
+
 /* Links are followed. What is hidden, such as .git or an editor's copy, is passed over. */
 static void read_folder(struct roll *roll, const char *path)
 {
@@ -47,7 +59,7 @@ static void read_folder(struct roll *roll, const char *path)
 
 	for (FTSENT *at; (at = fts_read(tree));) {
 		roll->file = fmt("%s", at->fts_path);
-		if (at->fts_level && *at->fts_name == '.')
+		if (at->fts_level && (*at->fts_name == '.' || is_alias(roll->file, path)))
 			fts_set(tree, at, FTS_SKIP);
 		else if (at->fts_info == FTS_DEFAULT)
 			note_broken(roll, "it is not a regular file");
@@ -100,6 +112,9 @@ static int run(const strings *operands)
 	if (comparison.findings.len &&
 	    (common.strict || comparison.findings.at[0]->severity == SEV_FAIL))
 		return EXIT_FAILED;
+	list_each(f, &comparison.findings)
+		if (f->severity == SEV_UNKNOWN)
+			return EXIT_UNDECIDED;
 	return comparison.silent.len || comparison.broken.len ? EXIT_UNDECIDED : EXIT_FINE;
 }
 

@@ -37,9 +37,32 @@ struct snapshot *snapshot_open(const char *path, bool whole)
 	problem = read_snapshot(file, &snapshot);
 	if (problem)
 		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
-	if (!whole)
+	if (!whole || snapshot->redacted)
 		node_hide_secrets(&snapshot->node);
 	return snapshot;
+}
+
+static strings device_ids(const struct node *node)
+{
+	strings ids = { 0 };
+
+	list_each(dev, &node->rdma)
+		if (known(dev->node_guid) && !dev->software)
+			list_add(&ids, dev->node_guid.text);
+	list_each(gpu, &node->gpus)
+		if (known(gpu->uuid))
+			list_add(&ids, gpu->uuid.text);
+	return ids;
+}
+
+static bool same_devices(const struct node *a, const struct node *b)
+{
+	strings ours = device_ids(a), theirs = device_ids(b);
+
+	list_each(id, &ours)
+		if (strings_have(&theirs, id))
+			return true;
+	return !ours.len && !theirs.len;
 }
 
 /* Gives what the file is, if it is worth keeping; NULL if not. */
@@ -52,12 +75,15 @@ static const char *why_kept(const char *path, const struct evidence *evidence, b
 	if (!file || read_snapshot(file, &old))
 		return "is no snapshot that this gdrctl can read";
 	if (old->redacted)
-		return redacted ? NULL : "is a redacted snapshot, perhaps of another node";
+		return redacted ? NULL : "holds a redacted snapshot, perhaps of another node";
 	theirs = old->node.system.hostname.text;
 	if (!text_is(host, theirs))
-		return fmt("is a snapshot of %s", theirs ? theirs : "an unnamed node");
+		return fmt("holds a snapshot of another host ('%s')", theirs ? theirs : "");
+	if ((!host || text_matches(host, "localhost localhost.*")) &&
+	    !same_devices(&old->node, evidence->node))
+		return "holds a snapshot of a host with the same name but other devices";
 	if (evidence->snapshot && strcmp(old->taken, evidence->snapshot->taken) > 0)
-		return "is a later snapshot of that node";
+		return "holds a later snapshot of that node";
 	return NULL;
 }
 
@@ -72,8 +98,20 @@ void snapshot_check_overwrite(const char *path, const struct evidence *evidence,
 	if (why)
 		die(EXIT_USAGE,
 		    "%s %s, so it is not replaced. Name another file, or give --overwrite. To "
-		    "redact a saved snapshot: gdrctl snapshot --redact --from FILE -o NEW",
-		    path, why);
+		    "%s a saved snapshot: gdrctl %s",
+		    path, why, redacted ? "redact" : "read",
+		    redacted ? "snapshot --redact --from FILE -o NEW" : "status --from FILE");
+}
+
+void snapshot_refuse_as_output(const char *path)
+{
+	FILE *file = path && !text_is(path, "-") && !file_is_stream(path) ? fopen(path, "re") :
+									    NULL;
+	struct snapshot *snapshot;
+
+	if (file && !read_snapshot(file, &snapshot))
+		die(EXIT_USAGE, "%s holds a snapshot, which would be lost; name another file",
+		    path);
 }
 
 bool snapshot_write(const char *path, json_t *json)
@@ -93,17 +131,4 @@ struct evidence snapshot_evidence(const struct snapshot *snapshot)
 				  .routes = routes_find(&snapshot->node),
 				  .silences = snapshot->silences,
 				  .snapshot = snapshot };
-}
-
-results snapshot_results(const struct snapshot *snapshot, const routes *gpus)
-{
-	results list = { 0 };
-
-	list_each(saved, &snapshot->results) {
-		list_each(route, gpus)
-			if (route->gpu->pci == saved->gpu)
-				saved->result.route = route;
-		list_add(&list, &saved->result);
-	}
-	return list;
 }

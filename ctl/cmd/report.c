@@ -54,8 +54,9 @@ static struct snapshot *redact_evidence(struct evidence *evidence, const struct 
 	list_each(result, &report->gdrcopy)
 		result->reason = redact(redactor, result->reason);
 	report->numbering = pool_new(struct redactor);
-	report->numbering->versions = redactor->versions;
-	report->numbering->seen = redactor->seen;
+	*report->numbering = *redactor;
+	report->numbering->hosts = report->numbering->serials = (strings){ 0 };
+	report->numbering->paths = false;
 	return snapshot;
 }
 
@@ -102,6 +103,7 @@ static int run(const strings *operands)
 	if (!output)
 		output = common.json ? "-" : DEFAULT_FILE;
 	output_check(output);
+	snapshot_refuse_as_output(output);
 	evidence = gather_evidence();
 	snapshot = snapshot_take(&evidence);
 	snapshot->silences = evidence.silences;

@@ -34,9 +34,11 @@ static int run(const strings *operands)
 	common.module_files = common.with_storage = common.all_kernels = true;
 	common.copies_snapshot = !redacted;
 	evidence = gather_evidence();
+	/* An earlier gdrctl may have redacted less. */
+	redacted |= evidence.snapshot && evidence.snapshot->redacted;
 	snapshot = snapshot_take(&evidence);
 	if (!overwrite)
-		snapshot_check_overwrite(output, &evidence, redacted || snapshot->redacted);
+		snapshot_check_overwrite(output, &evidence, redacted);
 	if (with_tests) {
 		const results list = prove_and_measure(&evidence, force);
 

@@ -22,14 +22,16 @@ static const char *rule_summary(const char *id)
 
 struct alarms *alarms_of(const struct snapshot *snapshot)
 {
-	const struct diagnosis *diagnosis = diagnose(&(struct evidence){
-		&snapshot->node, routes_find(&snapshot->node), .silences = snapshot->silences });
+	const routes gpus = routes_find(&snapshot->node);
+	const struct diagnosis *diagnosis = diagnose(
+		&(struct evidence){ &snapshot->node, gpus, snapshot_results(snapshot, &gpus),
+				    .silences = snapshot->silences });
 	struct alarms *alarms =
 		must_malloc(sizeof(*alarms) + diagnosis->findings.len * sizeof(*alarms->at));
 
 	alarms->len = 0;
 	list_each(f, &diagnosis->findings)
-		if (f->severity >= SEV_WARN)
+		if (f->severity >= SEV_WARN || f->doubted)
 			alarms->at[alarms->len++] = (struct fleet_finding){ f->id, NULL,
 									    f->severity, f->scope };
 	return alarms;
@@ -45,7 +47,11 @@ static struct fleet_finding *enter(const struct fleet_finding *alarm, fleet_find
 			return f;
 	entry = pool_new(struct fleet_finding);
 	*entry = *alarm;
-	entry->summary = rule_summary(alarm->id);
+	entry->summary = alarm->severity != SEV_UNKNOWN ?
+				 rule_summary(alarm->id) :
+				 fmt("%s; a misspelt line of " SITE_FILE
+				     " may be meant to silence this failure",
+				     rule_summary(alarm->id));
 	list_add(all, entry);
 	return entry;
 }

@@ -115,16 +115,22 @@ static const char *scan(struct sender *s, const char *at)
 	return NULL;
 }
 
+/* Skips the punctuation of jq -s, a byte-order mark, or any text before a snapshot on its line. */
+static const char *object_start(const char *text)
+{
+	const char *next = text + strspn(text, " \t[,]\xef\xbb\xbf"), *brace = strchr(next, '{');
+
+	return brace && (brace == next || text_has(brace, SNAPSHOT_FORMAT)) ? brace : text;
+}
+
 /* Takes one object, or its share of this line. Returns what follows the object, or NULL. */
 static const char *feed_one(struct reader *r, struct sender *s, const char *text)
 {
 	const char *end;
 
-	/* jq -s puts them in a list. */
-	if (!s->depth && text[strspn(text, " \t[,]")] == '{')
-		text += strspn(text, " \t[,]");
-	/* Indentation is a third of a snapshot, and would cost the parser as much as the rest does.
-	 */
+	if (!s->depth)
+		text = object_start(text);
+	/* Indentation is a third of a snapshot, and would double the parser's work. */
 	while (!s->quoted && (*text == ' ' || *text == '\t'))
 		text++;
 	if (s->depth ? !s->quoted && *text == 'g' && text_starts(text, "gdrctl:") : *text != '{') {
@@ -254,15 +260,21 @@ static void take_mixed_line(struct reader *r, char *line)
 	}
 }
 
-/* In files joined by cat, a second format line means that the snapshot before it was cut short. */
+static bool is_format_line(const char *line)
+{
+	return text_is(line, " \"format\": \"" SNAPSHOT_FORMAT "\",");
+}
+
+/* In files joined by cat, a format line starts a snapshot, even if the one before was cut short. */
 static void take_plain_line(struct reader *r, const char *line)
 {
-	bool format = text_is(line, " \"format\": \"" SNAPSHOT_FORMAT "\",");
+	bool format = is_format_line(line);
 
 	if (*line == '{' && text_has(line, SNAPSHOT_FORMAT))
 		finish(r, &r->plain);
-	if (format && r->plain.has_format) {
-		finish(r, &r->plain);
+	if (format && (r->plain.has_format || r->plain.quoted || r->plain.depth != 1)) {
+		if (r->plain.depth)
+			finish(r, &r->plain);
 		feed(r, &r->plain, "{");
 	}
 	r->plain.has_format |= format;
@@ -271,7 +283,7 @@ static void take_plain_line(struct reader *r, const char *line)
 
 static void take_line(struct reader *r, char *line)
 {
-	if (r->plain.depth && r->place == PREFIXED)
+	if ((r->plain.depth || is_format_line(line)) && r->place == PREFIXED)
 		take_plain_line(r, line);
 	else
 		take_mixed_line(r, line);

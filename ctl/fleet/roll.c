@@ -55,7 +55,7 @@ static const char *digest(struct roll *roll, const struct reply *reply, struct r
 	struct snapshot *snapshot = NULL;
 	const char *problem = parse_in_pool(reply, &snapshot), *kept;
 	const struct node *node = problem ? NULL : &snapshot->node;
-	char *text = own(node ? traits_of(node) : problem),
+	char *text = own(node ? traits_of(node, snapshot->redacted) : problem),
 	     *host = own(node ? node->system.hostname.text : NULL);
 	struct alarms *alarms = node ? alarms_of(snapshot) : NULL;
 

@@ -21,8 +21,8 @@ gdrctl-check - one result for a scheduler or a monitor
 
 *unknown*
 	A deciding fact could not be read, the time ran out, or the expectations file or
-	_/etc/gdr/ignore_ has a mistake. A failure still gives *fail*, unless a misspelt line of
-	_/etc/gdr/ignore_ may have been meant to silence that very one.
+	_/etc/gdr/ignore_ has a mistake. A failure still gives *fail*. The exception is a failure whose id
+	is misspelt in _/etc/gdr/ignore_.
 
 *warn*
 	A warning, or a failure of the fabric or of this process's own limits.

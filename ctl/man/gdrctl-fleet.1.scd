@@ -24,20 +24,22 @@ of a port, or an NCCL setting other than NCCL_DEBUG\*, NCCL_IB_HCA, NCCL_IB_GID_
 NCCL_SOCKET_IFNAME and the names of files. The line *alike* gives the largest group of nodes on
 which all is the same. In a tie both sides are named.
 
-Then come the failures and warnings that *status* would show, each with its nodes, so that nodes which
-are all broken in the same way do not pass. Each node's own _/etc/gdr/ignore_ applies.
+Then come the failures and warnings of each snapshot and of its saved transfers, each with its nodes,
+so that nodes which are all broken in the same way do not pass. Each node's own _/etc/gdr/ignore_
+applies. A failure that a misspelt line there may be meant to silence is *unknown*. A setting whose
+value was redacted cannot be compared.
 
 An operand is one or more snapshots, a directory of them with its subdirectories, or the output of *pdsh*, *clush* (with or without
 *-b*) or *srun -l* running *gdrctl snapshot*; *-* is standard input. A node is named by its prefix,
 else by the host name in its snapshot, else by its file. Nodes that would still share a name, as
 redacted ones do, are numbered in the order of the input: _localhost#2_. In a directory, names that
-start with a dot are passed over. A file or an object that is no snapshot is listed as
+start with a dot are passed over, and so are links to its other files. A file or an object that is no snapshot is listed as
 *broken*, with the reason, and a node that sent no object as *silent*, with what it did say. Keep the launcher's standard error
 too, since that is where it names the nodes that it could not reach.
 
 *-w*, *--hosts* _LIST_
-	The nodes that should be there, as for *test*. Any other trace of one is then not needed to list
-	it as silent.
+	The nodes that should be there, as for *test*. One that is not in the input is listed as
+	silent.
 
 *-v*, *--verbose*
 	Show every difference, not only the first hundred.
@@ -45,7 +47,7 @@ too, since that is where it names the nodes that it could not reach.
 *--strict*
 	Exit with 1 on any difference or warning.
 
-The exit status is 1 for a conflict or a failure, else 3 if a node is silent or broken, and 2 if no snapshot
+The exit status is 1 for a conflict or a failure, else 3 if a node is silent or broken or a finding is unknown, and 2 if no snapshot
 could be read. JSON has *nodes*, *groups*, *differences*, *findings*, *silent* and *broken*.
 
 # TEST

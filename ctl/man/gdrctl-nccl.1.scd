@@ -32,18 +32,19 @@ several equally near NICs a given job takes.
 	input.
 
 *--suggest*
-	Print _/etc/nccl.conf_ as it should be on this node. The ports and GIDs that gdr derives come
-	first. An NCCL line that is misspelt is mended, and one that would do harm becomes a comment,
-	each with the reason. Every other line stays byte for byte, passwords included. Comments that
-	start with *# gdrctl:* are written anew each time.
+	Print _/etc/nccl.conf_ as it should be on this node. A line loses an *export*, quotes or blanks
+	that NCCL would misread. A line that a finding blames becomes a comment, unless you have
+	silenced that finding, or it is a list of ports of which one is down. If the file then chooses
+	no ports or GID, lines for those are added. Every other line stays byte for byte, passwords
+	included. Each change is reported on standard error.
 
 	A snapshot has only the file's settings, and not all their values, so with *--from* the output
 	names the lines that you must copy.
 
 *-o*, *--output* _FILE_
-	With *--suggest*, write there. What _FILE_ held is kept in _FILE_.bak, or _FILE_.2.bak and so
-	on. If _FILE_ is the user's own nccl.conf, that is the file that is mended. Do not use the
-	shell's *>* on nccl.conf: it empties the file before gdrctl can read it.
+	With *--suggest*, write there. If _FILE_ exists and is not empty, it is the file that is corrected,
+	and its old contents are kept in _FILE_.bak, or _FILE_.2.bak and so on. Do not use the shell's *>*
+	on nccl.conf: it empties the file before gdrctl can read it.
 
 The others are described in *gdrctl*(1). *-v* lists every setting. The value of one that gdr does
 not know is shown as *[hidden]*, unless it is a number or a boolean.

@@ -73,17 +73,24 @@ struct in6_addr disguise_ip(struct disguise *disguise, const struct in6_addr *ip
 	return *shown;
 }
 
-const char *disguise_ip_text(struct disguise *disguise, const char *text)
+static bool parse_ip(const char *text, struct in6_addr *ip)
 {
 	const char *address = text_copy(text, strcspn(text, "/")), *length = text + strlen(address);
-	struct in6_addr ip = { .s6_addr16[5] = 0xffff };
 
-	if ((*length && !text_matches(length, "/[0-9] /[0-9][0-9] /1[0-2][0-9]")) ||
-	    (inet_pton(AF_INET, address, &ip.s6_addr[12]) != 1 &&
-	     inet_pton(AF_INET6, address, &ip) != 1))
+	*ip = (struct in6_addr){ .s6_addr16[5] = 0xffff };
+	return (!*length || text_matches(length, "/[0-9] /[0-9][0-9] /1[0-2][0-9]")) &&
+	       (inet_pton(AF_INET, address, &ip->s6_addr[12]) == 1 ||
+		inet_pton(AF_INET6, address, ip) == 1);
+}
+
+const char *disguise_ip_text(struct disguise *disguise, const char *text)
+{
+	struct in6_addr ip;
+
+	if (!parse_ip(text, &ip))
 		return NULL;
 	ip = disguise_ip(disguise, &ip);
-	return fmt("%s%s", ip_text(&ip), length);
+	return fmt("%s%s", ip_text(&ip), strchrnul(text, '/'));
 }
 
 int64_t disguise_lid(struct disguise *disguise, int64_t lid)
@@ -122,7 +129,10 @@ void disguise_allow(struct disguise *disguise, const char *text)
 static const char *disguise_word(struct disguise *disguise, const char *word, bool is_user)
 {
 	/* A user's name goes even if it is a common word or a number. */
-	const char *key = is_user ? fmt("/home/%s", word) : word;
+	const char *key = is_user && (word_is_public(word) ||
+				      json_is_true(json_object_get(disguise->words, word))) ?
+				  fmt("/home/%s", word) :
+				  word;
 	json_t *shown = json_object_get(disguise->words, key);
 
 	if (!shown) {
@@ -155,6 +165,13 @@ const char *disguise_words(struct disguise *disguise, const char *text)
 		last = is_word ? piece : last;
 	}
 	return strings_join(&pieces, "");
+}
+
+bool has_stand_in(const char *text)
+{
+	struct in6_addr ip;
+
+	return text_matches(text, "*name[0-9]* *[[]*]*") || parse_ip(text, &ip);
 }
 
 const char *disguise_paths(struct disguise *disguise, const char *text)

@@ -30,5 +30,7 @@ void disguise_allow(struct disguise *disguise, const char *text);
 const char *disguise_words(struct disguise *disguise, const char *text);
 /* The same, but only in the absolute paths that @text has. */
 const char *disguise_paths(struct disguise *disguise, const char *text);
+/* For text from a redacted snapshot. Stand-ins from two snapshots cannot be compared. */
+bool has_stand_in(const char *text);
 
 #endif

@@ -29,6 +29,8 @@ struct finding {
 	strings subjects;
 	const char *summary;
 	strings evidence;
+	strings blamed_lines; /* of nccl.conf, each as "FILE:LINE" */
+	bool doubted; /* a failure, made unknown by a mistake in the site file */
 	/* The fix: what to do, the commands, and what they cost. Each may be missing. */
 	const char *advice;
 	strings commands;

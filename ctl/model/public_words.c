@@ -23,6 +23,11 @@ static const char *const vocabulary[] = {
 	"cufile ucx gdr ignore libnccl libcuda libcufile libibverbs librdmacm libibumad libnl "
 	"libmlx "
 	"current doca infiniband verbs uverbs cm ",
+	/* Distributions. */
+	" ubuntu lts debian bookworm bullseye trixie red hat enterprise rocky almalinux centos "
+	"stream fedora "
+	"suse opensuse leap server sp oracle amazon microsoft azure dgx os plow ootpa coughlan "
+	"green obsidian blue onyx ",
 	/* Devices and interfaces. */
 	" gpu nic mlx eth en eno ens enp em ib ibs ibp roce rocep bond br lo docker veth virbr "
 	"vlan "
@@ -33,7 +38,9 @@ static const char *const vocabulary[] = {
 	"port vers nfsvers sec krb rsize wsize nconnect timeo retrans addr clientaddr mountaddr "
 	"rdma "
 	"tcp udp o2ib ext xfs btrfs zfs nfs lustre gpfs beegfs scatefs weka wekafs virtiofs tmpfs "
-	"sysfs overlay fuse ",
+	"sysfs overlay fuse sshfs gcsfuse juicefs namlen krb5i krb5p mountvers mountport "
+	"lookupcache lock user xattr "
+	"lazystatfs checksum noquota attr logbufs logbsize discard stripe ",
 	/* Values of settings. */
 	" y n yes no on off true false auto none null all exit i install opts loc nvl nvb c2c pix "
 	"pxb "
@@ -42,14 +49,15 @@ static const char *const vocabulary[] = {
 	"libfabric sharp spcx parallel group rc ud dc sm copy ipc try expandable segments max "
 	"split "
 	"size mb notice low med high peer mem dmabuf nvlinks firstfit maxminfit roundrobin "
-	"roundrobinmaxmin randomized export ",
+	"roundrobinmaxmin randomized export bootstrap gib fastrak tuner zcopy rdmav sendrecv ",
 	/* Kernel and module parameters. */
 	" iommu intel amd arm smmu v passthrough strict pt force nopt pci pcie realloc noaer noats "
 	"disable acs redir aspm override downstream multifunction bus perf safe ports native kho "
 	"cma "
 	"lockdown integrity confidentiality module blacklist sig enforce core multipath peermem nv "
 	"nouveau peerdirect persistent api support nvreg registrydwords enablestreammemops "
-	"peermappingoverride forcestaticbar rmforcestaticbar rmforcedisableiomapwc forcep2p ",
+	"peermappingoverride forcestaticbar rmforcestaticbar rmforcedisableiomapwc forcep2p drm "
+	"modeset policy performance rd driver vfio ids ",
 	/* The kernel's messages, and the names of signing keys. */
 	" dmar dma read write pasid request device fault reason pte access is not set present bit "
 	"in "
@@ -59,7 +67,8 @@ static const char *const vocabulary[] = {
 	"detected invalid insufficient power the slot temperature sensors reg timeout op mod "
 	"health "
 	"compromised pid status syndrome segfault at ip sp error general protection traps nvfs "
-	"failed fail failure cannot unable to for get pin map pages ret dkms signing secure ",
+	"failed fail failure cannot unable to for get pin map pages ret dkms signing secure free "
+	"callback skipping ffff ",
 };
 
 static bool is_in_vocabulary(const char *word)
@@ -85,8 +94,10 @@ bool word_is_public(const char *word)
 	const char *lower = text_lower(word), *number = lower + (text_starts(lower, "0x") ? 2 : 0);
 	size_t digits = strspn(lower, DIGITS);
 
-	if (strlen(number) <= SHORT_DIGITS && !number[strspn(number, HEX_DIGITS)])
+	/* "ada" is a name, although it has only hexadecimal digits. */
+	if (strlen(number) <= SHORT_DIGITS && !number[strspn(number, HEX_DIGITS)] &&
+	    (strlen(lower) <= 2 || strpbrk(lower, DIGITS)))
 		return true;
-	return (digits && digits <= SHORT_DIGITS && text_matches(lower + digits, "[kmgt]")) ||
+	return (digits && digits <= SHORT_DIGITS && text_matches(lower + digits, "[kmgtw]")) ||
 	       is_in_vocabulary(lower);
 }

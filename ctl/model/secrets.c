@@ -27,20 +27,20 @@ static const char known_variables[] =
 	"NCCL_DMABUF_ENABLE NCCL_IB_DATA_DIRECT NCCL_IB_DISABLE NCCL_IB_GID_INDEX NCCL_IB_TC "
 	"NCCL_IB_PCI_RELAXED_ORDERING NCCL_IB_ROCE_VERSION_NUM NCCL_NET_GDR_C2C NCCL_NET_GDR_READ "
 	"UCX_TLS UCX_NET_DEVICES UCX_LOG_LEVEL UCX_RNDV_SCHEME UCX_IB_PCI_RELAXED_ORDERING "
-	"UCX_IB_TRAFFIC_CLASS";
+	"UCX_IB_TRAFFIC_CLASS FI_PROVIDER OFI_NCCL_PROTOCOL NCCL_TUNER_CONFIG_PATH";
 
 /* The kernel takes "-" and "_" alike; these have "_". */
 static const char known_parameters[] =
 	"BOOT_IMAGE iommu intel_iommu amd_iommu pci pcie_aspm pcie_ports pcie_acs_override kho cma "
 	"lockdown lsm mitigations isolcpus nohz_full rcu_nocbs idle intel_pstate amd_pstate numa "
 	"numa_balancing transparent_hugepage memhp_default_state crashkernel console vfio_pci.ids "
-	"modprobe.blacklist module_blacklist rd.driver.blacklist "
+	"modprobe.blacklist module_blacklist rd.driver.blacklist pcie_aspm.policy "
 	"nvidia.NVreg_RegistryDwords nvidia_peermem.peerdirect_support "
 	"nvidia_peermem.persistent_api_support";
 
 static const char rdma_parameters[] =
 	"iommu iommu.* intel_iommu amd_iommu arm_smmu* pci pcie_* kho cma lockdown modprobe.* "
-	"module.* module_blacklist nvme_core.* nvidia* mlx* ib_*";
+	"module.* module_blacklist rd.driver.blacklist vfio_pci.* nvme_core.* nvidia* mlx* ib_*";
 
 /* What the install and alias lines of modprobe.d commonly say. */
 static const char known_commands[] =
@@ -56,13 +56,14 @@ static const char known_filesystems[] = "nfs nfs4 lustre gpfs beegfs scatefs wek
 
 static const char known_cufile_keys[] =
 	"logging.dir logging.level properties.io_priority properties.posix_io_mode "
-	"properties.rdma_load_balancing_policy properties.rdma_peer_type "
+	"properties.rdma_load_balancing_policy properties.rdma_peer_type *.rdma_transport_type "
 	"properties.rdma_dynamic_routing_order *.rdma_dev_addr_list denylist.drivers "
 	"denylist.devices denylist.mounts denylist.filesystems properties.max_*_kb";
 
-/* Under such a name even a number is a secret. */
-static const char secret_names[] = "*password* *passwd* *passphrase* *pass *token* *secret* *auth* "
-				   "*cred* *[!p]key *[!p]key[!a-z]* key *[!a-z]pin";
+/* Under such a name even a number is a secret, unless it is one digit. */
+static const char secret_names[] =
+	"*password* *passwd* *passphrase* *passcode* *pass *pw *pwd *psk *otp *token* "
+	"*secret* *auth* *cred *creds *credential* *[!p]key *[!p]key[!a-z]* key pin *[!a-z]pin";
 
 /* The name in "NAME=VALUE", with each "-" as "_". */
 static const char *canonical_name(const char *pair)
@@ -100,21 +101,38 @@ static const char *kept_value(const char *name, const char *value, bool is_known
 	while (len && strchr(wrapping, core[len - 1]))
 		len--;
 	if (!len || (is_known && !text_has(value, "://")) ||
-	    (value_is_plain(text_copy(core, len)) && !text_matches(text_lower(name), secret_names)))
+	    (value_is_plain(text_copy(core, len)) &&
+	     (len == 1 || !text_matches(text_lower(name), secret_names))))
 		return value;
 	return fmt("%.*s" HIDDEN "%s", (int)(core - value), value, core + len);
 }
 
+/* Where a comment or another assignment starts; NCCL takes either as part of the value. */
+static const char *extra_text(const char *value)
+{
+	const char *comment = strchr(value, '#'),
+		   *gap = strpbrk(value + strspn(value, " \t"), " \t;&");
+
+	if (gap && strchr(gap, '=') && (!comment || strchr(gap, '=') < comment))
+		return gap;
+	return comment && comment[1] ? comment : NULL;
+}
+
 const char *variable_value(const char *name, const char *value)
 {
-	bool is_known = text_matches(name, known_variables);
-	const char *comment = strchr(value, '#');
+	bool has_login = text_matches(value, "*:*@*") && !strchr(value, '/');
+	bool is_known = text_matches(name, known_variables) && !has_login;
+	const char *extra = extra_text(value);
 
-	/* NCCL takes it as part of the value, and its author may have written anything there. */
-	if (comment && comment[1])
-		return fmt("%s#%s", kept_value(name, text_copy(value, comment - value), is_known),
-			   kept_value(name, comment + 1, false));
-	return kept_value(name, value, is_known);
+	if (!extra)
+		return kept_value(name, value, is_known);
+	return fmt("%s%c%s", kept_value(name, text_copy(value, extra - value), is_known), *extra,
+		   kept_value(name, extra + 1, false));
+}
+
+bool value_is_hidden(const char *value)
+{
+	return text_has(value, "[hidden");
 }
 
 /* The pieces between @separators. One that is inside double quotes does not separate. */
@@ -212,19 +230,33 @@ static strings kept_environment(const strings *entries)
 	return kept;
 }
 
+/* Any line with an "=" is a setting to NCCL: a URL with a password, or a key in base64. */
+static const char *setting_name(const struct nccl_setting *setting)
+{
+	const char *name = nccl_intended_name(setting->name);
+	bool is_padding = !setting->value[strspn(setting->value, "=" BLANKS)];
+
+	return name && is_padding && !text_matches(text_lower(name), LIBRARY_SETTINGS) ? NULL :
+											 name;
+}
+
 static nccl_settings kept_settings(const nccl_settings *settings)
 {
 	nccl_settings kept = { 0 };
 
 	list_each(setting, settings) {
 		struct nccl_setting *copy = pool_new(struct nccl_setting);
-		const char *name = nccl_intended_name(setting->name);
+		const char *name = setting_name(setting);
 
 		*copy = *setting;
-		/* Any line with an "=" is a setting to NCCL, and a URL has its password before it.
-		 */
 		copy->name = name ? setting->name : HIDDEN;
 		copy->value = name ? variable_value(name, setting->value) : HIDDEN;
+		/* A rule reports a second line that says something else than the first. */
+		for (size_t i = 0; name && i < kept.len; i++)
+			if (text_is(kept.at[i]->name, copy->name) &&
+			    text_is(kept.at[i]->value, copy->value) &&
+			    !text_is(settings->at[i]->value, setting->value))
+				copy->value = "[hidden-2]";
 		list_add(&kept, copy);
 	}
 	return kept;

@@ -9,11 +9,15 @@
 #include "model/node.h"
 
 #define HIDDEN "[hidden]"
+/* Patterns for the names of the libraries' settings, in lower case. */
+#define LIBRARY_SETTINGS "nccl_* rccl_* ucx_* fi_* ofi_*"
 
 /* Doing it twice changes nothing. */
 void node_hide_secrets(struct node *node);
 /* @value, or HIDDEN, for a variable of the environment or of nccl.conf. */
 const char *variable_value(const char *name, const char *value);
+/* Whether any of it was replaced. */
+bool value_is_hidden(const char *value);
 /* Whether it is a number, perhaps with a unit, or a word such as "on" or "false". */
 bool value_is_plain(const char *value);
 /* The parameters on @cmdline that bear on RDMA. */

@@ -26,6 +26,9 @@ struct snapshot {
 	LIST(struct saved_result) results;
 };
 
+/* Its transfers, with their routes taken from @gpus. */
+results snapshot_results(const struct snapshot *snapshot, const routes *gpus);
+
 json_t *snapshot_to_json(const struct snapshot *snapshot);
 /* Each of the rest gives NULL, or what is wrong, to follow the file's name. */
 const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot);

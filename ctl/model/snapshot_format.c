@@ -33,7 +33,7 @@ const char *const fact_state_names[] = {
 #define T struct system
 static SHAPE(system_shape,
 	F(TEXT_FACT, hostname, FIELD_HOSTNAME), F(TEXT_FACT, release, PUBLIC),
-	F(TEXT_FACT, arch, PUBLIC), F(TEXT_FACT, product, PROSE), F(TEXT_FACT, os_name, PROSE),
+	F(TEXT_FACT, arch, PUBLIC), F(TEXT_FACT, product, PROSE), F(TEXT_FACT, os_name),
 	F(TEXT_FACT, os_family, PUBLIC), F(FACT, guest), F(TEXT_FACT, container, PUBLIC));
 #undef T
 
@@ -304,7 +304,7 @@ static SHAPE(name_shape,
 
 #define T struct silence
 static SHAPE(silence_shape,
-	F(TEXT, id, NEEDED), F(TEXTS, subjects), F(TEXT, origin, NEEDED | PUBLIC));
+	F(TEXT, id, NEEDED | PUBLIC), F(TEXTS, subjects), F(TEXT, origin, NEEDED | PUBLIC));
 #undef T
 
 #define T struct iommu_fault

@@ -31,7 +31,7 @@ static bool is_library_setting(const char *written)
 {
 	const char *name = nccl_intended_name(written);
 
-	return name && text_matches(text_lower(name), "nccl_* rccl_* ucx_* fi_*");
+	return name && text_matches(text_lower(name), LIBRARY_SETTINGS);
 }
 
 struct redaction redaction_start(struct redactor *redactor, const struct node *node)
@@ -87,7 +87,7 @@ static const char *redact_after(struct redaction *r, const char *text, char sepa
 
 const char *redact_field(struct redaction *r, unsigned int flags, const char *text)
 {
-	if (flags & FIELD_PUBLIC || strings_have(&r->redactor->public_texts, text))
+	if (flags & FIELD_PUBLIC)
 		return text;
 	if (flags & FIELD_PROSE)
 		return redact_prose(r, text);

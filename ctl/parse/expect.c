@@ -25,7 +25,7 @@ static bool parse_gbps(const char *text, int64_t *mbps)
 
 	gbps *= *unit == 'm' ? 0.001 : *unit == 't' ? 1000 : 1;
 	/* With a capital B these would be bytes. */
-	if (!digits || *end || gbps > GBPS_MAX || text_matches(text + digits, "?B ?B/*"))
+	if (!digits || *end || gbps > GBPS_MAX || text_matches(text + digits, "?B ?B/* ?Bps"))
 		return false;
 	*mbps = llround(gbps * 1000);
 	return *mbps && (!*unit || text_matches(unit, "[mgt] [mgt]b [mgt]b/s [mgt]b/sec [mgt]bps "
@@ -122,7 +122,8 @@ static const char *parse_line(const char *line, const expectations *earlier, str
 		if (other->key != e->key || (other->level != e->level && e->key != EXPECT_MIN_GBPS))
 			continue;
 		keep_weaker(other, e);
-		return fmt("%s was given already, at %s; a node that meets either line passes",
+		return fmt("%s is also set at %s; remove one. Until then, meeting either line is "
+			   "enough",
 			   expect_key_name(e->key), other->origin);
 	}
 	return NULL;

@@ -56,8 +56,7 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 			   fmt("%s: %s%s", f->id, f->summary,
 			       f->scope == SCOPE_NODE ? "" : fmt(" [%s]", scope_name(f->scope))));
 	if (c->findings.len)
-		printf("%*sgdrctl status on such a node, or with --from, gives the fix\n", INDENT,
-		       "");
+		printf("%*sFor the fix: gdrctl report -o - --from SNAPSHOT\n", INDENT, "");
 	list_each(group, &c->silent)
 		print_line("silent", COLOUR_DOUBT, &group->hosts, group->reason);
 	list_each(group, &c->broken)

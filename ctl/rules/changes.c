@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "analysis/gds.h"
+#include "model/disguise.h"
 
 void add_change(struct differ *differ, enum change_weight weight, const char *rule,
 		const char *subject, const char *title, const char *what, const char *before,
@@ -130,7 +131,7 @@ static void compare_storage(struct differ *differ)
 	}
 }
 
-static void compare_settings(struct differ *differ)
+static void compare_settings(struct differ *differ, bool anonymous)
 {
 	const struct nccl_config *sides[] = { &differ->before->node->nccl,
 					      &differ->after->node->nccl };
@@ -144,6 +145,9 @@ static void compare_settings(struct differ *differ)
 		const struct nccl_setting *old = nccl_get(sides[0], name),
 					  *new = nccl_get(sides[1], name);
 
+		if (anonymous && old && new &&
+		    (has_stand_in(old->value) || has_stand_in(new->value)))
+			continue;
 		note(&(struct topic){ differ }, NULL, name, old ? old->value : "unset",
 		     new ? new->value : "unset");
 	}
@@ -157,7 +161,7 @@ void list_changes(struct differ *differ)
 	differ->matches = match_nodes(differ->before->node, differ->after->node, anonymous);
 	compare_system(differ);
 	compare_devices(differ, anonymous);
-	compare_settings(differ);
+	compare_settings(differ, anonymous);
 	if (!anonymous) {
 		compare_cmdline(differ);
 		compare_storage(differ);

@@ -8,7 +8,9 @@ struct finding *report_setting(struct inquiry *q, enum severity severity, const 
 {
 	struct finding *f = report(q, severity, subject || !setting ? subject : setting->name);
 
-	if (setting && text_is(setting->file, "/etc/nccl.conf"))
+	if (setting && setting->file)
+		list_add(&f->blamed_lines, nccl_origin(setting));
+	if (setting && text_is(setting->file, NCCL_SYSTEM_FILE))
 		f->scope = userspace_scope(q->node);
 	return f;
 }

@@ -2,7 +2,6 @@
 /* NCCL settings that send a job to the wrong ports or GIDs. */
 #include "analysis/ceiling.h"
 #include "analysis/nccl.h"
-#include "rules/nccl_suggest.h"
 #include "rules/rule.h"
 
 static bool takes_no_port(const struct inquiry *q, const struct nccl_setting *hca)

@@ -5,41 +5,162 @@
 #include "model/secrets.h"
 #include "rules/rule.h"
 
-/* Starts each comment that the next run writes anew. */
-#define OURS "# gdrctl: "
+#define BLANKS " \t"
 
-/* One job cannot mix InfiniBand and RoCE, so these are of the kind that has more. */
-static rdma_ports fabric_ports(const struct node *node, const routes *gpus)
+/* What becomes of one line that sets something. */
+struct edit {
+	const struct nccl_setting *written;
+	struct nccl_setting meant;
+	const char *why_mended, *why_dropped;
+};
+
+typedef LIST(struct edit) edits;
+
+/* As a shell would read it: without a comment, blanks or quotes. NULL if it is several words. */
+static const char *intended_value(const char *written)
 {
-	rdma_ports infiniband = { 0 }, roce = { 0 };
+	const char *comment = strchr(written, '#');
+	bool has_comment = comment && comment > written && strchr(BLANKS, comment[-1]);
+	const char *value = text_trim(has_comment ? text_copy(written, comment - written) :
+						    written);
 
-	list_each(port, &node->ports) {
-		if (!port_on_fabric(node, gpus, port))
-			continue;
-		if (fact_is(port->link_layer, LINK_INFINIBAND))
-			list_add(&infiniband, port);
-		else if (port_has_address(port))
-			list_add(&roce, port);
+	if (text_matches(value, "\"*\" '*'"))
+		value = text_copy(value + 1, strlen(value) - 2);
+	return strpbrk(value, BLANKS "\"'$`") ? NULL : value;
+}
+
+static struct edit *mend(const struct nccl_setting *written)
+{
+	const char *name = nccl_intended_name(written->name), *value;
+	struct edit *edit = pool_new(struct edit);
+
+	*edit = (struct edit){ written, *written };
+	if (!name || strncasecmp(name, "NCCL_", 5) != 0 || !nccl_spelling_mistake(written))
+		return edit;
+	value = intended_value(written->value);
+	edit->meant.name = name;
+	edit->meant.value = value;
+	if (!value)
+		edit->why_dropped = nccl_spelling_mistake(written);
+	else if (nccl_spelling_mistake(&edit->meant))
+		edit->why_dropped = nccl_spelling_mistake(&edit->meant);
+	else
+		edit->why_mended = nccl_spelling_mistake(written);
+	return edit;
+}
+
+/* Of several lines for one setting, the one that NCCL obeys now stays, or else the first. */
+static void drop_repeats(const edits *all)
+{
+	list_each(edit, all) {
+		list_each(other, all) {
+			bool wins = !other->why_mended == !edit->why_mended ?
+					    other->meant.line < edit->meant.line :
+					    !other->why_mended;
+
+			if (wins && !edit->why_dropped && !other->why_dropped &&
+			    text_starts(edit->meant.name, "NCCL_") &&
+			    text_is(other->meant.name, edit->meant.name) &&
+			    text_is(other->meant.file, edit->meant.file))
+				edit->why_dropped = "another line sets it";
+		}
 	}
-	return roce.len > infiniband.len ? roce : infiniband;
 }
 
-const char *nccl_suggest_hca(const struct node *node, const routes *gpus)
+/* The node as it would be if NCCL read these lines and nothing else. */
+static const struct node *node_with(const struct node *real, const edits *all)
 {
-	rdma_ports ports = fabric_ports(node, gpus);
-	strings names = { 0 };
+	const struct nccl_setting *was = nccl_get(&real->nccl, "NCCL_TOPO_FILE"), *is;
+	struct node *node = pool_new(struct node);
 
-	list_each(port, &ports)
-		list_add(&names, fmt("%s:%d", port->dev->name, port->number));
-	return names.len ? fmt("=%s", strings_join(&names, ",")) : NULL;
+	*node = *real;
+	node->nccl.settings = (nccl_settings){ 0 };
+	list_each(edit, all)
+		if (!edit->why_dropped)
+			list_add(&node->nccl.settings, &edit->meant);
+	/* Only the topology file that is in force was read. */
+	is = nccl_get(&node->nccl, "NCCL_TOPO_FILE");
+	if (is && (!was || !text_is(was->value, is->value)))
+		node->nccl.topo_path = NULL;
+	return node;
 }
 
-static void suggest_gid(const struct node *node, const rdma_ports *ports, strings *lines)
+/* Such a list may be right for the node once it is repaired. */
+static bool names_down_port(const struct node *node, const struct nccl_setting *setting)
 {
+	struct nccl_list list = nccl_list_parse(setting->value);
+
+	list.exact = true;
+	list_each(port, &node->ports)
+		if (text_is(setting->name, "NCCL_IB_HCA") && !list.excludes && list.entries.len &&
+		    !port_active(port) && nccl_list_takes(&list, port->dev->name, port->number))
+			return true;
+	return false;
+}
+
+/* Returns whether it dropped any. One line may hide the harm of the next. */
+static bool drop_blamed(const struct evidence *real, const edits *all)
+{
+	struct evidence trial = *real;
+	const struct diagnosis *diagnosis;
+	bool dropped = false;
+
+	trial.node = node_with(real->node, all);
+	diagnosis = diagnose(&trial);
+	list_each(f, &diagnosis->findings) {
+		list_each(edit, all) {
+			if (edit->why_dropped || f->severity < SEV_WARN ||
+			    !strings_have(&f->blamed_lines, nccl_origin(&edit->meant)) ||
+			    names_down_port(real->node, &edit->meant))
+				continue;
+			edit->why_dropped = fmt("%s (%s)", f->summary, f->id);
+			dropped = true;
+		}
+	}
+	return dropped;
+}
+
+static void add_setting(const struct node *node, const char *name, const char *value,
+			struct nccl_suggestion *out)
+{
+	if (nccl_get(&node->nccl, name))
+		return;
+	list_add(&out->lines, fmt("%s=%s", name, text_safe(value)));
+	list_add(&out->notes, fmt("added %s", name));
+}
+
+static void add_ports(const struct node *node, const routes *gpus, struct nccl_suggestion *out)
+{
+	const char *hca = nccl_suggest_hca(node, gpus);
+
+	if (!hca) {
+		list_add(&out->notes, "this node has no active RDMA port with an address");
+		return;
+	}
+	if (nccl_get(&node->nccl, "NCCL_IB_HCA"))
+		return;
+	add_setting(node, "NCCL_IB_HCA", hca, out);
+	list_each(port, &node->ports) {
+		bool lacks_address = port_on_fabric(node, gpus, port) &&
+				     fact_is(port->link_layer, LINK_ETHERNET) &&
+				     !port_has_address(port);
+
+		if (lacks_address || !port_active(port))
+			list_add(&out->notes,
+				 fmt("%s is left out: it %s. If jobs should use it, add it to the "
+				     "list",
+				     port->name,
+				     lacks_address ? "has no address" : "is not active"));
+	}
+}
+
+static void add_gid(const struct node *node, const routes *gpus, struct nccl_suggestion *out)
+{
+	rdma_ports ports = nccl_fabric_ports(node, gpus);
 	strings indices = { 0 };
 	bool only_v6 = true;
 
-	list_each(port, ports) {
+	list_each(port, &ports) {
 		const struct gid *gid = fact_is(port->link_layer, LINK_ETHERNET) ?
 						port_best_gid(port) :
 						NULL;
@@ -48,157 +169,100 @@ static void suggest_gid(const struct node *node, const rdma_ports *ports, string
 			strings_add_once(&indices, fmt("%d", gid->index));
 		only_v6 &= !gid || !ip_is_v4(&gid->raw);
 	}
-	if (indices.len && nccl_version(&node->nccl) >= NCCL_VERSION(2, 21, 0))
-		list_add(lines,
-			 only_v6 ? "NCCL_IB_ADDR_FAMILY=AF_INET6" :
-				   OURS
-				 "NCCL_IB_GID_INDEX is unset, since NCCL finds each port's own.");
-	else if (indices.len == 1)
-		list_add(lines, fmt("NCCL_IB_GID_INDEX=%s", indices.at[0]));
-	else if (indices.len)
-		list_add(lines, OURS
-			 "The ports need different GID indices, which takes NCCL 2.21 or later.");
-}
-
-static strings own_lines(const struct node *node, const routes *gpus)
-{
-	rdma_ports ports = fabric_ports(node, gpus);
-	const char *hca = nccl_suggest_hca(node, gpus);
-	strings lines = { 0 };
-
-	list_add(&lines,
-		 OURS "From gdrctl nccl --suggest. Its -o FILE saves this, and keeps a backup.");
-	list_add(&lines, hca ? fmt("NCCL_IB_HCA=%s", text_safe(hca)) :
-			       OURS "This node has no active RDMA port with an address.");
-	list_each(port, &node->ports)
-		if (port_on_fabric(node, gpus, port) && fact_is(port->link_layer, LINK_ETHERNET) &&
-		    !port_has_address(port))
-			list_add(&lines, fmt(OURS "%s is left out: it has no address. Give it one, "
-						  "and run this again.",
-					     text_safe(port->name)));
-	suggest_gid(node, &ports, &lines);
-	return lines;
-}
-
-/* The line that NCCL obeys, or else the first that was meant to set it. */
-static bool is_first(const nccl_settings *all, const struct nccl_setting *setting, const char *name)
-{
-	const struct nccl_setting *first = NULL;
-
-	list_each(other, all) {
-		if (other->file && text_is(other->name, name))
-			return other == setting;
-		if (other->file && !first && text_has(other->name, name) &&
-		    text_is(nccl_intended_name(other->name), name))
-			first = other;
-	}
-	return first == setting;
-}
-
-static const char *reason_to_drop(const struct node *node, const struct nccl_setting *mended)
-{
-	static const char derived[] =
-		"NCCL_IB_HCA NCCL_IB_GID_INDEX NCCL_IB_DISABLE NCCL_NET NCCL_IB_ADDR_FAMILY "
-		"NCCL_GRAPH_FILE NCCL_DMABUF_ENABLE NCCL_NET_GDR_LEVEL";
-	const struct nccl_setting *topology = nccl_get(&node->nccl, "NCCL_TOPO_FILE");
-	const char *name = mended->name, *value = mended->value;
-
-	if (text_matches(name, derived))
-		return "it is set above or left to NCCL";
-	if (text_is(name, "NCCL_SOCKET_IFNAME") && nccl_lacks_interface(node, value))
-		return "it matches no interface";
-	if (topology && text_is(name, topology->name) && text_is(value, topology->value) &&
-	    !known(node->nccl.topo))
-		return "that file cannot be used";
-	if (text_is(name, "NCCL_IB_PCI_RELAXED_ORDERING") && text_is(value, "0"))
-		return "it slows GPUDirect down";
-	return nccl_spelling_mistake(mended);
-}
-
-/* Adds @line, which holds @setting: as it is, mended, or as a comment. */
-static void add_setting(const struct node *node, const nccl_settings *all,
-			const struct nccl_setting *setting, const char *line, strings *lines)
-{
-	const struct nccl_setting mended = { nccl_intended_name(setting->name),
-					     text_trim(setting->value), setting->file };
-	const char *why;
-
-	if (!mended.name || strncasecmp(mended.name, "NCCL_", 5) != 0) {
-		list_add(lines, line);
+	if (!indices.len || nccl_get(&node->nccl, "NCCL_IB_GID_INDEX"))
 		return;
-	}
-	why = reason_to_drop(node, &mended);
-	if (!why && !is_first(all, setting, mended.name))
-		why = "another line sets it";
-	if (why) {
-		list_add(lines, fmt("# Not kept, because %s:", why));
-		list_add(lines, fmt("# %s", line));
-	} else if (nccl_spelling_mistake(setting)) {
-		list_add(lines, fmt("# Mended, because %s:", nccl_spelling_mistake(setting)));
-		list_add(lines, fmt("%s=%s", mended.name, mended.value));
+	if (nccl_version(&node->nccl) >= NCCL_VERSION(2, 21, 0)) {
+		if (only_v6)
+			add_setting(node, "NCCL_IB_ADDR_FAMILY", "AF_INET6", out);
+	} else if (indices.len == 1) {
+		add_setting(node, "NCCL_IB_GID_INDEX", indices.at[0], out);
 	} else {
-		list_add(lines, line);
+		list_add(&out->notes,
+			 "the ports need different GID indices, which takes NCCL 2.21 or later");
 	}
 }
 
-static void add_file(const struct node *node, const struct nccl_file *file, strings *lines)
+/* @line is the text that holds the setting. */
+static void add_edited(const struct edit *edit, const char *line, struct nccl_suggestion *out)
 {
-	const strings own = *lines;
-	const char *text = file->text;
+	const char *origin = nccl_origin(edit->written);
+
+	if (edit->why_dropped) {
+		list_add(&out->lines, fmt("# Not kept, because %s:", edit->why_dropped));
+		list_add(&out->lines, fmt("# %s", line));
+		list_add(&out->notes, fmt("%s is now a comment: %s", origin, edit->why_dropped));
+	} else if (edit->why_mended) {
+		list_add(&out->lines, fmt("%s=%s", edit->meant.name, edit->meant.value));
+		list_add(&out->notes, fmt("%s is corrected: %s", origin, edit->why_mended));
+	} else {
+		list_add(&out->lines, line);
+	}
+}
+
+static void add_file(const char *text, const edits *all, struct nccl_suggestion *out)
+{
 	size_t next = 0;
 
 	for (int number = 1; *text; number++) {
 		const char *line = text_copy(text, strcspn(text, "\n"));
-		const struct nccl_setting *setting = NULL;
 
 		text += strlen(line) + !!text[strlen(line)];
-		if (next < file->settings.len && file->settings.at[next]->line == number)
-			setting = file->settings.at[next++];
-		if (text_starts(line, OURS) || strings_have(&own, line))
-			continue;
-		if (setting)
-			add_setting(node, &file->settings, setting, line, lines);
+		if (next < all->len && all->at[next]->written->line == number)
+			add_edited(all->at[next++], line, out);
 		else
-			list_add(lines, line);
+			list_add(&out->lines, line);
 	}
 }
 
-static void mention_other_file(const struct node *node, const char *path, strings *lines)
+static void add_saved_settings(const edits *all, struct nccl_suggestion *out)
 {
-	list_each(setting, &node->nccl.settings)
-		if (setting->file && !text_is(setting->file, path) &&
+	list_each(edit, all) {
+		const struct nccl_setting *setting = edit->written;
+		const char *name = nccl_intended_name(setting->name);
+
+		if (value_is_hidden(setting->value))
+			list_add(&out->lines,
+				 fmt("# Copy %s from %s; a snapshot lacks its value.",
+				     name ? name : "the line", text_safe(nccl_origin(setting))));
+		else
+			add_edited(edit, fmt("%s=%s", setting->name, setting->value), out);
+	}
+}
+
+static void note_users_file(const struct nccl_config *config, struct nccl_suggestion *out)
+{
+	strings names = { 0 };
+
+	list_each(setting, &config->settings)
+		if (setting->file && !text_is(setting->file, NCCL_SYSTEM_FILE) &&
 		    nccl_intended_name(setting->name))
-			list_add(lines,
-				 fmt(OURS "%s also sets %s.", text_safe(nccl_origin(setting)),
-				     nccl_intended_name(setting->name)));
+			strings_add_once(&names, nccl_intended_name(setting->name));
+	if (names.len)
+		list_add(&out->notes, fmt("%s comes first for this user, and sets %s",
+					  config->user_file, strings_join(&names, ", ")));
 }
 
-static void add_saved_settings(const struct node *node, strings *lines)
+struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struct nccl_file *file)
 {
-	list_each(setting, &node->nccl.settings) {
-		if (!setting->file)
-			continue;
-		if (text_has(setting->value, HIDDEN))
-			list_add(lines, fmt(OURS "Copy %s from %s; a snapshot lacks its value.",
-					    nccl_intended_name(setting->name) ?
-						    nccl_intended_name(setting->name) :
-						    "the line",
-					    text_safe(nccl_origin(setting))));
-		else
-			add_setting(node, &node->nccl.settings, setting,
-				    fmt("%s=%s", setting->name, setting->value), lines);
-	}
-}
+	const struct nccl_config *config = &evidence->node->nccl;
+	struct nccl_suggestion out = { 0 };
+	const struct node *mended;
+	edits all = { 0 };
 
-strings nccl_suggest(const struct node *node, const routes *gpus, const struct nccl_file *file)
-{
-	strings lines = own_lines(node, gpus);
-
-	if (file) {
-		mention_other_file(node, file->path, &lines);
-		add_file(node, file, &lines);
-	} else {
-		add_saved_settings(node, &lines);
-	}
-	return lines;
+	list_each(setting, file ? &file->settings : &config->settings)
+		if (setting->file)
+			list_add(&all, mend(setting));
+	drop_repeats(&all);
+	while (drop_blamed(evidence, &all))
+		;
+	mended = node_with(evidence->node, &all);
+	add_ports(mended, &evidence->routes, &out);
+	add_gid(mended, &evidence->routes, &out);
+	if (file)
+		add_file(file->text, &all, &out);
+	else
+		add_saved_settings(&all, &out);
+	if (file && text_is(file->path, NCCL_SYSTEM_FILE))
+		note_users_file(config, &out);
+	return out;
 }

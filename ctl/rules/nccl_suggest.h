@@ -1,22 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An nccl.conf for this node. It sets only what NCCL would not get right by itself. */
+/* Mends an nccl.conf: it changes the lines that a finding blames, and adds what the node needs. */
 #ifndef RULES_NCCL_SUGGEST_H
 #define RULES_NCCL_SUGGEST_H
 
-#include "model/route.h"
+#include "rules/rules.h"
 
 /* A file as it is now, secrets and all. */
 struct nccl_file {
 	const char *path, *text;
 	nccl_settings settings;
+	bool is_output; /* the suggestion will replace it */
 };
 
-/*
- * The lines of @file, with ours before them and its mistakes mended. Without @file, as for a
- * snapshot, the model's settings take its place.
- */
-strings nccl_suggest(const struct node *node, const routes *gpus, const struct nccl_file *file);
-/* NCCL_IB_HCA's value for the ports that serve jobs; NULL if there are none. */
-const char *nccl_suggest_hca(const struct node *node, const routes *gpus);
+struct nccl_suggestion {
+	strings lines;
+	strings notes; /* for the user, not for the file */
+};
+
+/* Without @file, as for a snapshot, the node's saved settings take its place. */
+struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struct nccl_file *file);
 
 #endif

@@ -195,8 +195,12 @@ struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *ev
 				list_add(&found, q.found[severity]);
 	}
 	diagnosis->site_file_wrong = evidence->site_mistakes.len;
-	list_each(f, &found)
+	list_each(f, &found) {
 		finding_doubt_if_meant(&evidence->silences, f);
+		/* Advice may lead up to commands that gdr does not know for this distribution. */
+		if (!f->commands.len && text_ends(f->advice, ":"))
+			f->advice = fmt("%.*s.", (int)strlen(f->advice) - 1, f->advice);
+	}
 	for (int severity = SEV_FAIL; severity >= SEV_INFO; severity--)
 		list_each(f, &found)
 			if ((int)f->severity == severity)

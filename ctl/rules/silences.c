@@ -85,15 +85,17 @@ strings silences_mistakes(const silences *list)
 	return mistakes;
 }
 
-/* A PCI address may lack its domain, and a device's name covers its ports. */
+/* A PCI address may lack its domain, a device's name covers its ports, and a port may follow ":".
+ */
 static bool names_subject(const char *named, const char *subject)
 {
+	const char *port = strchrnul(subject, '/'), *device = text_copy(subject, port - subject);
 	struct pci_addr a, b;
 
 	if (pci_addr_parse(named, &a) && pci_addr_parse(subject, &b))
 		return !pci_addr_compare(a, b);
-	return !strcasecmp(named, subject) ||
-	       !strcasecmp(named, text_copy(subject, strcspn(subject, "/")));
+	return !strcasecmp(named, subject) || !strcasecmp(named, device) ||
+	       (*port && !strcasecmp(named, fmt("%s:%s", device, port + 1)));
 }
 
 static bool subject_silenced(const silences *list, const struct finding *f, const char *subject)
@@ -145,6 +147,7 @@ void finding_doubt_if_meant(const silences *list, struct finding *f)
 				list_add(&meant.subjects, subject);
 		if (finding_silenced(&(silences){ &mended, 1 }, f)) {
 			f->severity = SEV_UNKNOWN;
+			f->doubted = true;
 			finding_evidence(f,
 					 "this is a failure, but %s has a mistake and may be meant "
 					 "to silence it",

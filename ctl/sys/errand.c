@@ -78,6 +78,15 @@ static const char *take_lock(const struct errand *errand)
 	return NULL;
 }
 
+/* Standard input or a shell's <(...). A stuck child that holds one makes nobody wait for it. */
+static bool is_input(int fd)
+{
+	struct stat st;
+
+	return (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY && !fstat(fd, &st) &&
+	       (S_ISFIFO(st.st_mode) || (fd == STDIN_FILENO && S_ISREG(st.st_mode)));
+}
+
 static _Noreturn void work(const struct errand *errand, struct errand_board *board, int messages,
 			   pid_t parent)
 {
@@ -88,13 +97,14 @@ static _Noreturn void work(const struct errand *errand, struct errand_board *boa
 	strings fds = { 0 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	dup2(null, STDIN_FILENO);
+	if (!is_input(STDIN_FILENO))
+		dup2(null, STDIN_FILENO);
 	dup2(null, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
-	dup2(lock < 0 ? STDIN_FILENO : lock, LOCK_FD);
+	dup2(lock < 0 ? STDOUT_FILENO : lock, LOCK_FD);
 	fs_list(&FS_LIVE, "/proc/self/fd", &fds);
 	list_each(name, &fds)
-		if (strtol(name, NULL, 10) > LOCK_FD)
+		if (strtol(name, NULL, 10) > LOCK_FD && !is_input((int)strtol(name, NULL, 10)))
 			close((int)strtol(name, NULL, 10));
 	if (getppid() == parent)
 		errand->run(board, errand->data);
@@ -109,10 +119,10 @@ static const char *stuck_on(pid_t child)
 	char *path;
 
 	fs_list(&FS_LIVE, dir, &fds);
-	if (fds.len <= LOCK_FD + 1 ||
-	    fs_readlink(&FS_LIVE, fmt("%s/%s", dir, fds.at[fds.len - 1]), &path) || *path != '/')
-		return "";
-	return fmt(", reading %s", path);
+	for (size_t i = fds.len; i > LOCK_FD + 1; i--)
+		if (!fs_readlink(&FS_LIVE, fmt("%s/%s", dir, fds.at[i - 1]), &path) && *path == '/')
+			return fmt(", reading %s", path);
+	return "";
 }
 
 static void give_up(const struct errand *errand, pid_t child, struct errand_end *end)

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <regex.h>
+#include <search.h>
 
 #define HEX "[0-9a-f]"
 #define OCTET "(25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
@@ -20,6 +21,8 @@ static const struct shape {
 	/* Also the names that udev makes of a MAC or a GUID: enx0c42a1000001. */
 	{ "guid", "(^|[^0-9a-z]|x)(" HEX "{12,})", true },
 	{ "address", "(^|[^0-9.]|[^0-9]\\.)(" IPV4 ")", true },
+	/* As in a cloud's host names: ip-192-0-2-1. */
+	{ "address", "([a-z]-)(" OCTET "(-" OCTET "){3})", true },
 	{ "address", START "(" GROUP "(:" GROUP "){7}|" GROUP "(:" GROUP "){5}:" IPV4 ")", true },
 	{ "address", START "(" GROUPS "::" GROUPS "?|::" GROUPS "|::ffff:" IPV4 ")", true },
 	{ "address", START "(" HEX "{2}([:-]" HEX "{2}){5,})", true },
@@ -73,20 +76,30 @@ static void mark_words(marks covered, const char *text, const strings *words,
 	}
 }
 
+struct replacement {
+	const char *original, *shown;
+};
+
+static int compare_originals(const void *a, const void *b)
+{
+	return strcmp(((const struct replacement *)a)->original,
+		      ((const struct replacement *)b)->original);
+}
+
 static const char *stand_in(struct redactor *redactor, const struct shape *shape, const char *value)
 {
-	const char *entry = fmt("%s %s", shape->kind, value);
-	size_t number = 0;
+	size_t *count = text_is(shape->kind, "guid")	? &redactor->nr_guids :
+			text_is(shape->kind, "address") ? &redactor->nr_addresses :
+							  &redactor->nr_serials;
+	struct replacement *entry = pool_new(struct replacement);
 
 	if (!shape->numbered)
 		return fmt("[%s]", shape->kind);
-	strings_add_once(&redactor->seen, entry);
-	list_each(seen, &redactor->seen) {
-		number += text_starts(seen, shape->kind);
-		if (text_is(seen, entry))
-			break;
-	}
-	return fmt("[%s-%zu]", shape->kind, number);
+	entry->original = fmt("%s %s", shape->kind, value);
+	entry = *(struct replacement **)must(tsearch(entry, &redactor->seen, compare_originals));
+	if (!entry->shown)
+		entry->shown = fmt("[%s-%zu]", shape->kind, ++*count);
+	return entry->shown;
 }
 
 const char *redact(struct redactor *redactor, const char *text)

@@ -9,9 +9,10 @@
 struct redactor {
 	strings hosts, serials, others;
 	strings versions; /* kept, although they may look like an IPv4 address */
-	strings public_texts; /* that stay as they are in a snapshot */
 	bool paths; /* absolute paths go too */
-	strings seen; /* what has been replaced, so that the same value gets the same number */
+	/* So that the same value gets the same number: a search tree, and a count of each kind. */
+	void *seen;
+	size_t nr_guids, nr_addresses, nr_serials;
 };
 
 /* "10.0.0.1 on gpu7" becomes "[address-1] on [host]". NULL for either gives @text back. */

@@ -352,7 +352,7 @@ needs_monitors() {
 		replay check --expect "$good"
 		says 'at 400 Gb/s, expected 800 Gb/s'
 	done
-	for rate in '100 GB/s' 100GB '100 GiB/s' '100 GByte/s'; do
+	for rate in '100 GB/s' 100GB 100GBps '100 GiB/s' '100 GByte/s'; do
 		echo "ports = 2 at $rate" >"$good"
 		replay check --expect "$good"
 		says "UNKNOWN $good:1"
@@ -375,6 +375,8 @@ needs_monitors() {
 	exits 0
 	json .result unknown
 	alarms pcie.acs-redirect:warn verbs.no-provider:unknown
+	replay check --learn
+	exits 2
 	put etc/gdr/ignore 'verbs.no-provder mlx5_7'
 	replay check
 	exits 1
@@ -407,4 +409,17 @@ needs_monitors() {
 	echo 'min_gbps = 99999' >"$BATS_TEST_TMPDIR/good"
 	live check --test --timeout 60 --expect good --json
 	finding xfer.expected-bandwidth .subjects '["mlx5_0/1"]'
+}
+
+@test "the snapshot and the expectations may come through pipes" {
+	run "$GDRCTL" check --from - --expect <(echo 'gpus = 3') < <("$GDRCTL" snapshot --sysroot "$R")
+	exits 1
+	says '2 of 3 expected'
+}
+
+@test "the site file may name a port as NCCL does" {
+	port_state mlx5_1 '2: INIT' '5: LinkUp'
+	put etc/gdr/ignore 'port.no-subnet-manager mlx5_1:1'
+	replay check --json
+	json .silenced '["port.no-subnet-manager"]'
 }

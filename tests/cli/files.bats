@@ -27,7 +27,7 @@ refused() {
 	"$GDRCTL" snapshot --sysroot "$R" --redact redacted.json
 	put proc/sys/kernel/hostname other
 	refused a.json snapshot --redact --sysroot "$R" a.json
-	says 'a.json is a snapshot of node'
+	says "a.json holds a snapshot of another host ('node')"
 	says --from
 	refused redacted.json snapshot --sysroot "$R" redacted.json
 	"$GDRCTL" snapshot --sysroot "$R" --redact redacted.json
@@ -45,7 +45,7 @@ refused() {
 		for name in ./a soft hard; do
 			# shellcheck disable=SC2086 # the words split
 			refused a $command --from a -o $name
-			says 'is an input'
+			says 'would be lost'
 		done
 	done
 	refused a report --from - -o a <a
@@ -60,6 +60,18 @@ refused() {
 	refused "$R/etc/nccl.conf" report --sysroot "$R" -o "$R/etc/nccl.conf"
 	cp a report_gpu_direct_rdma.md
 	refused report_gpu_direct_rdma.md report --from report_gpu_direct_rdma.md
+}
+
+@test "a snapshot is not replaced by a report, nor by another node that is also called localhost" {
+	cd "$BATS_TEST_TMPDIR"
+	put proc/sys/kernel/hostname localhost
+	"$GDRCTL" snapshot --sysroot "$R" a
+	"$GDRCTL" snapshot --sysroot "$R" a
+	refused a report --sysroot "$R" -o a
+	refused a check --sysroot "$R" -o a
+	jq '.node.rdma[].node_guid = "0000:0000:0000:0009" | del(.node.gpus[].uuid)' a >b
+	refused b snapshot --sysroot "$R" b
+	says 'other devices'
 }
 
 @test "what a killed run left does not stop a write, nor does the longest name" {

@@ -208,6 +208,16 @@ sees_five() {
 	compare - < <(jq -c . "$D/n1.json" | cut -c -900 && jq -c . "$D"/n[23].json)
 	says 'n3: mlx5_1 at x8, n2 at x16'
 	says 'it is cut short'
+	for n in 15 20 900; do
+		compare - < <(head -c $n "$D/n1.json" && cat "$D"/n[23].json)
+		says 'n3: mlx5_1 at x8, n2 at x16'
+		says 'it is cut short'
+	done
+	compare - < <(for n in 1 2 3; do printf '\xef\xbb\xbf%s text' "$(jq -c . "$D/n$n.json")"; done)
+	says 'alike n[1-2]: 2 of 3 nodes'
+	compare - < <(for n in 1 2 3; do printf 'Welcome%s\n' "$(<"$D/n$n.json")"; done)
+	says 'alike n[1-2]: 2 of 3 nodes'
+	ln -s n1.json "$D/latest.json"
 	mkdir -p "$D/rack/b" "$D/old"
 	mv "$D/n3.json" "$D/rack/b"
 	ln -s .. "$D/rack/up"
@@ -241,7 +251,33 @@ sees_five() {
 
 @test "a host list may be Open MPI's hostfile" {
 	save n1 n2
-	printf '%s\r\n' '# ours' 'n1 slots=8' $'n2\tslots = 8 max_slots=16' 'n3 slots=8' >"$BATS_TEST_TMPDIR/hosts"
+	printf '%s\r\n' '# ours' 'n1 slots=8' $'n2\tslots = 8 max_slots=16' 'ann@n3 slots=8' >"$BATS_TEST_TMPDIR/hosts"
 	compare "$D" -w "@$BATS_TEST_TMPDIR/hosts" --json
 	json '[.silent[].hostlist]' '["n3"]'
+}
+
+@test "neither a misspelt site file nor a saved transfer hides a failure" {
+	save n1 n2
+	jq '.tested = true | .results = [{port: "mlx5_0/1", memory: "host", op: ("write", "read", "send"), result: "fail",
+		reason: "wrong data", fault: {step: "compare", text: "wrong data"}}]' "$D/n1.json" >"$R/failed"
+	compare "$R/failed" "$D/n2.json"
+	exits 1
+	says 'fail n1: xfer.corrupt'
+	rm "$R/$LIBDIR/libibverbs/libmlx5-rdmav34.so"
+	put etc/gdr/ignore verbs.no-provder
+	save n1 n2
+	compare "$D" --json
+	exits 3
+	json '[.findings[] | [.severity, .id]]' '[["unknown","verbs.no-provider"]]'
+}
+
+@test "stand-ins of redacted snapshots neither conflict nor change" {
+	put etc/nccl.conf NCCL_IB_ADDR_RANGE=192.0.2.0/24 NCCL_NET_PLUGIN=acme
+	save n1 n2
+	"$GDRCTL" snapshot --redact --from "$D/n1.json" "$D/a.json"
+	"$GDRCTL" snapshot --redact --from "$D/n1.json" "$D/b.json"
+	compare "$D" --json
+	json '[.differences[] | select(.conflict)]' '[]'
+	run "$GDRCTL" diff "$D/a.json" "$D/b.json" --json
+	json .changes '[]'
 }

@@ -267,15 +267,15 @@ same_as_libnccl() {
 	mv "$R/new" "$R/etc/nccl.conf"
 	predict --strict
 	exits 0
-	json '[.nccl.settings[] | "\(.name)=\(.value)"]' '["NCCL_IB_HCA==mlx5_0:1,mlx5_1:1","NCCL_IB_TC=106"]'
+	json '[.nccl.settings[] | "\(.name)=\(.value)"]' '["NCCL_IB_TC=106","NCCL_IB_HCA=mlx5"]'
 }
 
 @test "--suggest mends an export, and says why it leaves a line out" {
 	put sys/class/net/eno1/mtu 1500
-	conf 'export NCCL_IB_TC=106' NCCL_SOCKET_IFNAME=eth9 NCCL_TOPO_FILE=/none.xml NCCL_NET_GDR_LEVEL=SYS
+	conf 'export NCCL_IB_TC=106' NCCL_SOCKET_IFNAME=eth9 NCCL_TOPO_FILE=/none.xml NCCL_NET_GDR_LEVEL=LOC
 	replay nccl --suggest
-	says 'it matches no interface'
-	says '# NCCL_NET_GDR_LEVEL=SYS'
+	says 'matches no interface'
+	says '# NCCL_NET_GDR_LEVEL=LOC'
 	conf "$output"
 	predict --strict
 	exits 0
@@ -362,24 +362,60 @@ same_as_libnccl() {
 	says nccl.conf.2.bak
 	cmp "$file" "$R/printed"
 	cmp "$file.2.bak" "$file.before"
-	tail -n +3 "$file" | head -6 | cmp - "$theirs"
+	tail -n +2 "$file" | head -6 | cmp - "$theirs"
 	[ "$(stat -c %a "$file" "$file.2.bak" | xargs) $(<"$file.bak")" = '640 640 older' ]
 	predict --strict
 	exits 0
 	replay nccl --suggest -o "$file"
-	says 'is right already'
+	says 'needs no change'
 	cmp "$file" "$R/printed"
 }
 
 @test "--suggest -o mends the user's own file from that file, and a snapshot only names what it lacks" {
-	conf NCCL_IB_TC=106 FI_PROVIDER=efa
+	conf NCCL_IB_TC=106 FI_LOG_PROV=efa
 	put root/.nccl.conf UCX_TLS=rc 'export NCCL_IB_SL=1' NCCL_IB_SL=2
 	replay nccl --suggest -o "$R/root/.nccl.conf"
 	[ "$(grep -v '^#' "$R/root/.nccl.conf" | xargs)" = 'NCCL_IB_HCA==mlx5_0:1,mlx5_1:1 UCX_TLS=rc NCCL_IB_SL=2' ]
 	replay snapshot -o "$R/saved"
 	run "$GDRCTL" nccl --suggest --from "$R/saved"
-	says 'Copy FI_PROVIDER from /etc/nccl.conf:2'
+	says 'Copy FI_LOG_PROV from /etc/nccl.conf:2'
 	says NCCL_IB_TC=106
 	run "$GDRCTL" nccl --suggest --from "$R/saved" -o "$R/etc/nccl.conf"
 	exits 2
+}
+
+# suggested LINE...: the settings that --suggest makes of those lines.
+suggested() {
+	conf "$@"
+	"$GDRCTL" nccl --suggest --sysroot "$R" 2>/dev/null | grep -v '^#' | xargs -d '\n'
+}
+
+@test "--suggest changes only what a finding blames, also in a line that it has just corrected" {
+	local chosen=(NCCL_IB_HCA=^mlx5_9 NCCL_NET_GDR_LEVEL=SYS NCCL_DMABUF_ENABLE=0 NCCL_IB_ADDR_FAMILY=AF_INET NCCL_NET=IB)
+	[ "$(suggested "${chosen[@]}")" = "${chosen[*]}" ]
+	[ "$(suggested NCCL_IB_HCA=mlx5 'export NCCL_IB_DISABLE=1' NCCL_NET=Socket)" = NCCL_IB_HCA=mlx5 ]
+	[ "$(suggested "NCCL_IB_HCA='mlx5' # ours" 'export NCCL_IB_SL=1 NCCL_IB_TC=2')" = NCCL_IB_HCA=mlx5 ]
+	[ "$(suggested NCCL_IB_HCA=none)" = NCCL_IB_HCA==mlx5_0:1,mlx5_1:1 ]
+	put etc/gdr/ignore nccl.transport
+	[ "$(suggested NCCL_IB_HCA=mlx5 NCCL_IB_DISABLE=1)" = 'NCCL_IB_HCA=mlx5 NCCL_IB_DISABLE=1' ]
+}
+
+@test "--suggest keeps a list of ports through an outage" {
+	port_state mlx5_0 '1: DOWN' '2: Polling'
+	[ "$(suggested NCCL_IB_HCA==mlx5_0:1)" = NCCL_IB_HCA==mlx5_0:1 ]
+	conf
+	replay nccl --suggest
+	says 'mlx5_0/1 is left out: it is not active'
+}
+
+@test "--suggest -o corrects any file that exists, and a new copy is as private as its source" {
+	cd "$BATS_TEST_TMPDIR"
+	conf NCCL_IB_TC=106
+	chmod 600 "$R/etc/nccl.conf"
+	replay nccl --suggest -o new
+	[ "$(stat -c %a new) $(tail -1 new)" = '600 NCCL_IB_TC=106' ]
+	echo 'export NCCL_IB_HCA=mlx5' >theirs
+	replay nccl --suggest -o theirs
+	says 'theirs:1 is corrected'
+	[ "$(<theirs)" = NCCL_IB_HCA=mlx5 ]
 }

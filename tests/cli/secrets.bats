@@ -22,7 +22,8 @@ plant_secrets() {
 	environment HOME=/root "NCCL_OTEL=https://u:$1@h" "NCCL_APIKEY=$1" "UCX_AUTH=$1" "CUFILE_X=$1" "RDMAV_X=$1" \
 		"NCCL_TOPO_DUMP_FILE=s3://u:$1@h" "OTHER=$1"
 	put etc/nccl.conf "export NCCL_TOKEN=$1" "https_proxy=http://u:$1@h" "curl https://u:$1@h/?a=b" "# old: $1=1" \
-		"NCCL_IB_TC=1 # $1" "NCCL_X=\"$1\""
+		"NCCL_IB_TC=1 # $1" "NCCL_X=\"$1\"" "NCCL_DEBUG=INFO TOKEN=$1" "UCX_TLS=rc;T=$1" \
+		"NCCL_COMM_ID=bob:$1@h" "$1=="
 	put etc/modprobe.d/a.conf "options nvidia NVreg_X=$1 # $1" "install nvidia_peermem /bin/fetch --key $1" "blacklist nvidia_fs # $1"
 	put etc/cufile.json "{ \"properties\": { \"rdma_dc_key\": \"$1\", \"other\": [\"$1\"] } }"
 	printf '%s\n' "91 1 0:51 / /mnt/a rw - fuse curlftpfs#ftp://u:$1@h/ rw" "92 1 0:52 / /mnt/b rw - cifs //u:$1@h/s rw,pass=$1" \
@@ -43,6 +44,7 @@ plant_names() {
 	put "etc/c$1.json" "{ \"logging\": { \"dir\": \"/var/a$1\", \"level\": \"a$1\" }, \"denylist\": { \"mounts\": [\"/a$1\"] },
 		\"fs\": { \"lustre\": { \"mount_table\": { \"/mnt/a.a$1\": { \"rdma_dev_addr_list\": [\"a$1\"] } } } }, \"/a$1\": 1 }"
 	put "etc/modprobe.d/a$1.conf" "options nvidia_peermem peerdirect_support=a$1 a$1"
+	put etc/os-release "PRETTY_NAME=\"Ubuntu for a$1\"" ID=ubuntu
 	put etc/gdr/ignore "a$1" "roce.a$1" "pcie.acs-redirect a$1"
 	put dev/kmsg "3,1,1,-;a$1[7]: segfault at 0 in libnccl.so.2" "3,2,1,-;nvidia-fs: error on a$1" \
 		"3,3,1,-;DMAR: [DMA Write] Request device [04:00.0] a$1"
@@ -119,13 +121,14 @@ hidden_by_redaction() {
 	[ "$("$GDRCTL" snapshot --from "$old" | grep -c "$secret")" = 3 ]
 	jq '.redacted = true' "$old" >"$old.redacted"
 	hidden_by_redaction "$secret" --from "$old.redacted"
+	hidden "$secret" snapshot --from "$old.redacted"
 }
 
 @test "numbers, booleans and known settings stay, but not a number that is called a password" {
-	put proc/cmdline 'quiet iommu=pt hugepagesz=1G acme.fast=on root=/dev/sda1 rd.iscsi.password=123456'
+	put proc/cmdline 'quiet iommu=pt hugepagesz=1G acme.fast=on root=/dev/sda1 rd.iscsi.password=123456 rootpw=1234 a.bypass=0'
 	put etc/nccl.conf NCCL_BUFFSIZE=8388608 NCCL_IB_SL=1 NCCL_IB_PKEY=0x8001 NCCL_ALGO=Ring,Tree NCCL_NEW=text NCCL_API_KEY=1234
 	replay snapshot
-	json .node.host.cmdline 'quiet iommu=pt hugepagesz=1G acme.fast=on root=[hidden] rd.iscsi.password=[hidden]'
+	json .node.host.cmdline 'quiet iommu=pt hugepagesz=1G acme.fast=on root=[hidden] rd.iscsi.password=[hidden] rootpw=[hidden] a.bypass=0'
 	json '[.node.nccl.settings[].value]' '["8388608","1","0x8001","Ring,Tree","[hidden]","[hidden]"]'
 	replay snapshot --redact
 	json '[.node.nccl.settings[].value]' '["8388608","1","0x8001","Ring,Tree","[hidden]","[hidden]"]'
@@ -147,4 +150,14 @@ hidden_by_redaction() {
 	run "$GDRCTL" nccl --json --from <("$GDRCTL" snapshot --redact --sysroot "$R")
 	never_says 198.51.100.
 	json '.nccl.ports[0].gid_index' 5
+}
+
+@test "two hidden values still differ, and neither a short name nor a dashed address survives" {
+	put etc/nccl.conf NCCL_NEW=one NCCL_NEW=two NCCL_DEBUG_FILE=/scratch/ada/ip-10-20-30-40
+	replay snapshot --redact -o "$R/saved"
+	run "$GDRCTL" status --json --from "$R/saved"
+	says 'the first definition wins'
+	run cat "$R/saved"
+	never_says /ada
+	never_says 20-30
 }

@@ -85,11 +85,11 @@ void render_all(const struct node *node)
 
 	render_report(&evidence, status);
 	print_nccl_plan(node, nccl_predict(node, &evidence.routes), status, true);
-	nccl_suggest(node, &evidence.routes, NULL);
+	nccl_suggest(&evidence, NULL);
 	print_peermem(node, diagnose_loading(&evidence), true);
 	print_gds_plan(node, evidence.gds, storage, true);
 	write_expectations(stdout, &learnt);
-	traits_of(node);
+	traits_of(node, false);
 	list_each(kernel, &node->kernels) {
 		struct preflight *preflight = preflight_foresee(node, &evidence.routes, kernel);
 

@@ -38,7 +38,7 @@ FUZZ(nccl_conf)
 	if (!nccl_topology_parse(data, len, &node.nccl.places))
 		nccl_conf_parse(data, len, "/etc/nccl.conf", node.nccl.version.num,
 				&node.nccl.settings);
-	nccl_suggest(&node, &gpus,
+	nccl_suggest(&(struct evidence){ &node, gpus },
 		     &(struct nccl_file){ "/etc/nccl.conf", data, node.nccl.settings });
 	print_nccl_plan(&node, nccl_predict(&node, &gpus),
 			diagnose(&(struct evidence){ &node, gpus }), true);
