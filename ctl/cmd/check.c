@@ -295,6 +295,10 @@ static int run(const strings *operands)
 	read_options();
 	errand.deadline_ns = start_ns + timeout_s * NS_PER_S - MARGIN_NS;
 	errand.lock = common.from ? -1 : errand_lock(common.sysroot);
+	if (common.from)
+		list_add(&errand.inputs, common.from);
+	if (expect_file)
+		list_add(&errand.inputs, expect_file);
 	end = errand_run(&errand);
 	if (end.status > 0 && said(&end))
 		end.problem = said(&end);

@@ -19,8 +19,7 @@ static const struct option_spec options[] = {
 	  "tell what an NCCL_DEBUG=INFO log says really happened; - is standard input",
 	  .text = &log_file },
 	{ "suggest", .help = "print an nccl.conf that is right for this node", .flag = &suggest },
-	{ "output", 'o', "FILE",
-	  "with --suggest, correct or create that file; the old one becomes FILE.bak",
+	{ "output", 'o', "FILE", "with --suggest, write there; the old file becomes FILE.bak",
 	  .text = &output },
 	{ 0 },
 };

@@ -7,6 +7,7 @@
 
 #include "cmd/common.h"
 #include "cmd/output.h"
+#include "cmd/replay.h"
 #include "parse/nccl.h"
 #include "render/json.h"
 #include "rules/nccl_suggest.h"
@@ -36,35 +37,39 @@ static bool is_output(const struct fs *fs, const char *path)
 	return path && !fs_stat(fs, path, &st) && guard_is_output(&st);
 }
 
-/* The file that -o names if it has anything in it, and otherwise the system's. */
-static struct nccl_file *reread(const struct node *node, const char *output)
+/* The file to correct, and what -o will replace. */
+struct source {
+	struct nccl_file file;
+	const char *old_output;
+	mode_t private_bits; /* the permissions that the file withholds from others */
+};
+
+/* The file to correct is the output if that is an nccl.conf, and otherwise the system's. */
+static struct source reread(const struct node *node, const char *output)
 {
-	struct nccl_file *file = pool_new(struct nccl_file);
 	struct fs fs = open_job_root();
+	const char *in_use = is_output(&fs, NCCL_SYSTEM_FILE)	  ? NCCL_SYSTEM_FILE :
+			     is_output(&fs, node->nccl.user_file) ? node->nccl.user_file :
+								    NULL;
+	struct source source = { .old_output = "" };
+	struct nccl_file *file = &source.file;
 	struct stat st;
 
-	*file = (struct nccl_file){ output, "" };
-	if (is_output(&fs, NCCL_SYSTEM_FILE))
-		file->path = NCCL_SYSTEM_FILE;
-	else if (is_output(&fs, node->nccl.user_file))
-		file->path = node->nccl.user_file;
-	if (output && !file_is_stream(output) &&
-	    (file->path != output || !guard_output_was_read())) {
+	if (output && !file_is_stream(output) && (in_use || !guard_output_was_read())) {
 		guard_release();
-		file->text = read_whole(&FS_LIVE, output);
+		source.old_output = read_whole(&FS_LIVE, output);
 	}
-	file->is_output = *file->text;
-	if (!file->is_output) {
-		file->path = NCCL_SYSTEM_FILE;
-		file->text = read_whole(&fs, file->path);
-		/* A copy is as private as its source. */
+	if (in_use || (*source.old_output && text_ends(output, "nccl.conf"))) {
+		*file = (struct nccl_file){ in_use ? in_use : output, source.old_output };
+	} else {
+		*file = (struct nccl_file){ NCCL_SYSTEM_FILE, read_whole(&fs, NCCL_SYSTEM_FILE) };
 		if (!fs_stat(&fs, file->path, &st))
-			umask(umask(0) | (~st.st_mode & (S_IRWXG | S_IRWXO)));
+			source.private_bits = ~st.st_mode & (S_IRWXG | S_IRWXO);
 	}
 	nccl_conf_parse(file->text, strlen(file->text), file->path, nccl_version(&node->nccl),
 			&file->settings);
 	fs_close(&fs);
-	return file;
+	return source;
 }
 
 static bool has_controls(const char *line)
@@ -82,8 +87,22 @@ static void print_lines(const strings *lines)
 		puts(isatty(STDOUT_FILENO) || has_controls(line) ? text_safe(line) : line);
 }
 
-static int save(const char *output, const char *old, const strings *lines)
+/* A copy is as private as its source, which may hold passwords. */
+static void restrict_access(const char *output, mode_t private_bits)
 {
+	struct stat st;
+
+	umask(umask(0) | private_bits);
+	if (!file_is_stream(output) && !guard_output_was_read() && !stat(output, &st) &&
+	    st.st_mode & private_bits & (S_IRGRP | S_IROTH) &&
+	    chmod(output, st.st_mode & ACCESSPERMS & ~private_bits))
+		die(EXIT_USAGE, "cannot make %s as private as " NCCL_SYSTEM_FILE ": %s", output,
+		    strerror(errno));
+}
+
+static int save(const char *output, const struct source *source, const strings *lines)
+{
+	const char *old = source->old_output;
 	const char *backup = NULL, *text = lines->len ? fmt("%s\n", strings_join(lines, "\n")) : "";
 	int ret;
 
@@ -95,6 +114,7 @@ static int save(const char *output, const char *old, const strings *lines)
 	if (ret)
 		die(EXIT_USAGE, "cannot save a backup beside %s: %s; nothing was changed", output,
 		    strerror(-ret));
+	restrict_access(output, source->private_bits);
 	if (!output_write(output, text))
 		return EXIT_USAGE;
 	complain("wrote %s%s", output, backup ? fmt("; its old contents are in %s", backup) : "");
@@ -104,7 +124,7 @@ static int save(const char *output, const char *old, const strings *lines)
 int suggest_nccl_conf(const char *output)
 {
 	struct nccl_suggestion suggestion;
-	const struct nccl_file *file;
+	struct source source = { .old_output = "" };
 	struct evidence evidence;
 	json_t *report;
 
@@ -115,16 +135,21 @@ int suggest_nccl_conf(const char *output)
 	if (output && common.json)
 		die(EXIT_USAGE, "-o and --json exclude each other");
 	output_check(output);
+	snapshot_refuse_as_output(output);
 	evidence = gather_evidence();
-	file = common.from ? NULL : reread(evidence.node, output);
-	suggestion = nccl_suggest(&evidence, file);
+	if (output && evidence.site_mistakes.len)
+		die(EXIT_USAGE,
+		    "correct " SITE_FILE " first: it says which settings are deliberate");
+	if (!common.from)
+		source = reread(evidence.node, output);
+	suggestion = nccl_suggest(&evidence, common.from ? NULL : &source.file);
 	list_each(note, &suggestion.notes)
 		complain("%s", note);
-	if (file && output)
-		return save(output, file->is_output ? file->text : "", &suggestion.lines);
+	if (output)
+		return save(output, &source, &suggestion.lines);
 	if (!common.json) {
 		print_lines(&suggestion.lines);
-		if (file && isatty(STDOUT_FILENO))
+		if (!common.from && isatty(STDOUT_FILENO))
 			complain("to save this, with a backup, add -o " NCCL_SYSTEM_FILE);
 		return EXIT_FINE;
 	}

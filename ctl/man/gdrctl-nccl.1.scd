@@ -42,8 +42,8 @@ several equally near NICs a given job takes.
 	names the lines that you must copy.
 
 *-o*, *--output* _FILE_
-	With *--suggest*, write there. If _FILE_ exists and is not empty, it is the file that is corrected,
-	and its old contents are kept in _FILE_.bak, or _FILE_.2.bak and so on. Do not use the shell's *>*
+	With *--suggest*, write there. If _FILE_ is an existing nccl.conf, such as a user's own, it is the
+	file that is corrected. Its old contents are kept in _FILE_.bak, or _FILE_.2.bak and so on. Do not use the shell's *>*
 	on nccl.conf: it empties the file before gdrctl can read it.
 
 The others are described in *gdrctl*(1). *-v* lists every setting. The value of one that gdr does

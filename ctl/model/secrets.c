@@ -63,7 +63,7 @@ static const char known_cufile_keys[] =
 /* Under such a name even a number is a secret, unless it is one digit. */
 static const char secret_names[] =
 	"*password* *passwd* *passphrase* *passcode* *pass *pw *pwd *psk *otp *token* "
-	"*secret* *auth* *cred *creds *credential* *[!p]key *[!p]key[!a-z]* key pin *[!a-z]pin";
+	"*secret* *auth* *cred *cred[!i]* *[!p]key *[!p]key[!a-z]* key pin *[!a-z]pin";
 
 /* The name in "NAME=VALUE", with each "-" as "_". */
 static const char *canonical_name(const char *pair)
@@ -107,20 +107,23 @@ static const char *kept_value(const char *name, const char *value, bool is_known
 	return fmt("%.*s" HIDDEN "%s", (int)(core - value), value, core + len);
 }
 
-/* Where a comment or another assignment starts; NCCL takes either as part of the value. */
+/* Where a comment, an option or another assignment starts. NCCL takes it as part of the value. */
 static const char *extra_text(const char *value)
 {
 	const char *comment = strchr(value, '#'),
-		   *gap = strpbrk(value + strspn(value, " \t"), " \t;&");
+		   *gap = strpbrk(value + strspn(value, " \t"), " \t;&,");
+	const char *option = strstr(value, " --");
 
 	if (gap && strchr(gap, '=') && (!comment || strchr(gap, '=') < comment))
 		return gap;
+	if (option && (!comment || option < comment))
+		return option;
 	return comment && comment[1] ? comment : NULL;
 }
 
 const char *variable_value(const char *name, const char *value)
 {
-	bool has_login = text_matches(value, "*:*@*") && !strchr(value, '/');
+	bool has_login = text_matches(value, "[a-zA-Z0-9]*:*@*");
 	bool is_known = text_matches(name, known_variables) && !has_login;
 	const char *extra = extra_text(value);
 
@@ -234,7 +237,7 @@ static strings kept_environment(const strings *entries)
 static const char *setting_name(const struct nccl_setting *setting)
 {
 	const char *name = nccl_intended_name(setting->name);
-	bool is_padding = !setting->value[strspn(setting->value, "=" BLANKS)];
+	bool is_padding = strchr("#", setting->value[strspn(setting->value, "=" BLANKS)]);
 
 	return name && is_padding && !text_matches(text_lower(name), LIBRARY_SETTINGS) ? NULL :
 											 name;

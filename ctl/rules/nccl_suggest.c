@@ -11,60 +11,66 @@
 struct edit {
 	const struct nccl_setting *written;
 	struct nccl_setting meant;
-	const char *why_mended, *why_dropped;
+	bool is_ours; /* other libraries' lines, and other files', are left alone */
+	bool is_repeat;
+	const char *why_mended, *why_dropped, *why_spared;
 };
 
 typedef LIST(struct edit) edits;
 
+/* The shell's comment at the end of @value, or "". */
+static const char *trailing_comment(const char *value)
+{
+	const char *mark = strchr(value, '#');
+
+	return mark && mark > value && strchr(BLANKS, mark[-1]) ? mark : "";
+}
+
 /* As a shell would read it: without a comment, blanks or quotes. NULL if it is several words. */
 static const char *intended_value(const char *written)
 {
-	const char *comment = strchr(written, '#');
-	bool has_comment = comment && comment > written && strchr(BLANKS, comment[-1]);
-	const char *value = text_trim(has_comment ? text_copy(written, comment - written) :
-						    written);
+	const char *value =
+		text_trim(text_copy(written, strlen(written) - strlen(trailing_comment(written))));
 
 	if (text_matches(value, "\"*\" '*'"))
 		value = text_copy(value + 1, strlen(value) - 2);
 	return strpbrk(value, BLANKS "\"'$`") ? NULL : value;
 }
 
-static struct edit *mend(const struct nccl_setting *written)
+static struct edit *mend(const struct nccl_setting *written, const char *path)
 {
 	const char *name = nccl_intended_name(written->name), *value;
 	struct edit *edit = pool_new(struct edit);
 
 	*edit = (struct edit){ written, *written };
-	if (!name || strncasecmp(name, "NCCL_", 5) != 0 || !nccl_spelling_mistake(written))
+	edit->is_ours = text_is(written->file, path) && name && !strncasecmp(name, "NCCL_", 5);
+	if (!edit->is_ours || !nccl_spelling_mistake(written))
 		return edit;
 	value = intended_value(written->value);
+	if (!value) {
+		edit->why_dropped = nccl_spelling_mistake(written);
+		return edit;
+	}
 	edit->meant.name = name;
 	edit->meant.value = value;
-	if (!value)
-		edit->why_dropped = nccl_spelling_mistake(written);
-	else if (nccl_spelling_mistake(&edit->meant))
-		edit->why_dropped = nccl_spelling_mistake(&edit->meant);
-	else
-		edit->why_mended = nccl_spelling_mistake(written);
+	edit->why_dropped = nccl_spelling_mistake(&edit->meant);
+	edit->why_mended = nccl_spelling_mistake(written);
 	return edit;
 }
 
 /* Of several lines for one setting, the one that NCCL obeys now stays, or else the first. */
-static void drop_repeats(const edits *all)
+static bool loses_to_another(const edits *all, const struct edit *edit)
 {
-	list_each(edit, all) {
-		list_each(other, all) {
-			bool wins = !other->why_mended == !edit->why_mended ?
-					    other->meant.line < edit->meant.line :
-					    !other->why_mended;
+	list_each(other, all) {
+		bool wins = !other->why_mended == !edit->why_mended ?
+				    other->meant.line < edit->meant.line :
+				    !other->why_mended;
 
-			if (wins && !edit->why_dropped && !other->why_dropped &&
-			    text_starts(edit->meant.name, "NCCL_") &&
-			    text_is(other->meant.name, edit->meant.name) &&
-			    text_is(other->meant.file, edit->meant.file))
-				edit->why_dropped = "another line sets it";
-		}
+		if (wins && other->is_ours && !other->why_dropped &&
+		    text_is(other->meant.name, edit->meant.name))
+			return true;
 	}
+	return false;
 }
 
 /* The node as it would be if NCCL read these lines and nothing else. */
@@ -76,7 +82,7 @@ static const struct node *node_with(const struct node *real, const edits *all)
 	*node = *real;
 	node->nccl.settings = (nccl_settings){ 0 };
 	list_each(edit, all)
-		if (!edit->why_dropped)
+		if (!edit->why_dropped && !edit->is_repeat)
 			list_add(&node->nccl.settings, &edit->meant);
 	/* Only the topology file that is in force was read. */
 	is = nccl_get(&node->nccl, "NCCL_TOPO_FILE");
@@ -86,14 +92,13 @@ static const struct node *node_with(const struct node *real, const edits *all)
 }
 
 /* Such a list may be right for the node once it is repaired. */
-static bool names_down_port(const struct node *node, const struct nccl_setting *setting)
+static bool takes_down_port(const struct node *node, const struct nccl_setting *setting)
 {
 	struct nccl_list list = nccl_list_parse(setting->value);
 
-	list.exact = true;
 	list_each(port, &node->ports)
-		if (text_is(setting->name, "NCCL_IB_HCA") && !list.excludes && list.entries.len &&
-		    !port_active(port) && nccl_list_takes(&list, port->dev->name, port->number))
+		if (text_is(setting->name, "NCCL_IB_HCA") && !port_active(port) &&
+		    nccl_list_takes(&list, port->dev->name, port->number))
 			return true;
 	return false;
 }
@@ -105,14 +110,20 @@ static bool drop_blamed(const struct evidence *real, const edits *all)
 	const struct diagnosis *diagnosis;
 	bool dropped = false;
 
+	list_each(edit, all)
+		edit->is_repeat = edit->is_ours && loses_to_another(all, edit);
 	trial.node = node_with(real->node, all);
 	diagnosis = diagnose(&trial);
 	list_each(f, &diagnosis->findings) {
 		list_each(edit, all) {
-			if (edit->why_dropped || f->severity < SEV_WARN ||
-			    !strings_have(&f->blamed_lines, nccl_origin(&edit->meant)) ||
-			    names_down_port(real->node, &edit->meant))
+			if (!edit->is_ours || f->severity < SEV_WARN ||
+			    !strings_have(&f->blamed_lines, nccl_origin(&edit->meant)))
 				continue;
+			if (takes_down_port(real->node, &edit->meant)) {
+				edit->why_spared = fmt(
+					"%s blames it, but a port that it takes is down", f->id);
+				continue;
+			}
 			edit->why_dropped = fmt("%s (%s)", f->summary, f->id);
 			dropped = true;
 		}
@@ -120,10 +131,19 @@ static bool drop_blamed(const struct evidence *real, const edits *all)
 	return dropped;
 }
 
+/* An empty value counts too. */
+static bool is_set(const struct node *node, const char *name)
+{
+	list_each(setting, &node->nccl.settings)
+		if (text_is(setting->name, name))
+			return true;
+	return false;
+}
+
 static void add_setting(const struct node *node, const char *name, const char *value,
 			struct nccl_suggestion *out)
 {
-	if (nccl_get(&node->nccl, name))
+	if (is_set(node, name))
 		return;
 	list_add(&out->lines, fmt("%s=%s", name, text_safe(value)));
 	list_add(&out->notes, fmt("added %s", name));
@@ -137,7 +157,7 @@ static void add_ports(const struct node *node, const routes *gpus, struct nccl_s
 		list_add(&out->notes, "this node has no active RDMA port with an address");
 		return;
 	}
-	if (nccl_get(&node->nccl, "NCCL_IB_HCA"))
+	if (is_set(node, "NCCL_IB_HCA"))
 		return;
 	add_setting(node, "NCCL_IB_HCA", hca, out);
 	list_each(port, &node->ports) {
@@ -169,7 +189,7 @@ static void add_gid(const struct node *node, const routes *gpus, struct nccl_sug
 			strings_add_once(&indices, fmt("%d", gid->index));
 		only_v6 &= !gid || !ip_is_v4(&gid->raw);
 	}
-	if (!indices.len || nccl_get(&node->nccl, "NCCL_IB_GID_INDEX"))
+	if (!indices.len || is_set(node, "NCCL_IB_GID_INDEX"))
 		return;
 	if (nccl_version(&node->nccl) >= NCCL_VERSION(2, 21, 0)) {
 		if (only_v6)
@@ -185,29 +205,38 @@ static void add_gid(const struct node *node, const routes *gpus, struct nccl_sug
 /* @line is the text that holds the setting. */
 static void add_edited(const struct edit *edit, const char *line, struct nccl_suggestion *out)
 {
-	const char *origin = nccl_origin(edit->written);
+	const char *origin = nccl_origin(edit->written),
+		   *comment = trailing_comment(edit->written->value);
+	const char *why_dropped = edit->why_dropped ? edit->why_dropped :
+				  edit->is_repeat   ? "another line sets it" :
+						      NULL;
 
-	if (edit->why_dropped) {
-		list_add(&out->lines, fmt("# Not kept, because %s:", edit->why_dropped));
+	if (why_dropped) {
+		list_add(&out->lines, fmt("# gdrctl disabled the next line: %s.", why_dropped));
 		list_add(&out->lines, fmt("# %s", line));
-		list_add(&out->notes, fmt("%s is now a comment: %s", origin, edit->why_dropped));
+		list_add(&out->notes, fmt("%s is now a comment: %s", origin, why_dropped));
 	} else if (edit->why_mended) {
+		if (*comment)
+			list_add(&out->lines, comment);
 		list_add(&out->lines, fmt("%s=%s", edit->meant.name, edit->meant.value));
 		list_add(&out->notes, fmt("%s is corrected: %s", origin, edit->why_mended));
 	} else {
 		list_add(&out->lines, line);
 	}
+	if (edit->why_spared && !why_dropped)
+		list_add(&out->notes, fmt("%s stays: %s", origin, edit->why_spared));
 }
 
-static void add_file(const char *text, const edits *all, struct nccl_suggestion *out)
+static void add_file(const struct nccl_file *file, const edits *all, struct nccl_suggestion *out)
 {
+	const char *text = file->text;
 	size_t next = 0;
 
 	for (int number = 1; *text; number++) {
 		const char *line = text_copy(text, strcspn(text, "\n"));
 
 		text += strlen(line) + !!text[strlen(line)];
-		if (next < all->len && all->at[next]->written->line == number)
+		if (next < file->settings.len && all->at[next]->written->line == number)
 			add_edited(all->at[next++], line, out);
 		else
 			list_add(&out->lines, line);
@@ -245,24 +274,28 @@ static void note_users_file(const struct nccl_config *config, struct nccl_sugges
 struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struct nccl_file *file)
 {
 	const struct nccl_config *config = &evidence->node->nccl;
+	const char *path = file ? file->path : NCCL_SYSTEM_FILE;
 	struct nccl_suggestion out = { 0 };
 	const struct node *mended;
 	edits all = { 0 };
 
 	list_each(setting, file ? &file->settings : &config->settings)
-		if (setting->file)
-			list_add(&all, mend(setting));
-	drop_repeats(&all);
+		if (text_is(setting->file, path))
+			list_add(&all, mend(setting, path));
+	/* NCCL reads the system's file after the user's. */
+	list_each(setting, &config->settings)
+		if (text_is(setting->file, NCCL_SYSTEM_FILE) && !text_is(path, NCCL_SYSTEM_FILE))
+			list_add(&all, mend(setting, path));
 	while (drop_blamed(evidence, &all))
 		;
 	mended = node_with(evidence->node, &all);
 	add_ports(mended, &evidence->routes, &out);
 	add_gid(mended, &evidence->routes, &out);
 	if (file)
-		add_file(file->text, &all, &out);
+		add_file(file, &all, &out);
 	else
 		add_saved_settings(&all, &out);
-	if (file && text_is(file->path, NCCL_SYSTEM_FILE))
+	if (text_is(path, NCCL_SYSTEM_FILE))
 		note_users_file(config, &out);
 	return out;
 }

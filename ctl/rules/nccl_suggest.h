@@ -9,7 +9,6 @@
 struct nccl_file {
 	const char *path, *text;
 	nccl_settings settings;
-	bool is_output; /* the suggestion will replace it */
 };
 
 struct nccl_suggestion {

@@ -17,7 +17,6 @@
 
 #define LOOK_MS 2
 #define REAP_LOOKS 20
-#define LOCK_FD 3
 #define MESSAGES_BYTES 16384
 
 struct errand_board {
@@ -39,6 +38,18 @@ void errand_answer(struct errand_board *board, const char *text, int code)
 	board->given++;
 }
 
+/* Any of the first three may have been closed, so that one of ours has its number. */
+static int above_stderr(int fd)
+{
+	int moved;
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(fd);
+	return moved;
+}
+
 /* Another user must not be able to hold it, and so to silence our checks. */
 int errand_lock(const char *dir)
 {
@@ -46,14 +57,14 @@ int errand_lock(const char *dir)
 	struct stat st;
 
 	if (dir)
-		return open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		return above_stderr(open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	for (size_t i = 0; i < ARRAY_SIZE(dirs); i++) {
 		int fd = open(fmt("%s/gdrctl-check-%u.lock", dirs[i], geteuid()),
 			      O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
 
 		if (fd >= 0 && !fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_uid == geteuid() &&
 		    st.st_nlink == 1)
-			return fd;
+			return above_stderr(fd);
 		if (fd >= 0)
 			close(fd);
 	}
@@ -78,56 +89,61 @@ static const char *take_lock(const struct errand *errand)
 	return NULL;
 }
 
-/* Standard input or a shell's <(...). A stuck child that holds one makes nobody wait for it. */
-static bool is_input(int fd)
+static bool is_input(const struct errand *errand, int fd)
 {
-	struct stat st;
+	const char *paths = fmt("/dev/fd/%d /proc/self/fd/%d%s", fd, fd, fd ? "" : " - /dev/stdin");
 
-	return (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY && !fstat(fd, &st) &&
-	       (S_ISFIFO(st.st_mode) || (fd == STDIN_FILENO && S_ISREG(st.st_mode)));
+	list_each(path, &errand->inputs)
+		if (text_matches(path, paths))
+			return true;
+	return false;
 }
 
+/* A stuck child must not hold open what the caller's caller waits on. */
 static _Noreturn void work(const struct errand *errand, struct errand_board *board, int messages,
 			   pid_t parent)
 {
-	/* Any of the three may have been closed, so that one of ours has its number. */
-	int lock = fcntl(errand->lock, F_DUPFD, LOCK_FD + 1),
-	    log = fcntl(messages, F_DUPFD, LOCK_FD + 1);
-	int null = open("/dev/null", O_RDWR);
+	int log = above_stderr(messages), null = open("/dev/null", O_RDWR);
 	strings fds = { 0 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (!is_input(STDIN_FILENO))
+	if (!is_input(errand, STDIN_FILENO))
 		dup2(null, STDIN_FILENO);
 	dup2(null, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
-	dup2(lock < 0 ? STDOUT_FILENO : lock, LOCK_FD);
 	fs_list(&FS_LIVE, "/proc/self/fd", &fds);
-	list_each(name, &fds)
-		if (strtol(name, NULL, 10) > LOCK_FD && !is_input((int)strtol(name, NULL, 10)))
-			close((int)strtol(name, NULL, 10));
+	list_each(name, &fds) {
+		int fd = (int)strtol(name, NULL, 10);
+
+		if (fd > STDERR_FILENO && fd != errand->lock && !is_input(errand, fd))
+			close(fd);
+	}
 	if (getppid() == parent)
 		errand->run(board, errand->data);
 	_exit(0);
 }
 
 /* The file that it opened last is the one that it is reading. */
-static const char *stuck_on(pid_t child)
+static const char *stuck_on(const struct errand *errand, pid_t child)
 {
-	const char *dir = fmt("/proc/%d/fd", child);
+	const char *dir = fmt("/proc/%d/fd", child), *last = "";
 	strings fds = { 0 };
-	char *path;
 
 	fs_list(&FS_LIVE, dir, &fds);
-	for (size_t i = fds.len; i > LOCK_FD + 1; i--)
-		if (!fs_readlink(&FS_LIVE, fmt("%s/%s", dir, fds.at[i - 1]), &path) && *path == '/')
-			return fmt(", reading %s", path);
-	return "";
+	list_each(name, &fds) {
+		int fd = (int)strtol(name, NULL, 10);
+		char *path;
+
+		if (fd > STDERR_FILENO && fd != errand->lock && !is_input(errand, fd) &&
+		    !fs_readlink(&FS_LIVE, fmt("%s/%s", dir, name), &path))
+			last = *path == '/' ? fmt(", reading %s", path) : "";
+	}
+	return last;
 }
 
 static void give_up(const struct errand *errand, pid_t child, struct errand_end *end)
 {
-	end->problem = fmt("no answer in time%s", stuck_on(child));
+	end->problem = fmt("no answer in time%s", stuck_on(errand, child));
 	kill(child, SIGKILL);
 	for (int i = 0; i < REAP_LOOKS; i++) {
 		if (waitpid(child, NULL, WNOHANG))

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Work in a child that may get stuck in the kernel for good. The child holds none of our
+ * Work in a child that may get stuck in the kernel for good. The child holds none of our output
  * descriptors, and while one is stuck no other is started.
  */
 #ifndef SYS_ERRAND_H
 #define SYS_ERRAND_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "util/text.h"
 
 #define ERRAND_ANSWER_MAX ((size_t)8 << 20)
 
@@ -16,6 +15,7 @@ struct errand_board;
 struct errand {
 	int64_t deadline_ns;
 	int lock; /* from errand_lock(), or -1 */
+	strings inputs; /* paths that it will read; one such as /dev/fd/63 is kept open for it */
 	void (*run)(struct errand_board *board, void *data);
 	void *data;
 };

@@ -415,6 +415,9 @@ needs_monitors() {
 	run "$GDRCTL" check --from - --expect <(echo 'gpus = 3') < <("$GDRCTL" snapshot --sysroot "$R")
 	exits 1
 	says '2 of 3 expected'
+	replay snapshot -o "$R/saved"
+	run "$GDRCTL" check --from /dev/fd/5 5<"$R/saved"
+	says OK
 }
 
 @test "the site file may name a port as NCCL does" {

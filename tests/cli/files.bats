@@ -48,6 +48,7 @@ refused() {
 			says 'would be lost'
 		done
 	done
+	# shellcheck disable=SC2094 # that is the mistake
 	refused a report --from - -o a <a
 	echo 'gpus = 2' >expect
 	refused expect check --sysroot "$R" --expect expect -o ./expect

@@ -351,6 +351,7 @@ same_as_libnccl() {
 
 @test "--suggest keeps the lines that are not its own byte for byte, and -o keeps a backup" {
 	local file=$R/etc/nccl.conf theirs=$BATS_TEST_TMPDIR/theirs
+	# shellcheck disable=SC2016 # the dollar sign is text
 	printf '# caf\xe9\r\n\nFI_PROVIDER = efa\r\nUCX_TLS=rc\nNCCL_PLUGIN_TOKEN=a$b#c\nNCCL_IB_TC=106\n' >"$theirs"
 	{ cat "$theirs" && printf NCCL_IB_DISABLE=1; } >"$file"
 	chmod 640 "$file"
@@ -396,6 +397,7 @@ suggested() {
 	[ "$(suggested NCCL_IB_HCA=mlx5 'export NCCL_IB_DISABLE=1' NCCL_NET=Socket)" = NCCL_IB_HCA=mlx5 ]
 	[ "$(suggested "NCCL_IB_HCA='mlx5' # ours" 'export NCCL_IB_SL=1 NCCL_IB_TC=2')" = NCCL_IB_HCA=mlx5 ]
 	[ "$(suggested NCCL_IB_HCA=none)" = NCCL_IB_HCA==mlx5_0:1,mlx5_1:1 ]
+	[ "$(suggested NCCL_IB_HCA=none NCCL_IB_HCA=mlx5 'export FI_A=1')" = 'NCCL_IB_HCA=mlx5 export FI_A=1' ]
 	put etc/gdr/ignore nccl.transport
 	[ "$(suggested NCCL_IB_HCA=mlx5 NCCL_IB_DISABLE=1)" = 'NCCL_IB_HCA=mlx5 NCCL_IB_DISABLE=1' ]
 }
@@ -403,19 +405,26 @@ suggested() {
 @test "--suggest keeps a list of ports through an outage" {
 	port_state mlx5_0 '1: DOWN' '2: Polling'
 	[ "$(suggested NCCL_IB_HCA==mlx5_0:1)" = NCCL_IB_HCA==mlx5_0:1 ]
+	[ "$(suggested NCCL_IB_HCA=^mlx5_1)" = NCCL_IB_HCA=^mlx5_1 ]
 	conf
 	replay nccl --suggest
 	says 'mlx5_0/1 is left out: it is not active'
 }
 
-@test "--suggest -o corrects any file that exists, and a new copy is as private as its source" {
+@test "--suggest -o corrects any nccl.conf, and a copy is as private as its source" {
 	cd "$BATS_TEST_TMPDIR"
-	conf NCCL_IB_TC=106
+	conf NCCL_IB_TC=106 NCCL_IB_HCA=mlx5
 	chmod 600 "$R/etc/nccl.conf"
+	echo 'export A=1' >old
 	replay nccl --suggest -o new
-	[ "$(stat -c %a new) $(tail -1 new)" = '600 NCCL_IB_TC=106' ]
-	echo 'export NCCL_IB_HCA=mlx5' >theirs
-	replay nccl --suggest -o theirs
-	says 'theirs:1 is corrected'
-	[ "$(<theirs)" = NCCL_IB_HCA=mlx5 ]
+	replay nccl --suggest -o old
+	[ "$(stat -c %a new old | xargs) $(<old.bak)" = '600 600 export A=1' ]
+	cmp new old
+	echo 'export NCCL_IB_SL=1 # why' >.nccl.conf
+	replay nccl --suggest -o .nccl.conf
+	says '.nccl.conf:1 is corrected'
+	[ "$(<.nccl.conf)" = $'# why\nNCCL_IB_SL=1' ]
+	put etc/gdr/ignore nccl.transprt
+	replay nccl --suggest -o .nccl.conf
+	exits 2
 }

@@ -23,7 +23,7 @@ plant_secrets() {
 		"NCCL_TOPO_DUMP_FILE=s3://u:$1@h" "OTHER=$1"
 	put etc/nccl.conf "export NCCL_TOKEN=$1" "https_proxy=http://u:$1@h" "curl https://u:$1@h/?a=b" "# old: $1=1" \
 		"NCCL_IB_TC=1 # $1" "NCCL_X=\"$1\"" "NCCL_DEBUG=INFO TOKEN=$1" "UCX_TLS=rc;T=$1" \
-		"NCCL_COMM_ID=bob:$1@h" "$1=="
+		"NCCL_COMM_ID=bob:$1/x@h" "$1== # key" "NCCL_ALGO=Ring,T=$1" "NCCL_PROTO=LL --password $1"
 	put etc/modprobe.d/a.conf "options nvidia NVreg_X=$1 # $1" "install nvidia_peermem /bin/fetch --key $1" "blacklist nvidia_fs # $1"
 	put etc/cufile.json "{ \"properties\": { \"rdma_dc_key\": \"$1\", \"other\": [\"$1\"] } }"
 	printf '%s\n' "91 1 0:51 / /mnt/a rw - fuse curlftpfs#ftp://u:$1@h/ rw" "92 1 0:52 / /mnt/b rw - cifs //u:$1@h/s rw,pass=$1" \
