@@ -12,34 +12,48 @@
 #include "sys/replace.h"
 #include "util/units.h"
 
-/* Closes @file. Gives what is wrong, to follow the file's name, or NULL. */
-static const char *read_snapshot(FILE *file, struct snapshot **snapshot)
+/* Closes @file. If it returns NULL, @problem says what is wrong, to follow the file's name. */
+static struct snapshot *read_snapshot(FILE *file, const char **problem)
 {
+	struct snapshot *snapshot = NULL;
 	size_t len = 0;
 	char *data = NULL;
 	int ret = read_to_end(fileno(file), SNAPSHOT_BYTES_MAX, &data, &len);
 
 	fclose(file);
 	if (ret == -EFBIG)
-		return fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
-	return ret ? fmt("cannot be read: %s", strerror(-ret)) :
-		     snapshot_parse(data, len, snapshot);
+		*problem = fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
+	else if (ret)
+		*problem = fmt("cannot be read: %s", strerror(-ret));
+	else
+		*problem = snapshot_parse(data, len, &snapshot);
+	return *problem ? NULL : snapshot;
 }
 
 struct snapshot *snapshot_open(const char *path, bool whole)
 {
-	struct snapshot *snapshot = NULL;
 	FILE *file = stream_open(path);
+	struct snapshot *snapshot;
 	const char *problem;
 
 	if (!file)
 		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
-	problem = read_snapshot(file, &snapshot);
-	if (problem)
+	snapshot = read_snapshot(file, &problem);
+	if (!snapshot)
 		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
 	if (!whole || snapshot->redacted)
 		node_hide_secrets(&snapshot->node);
 	return snapshot;
+}
+
+/* The snapshot that writing to @path would replace; NULL if there is none. */
+static const struct snapshot *snapshot_at(const char *path)
+{
+	FILE *file = path && !text_is(path, "-") && !file_is_stream(path) ? fopen(path, "re") :
+									    NULL;
+	const char *problem;
+
+	return file ? read_snapshot(file, &problem) : NULL;
 }
 
 static strings device_ids(const struct node *node)
@@ -69,10 +83,9 @@ static bool same_devices(const struct node *a, const struct node *b)
 static const char *why_kept(const char *path, const struct evidence *evidence, bool redacted)
 {
 	const char *host = evidence->node->system.hostname.text, *theirs;
-	struct snapshot *old = NULL;
-	FILE *file = fopen(path, "re");
+	const struct snapshot *old = snapshot_at(path);
 
-	if (!file || read_snapshot(file, &old))
+	if (!old)
 		return "is no snapshot that this gdrctl can read";
 	if (old->redacted)
 		return redacted ? NULL : "holds a redacted snapshot, perhaps of another node";
@@ -105,11 +118,7 @@ void snapshot_check_overwrite(const char *path, const struct evidence *evidence,
 
 void snapshot_refuse_as_output(const char *path)
 {
-	FILE *file = path && !text_is(path, "-") && !file_is_stream(path) ? fopen(path, "re") :
-									    NULL;
-	struct snapshot *snapshot;
-
-	if (file && !read_snapshot(file, &snapshot))
+	if (snapshot_at(path))
 		die(EXIT_USAGE, "%s holds a snapshot, which would be lost; name another file",
 		    path);
 }

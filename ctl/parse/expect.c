@@ -115,6 +115,8 @@ static const char *parse_line(const char *line, const expectations *earlier, str
 	if (problem)
 		return problem;
 	value = text_trim(equals + 1);
+	if (text_matches(value, "\"*\" '*'"))
+		value = text_copy(value + 1, strlen(value) - 2);
 	problem = parse_value(e, value);
 	if (problem)
 		return fmt("%s takes %s, not '%.60s'", expect_key_name(e->key), problem, value);

@@ -13,7 +13,12 @@ const char *lines_split(const char *data, size_t len, const char *file, strings 
 	if (text_starts(data, "\xef\xbb\xbf"))
 		data += 3;
 	while (*data) {
-		list_add(lines, text_copy(data, strcspn(data, "#\r\n")));
+		char *line = text_copy(data, strcspn(data, "#\r\n"));
+
+		/* A line that was pasted from a web page may have no-break spaces. */
+		for (char *at = line; (at = strstr(at, "\xc2\xa0"));)
+			at[0] = at[1] = ' ';
+		list_add(lines, line);
 		data += strcspn(data, "\r\n");
 		data += text_starts(data, "\r\n") ? 2 : !!*data;
 	}

@@ -236,7 +236,8 @@ static void add_file(const struct nccl_file *file, const edits *all, struct nccl
 		const char *line = text_copy(text, strcspn(text, "\n"));
 
 		text += strlen(line) + !!text[strlen(line)];
-		if (next < file->settings.len && all->at[next]->written->line == number)
+		if (next < all->len && all->at[next]->written->line == number &&
+		    text_is(all->at[next]->written->file, file->path))
 			add_edited(all->at[next++], line, out);
 		else
 			list_add(&out->lines, line);

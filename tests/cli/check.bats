@@ -426,3 +426,9 @@ needs_monitors() {
 	replay check --json
 	json .silenced '["port.no-subnet-manager"]'
 }
+
+@test "an expectation may be quoted, or pasted with no-break spaces" {
+	replay check --json --expect <(printf 'gpus\xc2\xa0=\xc2\xa03\nnics = "3"\n')
+	json .problems '[]'
+	alarms gpu.expected-count:fail port.expected-devices:fail
+}
