@@ -63,8 +63,9 @@ FUZZ(text)
 	if (pci_addr_parse(data, &addr))
 		MUST(pci_addr_parse(pci_addr_text(addr), &again) && !pci_addr_compare(addr, again),
 		     "%s changed", data);
-	for (const char *at = text_shell(data); *at; at++)
-		MUST(*at >= ' ' && *at <= '~', "a byte got through to the terminal");
+	for (const char *at = shell_line("%s", data); *at; at++)
+		MUST((unsigned char)*at >= ' ' && *at != '\x7f',
+		     "a control byte got through to the terminal");
 }
 
 static void write_file(const char *path, const char *data, size_t len)
