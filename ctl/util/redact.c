@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <regex.h>
-#include <search.h>
 
 #define HEX "[0-9a-f]"
 #define OCTET "(25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
@@ -80,25 +79,24 @@ struct replacement {
 	const char *original, *shown;
 };
 
-static int compare_originals(const void *a, const void *b)
-{
-	return strcmp(((const struct replacement *)a)->original,
-		      ((const struct replacement *)b)->original);
-}
-
 static const char *stand_in(struct redactor *redactor, const struct shape *shape, const char *value)
 {
 	size_t *count = text_is(shape->kind, "guid")	? &redactor->nr_guids :
 			text_is(shape->kind, "address") ? &redactor->nr_addresses :
 							  &redactor->nr_serials;
-	struct replacement *entry = pool_new(struct replacement);
+	struct replacement *entry;
+	size_t slot = 0;
 
 	if (!shape->numbered)
 		return fmt("[%s]", shape->kind);
-	entry->original = fmt("%s %s", shape->kind, value);
-	entry = *(struct replacement **)must(tsearch(entry, &redactor->seen, compare_originals));
-	if (!entry->shown)
-		entry->shown = fmt("[%s-%zu]", shape->kind, ++*count);
+	for (const char *at = value; *at; at++)
+		slot = (slot * 31 + (unsigned char)*at) % ARRAY_SIZE(redactor->seen);
+	list_each(seen, &redactor->seen[slot])
+		if (text_is(seen->original, value))
+			return seen->shown;
+	entry = pool_new(struct replacement);
+	*entry = (struct replacement){ value, fmt("[%s-%zu]", shape->kind, ++*count) };
+	list_add(&redactor->seen[slot], entry);
 	return entry->shown;
 }
 

@@ -10,8 +10,8 @@ struct redactor {
 	strings hosts, serials, others;
 	strings versions; /* kept, although they may look like an IPv4 address */
 	bool paths; /* absolute paths go too */
-	/* So that the same value gets the same number: a search tree, and a count of each kind. */
-	void *seen;
+	/* So that the same value gets the same number: a hash table, and a count of each kind. */
+	LIST(struct replacement) seen[256];
 	size_t nr_guids, nr_addresses, nr_serials;
 };
 
