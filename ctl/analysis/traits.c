@@ -126,13 +126,12 @@ static void add_acs(struct sheet *s, const struct pci_dev *gpu, const struct pci
 		 redirect.num ? "with ACS redirect" : "without ACS redirect");
 }
 
-static void add_gpus(struct sheet *s, const struct node *node)
+static void add_gpus(struct sheet *s, const struct node *node, const routes *gpus)
 {
-	routes gpus = routes_find(node);
-	readings distances = expect_read(node, &gpus, EXPECT_DISTANCES);
+	readings distances = expect_read(node, gpus, EXPECT_DISTANCES);
 
-	for (size_t i = 0; i < gpus.len; i++) {
-		const struct route *route = gpus.at[i];
+	for (size_t i = 0; i < gpus->len; i++) {
+		const struct route *route = gpus->at[i];
 		const struct pci_dev *dev = route->gpu->pci,
 				     *nic = route->port ? rdma_position(route->port->dev) : NULL;
 		struct fact distance = distances.at[i]->value;
@@ -238,12 +237,12 @@ static void add_nccl(struct sheet *s, const struct nccl_config *config, bool red
 	}
 }
 
-const char *traits_of(const struct node *node, bool redacted)
+const char *traits_of(const struct node *node, const routes *gpus, bool redacted)
 {
 	struct sheet s = { 0 };
 
 	add_system(&s, node);
-	add_gpus(&s, node);
+	add_gpus(&s, node, gpus);
 	add_nics(&s, node);
 	add_nccl(&s, &node->nccl, redacted);
 	return strings_join(&s.lines, "\n");

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_TRAITS_H
 #define ANALYSIS_TRAITS_H
 
-#include "model/node.h"
+#include "model/route.h"
 
 enum trait_flag {
 	TRAIT_CONFLICT = 1, /* two values break traffic between the nodes */
@@ -17,6 +17,6 @@ enum trait_flag {
  * A line for each trait: its flags as a digit, then subject, attribute and value, each after a tab.
  * A trait without one of the last two flags is compared only among the nodes that have it.
  */
-const char *traits_of(const struct node *node, bool redacted);
+const char *traits_of(const struct node *node, const routes *gpus, bool redacted);
 
 #endif

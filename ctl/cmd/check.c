@@ -14,7 +14,6 @@
 #include "parse/expect.h"
 #include "render/health.h"
 #include "sys/errand.h"
-#include "sys/replace.h"
 #include "util/units.h"
 
 #define SHORT_BYTES (256 * KIB)
@@ -119,7 +118,7 @@ static void check_output(void)
 {
 	expectations held = { 0 };
 
-	if (output && !learn && !text_is(output, "-") && !file_is_stream(output))
+	if (!learn && output_is_file(output))
 		read_expectations(output, &held);
 	if (held.len)
 		die(EXIT_USAGE, "%s holds expectations, which would be lost; name another file",

@@ -55,7 +55,7 @@ static struct source reread(const struct node *node, const char *output)
 	struct nccl_file *file = &source.file;
 	struct stat st;
 
-	if (output && !file_is_stream(output) && (in_use || !guard_output_was_read())) {
+	if (output_is_file(output) && (in_use || !guard_output_was_read())) {
 		guard_release();
 		source.old_output = read_whole(&FS_LIVE, output);
 	}
@@ -93,7 +93,7 @@ static void restrict_access(const char *output, mode_t private_bits)
 	struct stat st;
 
 	umask(umask(0) | private_bits);
-	if (!file_is_stream(output) && !guard_output_was_read() && !stat(output, &st) &&
+	if (output_is_file(output) && !guard_output_was_read() && !stat(output, &st) &&
 	    st.st_mode & private_bits & (S_IRGRP | S_IROTH) &&
 	    chmod(output, st.st_mode & ACCESSPERMS & ~private_bits))
 		die(EXIT_USAGE, "cannot make %s as private as " NCCL_SYSTEM_FILE ": %s", output,

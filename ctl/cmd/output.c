@@ -36,6 +36,11 @@ static const char *why_unwritten(const char *path, int err)
 	return fmt("cannot write %s: %s; %sname another file", path, strerror(err), next);
 }
 
+bool output_is_file(const char *path)
+{
+	return path && !text_is(path, "-") && !file_is_stream(path);
+}
+
 void output_check(const char *path)
 {
 	struct stat st;

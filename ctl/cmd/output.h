@@ -22,8 +22,9 @@ const char *draft_close(struct draft *draft);
  * It may be NULL.
  */
 void output_check(const char *path);
-/* NULL and "-" are standard output. It refuses to replace an input. Says why, if it returns false.
- */
+/* Whether writing to @path replaces a file, or makes one. It may be NULL. */
+bool output_is_file(const char *path);
+/* NULL and "-" are standard output. It will not replace an input. Says why, if it returns false. */
 bool output_write(const char *path, const char *text);
 
 #endif

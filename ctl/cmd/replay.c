@@ -9,7 +9,6 @@
 #include "cmd/output.h"
 #include "model/secrets.h"
 #include "sys/fs.h"
-#include "sys/replace.h"
 #include "util/units.h"
 
 /* Closes @file. If it returns NULL, @problem says what is wrong, to follow the file's name. */
@@ -49,8 +48,7 @@ struct snapshot *snapshot_open(const char *path, bool whole)
 /* The snapshot that writing to @path would replace; NULL if there is none. */
 static const struct snapshot *snapshot_at(const char *path)
 {
-	FILE *file = path && !text_is(path, "-") && !file_is_stream(path) ? fopen(path, "re") :
-									    NULL;
+	FILE *file = output_is_file(path) ? fopen(path, "re") : NULL;
 	const char *problem;
 
 	return file ? read_snapshot(file, &problem) : NULL;
@@ -105,7 +103,7 @@ void snapshot_check_overwrite(const char *path, const struct evidence *evidence,
 	const char *why;
 	struct stat st;
 
-	if (!path || text_is(path, "-") || file_is_stream(path) || stat(path, &st) || !st.st_size)
+	if (!output_is_file(path) || stat(path, &st) || !st.st_size)
 		return;
 	why = why_kept(path, evidence, redacted);
 	if (why)

@@ -53,10 +53,9 @@ static struct snapshot *redact_evidence(struct evidence *evidence, const struct 
 	redactor->paths = true;
 	list_each(result, &report->gdrcopy)
 		result->reason = redact(redactor, result->reason);
-	report->numbering = pool_new(struct redactor);
-	*report->numbering = *redactor;
-	report->numbering->hosts = report->numbering->serials = (strings){ 0 };
-	report->numbering->paths = false;
+	redactor->hosts = redactor->serials = (strings){ 0 };
+	redactor->paths = false;
+	report->numbering = redactor;
 	return snapshot;
 }
 

@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fleet/alarms.h"
 
-#include "analysis/routes.h"
 #include "rules/rules.h"
+#include "rules/silences.h"
 
 struct alarms {
 	size_t len;
 	struct fleet_finding at[];
 };
 
-/* A finding's own summary may be about one node, and would not outlast the pool's release. */
-static const char *rule_summary(const char *id)
+struct alarms *alarms_of(const struct snapshot *snapshot, const routes *gpus)
 {
-	explanations all = rules_explained();
-
-	list_each(rule, &all)
-		if (text_is(rule->id, id))
-			return rule->summary;
-	return "";
-}
-
-struct alarms *alarms_of(const struct snapshot *snapshot)
-{
-	const routes gpus = routes_find(&snapshot->node);
 	const struct diagnosis *diagnosis = diagnose(
-		&(struct evidence){ &snapshot->node, gpus, snapshot_results(snapshot, &gpus),
+		&(struct evidence){ &snapshot->node, *gpus, snapshot_results(snapshot, gpus),
 				    .silences = snapshot->silences });
 	struct alarms *alarms =
 		must_malloc(sizeof(*alarms) + diagnosis->findings.len * sizeof(*alarms->at));
@@ -47,11 +35,13 @@ static struct fleet_finding *enter(const struct fleet_finding *alarm, fleet_find
 			return f;
 	entry = pool_new(struct fleet_finding);
 	*entry = *alarm;
-	entry->summary = alarm->severity != SEV_UNKNOWN ?
-				 rule_summary(alarm->id) :
-				 fmt("%s; a misspelt line of " SITE_FILE
+	/* A finding's own summary may be about one node, and has not outlasted the pool's release.
+	 */
+	entry->summary = rule_resembling(alarm->id)->summary;
+	if (alarm->severity == SEV_UNKNOWN)
+		entry->summary = fmt("%s; a misspelt line of " SITE_FILE
 				     " may be meant to silence this failure",
-				     rule_summary(alarm->id));
+				     entry->summary);
 	list_add(all, entry);
 	return entry;
 }

@@ -7,7 +7,7 @@
 #include "model/snapshot.h"
 
 /* What report would say of that snapshot, in one block outside the pool. */
-struct alarms *alarms_of(const struct snapshot *snapshot);
+struct alarms *alarms_of(const struct snapshot *snapshot, const routes *gpus);
 /* Returns their entries in @all, to which it adds the new ones. Frees @alarms. */
 fleet_findings alarms_enter(struct alarms *alarms, fleet_findings *all);
 /* Worst first, and then the commonest. */

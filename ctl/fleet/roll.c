@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fleet/roll.h"
 
+#include "analysis/routes.h"
 #include "analysis/traits.h"
 #include "fleet/alarms.h"
 #include "model/secrets.h"
@@ -55,9 +56,10 @@ static const char *digest(struct roll *roll, const struct reply *reply, struct r
 	struct snapshot *snapshot = NULL;
 	const char *problem = parse_in_pool(reply, &snapshot), *kept;
 	const struct node *node = problem ? NULL : &snapshot->node;
-	char *text = own(node ? traits_of(node, snapshot->redacted) : problem),
+	const routes gpus = node ? routes_find(node) : (routes){ 0 };
+	char *text = own(node ? traits_of(node, &gpus, snapshot->redacted) : problem),
 	     *host = own(node ? node->system.hostname.text : NULL);
-	struct alarms *alarms = node ? alarms_of(snapshot) : NULL;
+	struct alarms *alarms = node ? alarms_of(snapshot, &gpus) : NULL;
 
 	pool_release(mark);
 	entry->findings = alarms_enter(alarms, &roll->findings);

@@ -74,6 +74,7 @@ static const char *const vocabulary[] = {
 static bool is_in_vocabulary(const char *word)
 {
 	size_t letters = strspn(word, "abcdefghijklmnopqrstuvwxyz"), end = strlen(word), stem = end;
+	const char *wanted;
 
 	while (stem && isdigit((unsigned char)word[stem - 1]))
 		stem--;
@@ -83,8 +84,9 @@ static bool is_in_vocabulary(const char *word)
 	if (text_matches(word, "en[opsd]* ib[ops]* roce[ops]* rdmap* nvme* md* loop*") &&
 	    !word[letters + strspn(word + letters, DIGITS "cdfnpsv")])
 		stem = letters;
+	wanted = fmt(" %.*s ", (int)stem, word);
 	for (size_t i = 0; i < ARRAY_SIZE(vocabulary); i++)
-		if (strstr(vocabulary[i], fmt(" %.*s ", (int)stem, word)))
+		if (strstr(vocabulary[i], wanted))
 			return true;
 	return false;
 }

@@ -114,9 +114,7 @@ static const char *parse_line(const char *line, const expectations *earlier, str
 	problem = parse_key(text_trim(text_copy(line, equals - line)), &e->key);
 	if (problem)
 		return problem;
-	value = text_trim(equals + 1);
-	if (text_matches(value, "\"*\" '*'"))
-		value = text_copy(value + 1, strlen(value) - 2);
+	value = text_unquote(text_trim(equals + 1));
 	problem = parse_value(e, value);
 	if (problem)
 		return fmt("%s takes %s, not '%.60s'", expect_key_name(e->key), problem, value);

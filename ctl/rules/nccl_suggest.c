@@ -32,8 +32,7 @@ static const char *intended_value(const char *written)
 	const char *value =
 		text_trim(text_copy(written, strlen(written) - strlen(trailing_comment(written))));
 
-	if (text_matches(value, "\"*\" '*'"))
-		value = text_copy(value + 1, strlen(value) - 2);
+	value = text_unquote(value);
 	return strpbrk(value, BLANKS "\"'$`") ? NULL : value;
 }
 
@@ -140,11 +139,8 @@ static bool is_set(const struct node *node, const char *name)
 	return false;
 }
 
-static void add_setting(const struct node *node, const char *name, const char *value,
-			struct nccl_suggestion *out)
+static void add_setting(const char *name, const char *value, struct nccl_suggestion *out)
 {
-	if (is_set(node, name))
-		return;
 	list_add(&out->lines, fmt("%s=%s", name, text_safe(value)));
 	list_add(&out->notes, fmt("added %s", name));
 }
@@ -159,7 +155,7 @@ static void add_ports(const struct node *node, const routes *gpus, struct nccl_s
 	}
 	if (is_set(node, "NCCL_IB_HCA"))
 		return;
-	add_setting(node, "NCCL_IB_HCA", hca, out);
+	add_setting("NCCL_IB_HCA", hca, out);
 	list_each(port, &node->ports) {
 		bool lacks_address = port_on_fabric(node, gpus, port) &&
 				     fact_is(port->link_layer, LINK_ETHERNET) &&
@@ -192,10 +188,10 @@ static void add_gid(const struct node *node, const routes *gpus, struct nccl_sug
 	if (!indices.len || is_set(node, "NCCL_IB_GID_INDEX"))
 		return;
 	if (nccl_version(&node->nccl) >= NCCL_VERSION(2, 21, 0)) {
-		if (only_v6)
-			add_setting(node, "NCCL_IB_ADDR_FAMILY", "AF_INET6", out);
+		if (only_v6 && !is_set(node, "NCCL_IB_ADDR_FAMILY"))
+			add_setting("NCCL_IB_ADDR_FAMILY", "AF_INET6", out);
 	} else if (indices.len == 1) {
-		add_setting(node, "NCCL_IB_GID_INDEX", indices.at[0], out);
+		add_setting("NCCL_IB_GID_INDEX", indices.at[0], out);
 	} else {
 		list_add(&out->notes,
 			 "the ports need different GID indices, which takes NCCL 2.21 or later");

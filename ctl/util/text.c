@@ -50,6 +50,11 @@ char *text_trim(const char *text)
 	return text_copy(text, len);
 }
 
+const char *text_unquote(const char *text)
+{
+	return text_matches(text, "\"*\" '*'") ? text_copy(text + 1, strlen(text) - 2) : text;
+}
+
 char *text_lower(const char *text)
 {
 	char *lower = fmt("%s", text);

@@ -17,6 +17,8 @@ char *fmt(const char *format, ...) PRINTF_LIKE(1);
 char *vfmt(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 char *text_copy(const char *text, size_t len);
 char *text_trim(const char *text);
+/* Without a pair of single or double quotes around it. */
+const char *text_unquote(const char *text);
 char *text_lower(const char *text);
 const char *text_basename(const char *path);
 

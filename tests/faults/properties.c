@@ -89,7 +89,7 @@ void render_all(const struct node *node)
 	print_peermem(node, diagnose_loading(&evidence), true);
 	print_gds_plan(node, evidence.gds, storage, true);
 	write_expectations(stdout, &learnt);
-	traits_of(node, false);
+	traits_of(node, &evidence.routes, false);
 	list_each(kernel, &node->kernels) {
 		struct preflight *preflight = preflight_foresee(node, &evidence.routes, kernel);
 
