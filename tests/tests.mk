@@ -21,7 +21,7 @@ KERNELS = $(sort $(foreach suite,$(SUITES),$(if $(findstring :,$(suite)),$(first
 
 TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ nccl-settings rubbish ioctl ioctl32 register rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
-TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 survey-simulation spoil \
+TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 pairing-simulation spoil \
 	hang.so no-kprobes.so dmabuf-verb.so)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
@@ -57,7 +57,7 @@ $(B)/tests/ioctl32: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread -m32 -static -idirafter /usr/include/x86_64-linux-gnu
 $(B)/tests/cuda/libcuda.so.1: $(wildcard tests/mock/cuda*) tests/mock/kmod/requests.h ctl/sys/cuda.h
 	$(TEST_CC) $(filter %.c,$^) -shared -fPIC
-$(B)/tests/survey-simulation: tests/bench/survey.c $(LIBRARY)
+$(B)/tests/pairing-simulation: tests/bench/pairing.c $(LIBRARY)
 	$(TEST_CC) $^ $(LDLIBS)
 
 $(B)/tests/parse-speed: tests/bench/parse.c $(LIBRARY)
@@ -113,7 +113,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOOL
 test-sanitizers:
 	@tests/deps build lab test sanitize
 	@$(MAKE) -s $(JOBS) test-programs
-	@$(MAKE) -s $(JOBS) $(addprefix $(B)/sanitize/,gdrctl tests/unit tests/spoil tests/survey-simulation) \
+	@$(MAKE) -s $(JOBS) $(addprefix $(B)/sanitize/,gdrctl tests/unit tests/spoil tests/pairing-simulation) \
 		B=$(B)/sanitize CFLAGS='$(SANITIZE) --coverage -fprofile-update=atomic' \
 		LDFLAGS='tests/oracle/dump-coverage.c -Wl,--wrap=_exit'
 	@tests/sanitize
@@ -157,9 +157,9 @@ bench:
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
 	@tests/bench/storage
-	@$(MAKE) -s $(B)/tests/survey-simulation $(B)/tests/parse-speed
+	@$(MAKE) -s $(B)/tests/pairing-simulation $(B)/tests/parse-speed
 	@tests/bench/fleet
-	@$(B)/tests/survey-simulation 4096 200
+	@$(B)/tests/pairing-simulation 4096 200
 	@tests/vm/lab build newest
 	@tests/bench/rxe
 	@tests/bench/trace

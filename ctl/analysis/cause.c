@@ -28,7 +28,7 @@ bool fault_is_handover(const struct node *node, const struct fault *fault)
 	       !fault_is_memlock(node, fault) && node_marked_by_handover(node);
 }
 
-bool fault_is_the_jobs(const struct node *node, const struct fault *fault)
+bool fault_is_caused_by_job(const struct node *node, const struct fault *fault)
 {
 	return fault_is_memlock(node, fault) || fault->cuda_result == CUDA_OUT_OF_MEMORY ||
 	       fault->cuda_result == CUDA_DRIVER_MISMATCH ||
@@ -38,11 +38,11 @@ bool fault_is_the_jobs(const struct node *node, const struct fault *fault)
 bool result_refused(const struct result *result)
 {
 	return result->memory != MEMORY_HOST && result->outcome != OUTCOME_PASS &&
-	       result->fault.trouble != TROUBLE_DRIVER &&
+	       result->fault.kind != FAULT_DRIVER &&
 	       (result->fault.step == STEP_EXPORT || result->fault.step == STEP_REGISTER);
 }
 
-static const struct way *way_used(const struct result *result)
+static const struct reg_method *reg_method_used(const struct result *result)
 {
 	return result->memory == MEMORY_PEERMEM ? &result->route->peermem : &result->route->dmabuf;
 }
@@ -62,8 +62,8 @@ static const char *refusal_cause(const struct result *result)
 {
 	const struct rdma_dev *dev = result->port->dev;
 	const struct fault *fault = &result->fault;
-	const struct way *way = result->route ? way_used(result) : NULL;
-	const char *why = way && way->usable == ANSWER_NO ? way->why : NULL;
+	const struct reg_method *method = result->route ? reg_method_used(result) : NULL;
+	const char *why = method && method->usable == ANSWER_NO ? method->why : NULL;
 
 	if (result->traced)
 		return result->traced;
@@ -121,14 +121,14 @@ const char *failure_reason(const struct node *node, const struct result *result)
 	return strings_join(&known_parts, "; ");
 }
 
-void results_excuse(const results *list)
+void results_skip_unoffered(const results *list)
 {
 	list_each(result, list) {
 		enum memory other = result->memory == MEMORY_PEERMEM ? MEMORY_DMABUF :
 								       MEMORY_PEERMEM;
 
 		if (result_refused(result) && results_route_passed(list, result->route, other) &&
-		    (result->fault.unsupported || way_used(result)->usable != ANSWER_YES))
+		    (result->fault.unsupported || reg_method_used(result)->usable != ANSWER_YES))
 			result->outcome = OUTCOME_SKIP;
 	}
 }

@@ -12,7 +12,7 @@ bool fault_is_memlock(const struct node *node, const struct fault *fault);
 /* ENOMEM with kexec handover's mark on memory, and no limit to explain it. */
 bool fault_is_handover(const struct node *node, const struct fault *fault);
 /* It is down to this process's limits or libraries, or to another job, and not to the node. */
-bool fault_is_the_jobs(const struct node *node, const struct fault *fault);
+bool fault_is_caused_by_job(const struct node *node, const struct fault *fault);
 /* It came at the export or the registration of GPU memory. */
 bool result_refused(const struct result *result);
 /* The exporter refused, on a path where the kernel allows no peer-to-peer DMA. */
@@ -22,6 +22,6 @@ const char *failure_reason(const struct node *node, const struct result *result)
 /* NULL if none is confirmed. */
 const char *failure_cause(const struct node *node, const struct result *result);
 /* Turns the failure of a way that the node does not offer into a skip, where the other works. */
-void results_excuse(const results *list);
+void results_skip_unoffered(const results *list);
 
 #endif

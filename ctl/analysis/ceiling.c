@@ -193,7 +193,7 @@ judgements judge_run(const struct run *run, int percent)
 	for (int i = 0; sample && !run->spec.latency && i < run->nr_rails; i++) {
 		struct judgement *judgement = pool_new(struct judgement);
 
-		judgement->subject = end_name(&run->local[i]);
+		judgement->subject = endpoint_name(&run->local[i]);
 		judgement->gbps = sample_gbps(sample, sample->rail_messages_per_s[i]);
 		judgement->ceiling = rail_ceiling(run, i);
 		judgement->unjudged = judgement->ceiling.mbps ? why_unjudged(run, sample, i) :

@@ -98,13 +98,13 @@ struct topology topology_build(const struct node *node)
 	for (enum pci_role role = ROLE_GPU; role <= ROLE_NVME; role++)
 		list_each(dev, &node->pci)
 			if (dev->role == role)
-				list_add(&topology.ends, dev);
-	for (size_t i = 0; i < topology.ends.len; i++) {
-		for (size_t j = i + 1; j < topology.ends.len; j++) {
+				list_add(&topology.devices, dev);
+	for (size_t i = 0; i < topology.devices.len; i++) {
+		for (size_t j = i + 1; j < topology.devices.len; j++) {
 			struct pair *pair = pool_new(struct pair);
 
-			pair->a = topology.ends.at[i];
-			pair->b = topology.ends.at[j];
+			pair->a = topology.devices.at[i];
+			pair->b = topology.devices.at[j];
 			pair->distance = pci_distance(pair->a, pair->b);
 			pair->kernel = pci_peer(pair->a, pair->b);
 			list_add(&topology.pairs, pair);

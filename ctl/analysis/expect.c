@@ -52,13 +52,14 @@ static struct fact nearest_nic(const struct node *node, const struct gpu *gpu)
 	return best == DISTANCE_UNKNOWN ? (struct fact){ 0 } : fact_num(-(int64_t)best);
 }
 
-static void read_way(readings *list, const struct route *route, const struct way *way)
+static void read_reg_method(readings *list, const struct route *route,
+			    const struct reg_method *method)
 {
-	struct fact value = { way->usable == ANSWER_UNKNOWN ? FACT_UNSUPPORTED : FACT_KNOWN,
-			      .num = way->usable == ANSWER_YES, .text = way->why };
+	struct fact value = { method->usable == ANSWER_UNKNOWN ? FACT_UNSUPPORTED : FACT_KNOWN,
+			      .num = method->usable == ANSWER_YES, .text = method->why };
 
 	/* A job's own devices, and a missing NIC, are other matters. */
-	if (route->fitness != GPU_NOT_GIVEN && way->obstacle != OBSTACLE_NO_NIC)
+	if (route->gpu_state != GPU_NOT_GIVEN && method->obstacle != OBSTACLE_NO_NIC)
 		add(list, route->gpu->pci->bdf, value);
 }
 
@@ -74,7 +75,8 @@ static void read_gpu(readings *list, const struct node *node, const struct route
 	else if (key == EXPECT_DISTANCES)
 		add(list, dev->bdf, nearest_nic(node, route->gpu));
 	else if (key == EXPECT_PEERMEM || key == EXPECT_DMABUF)
-		read_way(list, route, key == EXPECT_PEERMEM ? &route->peermem : &route->dmabuf);
+		read_reg_method(list, route,
+				key == EXPECT_PEERMEM ? &route->peermem : &route->dmabuf);
 }
 
 /* AMD's counts only where there is no NVIDIA GPU, since a CPU may have AMD graphics built in. */

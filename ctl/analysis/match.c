@@ -6,13 +6,13 @@
 /* From the surest sign of being the same device to the weakest. */
 enum { BY_SERIAL, BY_SLOT, BY_ADDRESS, BY_BRANCH, BY_NAME, NR_SIGNS };
 
-struct candidate {
+struct unmatched_device {
 	const void *device;
 	const char *signs[NR_SIGNS]; /* each may be NULL */
 	bool taken;
 };
 
-typedef LIST(struct candidate) candidates;
+typedef LIST(struct unmatched_device) candidates;
 
 const void *match_after(const matches *list, const void *before)
 {
@@ -47,7 +47,7 @@ static const char *branch(const struct pci_dev *dev)
 static void add_candidate(candidates *list, const void *device, const struct pci_dev *pci,
 			  struct fact serial, const char *name)
 {
-	struct candidate *candidate = pool_new(struct candidate);
+	struct unmatched_device *candidate = pool_new(struct unmatched_device);
 	const char *model = pci ? fmt("%" PRIx64 ":%" PRIx64, pci->vendor.num, pci->device.num) :
 				  "";
 

@@ -3,7 +3,7 @@
 
 #include "analysis/distance.h"
 #include "analysis/platform.h"
-#include "analysis/ways.h"
+#include "analysis/reg_methods.h"
 
 const struct pci_dev *rdma_position(const struct rdma_dev *dev)
 {
@@ -37,7 +37,7 @@ static const struct pci_dev *gpu_side(const struct rdma_dev *dev)
 bool port_near_gpu(const routes *gpus, const struct rdma_port *port)
 {
 	list_each(route, gpus)
-		if (route->port == port && route->fitness == GPU_FIT &&
+		if (route->port == port && route->gpu_state == GPU_USABLE &&
 		    route->distance <= DISTANCE_PXB)
 			return !port->dev->software;
 	return false;
@@ -62,13 +62,13 @@ bool port_on_fabric(const struct node *node, const routes *gpus, const struct rd
 	return true;
 }
 
-static enum gpu_fitness gpu_fitness(const struct node *node, const struct gpu *gpu)
+static enum gpu_state gpu_state(const struct node *node, const struct gpu *gpu)
 {
 	const struct fact driver = gpu->pci->driver;
 	const char *wanted = gpu->vendor == GPU_NVIDIA ? "nvidia" : "amdgpu";
 
 	if (gpu->vendor == GPU_OTHER)
-		return GPU_FIT;
+		return GPU_USABLE;
 	if (gpu_is_gb10(gpu) || gpu_is_consumer(gpu))
 		return GPU_INCAPABLE;
 	if (pci_passed_through(gpu->pci))
@@ -79,21 +79,21 @@ static enum gpu_fitness gpu_fitness(const struct node *node, const struct gpu *g
 	if (gpu->node_access.state == FACT_DENIED ||
 	    (absent(gpu->node_access) && node_in_container(node)))
 		return GPU_NOT_GIVEN;
-	return GPU_FIT;
+	return GPU_USABLE;
 }
 
-struct candidate {
+struct ranked_port {
 	const struct rdma_port *port;
 	enum distance distance;
 	int64_t cost[8]; /* compared in order; lower is better */
 };
 
-static struct candidate weigh(const struct gpu *gpu, const struct rdma_port *port, int users)
+static struct ranked_port weigh(const struct gpu *gpu, const struct rdma_port *port, int users)
 {
 	const struct pci_dev *nic = gpu_side(port->dev);
 	enum distance distance = nic ? pci_distance(gpu->pci, nic) : DISTANCE_UNKNOWN;
 
-	return (struct candidate){
+	return (struct ranked_port){
 		.port = port,
 		.distance = distance,
 		.cost = { !rdma_reachable(port->dev), !port_active(port), port->dev->software,
@@ -102,7 +102,7 @@ static struct candidate weigh(const struct gpu *gpu, const struct rdma_port *por
 	};
 }
 
-static bool better(const struct candidate *a, const struct candidate *b)
+static bool better(const struct ranked_port *a, const struct ranked_port *b)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(a->cost); i++)
 		if (a->cost[i] != b->cost[i])
@@ -113,11 +113,11 @@ static bool better(const struct candidate *a, const struct candidate *b)
 /* @users counts GPUs by port, so that equally near ports are shared out. */
 static void choose_port(const struct node *node, struct route *route, int *users)
 {
-	struct candidate best = { .distance = DISTANCE_UNKNOWN };
+	struct ranked_port best = { .distance = DISTANCE_UNKNOWN };
 	size_t chosen = 0;
 
 	for (size_t i = 0; i < node->ports.len; i++) {
-		struct candidate next = weigh(route->gpu, node->ports.at[i], users[i]);
+		struct ranked_port next = weigh(route->gpu, node->ports.at[i], users[i]);
 
 		if (!best.port || better(&next, &best)) {
 			best = next;
@@ -139,10 +139,10 @@ routes routes_find(const struct node *node)
 		struct route *route = pool_new(struct route);
 
 		route->gpu = gpu;
-		route->fitness = gpu_fitness(node, gpu);
+		route->gpu_state = gpu_state(node, gpu);
 		route->coherent = gpu_is_coherent(gpu);
 		choose_port(node, route, users);
-		ways_judge(node, route);
+		reg_methods_judge(node, route);
 		list_add(&list, route);
 	}
 	return list;
@@ -160,7 +160,7 @@ struct route *route_via(const struct node *node, struct route *nearest,
 	route->port = port;
 	route->by_request = true;
 	route->distance = weigh(route->gpu, port, 0).distance;
-	ways_judge(node, route);
+	reg_methods_judge(node, route);
 	return route;
 }
 
@@ -175,7 +175,7 @@ bool node_has_hardware_port(const struct node *node)
 
 bool route_in_use(const struct route *route)
 {
-	return route->fitness == GPU_FIT && route->port && !route->port->dev->software;
+	return route->gpu_state == GPU_USABLE && route->port && !route->port->dev->software;
 }
 
 const struct gpu *gpu_deprived_of(const routes *gpus, const struct pci_dev *nic)
@@ -183,7 +183,7 @@ const struct gpu *gpu_deprived_of(const routes *gpus, const struct pci_dev *nic)
 	list_each(route, gpus) {
 		enum distance distance = pci_distance(route->gpu->pci, nic);
 
-		if (route->fitness == GPU_FIT && distance <= DISTANCE_PXB &&
+		if (route->gpu_state == GPU_USABLE && distance <= DISTANCE_PXB &&
 		    distance < route->distance)
 			return route->gpu;
 	}

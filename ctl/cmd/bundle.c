@@ -8,7 +8,7 @@
 #include "cmd/output.h"
 #include "cmd/replay.h"
 #include "collect/activity.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/terminal.h"
 #include "sys/child.h"
 #include "util/units.h"
@@ -87,7 +87,7 @@ static const char *why_left_alone(const struct node *node)
 	const bool *busy;
 
 	list_each(gpu, &node->gpus)
-		if (gpu_why_left_alone(gpu, false))
+		if (gpu_busy_reason(gpu, false))
 			return fmt("a job is using %s; --force tests the node anyway",
 				   gpu->pci->label);
 	list_each(port, &node->ports)

@@ -3,7 +3,7 @@
 #ifndef CMD_CAPTURE_H
 #define CMD_CAPTURE_H
 
-#include "model/snapshot.h"
+#include "model/snapshot/snapshot.h"
 #include "rules/rules.h"
 
 /* The snapshot that @evidence replays, or else a new one without transfers. */

@@ -133,7 +133,7 @@ static void check_output(void)
  */
 static bool hit_own_limit(const struct fault *fault)
 {
-	bool died = fault->trouble == TROUBLE_DRIVER && !fault->err;
+	bool died = fault->kind == FAULT_DRIVER && !fault->err;
 	struct rlimit space;
 
 	if ((died || fault->step <= STEP_ALLOCATE || fault->err == ENOMEM) &&

@@ -172,7 +172,7 @@ static struct evidence replay_evidence(void)
 static struct evidence collect_evidence(void)
 {
 	static bool probed;
-	static strings wedged;
+	static strings hung_devices;
 	struct collect_options options = { 0 };
 	struct fs fs = open_sysroot(), job = common.pid ? enter_job(&fs) : FS_LIVE;
 	struct evidence evidence;
@@ -195,9 +195,9 @@ static struct evidence collect_evidence(void)
 		list_add(&options.accelerators, addr);
 	}
 	if (!probed && !common.under_watch && fs_is_live(&fs))
-		wedged = collect_wedged();
+		hung_devices = collect_hung_devices();
 	probed = true;
-	options.wedged = wedged;
+	options.hung_devices = hung_devices;
 	options.with_storage = common.with_storage;
 	options.without_symbols = common.host_memory_only;
 	options.module_files = common.module_files;

@@ -3,7 +3,7 @@
 
 #include "cmd/prove.h"
 #include "cmd/replay.h"
-#include "rules/compare.h"
+#include "rules/changes/compare.h"
 
 static struct tolerances tolerances = { 10, 25 };
 static bool with_tests, force, junit;

@@ -34,7 +34,7 @@ static const struct option_spec options[] = {
 };
 
 /* Shared with the watched process. */
-struct attempt {
+struct map_attempt {
 	bool exported, p2pdma_refused;
 	int ret;
 	struct fault fault;
@@ -63,7 +63,7 @@ static int export_buffer(const struct mapping *mapping, struct buffer *buffer, s
 static void attempt_mapping(size_t job, void *shared, void *data)
 {
 	const struct mapping *mapping = data;
-	struct attempt *attempt = shared;
+	struct map_attempt *attempt = shared;
 	struct buffer buffer = { 0 };
 	struct gdr_dmabuf_args args = {
 		.fd = export_buffer(mapping, &buffer, &attempt->fault),
@@ -91,7 +91,7 @@ static void attempt_mapping(size_t job, void *shared, void *data)
 
 static void lose_mapping(void *shared, struct loss loss)
 {
-	struct attempt *attempt = shared;
+	struct map_attempt *attempt = shared;
 
 	attempt->exported = false;
 	fault_set(&attempt->fault, STEP_OPEN, loss.err, "%s", loss.text);
@@ -150,12 +150,12 @@ static void take_answer(struct mapping *mapping, const struct gdr_dmabuf_args *a
 static void try_mapping(struct mapping *mapping)
 {
 	const struct watched_jobs job = { 1,
-					  sizeof(struct attempt),
+					  sizeof(struct map_attempt),
 					  PROVE_TIMEOUT_S * NS_PER_S,
 					  attempt_mapping,
 					  lose_mapping,
 					  mapping };
-	const struct attempt *attempt = watchdog_run(&job);
+	const struct map_attempt *attempt = watchdog_run(&job);
 	const struct fault *fault = &attempt->fault;
 
 	mapping->outcome = MAPPING_UNDECIDED;
@@ -237,7 +237,7 @@ static void map_gpu(struct evidence *evidence, const struct route *route)
 	const char *skip = gpu_untestable(route);
 
 	if (!skip)
-		skip = gpu_why_left_alone(route->gpu, force);
+		skip = gpu_busy_reason(route->gpu, force);
 	map_for_each(evidence,
 		     (struct mapping){ SOURCE_GPU, route, route->gpu->pci, .reason = skip });
 }

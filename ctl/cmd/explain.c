@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/common.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/text.h"
 
 static bool markdown;

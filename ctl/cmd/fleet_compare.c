@@ -5,9 +5,9 @@
 #include <malloc.h>
 
 #include "cmd/cluster.h"
-#include "fleet/roll.h"
-#include "render/fleet_comparison.h"
-#include "render/json.h"
+#include "fleet/compare/inventory.h"
+#include "render/fleet/comparison.h"
+#include "render/json/json.h"
 
 static const char *hosts_option;
 
@@ -21,24 +21,24 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static void note_broken(struct roll *roll, const char *trouble)
+static void note_broken(struct inventory *inventory, const char *trouble)
 {
-	roll_take(&(struct reply){ .trouble = trouble, .broken = true }, roll);
+	inventory_take(&(struct reply){ .trouble = trouble, .broken = true }, inventory);
 }
 
-static void read_file(struct roll *roll, const char *path)
+static void read_file(struct inventory *inventory, const char *path)
 {
 	bool piped = text_is(path, "-");
 	FILE *file = stream_open(path);
 	int ret = file ? 0 : -errno;
 
-	roll->file = piped ? "stdin" : path;
+	inventory->file = piped ? "stdin" : path;
 	if (file)
-		ret = replies_read(file, roll_take, roll);
+		ret = replies_read(file, inventory_take, inventory);
 	if (file && !piped)
 		fclose(file);
 	if (ret)
-		note_broken(roll, fmt("it cannot be read: %s", strerror(-ret)));
+		note_broken(inventory, fmt("it cannot be read: %s", strerror(-ret)));
 }
 
 /* As latest.json is, if it leads to another of the folder's files. */
@@ -53,39 +53,39 @@ static bool is_alias(const char *path, const char *folder)
 }
 
 /* Links are followed. What is hidden, such as .git or an editor's copy, is passed over. */
-static void read_folder(struct roll *roll, const char *path)
+static void read_folder(struct inventory *inventory, const char *path)
 {
 	FTS *tree = must(fts_open((char *[]){ fmt("%s", path), NULL }, FTS_LOGICAL, NULL));
 
 	for (FTSENT *at; (at = fts_read(tree));) {
-		roll->file = fmt("%s", at->fts_path);
-		if (at->fts_level && (*at->fts_name == '.' || is_alias(roll->file, path)))
+		inventory->file = fmt("%s", at->fts_path);
+		if (at->fts_level && (*at->fts_name == '.' || is_alias(inventory->file, path)))
 			fts_set(tree, at, FTS_SKIP);
 		else if (at->fts_info == FTS_DEFAULT)
-			note_broken(roll, "it is not a regular file");
+			note_broken(inventory, "it is not a regular file");
 		else if (at->fts_info != FTS_D && at->fts_info != FTS_DP && at->fts_info != FTS_DC)
-			read_file(roll, roll->file);
+			read_file(inventory, inventory->file);
 	}
 	fts_close(tree);
 }
 
-static void read_operand(struct roll *roll, const char *path)
+static void read_operand(struct inventory *inventory, const char *path)
 {
 	struct stat st = { 0 };
 
 	if (!text_is(path, "-") && stat(path, &st))
 		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
 	if (S_ISDIR(st.st_mode))
-		read_folder(roll, path);
+		read_folder(inventory, path);
 	else
-		read_file(roll, path);
+		read_file(inventory, path);
 }
 
 static int run(const strings *operands)
 {
 	strings expected = hosts_option ? hosts_from_option(hosts_option) : (strings){ 0 };
 	struct fleet_comparison comparison = { 0 };
-	struct roll roll = { 0 };
+	struct inventory inventory = { 0 };
 
 	if (!operands->len)
 		die(EXIT_USAGE,
@@ -95,8 +95,8 @@ static int run(const strings *operands)
 	mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
 	list_each(path, operands)
-		read_operand(&roll, path);
-	roll_conclude(&roll, &expected, &comparison);
+		read_operand(&inventory, path);
+	inventory_conclude(&inventory, &expected, &comparison);
 	if (common.json) {
 		json_t *report = json_report();
 

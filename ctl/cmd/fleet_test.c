@@ -6,21 +6,21 @@
 #include <strings.h>
 
 #include "analysis/distance.h"
-#include "analysis/ends.h"
-#include "analysis/outliers.h"
+#include "analysis/endpoints.h"
 #include "analysis/plan.h"
 #include "analysis/routes.h"
 #include "cmd/cluster.h"
 #include "cmd/prove.h"
 #include "cmd/rails.h"
 #include "collect/activity.h"
-#include "fleet/fleet.h"
-#include "fleet/launch.h"
+#include "fleet/test/fleet.h"
+#include "fleet/test/launch.h"
+#include "fleet/test/outliers.h"
 
 #include "cmd/output.h"
-#include "render/json.h"
-#include "render/survey.h"
-#include "sys/guard.h"
+#include "render/fleet/test.h"
+#include "render/json/json.h"
+#include "sys/overwrite.h"
 #include "util/hostlist.h"
 #include "util/units.h"
 
@@ -136,7 +136,7 @@ static void add_down_ports(struct fleet_message *join, const rdma_ports *offered
 static bool any_gpu(bool in_use)
 {
 	list_each(route, &evidence.routes)
-		if (route->fitness == GPU_FIT && (!in_use || gpu_in_use(route->gpu)))
+		if (route->gpu_state == GPU_USABLE && (!in_use || gpu_in_use(route->gpu)))
 			return true;
 	return false;
 }
@@ -180,8 +180,9 @@ static void make_offer(struct fleet *fleet)
 
 static void transfer(const char *name, struct run *run, struct channel *channel)
 {
-	struct rail_wishes wishes = { &evidence, .force = true, .gid_index = -1, .memory = memory };
-	const struct session_hooks hooks = { choose_rails, ends_agree, .data = &wishes };
+	struct rail_options wishes = { &evidence, .force = true, .gid_index = -1,
+				       .memory = memory };
+	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &wishes };
 	int64_t bytes = MIN(prove_default_bytes(evidence.node) / 2, MIB);
 
 	list_each(port, &evidence.node->ports)
@@ -198,7 +199,7 @@ static void transfer(const char *name, struct run *run, struct channel *channel)
 	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
 }
 
-static void show_progress(const struct survey *rail)
+static void show_progress(const struct rail_test *rail)
 {
 	fprintf(stderr, "%s, round %d\r", text_safe(rail->name), rail->rounds);
 }
@@ -248,8 +249,8 @@ static enum memory memory_kind(void)
 static int run(const strings *operands)
 {
 	struct fleet *fleet = pool_new(struct fleet);
-	const struct dial dial = { name_option, .port = (int)tcp_port,
-				   .timeout_ns = timeout_s * NS_PER_S };
+	const struct channel_options dial = { name_option, .port = (int)tcp_port,
+					      .timeout_ns = timeout_s * NS_PER_S };
 	struct fleet_run result;
 	struct channel leader;
 	struct fault fault;
@@ -265,7 +266,7 @@ static int run(const strings *operands)
 		die(EXIT_USAGE, "-o takes the name of a file for the heat map");
 	/* Only the leader writes it, so its directory need not exist on this node. */
 	if (html_file)
-		guard_output(html_file);
+		overwrite_watch(html_file);
 	memory.memory = memory_kind();
 	find_hosts(fleet);
 	if (launch_is_spare())

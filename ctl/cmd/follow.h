@@ -4,7 +4,7 @@
 #define CMD_FOLLOW_H
 
 #include "cmd/common.h"
-#include "render/streams.h"
+#include "render/streams/streams.h"
 
 #define FOLLOW_WAIT_MS 50
 

@@ -5,7 +5,7 @@
 #include "mem/gdrcopy.h"
 #include "sys/watchdog.h"
 
-struct job_list {
+struct gdrcopy_jobs {
 	routes gpus;
 	bool force;
 };
@@ -14,15 +14,15 @@ static const char *why_skipped(const struct route *route, bool force)
 {
 	if (route->gpu->vendor != GPU_NVIDIA)
 		return "gdrcopy is for NVIDIA's GPUs";
-	if (route->fitness != GPU_FIT)
+	if (route->gpu_state != GPU_USABLE)
 		return route->peermem.why;
-	return gpu_why_left_alone(route->gpu, force);
+	return gpu_busy_reason(route->gpu, force);
 }
 
 /* Runs in the watched process. */
 static void run_gpu(size_t job, void *shared, void *data)
 {
-	const struct job_list *jobs = data;
+	const struct gdrcopy_jobs *jobs = data;
 	const struct route *route = jobs->gpus.at[job];
 	struct gdrcopy_state *state = shared;
 	const char *why;
@@ -66,7 +66,7 @@ static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrc
 gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
 			      const struct prove_options *options)
 {
-	struct job_list list = { .force = options->force };
+	struct gdrcopy_jobs list = { .force = options->force };
 	struct watched_jobs jobs = {
 		.state_bytes = sizeof(struct gdrcopy_state),
 		.timeout_ns = options->timeout_s * NS_PER_S,

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "analysis/gds.h"
+#include "analysis/gds/predict.h"
 #include "collect/activity.h"
-#include "render/gds.h"
-#include "render/json.h"
+#include "render/gds/gds.h"
+#include "render/json/json.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "sys/direct.h"
@@ -147,7 +147,7 @@ static routes visible_gpus(const struct evidence *evidence)
 
 	list_each(route, &evidence->routes)
 		if (route->gpu->vendor != GPU_AMD &&
-		    (route->fitness == GPU_FIT || route->fitness == GPU_INCAPABLE))
+		    (route->gpu_state == GPU_USABLE || route->gpu_state == GPU_INCAPABLE))
 			list_add(&list, route);
 	return list;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
-#include "analysis/gds.h"
+#include "analysis/gds/predict.h"
 #include "cmd/gds.h"
 #include "gds/bench.h"
 #include "util/units.h"

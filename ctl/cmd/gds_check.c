@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/gds.h"
-#include "render/gds.h"
-#include "render/json.h"
+#include "render/gds/gds.h"
+#include "render/json/json.h"
 
 static const struct option_spec options[] = {
 	{ "pid", 0, "PID", "judge that running job's mounts, devices and environment",

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "analysis/ceiling.h"
-#include "analysis/ends.h"
+#include "analysis/endpoints.h"
 #include "cmd/output.h"
 #include "cmd/perftest_options.h"
 #include "collect/activity.h"
 #include "collect/iommu_watch.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/run.h"
 #include "render/text.h"
 #include "sys/process.h"
@@ -36,11 +36,11 @@ static void on_sample(void *data, const struct run *run, const struct sample *sa
 	print_sample(run, sample, settings->gbits);
 }
 
-static struct session_hooks hooks_for(struct rail_wishes *wishes)
+static struct session_hooks hooks_for(struct rail_options *wishes)
 {
 	return (struct session_hooks){
 		.choose = choose_rails,
-		.agree = ends_agree,
+		.agree = endpoints_check,
 		.started = common.json ? NULL : on_start,
 		.sampled = common.json ? NULL : on_sample,
 		.progress = isatty(STDERR_FILENO) ? on_progress : NULL,
@@ -82,9 +82,9 @@ static int conclude(struct evidence *evidence, const struct run *run)
 	return run->failed ? EXIT_FAILED : exit_status(diagnosis);
 }
 
-static struct dial dial_for(const char *host, const struct run_spec *spec)
+static struct channel_options dial_for(const char *host, const struct run_spec *spec)
 {
-	return (struct dial){
+	return (struct channel_options){
 		.host = host ? host : settings->bind,
 		.source = host ? settings->bind : NULL,
 		.port = (int)settings->tcp_port,
@@ -103,14 +103,14 @@ static void catch_iommu_fault(const struct iommu_watch *watch, const struct node
 		return;
 	iommu_watch_collect(watch, node, nic, &run->fault.dma);
 	if (run->fault.dma.iommu.kind)
-		run->fault.trouble = TROUBLE_OTHER;
+		run->fault.kind = FAULT_OTHER;
 }
 
 /* A NULL @channel runs both ends here. */
 static int run_on(struct evidence evidence, struct channel *channel, struct run *run)
 {
 	const struct session_limits limits = { settings->max_memory, settings->gbits };
-	struct rail_wishes wishes = wishes_from_options(&evidence);
+	struct rail_options wishes = rail_options_from_command_line(&evidence);
 	struct session_hooks hooks = hooks_for(&wishes);
 	const struct iommu_watch watch = iommu_watch_open();
 
@@ -131,7 +131,7 @@ static int run_on(struct evidence evidence, struct channel *channel, struct run 
 
 static int serve(const struct evidence *evidence, const struct run_spec *spec)
 {
-	const struct dial dial = dial_for(NULL, spec);
+	const struct channel_options dial = dial_for(NULL, spec);
 	struct listener listener;
 	int status = EXIT_FINE;
 	struct fault fault;
@@ -193,7 +193,7 @@ static int measure(bool latency, const strings *operands)
 	struct run *run = pool_new(struct run);
 	struct evidence evidence;
 	struct channel channel;
-	struct dial dial;
+	struct channel_options dial;
 
 	run->spec = spec_from_options(latency, parse_op(latency ? "lat" : "bw", operands));
 	check_combinations(latency, host);
@@ -201,7 +201,7 @@ static int measure(bool latency, const strings *operands)
 	/* A mistyped device is reported now, not when the other end is already waiting. */
 	common.host_memory_only = !settings->cuda && !settings->cuda_bus_id;
 	evidence = gather_evidence();
-	wishes_from_options(&evidence);
+	rail_options_from_command_line(&evidence);
 	if (!evidence.node->ports.len)
 		die(EXIT_FAILED, "this node has no RDMA port; gdrctl status says why, and gdrctl "
 				 "rxe add makes one in software");

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/nccl.h"
+#include "analysis/libs/nccl.h"
 
 #include <errno.h>
 
 #include "cmd/common.h"
 #include "cmd/nccl_suggest.h"
 #include "parse/nccl.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/nccl.h"
 #include "render/text.h"
 #include "sys/fs.h"

@@ -9,9 +9,9 @@
 #include "cmd/output.h"
 #include "cmd/replay.h"
 #include "parse/nccl.h"
-#include "render/json.h"
-#include "rules/nccl_suggest.h"
-#include "sys/guard.h"
+#include "render/json/json.h"
+#include "rules/libs/nccl_suggest.h"
+#include "sys/overwrite.h"
 #include "sys/replace.h"
 
 /* "" for a file that is not there. */
@@ -34,29 +34,29 @@ static bool is_output(const struct fs *fs, const char *path)
 {
 	struct stat st;
 
-	return path && !fs_stat(fs, path, &st) && guard_is_output(&st);
+	return path && !fs_stat(fs, path, &st) && overwrite_is_output(&st);
 }
 
 /* The file to correct, and what -o will replace. */
-struct source {
+struct conf_source {
 	struct nccl_file file;
 	const char *old_output;
 	mode_t private_bits; /* the permissions that the file withholds from others */
 };
 
 /* The file to correct is the output if that is an nccl.conf, and otherwise the system's. */
-static struct source reread(const struct node *node, const char *output)
+static struct conf_source reread(const struct node *node, const char *output)
 {
 	struct fs fs = open_job_root();
 	const char *in_use = is_output(&fs, NCCL_SYSTEM_FILE)	  ? NCCL_SYSTEM_FILE :
 			     is_output(&fs, node->nccl.user_file) ? node->nccl.user_file :
 								    NULL;
-	struct source source = { .old_output = "" };
+	struct conf_source source = { .old_output = "" };
 	struct nccl_file *file = &source.file;
 	struct stat st;
 
-	if (output_is_file(output) && (in_use || !guard_output_was_read())) {
-		guard_release();
+	if (output_is_file(output) && (in_use || !overwrite_output_was_read())) {
+		overwrite_release();
 		source.old_output = read_whole(&FS_LIVE, output);
 	}
 	if (in_use || (*source.old_output && text_ends(output, "nccl.conf"))) {
@@ -93,14 +93,14 @@ static void restrict_access(const char *output, mode_t private_bits)
 	struct stat st;
 
 	umask(umask(0) | private_bits);
-	if (output_is_file(output) && !guard_output_was_read() && !stat(output, &st) &&
+	if (output_is_file(output) && !overwrite_output_was_read() && !stat(output, &st) &&
 	    st.st_mode & private_bits & (S_IRGRP | S_IROTH) &&
 	    chmod(output, st.st_mode & ACCESSPERMS & ~private_bits))
 		die(EXIT_USAGE, "cannot make %s as private as " NCCL_SYSTEM_FILE ": %s", output,
 		    strerror(errno));
 }
 
-static int save(const char *output, const struct source *source, const strings *lines)
+static int save(const char *output, const struct conf_source *source, const strings *lines)
 {
 	const char *old = source->old_output;
 	const char *backup = NULL, *text = lines->len ? fmt("%s\n", strings_join(lines, "\n")) : "";
@@ -124,7 +124,7 @@ static int save(const char *output, const struct source *source, const strings *
 int suggest_nccl_conf(const char *output)
 {
 	struct nccl_suggestion suggestion;
-	struct source source = { .old_output = "" };
+	struct conf_source source = { .old_output = "" };
 	struct evidence evidence;
 	json_t *report;
 

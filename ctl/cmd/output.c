@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/options.h"
-#include "sys/guard.h"
+#include "sys/overwrite.h"
 #include "sys/replace.h"
 
 FILE *draft_open(struct draft *draft)
@@ -53,7 +53,7 @@ void output_check(const char *path)
 	} else if (access(dirname(fmt("%s", path)), W_OK)) {
 		die(EXIT_USAGE, "%s", why_unwritten(path, errno));
 	}
-	guard_output(path);
+	overwrite_watch(path);
 }
 
 bool output_write(const char *path, const char *text)
@@ -64,7 +64,7 @@ bool output_write(const char *path, const char *text)
 		fputs(text, stdout);
 		return true;
 	}
-	if (guard_output_was_read()) {
+	if (overwrite_output_was_read()) {
 		complain("%s is an input of this command, and would be lost; name another file",
 			 path);
 		return false;

@@ -2,7 +2,7 @@
 /* The two passive peermem commands. */
 #include "render/peermem.h"
 
-#include "analysis/loading.h"
+#include "analysis/modules/loading.h"
 #include "cmd/common.h"
 
 static int show(bool with_clients)
@@ -13,7 +13,7 @@ static int show(bool with_clients)
 
 	common.module_files = true;
 	evidence = gather_evidence();
-	forecast = peermem_foresee(evidence.node);
+	forecast = peermem_predict(evidence.node);
 	diagnosis = diagnose_loading(&evidence);
 	if (common.json) {
 		json_t *report = json_report();

@@ -52,11 +52,11 @@ struct suite {
 };
 
 /* One case, and what the trace showed of it. */
-struct trial {
+struct case_run {
 	const struct conformance_case *which;
 	const struct case_spec *spec;
 	const struct case_state *state;
-	struct ledger ledger;
+	struct reg_tracker tracker;
 	struct registration last;
 	const char *imbalance;
 	bool complete;
@@ -64,7 +64,7 @@ struct trial {
 
 static void run_case(size_t job, void *state, void *data)
 {
-	const struct trial *trial = data;
+	const struct case_run *trial = data;
 
 	conformance_run(trial->which, trial->spec, state);
 }
@@ -79,20 +79,20 @@ static void lose_case(void *shared, struct loss loss)
 	state->passed = false;
 	fault_set(&state->fault, state->settled_ns ? STEP_RELEASE : state->fault.step, loss.err,
 		  "%s", loss.text);
-	state->fault.trouble = TROUBLE_DRIVER;
+	state->fault.kind = FAULT_DRIVER;
 }
 
 /* The balance is taken before the memory is freed, which would hide a pin that leaked. */
-static void read_trace(struct suite *suite, struct trial *trial, int64_t missed_before)
+static void read_trace(struct suite *suite, struct case_run *trial, int64_t missed_before)
 {
 	int64_t settled_ns = trial->state->settled_ns, deadline = clock_ns() + CLEAN_UP_NS;
-	struct ledger *ledger = &trial->ledger;
+	struct reg_tracker *tracker = &trial->tracker;
 	struct call call;
 
-	ledger->only_pid = trial->state->pid ? trial->state->pid : -1;
-	ledger->nr_clients = suite->tracer.nr_clients;
+	tracker->only_pid = trial->state->pid ? trial->state->pid : -1;
+	tracker->nr_clients = suite->tracer.nr_clients;
 	while (clock_ns() < deadline) {
-		bool waiting = !settled_ns && (ledger->nr_open || ledger->nr_holds);
+		bool waiting = !settled_ns && (tracker->nr_open || tracker->nr_holds);
 		const struct registration *r;
 
 		if (!tracer_next(&suite->tracer, &call, waiting ? 50 : 0)) {
@@ -103,14 +103,14 @@ static void read_trace(struct suite *suite, struct trial *trial, int64_t missed_
 		}
 		if (settled_ns && call.start_ns > settled_ns && !call.lost)
 			continue;
-		r = ledger_take(ledger, &call);
+		r = reg_tracker_take(tracker, &call);
 		if (r && r->number >= trial->last.number)
 			trial->last = *r;
 		if (r && r->pinned)
 			strings_add_once(&suite->report.modules, fmt("%s", r->acquire.module));
 	}
-	trial->imbalance = ledger_imbalance(ledger);
-	trial->complete = !ledger->totals.lost && tracer_missed(&suite->tracer) == missed_before &&
+	trial->imbalance = reg_tracker_imbalance(tracker);
+	trial->complete = !tracker->totals.lost && tracer_missed(&suite->tracer) == missed_before &&
 			  (!deadline || !settled_ns);
 }
 
@@ -120,7 +120,7 @@ static void conclude(struct case_result *result, enum case_outcome outcome, cons
 	result->note = note;
 }
 
-static void judge_failure(struct suite *suite, const struct trial *trial,
+static void judge_failure(struct suite *suite, const struct case_run *trial,
 			  struct case_result *result)
 {
 	struct result failed = { suite->spec.port, suite->report.route, MEMORY_PEERMEM,
@@ -137,7 +137,8 @@ static void judge_failure(struct suite *suite, const struct trial *trial,
 		failed.traced = tracing_explain(&suite->tracer,
 						trial->last.number ? &trial->last : NULL,
 						trial->complete);
-	conclude(result, fault_is_the_jobs(suite->node, &failed.fault) ? CASE_UNKNOWN : CASE_FAIL,
+	conclude(result,
+		 fault_is_caused_by_job(suite->node, &failed.fault) ? CASE_UNKNOWN : CASE_FAIL,
 		 failure_reason(suite->node, &failed));
 	if (trial->complete && trial->imbalance)
 		result->note = fmt("%s; %s", result->note, trial->imbalance);
@@ -146,15 +147,15 @@ static void judge_failure(struct suite *suite, const struct trial *trial,
 }
 
 /* A pin with a callback is a promise too: the GPU driver will take the pages whatever is said. */
-static void judge_invalidation(const struct suite *suite, const struct trial *trial,
+static void judge_invalidation(const struct suite *suite, const struct case_run *trial,
 			       const struct traced_client *client, struct case_result *result)
 {
-	enum answer promised = trial->ledger.revocable ? trial->ledger.revocable :
-							 client->invalidates;
+	enum answer promised = trial->tracker.revocable ? trial->tracker.revocable :
+							  client->invalidates;
 
 	if (invalidating)
 		promised = ANSWER_YES;
-	if (!trial->ledger.nr_uninvalidated)
+	if (!trial->tracker.nr_uninvalidated)
 		result->note = "the client invalidated the region";
 	else if (promised == ANSWER_NO)
 		result->note = "a persistent client: its pin outlives the buffer";
@@ -172,7 +173,7 @@ static void judge_invalidation(const struct suite *suite, const struct trial *tr
 			 "seen; --invalidating says that it does");
 }
 
-static void judge_balance(const struct suite *suite, const struct trial *trial,
+static void judge_balance(const struct suite *suite, const struct case_run *trial,
 			  struct case_result *result)
 {
 	const struct traced_client *client = tracer_client(&suite->tracer,
@@ -181,7 +182,7 @@ static void judge_balance(const struct suite *suite, const struct trial *trial,
 	if (!trial->complete)
 		conclude(result, CASE_UNKNOWN, "it worked, but the trace missed calls");
 	else if (!client || (client->kinds & CORE_CALLBACKS) != CORE_CALLBACKS ||
-		 trial->ledger.totals.mapped != result->registrations)
+		 trial->tracker.totals.mapped != result->registrations)
 		conclude(result, CASE_UNKNOWN,
 			 "it worked, but not all of the client's callbacks were seen; name them "
 			 "with --callback");
@@ -189,14 +190,14 @@ static void judge_balance(const struct suite *suite, const struct trial *trial,
 		conclude(result, CASE_FAIL, trial->imbalance);
 	else if (trial->which->frees)
 		judge_invalidation(suite, trial, client, result);
-	else if (!trial->ledger.nr_pins)
+	else if (!trial->tracker.nr_pins)
 		result->note = "the callbacks balance; pins in the GPU driver were not seen";
 }
 
 static void try_case(struct suite *suite, const struct conformance_case *which,
 		     struct case_result *result)
 {
-	struct trial *trial = pool_new(struct trial);
+	struct case_run *trial = pool_new(struct case_run);
 	const struct watched_jobs job = {
 		1, sizeof(struct case_state), (timeout_s + 1) * NS_PER_S, run_case, lose_case, trial
 	};
@@ -220,7 +221,7 @@ static void try_case(struct suite *suite, const struct conformance_case *which,
 		conclude(result, CASE_UNKNOWN, fmt("it worked, untraced: %s", suite->untraced));
 	else
 		judge_balance(suite, trial, result);
-	ledger_free(&trial->ledger);
+	reg_tracker_free(&trial->tracker);
 }
 
 static void check_chosen(void)
@@ -246,7 +247,7 @@ static const char *why_not(const struct node *node, const struct route *route,
 		return "there is no RDMA port";
 	if (port_unusable(node, port))
 		return fmt("%s: %s", port->name, port_unusable(node, port));
-	return gpu_why_left_alone(route->gpu, force);
+	return gpu_busy_reason(route->gpu, force);
 }
 
 /* The named GPU, or else the first that can be used. */

@@ -21,9 +21,9 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-struct session {
+struct trace_run {
 	struct tracer tracer;
-	struct ledger ledger;
+	struct reg_tracker tracker;
 	struct stream_style style;
 	/* What the output has said so far. The tracer knows only the present, which may be later.
 	 */
@@ -51,7 +51,7 @@ static bool is_shown(const struct call *call, const struct registration *r)
 	       (common.verbose || call->kind <= CALL_INVALIDATE);
 }
 
-static void show_probes(struct session *session, const struct call *call)
+static void show_probes(struct trace_run *session, const struct call *call)
 {
 	struct tracer *shown = &session->shown;
 	const struct traced_client *was = tracer_client(shown, call->module);
@@ -67,7 +67,7 @@ static void show_probes(struct session *session, const struct call *call)
 }
 
 /* Returns whether there was one. */
-static bool take_call(struct session *session, int timeout_ms)
+static bool take_call(struct trace_run *session, int timeout_ms)
 {
 	struct tracer *tracer = &session->tracer;
 	const struct registration *r;
@@ -77,8 +77,8 @@ static bool take_call(struct session *session, int timeout_ms)
 	if (!tracer_next(tracer, &call, timeout_ms))
 		return false;
 	mark = pool_mark();
-	session->ledger.nr_clients = tracer->nr_clients;
-	r = ledger_take(&session->ledger, &call);
+	session->tracker.nr_clients = tracer->nr_clients;
+	r = reg_tracker_take(&session->tracker, &call);
 	if (call.kind == CALL_PROBES_CHANGED)
 		show_probes(session, &call);
 	else if (is_shown(&call, r))
@@ -98,7 +98,7 @@ static void announce(const struct tracer *tracer)
 }
 
 /* Returns the command's wait status; 0 without one. */
-static int follow(struct session *session, const strings *operands)
+static int follow(struct trace_run *session, const strings *operands)
 {
 	pid_t child = operands->len ? start_command(operands) : 0;
 	bool ended = false;
@@ -124,8 +124,8 @@ static int follow(struct session *session, const strings *operands)
 static int run(const strings *operands)
 {
 	struct evidence evidence = gather_evidence();
-	struct session *session = pool_new(struct session);
-	struct trace_totals *totals = &session->ledger.totals;
+	struct trace_run *session = pool_new(struct trace_run);
+	struct trace_totals *totals = &session->tracker.totals;
 	const char *problem;
 	int64_t failures = 0;
 	int status;
@@ -134,14 +134,15 @@ static int run(const strings *operands)
 	problem = tracing_start(&session->tracer, evidence.node);
 	if (problem)
 		die(EXIT_UNDECIDED, "cannot trace: %s", problem);
-	session->ledger.only_pid = (int)only_pid;
+	session->tracker.only_pid = (int)only_pid;
 	session->style = follow_begin(evidence.node);
 	session->shown = session->tracer;
 	announce(&session->tracer);
 	status = follow(session, operands);
 	totals->missed = tracer_missed(&session->tracer);
 	tracer_close(&session->tracer);
-	print_trace_summary(&session->style, totals, session->ledger.open, session->ledger.nr_open);
+	print_trace_summary(&session->style, totals, session->tracker.open,
+			    session->tracker.nr_open);
 	if (status)
 		complain("%s %s", operands->at[0],
 			 WIFEXITED(status) ? fmt("exited with %d", WEXITSTATUS(status)) :
@@ -152,7 +153,7 @@ static int run(const strings *operands)
 		status = EXIT_FAILED;
 	else if (totals->missed || totals->lost)
 		status = EXIT_UNDECIDED;
-	ledger_free(&session->ledger);
+	reg_tracker_free(&session->tracker);
 	return status;
 }
 

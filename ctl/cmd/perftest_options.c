@@ -273,9 +273,9 @@ static const struct rdma_port *named_port(const struct node *node, const char *n
 	die(EXIT_USAGE, "%s has no port %d", name, (int)own->port_number);
 }
 
-struct rail_wishes wishes_from_options(const struct evidence *evidence)
+struct rail_options rail_options_from_command_line(const struct evidence *evidence)
 {
-	struct rail_wishes wishes = {
+	struct rail_options wishes = {
 		.evidence = evidence,
 		.all = strings_have(&own->devices, "all"),
 		.force = own->force,

@@ -20,6 +20,6 @@ extern const struct option_spec perftest_options[], measure_options[];
 bool is_perftest_option(const char *word);
 /* These two exit on options that do not go together. */
 struct run_spec spec_from_options(bool latency, enum op op);
-struct rail_wishes wishes_from_options(const struct evidence *evidence);
+struct rail_options rail_options_from_command_line(const struct evidence *evidence);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cmd/common.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/text.h"
 #include "sys/process.h"
 #include "util/units.h"
@@ -71,15 +71,15 @@ static int exchange(struct channel *channel, struct run *run, struct sample *pin
 static int ping_on(struct channel *channel, struct run *run)
 {
 	struct sample pings = { .message_bytes = run->server ? 0 : settings.bytes };
-	struct in6_addr peer = endpoint_ip(&channel->peer);
+	struct in6_addr peer = sockaddr_ip(&channel->peer);
 	struct evidence evidence = { .node = pool_new(struct node), .run = run };
 	struct diagnosis *diagnosis;
 
 	if (!run->failed) {
 		run->peer = ip_text(&peer);
-		run->local[0].port = channel->mailbox->nic.port;
+		run->local[0].port = channel->cm_stream->nic.port;
 		snprintf(run->local[0].device, sizeof(run->local[0].device), "%s",
-			 cm_device(&channel->mailbox->cm));
+			 cm_device(&channel->cm_stream->cm));
 		run->failed = exchange(channel, run, &pings);
 		run->verified_bytes = pings.iterations * pings.message_bytes;
 	}
@@ -102,7 +102,7 @@ static int ping_on(struct channel *channel, struct run *run)
 	return run->failed ? EXIT_FAILED : EXIT_FINE;
 }
 
-static int serve(const struct dial *dial)
+static int serve(const struct channel_options *dial)
 {
 	struct listener listener;
 	int status = EXIT_FINE;
@@ -132,7 +132,7 @@ static int serve(const struct dial *dial)
 
 static int run_ping(const strings *operands)
 {
-	const struct dial dial = {
+	const struct channel_options dial = {
 		.host = operands->len ? operands->at[0] : settings.address,
 		.source = settings.source,
 		.port = (int)settings.port,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/preflight.h"
+#include "analysis/modules/preflight.h"
 
 #include "cmd/common.h"
 #include "render/preflight.h"
@@ -40,7 +40,7 @@ static int run(const strings *operands)
 						   "the newest; which one boots next was not found";
 	}
 	kernel = find_kernel(node, release);
-	preflight = preflight_foresee(node, &evidence.routes, kernel);
+	preflight = preflight_predict(node, &evidence.routes, kernel);
 	preflight->chosen_because = because;
 	diagnosis = diagnose_preflight(&evidence, preflight);
 	if (common.json)

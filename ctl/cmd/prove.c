@@ -7,7 +7,7 @@
 
 #include "analysis/cause.h"
 #include "analysis/ceiling.h"
-#include "analysis/ends.h"
+#include "analysis/endpoints.h"
 #include "cmd/rails.h"
 #include "cmd/tracing.h"
 #include "collect/activity.h"
@@ -28,7 +28,7 @@
 /* Queues are locked memory too. */
 #define QUEUE_ALLOWANCE_BYTES MIB
 
-struct job_list {
+struct path_jobs {
 	const struct evidence *evidence;
 	const test_paths *paths;
 	const struct prove_options *options;
@@ -54,7 +54,7 @@ static const char *gpu_left_alone(const struct gpu *gpu)
 	static const char *why;
 
 	if (asked != gpu)
-		why = gpu_why_left_alone(gpu, false);
+		why = gpu_busy_reason(gpu, false);
 	asked = gpu;
 	return why;
 }
@@ -101,14 +101,14 @@ struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes
 }
 
 /* A failure here is the write's, whose path this is. */
-static const struct run *run_loopback(const struct job_list *jobs, const struct proof_spec *path,
+static const struct run *run_loopback(const struct path_jobs *jobs, const struct proof_spec *path,
 				      struct run_spec spec, struct job_state *state)
 {
 	const struct rdma_port *port = path->port;
-	struct rail_wishes wishes = {
+	struct rail_options wishes = {
 		jobs->evidence, { &port, 1 }, .gid_index = -1, .memory = path->buffer
 	};
-	const struct session_hooks hooks = { choose_rails, ends_agree, .data = &wishes };
+	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &wishes };
 	struct run *run = pool_new(struct run);
 
 	run->spec = spec;
@@ -121,7 +121,7 @@ static const struct run *run_loopback(const struct job_list *jobs, const struct 
 }
 
 /* Of reads, which need no CPU to look at GPU memory. */
-static void measure_latency(const struct job_list *jobs, const struct proof_spec *path,
+static void measure_latency(const struct path_jobs *jobs, const struct proof_spec *path,
 			    struct job_state *state)
 {
 	const struct run_spec spec = {
@@ -140,7 +140,7 @@ static void measure_latency(const struct job_list *jobs, const struct proof_spec
 		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;
 }
 
-static void measure_path(const struct job_list *jobs, const struct proof_spec *path,
+static void measure_path(const struct path_jobs *jobs, const struct proof_spec *path,
 			 struct job_state *state)
 {
 	struct run_spec spec = prove_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB),
@@ -171,7 +171,7 @@ static void wait_for_kernel_log(struct job_state *state)
  * Earlier faults may have used up what the kernel is willing to log. It is worth waiting for one
  * fault of each symptom; the rules take other paths with that symptom to have the same cause.
  */
-static void catch_iommu_fault(const struct job_list *jobs, const struct proof_spec *spec,
+static void catch_iommu_fault(const struct path_jobs *jobs, const struct proof_spec *spec,
 			      struct job_state *state)
 {
 	static bool seen[ACCESS_REVOKED + 1];
@@ -191,7 +191,7 @@ static void catch_iommu_fault(const struct job_list *jobs, const struct proof_sp
 /* Runs in the watched process. */
 static void run_path(size_t job, void *shared, void *data)
 {
-	const struct job_list *jobs = data;
+	const struct path_jobs *jobs = data;
 	const struct test_path *path = jobs->paths->at[job];
 	const struct proof_spec spec = {
 		.port = path->port,
@@ -234,7 +234,7 @@ static void lose_path(void *shared, struct loss loss)
 	struct fault why;
 
 	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, loss.err, "%s", loss.text);
-	why.trouble = TROUBLE_DRIVER;
+	why.kind = FAULT_DRIVER;
 	why.starved = loss.cause >= LOSS_KILLED;
 	/* A driver that hangs while letting go has not passed. */
 	if (op->passed)
@@ -247,14 +247,14 @@ static const char **read_trace(struct tracer *tracer, const struct job_state *st
 {
 	struct registration *last = pool_alloc(count * sizeof(*last));
 	const char **causes = pool_alloc(count * sizeof(*causes));
-	struct ledger *ledger = pool_new(struct ledger);
+	struct reg_tracker *tracker = pool_new(struct reg_tracker);
 	int64_t end_ns = clock_ns();
 	struct call call;
 	bool complete;
 
-	ledger->nr_clients = tracer->nr_clients;
+	tracker->nr_clients = tracer->nr_clients;
 	while (tracer_next(tracer, &call, 0) && (call.lost || call.start_ns < end_ns)) {
-		const struct registration *r = ledger_take(ledger, &call);
+		const struct registration *r = reg_tracker_take(tracker, &call);
 
 		for (size_t i = 0; r && i < count; i++)
 			if (r->acquire.pid == states[i].pid && r->number >= last[i].number &&
@@ -262,14 +262,14 @@ static const char **read_trace(struct tracer *tracer, const struct job_state *st
 			    r->acquire.start_ns <= states[i].ended_ns)
 				last[i] = *r;
 	}
-	complete = !ledger->totals.lost && !tracer_missed(tracer);
+	complete = !tracker->totals.lost && !tracer_missed(tracer);
 	for (size_t i = 0; i < count; i++)
 		causes[i] = tracing_explain(tracer, last[i].number ? &last[i] : NULL, complete);
-	ledger_free(ledger);
+	reg_tracker_free(tracker);
 	return causes;
 }
 
-static struct result *to_result(const struct job_list *jobs, const struct test_path *path,
+static struct result *to_result(const struct path_jobs *jobs, const struct test_path *path,
 				const struct proof *proof, enum op op, const char *traced)
 {
 	struct result *result = pool_new(struct result);
@@ -324,7 +324,7 @@ static struct judgement *to_judgement(const struct test_path *path, const struct
 results prove_paths(struct evidence *evidence, const test_paths *paths,
 		    const struct prove_options *options)
 {
-	struct job_list list = { evidence, paths, options, iommu_watch_open() };
+	struct path_jobs list = { evidence, paths, options, iommu_watch_open() };
 	const struct watched_jobs jobs = {
 		.count = paths->len,
 		.state_bytes = sizeof(struct job_state),
@@ -354,7 +354,7 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 		all.at[i * NR_OPS + OP_WRITE]->bandwidth_gbps = states[i].gbps;
 		all.at[i * NR_OPS + OP_WRITE]->latency_us = states[i].latency_us;
 	}
-	results_excuse(&all);
+	results_skip_unoffered(&all);
 	return all;
 }
 

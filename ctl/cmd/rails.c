@@ -5,14 +5,14 @@
 
 #include "analysis/ceiling.h"
 #include "analysis/distance.h"
-#include "analysis/ends.h"
+#include "analysis/endpoints.h"
 #include "analysis/plan.h"
 #include "analysis/routes.h"
 #include "collect/activity.h"
 
 static rdma_ports ports_of_cm(const struct node *node, const struct channel *channel)
 {
-	const struct cm *cm = &channel->mailbox->cm;
+	const struct cm *cm = &channel->cm_stream->cm;
 	rdma_ports found = { 0 };
 
 	list_each(port, &node->ports)
@@ -21,7 +21,7 @@ static rdma_ports ports_of_cm(const struct node *node, const struct channel *cha
 	return found;
 }
 
-static rdma_ports usable_ports(const struct rail_wishes *wishes, struct fault *fault)
+static rdma_ports usable_ports(const struct rail_options *wishes, struct fault *fault)
 {
 	const struct node *node = wishes->evidence->node;
 	rdma_ports found = { 0 };
@@ -64,13 +64,13 @@ static int drop_busy(struct run *run, rdma_ports *ports, bool all)
 				 "every port carries traffic; name one with -d, or give --force");
 }
 
-static int choose_ports(const struct rail_wishes *wishes, struct run *run,
+static int choose_ports(const struct rail_options *wishes, struct run *run,
 			const struct channel *channel, rdma_ports *chosen)
 {
 	rdma_ports from = wishes->ports;
 	bool named = from.len;
 
-	if (channel->mailbox) {
+	if (channel->cm_stream) {
 		from = ports_of_cm(wishes->evidence->node, channel);
 		if (named && from.len && wishes->ports.at[0] != from.at[0])
 			list_add(&run->notes, fmt("with -R the address decides the device: %s",
@@ -100,14 +100,14 @@ static int choose_ports(const struct rail_wishes *wishes, struct run *run,
 	return 0;
 }
 
-static int choose_gid(const struct rail_wishes *wishes, struct run *run,
+static int choose_gid(const struct rail_options *wishes, struct run *run,
 		      const struct channel *channel, int rail, struct rail_setup *setup)
 {
-	struct in6_addr own_ip = endpoint_ip(&channel->local);
+	struct in6_addr own_ip = sockaddr_ip(&channel->local);
 	const struct rdma_port *port = setup->port;
 	strings valid = { 0 };
 
-	setup->gid_asked = wishes->gid_index >= 0 && !channel->mailbox;
+	setup->gid_asked = wishes->gid_index >= 0 && !channel->cm_stream;
 	setup->gid = setup->gid_asked ?
 			     port_gid(port, wishes->gid_index) :
 			     gid_to_reach(port, run->server ? &run->remote[rail] : NULL, &own_ip);
@@ -124,7 +124,7 @@ static int choose_gid(const struct rail_wishes *wishes, struct run *run,
 				     ip_text(&gid->raw)));
 	fault_set(&run->fault, STEP_OPEN, 0, "GID %d of %s is empty; it has %s",
 		  (int)wishes->gid_index, port->name, strings_brief(&valid, 4));
-	run->fault.trouble = TROUBLE_GID;
+	run->fault.kind = FAULT_GID;
 	return -1;
 }
 
@@ -139,7 +139,7 @@ static const struct gpu *nearest_gpu(const routes *all, const struct rdma_port *
 		int cost = 2 * (int)(nic ? pci_distance(route->gpu->pci, nic) : 0) +
 			   (route->port != port);
 
-		if (route->fitness == GPU_FIT && (!best || cost < best_cost)) {
+		if (route->gpu_state == GPU_USABLE && (!best || cost < best_cost)) {
 			best = route->gpu;
 			best_cost = cost;
 		}
@@ -147,7 +147,7 @@ static const struct gpu *nearest_gpu(const routes *all, const struct rdma_port *
 	return best;
 }
 
-static int choose_gpu(const struct rail_wishes *wishes, struct run *run, struct data_path *path,
+static int choose_gpu(const struct rail_options *wishes, struct run *run, struct data_path *path,
 		      struct buffer_spec *buffer)
 {
 	const struct node *node = wishes->evidence->node;
@@ -175,7 +175,7 @@ static int choose_gpu(const struct rail_wishes *wishes, struct run *run, struct 
 int choose_rails(void *data, struct run *run, const struct channel *channel,
 		 struct rail_setup *setups)
 {
-	const struct rail_wishes *wishes = data;
+	const struct rail_options *wishes = data;
 	struct data_path paths[RAILS_MAX];
 	rdma_ports ports = { 0 };
 	const bool *busy;
@@ -203,9 +203,9 @@ int choose_rails(void *data, struct run *run, const struct channel *channel,
 	busy = ports_busy(run->spec.latency || (run->loopback && run->server) ? &(rdma_ports){ 0 } :
 										&ports);
 	for (int i = 0; i < run->nr_rails; i++) {
-		struct run_end *end = &run->local[i];
+		struct endpoint *end = &run->local[i];
 
-		end_describe(end, setups[i].port, setups[i].gid);
+		endpoint_describe(end, setups[i].port, setups[i].gid);
 		end->memory = setups[i].buffer.memory;
 		snprintf(end->gpu, sizeof(end->gpu), "%s",
 			 setups[i].buffer.gpu ? setups[i].buffer.gpu : "");

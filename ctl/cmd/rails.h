@@ -6,7 +6,7 @@
 #include "cmd/common.h"
 #include "xfer/session.h"
 
-struct rail_wishes {
+struct rail_options {
 	const struct evidence *evidence;
 	rdma_ports ports; /* as named; empty leaves the choice to us */
 	bool all; /* every active port, when none is named */
@@ -16,7 +16,7 @@ struct rail_wishes {
 	struct buffer_spec memory; /* for GPU memory without an address, each NIC's nearest */
 };
 
-/* The hook's data is a struct rail_wishes. */
+/* The hook's data is a struct rail_options. */
 int choose_rails(void *data, struct run *run, const struct channel *channel,
 		 struct rail_setup *setups);
 

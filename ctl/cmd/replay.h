@@ -3,7 +3,7 @@
 #ifndef CMD_REPLAY_H
 #define CMD_REPLAY_H
 
-#include "model/snapshot.h"
+#include "model/snapshot/snapshot.h"
 #include "rules/rules.h"
 
 /*

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include "render/report.h"
+#include "render/report/report.h"
 #include "analysis/distance.h"
 #include "cmd/capture.h"
 #include "cmd/gdrcopy.h"
 #include "cmd/output.h"
 #include "cmd/replay.h"
-#include "render/json.h"
+#include "render/json/json.h"
 
 #define DEFAULT_FILE "report_gpu_direct_rdma.md"
 

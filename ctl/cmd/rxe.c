@@ -5,7 +5,7 @@
 #include "cmd/prove.h"
 #include "collect/collect.h"
 #include "collect/interfaces.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/text.h"
 #include "sys/netlink.h"
 

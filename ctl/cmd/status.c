@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/loading.h"
+#include "analysis/modules/loading.h"
 #include "cmd/common.h"
 #include "collect/counters.h"
 #include "render/peermem.h"
@@ -33,7 +33,7 @@ static int run(const strings *operands)
 	diagnosis = diagnose(&evidence);
 
 	if (common.json) {
-		struct load_forecast forecast = peermem_foresee(evidence.node);
+		struct load_forecast forecast = peermem_predict(evidence.node);
 		json_t *report = json_report();
 
 		json_add_diagnosis(report, evidence.node, diagnosis);

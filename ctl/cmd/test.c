@@ -4,7 +4,7 @@
 #include "cmd/prove.h"
 #include "cmd/tracing.h"
 #include "render/gdrcopy.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/run.h"
 #include "render/text.h"
 #include "util/units.h"

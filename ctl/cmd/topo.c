@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/distance.h"
 #include "cmd/common.h"
-#include "render/json.h"
-#include "render/svg.h"
+#include "render/json/json.h"
+#include "render/report/svg.h"
 #include "render/text.h"
 
 static bool tree, svg;

@@ -3,7 +3,7 @@
 #ifndef CMD_TRACING_H
 #define CMD_TRACING_H
 
-#include "analysis/ledger.h"
+#include "analysis/reg_tracker.h"
 #include "cmd/common.h"
 #include "trace/tracer.h"
 

@@ -50,7 +50,7 @@ bool gpu_in_use(const struct gpu *gpu)
 	return false;
 }
 
-const char *gpu_why_left_alone(const struct gpu *gpu, bool force)
+const char *gpu_busy_reason(const struct gpu *gpu, bool force)
 {
 	if (force || !gpu_in_use(gpu))
 		return NULL;

@@ -7,7 +7,7 @@
 
 bool gpu_in_use(const struct gpu *gpu);
 /* The reason to skip a GPU that is in use; NULL if it is idle, or with @force. */
-const char *gpu_why_left_alone(const struct gpu *gpu, bool force);
+const char *gpu_busy_reason(const struct gpu *gpu, bool force);
 
 /* Bytes that the port has sent and received, roughly; -1 if it has no such counters. */
 int64_t port_traffic_bytes(const struct rdma_port *port);

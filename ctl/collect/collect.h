@@ -17,14 +17,14 @@ struct collect_options {
 	bool all_kernels; /* read the modules of every installed kernel */
 	const char *kernel; /* or of this one; "" for the one that boots next */
 	pci_path former_accelerators; /* GPUs too, if they are still there */
-	strings wedged; /* RDMA devices whose ports must not be asked about */
+	strings hung_devices; /* RDMA devices whose ports must not be asked about */
 };
 
 /*
  * The live RDMA devices whose drivers do not answer. It asks from a child process, so call it
  * before any memory is registered.
  */
-strings collect_wedged(void);
+strings collect_hung_devices(void);
 /* It stops early at a limit, so ask node_excess() before judging the node. */
 struct node *collect_node(const struct fs *fs, const struct collect_options *options);
 

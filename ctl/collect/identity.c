@@ -2,7 +2,7 @@
 #include "collect/identity.h"
 
 #include "collect/sources.h"
-#include "model/public_words.h"
+#include "model/snapshot/public_words.h"
 
 static void add_text(strings *list, const char *text)
 {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "collect/sources.h"
-#include "parse/iommu_fault.h"
+#include "parse/log/iommu_fault.h"
 
 /* An interrupt reports a fault, and may come after the completion. */
 #define INTERRUPT_DELAY_MS 50

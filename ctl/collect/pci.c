@@ -145,7 +145,7 @@ static void read_config(const struct fs *fs, struct pci_dev *dev)
 		dev->config = pci_config_parse((const uint8_t *)bytes, len);
 	/* Rubbish has no capabilities either, and must not pass for a bridge without ACS. */
 	if (!ret && absent(dev->config.width) &&
-	    pci_config_is_anothers((const uint8_t *)bytes, len, dev->vendor))
+	    pci_config_has_wrong_vendor((const uint8_t *)bytes, len, dev->vendor))
 		dev->config = pci_config_all(fact_error(-EBADMSG));
 	if (unread(dev->config.width))
 		read_link_attributes(fs, dev);

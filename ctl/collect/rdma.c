@@ -134,7 +134,7 @@ static struct fact imports_dmabuf(const struct node *node, const struct rdma_dev
 	return fact_num(0);
 }
 
-static void read_device(const struct fs *fs, struct node *node, const char *name, bool wedged)
+static void read_device(const struct fs *fs, struct node *node, const char *name, bool hung_devices)
 {
 	struct rdma_dev *dev = pool_new(struct rdma_dev);
 	const char *dir = fmt("/sys/class/infiniband/%s", name);
@@ -150,8 +150,8 @@ static void read_device(const struct fs *fs, struct node *node, const char *name
 	dev->image_guid = read_text(fs, dir, "sys_image_guid");
 	dev->imports_dmabuf = imports_dmabuf(node, dev);
 	dev->uverbs = FACT_IS_ABSENT;
-	dev->port_list = wedged ? fact_error(-ETIMEDOUT) :
-				  read_dir(fs, fmt("%s/ports", dir), &numbers);
+	dev->port_list = hung_devices ? fact_error(-ETIMEDOUT) :
+					read_dir(fs, fmt("%s/ports", dir), &numbers);
 	list_each(text, &numbers)
 		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX &&
 		    !limit_passed(LIMIT_PORTS, node->ports.len))
@@ -198,6 +198,6 @@ void collect_rdma(const struct fs *fs, struct node *node, const struct collect_o
 	if (node_excess(node))
 		return;
 	list_each(name, &names)
-		read_device(fs, node, name, strings_have(&options->wedged, name));
+		read_device(fs, node, name, strings_have(&options->hung_devices, name));
 	read_uverbs(fs, node);
 }

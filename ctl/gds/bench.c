@@ -31,7 +31,7 @@ struct bench {
 	int64_t deadline_ns;
 };
 
-struct worker {
+struct io_thread {
 	struct bench *bench;
 	pthread_t thread;
 	struct gds_lane lane;
@@ -43,7 +43,7 @@ struct worker {
 };
 
 /* Each block once in a pass: a full-period generator, whose values past the end are skipped. */
-static int64_t next_block(const struct worker *w, int64_t block)
+static int64_t next_block(const struct io_thread *w, int64_t block)
 {
 	uint64_t mask = UINT64_MAX >> __builtin_clzll(w->blocks), next = block;
 
@@ -55,14 +55,14 @@ static int64_t next_block(const struct worker *w, int64_t block)
 	return (int64_t)next;
 }
 
-static struct gds_extent extent_of(const struct worker *w, int64_t block)
+static struct gds_extent extent_of(const struct io_thread *w, int64_t block)
 {
 	int64_t bytes = w->bench->workload->job.io_bytes;
 
 	return (struct gds_extent){ w->file, (w->first + block) * bytes, bytes };
 }
 
-static int prepare(struct worker *w)
+static int prepare(struct io_thread *w)
 {
 	struct bench *bench = w->bench;
 	struct gds_extent at = extent_of(w, 0);
@@ -79,7 +79,7 @@ static int prepare(struct worker *w)
 	return ret || !fill ? ret : gds_file_sync(w->file, &w->fault);
 }
 
-static int measure(struct worker *w)
+static int measure(struct io_thread *w)
 {
 	struct bench *bench = w->bench;
 	const struct gds_workload *load = bench->workload;
@@ -110,7 +110,7 @@ static int measure(struct worker *w)
 }
 
 /* Over the blocks that the timed run touched. */
-static int check(struct worker *w)
+static int check(struct io_thread *w)
 {
 	struct bench *bench = w->bench;
 	bool write = bench->workload->write;
@@ -132,8 +132,8 @@ static int check(struct worker *w)
 
 static void *work(void *data)
 {
-	static int (*const phases[])(struct worker *) = { prepare, measure, check };
-	struct worker *w = data;
+	static int (*const phases[])(struct io_thread *) = { prepare, measure, check };
+	struct io_thread *w = data;
 
 	w->ret = phases[w->bench->phase](w);
 	if (w->ret)
@@ -141,7 +141,7 @@ static void *work(void *data)
 	return NULL;
 }
 
-static int run_phase(struct bench *bench, struct worker *workers, enum phase phase)
+static int run_phase(struct bench *bench, struct io_thread *workers, enum phase phase)
 {
 	struct fault *fault = &bench->state->result.fault;
 	int64_t started = 0;
@@ -154,7 +154,7 @@ static int run_phase(struct bench *bench, struct worker *workers, enum phase pha
 		bench->failed = true;
 		ret = fault_set(fault, STEP_OPEN, ret, "starting a thread");
 	}
-	for (struct worker *w = workers; w < workers + started; w++) {
+	for (struct io_thread *w = workers; w < workers + started; w++) {
 		pthread_join(w->thread, NULL);
 		if (w->ret && !ret) {
 			*fault = w->fault;
@@ -165,10 +165,10 @@ static int run_phase(struct bench *bench, struct worker *workers, enum phase pha
 	return ret;
 }
 
-static struct worker *share_out(struct bench *bench)
+static struct io_thread *share_out(struct bench *bench)
 {
 	const struct gds_workload *load = bench->workload;
-	struct worker *workers = pool_alloc(load->threads * sizeof(*workers));
+	struct io_thread *workers = pool_alloc(load->threads * sizeof(*workers));
 	int64_t blocks = load->job.file_bytes / load->job.io_bytes;
 	bool shared = load->job.files.len == 1;
 
@@ -190,7 +190,7 @@ static int64_t process_cpu_ns(void)
 	return used.tv_sec * NS_PER_S + used.tv_nsec;
 }
 
-static int run_timed(struct bench *bench, struct worker *workers)
+static int run_timed(struct bench *bench, struct io_thread *workers)
 {
 	const struct gds_workload *load = bench->workload;
 	struct gds_result *result = &bench->state->result;
@@ -202,7 +202,7 @@ static int run_timed(struct bench *bench, struct worker *workers)
 	ret = run_phase(bench, workers, PHASE_RUN);
 	result->elapsed_ns = clock_ns() - start;
 	result->cpu_ns = process_cpu_ns() - cpu;
-	for (const struct worker *w = workers; w < workers + load->threads; w++) {
+	for (const struct io_thread *w = workers; w < workers + load->threads; w++) {
 		result->operations += w->operations;
 		result->waited_ns += w->waited_ns;
 	}
@@ -214,7 +214,7 @@ static void run_one(size_t index, void *shared, void *data)
 {
 	struct bench *bench = data;
 	const struct gds_workload *load = bench->workload;
-	struct worker *workers = share_out(bench);
+	struct io_thread *workers = share_out(bench);
 	struct gds_result *result;
 	int ret;
 
@@ -229,7 +229,7 @@ static void run_one(size_t index, void *shared, void *data)
 	bench->filled |= !ret;
 	ret = ret ? ret : run_timed(bench, workers);
 	ret = ret ? ret : run_phase(bench, workers, PHASE_CHECK);
-	for (struct worker *w = workers; w < workers + load->threads; w++) {
+	for (struct io_thread *w = workers; w < workers + load->threads; w++) {
 		if (!ret && load->verify)
 			result->verified_bytes += MIN(w->operations, w->blocks) *
 						  load->job.io_bytes;

@@ -35,7 +35,8 @@ static const struct gpu_kind *kind_of(const char *bdf)
 
 const char *gpu_untestable(const struct route *route)
 {
-	return route->fitness != GPU_FIT ? route->peermem.why : kind_of(route->gpu->pci->bdf)->lack;
+	return route->gpu_state != GPU_USABLE ? route->peermem.why :
+						kind_of(route->gpu->pci->bdf)->lack;
 }
 
 static const struct memory_ops *ops_for(const struct buffer_spec *spec)

@@ -7,7 +7,7 @@
 #include "sys/fs.h"
 #include "sys/gdrapi.h"
 
-struct attempt {
+struct gdrcopy_test {
 	const struct gdrapi_lib *lib;
 	struct gdrcopy_state *state;
 	struct gdrapi_session *session;
@@ -17,7 +17,7 @@ struct attempt {
 	void *mapping;
 };
 
-static int call_fault(struct attempt *a, const char *call, int result)
+static int call_fault(struct gdrcopy_test *a, const char *call, int result)
 {
 	return result ? fault_set(&a->state->fault, STEP_OPEN, MAX(result, 0), "%s", call) : 0;
 }
@@ -37,7 +37,7 @@ bool gdrcopy_available(struct gdrcopy_state *state)
 	return !state->fault.unsupported;
 }
 
-static int map_memory(struct attempt *a, const char *gpu)
+static int map_memory(struct gdrcopy_test *a, const char *gpu)
 {
 	const struct buffer_spec spec = { .memory = MEMORY_PEERMEM, .gpu = gpu };
 	void *mapping = NULL;
@@ -65,7 +65,7 @@ static int map_memory(struct attempt *a, const char *gpu)
 }
 
 /* CUDA is the other end of each copy: a mapping of the wrong pages would agree with itself. */
-static int copy_to_gpu(struct attempt *a, void *host)
+static int copy_to_gpu(struct gdrcopy_test *a, void *host)
 {
 	const uint32_t stream = pattern_new_stream();
 	struct fault *fault = &a->state->fault;
@@ -81,7 +81,7 @@ static int copy_to_gpu(struct attempt *a, void *host)
 	return ret ? ret : buffer_check(&a->buffer, 0, GDRCOPY_BYTES, stream, fault);
 }
 
-static int copy_from_gpu(struct attempt *a, void *host)
+static int copy_from_gpu(struct gdrcopy_test *a, void *host)
 {
 	const uint32_t stream = pattern_new_stream();
 	struct fault *fault = &a->state->fault;
@@ -94,7 +94,7 @@ static int copy_from_gpu(struct attempt *a, void *host)
 }
 
 /* Nonzero if gdrcopy refused any part of it. */
-static int release(struct attempt *a)
+static int release(struct gdrcopy_test *a)
 {
 	int result = 0;
 
@@ -110,7 +110,7 @@ static int release(struct attempt *a)
 
 void gdrcopy_run(const char *gpu, struct gdrcopy_state *state)
 {
-	struct attempt a = { gdrapi_load(NULL), state };
+	struct gdrcopy_test a = { gdrapi_load(NULL), state };
 	void *host = pool_alloc(GDRCOPY_BYTES);
 	int ret = map_memory(&a, gpu);
 

@@ -25,7 +25,7 @@ int fault_of_peer(struct fault *fault, int err, const char *format, ...)
 	va_start(args, format);
 	ret = fault_set(fault, STEP_CONNECT, err, "%s", vfmt(format, args));
 	va_end(args);
-	fault->trouble = TROUBLE_PEER;
+	fault->kind = FAULT_PEER;
 	return ret;
 }
 
@@ -38,8 +38,7 @@ int fault_unsupported(struct fault *fault, enum step step, const char *why)
 
 bool fault_is_bad_dma(const struct fault *fault)
 {
-	return fault->wc_status ||
-	       (fault->step == STEP_COMPARE && fault->trouble != TROUBLE_DRIVER);
+	return fault->wc_status || (fault->step == STEP_COMPARE && fault->kind != FAULT_DRIVER);
 }
 
 bool fault_in_transfer(const struct fault *fault)
@@ -56,7 +55,7 @@ const char *fault_text(const struct fault *fault)
 {
 	const char *text = fault_detail(fault);
 
-	if (fault->trouble != TROUBLE_PEER && fault->trouble != TROUBLE_GID)
+	if (fault->kind != FAULT_PEER && fault->kind != FAULT_GID)
 		text = fmt("%s: %s", step_name(fault->step), text);
 	return fmt("%s%s", fault->at_peer ? "the peer reports: " : "", text);
 }

@@ -17,19 +17,19 @@ enum step {
 };
 
 /* What kind of failure it was, where the code that met it can tell. */
-enum trouble {
-	TROUBLE_OTHER,
-	TROUBLE_DRIVER, /* a call hung or crashed, instead of answering */
-	TROUBLE_PEER, /* it cannot be reached, died, stalled or made no sense */
-	TROUBLE_GID, /* the two ends' addresses cannot work together */
-	TROUBLE_NO_PATH, /* not even a small packet arrives */
-	TROUBLE_BLACK_HOLE, /* small packets arrive, and full-size ones do not */
+enum fault_kind {
+	FAULT_OTHER,
+	FAULT_DRIVER, /* a call hung or crashed, instead of answering */
+	FAULT_PEER, /* it cannot be reached, died, stalled or made no sense */
+	FAULT_GID, /* the two ends' addresses cannot work together */
+	FAULT_NO_PATH, /* not even a small packet arrives */
+	FAULT_BLACK_HOLE, /* small packets arrive, and full-size ones do not */
 };
 
 /* Why a step failed. It holds no pointer, so that it can cross a pipe. */
 struct fault {
 	enum step step;
-	enum trouble trouble;
+	enum fault_kind kind;
 	bool at_peer; /* it happened at the other end, which told us */
 	bool unsupported; /* the device says that it has no such feature; nothing is broken */
 	bool gpu_incapable; /* and the feature is GPUDirect RDMA itself */

@@ -18,13 +18,13 @@ enum verdict {
 };
 
 /* Whatever bears on RDMA bears on GPUDirect too. */
-enum bearing { BEARS_NOTHING, BEARS_GPUDIRECT, BEARS_RDMA };
+enum affects { AFFECTS_NOTHING, AFFECTS_GPUDIRECT, AFFECTS_RDMA };
 
 struct finding {
 	const char *id;
 	enum severity severity;
 	enum scope scope;
-	enum bearing bearing;
+	enum affects affects;
 	enum verdict at_best; /* a limit on the verdict beyond what the severity sets */
 	strings subjects;
 	const char *summary;

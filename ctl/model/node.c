@@ -20,7 +20,7 @@ const char *node_excess(const struct node *node)
 	list_each(setting, &node->nccl.settings)
 		counts[LIMIT_SETTINGS] += !!setting->file;
 	list_each(dev, &node->pci)
-		counts[LIMIT_ENDS] += dev->role != ROLE_OTHER;
+		counts[LIMIT_DEVICES] += dev->role != ROLE_OTHER;
 	list_each(port, &node->ports)
 		counts[LIMIT_GIDS] = MAX(counts[LIMIT_GIDS], port->gids.len);
 	for (enum limit limit = 0; !excess && limit < NR_LIMITS; limit++)

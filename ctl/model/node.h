@@ -3,8 +3,8 @@
 #ifndef MODEL_NODE_H
 #define MODEL_NODE_H
 
+#include "model/libs/nccl.h"
 #include "model/modules.h"
-#include "model/nccl.h"
 #include "model/pci.h"
 #include "model/rdma.h"
 #include "model/storage.h"

@@ -5,7 +5,7 @@
 
 #include "model/node.h"
 
-struct module_fate {
+struct module_forecast {
 	const struct module_file *now;
 	struct load_forecast forecast;
 	const char *rule; /* the finding that tells of it; NULL if it will load as it does now */
@@ -15,7 +15,7 @@ struct module_fate {
 struct preflight {
 	const struct installed_kernel *kernel;
 	const char *chosen_because;
-	LIST(struct module_fate) fates; /* in the order in which they must be built */
+	LIST(struct module_forecast) modules; /* in the order in which they must be built */
 	strings options_gone, options_missed; /* those that are needed, and the rest */
 	bool loses_ofed;
 	strings repair; /* commands, in order */

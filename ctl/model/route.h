@@ -5,15 +5,15 @@
 
 #include "model/node.h"
 
-enum gpu_fitness {
-	GPU_FIT,
+enum gpu_state {
+	GPU_USABLE,
 	GPU_INCAPABLE, /* GeForce, GB10 */
 	GPU_PASSED_THROUGH, /* bound to vfio for a guest */
 	GPU_NO_DRIVER,
 	GPU_NOT_GIVEN, /* on the host, but not in this container or job */
 };
 
-enum way_obstacle {
+enum reg_obstacle {
 	OBSTACLE_NONE,
 	OBSTACLE_UNREAD,
 	OBSTACLE_GPU, /* the GPU is not fit, or not of a kind that we can judge */
@@ -26,20 +26,20 @@ enum way_obstacle {
 };
 
 /* One way to register GPU memory. */
-struct way {
+struct reg_method {
 	enum answer usable;
-	enum way_obstacle obstacle;
+	enum reg_obstacle obstacle;
 	const char *why;
 };
 
 struct route {
 	const struct gpu *gpu;
-	enum gpu_fitness fitness;
+	enum gpu_state gpu_state;
 	const struct rdma_port *port; /* the nearest active one, else the nearest, else NULL */
 	bool by_request; /* @port is another one, which the user asked for */
 	enum distance distance;
 	bool coherent; /* linked to the CPU by NVLink-C2C */
-	struct way peermem, dmabuf;
+	struct reg_method peermem, dmabuf;
 };
 
 typedef LIST(struct route) routes;
@@ -57,7 +57,7 @@ struct pair {
 };
 
 struct topology {
-	pci_path ends; /* GPUs, then NICs, then drives */
+	pci_path devices; /* GPUs, then NICs, then drives */
 	LIST(struct pair) pairs; /* (0,1), (0,2) ... (1,2) ... */
 };
 

@@ -20,7 +20,7 @@ int64_t run_mtu_bytes(const struct run *run, int rail)
 	return run->spec.mtu_bytes ? MIN(mtu, run->spec.mtu_bytes) : mtu;
 }
 
-const char *end_name(const struct run_end *end)
+const char *endpoint_name(const struct endpoint *end)
 {
 	return *end->device ? fmt("%s/%d", end->device, (int)end->port) : "the peer";
 }

@@ -33,7 +33,7 @@ struct ceiling {
 };
 
 /* One end of one rail. Of a stock peer, only the LID, GID and queue pair are known. */
-struct run_end {
+struct endpoint {
 	char device[64], gpu[16];
 	int64_t port, link_layer, software, busy, memory, mtu_bytes, lid;
 	int64_t gid_index; /* -1 when it goes by LID */
@@ -67,7 +67,7 @@ struct run {
 	bool stranger; /* the peer greeted as neither gdrctl nor any perftest */
 	const char *stock_version; /* NULL if the peer is gdrctl */
 	int64_t nr_rails;
-	struct run_end local[RAILS_MAX], remote[RAILS_MAX];
+	struct endpoint local[RAILS_MAX], remote[RAILS_MAX];
 	strings notes;
 
 	bool started, interrupted, failed;
@@ -104,6 +104,6 @@ int64_t run_closing_ms(const struct run_spec *spec, int64_t opened_ms);
 /* The path MTU of a rail. */
 int64_t run_mtu_bytes(const struct run *run, int rail);
 /* "mlx5_0/1" */
-const char *end_name(const struct run_end *end);
+const char *endpoint_name(const struct endpoint *end);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef PARSE_NCCL_H
 #define PARSE_NCCL_H
 
-#include "model/nccl.h"
+#include "model/libs/nccl.h"
 
 void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t version,
 		     nccl_settings *settings);

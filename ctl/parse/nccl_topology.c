@@ -4,7 +4,7 @@
 
 #include "parse/nccl.h"
 
-struct reader {
+struct topology_parser {
 	XML_Parser parser;
 	nccl_places *places;
 	const char *open[PCI_DEPTH_MAX]; /* the busids of the <pci> elements that we are inside */
@@ -23,7 +23,7 @@ static const char *attribute(const char **attributes, const char *name)
 
 static void on_start(void *data, const char *element, const char **attributes)
 {
-	struct reader *reader = data;
+	struct topology_parser *reader = data;
 	struct nccl_place *place;
 
 	reader->has_system |= text_is(element, "system");
@@ -46,14 +46,15 @@ static void on_start(void *data, const char *element, const char **attributes)
 
 static void on_end(void *data, const char *element)
 {
-	struct reader *reader = data;
+	struct topology_parser *reader = data;
 
 	reader->depth -= text_is(element, "pci") && reader->depth;
 }
 
 bool nccl_topology_parse(const char *data, size_t len, nccl_places *places)
 {
-	struct reader reader = { .parser = must(XML_ParserCreate(NULL)), .places = places };
+	struct topology_parser reader = { .parser = must(XML_ParserCreate(NULL)),
+					  .places = places };
 	bool good;
 
 	XML_SetUserData(reader.parser, &reader);

@@ -92,7 +92,7 @@ struct pci_config pci_config_parse(const uint8_t *bytes, size_t len)
 }
 
 /* A virtual function, and one that has gone, have all ones there. */
-bool pci_config_is_anothers(const uint8_t *bytes, size_t len, struct fact vendor)
+bool pci_config_has_wrong_vendor(const uint8_t *bytes, size_t len, struct fact vendor)
 {
 	return len >= PCI_STD_HEADER_SIZEOF && known(vendor) &&
 	       word(bytes, PCI_VENDOR_ID) != 0xffff && word(bytes, PCI_VENDOR_ID) != vendor.num;

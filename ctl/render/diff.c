@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/diff.h"
 
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/junit.h"
 #include "render/text.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rules' own descriptions: as text, as JSON, and as the manual's page. */
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/terminal.h"
 #include "render/text.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/gdrcopy.h"
 
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/notes.h"
 #include "render/terminal.h"
 #include "util/units.h"

@@ -2,7 +2,7 @@
 /* No line has a host's name or a time, so that clush and dshbak can fold equal ones. */
 #include "render/health.h"
 
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/junit.h"
 #include "render/results.h"
 

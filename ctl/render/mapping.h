@@ -4,7 +4,7 @@
 #define RENDER_MAPPING_H
 
 #include "model/mapping.h"
-#include "render/json.h"
+#include "render/json/json.h"
 
 json_t *json_mappings(const mappings *list, const struct diagnosis *diagnosis);
 void print_mappings(const mappings *list, const struct diagnosis *diagnosis, bool verbose);

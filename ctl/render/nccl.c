@@ -2,7 +2,7 @@
 #include "render/nccl.h"
 
 #include "render/cells.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/terminal.h"
 #include "render/text.h"
 

@@ -4,7 +4,7 @@
 #define RENDER_PEERMEM_H
 
 #include "model/conformance.h"
-#include "render/json.h"
+#include "render/json/json.h"
 
 /* Adds "peermem": the API and its clients. */
 void json_add_peermem(json_t *report, const struct node *node);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl ping`, as text and as JSON. */
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "util/units.h"
@@ -17,12 +17,12 @@ void print_pings(const struct run *run, const struct sample *pings)
 	if (run->peer && run->server)
 		print_folded(stdout, "", 0,
 			     fmt("Answered %s from %s on %s.", count, run->peer,
-				 end_name(run->local)));
+				 endpoint_name(run->local)));
 	else if (pings->iterations)
 		print_folded(stdout, "", 0,
 			     fmt("%s of %s to %s through %s, verified, %.0f us each.", count,
-				 size_text(pings->message_bytes), run->peer, end_name(run->local),
-				 round_trip_us(pings)));
+				 size_text(pings->message_bytes), run->peer,
+				 endpoint_name(run->local), round_trip_us(pings)));
 }
 
 void json_add_pings(json_t *report, const struct run *run, const struct sample *pings)

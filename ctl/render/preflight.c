@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/preflight.h"
 
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/text.h"
 
-static const char *fate_name(const struct module_fate *fate)
+static const char *fate_name(const struct module_forecast *entry)
 {
-	if (!fate->rule)
+	if (!entry->rule)
 		return "ok";
-	if (text_is(fate->rule, "module.unexamined"))
+	if (text_is(entry->rule, "module.unexamined"))
 		return "unknown";
-	if (fate->forecast.cause != LOAD_POSSIBLE)
-		return load_cause_name(fate->forecast.cause);
-	return text_is(fate->rule, "module.unpatched") ? "unpatched" : "other-stack";
+	if (entry->forecast.cause != LOAD_POSSIBLE)
+		return load_cause_name(entry->forecast.cause);
+	return text_is(entry->rule, "module.unpatched") ? "unpatched" : "other-stack";
 }
 
 /* Below /lib/modules/RELEASE. */
@@ -54,12 +54,12 @@ void print_preflight(const struct node *node, const struct preflight *preflight,
 		print_folded(stdout, "Newest:", 9,
 			     fmt("%s, not examined; name it to examine it", newest));
 	putchar('\n');
-	list_each(fate, &preflight->fates)
-		table_row(table, fate->now->name, fate_name(fate),
-			  fate->forecast.file ? fate->forecast.file->version : NULL,
-			  file_cell(fate->forecast.file, release));
+	list_each(entry, &preflight->modules)
+		table_row(table, entry->now->name, fate_name(entry),
+			  entry->forecast.file ? entry->forecast.file->version : NULL,
+			  file_cell(entry->forecast.file, release));
 	table_print(table);
-	if (!preflight->fates.len && known(node->installed.index))
+	if (!preflight->modules.len && known(node->installed.index))
 		puts("No RDMA, GPU or NVMe module is in use.\n");
 	print_findings(stdout, diagnosis, verbose);
 	if (diagnosis->findings.len > 1 && preflight->repair.len) {
@@ -76,14 +76,14 @@ void print_preflight_json(const struct node *node, const struct preflight *prefl
 {
 	json_t *report = json_report(), *modules = json_array();
 
-	list_each(fate, &preflight->fates) {
-		const struct module_file *file = fate->forecast.file;
+	list_each(entry, &preflight->modules) {
+		const struct module_file *file = entry->forecast.file;
 
-		json_array_append_new(modules,
-				      json_pack("{so ss so so}", "name", json_text(fate->now->name),
-						"state", fate_name(fate), "file",
-						file ? json_fact(file->path) : json_null(),
-						"version", json_text(file ? file->version : NULL)));
+		json_array_append_new(
+			modules, json_pack("{so ss so so}", "name", json_text(entry->now->name),
+					   "state", fate_name(entry), "file",
+					   file ? json_fact(file->path) : json_null(), "version",
+					   json_text(file ? file->version : NULL)));
 	}
 	json_object_update_new(report,
 			       json_pack("{so ss so so so}", "release",

@@ -49,14 +49,14 @@ static void scaled(struct metrics *m, const char *labels, struct fact fact, doub
 }
 
 /* A family whose values are one fact of a struct. */
-struct field {
+struct metric_field {
 	const char *name, *help;
 	size_t offset;
 	double unit;
 };
 
 static void write_field(struct metrics *m, const char *labels, const void *object,
-			const struct field *field)
+			const struct metric_field *field)
 {
 	scaled(m, labels, *(const struct fact *)((const char *)object + field->offset),
 	       field->unit);
@@ -136,7 +136,7 @@ static void write_ports(struct metrics *m, const struct node *node)
 
 static void write_links(struct metrics *m, const struct node *node)
 {
-	static const struct field links[] = {
+	static const struct metric_field links[] = {
 		{ "pcie_link_lanes", "The PCIe link's width.", offsetof(struct pci_config, width),
 		  1 },
 		{ "pcie_link_max_lanes", "The width that the device could have.",
@@ -191,7 +191,7 @@ static void write_counters(struct metrics *m, const struct watch *counters)
 static void write_peermem(struct metrics *m, const struct node *node)
 {
 	const struct peermem *peermem = &node->peermem;
-	static const struct field figures[] = {
+	static const struct metric_field figures[] = {
 		{ "peermem_regions", "Registrations that the client holds.",
 		  offsetof(struct peer_client, live), 1 },
 		{ "peermem_pinned_bytes", "What those registrations cover.",

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/notes.h"
 #include "render/run.h"
 #include "render/terminal.h"

@@ -47,7 +47,7 @@ void print_waiting(void)
 	fflush(stdout);
 }
 
-static void print_address(const char *side, const struct run_end *end)
+static void print_address(const char *side, const struct endpoint *end)
 {
 	printf(" %s address: LID %#04x QPN %#06x PSN %#06x RKey %#08x VAddr %#016" PRIx64 "\n",
 	       side, (unsigned int)end->lid, (unsigned int)end->qpn, (unsigned int)end->psn,
@@ -78,7 +78,7 @@ static void print_columns(const struct run_spec *spec, bool gbits)
 void print_run_header(const struct run *run, bool gbits)
 {
 	const struct run_spec *spec = &run->spec;
-	const struct run_end *first = &run->local[0];
+	const struct endpoint *first = &run->local[0];
 	strings devices = { 0 };
 
 	for (int i = 0; i < run->nr_rails; i++)
@@ -144,7 +144,7 @@ static void print_line(const char *label, const char *text)
 	print_folded(stdout, fmt(" %-16s:", label), INDENT, text);
 }
 
-static const char *memory_text(const struct run_end *ends, int64_t count)
+static const char *memory_text(const struct endpoint *ends, int64_t count)
 {
 	strings gpus = { 0 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl rxe add`, as text and as JSON. */
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/text.h"
 
 void print_rxe(const struct rxe_attempt *attempt, const results *checks)

@@ -112,17 +112,17 @@ static void print_ports(const struct node *node, bool verbose)
 	table_print(table);
 }
 
-static void print_way(const char *label, const routes *gpus, bool dmabuf)
+static void print_reg_method(const char *label, const routes *gpus, bool dmabuf)
 {
 	strings answers = { 0 };
 
 	list_each(route, gpus) {
-		const struct way *way = dmabuf ? &route->dmabuf : &route->peermem;
+		const struct reg_method *method = dmabuf ? &route->dmabuf : &route->peermem;
 
 		/* The finding on such a GPU says it once, and names it. */
-		if (way->obstacle != OBSTACLE_GPU || route->fitness == GPU_INCAPABLE)
+		if (method->obstacle != OBSTACLE_GPU || route->gpu_state == GPU_INCAPABLE)
 			strings_add_once(&answers,
-					 fmt("%s: %s", answer_name(way->usable), way->why));
+					 fmt("%s: %s", answer_name(method->usable), method->why));
 	}
 	for (size_t i = 0; i < answers.len; i++)
 		print_folded(stdout, i ? "" : label, INDENT, answers.at[i]);
@@ -156,14 +156,14 @@ static void print_rdma_detail(const struct node *node)
 
 static void print_pci_detail(const struct node *node, const routes *gpus)
 {
-	struct table *ends = table_new("DEVICE|PCI|>NUMA|LINK|>PAYLOAD|ATS|RELAXED|IOMMU");
+	struct table *devices = table_new("DEVICE|PCI|>NUMA|LINK|>PAYLOAD|ATS|RELAXED|IOMMU");
 	struct table *paths = table_new("GPU|NIC|P2PDMA|>HOPS");
 
 	list_each(dev, &node->pci) {
 		const struct pci_config *config = &dev->config;
 
 		if (dev->role == ROLE_GPU || dev->role == ROLE_NIC)
-			table_row(ends, dev->label, dev->bdf, cell_number(dev->numa_node),
+			table_row(devices, dev->label, dev->bdf, cell_number(dev->numa_node),
 				  cell_link(config->speed_mts, config->width),
 				  cell_number(config->payload_bytes),
 				  cell_switch(config->ats_enabled, "on", "off"),
@@ -180,7 +180,7 @@ static void print_pci_detail(const struct node *node, const routes *gpus)
 			  cell_p2pdma(peer->verdict),
 			  peer->verdict == P2PDMA_YES ? fmt("%d", peer->hops) : NULL);
 	}
-	table_print(ends);
+	table_print(devices);
 	table_print(paths);
 }
 
@@ -214,8 +214,8 @@ void print_status(const struct node *node, const routes *gpus, const struct watc
 		print_pci_detail(node, gpus);
 		print_peermem_detail(&node->peermem);
 	}
-	print_way("peermem", gpus, false);
-	print_way("dma-buf", gpus, true);
+	print_reg_method("peermem", gpus, false);
+	print_reg_method("dma-buf", gpus, true);
 	if (gpus->len)
 		putchar('\n');
 	print_findings(stdout, diagnosis, verbose);

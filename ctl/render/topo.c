@@ -12,7 +12,7 @@ static const struct pair *pair_at(const struct topology *topology, size_t row, s
 {
 	size_t i = MIN(row, column), j = MAX(row, column);
 
-	return topology->pairs.at[i * topology->ends.len - i * (i + 1) / 2 + j - i - 1];
+	return topology->pairs.at[i * topology->devices.len - i * (i + 1) / 2 + j - i - 1];
 }
 
 static const char *distance_cell(const struct pair *pair)
@@ -36,7 +36,7 @@ strings topology_short_names(const struct topology *topology)
 	size_t seen[ARRAY_SIZE(prefixes)] = { 0 };
 	strings names = { 0 };
 
-	list_each(dev, &topology->ends)
+	list_each(dev, &topology->devices)
 		list_add(&names, fmt("%s%zu", prefixes[dev->role], seen[dev->role]++));
 	return names;
 }
@@ -72,7 +72,7 @@ static void print_key(const struct node *node, const struct topology *topology)
 	strings names = topology_short_names(topology);
 
 	for (size_t i = 0; i < names.len; i++) {
-		const struct pci_dev *dev = topology->ends.at[i];
+		const struct pci_dev *dev = topology->devices.at[i];
 		const char *name = software_note(node, dev);
 
 		list_each(gpu, &node->gpus)
@@ -102,7 +102,7 @@ static void print_kernel_verdicts(const struct node *node, const struct topology
 
 void print_topology(const struct node *node, const struct topology *topology)
 {
-	if (!topology->ends.len) {
+	if (!topology->devices.len) {
 		puts("There is no GPU, RDMA NIC or NVMe drive on the PCI bus.");
 		return;
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl status --watch`, as text and as JSON. */
 #include "render/cells.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/terminal.h"
 #include "render/text.h"
 

@@ -6,10 +6,10 @@
 #define RETRANSMITS_PER_S 10
 #define CORRECTED_PER_S 1
 
-static void report_rise(struct inquiry *q, enum counter counter, double per_s,
+static void report_rise(struct rule_context *ctx, enum counter counter, double per_s,
 			enum severity severity, const char *what)
 {
-	const struct watch *watch = q->evidence->watch;
+	const struct watch *watch = ctx->evidence->watch;
 
 	if (!watch)
 		return;
@@ -19,9 +19,9 @@ static void report_rise(struct inquiry *q, enum counter counter, double per_s,
 
 		if (!fact_above(rise, (int64_t)(per_s * watch->seconds)))
 			continue;
-		f = report(q,
-			   port_serves_jobs(q, counters->port) ||
-					   port_near_gpu(q->routes, counters->port) ?
+		f = report(ctx,
+			   port_serves_jobs(ctx, counters->port) ||
+					   port_near_gpu(ctx->routes, counters->port) ?
 				   severity :
 				   SEV_INFO,
 			   counters->port->name);
@@ -30,49 +30,50 @@ static void report_rise(struct inquiry *q, enum counter counter, double per_s,
 	}
 }
 
-static void advise(struct inquiry *q, const char *advice)
+static void advise(struct rule_context *ctx, const char *advice)
 {
 	for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
-		if (q->found[severity])
-			q->found[severity]->advice = advice;
+		if (ctx->found[severity])
+			ctx->found[severity]->advice = advice;
 }
 
-static void check_link_errors(struct inquiry *q)
+static void check_link_errors(struct rule_context *ctx)
 {
-	report_rise(q, COUNTER_FLAPS, 0, SEV_WARN, "link downs and recoveries");
-	report_rise(q, COUNTER_LINK_ERRORS, 0, SEV_WARN, "symbol and receive errors");
-	advise(q, "Reseat, clean or swap the cable and its modules.");
+	report_rise(ctx, COUNTER_FLAPS, 0, SEV_WARN, "link downs and recoveries");
+	report_rise(ctx, COUNTER_LINK_ERRORS, 0, SEV_WARN, "symbol and receive errors");
+	advise(ctx, "Reseat, clean or swap the cable and its modules.");
 }
 
-static void check_retransmits(struct inquiry *q)
+static void check_retransmits(struct rule_context *ctx)
 {
-	report_rise(q, COUNTER_RETRANSMITS, RETRANSMITS_PER_S, SEV_WARN,
+	report_rise(ctx, COUNTER_RETRANSMITS, RETRANSMITS_PER_S, SEV_WARN,
 		    "sequence errors and time-outs");
-	advise(q, "Packets are being dropped. Make the job's traffic class, the NIC's PFC and ECN, "
-		  "and the switch agree; the switch was not seen.");
+	advise(ctx,
+	       "Packets are being dropped. Make the job's traffic class, the NIC's PFC and ECN, "
+	       "and the switch agree; the switch was not seen.");
 }
 
-static void check_congestion(struct inquiry *q)
+static void check_congestion(struct rule_context *ctx)
 {
-	report_rise(q, COUNTER_PAUSES, 0, SEV_INFO, "pause frames");
-	report_rise(q, COUNTER_CONGESTION, 0, SEV_INFO, "congestion notices");
+	report_rise(ctx, COUNTER_PAUSES, 0, SEV_INFO, "pause frames");
+	report_rise(ctx, COUNTER_CONGESTION, 0, SEV_INFO, "congestion notices");
 }
 
-static void check_pcie_errors(struct inquiry *q)
+static void check_pcie_errors(struct rule_context *ctx)
 {
-	report_rise(q, COUNTER_PCIE_CORRECTED, CORRECTED_PER_S, SEV_WARN,
+	report_rise(ctx, COUNTER_PCIE_CORRECTED, CORRECTED_PER_S, SEV_WARN,
 		    "corrected PCIe errors on its path");
-	report_rise(q, COUNTER_PCIE_UNCORRECTED, 0, SEV_WARN,
+	report_rise(ctx, COUNTER_PCIE_UNCORRECTED, 0, SEV_WARN,
 		    "uncorrected PCIe errors on its path");
-	advise(q, "The kernel log names the function (dmesg | grep AER). Reseat that card or its "
-		  "riser.");
+	advise(ctx, "The kernel log names the function (dmesg | grep AER). Reseat that card or its "
+		    "riser.");
 }
 
 const struct rule counter_rules[] = {
 	{
 		.id = "port.errors",
 		.summary = "a link is flapping or corrupting packets",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_link_errors,
 		.method = "Its counters rose during status --watch. Their totals are never judged.",
 		.ignorable = "When someone was moving the cable.",
@@ -81,7 +82,7 @@ const struct rule counter_rules[] = {
 		.id = "roce.retransmits",
 		.summary = "a port is retransmitting",
 		.scope = SCOPE_FABRIC,
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_retransmits,
 		.method = "Its sequence-error and time-out counters rose by more than 10 a second "
 			  "during status --watch.",
@@ -98,7 +99,7 @@ const struct rule counter_rules[] = {
 	{
 		.id = "pcie.errors",
 		.summary = "a PCIe link on a port's path is making errors",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_pcie_errors,
 		.method = "The AER counters of the NIC, its GPUs and their bridges rose during "
 			  "status --watch: any uncorrected error, or more than one corrected a "

@@ -8,21 +8,22 @@
 #define ABOVE_GPU 0x15
 #define AT_ROOT_PORT 0x1c
 
-static void expect_acs(struct inquiry *q, const struct pci_dev *port, unsigned int wanted)
+static void expect_acs(struct rule_context *ctx, const struct pci_dev *port, unsigned int wanted)
 {
 	struct fact acs = port ? port->config.acs_ctrl : FACT_IS_ABSENT;
 	struct finding *f;
 
 	if (unread(acs))
-		report_unread(q, port->bdf, "ACS on the ports of a Data Direct path", acs);
+		report_unread(ctx, port->bdf, "ACS on the ports of a Data Direct path", acs);
 	if (!known(acs) || (acs.num & JUDGED_BITS) == wanted)
 		return;
-	f = report(q, SEV_WARN, port->bdf);
+	f = report(ctx, SEV_WARN, port->bdf);
 	finding_evidence(f, "%s has ACS control %04x, where the bits in %04x should be %04x",
 			 port->bdf, (unsigned int)acs.num, JUDGED_BITS, wanted);
 }
 
-static void check_route(struct inquiry *q, const struct pci_dev *gpu, const struct pci_dev *dma)
+static void check_route(struct rule_context *ctx, const struct pci_dev *gpu,
+			const struct pci_dev *dma)
 {
 	const struct pci_dev *common = pci_common(gpu, dma), *root = common;
 	pci_path path = pci_bridges_between(gpu, dma);
@@ -31,38 +32,38 @@ static void check_route(struct inquiry *q, const struct pci_dev *gpu, const stru
 		root = root->parent;
 	list_each(port, &path)
 		if (port->parent == common)
-			expect_acs(q, port,
+			expect_acs(ctx, port,
 				   pci_common(port, gpu) == port ? ABOVE_GPU : ABOVE_DMA_FUNCTION);
-	expect_acs(q, root, AT_ROOT_PORT);
+	expect_acs(ctx, root, AT_ROOT_PORT);
 	if (known(gpu->iommu_group) && known(dma->iommu_group) &&
 	    gpu->iommu_group.num != dma->iommu_group.num)
-		finding_evidence(report(q, SEV_WARN, dma->bdf),
+		finding_evidence(report(ctx, SEV_WARN, dma->bdf),
 				 "%s and %s are in different IOMMU groups", gpu->label, dma->bdf);
 }
 
-static void check_data_direct(struct inquiry *q)
+static void check_data_direct(struct rule_context *ctx)
 {
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		const struct pci_dev *dma = route_in_use(route) ? route->port->dev->data_direct :
 								  NULL;
 
-		if (dma && pci_common(route->gpu->pci, dma) && !node_is_guest(q->node))
-			check_route(q, route->gpu->pci, dma);
+		if (dma && pci_common(route->gpu->pci, dma) && !node_is_guest(ctx->node))
+			check_route(ctx, route->gpu->pci, dma);
 	}
-	if (!q->found[SEV_WARN])
+	if (!ctx->found[SEV_WARN])
 		return;
-	q->found[SEV_WARN]->advice = "Do not turn ACS or the IOMMU off here. rdma-core's tool "
-				     "writes the kernel parameter for this layout:";
-	finding_command(q->found[SEV_WARN], "rdma_topo write-grub-acs");
-	q->found[SEV_WARN]->caveat = "It takes a reboot, and then lasts. Each GPU then shares an "
-				     "IOMMU group with its DMA function.";
+	ctx->found[SEV_WARN]->advice = "Do not turn ACS or the IOMMU off here. rdma-core's tool "
+				       "writes the kernel parameter for this layout:";
+	finding_command(ctx->found[SEV_WARN], "rdma_topo write-grub-acs");
+	ctx->found[SEV_WARN]->caveat = "It takes a reboot, and then lasts. Each GPU then shares an "
+				       "IOMMU group with its DMA function.";
 }
 
 const struct rule data_direct_rules[] = {
 	{
 		.id = "pcie.data-direct",
 		.summary = "ACS or the IOMMU groups do not suit Data Direct",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_data_direct,
 		.method = "The DMA function is matched to its NIC by the VU keyword of their VPD. "
 			  "The ports above it and the GPU, and their root port, each need "

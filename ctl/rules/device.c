@@ -18,22 +18,22 @@ static bool has_rdma_nic(const struct node *node)
 	return false;
 }
 
-static void check_no_device(struct inquiry *q)
+static void check_no_device(struct rule_context *ctx)
 {
-	const struct node *node = q->node;
+	const struct node *node = ctx->node;
 	struct finding *f;
 
 	if (unread(node->rdma_list)) {
-		report_unread(q, NULL, "/sys/class/infiniband", node->rdma_list);
+		report_unread(ctx, NULL, "/sys/class/infiniband", node->rdma_list);
 		return;
 	}
 	if (node->rdma.len || has_rdma_nic(node))
 		return;
 	if (node_hosts_guests(node)) {
-		f = report(q, SEV_INFO, NULL);
+		f = report(ctx, SEV_INFO, NULL);
 		f->advice = "Devices are passed through to guests here; run gdrctl inside one.";
 	} else {
-		f = report(q, SEV_FAIL, NULL);
+		f = report(ctx, SEV_FAIL, NULL);
 		f->advice = "If an RDMA NIC is fitted, check that lspci shows it and that its RDMA "
 			    "driver (such as irdma or bnxt_re) is loaded. To try RDMA without one, "
 			    "put Soft-RoCE on an Ethernet interface:";
@@ -43,7 +43,8 @@ static void check_no_device(struct inquiry *q)
 	finding_evidence(f, "/sys/class/infiniband lists no device");
 }
 
-static void explain_no_driver(struct inquiry *q, struct finding *f, const struct pci_dev *nic)
+static void explain_no_driver(struct rule_context *ctx, struct finding *f,
+			      const struct pci_dev *nic)
 {
 	const struct rdma_family *family = rdma_family_find(nic->driver.text);
 
@@ -54,11 +55,11 @@ static void explain_no_driver(struct inquiry *q, struct finding *f, const struct
 		finding_command(f, "modprobe \"$(cat /sys/bus/pci/devices/%s/modalias)\"",
 				nic->bdf);
 		finding_command(f, "dmesg | grep %s", nic->bdf);
-	} else if (family && !node_module(q->node, family->module)) {
+	} else if (family && !node_module(ctx->node, family->module)) {
 		finding_evidence(f, "%s: %s is bound, but %s is not loaded", nic->bdf,
 				 nic->driver.text, family->module);
-		fix_modprobe(f, q->node, family->module);
-	} else if (node_in_container(q->node)) {
+		fix_modprobe(f, ctx->node, family->module);
+	} else if (node_in_container(ctx->node)) {
 		finding_evidence(f, "%s: its RDMA device is not in this network namespace",
 				 nic->bdf);
 		f->scope = SCOPE_PROCESS;
@@ -81,9 +82,9 @@ static bool card_has_device(const struct node *node, const struct pci_dev *nic)
 	return has_rdma_device(node, nic);
 }
 
-static void check_no_driver(struct inquiry *q)
+static void check_no_driver(struct rule_context *ctx)
 {
-	const struct node *node = q->node;
+	const struct node *node = ctx->node;
 
 	if (unread(node->rdma_list))
 		return;
@@ -97,22 +98,22 @@ static void check_no_driver(struct inquiry *q)
 			severity = SEV_FAIL;
 		else if (node_in_container(node))
 			continue;
-		else if (gpu_deprived_of(q->routes, nic))
+		else if (gpu_deprived_of(ctx->routes, nic))
 			severity = SEV_WARN;
-		explain_no_driver(q, report(q, severity, nic->bdf), nic);
+		explain_no_driver(ctx, report(ctx, severity, nic->bdf), nic);
 	}
 }
 
-static void check_software(struct inquiry *q)
+static void check_software(struct rule_context *ctx)
 {
-	list_each(dev, &q->node->rdma) {
+	list_each(dev, &ctx->node->rdma) {
 		struct finding *f;
 
 		if (!dev->software)
 			continue;
-		f = report(q, SEV_INFO, dev->name);
+		f = report(ctx, SEV_INFO, dev->name);
 		finding_evidence(f, "%s has no DMA engine: the CPU copies its data", dev->name);
-		if (node_software_only(q->node))
+		if (node_software_only(ctx->node))
 			f->at_best = VERDICT_UNSUPPORTED;
 	}
 }
@@ -121,7 +122,7 @@ const struct rule device_rules[] = {
 	{
 		.id = "verbs.no-device",
 		.summary = "this node has no RDMA device",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_no_device,
 		.method = "/sys/class/infiniband is empty, and no RDMA NIC is on the PCI bus.",
 		.ignorable = "On a node that is not meant to have RDMA.",
@@ -129,7 +130,7 @@ const struct rule device_rules[] = {
 	{
 		.id = "verbs.no-driver",
 		.summary = "an RDMA-capable NIC has no RDMA device",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_no_driver,
 		.method = "A ConnectX or InfiniBand function has no entry in "
 			  "/sys/class/infiniband. It is a warning when a GPU must use a farther "
@@ -139,7 +140,7 @@ const struct rule device_rules[] = {
 	{
 		.id = "rxe.software",
 		.summary = "software RDMA is a simulation, and no proof of GPUDirect",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_software,
 		.method = "The device is rxe or siw, which has no DMA device.",
 		.ignorable = "Always; it limits what a result means.",

@@ -5,11 +5,11 @@
 #include "analysis/expect.h"
 #include "rules/rule.h"
 
-static expectations wanted(const struct inquiry *q, enum expect_key key)
+static expectations wanted(const struct rule_context *ctx, enum expect_key key)
 {
 	expectations list = { 0 };
 
-	list_each(e, &q->evidence->expected)
+	list_each(e, &ctx->evidence->expected)
 		if (e->key == key)
 			list_add(&list, e);
 	return list;
@@ -25,40 +25,42 @@ static size_t at_least(const expectations *list, int64_t level)
 }
 
 /* How many fewer there are than the file's lines for that key add up to. */
-static size_t missing(const struct inquiry *q, enum expect_key key)
+static size_t missing(const struct rule_context *ctx, enum expect_key key)
 {
-	expectations list = wanted(q, key);
-	size_t want = at_least(&list, INT64_MIN), have = expect_read(q->node, q->routes, key).len;
+	expectations list = wanted(ctx, key);
+	size_t want = at_least(&list, INT64_MIN),
+	       have = expect_read(ctx->node, ctx->routes, key).len;
 
 	return want > have ? want - have : 0;
 }
 
-static struct finding *violate(struct inquiry *q, const struct expectation *e, const char *subject)
+static struct finding *violate(struct rule_context *ctx, const struct expectation *e,
+			       const char *subject)
 {
-	struct finding *f = report(q, SEV_FAIL, subject);
+	struct finding *f = report(ctx, SEV_FAIL, subject);
 
 	finding_evidence(f, "%s says: %s", e->origin, expectation_text(e));
 	/* A container is often shown only some of the node's devices. */
-	f->scope = userspace_scope(q->node);
+	f->scope = userspace_scope(ctx->node);
 	return f;
 }
 
-static struct finding *check_count(struct inquiry *q, enum expect_key key, struct fact listed,
-				   const char *noun)
+static struct finding *check_count(struct rule_context *ctx, enum expect_key key,
+				   struct fact listed, const char *noun)
 {
-	expectations list = wanted(q, key);
-	readings seen = expect_read(q->node, q->routes, key);
+	expectations list = wanted(ctx, key);
+	readings seen = expect_read(ctx->node, ctx->routes, key);
 	strings names = { 0 };
 	struct finding *f = NULL;
 
-	if (!missing(q, key))
+	if (!missing(ctx, key))
 		return NULL;
 	if (unread(listed)) {
-		report_unread(q, NULL, fmt("the list of %s", noun), listed);
+		report_unread(ctx, NULL, fmt("the list of %s", noun), listed);
 		return NULL;
 	}
 	list_each(e, &list)
-		f = violate(q, e, NULL);
+		f = violate(ctx, e, NULL);
 	list_each(reading, &seen)
 		list_add(&names, reading->subject);
 	if (!f)
@@ -70,54 +72,54 @@ static struct finding *check_count(struct inquiry *q, enum expect_key key, struc
 	return f;
 }
 
-static void check_gpus(struct inquiry *q)
+static void check_gpus(struct rule_context *ctx)
 {
-	struct finding *f = check_count(q, EXPECT_GPUS, q->node->pci_list, "GPUs");
+	struct finding *f = check_count(ctx, EXPECT_GPUS, ctx->node->pci_list, "GPUs");
 
 	if (f)
 		f->advice = "Look for Xid 79 or PCIe errors in the kernel log, and power-cycle the "
 			    "node. If the GPU stays away, reseat it.";
 }
 
-static void check_nics(struct inquiry *q)
+static void check_nics(struct rule_context *ctx)
 {
-	struct finding *f = check_count(q, EXPECT_NICS, q->node->rdma_list, "RDMA devices");
+	struct finding *f = check_count(ctx, EXPECT_NICS, ctx->node->rdma_list, "RDMA devices");
 
 	if (f)
 		f->advice = "If lspci still shows the NIC, the kernel log says why its driver gave "
 			    "up. If not, power-cycle the node, and then reseat it.";
 }
 
-static void check_ports(struct inquiry *q)
+static void check_ports(struct rule_context *ctx)
 {
-	struct finding *f = missing(q, EXPECT_NICS) ?
+	struct finding *f = missing(ctx, EXPECT_NICS) ?
 				    NULL :
-				    check_count(q, EXPECT_PORTS, q->node->rdma_list,
+				    check_count(ctx, EXPECT_PORTS, ctx->node->rdma_list,
 						"ports with a link");
 
 	if (!f)
 		return;
-	list_each(port, &q->node->ports)
+	list_each(port, &ctx->node->ports)
 		if (fact_is(port->state, PORT_DOWN) && !rdma_dev_folded(port->dev))
 			finding_subject(f, port->name);
 	f->advice = "Check the cable, its modules, and the switch port at the far end.";
 }
 
 /* Devices that are not there at all have their own finding, and are given the benefit here. */
-static void check_levels(struct inquiry *q, enum expect_key key, const char *what,
+static void check_levels(struct rule_context *ctx, enum expect_key key, const char *what,
 			 const char *advice)
 {
-	expectations list = wanted(q, key);
-	readings seen = expect_read(q->node, q->routes, key);
+	expectations list = wanted(ctx, key);
+	readings seen = expect_read(ctx->node, ctx->routes, key);
 	bool of_nics = key == EXPECT_NIC_LINKS;
 	int64_t worst = INT64_MAX;
 
 	/* Unless the file has no line that would give them one. */
-	if (key != EXPECT_PORTS && !missing(q, of_nics ? EXPECT_NICS : EXPECT_GPUS))
-		check_count(q, key, of_nics ? q->node->rdma_list : q->node->pci_list,
+	if (key != EXPECT_PORTS && !missing(ctx, of_nics ? EXPECT_NICS : EXPECT_GPUS))
+		check_count(ctx, key, of_nics ? ctx->node->rdma_list : ctx->node->pci_list,
 			    of_nics ? "NICs" : "GPUs");
 	list_each(e, &list) {
-		size_t good = missing(q, key), unsure = 0, want = at_least(&list, e->level);
+		size_t good = missing(ctx, key), unsure = 0, want = at_least(&list, e->level);
 
 		list_each(reading, &seen) {
 			good += fact_above(reading->value, e->level - 1);
@@ -130,9 +132,9 @@ static void check_levels(struct inquiry *q, enum expect_key key, const char *wha
 			list_each(other, &list)
 				foreseen |= other->level == value.num;
 			if (good < want && good + unsure >= want && !known(value))
-				report_unread(q, reading->subject, what, value);
+				report_unread(ctx, reading->subject, what, value);
 			if (good + unsure < want && known(value) && value.num < e->level) {
-				struct finding *f = violate(q, e, reading->subject);
+				struct finding *f = violate(ctx, e, reading->subject);
 				const char *text = fmt("%s at %s", reading->subject,
 						       expect_level_text(key, value.num));
 
@@ -148,33 +150,33 @@ static void check_levels(struct inquiry *q, enum expect_key key, const char *wha
 	}
 }
 
-static void check_rates(struct inquiry *q)
+static void check_rates(struct rule_context *ctx)
 {
-	check_levels(q, EXPECT_PORTS, "a port's rate",
+	check_levels(ctx, EXPECT_PORTS, "a port's rate",
 		     "Reseat or replace the cable, and compare the switch port's speed setting.");
 }
 
-static void check_widths(struct inquiry *q)
+static void check_widths(struct rule_context *ctx)
 {
 	const char *advice =
 		"Power-cycle the node. If the link stays narrow, reseat the card and its riser.";
 
-	check_levels(q, EXPECT_GPU_LINKS, "a link's width", advice);
-	check_levels(q, EXPECT_NIC_LINKS, "a link's width", advice);
+	check_levels(ctx, EXPECT_GPU_LINKS, "a link's width", advice);
+	check_levels(ctx, EXPECT_NIC_LINKS, "a link's width", advice);
 }
 
-static void check_distances(struct inquiry *q)
+static void check_distances(struct rule_context *ctx)
 {
-	if (!missing(q, EXPECT_NICS))
-		check_levels(q, EXPECT_DISTANCES, "a GPU's distance to a NIC",
+	if (!missing(ctx, EXPECT_NICS))
+		check_levels(ctx, EXPECT_DISTANCES, "a GPU's distance to a NIC",
 			     "Compare gdrctl topo with a good node's: a card may be in the wrong "
 			     "slot.");
 }
 
-static void check_way(struct inquiry *q, enum expect_key key)
+static void check_reg_method(struct rule_context *ctx, enum expect_key key)
 {
-	expectations list = wanted(q, key);
-	readings seen = expect_read(q->node, q->routes, key);
+	expectations list = wanted(ctx, key);
+	readings seen = expect_read(ctx->node, ctx->routes, key);
 
 	if (!list.len || !list.at[0]->count)
 		return;
@@ -182,31 +184,31 @@ static void check_way(struct inquiry *q, enum expect_key key)
 		struct finding *f;
 
 		if (!known(reading->value))
-			report_unread(q, reading->subject, "whether GPU memory registers that way",
-				      reading->value);
+			report_unread(ctx, reading->subject,
+				      "whether GPU memory registers that way", reading->value);
 		if (!fact_is(reading->value, 0))
 			continue;
-		f = violate(q, list.at[0], reading->subject);
+		f = violate(ctx, list.at[0], reading->subject);
 		if (reading->value.text)
 			finding_evidence(f, "%s", reading->value.text);
 		f->advice = "gdrctl status -v says what is in the way.";
 	}
 }
 
-static void check_peermem(struct inquiry *q)
+static void check_peermem(struct rule_context *ctx)
 {
-	check_way(q, EXPECT_PEERMEM);
+	check_reg_method(ctx, EXPECT_PEERMEM);
 }
 
-static void check_dmabuf(struct inquiry *q)
+static void check_dmabuf(struct rule_context *ctx)
 {
-	check_way(q, EXPECT_DMABUF);
+	check_reg_method(ctx, EXPECT_DMABUF);
 }
 
-static void check_versions(struct inquiry *q)
+static void check_versions(struct rule_context *ctx)
 {
-	list_each(e, &q->evidence->expected) {
-		readings seen = e->versions.len ? expect_read(q->node, q->routes, e->key) :
+	list_each(e, &ctx->evidence->expected) {
+		readings seen = e->versions.len ? expect_read(ctx->node, ctx->routes, e->key) :
 						  (readings){ 0 };
 		strings found = { 0 };
 
@@ -215,11 +217,11 @@ static void check_versions(struct inquiry *q)
 			struct finding *f;
 
 			if (unread(reading->value))
-				report_unread(q, reading->subject, "a version", reading->value)
-					->bearing = BEARS_GPUDIRECT;
+				report_unread(ctx, reading->subject, "a version", reading->value)
+					->affects = AFFECTS_GPUDIRECT;
 			if (unread(reading->value) || strings_have(&e->versions, version))
 				continue;
-			f = violate(q, e, reading->subject);
+			f = violate(ctx, e, reading->subject);
 			strings_add_once(&found, version);
 			f->summary = fmt("%s is %s, expected %s", expect_key_name(e->key),
 					 strings_brief(&found, 3),
@@ -231,23 +233,23 @@ static void check_versions(struct inquiry *q)
 	}
 }
 
-static void check_bandwidth(struct inquiry *q)
+static void check_bandwidth(struct rule_context *ctx)
 {
-	expectations list = wanted(q, EXPECT_MIN_GBPS);
+	expectations list = wanted(ctx, EXPECT_MIN_GBPS);
 
 	list_each(e, &list) {
-		if (!q->evidence->judgements.len)
-			report(q, SEV_INFO, NULL)->summary =
+		if (!ctx->evidence->judgements.len)
+			report(ctx, SEV_INFO, NULL)->summary =
 				"min_gbps was not checked; that takes --test, and idle devices";
-		list_each(speed, &q->evidence->judgements) {
+		list_each(speed, &ctx->evidence->judgements) {
 			struct finding *f;
 
 			if (speed->gbps * 1000 >= (double)e->level ||
-			    !expect_holds_speed(q->node, q->routes, speed))
+			    !expect_holds_speed(ctx->node, ctx->routes, speed))
 				continue;
-			f = violate(q, e, speed->subject);
+			f = violate(ctx, e, speed->subject);
 			/* A low memlock limit means small messages, which is the job's doing. */
-			if (!fact_above(process_memlock_bytes(&q->node->process),
+			if (!fact_above(process_memlock_bytes(&ctx->node->process),
 					MEMLOCK_AMPLE_BYTES - 1))
 				f->scope = SCOPE_PROCESS;
 			finding_evidence(f, "%s moved %.3g Gb/s", speed->subject, speed->gbps);
@@ -259,31 +261,32 @@ static void check_bandwidth(struct inquiry *q)
 
 #define RULE(name, what, bears, function, how)                                              \
 	{                                                                                   \
-		.id = (name), .summary = (what), .bearing = (bears), .check = (function),   \
+		.id = (name), .summary = (what), .affects = (bears), .check = (function),   \
 		.method = "With check --expect. " how,                                      \
 		.ignorable = "When the node is meant to differ; give it a file of its own." \
 	}
 
 const struct rule expect_rules[] = {
-	RULE("gpu.expected-count", "a GPU is missing", BEARS_GPUDIRECT, check_gpus,
+	RULE("gpu.expected-count", "a GPU is missing", AFFECTS_GPUDIRECT, check_gpus,
 	     "The PCI bus has fewer GPUs than the file's gpus."),
-	RULE("port.expected-devices", "an RDMA device is missing", BEARS_RDMA, check_nics,
+	RULE("port.expected-devices", "an RDMA device is missing", AFFECTS_RDMA, check_nics,
 	     "There are fewer than the file's nics, virtual functions aside."),
-	RULE("port.expected-count", "fewer ports have a link than expected", BEARS_RDMA,
+	RULE("port.expected-count", "fewer ports have a link than expected", AFFECTS_RDMA,
 	     check_ports, "A port that only waits for a subnet manager has a link."),
-	RULE("port.expected-rate", "a port is slower than expected", BEARS_RDMA, check_rates,
+	RULE("port.expected-rate", "a port is slower than expected", AFFECTS_RDMA, check_rates,
 	     "Too few ports have the rate of a ports line, or a higher one."),
-	RULE("pcie.expected-width", "a PCIe link is narrower than expected", BEARS_GPUDIRECT,
+	RULE("pcie.expected-width", "a PCIe link is narrower than expected", AFFECTS_GPUDIRECT,
 	     check_widths, "Too few have the width of a gpu_links or nic_links line."),
-	RULE("pcie.expected-distance", "a GPU is farther from a NIC than expected", BEARS_GPUDIRECT,
-	     check_distances, "Too few GPUs have a NIC as near as a distances line says."),
+	RULE("pcie.expected-distance", "a GPU is farther from a NIC than expected",
+	     AFFECTS_GPUDIRECT, check_distances,
+	     "Too few GPUs have a NIC as near as a distances line says."),
 	RULE("peermem.expected", "peermem is expected, and cannot register GPU memory",
-	     BEARS_GPUDIRECT, check_peermem, "The file says yes, and status finds otherwise."),
+	     AFFECTS_GPUDIRECT, check_peermem, "The file says yes, and status finds otherwise."),
 	RULE("dmabuf.expected", "dma-buf is expected, and cannot register GPU memory",
-	     BEARS_GPUDIRECT, check_dmabuf, "The file says yes, and status finds otherwise."),
-	RULE("module.expected-version", "a version is not the expected one", BEARS_NOTHING,
+	     AFFECTS_GPUDIRECT, check_dmabuf, "The file says yes, and status finds otherwise."),
+	RULE("module.expected-version", "a version is not the expected one", AFFECTS_NOTHING,
 	     check_versions, "The kernel, the GPU driver or a NIC's firmware is not on its line."),
-	RULE("xfer.expected-bandwidth", "a path is slower than expected", BEARS_RDMA,
+	RULE("xfer.expected-bandwidth", "a path is slower than expected", AFFECTS_RDMA,
 	     check_bandwidth, "Under --test, a loopback write stays below min_gbps."),
 	{ 0 },
 };

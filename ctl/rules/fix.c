@@ -137,17 +137,17 @@ enum scope userspace_scope(const struct node *node)
 	return node_in_container(node) ? SCOPE_PROCESS : SCOPE_NODE;
 }
 
-void fix_remove_setting(const struct inquiry *q, struct finding *f,
+void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
 			const struct nccl_setting *setting)
 {
-	const struct process *process = &q->node->process;
+	const struct process *process = &ctx->node->process;
 
 	if (!setting->file) {
 		f->advice = "Take it out of the job's script, image or profile:";
 		finding_command(f, "unset %s", setting->name);
 		return;
 	}
-	f->advice = process->own_root || node_in_container(q->node) ?
+	f->advice = process->own_root || node_in_container(ctx->node) ?
 			    "Comment the line out in the image. For this container alone:" :
 			    "Comment the line out, which lasts:";
 	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,

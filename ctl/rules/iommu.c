@@ -31,11 +31,11 @@ bool iommu_in_the_way(const struct node *node, const struct route *route)
 	return nic_to_judge(node, route) && rdma_dev_translated(route->port->dev);
 }
 
-static void check_iommu(struct inquiry *q)
+static void check_iommu(struct rule_context *ctx)
 {
-	const struct node *node = q->node;
+	const struct node *node = ctx->node;
 
-	list_each(route, q->pairs) {
+	list_each(route, ctx->pairs) {
 		const struct pci_dev *nic = nic_to_judge(node, route);
 		struct finding *f;
 		bool failed;
@@ -45,15 +45,15 @@ static void check_iommu(struct inquiry *q)
 		/* Before 5.11 a group has no type file, and the command line is all there is to go
 		 * by. */
 		if (unread(nic->iommu_type) && !node_boots_passthrough(node))
-			report_unread(q, nic->bdf, "the type of a NIC's IOMMU group",
+			report_unread(ctx, nic->bdf, "the type of a NIC's IOMMU group",
 				      nic->iommu_type);
 		if (!iommu_in_the_way(node, route) ||
-		    results_blame_iommu(q->results, route->port->dev))
+		    results_blame_iommu(ctx->results, route->port->dev))
 			continue;
 		failed = faulted(node, nic) ||
-			 (gpu_transfer_failed(q->results, route->gpu, route->port->dev) &&
+			 (gpu_transfer_failed(ctx->results, route->gpu, route->port->dev) &&
 			  !redirecting_bridges(route, nic).len);
-		f = report(q, failed ? SEV_FAIL : SEV_WARN, nic->bdf);
+		f = report(ctx, failed ? SEV_FAIL : SEV_WARN, nic->bdf);
 		finding_evidence(f, "%s is in an IOMMU group of type %s%s", nic->bdf,
 				 nic->iommu_type.text,
 				 faulted(node, nic) ? ", and the kernel log has faults from it" :
@@ -65,15 +65,15 @@ static void check_iommu(struct inquiry *q)
 	}
 }
 
-static void check_guest_ats(struct inquiry *q)
+static void check_guest_ats(struct rule_context *ctx)
 {
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		const struct pci_dev *nic = route_in_use(route) ? route->port->dev->pci : NULL;
 		struct finding *f;
 
-		if (!node_is_guest(q->node) || !nic || !fact_is(nic->config.ats_enabled, 0))
+		if (!node_is_guest(ctx->node) || !nic || !fact_is(nic->config.ats_enabled, 0))
 			continue;
-		f = report(q, SEV_WARN, nic->bdf);
+		f = report(ctx, SEV_WARN, nic->bdf);
 		finding_evidence(f,
 				 "%s has the ATS capability, and it is off; a guest cannot see the "
 				 "real switches",
@@ -88,7 +88,7 @@ const struct rule iommu_rules[] = {
 	{
 		.id = "iommu.translated",
 		.summary = "the IOMMU translates a NIC's DMA, so GPU traffic goes through the CPU",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_iommu,
 		.method = "The type of the NIC's IOMMU group, on bare-metal x86 without ATS. It is "
 			  "a failure with faults in the kernel log or a failed transfer.",
@@ -98,7 +98,7 @@ const struct rule iommu_rules[] = {
 	{
 		.id = "iommu.guest-ats",
 		.summary = "in a guest, a NIC without ATS reaches the GPU through the host's IOMMU",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_guest_ats,
 		.method = "The hypervisor CPU flag, and the NIC's ATS capability with its enable "
 			  "bit clear.",

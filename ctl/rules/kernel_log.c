@@ -3,31 +3,31 @@
 #include "rules/rule.h"
 
 /* The log has no end, so an old line must not keep a mended node in alarm: it only informs. */
-static void report_log(struct inquiry *q, enum log_kind kind)
+static void report_log(struct rule_context *ctx, enum log_kind kind)
 {
-	list_each(line, &q->node->host.log[kind])
-		finding_evidence(report(q, SEV_INFO, NULL), "%s", line);
+	list_each(line, &ctx->node->host.log[kind])
+		finding_evidence(report(ctx, SEV_INFO, NULL), "%s", line);
 }
 
-static void check_nic_log(struct inquiry *q)
+static void check_nic_log(struct rule_context *ctx)
 {
 	bool spark = false;
 
-	list_each(gpu, &q->node->gpus)
+	list_each(gpu, &ctx->node->gpus)
 		spark |= gpu_is_gb10(gpu);
 	if (!spark)
-		report_log(q, LOG_NIC_POWER);
-	report_log(q, LOG_NIC_HEAT);
-	report_log(q, LOG_NIC_FIRMWARE);
-	if (q->found[SEV_INFO])
-		q->found[SEV_INFO]->advice = "Check the card's power and cooling, and measure it "
-					     "with gdrctl test --bandwidth.";
+		report_log(ctx, LOG_NIC_POWER);
+	report_log(ctx, LOG_NIC_HEAT);
+	report_log(ctx, LOG_NIC_FIRMWARE);
+	if (ctx->found[SEV_INFO])
+		ctx->found[SEV_INFO]->advice = "Check the card's power and cooling, and measure it "
+					       "with gdrctl test --bandwidth.";
 }
 
-static void check_job_log(struct inquiry *q)
+static void check_job_log(struct rule_context *ctx)
 {
-	report_log(q, LOG_PEERMEM_CONTEXT);
-	report_log(q, LOG_NCCL_CRASH);
+	report_log(ctx, LOG_PEERMEM_CONTEXT);
+	report_log(ctx, LOG_NCCL_CRASH);
 }
 
 const struct rule kernel_log_rules[] = {

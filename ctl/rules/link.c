@@ -31,14 +31,15 @@ static bool trained_down(const struct pci_dev *dev)
 		 dev->config.speed_mts.num < speed_mts));
 }
 
-static void report_link(struct inquiry *q, const struct pci_dev *dev, const char *consequence)
+static void report_link(struct rule_context *ctx, const struct pci_dev *dev,
+			const char *consequence)
 {
-	struct finding *f = report(q, SEV_WARN, dev->bdf);
+	struct finding *f = report(ctx, SEV_WARN, dev->bdf);
 	int64_t speed_mts, width;
 
 	link_best(dev, &speed_mts, &width);
 	if (dev->role != ROLE_GPU)
-		f->bearing = BEARS_RDMA;
+		f->affects = AFFECTS_RDMA;
 	finding_evidence(f, "%s%s runs at %s, %s %s; %s", dev->bdf,
 			 dev->label ? fmt(" (%s)", dev->label) : "",
 			 pci_link_text(dev->config.speed_mts.num, dev->config.width.num),
@@ -62,13 +63,13 @@ static int64_t needed_mbps(const struct node *node, const struct rdma_port *port
 	return port_data_mbps(port) / (halves ? halves : 1);
 }
 
-static void check_port_links(struct inquiry *q, const struct rdma_port *port)
+static void check_port_links(struct rule_context *ctx, const struct rdma_port *port)
 {
 	struct data_path path = { .port = port };
-	int64_t needed = needed_mbps(q->node, port);
+	int64_t needed = needed_mbps(ctx->node, port);
 	pci_path links;
 
-	list_each(route, q->routes)
+	list_each(route, ctx->routes)
 		if (route->port == port && route_in_use(route))
 			path.gpu = route->gpu;
 	links = data_path_links(&path);
@@ -76,32 +77,32 @@ static void check_port_links(struct inquiry *q, const struct rdma_port *port)
 		int64_t mbps = link_payload_mbps(dev, HOPEFUL_PAYLOAD);
 
 		if (dev->role == ROLE_GPU || dev->config.width.err == ENODEV ||
-		    pci_is_emulated(dev) || (node_is_guest(q->node) && dev != port->dev->pci))
+		    pci_is_emulated(dev) || (node_is_guest(ctx->node) && dev != port->dev->pci))
 			continue;
-		if (unread(dev->config.width) && !node_is_guest(q->node))
-			report_unread(q, dev->bdf, "a PCIe link's speed and width",
+		if (unread(dev->config.width) && !node_is_guest(ctx->node))
+			report_unread(ctx, dev->bdf, "a PCIe link's speed and width",
 				      dev->config.width);
 		else if (!known(port->rate_mbps) && trained_down(dev))
-			report_unread(q, port->name, "the rate that a narrowed link must carry",
+			report_unread(ctx, port->name, "the rate that a narrowed link must carry",
 				      port->rate_mbps);
 		else if (mbps && mbps < needed * 95 / 100)
-			report_link(q, dev,
+			report_link(ctx, dev,
 				    fmt("it carries %d Gb/s, and %s needs %d", (int)(mbps / 1000),
 					port->name, (int)(needed / 1000)));
 	}
 }
 
-static void check_links(struct inquiry *q)
+static void check_links(struct rule_context *ctx)
 {
 	/* A Data Direct NIC's traffic takes another link, and a guest's bridges are made up. */
-	list_each(port, &q->node->ports)
-		if (port_serves_jobs(q, port) && !port->dev->data_direct &&
-		    !(node_is_guest(q->node) && rdma_dev_folded(port->dev)))
-			check_port_links(q, port);
-	list_each(route, q->routes)
-		if (route->fitness == GPU_FIT && !route->coherent && !node_is_guest(q->node) &&
-		    trained_down(route->gpu->pci))
-			report_link(q, route->gpu->pci,
+	list_each(port, &ctx->node->ports)
+		if (port_serves_jobs(ctx, port) && !port->dev->data_direct &&
+		    !(node_is_guest(ctx->node) && rdma_dev_folded(port->dev)))
+			check_port_links(ctx, port);
+	list_each(route, ctx->routes)
+		if (route->gpu_state == GPU_USABLE && !route->coherent &&
+		    !node_is_guest(ctx->node) && trained_down(route->gpu->pci))
+			report_link(ctx, route->gpu->pci,
 				    "the speed falls when idle, but the width should not");
 }
 
@@ -112,20 +113,20 @@ static bool same_kind(const struct rdma_port *a, const struct rdma_port *b)
 	       a->dev->pci->addr.devfn == b->dev->pci->addr.devfn;
 }
 
-static void check_rate(struct inquiry *q)
+static void check_rate(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		if (!port_active(port) || !known(port->rate_mbps) ||
-		    !port_near_gpu(q->routes, port))
+		    !port_near_gpu(ctx->routes, port))
 			continue;
-		list_each(other, &q->node->ports) {
+		list_each(other, &ctx->node->ports) {
 			struct finding *f;
 
 			if (!port_active(other) ||
 			    !fact_above(other->rate_mbps, port->rate_mbps.num) ||
-			    !same_kind(port, other) || !port_near_gpu(q->routes, other))
+			    !same_kind(port, other) || !port_near_gpu(ctx->routes, other))
 				continue;
-			f = report(q, SEV_WARN, port->name);
+			f = report(ctx, SEV_WARN, port->name);
 			finding_evidence(f, "%s runs at %s, and %s at %s", port->name,
 					 rate_text(port->rate_mbps.num), other->name,
 					 rate_text(other->rate_mbps.num));
@@ -136,27 +137,27 @@ static void check_rate(struct inquiry *q)
 	}
 }
 
-static const struct rdma_dev *first_of_board(const struct inquiry *q, const char *board)
+static const struct rdma_dev *first_of_board(const struct rule_context *ctx, const char *board)
 {
-	list_each(port, &q->node->ports)
+	list_each(port, &ctx->node->ports)
 		if (known(port->dev->firmware) && text_is(port->dev->board.text, board) &&
-		    port_serves_jobs(q, port))
+		    port_serves_jobs(ctx, port))
 			return port->dev;
 	return NULL;
 }
 
-static void check_firmware(struct inquiry *q)
+static void check_firmware(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		const struct rdma_dev *dev = port->dev, *first;
 		struct finding *f;
 
-		if (!known(dev->firmware) || !known(dev->board) || !port_serves_jobs(q, port))
+		if (!known(dev->firmware) || !known(dev->board) || !port_serves_jobs(ctx, port))
 			continue;
-		first = first_of_board(q, dev->board.text);
+		first = first_of_board(ctx, dev->board.text);
 		if (text_is(dev->firmware.text, first->firmware.text))
 			continue;
-		f = report(q, SEV_INFO, dev->name);
+		f = report(ctx, SEV_INFO, dev->name);
 		finding_evidence(f, "%s has %s, and %s has %s", dev->name, dev->firmware.text,
 				 first->name, first->firmware.text);
 		f->advice = "Bring them to one version with the vendor's tool; it takes a reset of "
@@ -168,7 +169,7 @@ const struct rule link_rules[] = {
 	{
 		.id = "pcie.link-slow",
 		.summary = "a PCIe link is narrower or slower than its path needs",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_links,
 		.method = "Each link between a port that serves jobs and its GPU, or the host, is "
 			  "compared with the port's data rate; the halves of one port share it. A "
@@ -179,7 +180,7 @@ const struct rule link_rules[] = {
 	{
 		.id = "port.rate-low",
 		.summary = "a rail is slower than its siblings",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_rate,
 		.method = "The rates of active ports of one model and link layer that are some "
 			  "GPU's nearest.",

@@ -33,37 +33,37 @@ static void advise(const struct node *node, struct finding *f)
 	}
 }
 
-static enum severity weigh(const struct inquiry *q, int64_t limit_bytes)
+static enum severity weigh(const struct rule_context *ctx, int64_t limit_bytes)
 {
-	list_each(result, q->results)
-		if (fault_is_memlock(q->node, &result->fault))
+	list_each(result, ctx->results)
+		if (fault_is_memlock(ctx->node, &result->fault))
 			return SEV_FAIL;
-	if (node_software_only(q->node))
+	if (node_software_only(ctx->node))
 		return SEV_INFO;
 	return limit_bytes <= MEMLOCK_FAIL_BYTES ? SEV_FAIL : SEV_WARN;
 }
 
-static void check_memlock(struct inquiry *q)
+static void check_memlock(struct rule_context *ctx)
 {
-	const struct process *process = &q->node->process;
+	const struct process *process = &ctx->node->process;
 	struct fact limit = process_memlock_bytes(process);
 	struct finding *f;
 
-	if (!q->node->rdma.len || fact_above(limit, MEMLOCK_AMPLE_BYTES - 1))
+	if (!ctx->node->rdma.len || fact_above(limit, MEMLOCK_AMPLE_BYTES - 1))
 		return;
 	if (!known(limit)) {
-		report_unread(q, NULL, "the locked-memory limit", limit);
+		report_unread(ctx, NULL, "the locked-memory limit", limit);
 		return;
 	}
-	f = report(q, weigh(q, limit.num), "RLIMIT_MEMLOCK");
+	f = report(ctx, weigh(ctx, limit.num), "RLIMIT_MEMLOCK");
 	f->summary = fmt("this process may lock only %s, and registered memory is locked",
 			 size_text(limit.num));
 	if (process->user_namespace)
 		finding_evidence(f, "in a user namespace CAP_IPC_LOCK does not lift the limit");
-	else if (node_in_container(q->node) && fact_has(process->cap_bounding, 1 << CAP_IPC_LOCK))
+	else if (node_in_container(ctx->node) && fact_has(process->cap_bounding, 1 << CAP_IPC_LOCK))
 		finding_evidence(f, "IPC_LOCK was granted, but takes effect only for root");
 	finding_evidence(f, "Max locked memory is %s, without CAP_IPC_LOCK", size_text(limit.num));
-	advise(q->node, f);
+	advise(ctx->node, f);
 }
 
 const struct rule memlock_rules[] = {
@@ -71,7 +71,7 @@ const struct rule memlock_rules[] = {
 		.id = "memlock.low",
 		.summary = "the locked-memory limit is low",
 		.scope = SCOPE_PROCESS,
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_memlock,
 		.method = "The live RLIMIT_MEMLOCK of the judged process, unless CAP_IPC_LOCK is "
 			  "in effect. Up to 64 MiB fails, and under 4 GiB warns.",

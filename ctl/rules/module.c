@@ -1,27 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gdr.ko itself. Its absence decides no verdict; it only limits what is seen. */
-#include "analysis/loading.h"
+#include "analysis/modules/loading.h"
 #include "rules/rule.h"
 
-static void check_module(struct inquiry *q)
+static void check_module(struct rule_context *ctx)
 {
-	const struct gdr_module *module = &q->node->module;
+	const struct gdr_module *module = &ctx->node->module;
 	struct finding *f;
 
 	if (known(module->version))
 		return;
-	f = report(q, SEV_INFO, NULL);
-	if (!q->node->live) {
+	f = report(ctx, SEV_INFO, NULL);
+	if (!ctx->node->live) {
 		finding_evidence(f, "a sysroot cannot be asked");
 	} else if (!module->loaded) {
-		struct load_forecast forecast = load_foresee(q->node, &q->node->installed, "gdr");
+		struct load_forecast forecast = load_predict(ctx->node, &ctx->node->installed,
+							     "gdr");
 
 		finding_evidence(f, "gdr.ko is not loaded");
 		if (forecast.cause == LOAD_POSSIBLE || forecast.cause == LOAD_UNKNOWN) {
-			f->advice = node_in_container(q->node) ? "On the host:" : "Load it:";
+			f->advice = node_in_container(ctx->node) ? "On the host:" : "Load it:";
 			finding_command(f, "modprobe gdr");
 		} else {
-			fix_load(f, q->node, &forecast);
+			fix_load(f, ctx->node, &forecast);
 		}
 	} else {
 		finding_evidence(f, "gdr.ko is loaded, but /dev/gdr: %s",

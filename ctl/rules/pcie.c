@@ -9,81 +9,83 @@ pci_path redirecting_bridges(const struct route *route, const struct pci_dev *ni
 	return nic ? pci_redirecting(route->gpu->pci, nic) : (pci_path){ 0 };
 }
 
-static void check_acs_path(struct inquiry *q, const struct route *route, const struct rdma_dev *dev)
+static void check_acs_path(struct rule_context *ctx, const struct route *route,
+			   const struct rdma_dev *dev)
 {
 	const struct pci_dev *gpu = route->gpu->pci, *nic = rdma_position(dev);
 	pci_path path = pci_bridges_between(gpu, nic), found = redirecting_bridges(route, nic);
-	bool failed = gpu_transfer_failed(q->results, route->gpu, dev);
+	bool failed = gpu_transfer_failed(ctx->results, route->gpu, dev);
 
 	list_each(bridge, &path)
 		if (unread(bridge->config.acs_ctrl))
-			report_unread(q, bridge->bdf, "ACS on the switch ports between GPU and NIC",
+			report_unread(ctx, bridge->bdf,
+				      "ACS on the switch ports between GPU and NIC",
 				      bridge->config.acs_ctrl);
 	/* Those platforms are specified with redirect on some of these ports. */
-	if (!failed && (route->coherent || node_has_data_direct(q->node)))
+	if (!failed && (route->coherent || node_has_data_direct(ctx->node)))
 		return;
 	list_each(bridge, &found) {
-		struct finding *f = report(q, failed ? SEV_FAIL : SEV_WARN, bridge->bdf);
+		struct finding *f = report(ctx, failed ? SEV_FAIL : SEV_WARN, bridge->bdf);
 
 		finding_evidence(f, "%s has ACS control %04x, between %s and %s%s", bridge->bdf,
 				 (unsigned int)bridge->config.acs_ctrl.num, gpu->label, nic->label,
 				 failed ? ", where the transfer failed" : "");
-		if (route->coherent || node_has_data_direct(q->node))
+		if (route->coherent || node_has_data_direct(ctx->node))
 			f->advice = "This platform needs particular ACS bits on each port, not all "
 				    "of them off. rdma-core's rdma_topo checks and sets them.";
 		else
-			fix_acs(q->node, f, bridge);
+			fix_acs(ctx->node, f, bridge);
 	}
 }
 
 /* Jobs use every active NIC under the GPU's switch, not only the nearest. */
-static void check_acs(struct inquiry *q)
+static void check_acs(struct rule_context *ctx)
 {
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		if (!route_in_use(route))
 			continue;
-		list_each(port, &q->node->ports) {
+		list_each(port, &ctx->node->ports) {
 			const struct pci_dev *nic = rdma_position(port->dev);
 
 			if (nic && !port->dev->software && !port->dev->data_direct &&
 			    port_active(port) && pci_common(route->gpu->pci, nic))
-				check_acs_path(q, route, port->dev);
+				check_acs_path(ctx, route, port->dev);
 		}
 	}
 }
 
 /* A cloud's file describes the switches that its guests are not shown. */
-static bool near_by_topology_file(const struct inquiry *q)
+static bool near_by_topology_file(const struct rule_context *ctx)
 {
-	list_each(gpu, &q->nccl->gpus)
-		if (known(q->node->nccl.topo) &&
+	list_each(gpu, &ctx->nccl->gpus)
+		if (known(ctx->node->nccl.topo) &&
 		    (text_is(gpu->path, "PIX") || text_is(gpu->path, "PXB")))
 			return true;
 	return false;
 }
 
-static void check_distance(struct inquiry *q)
+static void check_distance(struct rule_context *ctx)
 {
 	bool any_near = false;
 
-	list_each(route, q->routes)
+	list_each(route, ctx->routes)
 		any_near |= route_in_use(route) &&
 			    (route->coherent || route->distance <= DISTANCE_PXB);
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		struct finding *f;
 
-		if (any_near || !route_in_use(route) || near_by_topology_file(q))
+		if (any_near || !route_in_use(route) || near_by_topology_file(ctx))
 			continue;
 		if (!rdma_position(route->port->dev)) {
-			report_unread(q, route->port->dev->name, "a NIC's place in the PCI tree",
+			report_unread(ctx, route->port->dev->name, "a NIC's place in the PCI tree",
 				      (struct fact){ 0 });
 			continue;
 		}
-		f = report(q, SEV_INFO, route->gpu->pci->bdf);
+		f = report(ctx, SEV_INFO, route->gpu->pci->bdf);
 		f->at_best = VERDICT_DEGRADED;
 		finding_evidence(f, "%s reaches %s at %s", route->gpu->pci->label,
 				 route->port->dev->name, distance_name(route->distance));
-		if (node_is_guest(q->node))
+		if (node_is_guest(ctx->node))
 			f->advice = "A guest may not be shown the real switches. Measure before "
 				    "moving anything.";
 		else
@@ -93,17 +95,17 @@ static void check_distance(struct inquiry *q)
 	}
 }
 
-static void check_responding(struct inquiry *q)
+static void check_responding(struct rule_context *ctx)
 {
-	list_each(dev, &q->node->pci) {
+	list_each(dev, &ctx->node->pci) {
 		struct finding *f;
 
 		if ((dev->role != ROLE_GPU && dev->role != ROLE_NIC) ||
 		    dev->config.acs_ctrl.err != ENODEV)
 			continue;
-		f = report(q, SEV_FAIL, dev->bdf);
+		f = report(ctx, SEV_FAIL, dev->bdf);
 		if (dev->role == ROLE_NIC)
-			f->bearing = BEARS_RDMA;
+			f->affects = AFFECTS_RDMA;
 		finding_evidence(f, "the config space of %s (%s) reads as all ones", dev->bdf,
 				 dev->label);
 		f->advice = "Power-cycle the node. If it happens again, check the card's seating, "
@@ -115,7 +117,7 @@ const struct rule pcie_rules[] = {
 	{
 		.id = "pcie.not-responding",
 		.summary = "a device has fallen off the bus",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_responding,
 		.method = "Its config space reads as all ones.",
 		.ignorable = "Never.",
@@ -124,7 +126,7 @@ const struct rule pcie_rules[] = {
 		.id = "pcie.acs-redirect",
 		.summary = "a switch port sends GPU-NIC traffic up to the root complex instead of "
 			   "across",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_acs,
 		.method = "Request or completion redirect is set on a switch port between a GPU "
 			  "and an active NIC, without Direct Translated P2P and ATS. Reading it "
@@ -135,7 +137,7 @@ const struct rule pcie_rules[] = {
 	{
 		.id = "pcie.no-near-nic",
 		.summary = "no GPU has a NIC under its own PCIe switch",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_distance,
 		.method = "No GPU shares a switch with a NIC, has a coherent link, or is placed "
 			  "near one by NCCL's topology file.",

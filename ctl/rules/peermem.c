@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl peermem why`: a finding for the one reason why nvidia-peermem is not loaded. */
-#include "analysis/loading.h"
+#include "analysis/modules/loading.h"
 #include "rules/rule.h"
 
 /* It is a fault only where a GPU has no other way to be registered. */
-static enum severity weigh(const struct inquiry *q, struct load_forecast *forecast, bool *fixable)
+static enum severity weigh(const struct rule_context *ctx, struct load_forecast *forecast,
+			   bool *fixable)
 {
 	enum severity severity = SEV_INFO;
 	size_t nr_nvidia = 0, nr_incapable = 0, nr_served = 0, nr_driverless = 0;
 
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		if (route->gpu->vendor != GPU_NVIDIA)
 			continue;
 		nr_nvidia++;
-		nr_driverless += route->fitness == GPU_NO_DRIVER;
-		if (route->fitness == GPU_INCAPABLE && !nr_incapable++)
+		nr_driverless += route->gpu_state == GPU_NO_DRIVER;
+		if (route->gpu_state == GPU_INCAPABLE && !nr_incapable++)
 			list_add(&forecast->evidence, route->peermem.why);
 		if (!route_in_use(route) || route->peermem.usable == ANSWER_YES)
 			continue;
@@ -39,30 +40,30 @@ static enum severity weigh(const struct inquiry *q, struct load_forecast *foreca
 	return severity;
 }
 
-static void check_cause(struct inquiry *q)
+static void check_cause(struct rule_context *ctx)
 {
-	struct load_forecast forecast = peermem_foresee(q->node);
+	struct load_forecast forecast = peermem_predict(ctx->node);
 	enum severity severity;
 	struct finding *f;
 	bool fixable;
 
-	if (!text_is(strchr(q->rule->id, '.') + 1, load_cause_name(forecast.cause)))
+	if (!text_is(strchr(ctx->rule->id, '.') + 1, load_cause_name(forecast.cause)))
 		return;
-	severity = weigh(q, &forecast, &fixable);
-	f = report(q, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
+	severity = weigh(ctx, &forecast, &fixable);
+	f = report(ctx, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
 		   "nvidia_peermem");
 	if (forecast.cause == LOAD_POSSIBLE && forecast.unsure)
 		f->summary =
 			"nvidia-peermem is not loaded, and not all that could stop it was examined";
 	if (fixable)
-		fix_load(f, q->node, &forecast);
+		fix_load(f, ctx->node, &forecast);
 	else
 		explain_load(f, &forecast);
 }
 
 #define CAUSE(name, what, how)                                                          \
 	{                                                                               \
-		.id = "peermem." name, .summary = what, .bearing = BEARS_GPUDIRECT,     \
+		.id = "peermem." name, .summary = what, .affects = AFFECTS_GPUDIRECT,   \
 		.check = check_cause, .method = how,                                    \
 		.ignorable = "When dma-buf works, and no program passes GPU memory to " \
 			     "ibv_reg_mr.",                                             \

@@ -8,32 +8,33 @@
 #define USUAL_READ_REQUEST 4096
 #define UCX_ORDERING "UCX_IB_PCI_RELAXED_ORDERING"
 
-static void check_ordering(struct inquiry *q)
+static void check_ordering(struct rule_context *ctx)
 {
-	const char *ucx = process_getenv(&q->node->process, UCX_ORDERING);
-	const struct nccl_setting *nccl = nccl_get(&q->node->nccl, "NCCL_IB_PCI_RELAXED_ORDERING");
+	const char *ucx = process_getenv(&ctx->node->process, UCX_ORDERING);
+	const struct nccl_setting *nccl = nccl_get(&ctx->node->nccl,
+						   "NCCL_IB_PCI_RELAXED_ORDERING");
 	struct finding *f;
 
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		const struct pci_dev *nic = rdma_position(port->dev);
 
-		if (!nic || !port_serves_jobs(q, port))
+		if (!nic || !port_serves_jobs(ctx, port))
 			continue;
-		if (nccl && !nccl_number(&q->node->nccl, nccl->name, 2) &&
-		    !nccl_line_mistake(q->node, nccl)) {
-			f = report_setting(q, SEV_WARN, NULL, nccl);
+		if (nccl && !nccl_number(&ctx->node->nccl, nccl->name, 2) &&
+		    !nccl_line_mistake(ctx->node, nccl)) {
+			f = report_setting(ctx, SEV_WARN, NULL, nccl);
 			finding_evidence(f, "%s", nccl_setting_text(nccl));
-			fix_remove_setting(q, f, nccl);
+			fix_remove_setting(ctx, f, nccl);
 		}
 		if (ucx && (!strcasecmp(ucx, "off") || !strcasecmp(ucx, "no") ||
 			    !strcasecmp(ucx, "n") || text_is(ucx, "0"))) {
-			f = report(q, SEV_WARN, UCX_ORDERING);
+			f = report(ctx, SEV_WARN, UCX_ORDERING);
 			finding_evidence(f, UCX_ORDERING "=%s", ucx);
-			fix_remove_setting(q, f, &(struct nccl_setting){ .name = UCX_ORDERING });
+			fix_remove_setting(ctx, f, &(struct nccl_setting){ .name = UCX_ORDERING });
 		}
-		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(q->node) &&
+		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(ctx->node) &&
 		    !pci_is_emulated(nic)) {
-			f = report(q, SEV_WARN, nic->bdf);
+			f = report(ctx, SEV_WARN, nic->bdf);
 			f->scope = SCOPE_NODE;
 			finding_evidence(
 				f, "relaxed ordering is off in the Device Control register of %s",
@@ -45,15 +46,15 @@ static void check_ordering(struct inquiry *q)
 	}
 }
 
-static void check_read_request(struct inquiry *q)
+static void check_read_request(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		const struct pci_dev *nic = rdma_position(port->dev);
 
 		if (nic && !pci_is_emulated(nic) && known(nic->config.read_request_bytes) &&
 		    nic->config.read_request_bytes.num < USUAL_READ_REQUEST / 8 &&
-		    port_serves_jobs(q, port))
-			finding_evidence(report(q, SEV_INFO, nic->bdf),
+		    port_serves_jobs(ctx, port))
+			finding_evidence(report(ctx, SEV_INFO, nic->bdf),
 					 "%s asks for at most %d bytes at a time; vendors use up "
 					 "to %d",
 					 nic->bdf, (int)nic->config.read_request_bytes.num,
@@ -61,9 +62,9 @@ static void check_read_request(struct inquiry *q)
 	}
 }
 
-static void check_bar1(struct inquiry *q)
+static void check_bar1(struct rule_context *ctx)
 {
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		const struct gpu *gpu = route->gpu;
 		struct finding *f;
 
@@ -71,10 +72,10 @@ static void check_bar1(struct inquiry *q)
 		    fact_above(gpu->bar1_bytes, SMALL_BAR1_BYTES - 1))
 			continue;
 		if (unread(gpu->bar1_bytes)) {
-			report_unread(q, gpu->pci->bdf, "a GPU's BARs", gpu->bar1_bytes);
+			report_unread(ctx, gpu->pci->bdf, "a GPU's BARs", gpu->bar1_bytes);
 			continue;
 		}
-		f = report(q, absent(gpu->bar1_bytes) ? SEV_FAIL : SEV_WARN, gpu->pci->bdf);
+		f = report(ctx, absent(gpu->bar1_bytes) ? SEV_FAIL : SEV_WARN, gpu->pci->bdf);
 		if (absent(gpu->bar1_bytes))
 			finding_evidence(f, "the firmware gave BAR1 of %s no address",
 					 gpu->pci->label);
@@ -89,53 +90,53 @@ static void check_bar1(struct inquiry *q)
 	}
 }
 
-static void check_allocator(struct inquiry *q)
+static void check_allocator(struct rule_context *ctx)
 {
 	static const char *const names[] = { "PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF" };
 
-	for (size_t i = 0; q->node->gpus.len && i < ARRAY_SIZE(names); i++) {
-		const char *value = process_getenv(&q->node->process, names[i]);
+	for (size_t i = 0; ctx->node->gpus.len && i < ARRAY_SIZE(names); i++) {
+		const char *value = process_getenv(&ctx->node->process, names[i]);
 		struct finding *f;
 
 		if (!text_has(value, "expandable_segments:True"))
 			continue;
-		f = report(q, SEV_WARN, names[i]);
+		f = report(ctx, SEV_WARN, names[i]);
 		finding_evidence(f, "%s=%s; the node itself is not at fault", names[i], value);
 		f->advice = "Take expandable_segments out of it, at some cost in fragmentation, or "
 			    "use a transport that exports whole ranges.";
 	}
 }
 
-static void check_handover(struct inquiry *q)
+static void check_handover(struct rule_context *ctx)
 {
-	const struct host *host = &q->node->host;
+	const struct host *host = &ctx->node->host;
 	bool failed = false;
 	struct finding *f;
 
-	if (!q->node->rdma.len || !node_marked_by_handover(q->node) ||
+	if (!ctx->node->rdma.len || !node_marked_by_handover(ctx->node) ||
 	    text_has(host->cmdline.text, "kho=off"))
 		return;
-	list_each(result, q->results)
-		failed |= fault_is_handover(q->node, &result->fault);
-	f = report(q, failed ? SEV_FAIL : SEV_WARN, NULL);
+	list_each(result, ctx->results)
+		failed |= fault_is_handover(ctx->node, &result->fault);
+	f = report(ctx, failed ? SEV_FAIL : SEV_WARN, NULL);
 	finding_evidence(f,
 			 "CmaTotal is 0, yet CmaFree is %s: kexec handover has marked that memory, "
 			 "where pages cannot be pinned",
 			 size_text(MIN(host->cma_free_kib.num, INT64_MAX / KIB) * KIB));
-	fix_kernel_parameter(f, q->node, "kho=off");
+	fix_kernel_parameter(f, ctx->node, "kho=off");
 	f->caveat = "It takes a reboot, then lasts, and gives up only kexec handover. The memlock "
 		    "limit is not the cause.";
 }
 
-static void check_governor(struct inquiry *q)
+static void check_governor(struct rule_context *ctx)
 {
-	struct fact governor = q->node->host.governor;
+	struct fact governor = ctx->node->host.governor;
 	struct finding *f;
 
-	if (!known(governor) || text_is(governor.text, "performance") || !q->node->rdma.len ||
-	    node_software_only(q->node))
+	if (!known(governor) || text_is(governor.text, "performance") || !ctx->node->rdma.len ||
+	    node_software_only(ctx->node))
 		return;
-	f = report(q, SEV_INFO, NULL);
+	f = report(ctx, SEV_INFO, NULL);
 	finding_evidence(f, "the governor of CPU 0 is %s", governor.text);
 	f->advice = "For the lowest latency, at a cost in power, until the next reboot:";
 	finding_command(f, "cpupower frequency-set -g performance");
@@ -146,7 +147,7 @@ const struct rule platform_rules[] = {
 		.id = "pcie.strict-ordering",
 		.summary = "relaxed ordering is off, which can more than halve the bandwidth",
 		.scope = SCOPE_PROCESS,
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_ordering,
 		.method = "NCCL's and UCX's settings, and the NIC's Device Control register.",
 		.ignorable = "When the CPU needs strict ordering, or the measured rate is enough.",
@@ -161,7 +162,7 @@ const struct rule platform_rules[] = {
 	{
 		.id = "gpu.bar1",
 		.summary = "a GPU's BAR1 limits how much of its memory can be registered",
-		.bearing = BEARS_GPUDIRECT,
+		.affects = AFFECTS_GPUDIRECT,
 		.check = check_bar1,
 		.method = "The GPU's window for peers, in its sysfs resource file, is under 1 GiB "
 			  "or has no address.",
@@ -178,7 +179,7 @@ const struct rule platform_rules[] = {
 	{
 		.id = "memlock.kexec-handover",
 		.summary = "registration can fail with ENOMEM although limits are fine",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_handover,
 		.method = "/proc/meminfo shows free CMA pages without a CMA area, and kho=off is "
 			  "not on the command line.",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Are the ports that matter up? */
-#include "analysis/nccl.h"
+#include "analysis/libs/nccl.h"
 #include "rules/rule.h"
 
 #define LID_UNASSIGNED 0xffff
@@ -19,11 +19,11 @@ static const char *sign_of_use(const struct node *node, const struct rdma_port *
 }
 
 /* The GPU that must use a farther port because this one is not active. */
-static const struct gpu *deprived_gpu(const struct inquiry *q, const struct rdma_port *port)
+static const struct gpu *deprived_gpu(const struct rule_context *ctx, const struct rdma_port *port)
 {
 	const struct pci_dev *nic = rdma_position(port->dev);
 
-	return nic && !port->dev->software ? gpu_deprived_of(q->routes, nic) : NULL;
+	return nic && !port->dev->software ? gpu_deprived_of(ctx->routes, nic) : NULL;
 }
 
 /* Whether no port is, or might be, active. */
@@ -50,15 +50,15 @@ static bool any_meant_for_use(const struct node *node)
 }
 
 /* How much it matters that this port is not active. Unused ports matter not at all. */
-static enum severity weigh_inactive(const struct inquiry *q, const struct rdma_port *port)
+static enum severity weigh_inactive(const struct rule_context *ctx, const struct rdma_port *port)
 {
-	bool meant = sign_of_use(q->node, port) || awaits_manager(port);
+	bool meant = sign_of_use(ctx->node, port) || awaits_manager(port);
 
-	if (all_inactive(q->node))
-		return meant || !any_meant_for_use(q->node) ? SEV_FAIL : SEV_INFO;
+	if (all_inactive(ctx->node))
+		return meant || !any_meant_for_use(ctx->node) ? SEV_FAIL : SEV_INFO;
 	if (!meant)
 		return SEV_INFO;
-	return deprived_gpu(q, port) ? SEV_FAIL : SEV_WARN;
+	return deprived_gpu(ctx, port) ? SEV_FAIL : SEV_WARN;
 }
 
 static bool is_down(const struct node *node, const struct rdma_port *port)
@@ -85,71 +85,71 @@ static void advise_down(struct finding *f, const struct rdma_port *port)
 	}
 }
 
-static void check_down(struct inquiry *q)
+static void check_down(struct rule_context *ctx)
 {
-	list_each(dev, &q->node->rdma)
+	list_each(dev, &ctx->node->rdma)
 		if (!dev->ports.len)
-			report_unread(q, dev->name, "the state of a port",
+			report_unread(ctx, dev->name, "the state of a port",
 				      known(dev->port_list) ? FACT_IS_ABSENT : dev->port_list);
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		const struct gpu *gpu;
 		struct finding *f;
 
 		if (!known(port->state))
-			report_unread(q, port->name, "the state of a port", port->state);
-		if (!is_down(q->node, port) || weigh_inactive(q, port) == SEV_INFO)
+			report_unread(ctx, port->name, "the state of a port", port->state);
+		if (!is_down(ctx->node, port) || weigh_inactive(ctx, port) == SEV_INFO)
 			continue;
-		f = report(q, weigh_inactive(q, port), port->name);
-		gpu = deprived_gpu(q, port);
+		f = report(ctx, weigh_inactive(ctx, port), port->name);
+		gpu = deprived_gpu(ctx, port);
 		finding_evidence(f, "%s is %s (%s)%s%s", port->name, port_state_name(port->state),
 				 port_phys_name(port->phys_state),
-				 sign_of_use(q->node, port) ?
-					 fmt(", and %s", sign_of_use(q->node, port)) :
+				 sign_of_use(ctx->node, port) ?
+					 fmt(", and %s", sign_of_use(ctx->node, port)) :
 					 "",
 				 gpu ? fmt("; it is the port nearest to %s", gpu->pci->label) : "");
 		advise_down(f, port);
 	}
 }
 
-static void check_unused(struct inquiry *q)
+static void check_unused(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports)
-		if (is_down(q->node, port) && weigh_inactive(q, port) == SEV_INFO)
-			finding_evidence(report(q, SEV_INFO, port->name), "%s is %s (%s)",
+	list_each(port, &ctx->node->ports)
+		if (is_down(ctx->node, port) && weigh_inactive(ctx, port) == SEV_INFO)
+			finding_evidence(report(ctx, SEV_INFO, port->name), "%s is %s (%s)",
 					 port->name, port_state_name(port->state),
 					 port_phys_name(port->phys_state));
 }
 
-static void check_subnet_manager(struct inquiry *q)
+static void check_subnet_manager(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		struct finding *f;
 
-		if (!awaits_manager(port) || !port_in_view(q->node, port))
+		if (!awaits_manager(port) || !port_in_view(ctx->node, port))
 			continue;
-		f = report(q, weigh_inactive(q, port), port->name);
+		f = report(ctx, weigh_inactive(ctx, port), port->name);
 		finding_evidence(f, "%s has a link (%s) but is in state %s", port->name,
 				 port_phys_name(port->phys_state), port_state_name(port->state));
 		f->advice = "The cable is fine. Enable the subnet manager on the switch, or run "
 			    "one on a single node:";
-		fix_install(f, q->node, "opensm", "opensm", "opensm");
+		fix_install(f, ctx->node, "opensm", "opensm", "opensm");
 		finding_command(f, "systemctl enable --now opensm");
 		f->caveat = "On a shared fabric ask its administrator first: a second manager can "
 			    "disturb it.";
 	}
 }
 
-bool port_serves_jobs(const struct inquiry *q, const struct rdma_port *port)
+bool port_serves_jobs(const struct rule_context *ctx, const struct rdma_port *port)
 {
-	return port_on_fabric(q->node, q->routes, port) ||
-	       (port_active(port) && !port->dev->software && nccl_names_port(q->node, port));
+	return port_on_fabric(ctx->node, ctx->routes, port) ||
+	       (port_active(port) && !port->dev->software && nccl_names_port(ctx->node, port));
 }
 
 const struct rule port_rules[] = {
 	{
 		.id = "port.down",
 		.summary = "a port that is needed is down",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_down,
 		.method = "Its state is not ACTIVE, and it has an address, was up before, is named "
 			  "by NCCL_IB_HCA, or no other port is up. It is a failure when a GPU "
@@ -160,7 +160,7 @@ const struct rule port_rules[] = {
 		.id = "port.no-subnet-manager",
 		.summary = "no subnet manager has configured an InfiniBand port",
 		.scope = SCOPE_FABRIC,
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_subnet_manager,
 		.method = "An InfiniBand port has a link and stays in INIT or ARMED.",
 		.ignorable = "For a few seconds after the link comes up.",

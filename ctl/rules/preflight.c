@@ -2,13 +2,14 @@
 /* What a reboot into another kernel would take away. */
 #include "rules/preflight.h"
 
-#include "analysis/origin.h"
+#include "analysis/modules/origin.h"
 #include "rules/rule.h"
 
-static void explain_dkms(struct finding *f, const struct node *node, const struct module_fate *fate)
+static void explain_dkms(struct finding *f, const struct node *node,
+			 const struct module_forecast *entry)
 {
-	const struct dkms_package *package = dkms_package_of(node, fate->now->name);
-	const struct installed_kernel *kernel = fate->forecast.kernel;
+	const struct dkms_package *package = dkms_package_of(node, entry->now->name);
+	const struct installed_kernel *kernel = entry->forecast.kernel;
 	const char *name = package ? fmt("%s/%s", package->name, package->version) : NULL;
 
 	if (!package)
@@ -37,17 +38,18 @@ static bool comes_with_kernel(const struct module_file *file)
 	       !text_starts(file->name, "nv_") && !text_starts(file->name, "gdr");
 }
 
-static void add_build(struct finding *f, const struct node *node, const struct module_fate *fate)
+static void add_build(struct finding *f, const struct node *node,
+		      const struct module_forecast *entry)
 {
-	const struct installed_kernel *kernel = fate->forecast.kernel;
-	const struct dkms_package *package = dkms_package_of(node, fate->now->name);
+	const struct installed_kernel *kernel = entry->forecast.kernel;
+	const struct dkms_package *package = dkms_package_of(node, entry->now->name);
 	bool ubuntu = text_has(node->system.os_family.text, "ubuntu");
 
-	if (!fate->needs_build)
+	if (!entry->needs_build)
 		return;
 	if (absent(kernel->index)) {
 		finding_command(f, "depmod %s", release_word(kernel->release));
-	} else if (!package && comes_with_kernel(fate->now)) {
+	} else if (!package && comes_with_kernel(entry->now)) {
 		fix_install(f, node,
 			    fmt(ubuntu ? "linux-modules-extra-%s" : "linux-image-%s",
 				release_word(kernel->release)),
@@ -55,55 +57,55 @@ static void add_build(struct finding *f, const struct node *node, const struct m
 			    "kernel-default");
 	} else if (!package) {
 		finding_remark(f, fmt("no DKMS package: install %s for %s as its vendor says",
-				      owner_of(fate->now->name), kernel->release));
+				      owner_of(entry->now->name), kernel->release));
 	} else {
 		fix_stale_dkms(f, node, package->name);
-		fix_dkms_build(f, node, kernel, fate->now->name);
+		fix_dkms_build(f, node, kernel, entry->now->name);
 	}
 }
 
 /* Without gdr.ko only a diagnosis is lost. */
-static enum severity weigh(const struct module_fate *fate)
+static enum severity weigh(const struct module_forecast *entry)
 {
-	if (text_is(fate->rule, "module.unexamined"))
+	if (text_is(entry->rule, "module.unexamined"))
 		return SEV_UNKNOWN;
-	return text_is(fate->now->name, "gdr") && !text_is(fate->rule, "module.inbox-rdma") ?
+	return text_is(entry->now->name, "gdr") && !text_is(entry->rule, "module.inbox-rdma") ?
 		       SEV_WARN :
 		       SEV_FAIL;
 }
 
-static void advise(struct inquiry *q, struct finding *f, const struct module_fate *fate)
+static void advise(struct rule_context *ctx, struct finding *f, const struct module_forecast *entry)
 {
-	enum load_cause cause = fate->forecast.cause;
+	enum load_cause cause = entry->forecast.cause;
 
 	if (!f->advice)
-		f->advice = q->rule->advice;
+		f->advice = ctx->rule->advice;
 	if (cause == LOAD_UNSIGNED || cause == LOAD_BLACKLISTED || cause == LOAD_BAD_PARAMETER ||
-	    (cause == LOAD_NO_API && !q->evidence->preflight->loses_ofed))
-		fix_load(f, q->node, &fate->forecast);
+	    (cause == LOAD_NO_API && !ctx->evidence->preflight->loses_ofed))
+		fix_load(f, ctx->node, &entry->forecast);
 	else
-		add_build(f, q->node, fate);
+		add_build(f, ctx->node, entry);
 }
 
-static void check_fates(struct inquiry *q)
+static void check_fates(struct rule_context *ctx)
 {
-	list_each(fate, &q->evidence->preflight->fates) {
-		const struct module_file *then = fate->forecast.file;
+	list_each(entry, &ctx->evidence->preflight->modules) {
+		const struct module_file *then = entry->forecast.file;
 		struct finding *f;
 
-		if (!text_is(fate->rule, q->rule->id))
+		if (!text_is(entry->rule, ctx->rule->id))
 			continue;
-		f = report(q, weigh(fate), fate->now->name);
-		if (fate->forecast.cause != LOAD_POSSIBLE || f->severity == SEV_UNKNOWN)
-			explain_load(f, &fate->forecast);
+		f = report(ctx, weigh(entry), entry->now->name);
+		if (entry->forecast.cause != LOAD_POSSIBLE || f->severity == SEV_UNKNOWN)
+			explain_load(f, &entry->forecast);
 		else if (known(then->path) && !module_is_out_of_tree(then) &&
-			 known(fate->now->path))
-			finding_evidence(f, "%s gives way to %s", fate->now->path.text,
+			 known(entry->now->path))
+			finding_evidence(f, "%s gives way to %s", entry->now->path.text,
 					 then->path.text);
-		if (fate->needs_build &&
-		    (fate->forecast.cause == LOAD_NOT_INSTALLED || !module_is_out_of_tree(then)))
-			explain_dkms(f, q->node, fate);
-		advise(q, f, fate);
+		if (entry->needs_build &&
+		    (entry->forecast.cause == LOAD_NOT_INSTALLED || !module_is_out_of_tree(then)))
+			explain_dkms(f, ctx->node, entry);
+		advise(ctx, f, entry);
 	}
 }
 
@@ -113,47 +115,47 @@ static bool lacks_gpu_driver(const struct node *node)
 	       !node_module(node, "nvidia") && !node_module(node, "amdgpu");
 }
 
-static void check_unexamined(struct inquiry *q)
+static void check_unexamined(struct rule_context *ctx)
 {
 	const char *no_driver =
 		"there are GPUs and no driver is loaded now, so none was looked for";
-	const struct installed_kernel *kernel = q->evidence->preflight->kernel;
+	const struct installed_kernel *kernel = ctx->evidence->preflight->kernel;
 
-	check_fates(q);
-	if (!known(q->node->kernel.module_list))
-		report_unread(q, NULL, "/sys/module", q->node->kernel.module_list);
-	else if (!known(q->node->installed.index))
-		report_unread(q, NULL, "the running kernel's modules.dep",
-			      q->node->installed.index);
-	else if (lacks_gpu_driver(q->node))
-		finding_evidence(report(q, SEV_UNKNOWN, "GPU driver"), "%s", no_driver);
-	else if (!known(kernel->config) || !known(q->node->installed.config))
-		finding_evidence(report(q, SEV_UNKNOWN, "kernel options"),
+	check_fates(ctx);
+	if (!known(ctx->node->kernel.module_list))
+		report_unread(ctx, NULL, "/sys/module", ctx->node->kernel.module_list);
+	else if (!known(ctx->node->installed.index))
+		report_unread(ctx, NULL, "the running kernel's modules.dep",
+			      ctx->node->installed.index);
+	else if (lacks_gpu_driver(ctx->node))
+		finding_evidence(report(ctx, SEV_UNKNOWN, "GPU driver"), "%s", no_driver);
+	else if (!known(kernel->config) || !known(ctx->node->installed.config))
+		finding_evidence(report(ctx, SEV_UNKNOWN, "kernel options"),
 				 "no configuration of %s was found in /boot or beside its modules",
-				 known(kernel->config) ? q->node->installed.release :
+				 known(kernel->config) ? ctx->node->installed.release :
 							 kernel->release);
 }
 
-static void check_options(struct inquiry *q)
+static void check_options(struct rule_context *ctx)
 {
-	const struct preflight *preflight = q->evidence->preflight;
+	const struct preflight *preflight = ctx->evidence->preflight;
 	const strings *lists[] = { &preflight->options_gone, &preflight->options_missed };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
 		list_each(option, lists[i]) {
-			struct finding *f = report(q, i ? SEV_INFO : SEV_FAIL,
+			struct finding *f = report(ctx, i ? SEV_INFO : SEV_FAIL,
 						   fmt("CONFIG_%s", option));
 
 			finding_evidence(f, "%s lacks CONFIG_%s%s", preflight->kernel->config.text,
 					 option, i ? ", which nothing here was seen to need" : "");
-			f->advice = i ? NULL : q->rule->advice;
+			f->advice = i ? NULL : ctx->rule->advice;
 		}
 	}
 }
 
 #define BEFORE_REBOOT(name, function, what, how, fix)                                          \
 	{                                                                                      \
-		.id = name, .summary = what, .bearing = BEARS_GPUDIRECT, .check = function,    \
+		.id = name, .summary = what, .affects = AFFECTS_GPUDIRECT, .check = function,  \
 		.method = "gdrctl preflight: " how, .advice = fix,                             \
 		.ignorable = "When that kernel will not be booted, or that part is no longer " \
 			     "used.",                                                          \
@@ -201,13 +203,13 @@ static strings repair_commands(const struct node *node, const struct preflight *
 	struct finding all = { 0 };
 	bool in_initramfs = false;
 
-	list_each(fate, &preflight->fates) {
-		if (strings_have(&diagnosis->silenced, fate->rule) ||
-		    (fate->forecast.cause == LOAD_NO_API && !preflight->loses_ofed))
+	list_each(entry, &preflight->modules) {
+		if (strings_have(&diagnosis->silenced, entry->rule) ||
+		    (entry->forecast.cause == LOAD_NO_API && !preflight->loses_ofed))
 			continue;
-		add_build(&all, node, fate);
-		in_initramfs |= fate->needs_build && (text_is(fate->now->name, "nvme") ||
-						      text_is(fate->now->name, "mlx5_core"));
+		add_build(&all, node, entry);
+		in_initramfs |= entry->needs_build && (text_is(entry->now->name, "nvme") ||
+						       text_is(entry->now->name, "mlx5_core"));
 	}
 	if (in_initramfs)
 		fix_initramfs(&all, node, preflight->kernel->release);

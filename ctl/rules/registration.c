@@ -1,50 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Can GPU memory be registered, by peermem or by dma-buf? */
-#include "analysis/loading.h"
-#include "analysis/origin.h"
+#include "analysis/modules/loading.h"
+#include "analysis/modules/origin.h"
 #include "rules/rule.h"
 
 /* What the files suggest, unless a registration was really tried. */
-static struct way way_of(const struct inquiry *q, const struct route *route, enum memory memory)
+static struct reg_method reg_method_of(const struct rule_context *ctx, const struct route *route,
+				       enum memory memory)
 {
-	struct way way = memory == MEMORY_PEERMEM ? route->peermem : route->dmabuf;
+	struct reg_method method = memory == MEMORY_PEERMEM ? route->peermem : route->dmabuf;
 
-	list_each(result, q->results) {
+	list_each(result, ctx->results) {
 		if (result->route != route || result->memory != memory ||
-		    fault_is_handover(q->node, &result->fault) ||
-		    fault_is_memlock(q->node, &result->fault))
+		    fault_is_handover(ctx->node, &result->fault) ||
+		    fault_is_memlock(ctx->node, &result->fault))
 			continue;
 		if (result->outcome == OUTCOME_PASS ||
 		    (result->outcome == OUTCOME_FAIL && result->fault.step > STEP_REGISTER))
-			way.usable = ANSWER_YES;
+			method.usable = ANSWER_YES;
 		if (result_refused(result)) {
-			way.usable = ANSWER_NO;
-			way.why = result->reason;
+			method.usable = ANSWER_NO;
+			method.why = result->reason;
 		}
 	}
-	return way;
+	return method;
 }
 
-static bool lacks_p2pdma(const struct inquiry *q, const struct route *route)
+static bool lacks_p2pdma(const struct rule_context *ctx, const struct route *route)
 {
-	list_each(result, q->results)
+	list_each(result, ctx->results)
 		if (result->route == route && result_lacks_p2pdma(result))
 			return true;
 	return false;
 }
 
 /* The smallest change that opens one way. */
-static void advise(const struct inquiry *q, struct finding *f, const struct route *route)
+static void advise(const struct rule_context *ctx, struct finding *f, const struct route *route)
 {
-	const struct node *node = q->node;
-	struct load_forecast forecast = peermem_foresee(node);
+	const struct node *node = ctx->node;
+	struct load_forecast forecast = peermem_predict(node);
 
 	/* Where the modules cannot be seen, loading it is still the likeliest cure. */
 	if (forecast.cause == LOAD_UNKNOWN)
 		forecast.cause = LOAD_POSSIBLE;
 	if (route->port->dev->software)
 		f->advice = "Use an RDMA NIC: Soft-RoCE has no way to reach GPU memory.";
-	else if (lacks_p2pdma(q, route))
+	else if (lacks_p2pdma(ctx, route))
 		f->advice = "Use a NIC under the GPU's own switch, with ACS redirect off; gdrctl "
 			    "topo shows which.";
 	else if (route->peermem.usable != ANSWER_NO || route->dmabuf.usable != ANSWER_NO)
@@ -67,19 +68,20 @@ static void advise(const struct inquiry *q, struct finding *f, const struct rout
 			    "nvidia-peermem.";
 }
 
-static bool was_tried(const struct inquiry *q, const struct route *route)
+static bool was_tried(const struct rule_context *ctx, const struct route *route)
 {
-	list_each(result, q->results)
+	list_each(result, ctx->results)
 		if (result->route == route && result_refused(result) &&
-		    !fault_is_memlock(q->node, &result->fault))
+		    !fault_is_memlock(ctx->node, &result->fault))
 			return true;
 	return false;
 }
 
 /* Where a client is there and refused, only a trace tells at which step. */
-static void suggest_trace(const struct inquiry *q, struct finding *f, const struct route *route)
+static void suggest_trace(const struct rule_context *ctx, struct finding *f,
+			  const struct route *route)
 {
-	list_each(result, q->results) {
+	list_each(result, ctx->results) {
 		if (result->route != route || result->memory != MEMORY_PEERMEM ||
 		    !result_refused(result) || result->traced)
 			continue;
@@ -88,14 +90,14 @@ static void suggest_trace(const struct inquiry *q, struct finding *f, const stru
 }
 
 /* Neither way is known to work. If a transfer was meant to settle it, says why it did not. */
-static void report_undecided(struct inquiry *q, const struct route *route, struct way peermem,
-			     struct way dmabuf)
+static void report_undecided(struct rule_context *ctx, const struct route *route,
+			     struct reg_method peermem, struct reg_method dmabuf)
 {
 	const struct result *skipped = NULL;
 	bool tested_elsewhere = false;
 	struct finding *f;
 
-	list_each(result, q->results) {
+	list_each(result, ctx->results) {
 		if (!result->route || result->route->gpu != route->gpu)
 			continue;
 		if (result->route != route)
@@ -103,13 +105,13 @@ static void report_undecided(struct inquiry *q, const struct route *route, struc
 		else if (result->outcome == OUTCOME_SKIP)
 			skipped = result;
 		/* That has a finding of its own. */
-		else if (!result_refused(result) || fault_is_memlock(q->node, &result->fault) ||
-			 fault_is_handover(q->node, &result->fault))
+		else if (!result_refused(result) || fault_is_memlock(ctx->node, &result->fault) ||
+			 fault_is_handover(ctx->node, &result->fault))
 			return;
 	}
 	if (tested_elsewhere && !skipped)
 		return;
-	f = report(q, SEV_UNKNOWN, route->gpu->pci->bdf);
+	f = report(ctx, SEV_UNKNOWN, route->gpu->pci->bdf);
 	f->summary = "whether GPU memory can be registered could not be decided";
 	finding_evidence(f, "peermem: %s", peermem.why);
 	finding_evidence(f, "dma-buf: %s", dmabuf.why);
@@ -123,23 +125,23 @@ static void report_undecided(struct inquiry *q, const struct route *route, struc
 	}
 }
 
-static void check_no_way(struct inquiry *q)
+static void check_no_reg_method(struct rule_context *ctx)
 {
 	bool nearest_fails = false;
 
-	list_each(route, q->pairs) {
-		struct way peermem = way_of(q, route, MEMORY_PEERMEM);
-		struct way dmabuf = way_of(q, route, MEMORY_DMABUF);
+	list_each(route, ctx->pairs) {
+		struct reg_method peermem = reg_method_of(ctx, route, MEMORY_PEERMEM);
+		struct reg_method dmabuf = reg_method_of(ctx, route, MEMORY_DMABUF);
 		struct finding *f;
 
-		if ((!route_in_use(route) && !was_tried(q, route)) ||
+		if ((!route_in_use(route) && !was_tried(ctx, route)) ||
 		    peermem.usable == ANSWER_YES || dmabuf.usable == ANSWER_YES)
 			continue;
 		if (peermem.usable != ANSWER_NO || dmabuf.usable != ANSWER_NO) {
-			report_undecided(q, route, peermem, dmabuf);
+			report_undecided(ctx, route, peermem, dmabuf);
 			continue;
 		}
-		f = report(q, SEV_FAIL, route->gpu->pci->bdf);
+		f = report(ctx, SEV_FAIL, route->gpu->pci->bdf);
 		if (route->by_request)
 			finding_subject(f, route->port->name);
 		finding_evidence(f, "peermem: %s", peermem.why);
@@ -148,53 +150,55 @@ static void check_no_way(struct inquiry *q)
 		nearest_fails |= !route->by_request;
 		f->scope = nearest_fails ? SCOPE_NODE : SCOPE_PROCESS;
 		if (!route->by_request || !nearest_fails)
-			advise(q, f, route);
-		suggest_trace(q, f, route);
+			advise(ctx, f, route);
+		suggest_trace(ctx, f, route);
 	}
 }
 
 /* Reports @broken where @other works. */
-static struct finding *check_one_way(struct inquiry *q, enum memory broken, enum memory other)
+static struct finding *check_one_reg_method(struct rule_context *ctx, enum memory broken,
+					    enum memory other)
 {
-	list_each(route, q->pairs) {
-		struct way way = way_of(q, route, broken);
+	list_each(route, ctx->pairs) {
+		struct reg_method method = reg_method_of(ctx, route, broken);
 
-		if (route_in_use(route) && way.usable == ANSWER_NO &&
-		    way_of(q, route, other).usable == ANSWER_YES)
-			finding_evidence(report(q, SEV_INFO, route->gpu->pci->bdf), "%s", way.why);
+		if (route_in_use(route) && method.usable == ANSWER_NO &&
+		    reg_method_of(ctx, route, other).usable == ANSWER_YES)
+			finding_evidence(report(ctx, SEV_INFO, route->gpu->pci->bdf), "%s",
+					 method.why);
 	}
-	return q->found[SEV_INFO];
+	return ctx->found[SEV_INFO];
 }
 
-static void check_peermem(struct inquiry *q)
+static void check_peermem(struct rule_context *ctx)
 {
-	struct finding *f = check_one_way(q, MEMORY_PEERMEM, MEMORY_DMABUF);
+	struct finding *f = check_one_reg_method(ctx, MEMORY_PEERMEM, MEMORY_DMABUF);
 
-	struct load_forecast forecast = peermem_foresee(q->node);
+	struct load_forecast forecast = peermem_predict(ctx->node);
 
 	if (!f)
 		return;
-	list_each(route, q->routes) {
+	list_each(route, ctx->routes) {
 		if (route->gpu->vendor == GPU_NVIDIA && forecast.cause > LOAD_LOADED)
 			explain_load(f, &forecast);
-		suggest_trace(q, f, route);
+		suggest_trace(ctx, f, route);
 	}
 	f->advice = "Nothing is needed for NCCL and other programs that use dma-buf. Give perftest "
 		    "--use_cuda_dmabuf. Only programs that cannot use dma-buf need nvidia-peermem; "
 		    "gdrctl peermem why has the fix.";
 }
 
-static void check_dmabuf(struct inquiry *q)
+static void check_dmabuf(struct rule_context *ctx)
 {
-	check_one_way(q, MEMORY_DMABUF, MEMORY_PEERMEM);
+	check_one_reg_method(ctx, MEMORY_DMABUF, MEMORY_PEERMEM);
 }
 
 const struct rule registration_rules[] = {
 	{
 		.id = "gpu.no-registration",
 		.summary = "GPU memory cannot be registered with the NIC, by peermem or by dma-buf",
-		.bearing = BEARS_GPUDIRECT,
-		.check = check_no_way,
+		.affects = AFFECTS_GPUDIRECT,
+		.check = check_no_reg_method,
 		.method = "No peer-memory client is live, and the GPU's or the NIC's driver lacks "
 			  "dma-buf; or gdrctl test saw both refused.",
 		.ignorable = "When no job does RDMA from GPU memory.",

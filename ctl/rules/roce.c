@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The IP and Ethernet side of RoCE ports. */
 #include "analysis/ceiling.h"
-#include "analysis/nccl.h"
+#include "analysis/libs/nccl.h"
 #include "rules/rule.h"
 
 #define JUMBO_RDMA_MTU 4096
 #define USUAL_GID_INDEX 3
 
-static rdma_ports roce_rails(const struct inquiry *q)
+static rdma_ports roce_rails(const struct rule_context *ctx)
 {
 	rdma_ports rails = { 0 };
 
-	list_each(port, &q->node->ports)
+	list_each(port, &ctx->node->ports)
 		if (fact_is(port->link_layer, LINK_ETHERNET) && port->netdev &&
-		    port_serves_jobs(q, port))
+		    port_serves_jobs(ctx, port))
 			list_add(&rails, port);
 	return rails;
 }
@@ -55,30 +55,30 @@ static void advise_address(struct finding *f, const struct rdma_port *port,
 	f->caveat = "That lasts until the next reboot; store it in the network configuration.";
 }
 
-static void check_address(struct inquiry *q)
+static void check_address(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports) {
+	list_each(port, &ctx->node->ports) {
 		enum severity severity = SEV_INFO;
 		struct finding *f;
 
 		if (!port_active(port) || port_has_address(port) ||
 		    fact_is(port->link_layer, LINK_INFINIBAND) || absent(port->link_layer) ||
-		    !port_in_view(q->node, port))
+		    !port_in_view(ctx->node, port))
 			continue;
 		if (!known(port->link_layer) || !known(port->gid_table)) {
-			report_unread(q, port->name, "a port's link layer or GID table",
+			report_unread(ctx, port->name, "a port's link layer or GID table",
 				      known(port->link_layer) ? port->gid_table : port->link_layer);
 			continue;
 		}
-		if (!any_addressed(q->node))
+		if (!any_addressed(ctx->node))
 			severity = port->gids.len ? SEV_WARN : SEV_FAIL;
 		else if (port->gids.len &&
-			 (port_near_gpu(q->routes, port) || nccl_names_port(q->node, port) ||
-			  addressed_half(q->node, port)))
+			 (port_near_gpu(ctx->routes, port) || nccl_names_port(ctx->node, port) ||
+			  addressed_half(ctx->node, port)))
 			severity = SEV_WARN;
-		f = report(q, severity, port->name);
+		f = report(ctx, severity, port->name);
 		if (port->gids.len) {
-			advise_address(f, port, addressed_half(q->node, port));
+			advise_address(f, port, addressed_half(ctx->node, port));
 			continue;
 		}
 		f->scope = SCOPE_PROCESS;
@@ -107,19 +107,20 @@ static const struct rdma_port *largest_mtu(const rdma_ports *rails)
 	return best;
 }
 
-static void check_mtu_differs(struct inquiry *q)
+static void check_mtu_differs(struct rule_context *ctx)
 {
-	rdma_ports rails = roce_rails(q);
+	rdma_ports rails = roce_rails(ctx);
 	const struct rdma_port *best = largest_mtu(&rails);
 
 	list_each(port, &rails) {
 		struct finding *f;
 
 		if (!known(port->mtu_bytes) && rails.len > 1)
-			report_unread(q, port->name, "an interface's MTU", port->netdev->mtu_bytes);
+			report_unread(ctx, port->name, "an interface's MTU",
+				      port->netdev->mtu_bytes);
 		if (!known(port->mtu_bytes) || port->mtu_bytes.num == best->mtu_bytes.num)
 			continue;
-		f = report(q, SEV_WARN, port->name);
+		f = report(ctx, SEV_WARN, port->name);
 		finding_evidence(f, "%s has MTU %d, and %s has %d", port->netdev->name,
 				 (int)port->netdev->mtu_bytes.num, best->netdev->name,
 				 (int)best->netdev->mtu_bytes.num);
@@ -127,15 +128,15 @@ static void check_mtu_differs(struct inquiry *q)
 	}
 }
 
-static void check_mtu_small(struct inquiry *q)
+static void check_mtu_small(struct rule_context *ctx)
 {
-	rdma_ports rails = roce_rails(q);
+	rdma_ports rails = roce_rails(ctx);
 	const struct rdma_port *best = largest_mtu(&rails);
 
 	if (!best || best->mtu_bytes.num >= JUMBO_RDMA_MTU)
 		return;
 	list_each(port, &rails) {
-		struct finding *f = report(q, SEV_INFO, port->name);
+		struct finding *f = report(ctx, SEV_INFO, port->name);
 
 		finding_evidence(f, "%s has MTU %d, so RDMA packets carry %d bytes",
 				 port->netdev->name, (int)port->netdev->mtu_bytes.num,
@@ -144,9 +145,9 @@ static void check_mtu_small(struct inquiry *q)
 	}
 }
 
-static void check_gid_moved(struct inquiry *q)
+static void check_gid_moved(struct rule_context *ctx)
 {
-	rdma_ports rails = roce_rails(q);
+	rdma_ports rails = roce_rails(ctx);
 
 	list_each(port, &rails) {
 		const struct gid *gid = port_best_gid(port);
@@ -154,7 +155,7 @@ static void check_gid_moved(struct inquiry *q)
 
 		if (!gid || !port_has_address(port) || gid->index <= USUAL_GID_INDEX)
 			continue;
-		f = report(q, SEV_INFO, port->name);
+		f = report(ctx, SEV_INFO, port->name);
 		finding_evidence(f, "%s has %s at GID index %d", port->name, ip_text(&gid->raw),
 				 gid->index);
 		f->advice = "Do not pin index 3 as guides do. NCCL 2.21 and later, and gdrctl, "
@@ -179,9 +180,9 @@ static bool kept_apart(const struct netdev *netdev)
 	       (fact_above(netdev->arp_ignore, 0) && fact_above(netdev->arp_announce, 0));
 }
 
-static void check_subnet(struct inquiry *q)
+static void check_subnet(struct rule_context *ctx)
 {
-	rdma_ports rails = roce_rails(q);
+	rdma_ports rails = roce_rails(ctx);
 
 	list_each(port, &rails) {
 		list_each(other, &rails) {
@@ -195,11 +196,11 @@ static void check_subnet(struct inquiry *q)
 			if (!subnet || kept_apart(port->netdev))
 				continue;
 			if (!known(port->netdev->arp_ignore)) {
-				report_unread(q, name, "an interface's ARP settings",
+				report_unread(ctx, name, "an interface's ARP settings",
 					      port->netdev->arp_ignore);
 				break;
 			}
-			f = report(q, SEV_WARN, name);
+			f = report(ctx, SEV_WARN, name);
 			finding_evidence(f,
 					 "%s shares the subnet of %s/%d with %s, and answers ARP "
 					 "for its addresses",
@@ -229,10 +230,10 @@ static struct fact traffic_class(const struct node *node)
 	return fact_num(value & 0xff);
 }
 
-static void check_lossless(struct inquiry *q)
+static void check_lossless(struct rule_context *ctx)
 {
-	struct fact class = traffic_class(q->node);
-	rdma_ports rails = roce_rails(q);
+	struct fact class = traffic_class(ctx->node);
+	rdma_ports rails = roce_rails(ctx);
 
 	list_each(port, &rails) {
 		const struct netdev *netdev = port->netdev;
@@ -242,7 +243,7 @@ static void check_lossless(struct inquiry *q)
 		if (!known(netdev->lossless) ||
 		    (priority >= 0 && fact_has(netdev->lossless, 1 << priority)))
 			continue;
-		f = report(q,
+		f = report(ctx,
 			   netdev->lossless.num && known(class) && priority >= 0 ? SEV_WARN :
 										   SEV_INFO,
 			   port->name);
@@ -269,7 +270,7 @@ const struct rule roce_rules[] = {
 	{
 		.id = "roce.no-address",
 		.summary = "an active RoCE port has no IP address, so jobs cannot use it",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_address,
 		.method = "Its GID table has only link-local entries, or none. It is a warning for "
 			  "a port under a GPU's switch, one that NCCL_IB_HCA names, half of a port "
@@ -280,7 +281,7 @@ const struct rule roce_rules[] = {
 	{
 		.id = "roce.mtu-differs",
 		.summary = "this node's rails have different MTUs",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_mtu_differs,
 		.method = "The RDMA MTU that follows from each interface's MTU, among the ports "
 			  "that serve jobs.",
@@ -304,7 +305,7 @@ const struct rule roce_rules[] = {
 	{
 		.id = "roce.shared-subnet",
 		.summary = "several RoCE interfaces share a subnet, so packets reach the wrong one",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_subnet,
 		.method = "Their IPv4 prefixes are equal, and neither a VRF, arp_filter, nor "
 			  "arp_ignore with arp_announce keeps them apart.",
@@ -313,7 +314,7 @@ const struct rule roce_rules[] = {
 	{
 		.id = "roce.lossy",
 		.summary = "RoCE traffic is outside a lossless class",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_lossless,
 		.method = "The NIC's PFC and DSCP tables, from DCB netlink, against NCCL_IB_TC or "
 			  "UCX_IB_TRAFFIC_CLASS. It is a warning only when PFC is on and the "

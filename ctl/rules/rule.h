@@ -10,7 +10,7 @@
 #include "rules/rules.h"
 #include "util/units.h"
 
-struct inquiry {
+struct rule_context {
 	const struct evidence *evidence;
 	const struct node *node;
 	const routes *routes;
@@ -25,13 +25,13 @@ struct rule {
 	const char *id; /* scripts match on it, so it never changes */
 	const char *summary;
 	enum scope scope;
-	enum bearing bearing;
-	void (*check)(struct inquiry *q);
+	enum affects affects;
+	void (*check)(struct rule_context *ctx);
 	const char *method; /* how it is established */
 	const char *ignorable; /* when it can be ignored */
 	/* For a check that several rules share: this rule's fix, as a text or a function. */
 	const char *advice;
-	void (*advise)(const struct inquiry *q, struct finding *f);
+	void (*advise)(const struct rule_context *ctx, struct finding *f);
 };
 
 /* What a command wants to know. Each table of rules answers some of these. */
@@ -47,9 +47,9 @@ enum question {
 
 struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *evidence);
 /* The rule's one finding of that severity, made on first use. @subject may be NULL. */
-struct finding *report(struct inquiry *q, enum severity severity, const char *subject);
+struct finding *report(struct rule_context *ctx, enum severity severity, const char *subject);
 /* Reports that @what could not be read, and how to get at it. */
-struct finding *report_unread(struct inquiry *q, const char *subject, const char *what,
+struct finding *report_unread(struct rule_context *ctx, const char *subject, const char *what,
 			      struct fact fact);
 
 /* Adds the distribution's command to install packages, named as Debian, Red Hat and SUSE do. */
@@ -60,7 +60,7 @@ void fix_modprobe(struct finding *f, const struct node *node, const char *module
 void fix_kernel_parameter(struct finding *f, const struct node *node, const char *parameter);
 /* For a bridge that is among the finding's subjects. */
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge);
-void fix_remove_setting(const struct inquiry *q, struct finding *f,
+void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
 			const struct nccl_setting *setting);
 /* Whether @name, from the node or a snapshot, can go into a path without leading elsewhere. */
 bool is_file_name(const char *name);
@@ -81,27 +81,27 @@ void fix_load(struct finding *f, const struct node *node, const struct load_fore
 /* Why modules will not load, where the node shows a reason; adds the fix and returns true. */
 bool fix_module_loading(struct finding *f, const struct node *node, const char *module);
 /* Like report(), with the scope of where @setting comes from. One of the two may be NULL. */
-struct finding *report_setting(struct inquiry *q, enum severity severity, const char *subject,
-			       const struct nccl_setting *setting);
+struct finding *report_setting(struct rule_context *ctx, enum severity severity,
+			       const char *subject, const struct nccl_setting *setting);
 /* What is wrong with how a setting is written, or NULL. Such a line gets no second finding. */
 const char *nccl_line_mistake(const struct node *node, const struct nccl_setting *setting);
 /* The same for a line of a file by itself, whatever other lines say. */
 const char *nccl_spelling_mistake(const struct nccl_setting *setting);
 /* On the fabric, or named by NCCL_IB_HCA. */
-bool port_serves_jobs(const struct inquiry *q, const struct rdma_port *port);
+bool port_serves_jobs(const struct rule_context *ctx, const struct rdma_port *port);
 /* What is missing from a container is the image's fault, not the node's. */
 enum scope userspace_scope(const struct node *node);
 
 /* Whether only that GPU's transfers through @nic did not complete, for no known cause. */
 bool gpu_transfer_failed(const results *list, const struct gpu *gpu, const struct rdma_dev *nic);
 /* The failure of bw, lat or ping, or NULL. It has a port only if this node's facts bear on it. */
-struct result *failed_run_as_result(const struct inquiry *q);
+struct result *failed_run_as_result(const struct rule_context *ctx);
 /* Whether an x86 host translates the DMA of that route's NIC. */
 bool iommu_in_the_way(const struct node *node, const struct route *route);
 /* The bridges between @route's GPU and @nic that send peer traffic to the root complex. */
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic);
 
 /* What @setting does that keeps NCCL from starting or from all RDMA; NULL if nothing. */
-const char *nccl_fatal_effect(const struct inquiry *q, const struct nccl_setting *setting);
+const char *nccl_fatal_effect(const struct rule_context *ctx, const struct nccl_setting *setting);
 
 #endif

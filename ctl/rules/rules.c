@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the rules and draws the verdicts. */
-#include "analysis/nccl.h"
+#include "analysis/libs/nccl.h"
 #include "rules/rule.h"
 #include "rules/silences.h"
 
@@ -87,35 +87,35 @@ explanations rules_explained(void)
 	return list;
 }
 
-struct finding *report(struct inquiry *q, enum severity severity, const char *subject)
+struct finding *report(struct rule_context *ctx, enum severity severity, const char *subject)
 {
-	struct finding *f = q->found[severity];
+	struct finding *f = ctx->found[severity];
 
 	if (!f) {
-		f = q->found[severity] = pool_new(struct finding);
-		f->id = q->rule->id;
-		f->summary = q->rule->summary;
+		f = ctx->found[severity] = pool_new(struct finding);
+		f->id = ctx->rule->id;
+		f->summary = ctx->rule->summary;
 		f->severity = severity;
-		f->scope = q->rule->scope;
-		f->bearing = q->rule->bearing;
+		f->scope = ctx->rule->scope;
+		f->affects = ctx->rule->affects;
 	}
 	if (subject)
 		finding_subject(f, subject);
 	return f;
 }
 
-struct finding *report_unread(struct inquiry *q, const char *subject, const char *what,
+struct finding *report_unread(struct rule_context *ctx, const char *subject, const char *what,
 			      struct fact fact)
 {
-	struct finding *f = report(q, SEV_UNKNOWN, subject);
+	struct finding *f = report(ctx, SEV_UNKNOWN, subject);
 
 	f->summary = fmt("not decided, because %s could not be read", what);
 	finding_evidence(f, "%s: %s", subject ? subject : what,
 			 absent(fact) ? "the file for that is missing" : fact_why(fact));
-	if (!q->node->live)
+	if (!ctx->node->live)
 		f->advice =
 			"The sysroot does not settle it. Run gdrctl on the node itself, as root.";
-	else if (fact.state == FACT_DENIED && node_in_container(q->node))
+	else if (fact.state == FACT_DENIED && node_in_container(ctx->node))
 		f->advice = "Run gdrctl as root on the host.";
 	else if (fact.state == FACT_DENIED)
 		f->advice = "Run gdrctl as root.";
@@ -148,9 +148,9 @@ static void admit(struct diagnosis *diagnosis, const silences *list, struct find
 	} else {
 		list_add(&diagnosis->findings, f);
 	}
-	if (f->bearing == BEARS_RDMA)
+	if (f->affects == AFFECTS_RDMA)
 		diagnosis->rdma = MAX(diagnosis->rdma, verdict_of(f));
-	if (f->bearing != BEARS_NOTHING)
+	if (f->affects != AFFECTS_NOTHING)
 		diagnosis->gpudirect = MAX(diagnosis->gpudirect, verdict_of(f));
 }
 
@@ -179,7 +179,7 @@ struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *ev
 	LIST(struct finding) found = { 0 };
 
 	list_each(rule, &rules) {
-		struct inquiry q = {
+		struct rule_context ctx = {
 			.evidence = evidence,
 			.node = evidence->node,
 			.routes = &evidence->routes,
@@ -189,10 +189,10 @@ struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *ev
 			.rule = rule,
 		};
 
-		rule->check(&q);
+		rule->check(&ctx);
 		for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++)
-			if (q.found[severity])
-				list_add(&found, q.found[severity]);
+			if (ctx.found[severity])
+				list_add(&found, ctx.found[severity]);
 	}
 	diagnosis->site_file_wrong = evidence->site_mistakes.len;
 	list_each(f, &found) {

@@ -11,31 +11,32 @@ static bool is_management_twin(const struct node *node, const struct rdma_dev *d
 	return false;
 }
 
-static void check_uverbs(struct inquiry *q)
+static void check_uverbs(struct rule_context *ctx)
 {
-	list_each(dev, &q->node->rdma) {
+	list_each(dev, &ctx->node->rdma) {
 		struct finding *f;
 
 		if (unread(dev->uverbs))
-			report_unread(q, dev->name, "/sys/class/infiniband_verbs", dev->uverbs);
-		if (!absent(dev->uverbs) || is_management_twin(q->node, dev))
+			report_unread(ctx, dev->name, "/sys/class/infiniband_verbs", dev->uverbs);
+		if (!absent(dev->uverbs) || is_management_twin(ctx->node, dev))
 			continue;
-		f = report(q, SEV_FAIL, dev->name);
-		if (node_module(q->node, "ib_uverbs")) {
+		f = report(ctx, SEV_FAIL, dev->name);
+		if (node_module(ctx->node, "ib_uverbs")) {
 			finding_evidence(f, "ib_uverbs is loaded, and made no node for %s",
 					 dev->name);
 			f->advice = "Look for the reason in the kernel log:";
 			finding_command(f, "dmesg | grep -i uverbs");
 		} else {
 			finding_evidence(f, "ib_uverbs is not loaded");
-			fix_modprobe(f, q->node, "ib_uverbs");
+			fix_modprobe(f, ctx->node, "ib_uverbs");
 		}
 	}
 }
 
-static void advise_device_nodes(struct inquiry *q, struct finding *f, const struct rdma_dev *dev)
+static void advise_device_nodes(struct rule_context *ctx, struct finding *f,
+				const struct rdma_dev *dev)
 {
-	const char *container = q->node->system.container.text;
+	const char *container = ctx->node->system.container.text;
 
 	f->scope = container || !absent(dev->uverbs_access) ? SCOPE_PROCESS : SCOPE_NODE;
 	if (text_is(container, "kubernetes")) {
@@ -48,55 +49,56 @@ static void advise_device_nodes(struct inquiry *q, struct finding *f, const stru
 	} else {
 		f->advice = "rdma-core's udev rules make these nodes and open them to everyone. In "
 			    "a job, the scheduler's device cgroup may be keeping them out instead.";
-		fix_install(f, q->node, "rdma-core", "rdma-core", "rdma-core");
+		fix_install(f, ctx->node, "rdma-core", "rdma-core", "rdma-core");
 		finding_command(f, "udevadm trigger --subsystem-match=infiniband_verbs");
 	}
 }
 
-static void check_device_nodes(struct inquiry *q)
+static void check_device_nodes(struct rule_context *ctx)
 {
 	enum severity severity = SEV_FAIL;
 
 	/* A container or a job is often given only its share of the NICs. */
-	list_each(dev, &q->node->rdma)
+	list_each(dev, &ctx->node->rdma)
 		if (rdma_reachable(dev))
 			severity = SEV_INFO;
-	list_each(dev, &q->node->rdma) {
-		bool lost = absent(dev->uverbs_access) && !node_in_container(q->node);
+	list_each(dev, &ctx->node->rdma) {
+		bool lost = absent(dev->uverbs_access) && !node_in_container(ctx->node);
 		struct finding *f;
 
 		if (!known(dev->uverbs) || rdma_reachable(dev))
 			continue;
-		f = report(q, lost ? MAX(severity, SEV_WARN) : severity, dev->name);
+		f = report(ctx, lost ? MAX(severity, SEV_WARN) : severity, dev->name);
 		finding_evidence(f, "%s: %s", dev->uverbs.text, fact_why(dev->uverbs_access));
 		if (f->severity != SEV_INFO)
-			advise_device_nodes(q, f, dev);
+			advise_device_nodes(ctx, f, dev);
 	}
 }
 
-static struct finding *report_missing(struct inquiry *q, enum severity severity,
+static struct finding *report_missing(struct rule_context *ctx, enum severity severity,
 				      const char *subject)
 {
-	struct finding *f = report(q, severity, subject);
+	struct finding *f = report(ctx, severity, subject);
 
-	f->scope = userspace_scope(q->node);
-	f->advice = node_in_container(q->node) ? "Add it to the image; the host needs no change:" :
-						 "Install it:";
+	f->scope = userspace_scope(ctx->node);
+	f->advice = node_in_container(ctx->node) ?
+			    "Add it to the image; the host needs no change:" :
+			    "Install it:";
 	return f;
 }
 
-static void check_library(struct inquiry *q)
+static void check_library(struct rule_context *ctx)
 {
-	const struct libraries *libraries = &q->node->libraries;
+	const struct libraries *libraries = &ctx->node->libraries;
 	struct finding *f;
 
-	if (!q->node->rdma.len || node_has_verbs(q->node))
+	if (!ctx->node->rdma.len || node_has_verbs(ctx->node))
 		return;
 	if (unread(libraries->verbs)) {
-		report_unread(q, "libibverbs.so.1", "the library path", libraries->verbs);
+		report_unread(ctx, "libibverbs.so.1", "the library path", libraries->verbs);
 		return;
 	}
-	f = report_missing(q, SEV_FAIL, "libibverbs.so.1");
+	f = report_missing(ctx, SEV_FAIL, "libibverbs.so.1");
 	if (libraries->verbs_error)
 		finding_evidence(f, "%s does not load: %s", libraries->verbs.text,
 				 libraries->verbs_error);
@@ -107,50 +109,50 @@ static void check_library(struct inquiry *q)
 		finding_subject(f, "librdmacm.so.1");
 		finding_evidence(f, "librdmacm.so.1 is missing too");
 	}
-	fix_install(f, q->node, "libibverbs1 ibverbs-providers librdmacm1 libibumad3",
+	fix_install(f, ctx->node, "libibverbs1 ibverbs-providers librdmacm1 libibumad3",
 		    "libibverbs librdmacm libibumad",
 		    "libibverbs libibverbs1 librdmacm1 libibumad3");
 }
 
-static void check_provider(struct inquiry *q)
+static void check_provider(struct rule_context *ctx)
 {
 	enum severity severity = SEV_FAIL;
 
-	if (!node_has_verbs(q->node))
+	if (!node_has_verbs(ctx->node))
 		return;
-	list_each(dev, &q->node->rdma)
+	list_each(dev, &ctx->node->rdma)
 		if (known(dev->provider))
 			severity = SEV_INFO;
-	list_each(dev, &q->node->rdma) {
+	list_each(dev, &ctx->node->rdma) {
 		enum severity own = severity;
 		struct finding *f;
 
-		list_each(route, q->routes)
+		list_each(route, ctx->routes)
 			if (route_in_use(route) && route->port->dev == dev)
 				own = SEV_FAIL;
 		if (unread(dev->provider) && own == SEV_FAIL && rdma_reachable(dev))
-			report_unread(q, dev->name, "the verbs provider", dev->provider);
+			report_unread(ctx, dev->name, "the verbs provider", dev->provider);
 		if (!absent(dev->provider))
 			continue;
-		f = report_missing(q, own, dev->name);
+		f = report_missing(ctx, own, dev->name);
 		finding_evidence(f,
 				 "libibverbs has no %s provider that fits it, or /etc/libibverbs.d "
 				 "does not name it",
 				 dev->family ? dev->family->provider : dev->name);
-		fix_install(f, q->node, "ibverbs-providers", "libibverbs", "libibverbs");
+		fix_install(f, ctx->node, "ibverbs-providers", "libibverbs", "libibverbs");
 	}
 }
 
 /* NCCL does without it, and a container is often given only the uverbs nodes. */
-static void check_rdmacm_node(struct inquiry *q)
+static void check_rdmacm_node(struct rule_context *ctx)
 {
-	const struct node *node = q->node;
+	const struct node *node = ctx->node;
 	struct finding *f;
 
 	list_each(dev, &node->rdma) {
 		if (!rdma_reachable(dev) || known(node->libraries.rdmacm_access))
 			continue;
-		f = report(q, SEV_INFO, "/dev/infiniband/rdma_cm");
+		f = report(ctx, SEV_INFO, "/dev/infiniband/rdma_cm");
 		finding_evidence(f, "/dev/infiniband/rdma_cm: %s",
 				 fact_why(node->libraries.rdmacm_access));
 		if (node_module(node, "rdma_ucm"))
@@ -161,33 +163,34 @@ static void check_rdmacm_node(struct inquiry *q)
 	}
 }
 
-static void check_umad(struct inquiry *q)
+static void check_umad(struct rule_context *ctx)
 {
-	list_each(port, &q->node->ports)
-		if (fact_is(port->link_layer, LINK_INFINIBAND) && node_has_verbs(q->node) &&
-		    !known(q->node->libraries.umad))
-			fix_install(report_missing(q, SEV_INFO, "libibumad.so.3"), q->node,
+	list_each(port, &ctx->node->ports)
+		if (fact_is(port->link_layer, LINK_INFINIBAND) && node_has_verbs(ctx->node) &&
+		    !known(ctx->node->libraries.umad))
+			fix_install(report_missing(ctx, SEV_INFO, "libibumad.so.3"), ctx->node,
 				    "libibumad3", "libibumad", "libibumad3");
 }
 
-static void check_rdmacm(struct inquiry *q)
+static void check_rdmacm(struct rule_context *ctx)
 {
 	struct finding *f;
 
-	if (!q->node->rdma.len || !node_has_verbs(q->node) || !absent(q->node->libraries.rdmacm)) {
-		check_rdmacm_node(q);
+	if (!ctx->node->rdma.len || !node_has_verbs(ctx->node) ||
+	    !absent(ctx->node->libraries.rdmacm)) {
+		check_rdmacm_node(ctx);
 		return;
 	}
-	f = report_missing(q, SEV_WARN, "librdmacm.so.1");
+	f = report_missing(ctx, SEV_WARN, "librdmacm.so.1");
 	finding_evidence(f, "librdmacm.so.1 is neither in ld.so.cache nor on the library path");
-	fix_install(f, q->node, "librdmacm1", "librdmacm", "librdmacm1");
+	fix_install(f, ctx->node, "librdmacm1", "librdmacm", "librdmacm1");
 }
 
 const struct rule verbs_rules[] = {
 	{
 		.id = "verbs.no-uverbs",
 		.summary = "the kernel offers user space no way into an RDMA device",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_uverbs,
 		.method = "No entry of /sys/class/infiniband_verbs names the device.",
 		.ignorable = "When only the kernel uses the device, as for storage.",
@@ -195,7 +198,7 @@ const struct rule verbs_rules[] = {
 	{
 		.id = "verbs.device-node",
 		.summary = "an RDMA device's node in /dev/infiniband cannot be opened",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_device_nodes,
 		.method = "Its uverbs node is missing, or this process may not open it. It is "
 			  "information while another device can be opened.",
@@ -204,7 +207,7 @@ const struct rule verbs_rules[] = {
 	{
 		.id = "verbs.no-library",
 		.summary = "libibverbs is missing, so programs fall back to sockets",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_library,
 		.method = "libibverbs.so.1 is not in LD_LIBRARY_PATH, ld.so.cache or the standard "
 			  "directories, or does not load.",
@@ -213,7 +216,7 @@ const struct rule verbs_rules[] = {
 	{
 		.id = "verbs.no-provider",
 		.summary = "libibverbs has no provider for a device",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_provider,
 		.method = "libibverbs does not list the device. For a sysroot or another process, "
 			  "the provider's library or its file in /etc/libibverbs.d is missing.",
@@ -222,7 +225,7 @@ const struct rule verbs_rules[] = {
 	{
 		.id = "verbs.no-rdmacm",
 		.summary = "programs that connect through rdma_cm cannot start",
-		.bearing = BEARS_RDMA,
+		.affects = AFFECTS_RDMA,
 		.check = check_rdmacm,
 		.method = "librdmacm.so.1 is missing (a warning), or /dev/infiniband/rdma_cm "
 			  "cannot be opened (information).",

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sys/guard.h"
+#include "sys/overwrite.h"
 
 /* /proc/kallsyms is about 10 MiB on a distribution's kernel. */
 #define STREAM_MAX ((size_t)256 << 20)
@@ -49,7 +49,7 @@ static int open_within(const struct fs *fs, const char *path, size_t most_bytes)
 	if (fd < 0)
 		return fd;
 	if (!fstat(fd, &st))
-		guard_note_input(&st);
+		overwrite_note_input(&st);
 	if (S_ISREG(st.st_mode) && (size_t)st.st_size <= most_bytes)
 		return fd;
 	close(fd);
@@ -98,7 +98,7 @@ FILE *stream_open(const char *path)
 	struct stat st;
 
 	if (file && !fstat(fileno(file), &st))
-		guard_note_input(&st);
+		overwrite_note_input(&st);
 	return file;
 }
 

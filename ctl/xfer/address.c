@@ -3,13 +3,13 @@
 
 #include <netdb.h>
 
-int endpoints_resolve(const char *host, int port, endpoints *found, struct fault *fault)
+int sockaddr_resolve(const char *host, int port, socket_addresses *found, struct fault *fault)
 {
 	const struct addrinfo hints = { .ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM };
 	struct addrinfo *list;
 	int err = getaddrinfo(host, fmt("%d", port), &hints, &list);
 
-	*found = (endpoints){ 0 };
+	*found = (socket_addresses){ 0 };
 	if (err)
 		return fault_of_peer(fault, 0, "cannot resolve '%s': %s", host, gai_strerror(err));
 	for (const struct addrinfo *info = list; info; info = info->ai_next)
@@ -19,13 +19,13 @@ int endpoints_resolve(const char *host, int port, endpoints *found, struct fault
 	return 0;
 }
 
-socklen_t endpoint_size(const struct sockaddr_storage *endpoint)
+socklen_t sockaddr_size(const struct sockaddr_storage *endpoint)
 {
 	return endpoint->ss_family == AF_INET ? sizeof(struct sockaddr_in) :
 						sizeof(struct sockaddr_in6);
 }
 
-struct in6_addr endpoint_ip(const void *sockaddr)
+struct in6_addr sockaddr_ip(const void *sockaddr)
 {
 	const struct sockaddr_in *v4 = sockaddr;
 	struct in6_addr ip = { 0 };
@@ -37,9 +37,9 @@ struct in6_addr endpoint_ip(const void *sockaddr)
 	return ip;
 }
 
-const char *endpoint_text(const struct sockaddr_storage *endpoint)
+const char *sockaddr_text(const struct sockaddr_storage *endpoint)
 {
-	struct in6_addr ip = endpoint_ip(endpoint);
+	struct in6_addr ip = sockaddr_ip(endpoint);
 
 	/* The port is at the same place in both families. */
 	return fmt("%s port %d", ip_text(&ip),

@@ -7,14 +7,14 @@
 
 #include "model/result.h"
 
-typedef LIST(struct sockaddr_storage) endpoints;
+typedef LIST(struct sockaddr_storage) socket_addresses;
 
 /* A NULL @host gives the wildcard of both families. */
-int endpoints_resolve(const char *host, int port, endpoints *found, struct fault *fault);
-socklen_t endpoint_size(const struct sockaddr_storage *endpoint);
+int sockaddr_resolve(const char *host, int port, socket_addresses *found, struct fault *fault);
+socklen_t sockaddr_size(const struct sockaddr_storage *endpoint);
 /* IPv4 comes back mapped, as in a GID. */
-struct in6_addr endpoint_ip(const void *sockaddr);
+struct in6_addr sockaddr_ip(const void *sockaddr);
 /* "192.0.2.1 port 18515" */
-const char *endpoint_text(const struct sockaddr_storage *endpoint);
+const char *sockaddr_text(const struct sockaddr_storage *endpoint);
 
 #endif

@@ -55,7 +55,7 @@ static void build_lane(struct pump *pump, int64_t index, int64_t count)
 	size_t stride = (rail->message_bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 	struct place local = region_local(&rail->own, index * rail->slot_bytes);
 	struct place remote = rail->remote[index].place;
-	bool inlined = rail->message_bytes <= (size_t)rail->link.spec.inline_bytes;
+	bool inlined = rail->message_bytes <= (size_t)rail->qp_set.spec.inline_bytes;
 
 	for (int64_t i = 0; i < count; i++) {
 		struct request *request = &pump->lanes[index].requests[i];
@@ -155,7 +155,7 @@ static int reap(struct pump *pump)
 {
 	struct rail *rail = pump->rail;
 	struct ibv_wc wc[POLL_BATCH];
-	int n = link_try(&rail->link, rail->link.send_cq, wc, POLL_BATCH, &rail->fault);
+	int n = qp_set_try(&rail->qp_set, rail->qp_set.send_cq, wc, POLL_BATCH, &rail->fault);
 
 	if (n <= 0)
 		return n;
@@ -183,7 +183,7 @@ static int drive(struct pump *pump)
 		if (done < 0)
 			return done;
 		if (!done && !received) {
-			ret = link_idle(&rail->link, &idle, &rail->fault);
+			ret = qp_set_idle(&rail->qp_set, &idle, &rail->fault);
 			continue;
 		}
 		idle = (struct idle){ 0 };
@@ -214,7 +214,7 @@ static int measure(struct pump *pump, struct request *requests, int64_t per_lane
 	int ret;
 
 	for (int64_t i = 0; i < pump->nr_lanes; i++) {
-		pump->lanes[i] = (struct lane){ rail->link.qps[i], each, spec->tx_depth,
+		pump->lanes[i] = (struct lane){ rail->qp_set.qps[i], each, spec->tx_depth,
 						.requests = requests + i * per_lane };
 		build_lane(pump, i, per_lane);
 	}
@@ -269,7 +269,7 @@ int rail_bandwidth(struct rail *rail)
 	while (ret >= 0 && !rail->signals->release) {
 		ret = rail_receive(rail);
 		if (!ret)
-			ret = link_idle(&rail->link, &idle, &rail->fault);
+			ret = qp_set_idle(&rail->qp_set, &idle, &rail->fault);
 	}
 	return MIN(ret, 0);
 }

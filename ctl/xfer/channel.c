@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "util/units.h"
-#include "xfer/mailbox.h"
+#include "xfer/cm_stream.h"
 
 #define LOOK_MS 100
 
@@ -15,9 +15,9 @@ void channel_adopt(struct channel *channel)
 	socklen_t size = sizeof(channel->local);
 	const int on = 1, timeout_ms = (int)(channel->timeout_ns / NS_PER_MS);
 
-	if (channel->mailbox) {
-		channel->local = channel->mailbox->cm.id->route.addr.src_storage;
-		channel->peer = channel->mailbox->cm.id->route.addr.dst_storage;
+	if (channel->cm_stream) {
+		channel->local = channel->cm_stream->cm.id->route.addr.src_storage;
+		channel->peer = channel->cm_stream->cm.id->route.addr.dst_storage;
 		return;
 	}
 	setsockopt(channel->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
@@ -41,14 +41,14 @@ static int connect_tcp(struct channel *channel, const struct sockaddr_storage *f
 	wait.fd = channel->fd = socket(to->ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
 				       0);
 	if (wait.fd < 0 ||
-	    (from && bind(wait.fd, (const struct sockaddr *)from, endpoint_size(from))) ||
-	    (connect(wait.fd, (const struct sockaddr *)to, endpoint_size(to)) &&
+	    (from && bind(wait.fd, (const struct sockaddr *)from, sockaddr_size(from))) ||
+	    (connect(wait.fd, (const struct sockaddr *)to, sockaddr_size(to)) &&
 	     errno != EINPROGRESS))
 		err = errno;
 	else if (poll(&wait, 1, (int)(channel->timeout_ns / NS_PER_MS)) > 0)
 		getsockopt(wait.fd, SOL_SOCKET, SO_ERROR, &err, &size);
 	if (err)
-		return fault_of_peer(fault, err, "cannot connect to %s%s", endpoint_text(to),
+		return fault_of_peer(fault, err, "cannot connect to %s%s", sockaddr_text(to),
 				     err == ECONNREFUSED ? "; is the server running?" : "");
 	return 0;
 }
@@ -56,20 +56,21 @@ static int connect_tcp(struct channel *channel, const struct sockaddr_storage *f
 static int connect_cm(struct channel *channel, const struct sockaddr_storage *from,
 		      const struct sockaddr_storage *to, int tos, struct fault *fault)
 {
-	struct mailbox *box = channel->mailbox = pool_new(struct mailbox);
+	struct cm_stream *box = channel->cm_stream = pool_new(struct cm_stream);
 	int ret = cm_resolve(&box->cm, from, to, tos, channel->timeout_ns, fault);
 
-	return ret ? ret : mailbox_open(box, false, fault);
+	return ret ? ret : cm_stream_open(box, false, fault);
 }
 
-int channel_connect(struct channel *channel, const struct dial *dial, int over, struct fault *fault)
+int channel_connect(struct channel *channel, const struct channel_options *dial, int over,
+		    struct fault *fault)
 {
-	endpoints targets = { 0 }, sources = { 0 };
-	int ret = endpoints_resolve(dial->host, dial->port, &targets, fault);
+	socket_addresses targets = { 0 }, sources = { 0 };
+	int ret = sockaddr_resolve(dial->host, dial->port, &targets, fault);
 
 	*channel = (struct channel){ .fd = -1, .timeout_ns = dial->timeout_ns };
 	if (!ret && dial->source)
-		ret = endpoints_resolve(dial->source, 0, &sources, fault);
+		ret = sockaddr_resolve(dial->source, 0, &sources, fault);
 	if (ret)
 		return ret;
 	list_each(to, &targets) {
@@ -99,11 +100,11 @@ int channel_pair(struct channel ends[2], int64_t timeout_ns, struct fault *fault
 
 void channel_close(struct channel *channel)
 {
-	if (channel->mailbox)
-		mailbox_close(channel->mailbox);
+	if (channel->cm_stream)
+		cm_stream_close(channel->cm_stream);
 	if (channel->fd >= 0)
 		close(channel->fd);
-	channel->mailbox = NULL;
+	channel->cm_stream = NULL;
 	channel->fd = -1;
 }
 
@@ -114,8 +115,8 @@ int channel_wait(struct channel *channel, int wanted, int wake_fd, int timeout_m
 		{ wake_fd, POLLIN },
 	};
 
-	if (channel->mailbox)
-		return mailbox_wait(channel->mailbox, wanted, wake_fd, timeout_ms);
+	if (channel->cm_stream)
+		return cm_stream_wait(channel->cm_stream, wanted, wake_fd, timeout_ms);
 	if (poll(fds, ARRAY_SIZE(fds), timeout_ms) <= 0)
 		return 0;
 	return wanted & ((fds[0].revents & POLLIN ? CHANNEL_DATA : 0) |
@@ -139,8 +140,8 @@ int channel_write(struct channel *channel, const void *data, size_t bytes, struc
 	struct pollfd wait = { .fd = channel->fd, .events = POLLOUT };
 	int64_t deadline = clock_ns() + channel->timeout_ns;
 
-	if (channel->mailbox)
-		return mailbox_write(channel->mailbox, data, bytes, fault);
+	if (channel->cm_stream)
+		return cm_stream_write(channel->cm_stream, data, bytes, fault);
 	for (size_t at = 0; at < bytes;) {
 		ssize_t n = send(channel->fd, (const char *)data + at, bytes - at, MSG_NOSIGNAL);
 
@@ -161,8 +162,8 @@ static int take(struct channel *channel, void *data, size_t bytes, struct fault 
 {
 	ssize_t n;
 
-	if (channel->mailbox)
-		return mailbox_take(channel->mailbox, data, bytes, fault);
+	if (channel->cm_stream)
+		return cm_stream_take(channel->cm_stream, data, bytes, fault);
 	n = recv(channel->fd, data, bytes, 0);
 	if (n > 0)
 		return (int)n;

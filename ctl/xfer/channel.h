@@ -12,11 +12,11 @@
 /* Every client speaks first, and says at least this much. */
 #define CHANNEL_GREETING_BYTES 16
 
-struct mailbox {
+struct cm_stream {
 	struct cm cm;
 	struct nic nic;
 	struct region region;
-	struct link link;
+	struct qp_set qp_set;
 	bool broken;
 	size_t slot, read,
 		held; /* the oldest receive buffer, and how much of it was read and is filled */
@@ -24,7 +24,7 @@ struct mailbox {
 
 struct channel {
 	int fd; /* -1 with a mailbox */
-	struct mailbox *mailbox;
+	struct cm_stream *cm_stream;
 	struct sockaddr_storage local, peer;
 	struct listener *listener; /* where it came in; NULL on a client */
 	int64_t timeout_ns;
@@ -34,14 +34,14 @@ struct channel {
 struct listener {
 	int fds[2];
 	struct cm cms[2];
-	struct lobby *lobby;
+	struct pending_clients *pending;
 	int64_t deadline_ns; /* for listener_accept(); 0 for none */
 	int64_t timeout_ns;
 };
 
 enum { OVER_TCP = 1, OVER_CM = 2 };
 
-struct dial {
+struct channel_options {
 	const char *host; /* for a listener, the address to bind or NULL */
 	const char *source; /* may be NULL */
 	int port, tos;
@@ -49,15 +49,15 @@ struct dial {
 };
 
 /* After a failure the matching close is still safe. */
-int channel_connect(struct channel *channel, const struct dial *dial, int over,
+int channel_connect(struct channel *channel, const struct channel_options *dial, int over,
 		    struct fault *fault);
 /* Two ends in one process. */
 int channel_pair(struct channel ends[2], int64_t timeout_ns, struct fault *fault);
 void channel_close(struct channel *channel);
 
 /* Failing to listen on what is not @needed is no error. */
-int listener_open(struct listener *listener, const struct dial *dial, int over, int needed,
-		  struct fault *fault);
+int listener_open(struct listener *listener, const struct channel_options *dial, int over,
+		  int needed, struct fault *fault);
 /*
  * Waits for as long as it takes for a client that has sent its greeting. -EINTR after Ctrl-C, or at
  * the listener's deadline.

@@ -86,7 +86,7 @@ int cm_resolve(struct cm *cm, const struct sockaddr_storage *from,
 {
 	const char *what = fmt("no RDMA device here reaches %s; rdma_cm needs an IP address on the "
 			       "RDMA interface at both ends",
-			       endpoint_text(to));
+			       sockaddr_text(to));
 	int wait_ms = (int)(timeout_ns / NS_PER_MS / 2), ret = open_id(cm, timeout_ns, fault);
 	struct rdma_cm_event event;
 	uint8_t tos_byte = tos;
@@ -105,7 +105,7 @@ int cm_resolve(struct cm *cm, const struct sockaddr_storage *from,
 	return expect(cm, RDMA_CM_EVENT_ROUTE_RESOLVED, what, &event, fault);
 }
 
-static int move_qp(struct cm *cm, struct link *link, int qp, enum ibv_qp_state state,
+static int move_qp(struct cm *cm, struct qp_set *qp_set, int qp, enum ibv_qp_state state,
 		   const struct rdma_conn_param *own, struct fault *fault)
 {
 	struct ibv_qp_attr attr = { .qp_state = state };
@@ -115,37 +115,37 @@ static int move_qp(struct cm *cm, struct link *link, int qp, enum ibv_qp_state s
 		return fault_set(fault, STEP_CONNECT, errno, "rdma_init_qp_attr");
 	attr.max_dest_rd_atomic = own->responder_resources;
 	attr.max_rd_atomic = own->initiator_depth;
-	attr.timeout = link->spec.ack_timeout;
-	if (link->spec.mtu)
-		attr.path_mtu = MIN(attr.path_mtu, link->spec.mtu);
+	attr.timeout = qp_set->spec.ack_timeout;
+	if (qp_set->spec.mtu)
+		attr.path_mtu = MIN(attr.path_mtu, qp_set->spec.mtu);
 	if (state == IBV_QPS_INIT)
 		attr.qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE;
-	err = link->nic->verbs->modify_qp(link->qps[qp], &attr, mask);
+	err = qp_set->nic->verbs->modify_qp(qp_set->qps[qp], &attr, mask);
 	return err ? fault_set(fault, STEP_CONNECT, err, "ibv_modify_qp") : 0;
 }
 
-static int ready_qp(struct cm *cm, struct link *link, int qp, const struct rdma_conn_param *own,
+static int ready_qp(struct cm *cm, struct qp_set *qp_set, int qp, const struct rdma_conn_param *own,
 		    struct fault *fault)
 {
 	int ret = 0;
 
 	for (enum ibv_qp_state state = IBV_QPS_INIT; !ret && state <= IBV_QPS_RTS; state++)
-		ret = move_qp(cm, link, qp, state, own, fault);
+		ret = move_qp(cm, qp_set, qp, state, own, fault);
 	return ret;
 }
 
 /* An event's depths are already from our side: its initiator_depth is what we may have in flight.
  */
-static struct rdma_conn_param own_param(const struct link *link, int qp,
+static struct rdma_conn_param own_param(const struct qp_set *qp_set, int qp,
 					const struct rdma_conn_param *asked)
 {
-	const struct ibv_device_attr *device = &link->nic->device_attr;
+	const struct ibv_device_attr *device = &qp_set->nic->device_attr;
 	struct rdma_conn_param own = {
 		.responder_resources = MIN(device->max_qp_rd_atom, UINT8_MAX - 1),
 		.initiator_depth = MIN(device->max_qp_init_rd_atom, UINT8_MAX - 1),
 		.retry_count = RETRIES,
 		.rnr_retry_count = RETRIES,
-		.qp_num = link->qps[qp]->qp_num,
+		.qp_num = qp_set->qps[qp]->qp_num,
 	};
 
 	if (asked) {
@@ -155,11 +155,11 @@ static struct rdma_conn_param own_param(const struct link *link, int qp,
 	return own;
 }
 
-int cm_connect(struct cm *cm, struct link *link, int qp, struct fault *fault)
+int cm_connect(struct cm *cm, struct qp_set *qp_set, int qp, struct fault *fault)
 {
 	const char *what = fmt("cannot connect to %s through rdma_cm",
-			       endpoint_text(&cm->id->route.addr.dst_storage));
-	struct rdma_conn_param own = own_param(link, qp, NULL);
+			       sockaddr_text(&cm->id->route.addr.dst_storage));
+	struct rdma_conn_param own = own_param(qp_set, qp, NULL);
 	struct rdma_cm_event event;
 	int ret;
 
@@ -167,8 +167,8 @@ int cm_connect(struct cm *cm, struct link *link, int qp, struct fault *fault)
 		return fault_of_peer(fault, errno, "%s", what);
 	ret = expect(cm, RDMA_CM_EVENT_CONNECT_RESPONSE, what, &event, fault);
 	if (!ret && event.event == RDMA_CM_EVENT_CONNECT_RESPONSE) {
-		own = own_param(link, qp, &event.param.conn);
-		ret = ready_qp(cm, link, qp, &own, fault);
+		own = own_param(qp_set, qp, &event.param.conn);
+		ret = ready_qp(cm, qp_set, qp, &own, fault);
 		if (!ret && cm->lib->establish(cm->id))
 			ret = fault_of_peer(fault, errno, "%s", what);
 	}
@@ -188,7 +188,7 @@ int cm_listen(struct cm *listener, const struct sockaddr_storage *at, int64_t ti
 	if (listener->lib->bind_addr(listener->id, (struct sockaddr *)at) ||
 	    listener->lib->listen(listener->id, BACKLOG))
 		return fault_set(fault, STEP_OPEN, errno, "cannot listen on %s through rdma_cm",
-				 endpoint_text(at));
+				 sockaddr_text(at));
 	return 0;
 }
 
@@ -209,11 +209,11 @@ int cm_take_request(struct cm *listener, struct cm *cm, struct fault *fault)
 	return ret;
 }
 
-int cm_accept(struct cm *cm, struct link *link, int qp, struct fault *fault)
+int cm_accept(struct cm *cm, struct qp_set *qp_set, int qp, struct fault *fault)
 {
-	struct rdma_conn_param own = own_param(link, qp, &cm->asked);
+	struct rdma_conn_param own = own_param(qp_set, qp, &cm->asked);
 	struct rdma_cm_event event;
-	int ret = ready_qp(cm, link, qp, &own, fault);
+	int ret = ready_qp(cm, qp_set, qp, &own, fault);
 
 	if (ret)
 		return ret;

@@ -5,7 +5,7 @@
 
 #include "sys/rdmacm.h"
 #include "xfer/address.h"
-#include "xfer/link.h"
+#include "xfer/qp_set.h"
 
 struct cm {
 	const struct rdmacm_lib *lib;
@@ -23,13 +23,13 @@ void cm_close(struct cm *cm);
 int cm_resolve(struct cm *cm, const struct sockaddr_storage *from,
 	       const struct sockaddr_storage *to, int tos, int64_t timeout_ns, struct fault *fault);
 /* -ECONNREFUSED if nothing listens there. */
-int cm_connect(struct cm *cm, struct link *link, int qp, struct fault *fault);
+int cm_connect(struct cm *cm, struct qp_set *qp_set, int qp, struct fault *fault);
 
 int cm_listen(struct cm *listener, const struct sockaddr_storage *at, int64_t timeout_ns,
 	      struct fault *fault);
 /* Waits, within the time limit, for the next request to connect. */
 int cm_take_request(struct cm *listener, struct cm *cm, struct fault *fault);
-int cm_accept(struct cm *cm, struct link *link, int qp, struct fault *fault);
+int cm_accept(struct cm *cm, struct qp_set *qp_set, int qp, struct fault *fault);
 
 /* Whether the other end has disconnected; does not wait. */
 bool cm_hung_up(struct cm *cm);

@@ -132,7 +132,7 @@ static int run_repeated(struct case_bench *bench)
 	return ret ? ret : try_range(bench, 0, 2 * GPU_PAGE);
 }
 
-struct worker {
+struct case_thread {
 	pthread_t thread;
 	struct case_bench bench;
 	struct fault fault;
@@ -141,7 +141,7 @@ struct worker {
 
 static void *work(void *data)
 {
-	struct worker *worker = data;
+	struct case_thread *worker = data;
 
 	worker->ret = repeat(&worker->bench, REPEATS / THREADS);
 	return NULL;
@@ -149,11 +149,11 @@ static void *work(void *data)
 
 static int run_threaded(struct case_bench *bench)
 {
-	struct worker workers[THREADS];
+	struct case_thread workers[THREADS];
 	int started = 0, err = 0, ret = 0;
 
 	for (; !err && started < THREADS; started += !err) {
-		workers[started] = (struct worker){ .bench = *bench };
+		workers[started] = (struct case_thread){ .bench = *bench };
 		workers[started].bench.fault = &workers[started].fault;
 		err = pthread_create(&workers[started].thread, NULL, work, &workers[started]);
 	}

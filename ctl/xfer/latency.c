@@ -25,7 +25,7 @@ struct volley {
 static void prepare_volley(struct volley *volley, struct rail *rail)
 {
 	struct place local = region_local(&rail->own, 0), remote = rail->remote[0].place;
-	bool inlined = rail->message_bytes <= (size_t)rail->link.spec.inline_bytes;
+	bool inlined = rail->message_bytes <= (size_t)rail->qp_set.spec.inline_bytes;
 
 	*volley = (struct volley){ .rail = rail,
 				   .sge = { local.address, rail->message_bytes, local.key } };
@@ -62,10 +62,10 @@ static int strike(struct volley *volley)
 
 	if (volley->out)
 		*volley->out = volley->number;
-	err = ibv_post_send(rail->link.qps[0], &volley->wr, &bad);
+	err = ibv_post_send(rail->qp_set.qps[0], &volley->wr, &bad);
 	if (err)
 		return fault_set(&rail->fault, STEP_COMPLETE, err, "ibv_post_send");
-	return link_drain(&rail->link, rail->link.send_cq, 1, &rail->fault);
+	return qp_set_drain(&rail->qp_set, rail->qp_set.send_cq, 1, &rail->fault);
 }
 
 /* 1 when the other end's message has come, 0 when the step was released instead. */
@@ -78,7 +78,7 @@ static int await(struct volley *volley)
 		int ret = volley->in ? *volley->in == volley->number : rail_receive(rail);
 
 		if (!ret)
-			ret = link_idle(&rail->link, &idle, &rail->fault);
+			ret = qp_set_idle(&rail->qp_set, &idle, &rail->fault);
 		if (ret)
 			return ret;
 	}

@@ -6,8 +6,8 @@
 
 #include "sys/process.h"
 #include "util/units.h"
-#include "xfer/lobby.h"
-#include "xfer/mailbox.h"
+#include "xfer/cm_stream.h"
+#include "xfer/pending_clients.h"
 
 /* The kernel lowers it to net.core.somaxconn. A whole fleet may call at once. */
 #define BACKLOG 65536
@@ -27,7 +27,7 @@ static int listen_tcp(int *fd, const struct sockaddr_storage *at, struct fault *
 	if (*fd >= 0) {
 		setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
 		setsockopt(*fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on));
-		if (!bind(*fd, (const struct sockaddr *)at, endpoint_size(at)) &&
+		if (!bind(*fd, (const struct sockaddr *)at, sockaddr_size(at)) &&
 		    !listen(*fd, BACKLOG))
 			return 0;
 	}
@@ -35,7 +35,7 @@ static int listen_tcp(int *fd, const struct sockaddr_storage *at, struct fault *
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
-	return fault_set(fault, STEP_OPEN, err, "cannot listen on %s", endpoint_text(at));
+	return fault_set(fault, STEP_OPEN, err, "cannot listen on %s", sockaddr_text(at));
 }
 
 static int listen_cm(struct listener *listener, const struct sockaddr_storage *at,
@@ -49,17 +49,17 @@ static int listen_cm(struct listener *listener, const struct sockaddr_storage *a
 	return ret;
 }
 
-int listener_open(struct listener *listener, const struct dial *dial, int over, int needed,
-		  struct fault *fault)
+int listener_open(struct listener *listener, const struct channel_options *dial, int over,
+		  int needed, struct fault *fault)
 {
 	struct fault ignored;
 	int ret, have = 0;
-	endpoints all;
+	socket_addresses all;
 
 	*listener = (struct listener){ .fds = { -1, -1 },
-				       .lobby = pool_new(struct lobby),
+				       .pending = pool_new(struct pending_clients),
 				       .timeout_ns = dial->timeout_ns };
-	ret = endpoints_resolve(dial->host, dial->port, &all, fault);
+	ret = sockaddr_resolve(dial->host, dial->port, &all, fault);
 	if (ret)
 		return ret;
 	list_each(at, &all) {
@@ -85,10 +85,10 @@ int listener_open(struct listener *listener, const struct dial *dial, int over, 
 
 static int accept_cm(struct cm *from, struct channel *channel, struct fault *fault)
 {
-	struct mailbox *box = channel->mailbox = pool_new(struct mailbox);
+	struct cm_stream *box = channel->cm_stream = pool_new(struct cm_stream);
 	int ret = cm_take_request(from, &box->cm, fault);
 
-	ret = ret ? ret : mailbox_open(box, true, fault);
+	ret = ret ? ret : cm_stream_open(box, true, fault);
 	if (!ret)
 		channel_adopt(channel);
 	return ret;
@@ -96,8 +96,8 @@ static int accept_cm(struct cm *from, struct channel *channel, struct fault *fau
 
 int listener_accept(struct listener *listener, struct channel *channel, struct fault *fault)
 {
-	struct pollfd fds[4 + LOBBY_MAX];
-	struct lobby *lobby = listener->lobby;
+	struct pollfd fds[4 + PENDING_MAX];
+	struct pending_clients *pending = listener->pending;
 
 	*channel = (struct channel){ .fd = -1,
 				     .listener = listener,
@@ -109,17 +109,17 @@ int listener_accept(struct listener *listener, struct channel *channel, struct f
 					      POLLIN };
 	}
 	while (!interrupted() && !(listener->deadline_ns && clock_ns() > listener->deadline_ns)) {
-		channel->fd = lobby_take_greeted(lobby);
+		channel->fd = pending_take_greeted(pending);
 		if (channel->fd >= 0) {
 			channel_adopt(channel);
 			return 0;
 		}
-		memcpy(fds + 4, lobby->waiting, lobby->len * sizeof(*fds));
-		if (poll(fds, 4 + lobby->len, LOOK_MS) <= 0)
+		memcpy(fds + 4, pending->waiting, pending->len * sizeof(*fds));
+		if (poll(fds, 4 + pending->len, LOOK_MS) <= 0)
 			continue;
 		for (int i = 0; i < 2; i++) {
 			if (fds[i].revents)
-				lobby_admit(lobby, fds[i].fd, listener->timeout_ns);
+				pending_admit(pending, fds[i].fd, listener->timeout_ns);
 			if (fds[2 + i].revents)
 				return accept_cm(&listener->cms[i], channel, fault);
 		}
@@ -134,7 +134,7 @@ struct cm *listener_cm(const struct channel *channel)
 
 void listener_close(struct listener *listener)
 {
-	lobby_close(listener->lobby);
+	pending_close(listener->pending);
 	for (int i = 0; i < 2; i++) {
 		if (listener->fds[i] >= 0)
 			close(listener->fds[i]);

@@ -39,15 +39,16 @@ static bool receives_sends(const struct rail *rail)
 /* Receives always take a whole slot, so those left over from one size serve the next. */
 static int post_receive(struct rail *rail, int qp)
 {
-	return link_post_recv(&rail->link, qp, region_local(&rail->exposed, qp * rail->slot_bytes),
-			      rail->slot_bytes, &rail->fault);
+	return qp_set_post_recv(&rail->qp_set, qp,
+				region_local(&rail->exposed, qp * rail->slot_bytes),
+				rail->slot_bytes, &rail->fault);
 }
 
 int rail_build(struct rail *rail)
 {
 	const struct run_spec *spec = rail->spec;
 	struct buffer_spec private = rail->setup.buffer;
-	const struct link_spec link = {
+	const struct qp_set_spec qp_set = {
 		.nr_qps = spec->nr_qps,
 		.send_depth = MAX(spec->tx_depth, 2),
 		.recv_depth = receives_sends(rail) ? spec->rx_depth : 1,
@@ -78,7 +79,7 @@ int rail_build(struct rail *rail)
 		ret = buffer_fill(&rail->exposed.buffer, 0, bytes, (struct pattern){ 0 },
 				  &rail->fault);
 	if (!ret)
-		ret = link_create(&rail->link, &rail->nic, &link, &rail->fault);
+		ret = qp_set_create(&rail->qp_set, &rail->nic, &qp_set, &rail->fault);
 	for (int64_t i = 0; !ret && receives_sends(rail) && i < spec->nr_qps * spec->rx_depth; i++)
 		ret = post_receive(rail, (int)(i % spec->nr_qps));
 	return ret;
@@ -86,7 +87,7 @@ int rail_build(struct rail *rail)
 
 struct qp_key rail_key(const struct rail *rail, int qp)
 {
-	return (struct qp_key){ link_address(&rail->link, qp),
+	return (struct qp_key){ qp_set_address(&rail->qp_set, qp),
 				region_remote(&rail->exposed, qp * rail->slot_bytes) };
 }
 
@@ -95,10 +96,10 @@ int rail_connect(struct rail *rail)
 	int ret = 0;
 
 	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++)
-		ret = link_connect(&rail->link, qp, &rail->remote[qp].qp, &rail->fault);
+		ret = qp_set_connect(&rail->qp_set, qp, &rail->remote[qp].qp, &rail->fault);
 	/* RoCE looks for the peer's MAC address here. */
 	if (ret == -ETIMEDOUT || ret == -ENETUNREACH || ret == -EHOSTUNREACH)
-		rail->fault.trouble = TROUBLE_NO_PATH;
+		rail->fault.kind = FAULT_NO_PATH;
 	return ret;
 }
 
@@ -106,7 +107,7 @@ void rail_close(struct rail *rail)
 {
 	for (int qp = 0; rail->cms && qp < rail->spec->nr_qps; qp++)
 		cm_close(&rail->cms[qp]);
-	link_destroy(&rail->link);
+	qp_set_destroy(&rail->qp_set);
 	region_close(&rail->own, &rail->nic);
 	region_close(&rail->exposed, &rail->nic);
 	nic_close(&rail->nic);
@@ -115,7 +116,7 @@ void rail_close(struct rail *rail)
 int rail_receive(struct rail *rail)
 {
 	struct ibv_wc wc[16];
-	int n = link_try(&rail->link, rail->link.recv_cq, wc, ARRAY_SIZE(wc), &rail->fault);
+	int n = qp_set_try(&rail->qp_set, rail->qp_set.recv_cq, wc, ARRAY_SIZE(wc), &rail->fault);
 
 	for (int i = 0; i < n; i++) {
 		int ret = post_receive(rail, (int)wc[i].wr_id);
@@ -135,35 +136,36 @@ int rail_settle(struct rail *rail)
 	while (ret >= 0 && rail->received < rail->peer.sends) {
 		ret = rail_receive(rail);
 		if (!ret)
-			ret = link_idle(&rail->link, &idle, &rail->fault);
+			ret = qp_set_idle(&rail->qp_set, &idle, &rail->fault);
 	}
 	return MIN(ret, 0);
 }
 
 static int transfer(struct rail *rail, int qp, enum op op, size_t bytes)
 {
-	int ret = link_post(&rail->link, qp, op, region_local(&rail->own, qp * rail->slot_bytes),
-			    rail->remote[qp].place, bytes, &rail->fault);
+	int ret = qp_set_post(&rail->qp_set, qp, op,
+			      region_local(&rail->own, qp * rail->slot_bytes),
+			      rail->remote[qp].place, bytes, &rail->fault);
 
 	rail->tally.sends += op == OP_SEND;
-	return ret ? ret : link_drain(&rail->link, rail->link.send_cq, 1, &rail->fault);
+	return ret ? ret : qp_set_drain(&rail->qp_set, rail->qp_set.send_cq, 1, &rail->fault);
 }
 
-static int probe(struct rail *rail, enum op op, size_t bytes, enum trouble if_lost)
+static int probe(struct rail *rail, enum op op, size_t bytes, enum fault_kind if_lost)
 {
 	int ret = transfer(rail, 0, op, bytes);
 
 	if (ret && (rail->fault.wc_status == IBV_WC_RETRY_EXC_ERR || ret == -ETIMEDOUT))
-		rail->fault.trouble = if_lost;
+		rail->fault.kind = if_lost;
 	return ret;
 }
 
 /* A stock server's memory allows only the operation under test. */
 int rail_probe_stock(struct rail *rail)
 {
-	int ret = probe(rail, rail->spec->op, 1, TROUBLE_NO_PATH);
+	int ret = probe(rail, rail->spec->op, 1, FAULT_NO_PATH);
 
-	return ret ? ret : probe(rail, rail->spec->op, rail->mtu_bytes, TROUBLE_BLACK_HOLE);
+	return ret ? ret : probe(rail, rail->spec->op, rail->mtu_bytes, FAULT_BLACK_HOLE);
 }
 
 /* The read brings a full-size packet back the other way. */
@@ -173,10 +175,10 @@ int rail_probe(struct rail *rail)
 
 	if (rail->server)
 		return 0;
-	ret = probe(rail, OP_WRITE, 1, TROUBLE_NO_PATH);
+	ret = probe(rail, OP_WRITE, 1, FAULT_NO_PATH);
 	if (!ret)
-		ret = probe(rail, OP_WRITE, rail->mtu_bytes, TROUBLE_BLACK_HOLE);
-	return ret ? ret : probe(rail, OP_READ, rail->mtu_bytes, TROUBLE_BLACK_HOLE);
+		ret = probe(rail, OP_WRITE, rail->mtu_bytes, FAULT_BLACK_HOLE);
+	return ret ? ret : probe(rail, OP_READ, rail->mtu_bytes, FAULT_BLACK_HOLE);
 }
 
 /* The data of each rail, queue pair and direction is different. */

@@ -16,7 +16,7 @@ struct rail_setup {
 };
 
 /* What an end did in one step. The two ends swap these when the step ends. */
-struct tally {
+struct step_stats {
 	int64_t sends; /* since the run began, so that the receiver can tell when it has them all */
 	int64_t messages, elapsed_ns; /* in the measured window */
 	int64_t all_messages, peak_per_s, checked_bytes;
@@ -49,7 +49,7 @@ struct rail {
 	struct region own, exposed;
 	size_t slot_bytes;
 	int64_t mtu_bytes;
-	struct link link;
+	struct qp_set qp_set;
 	struct qp_key *remote;
 	struct cm *cms; /* one for each queue pair, with -R */
 
@@ -58,7 +58,7 @@ struct rail {
 	int64_t received;
 	_Atomic int64_t completed; /* in this step, so far */
 	_Atomic bool finished; /* its own work, that is; it may still be serving the peer's */
-	struct tally tally, peer;
+	struct step_stats tally, peer;
 	struct fault fault;
 };
 

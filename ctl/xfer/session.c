@@ -126,7 +126,7 @@ static int dial_qp(struct session *s, struct rail *rail, int qp)
 		ret = cm_resolve(cm, &from, &s->channel->peer, (int)rail->spec->tclass,
 				 s->channel->timeout_ns, &s->run->fault);
 		if (!ret)
-			ret = cm_connect(cm, &rail->link, qp, &s->run->fault);
+			ret = cm_connect(cm, &rail->qp_set, qp, &s->run->fault);
 	} while (ret == -ECONNREFUSED && clock_ns() < deadline && !poll(NULL, 0, CM_RETRY_MS));
 	return ret;
 }
@@ -134,7 +134,7 @@ static int dial_qp(struct session *s, struct rail *rail, int qp)
 /* Clients from elsewhere that are waiting their turn are refused: closing a request rejects it. */
 static int accept_qp(struct session *s, struct rail *rail, int qp)
 {
-	struct in6_addr client = endpoint_ip(&s->channel->peer), asker;
+	struct in6_addr client = sockaddr_ip(&s->channel->peer), asker;
 	int64_t deadline = clock_ns() + s->channel->timeout_ns;
 	struct cm *cm = &rail->cms[qp];
 
@@ -145,9 +145,9 @@ static int accept_qp(struct session *s, struct rail *rail, int qp)
 		ret = cm_take_request(listener_cm(s->channel), cm, &s->run->fault);
 		if (ret)
 			return ret;
-		asker = endpoint_ip(&cm->id->route.addr.dst_storage);
+		asker = sockaddr_ip(&cm->id->route.addr.dst_storage);
 		if (IN6_ARE_ADDR_EQUAL(&client, &asker))
-			return cm_accept(cm, &rail->link, qp, &s->run->fault);
+			return cm_accept(cm, &rail->qp_set, qp, &s->run->fault);
 	} while (clock_ns() < deadline);
 	return channel_silent(s->channel, &s->run->fault);
 }
@@ -163,7 +163,7 @@ int session_connect_cm(struct session *s)
 	return ret;
 }
 
-static void note_key(struct run_end *end, const struct qp_key *key)
+static void note_key(struct endpoint *end, const struct qp_key *key)
 {
 	end->qpn = key->qp.qpn;
 	end->psn = key->qp.psn;
@@ -181,7 +181,7 @@ void session_started(struct session *s)
 		note_key(&run->local[i], &own);
 		note_key(&run->remote[i], &s->rails[i].remote[0]);
 	}
-	run->spec.inline_bytes = s->rails[0].link.spec.inline_bytes;
+	run->spec.inline_bytes = s->rails[0].qp_set.spec.inline_bytes;
 	run->started = true;
 	if (s->hooks->started)
 		s->hooks->started(s->hooks->data, run);
@@ -193,12 +193,12 @@ void session_set_size(struct session *s, int64_t bytes)
 		s->rails[i].message_bytes = bytes;
 }
 
-static double tally_rate(const struct tally *tally)
+static double tally_rate(const struct step_stats *tally)
 {
 	return (double)tally->messages * NS_PER_S / (double)MAX(tally->elapsed_ns, 1);
 }
 
-static void add_tally(struct sample *sample, int rail, const struct tally *tally)
+static void add_tally(struct sample *sample, int rail, const struct step_stats *tally)
 {
 	double rate = tally_rate(tally);
 
@@ -223,8 +223,9 @@ struct sample *session_sample(struct session *s)
 	sample->peer_cpu_ns = s->peer_cpu_ns;
 	for (int i = 0; i < run->nr_rails; i++) {
 		const struct rail *rail = &s->rails[i];
-		const struct tally *counted = run->server && !run->stock_version ? &rail->peer :
-										   &rail->tally;
+		const struct step_stats *counted = run->server && !run->stock_version ?
+							   &rail->peer :
+							   &rail->tally;
 
 		add_tally(sample, i, &rail->tally);
 		add_tally(sample, i, &rail->peer);
@@ -250,14 +251,14 @@ void session_run(struct run *run, struct channel *channel, const struct session_
 		 const struct session_limits *limits)
 {
 	struct session *s = pool_new(struct session);
-	struct in6_addr peer = endpoint_ip(&channel->peer);
+	struct in6_addr peer = sockaddr_ip(&channel->peer);
 	int ret;
 
 	*s = (struct session){
 		run, channel, hooks, limits, .least_slot_bytes = LEAST_SLOT_BYTES, .peer_cpu_ns = -1
 	};
 	run->peer = run->loopback ? "this process" : ip_text(&peer);
-	run->spec.use_cm = !!channel->mailbox;
+	run->spec.use_cm = !!channel->cm_stream;
 	s->signals.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	ret = s->signals.wake_fd < 0 ? fault_set(&run->fault, STEP_OPEN, errno, "eventfd") :
 				       greet(s);

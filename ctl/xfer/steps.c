@@ -15,7 +15,7 @@
 /* Starting CUDA, or registering gigabytes, takes longer than a message does. */
 #define STEP_TIMEOUTS 6
 
-struct worker {
+struct rail_thread {
 	struct rail *rail;
 	rail_fn *fn;
 	pthread_rwlock_t *gate; /* held for writing until every thread exists */
@@ -27,7 +27,7 @@ struct worker {
 
 struct stage {
 	struct session *s;
-	struct worker workers[RAILS_MAX];
+	struct rail_thread workers[RAILS_MAX];
 	int nr_workers;
 	bool timed, told_stop, told_done, peer_done;
 	int64_t start_ns, start_cpu_ns, heard_ns, spoke_ns, shown_ns, shown_messages;
@@ -36,7 +36,7 @@ struct stage {
 
 static void *work(void *data)
 {
-	struct worker *worker = data;
+	struct rail_thread *worker = data;
 
 	cpu_pin(worker->rail->setup.cpus, worker->slot);
 	pthread_rwlock_rdlock(worker->gate);
@@ -49,7 +49,7 @@ static void *work(void *data)
 static int first_failure(struct stage *step)
 {
 	for (int i = 0; i < step->nr_workers; i++) {
-		const struct worker *worker = &step->workers[i];
+		const struct rail_thread *worker = &step->workers[i];
 
 		if (worker->ret && worker->ret != -ECANCELED) {
 			step->s->run->fault = worker->rail->fault;
@@ -121,7 +121,7 @@ static int keep_time(struct stage *step)
 static void apply_margins(struct stage *step)
 {
 	for (int i = 0; step->closed_ns > step->opened_ns && i < step->nr_workers; i++) {
-		const struct worker *worker = &step->workers[i];
+		const struct rail_thread *worker = &step->workers[i];
 
 		if (worker->closed > worker->opened) {
 			worker->rail->tally.messages = worker->closed - worker->opened;
@@ -246,13 +246,13 @@ static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate
 	struct session *s = step->s;
 
 	for (int i = 0; i < s->run->nr_rails; i++) {
-		struct worker *worker = &step->workers[i];
+		struct rail_thread *worker = &step->workers[i];
 		struct rail *rail = &s->rails[i];
 		int err;
 
 		rail->finished = false;
 		rail->completed = 0;
-		rail->tally = (struct tally){ .sends = rail->tally.sends };
+		rail->tally = (struct step_stats){ .sends = rail->tally.sends };
 		worker->rail = rail;
 		worker->fn = fn;
 		worker->gate = gate;

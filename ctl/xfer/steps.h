@@ -14,7 +14,7 @@ struct session {
 	struct signals signals;
 	size_t least_slot_bytes;
 	int64_t cpu_ns, peer_cpu_ns; /* spent in the last step */
-	struct tally
+	struct step_stats
 		peer_tallies[RAILS_MAX]; /* kept from the rails until their threads have ended */
 	int keys_rail;
 };

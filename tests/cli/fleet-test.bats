@@ -65,7 +65,7 @@ fleet() {
 }
 
 @test "the schedule finds bad ports, and spares those behind a bad uplink" {
-	run "$BUILD/tests/survey-simulation" 1024 20
+	run "$BUILD/tests/pairing-simulation" 1024 20
 	exits 0
 	says 'blamed 0 good ones'
 }

@@ -3,24 +3,24 @@
 
 #include "analysis/distance.h"
 #include "analysis/expect.h"
-#include "analysis/gds.h"
-#include "analysis/nccl.h"
-#include "analysis/preflight.h"
+#include "analysis/gds/predict.h"
+#include "analysis/libs/nccl.h"
+#include "analysis/modules/preflight.h"
 #include "analysis/routes.h"
-#include "analysis/traits.h"
 #include "collect/collect.h"
 #include "collect/identity.h"
+#include "fleet/compare/properties.h"
 #include "model/secrets.h"
-#include "render/gds.h"
+#include "render/gds/gds.h"
 #include "render/health.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/nccl.h"
 #include "render/peermem.h"
 #include "render/preflight.h"
-#include "render/report.h"
+#include "render/report/report.h"
 #include "render/text.h"
-#include "rules/compare.h"
-#include "rules/nccl_suggest.h"
+#include "rules/changes/compare.h"
+#include "rules/libs/nccl_suggest.h"
 #include "rules/preflight.h"
 
 void broken(const char *what)
@@ -89,9 +89,9 @@ void render_all(const struct node *node)
 	print_peermem(node, diagnose_loading(&evidence), true);
 	print_gds_plan(node, evidence.gds, storage, true);
 	write_expectations(stdout, &learnt);
-	traits_of(node, &evidence.routes, false);
+	node_properties(node, &evidence.routes, false);
 	list_each(kernel, &node->kernels) {
-		struct preflight *preflight = preflight_foresee(node, &evidence.routes, kernel);
+		struct preflight *preflight = preflight_predict(node, &evidence.routes, kernel);
 
 		preflight->chosen_because = "as named";
 		print_preflight(node, preflight, diagnose_preflight(&evidence, preflight), true);

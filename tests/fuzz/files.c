@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files that people and other programs write. */
-#include "analysis/gds.h"
-#include "analysis/nccl.h"
+#include "analysis/gds/predict.h"
+#include "analysis/libs/nccl.h"
 #include "analysis/routes.h"
-#include "fleet/roll.h"
+#include "fleet/compare/inventory.h"
 #include "fuzz.h"
-#include "model/snapshot.h"
+#include "model/snapshot/snapshot.h"
 #include "parse/expect.h"
-#include "parse/iommu_fault.h"
+#include "parse/log/iommu_fault.h"
 #include "parse/nccl.h"
 #include "parse/site.h"
 #include "parse/storage.h"
-#include "render/fleet_comparison.h"
+#include "render/fleet/comparison.h"
 #include "render/nccl.h"
 #include "render/text.h"
-#include "rules/nccl_suggest.h"
+#include "rules/libs/nccl_suggest.h"
 #include "rules/silences.h"
 #include "util/hostlist.h"
 
@@ -108,10 +108,10 @@ FUZZ(replies)
 {
 	FILE *file = fmemopen(data, len, "r");
 	struct fleet_comparison comparison = { 0 };
-	struct roll roll = { .file = "stdin" };
+	struct inventory inventory = { .file = "stdin" };
 
-	replies_read(file, roll_take, &roll);
+	replies_read(file, inventory_take, &inventory);
 	fclose(file);
-	roll_conclude(&roll, &(strings){ 0 }, &comparison);
+	inventory_conclude(&inventory, &(strings){ 0 }, &comparison);
 	print_fleet_comparison(&comparison, true);
 }

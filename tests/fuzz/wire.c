@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "analysis/ceiling.h"
-#include "analysis/ends.h"
-#include "fleet/message.h"
+#include "analysis/endpoints.h"
+#include "fleet/test/message.h"
 #include "fuzz.h"
 #include "render/run.h"
 #include "render/text.h"
@@ -44,7 +44,7 @@ static int choose(void *data, struct run *run, const struct channel *channel,
 		return fault_set(&run->fault, STEP_OPEN, 0, "the stand-in's queues are large");
 	for (int i = 0; i < run->nr_rails; i++) {
 		setups[i] = (struct rail_setup){ port };
-		end_describe(&run->local[i], port, NULL);
+		endpoint_describe(&run->local[i], port, NULL);
 	}
 	return 0;
 }
@@ -54,7 +54,7 @@ static int64_t no_traffic(const struct rdma_port *port)
 	return 0;
 }
 
-static const struct session_hooks hooks = { choose, ends_agree, .traffic = no_traffic };
+static const struct session_hooks hooks = { choose, endpoints_check, .traffic = no_traffic };
 
 static struct run *new_run(int mode)
 {

@@ -4,7 +4,7 @@
 
 #include "analysis/cause.h"
 #include "analysis/dma.h"
-#include "parse/iommu_fault.h"
+#include "parse/log/iommu_fault.h"
 
 #include "unit.h"
 

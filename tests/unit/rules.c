@@ -45,7 +45,7 @@ UNIT(ends_in_different_subnets_are_called_routed)
 	struct run run = { .nr_rails = 1 };
 	const struct evidence evidence = { .node = pool_new(struct node), .run = &run };
 
-	run.local[0] = run.remote[0] = (struct run_end){
+	run.local[0] = run.remote[0] = (struct endpoint){
 		.gid.s6_addr = { [10] = 0xff, 0xff, 192, 0, 2, 1 }, .prefix_bits = 120
 	};
 	run.remote[0].gid.s6_addr[15] = 200;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A saved snapshot with each of its values removed or spoilt in turn is refused, or is safe. */
-#include "model/snapshot.h"
+#include "model/snapshot/snapshot.h"
 
 #include "analysis/distance.h"
-#include "analysis/preflight.h"
+#include "analysis/modules/preflight.h"
 #include "analysis/routes.h"
-#include "rules/compare.h"
+#include "rules/changes/compare.h"
 #include "rules/preflight.h"
 #include "unit.h"
 
@@ -40,7 +40,7 @@ static void use(struct trial *trial)
 		list_each(change, &itself->changes)
 			fail_msg("it differs from itself: %s", change_text(change));
 		list_each(kernel, &evidence.node->kernels)
-			diagnose_preflight(&evidence, preflight_foresee(evidence.node,
+			diagnose_preflight(&evidence, preflight_predict(evidence.node,
 									&evidence.routes, kernel));
 	}
 	pool_release(mark);

@@ -34,7 +34,7 @@ static void code_spec(struct codec *c, struct run_spec *spec)
 	codec_number(c, spec->stream, 0, UINT32_MAX);
 }
 
-static void code_end(struct codec *c, struct run_end *end)
+static void code_end(struct codec *c, struct endpoint *end)
 {
 	codec_text(c, end->device, sizeof(end->device));
 	codec_text(c, end->gpu, sizeof(end->gpu));
@@ -71,7 +71,7 @@ static void code_keys(struct codec *c, struct rail *rail)
 	}
 }
 
-static void code_tally(struct codec *c, struct tally *tally)
+static void code_tally(struct codec *c, struct step_stats *tally)
 {
 	int64_t *const fields[] = {
 		&tally->sends,	      &tally->messages,		 &tally->elapsed_ns,
@@ -100,7 +100,7 @@ static void code_error(struct codec *c, struct run *run)
 		*fault = (struct fault){ .at_peer = true };
 	codec_number(c, run->failed_rail, 0, MAX(run->nr_rails - 1, 0));
 	codec_number(c, fault->step, STEP_OPEN, STEP_RELEASE);
-	codec_number(c, fault->trouble, TROUBLE_OTHER, TROUBLE_BLACK_HOLE);
+	codec_number(c, fault->kind, FAULT_OTHER, FAULT_BLACK_HOLE);
 	codec_number(c, fault->err, 0, 4095);
 	codec_number(c, fault->wc_status, 0, 255);
 	codec_number(c, fault->offset, 0, MESSAGE_BYTES_MAX);

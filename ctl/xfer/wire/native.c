@@ -109,8 +109,8 @@ static int measure_verified(struct session *s)
 	while (!ret && ++rounds < run->spec.iterations && !run->interrupted);
 	for (int i = 0; i < run->nr_rails; i++) {
 		struct rail *rail = &s->rails[i];
-		struct tally done = { .messages = rounds * run->spec.nr_qps,
-				      .elapsed_ns = clock_ns() - start };
+		struct step_stats done = { .messages = rounds * run->spec.nr_qps,
+					   .elapsed_ns = clock_ns() - start };
 
 		rail->tally.messages = rail_initiates(rail) ? done.messages : 0;
 		rail->peer.messages = rail_responds(rail) ? done.messages : 0;
@@ -147,9 +147,9 @@ static void say_farewell(struct session *s)
 	char byte;
 
 	s->channel->timeout_ns = FAREWELL_NS;
-	if (!s->channel->mailbox)
+	if (!s->channel->cm_stream)
 		shutdown(s->channel->fd, SHUT_WR);
-	while (!s->channel->mailbox && clock_ns() < deadline &&
+	while (!s->channel->cm_stream && clock_ns() < deadline &&
 	       !channel_read(s->channel, &byte, 1, &ignored))
 		;
 }

@@ -83,7 +83,7 @@ static int write_key(struct stock *stock, struct qp_key key)
 {
 	char text[KEY_TEXT_GID_BYTES + 1] = "", *end = text;
 
-	if (stock->s->channel->mailbox) {
+	if (stock->s->channel->cm_stream) {
 		code_binary_key(&(struct codec){ (uint8_t *)text, KEY_BINARY_BYTES }, &key);
 		return channel_write(stock->s->channel, text, KEY_BINARY_BYTES, stock->fault);
 	}
@@ -129,13 +129,14 @@ static int read_key(struct stock *stock, struct qp_key *key)
 {
 	struct channel *channel = stock->s->channel;
 	char text[KEY_TEXT_GID_BYTES + 1] = "";
-	int ret = channel_read(channel, text, channel->mailbox ? KEY_BINARY_BYTES : KEY_TEXT_BYTES,
+	int ret = channel_read(channel, text,
+			       channel->cm_stream ? KEY_BINARY_BYTES : KEY_TEXT_BYTES,
 			       stock->fault);
 
-	if (!ret && channel->mailbox)
+	if (!ret && channel->cm_stream)
 		code_binary_key(
 			&(struct codec){ (uint8_t *)text, KEY_BINARY_BYTES, .reading = true }, key);
-	if (ret || channel->mailbox)
+	if (ret || channel->cm_stream)
 		return ret;
 	stock->with_gid = text[KEY_TEXT_BYTES - 1];
 	if (stock->with_gid)
@@ -251,7 +252,7 @@ static int swap_reports(struct stock *stock, struct sample *sample)
 static int connect_rail(struct stock *stock)
 {
 	struct session *s = stock->s;
-	struct run_end *remote = &s->run->remote[0];
+	struct endpoint *remote = &s->run->remote[0];
 	int ret = 0;
 
 	if (s->run->spec.use_cm && !(ret = barrier(stock)) && !(ret = session_connect_cm(s)))

@@ -22,13 +22,14 @@ int pinger_open(struct pinger *pinger, struct channel *channel, size_t bytes, st
 					    .local_only = channel->listener };
 
 	*pinger = (struct pinger){ .channel = channel, .bytes = bytes };
-	return region_open(&pinger->region, &channel->mailbox->nic, &memory, 2 * bytes + 1, fault);
+	return region_open(&pinger->region, &channel->cm_stream->nic, &memory, 2 * bytes + 1,
+			   fault);
 }
 
 void pinger_close(struct pinger *pinger)
 {
 	if (pinger->channel)
-		region_close(&pinger->region, &pinger->channel->mailbox->nic);
+		region_close(&pinger->region, &pinger->channel->cm_stream->nic);
 }
 
 static int pass_advert(struct pinger *pinger, struct advert *advert, bool reading,
@@ -80,7 +81,7 @@ int ping_send(struct pinger *pinger, int64_t number, const char **text, struct f
 static int serve_advert(struct pinger *pinger, enum op op, struct advert *advert,
 			struct fault *fault)
 {
-	struct link *link = &pinger->channel->mailbox->link;
+	struct qp_set *qp_set = &pinger->channel->cm_stream->qp_set;
 	char *text = pinger->region.buffer.host;
 	size_t bytes = op == OP_READ ? advert->bytes : MIN(strlen(text) + 1, advert->bytes);
 	int ret;
@@ -88,9 +89,10 @@ static int serve_advert(struct pinger *pinger, enum op op, struct advert *advert
 	if (!advert->bytes || advert->bytes > pinger->bytes)
 		return fault_of_peer(fault, 0, "the client asked for %u bytes, and the most is %zu",
 				     advert->bytes, pinger->bytes);
-	ret = link_post(link, 0, op, region_local(&pinger->region, 0), advert->place, bytes, fault);
+	ret = qp_set_post(qp_set, 0, op, region_local(&pinger->region, 0), advert->place, bytes,
+			  fault);
 	if (!ret)
-		ret = link_drain(link, link->send_cq, 1, fault);
+		ret = qp_set_drain(qp_set, qp_set->send_cq, 1, fault);
 	text[advert->bytes] = '\0';
 	return ret ? ret : pass_advert(pinger, advert, false, fault);
 }

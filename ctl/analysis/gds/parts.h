@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the GPUDirect Storage prediction share. Each adds obstacles to a list. */
+#ifndef ANALYSIS_GDS_PARTS_H
+#define ANALYSIS_GDS_PARTS_H
+
+#include "analysis/gds/predict.h"
+
+struct gds_context {
+	const struct node *node;
+	const struct storage *storage;
+	const routes *routes;
+	const struct gds_question *question;
+	LIST(const struct gpu) gpus; /* those that a read could go to */
+	bool coherent;
+};
+
+/* SEV_FAIL also marks it as blocking. */
+struct gds_obstacle *gds_add(gds_obstacles *list, enum gds_cause cause, enum severity severity,
+			     const char *subject, const char *format, ...) PRINTF_LIKE(5);
+void gds_add_unread(gds_obstacles *list, enum gds_cause cause, const char *subject,
+		    const char *what, struct fact fact);
+
+/* Fills in the kind, the layers and the drives, and what bars every direct route. */
+void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount);
+/* ACS and the IOMMU between each drive and its GPU. */
+void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool by_kernel);
+void gds_judge_rdma(const struct gds_context *c, struct gds_mount *mount);
+
+gds_obstacles gds_judge_nvfs(const struct gds_context *c, const struct gds_kind *kind);
+/* @mount may be NULL, to ask about the node alone. */
+gds_obstacles gds_judge_p2pdma(const struct gds_context *c, const struct gds_kind *kind,
+			       const struct gds_mount *mount);
+
+#endif

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/* NCCL's choice of transport, ports and GIDs. */
+#include "analysis/libs/nccl.h"
+
+#include <arpa/inet.h>
+#include <strings.h>
+
+#include "analysis/routes.h"
+
+struct nccl_list nccl_list_parse(const char *text)
+{
+	struct nccl_list list = { .excludes = *text == '^' };
+
+	text += list.excludes;
+	list.exact = *text == '=';
+	list.entries = text_split(text + list.exact, ",");
+	return list;
+}
+
+bool nccl_entry_matches(const struct nccl_list *list, const char *entry, const char *name, int port)
+{
+	size_t len = strcspn(entry, ":");
+
+	if (!len || strncmp(entry, name, len) != 0 || (list->exact && name[len]))
+		return false;
+	return port < 0 || !entry[len] || strtol(entry + len + 1, NULL, 10) == port;
+}
+
+/* An empty list matches everything, so a lone "^" excludes everything. */
+bool nccl_list_takes(const struct nccl_list *list, const char *name, int port)
+{
+	bool matched = !list->entries.len;
+
+	list_each(entry, &list->entries)
+		matched |= nccl_entry_matches(list, entry, name, port);
+	return matched != list->excludes;
+}
+
+bool nccl_lacks_interface(const struct node *node, const char *value)
+{
+	struct nccl_list list = nccl_list_parse(value);
+
+	list_each(name, &node->interfaces)
+		if (nccl_list_takes(&list, name, -1))
+			return false;
+	return strlen(value) > 1 && node->interfaces.len;
+}
+
+bool nccl_names_port(const struct node *node, const struct rdma_port *port)
+{
+	const struct nccl_setting *setting = nccl_get(&node->nccl, "NCCL_IB_HCA");
+	struct nccl_list list = nccl_list_parse(setting ? setting->value : "");
+
+	list.exact = true;
+	return list.entries.len && !list.excludes &&
+	       nccl_list_takes(&list, port->dev->name, port->number);
+}
+
+static bool in_range(const struct nccl_setting *range, const struct gid *gid)
+{
+	const char *address = range ? text_copy(range->value, strcspn(range->value, "/")) : "";
+	struct in6_addr prefix = { .s6_addr16[5] = 0xffff };
+	bool v4 = ip_is_v4(&gid->raw);
+
+	if (!range || !strchr(range->value, '/') ||
+	    inet_pton(v4 ? AF_INET : AF_INET6, address, &prefix.s6_addr[v4 ? 12 : 0]) != 1)
+		return true;
+	return ip_same_prefix(&prefix, &gid->raw,
+			      (int)strtol(strchr(range->value, '/') + 1, NULL, 10) + (v4 ? 96 : 0));
+}
+
+/* NCCL holds index 0, and scans upwards for a reason to change. */
+static int automatic_gid(const struct nccl_config *config, const struct rdma_port *port)
+{
+	const struct nccl_setting *family = nccl_get(config, "NCCL_IB_ADDR_FAMILY");
+	enum gid_type type = nccl_number(config, "NCCL_IB_ROCE_VERSION_NUM", 2) == 1 ? GID_ROCE_V1 :
+										       GID_ROCE_V2;
+	bool want_v4 = !family || !text_is(family->value, "AF_INET6");
+	const struct gid *held = port_gid(port, 0);
+
+	list_each(gid, &port->gids) {
+		bool held_valid = held && !IN6_IS_ADDR_LINKLOCAL(&held->raw);
+
+		if (!gid->index || ip_is_v4(&gid->raw) != want_v4 ||
+		    !in_range(nccl_get(config, "NCCL_IB_ADDR_RANGE"), gid))
+			continue;
+		if ((held && ip_is_v4(&held->raw)) != want_v4 ||
+		    (!IN6_IS_ADDR_LINKLOCAL(&gid->raw) && gid->type == type &&
+		     (!held_valid || held->type != type)))
+			held = gid;
+	}
+	return held ? held->index : 0;
+}
+
+static const struct nccl_port *choose_gid(const struct nccl_config *config,
+					  const struct rdma_port *port)
+{
+	bool automatic = nccl_version(config) >= NCCL_VERSION(2, 21, 0);
+	int64_t index = nccl_number(config, "NCCL_IB_GID_INDEX", automatic ? -1 : 0);
+	struct nccl_port *chosen = pool_new(struct nccl_port);
+
+	*chosen = (struct nccl_port){ port, -1, .gid_basis = { "InfiniBand goes by LID" } };
+	if (fact_is(port->link_layer, LINK_INFINIBAND))
+		return chosen;
+	chosen->gid_index = index < 0 ? automatic_gid(config, port) : index;
+	chosen->gid = port_gid(port, chosen->gid_index);
+	chosen->gid_basis.setting = index < 0 ? NULL : nccl_get(config, "NCCL_IB_GID_INDEX");
+	if (index < 0)
+		chosen->gid_basis.why = "NCCL chooses it";
+	else
+		chosen->gid_basis.why = chosen->gid_basis.setting ? "it is pinned" :
+								    "the default before NCCL 2.21";
+	return chosen;
+}
+
+static void choose_ports(const struct node *node, struct nccl_plan *plan)
+{
+	const struct nccl_setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
+	struct nccl_list list = nccl_list_parse(hca ? hca->value : "");
+	size_t most = nccl_version(&node->nccl) < NCCL_VERSION(2, 18, 5) ? 16 : 32;
+
+	plan->ports_basis = (struct nccl_basis){ hca ? "the active ports that the list takes" :
+						       "every active port",
+						 hca };
+	list_each(port, &node->ports)
+		if (fact_is(port->state, PORT_ACTIVE) && known(port->link_layer) &&
+		    rdma_reachable(port->dev) && !absent(port->dev->provider) &&
+		    plan->ports.len < most && nccl_list_takes(&list, port->dev->name, port->number))
+			list_add(&plan->ports, choose_gid(&node->nccl, port));
+}
+
+static bool any_port_unread(const struct node *node)
+{
+	list_each(port, &node->ports)
+		if (!known(port->state) || unread(port->link_layer))
+			return true;
+	return unread(node->rdma_list);
+}
+
+/* Why the built-in IB transport is out; a NULL reason if it is not. */
+static struct nccl_basis why_not_ib(const struct node *node, const struct nccl_plan *plan)
+{
+	if (nccl_number(&node->nccl, "NCCL_IB_DISABLE", 0))
+		return (struct nccl_basis){ "IB and RoCE are switched off",
+					    nccl_get(&node->nccl, "NCCL_IB_DISABLE") };
+	if (!node_has_verbs(node))
+		return (struct nccl_basis){ "libibverbs cannot be loaded" };
+	if (!plan->ports.len)
+		return (struct nccl_basis){ "no active port is open to it",
+					    plan->ports_basis.setting };
+	return (struct nccl_basis){ 0 };
+}
+
+static void decide(struct nccl_plan *plan, enum nccl_transport transport, const char *why,
+		   const struct nccl_setting *setting)
+{
+	plan->transport = transport;
+	plan->transport_basis = (struct nccl_basis){ why, setting };
+}
+
+static void choose_transport(const struct node *node, struct nccl_plan *plan)
+{
+	const struct nccl_config *config = &node->nccl;
+	const struct nccl_setting *net = nccl_version(config) >= NCCL_VERSION(2, 10, 0) ?
+						 nccl_get(config, "NCCL_NET") :
+						 NULL;
+	int (*compare)(const char *, const char *) =
+		nccl_version(config) >= NCCL_VERSION(2, 13, 0) ? strcasecmp : strcmp;
+	bool only_ib = net && !compare(net->value, "IB");
+	struct nccl_basis no_ib = why_not_ib(node, plan);
+
+	if (config->unread_file || !known(node->process.environment))
+		decide(plan, TRANSPORT_UNKNOWN,
+		       fmt("%s could not be read",
+			   config->unread_file ? config->unread_file : "the environment"),
+		       NULL);
+	else if (net && !compare(net->value, "Socket"))
+		decide(plan, TRANSPORT_SOCKET, "only sockets are allowed", net);
+	else if (known(config->plugin) && !only_ib)
+		decide(plan, TRANSPORT_UNKNOWN, fmt("the plugin %s decides", config->plugin.text),
+		       nccl_get(config, "NCCL_NET_PLUGIN"));
+	else if (net && !only_ib)
+		decide(plan, TRANSPORT_NONE,
+		       "there is no network of that name, so NCCL will not start", net);
+	else if (!no_ib.why)
+		decide(plan, TRANSPORT_IB, "it has active RDMA ports", net);
+	else if (!no_ib.setting && any_port_unread(node))
+		decide(plan, TRANSPORT_UNKNOWN, "the state of a port could not be read", NULL);
+	else if (only_ib)
+		decide(plan, TRANSPORT_NONE,
+		       fmt("only IB is allowed, and %s, so NCCL will not start", no_ib.why),
+		       no_ib.setting);
+	else
+		decide(plan, TRANSPORT_SOCKET, no_ib.why, no_ib.setting);
+}
+
+struct nccl_plan *nccl_predict(const struct node *node, const routes *gpus)
+{
+	struct nccl_plan *plan = pool_new(struct nccl_plan);
+
+	choose_ports(node, plan);
+	choose_transport(node, plan);
+	nccl_predict_gpus(node, gpus, plan);
+	return plan;
+}
+
+/* One job cannot mix InfiniBand and RoCE, so these are of the kind that has more. */
+rdma_ports nccl_fabric_ports(const struct node *node, const routes *gpus)
+{
+	rdma_ports infiniband = { 0 }, roce = { 0 };
+
+	list_each(port, &node->ports) {
+		if (!port_on_fabric(node, gpus, port))
+			continue;
+		if (fact_is(port->link_layer, LINK_INFINIBAND))
+			list_add(&infiniband, port);
+		else if (port_has_address(port))
+			list_add(&roce, port);
+	}
+	return roce.len > infiniband.len ? roce : infiniband;
+}
+
+const char *nccl_suggest_hca(const struct node *node, const routes *gpus)
+{
+	rdma_ports ports = nccl_fabric_ports(node, gpus);
+	strings names = { 0 };
+
+	list_each(port, &ports)
+		list_add(&names, fmt("%s:%d", port->dev->name, port->number));
+	return names.len ? fmt("=%s", strings_join(&names, ",")) : NULL;
+}

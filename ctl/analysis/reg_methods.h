@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Whether peermem and dma-buf can register a GPU's memory with its NIC. */
+#ifndef ANALYSIS_REG_METHODS_H
+#define ANALYSIS_REG_METHODS_H
+
+#include "model/route.h"
+
+/* Fills @route's two ways from its other fields. */
+void reg_methods_judge(const struct node *node, struct route *route);
+
+#endif

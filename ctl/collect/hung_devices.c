@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a port's state asks its firmware. If that hangs, not even SIGKILL ends the read. */
+#include "collect/sources.h"
+#include "sys/watchdog.h"
+#include "util/units.h"
+
+#define ANSWER_WITHIN_NS (5 * NS_PER_S)
+
+static void ask(size_t job, void *state, void *data)
+{
+	const char *dir = fmt("/sys/class/infiniband/%s/ports", ((const strings *)data)->at[job]);
+	const struct fs live = FS_LIVE;
+	strings ports;
+
+	read_dir(&live, dir, &ports);
+	list_each(port, &ports)
+		read_text(&live, dir, fmt("%s/state", port));
+}
+
+static void give_up(void *state, struct loss loss)
+{
+	*(bool *)state = loss.cause == LOSS_HUNG;
+}
+
+strings collect_hung_devices(void)
+{
+	const struct fs live = FS_LIVE;
+	strings names, hung_devices = { 0 };
+	const bool *silent;
+
+	read_dir(&live, "/sys/class/infiniband", &names);
+	silent = watchdog_run(&(struct watched_jobs){ names.len, sizeof(bool), ANSWER_WITHIN_NS,
+						      ask, give_up, &names });
+	for (size_t i = 0; i < names.len; i++)
+		if (silent[i])
+			list_add(&hung_devices, names.at[i]);
+	return hung_devices;
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The installed kernels: the running one always, and the others when they are asked for. */
+#include "collect/modules/boot.h"
+#include "collect/modules/files.h"
+
+/* In the order in which they must be built. */
+static const char *const followed[] = {
+	"ib_core",     "ib_uverbs", "mlx5_core", "mlx5_ib",    "rdma_ucm",
+	"rdma_rxe",    "efa",	    "irdma",	 "bnxt_re",    "nvme",
+	"nvme_rdma",   "amdgpu",    "nvidia",	 "nvidia_uvm", "nvidia_peermem",
+	"nv_peer_mem", "nvidia_fs", "gdrdrv",	 "gdr",
+};
+
+bool module_is_followed(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(followed); i++)
+		if (text_is(name, followed[i]))
+			return true;
+	return false;
+}
+
+static void take_option(char *line, void *data)
+{
+	static const char *const wanted[] = {
+		"INFINIBAND",
+		"INFINIBAND_USER_ACCESS",
+		"INFINIBAND_ON_DEMAND_PAGING",
+		"DMA_SHARED_BUFFER",
+
+		"PCI_P2PDMA",
+		"ZONE_DEVICE",
+		"HSA_AMD_P2P",
+		"MODULE_SIG_FORCE",
+	};
+	char *value = strchr(line, '=');
+
+	if (!text_starts(line, "CONFIG_") || !value || (value[1] != 'y' && value[1] != 'm'))
+		return;
+	*value = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
+		if (text_is(line + strlen("CONFIG_"), wanted[i]))
+			list_add((strings *)data, wanted[i]);
+}
+
+static void read_surroundings(const struct fs *fs, const struct node *node,
+			      struct installed_kernel *kernel)
+{
+	const char *release = kernel->release, *dir = fmt("/lib/modules/%s", release);
+	const char *configs[] = { fmt("/boot/config-%s", release), fmt("%s/config", dir),
+				  fmt("%s/build/.config", dir) };
+
+	kernel->has_headers = fs_exists(fs, fmt("%s/build/Makefile", dir));
+	kernel->has_ofed_tree =
+		fs_exists(fs, fmt("/usr/src/ofa_kernel/%s", release)) ||
+		(known(node->system.arch) &&
+		 fs_exists(fs, fmt("/usr/src/ofa_kernel/%s/%s", node->system.arch.text, release)));
+	for (size_t i = 0; i < ARRAY_SIZE(configs) && !known(kernel->config); i++) {
+		int ret = fs_each_line(fs, configs[i], take_option, &kernel->options);
+
+		kernel->config = ret ? fact_error(ret) : fact_text(configs[i]);
+	}
+}
+
+/* Those that are missing and explained; and with @all, those in use and the API's users. */
+static strings modules_to_read(const struct fs *fs, const struct node *node, bool all)
+{
+	strings names = { 0 }, holders = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(followed); i++) {
+		bool loaded = node_module(node, followed[i]);
+		bool explained = text_is(followed[i], "nvidia_peermem") ||
+				 text_is(followed[i], "gdr");
+
+		bool linked = text_is(followed[i], "nvidia") || text_is(followed[i], "ib_core");
+
+		if (all ? loaded || explained || linked : explained && !loaded)
+			list_add(&names, followed[i]);
+	}
+	if (all && known(node->peermem.exporter)) {
+		strings_add_once(&names, node->peermem.exporter.text);
+		read_dir(fs, fmt("/sys/module/%s/holders", node->peermem.exporter.text), &holders);
+	}
+	list_each(name, &holders)
+		strings_add_once(&names, name);
+	return names;
+}
+
+static void collect_others(const struct fs *fs, struct node *node, const strings *names,
+			   const struct collect_options *options)
+{
+	strings releases = collect_releases(fs);
+	const char *wanted = options->kernel;
+
+	node->next_boot = collect_next_boot(fs, &releases);
+	if (wanted && *wanted && *wanted != '.' && !strchr(wanted, '/') &&
+	    fs_exists(fs, fmt("/lib/modules/%s", wanted)))
+		strings_add_once(&releases, wanted);
+	list_each(release, &releases) {
+		struct installed_kernel *kernel = pool_new(struct installed_kernel);
+
+		kernel->release = release;
+		list_add(&node->kernels, kernel);
+	}
+	if (wanted && !*wanted)
+		wanted = node_default_kernel(node);
+	list_each(kernel, &node->kernels) {
+		if (text_is(kernel->release, node->installed.release)) {
+			*kernel = node->installed;
+		} else if (options->all_kernels || text_is(kernel->release, wanted)) {
+			read_surroundings(fs, node, kernel);
+			collect_module_files(fs, kernel, names, true);
+		}
+	}
+}
+
+/* Only the driver's own file tells a reboot that is due from a build that went wrong. */
+static bool needs_closer_look(const struct node *node)
+{
+	const struct module_file *peermem = kernel_module(&node->installed, "nvidia_peermem");
+	const struct kmodule *driver = node_module(node, "nvidia");
+
+	return peermem && peermem->imports_peer_api &&
+	       (!driver || !text_is(peermem->version, driver->version.text));
+}
+
+void collect_kernels(const struct fs *fs, struct node *node, const struct collect_options *options)
+{
+	strings names = modules_to_read(fs, node, options->module_files);
+
+	if (options->with_storage && !node_module(node, "nvidia_fs"))
+		strings_add_once(&names, "nvidia_fs");
+	node->installed.release = node->system.release.text;
+	if (node->installed.release && names.len && !options->without_symbols) {
+		read_surroundings(fs, node, &node->installed);
+		collect_module_files(fs, &node->installed, &names, options->module_files);
+	}
+	if (!options->module_files && needs_closer_look(node)) {
+		node->installed.modules.len = 0;
+		list_add(&names, "nvidia");
+		collect_module_files(fs, &node->installed, &names, true);
+	}
+	if (options->all_kernels || options->kernel)
+		collect_others(fs, node, &names, options);
+}

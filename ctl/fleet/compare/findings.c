@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/compare/findings.h"
+
+#include "rules/rules.h"
+#include "rules/silences.h"
+
+struct packed_findings {
+	size_t len;
+	struct fleet_finding at[];
+};
+
+struct packed_findings *findings_pack(const struct snapshot *snapshot, const routes *gpus)
+{
+	const struct diagnosis *diagnosis = diagnose(
+		&(struct evidence){ &snapshot->node, *gpus, snapshot_results(snapshot, gpus),
+				    .silences = snapshot->silences });
+	struct packed_findings *alarms =
+		must_malloc(sizeof(*alarms) + diagnosis->findings.len * sizeof(*alarms->at));
+
+	alarms->len = 0;
+	list_each(f, &diagnosis->findings)
+		if (f->severity >= SEV_WARN || f->doubted)
+			alarms->at[alarms->len++] = (struct fleet_finding){ f->id, NULL,
+									    f->severity, f->scope };
+	return alarms;
+}
+
+static struct fleet_finding *enter(const struct fleet_finding *alarm, fleet_findings *all)
+{
+	struct fleet_finding *entry;
+
+	list_each(f, all)
+		if (text_is(f->id, alarm->id) && f->severity == alarm->severity &&
+		    f->scope == alarm->scope)
+			return f;
+	entry = pool_new(struct fleet_finding);
+	*entry = *alarm;
+	/* A finding's own summary may be about one node, and has not outlasted the pool's release.
+	 */
+	entry->summary = rule_resembling(alarm->id)->summary;
+	if (alarm->severity == SEV_UNKNOWN)
+		entry->summary = fmt("%s; a misspelt line of " SITE_FILE
+				     " may be meant to silence this failure",
+				     entry->summary);
+	list_add(all, entry);
+	return entry;
+}
+
+fleet_findings fleet_findings_add(struct packed_findings *alarms, fleet_findings *all)
+{
+	fleet_findings own = { 0 };
+
+	for (size_t i = 0; alarms && i < alarms->len; i++)
+		list_add(&own, enter(&alarms->at[i], all));
+	free(alarms);
+	return own;
+}
+
+static int compare_findings(const void *one, const void *other)
+{
+	const struct fleet_finding *a = *(struct fleet_finding *const *)one,
+				   *b = *(struct fleet_finding *const *)other;
+
+	if (a->severity != b->severity)
+		return (int)b->severity - (int)a->severity;
+	if (a->hosts.len != b->hosts.len)
+		return a->hosts.len < b->hosts.len ? 1 : -1;
+	return strcmp(a->id, b->id);
+}
+
+void fleet_findings_sort(fleet_findings *all)
+{
+	list_sort(all, compare_findings);
+}

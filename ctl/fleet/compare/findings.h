@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The failures and warnings in a fleet, each listed once with all the nodes that have it. */
+#ifndef FLEET_COMPARE_FINDINGS_H
+#define FLEET_COMPARE_FINDINGS_H
+
+#include "model/fleet_comparison.h"
+#include "model/snapshot/snapshot.h"
+
+/* What report would say of that snapshot, in one block outside the pool. */
+struct packed_findings *findings_pack(const struct snapshot *snapshot, const routes *gpus);
+/* Returns their entries in @all, to which it adds the new ones. Frees @alarms. */
+fleet_findings fleet_findings_add(struct packed_findings *alarms, fleet_findings *all);
+/* Worst first, and then the commonest. */
+void fleet_findings_sort(fleet_findings *all);
+
+#endif

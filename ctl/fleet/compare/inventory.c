@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/compare/inventory.h"
+
+#include "analysis/routes.h"
+#include "fleet/compare/findings.h"
+#include "fleet/compare/properties.h"
+#include "model/secrets.h"
+
+struct inventory_entry {
+	const char *name; /* first, for the search tree */
+	const char *file;
+	size_t number; /* in the input */
+	const char *task; /* srun's number for it, or NULL */
+	bool labelled; /* by a launcher */
+	bool self_named; /* by the host name in its snapshot */
+	struct profile *profile; /* NULL if it sent no snapshot */
+	fleet_findings findings;
+	const char *trouble;
+	bool broken;
+};
+
+static const char *file_stem(const char *path)
+{
+	const char *name = text_basename(path);
+
+	return text_ends(name, ".json") ? text_copy(name, strlen(name) - strlen(".json")) : name;
+}
+
+static char *own(const char *text)
+{
+	return text ? must(strdup(text)) : NULL;
+}
+
+static void leave_to_pool(void *memory)
+{
+}
+
+/* The pool takes jansson's thousands of small objects too, which saves a fifth of the time. */
+static const char *parse_in_pool(const struct reply *reply, struct snapshot **snapshot)
+{
+	const char *problem;
+
+	json_set_alloc_funcs(pool_alloc, leave_to_pool);
+	problem = snapshot_parse(reply->json, reply->len, snapshot);
+	json_set_alloc_funcs(must_malloc, free);
+	/* Or an older snapshot, which has more values, would differ for that alone. */
+	if (!problem)
+		node_hide_secrets(&(*snapshot)->node);
+	return problem;
+}
+
+/* A node takes a megabyte while it is loaded, and is let go before the next. */
+static const char *digest(struct inventory *inventory, const struct reply *reply,
+			  struct inventory_entry *entry)
+{
+	struct pool_mark mark = pool_mark();
+	struct snapshot *snapshot = NULL;
+	const char *problem = parse_in_pool(reply, &snapshot), *kept;
+	const struct node *node = problem ? NULL : &snapshot->node;
+	const routes gpus = node ? routes_find(node) : (routes){ 0 };
+	char *text = own(node ? node_properties(node, &gpus, snapshot->redacted) : problem),
+	     *host = own(node ? node->system.hostname.text : NULL);
+	struct packed_findings *alarms = node ? findings_pack(snapshot, &gpus) : NULL;
+
+	pool_release(mark);
+	entry->findings = fleet_findings_add(alarms, &inventory->findings);
+	entry->broken = !node;
+	if (entry->broken)
+		entry->trouble = fmt("%s", text);
+	else
+		entry->profile = grouping_profile(&inventory->grouping, text);
+	kept = host && *host ? fmt("%s", host) : NULL;
+	free(text);
+	free(host);
+	return kept;
+}
+
+void inventory_take(const struct reply *reply, void *data)
+{
+	struct inventory *inventory = data;
+	struct inventory_entry *entry = pool_new(struct inventory_entry);
+	bool rank = reply->label && !reply->label[strspn(reply->label, "0123456789")];
+	const char *host;
+
+	*entry = (struct inventory_entry){ .name = reply->label,
+					   .file = inventory->file,
+					   .number = inventory->entries.len,
+					   .task = rank ? reply->label : NULL,
+					   .labelled = reply->label,
+					   .trouble = reply->trouble,
+					   .broken = reply->broken };
+	host = reply->json ? digest(inventory, reply, entry) : NULL;
+	entry->self_named = host && (!reply->label || rank);
+	if (entry->self_named)
+		entry->name = host;
+	else if (rank)
+		entry->name = fmt("task%s", reply->label);
+	else if (!reply->label)
+		entry->name = file_stem(inventory->file);
+	/* A file of other text is not a node's silence. */
+	if (!reply->label && !reply->json && !reply->broken && reply->trouble) {
+		entry->broken = true;
+		entry->trouble = fmt("it is no snapshot: it says \"%s\"", reply->trouble);
+	}
+	list_add(&inventory->entries, entry);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Of one name, an entry with a snapshot comes first. */
+static int compare_entries(const void *one, const void *other)
+{
+	const struct inventory_entry *a = *(struct inventory_entry *const *)one,
+				     *b = *(struct inventory_entry *const *)other;
+	int order = compare_names(a, b);
+
+	order = order ? order : !!b->profile - !!a->profile;
+	order = order ? order : strverscmp(a->file, b->file);
+	return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+/* Files whose snapshots claim one host name go by their own names; if those are the same too, by
+ * their paths. */
+static void rename_twins(struct inventory *inventory, bool by_path)
+{
+	struct inventory_entry **at = inventory->entries.at;
+
+	list_sort(&inventory->entries, compare_entries);
+	for (size_t first = 0, end = 0; first < inventory->entries.len; first = end) {
+		bool twins = false;
+
+		for (; end < inventory->entries.len && text_is(at[end]->name, at[first]->name);
+		     end++)
+			twins |= at[end]->self_named && !text_is(at[end]->file, at[first]->file);
+		for (size_t i = first; twins && i < end; i++)
+			if (at[i]->self_named)
+				at[i]->name = by_path ? at[i]->file : file_stem(at[i]->file);
+	}
+}
+
+static void note(node_groups *groups, const char *host, const char *reason)
+{
+	struct node_group *group = groups->len ? groups->at[groups->len - 1] : NULL;
+
+	if (!group || !text_is(group->reason, reason)) {
+		group = pool_new(struct node_group);
+		group->reason = reason;
+		list_add(groups, group);
+	}
+	list_add(&group->hosts, host);
+}
+
+static int compare_hosts(const void *a, const void *b)
+{
+	return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool is_among(const strings *names, const char *host)
+{
+	return names->len && bsearch(&host, names->at, names->len, sizeof(void *), compare_hosts);
+}
+
+static const char *short_name(const char *host)
+{
+	return text_copy(host, strcspn(host, "."));
+}
+
+/* n1 and n1.example are one host, whichever of them the list has. */
+static strings find_missing(const struct inventory *inventory, const strings *expected)
+{
+	strings whole = { 0 }, brief = { 0 }, missing = { 0 };
+
+	list_each(entry, &inventory->entries) {
+		list_add(&whole, entry->name);
+		list_add(&brief, short_name(entry->name));
+	}
+	list_sort(&whole, compare_hosts);
+	list_sort(&brief, compare_hosts);
+	list_each(host, expected)
+		if (!is_among(&whole, host) && !is_among(&brief, host) &&
+		    !is_among(&whole, short_name(host)))
+			list_add(&missing, host);
+	return missing;
+}
+
+/* Many nodes may have such a name. */
+static bool is_placeholder(const char *host)
+{
+	return text_is(host, "[host]") || text_is(short_name(host), "localhost");
+}
+
+/* A launcher may run several tasks on a node, or report a node that a second try then reached. */
+static bool adds_nothing(const struct inventory_entry *entry, const struct inventory_entry *first)
+{
+	if (!entry->profile)
+		return entry->labelled && !entry->broken && first->profile;
+	return entry->task && first->task && !text_is(entry->task, first->task) &&
+	       entry->profile == first->profile && entry->findings.len == first->findings.len &&
+	       !is_placeholder(entry->name);
+}
+
+/* Those that still share a name become "NAME#1", "NAME#2" and so on, in the order of the input. */
+static void number_twins(struct inventory *inventory)
+{
+	__typeof__(inventory->entries) all = inventory->entries;
+
+	list_sort(&all, compare_entries);
+	inventory->entries = (__typeof__(all)){ 0 };
+	for (size_t first = 0, end = 0; first < all.len; first = end) {
+		size_t start = inventory->entries.len;
+
+		for (; end < all.len && text_is(all.at[end]->name, all.at[first]->name); end++)
+			if (end == first || !adds_nothing(all.at[end], all.at[first]))
+				list_add(&inventory->entries, all.at[end]);
+		for (size_t i = start;
+		     inventory->entries.len - start > 1 && i < inventory->entries.len; i++)
+			inventory->entries.at[i]->name =
+				fmt("%s#%zu", inventory->entries.at[i]->name, i - start + 1);
+	}
+	list_sort(&inventory->entries, compare_entries);
+}
+
+static int compare_with_entry(const void *host, const void *entry)
+{
+	return strverscmp(host, (*(struct inventory_entry *const *)entry)->name);
+}
+
+static void add_finding_ids(const struct inventory *inventory, struct node_group *group)
+{
+	list_each(host, &group->hosts) {
+		struct inventory_entry **entry = bsearch(host, inventory->entries.at,
+							 inventory->entries.len, sizeof(void *),
+							 compare_with_entry);
+
+		list_each(f, &(*entry)->findings)
+			strings_add_once(&group->finding_ids, f->id);
+	}
+}
+
+void inventory_conclude(struct inventory *inventory, const strings *expected,
+			struct fleet_comparison *comparison)
+{
+	strings missing;
+
+	rename_twins(inventory, false);
+	rename_twins(inventory, true);
+	missing = find_missing(inventory, expected);
+	number_twins(inventory);
+	list_each(entry, &inventory->entries) {
+		if (entry->profile)
+			grouping_count(entry->profile, entry->name);
+		else
+			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
+			     entry->trouble ? entry->trouble : "sent nothing");
+		list_each(f, &entry->findings)
+			list_add(&f->hosts, entry->name);
+	}
+	list_each(host, &missing)
+		note(&comparison->silent, host, "is not in the input");
+	grouping_conclude(&inventory->grouping, comparison);
+	list_each(group, &comparison->groups)
+		add_finding_ids(inventory, group);
+	list_each(f, &inventory->findings)
+		if (f->hosts.len)
+			list_add(&comparison->findings, f);
+	fleet_findings_sort(&comparison->findings);
+}

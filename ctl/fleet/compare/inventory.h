@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who sent what: gives every reply a node's name, and notes those that sent nothing of use. */
+#ifndef FLEET_COMPARE_INVENTORY_H
+#define FLEET_COMPARE_INVENTORY_H
+
+#include "fleet/compare/groups.h"
+#include "fleet/compare/replies.h"
+
+struct inventory {
+	struct grouping grouping;
+	LIST(struct inventory_entry) entries;
+	fleet_findings findings;
+	const char *file; /* that is being read */
+};
+
+/* For replies_read(), with the roll as @data. */
+void inventory_take(const struct reply *reply, void *data);
+/* @expected are hosts that should have answered. */
+void inventory_conclude(struct inventory *inventory, const strings *expected,
+			struct fleet_comparison *comparison);
+
+#endif

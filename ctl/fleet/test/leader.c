@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The leader of a fleet test: who is there, and one round after another. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "fleet/test/fleet.h"
+#include "fleet/test/pairing.h"
+#include "util/units.h"
+
+/* A member's watchdog fires first, and has this long to say so. */
+#define GRACE_NS (3 * NS_PER_S)
+
+#define SLOW_PERCENT 75
+/* The rate of a software device follows the load on the CPUs. */
+#define SOFTWARE_SLOW_PERCENT 20
+#define SPARE_DESCRIPTORS 64
+
+struct leader {
+	struct fleet *fleet;
+	struct fleet_run *run;
+	struct channel *channels; /* a descriptor of -1 for a node that is not there */
+	int64_t serial;
+};
+
+static void drop(struct leader *l, size_t node, const char *why)
+{
+	channel_close(&l->channels[node]);
+	l->run->nodes[node].trouble = why;
+	list_each(rail, &l->run->rails)
+		if (rail->ports[node].rating == RATING_UNDECIDED)
+			rail->ports[node].rating = RATING_ABSENT;
+}
+
+static void tell(struct leader *l, size_t node, struct fleet_message message)
+{
+	struct fault fault;
+
+	message.test = l->fleet->test;
+	if (l->channels[node].fd >= 0 && fleet_send(&l->channels[node], &message, &fault) &&
+	    message.type != FLEET_END)
+		drop(l, node, "stopped answering");
+}
+
+static void enrol(struct leader *l, const struct fleet_message *join, struct channel channel)
+{
+	struct fleet_node *node = &l->run->nodes[join->node];
+	strings *const lists[] = {
+		[OFFER_READY] = &node->ports, [OFFER_BUSY] = &node->busy, [OFFER_DOWN] = &node->down
+	};
+
+	l->channels[join->node] = channel;
+	node->trouble = *join->failure ? fmt("%s", join->failure) : NULL;
+	node->software = join->software;
+	for (int64_t i = 0; i < join->nr_offers; i++)
+		strings_add_once(lists[join->offers[i].state], fmt("%s", join->offers[i].name));
+}
+
+/* Hosts before this one on the list have had their time-out already. */
+static void gather(struct leader *l)
+{
+	struct fleet *fleet = l->fleet;
+	size_t awaited = fleet->hosts.len - fleet->self - 1;
+	struct fleet_message join;
+	struct channel channel;
+	struct fault fault;
+
+	fleet->listener.deadline_ns = clock_ns() + fleet->timeout_ns;
+	while (awaited && !listener_accept(&fleet->listener, &channel, &fault)) {
+		channel.timeout_ns = FLEET_GREETING_NS;
+		if (fleet_receive(&channel, fleet->test, &join, &fault) ||
+		    join.type != FLEET_JOIN || (size_t)join.node >= fleet->hosts.len ||
+		    (size_t)join.node <= fleet->self || l->channels[join.node].fd >= 0) {
+			channel_close(&channel);
+			continue;
+		}
+		enrol(l, &join, channel);
+		tell(l, join.node, (struct fleet_message){ FLEET_WAIT });
+		awaited--;
+		l->run->nr_joined++;
+	}
+}
+
+static void order(struct leader *l, const struct rail_test *rail, size_t node, size_t partner,
+		  bool serve)
+{
+	struct fleet_message message = { FLEET_ORDER, .node = (int64_t)partner, .serial = l->serial,
+					 .serve = serve };
+
+	snprintf(message.port, sizeof(message.port), "%s", rail->ports[node].name);
+	tell(l, node, message);
+}
+
+/* All share one deadline, so that any number of dead nodes costs the round one wait. */
+static bool hear(struct leader *l, size_t node, int64_t deadline, struct fleet_message *report)
+{
+	struct channel *channel = &l->channels[node];
+	struct fault fault;
+
+	if (channel->fd < 0)
+		return false;
+	channel->timeout_ns = MAX(deadline - clock_ns(), 1);
+	if (!fleet_receive(channel, l->fleet->test, report, &fault) &&
+	    report->type == FLEET_REPORT && report->serial == l->serial)
+		return true;
+	drop(l, node, "stopped answering");
+	return false;
+}
+
+static void measure(struct rail_test *rail, const trials *round, void *data)
+{
+	struct leader *l = data;
+	int64_t deadline = clock_ns() + fleet_round_ns(l->fleet) + GRACE_NS;
+	struct fleet_message client, server;
+
+	l->serial++;
+	if (l->fleet->progress)
+		l->fleet->progress(rail);
+	for (size_t node = 0; node < l->run->nr_nodes; node++)
+		tell(l, node, (struct fleet_message){ FLEET_WAIT });
+	list_each(trial, round) {
+		order(l, rail, trial->b, trial->a, true);
+		order(l, rail, trial->a, trial->b, false);
+	}
+	list_each(trial, round) {
+		bool heard = hear(l, trial->a, deadline, &client);
+
+		trial->cancelled = !hear(l, trial->b, deadline, &server) || !heard;
+		if (trial->cancelled)
+			continue;
+		if (*client.failure || *server.failure)
+			trial->failure = fmt("%s",
+					     *client.failure ? client.failure : server.failure);
+		trial->gbps = trial->failure ? 0 : (double)client.kbps / 1e6;
+		rail->ceiling_gbps = MAX(rail->ceiling_gbps, (double)client.ceiling_mbps / 1000);
+	}
+}
+
+/* This node is a member too, in a process of its own. */
+static pid_t start_member(struct leader *l, struct fault *fault)
+{
+	struct channel ends[2];
+	pid_t child;
+
+	if (channel_pair(ends, l->fleet->timeout_ns, fault))
+		return -1;
+	fflush(NULL);
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		channel_close(&ends[0]);
+		_exit(!!fleet_follow(l->fleet, &ends[1], fault));
+	}
+	if (child < 0)
+		fault_set(fault, STEP_OPEN, errno, "starting a process");
+	channel_close(&ends[1]);
+	enrol(l, &l->fleet->join, ends[0]);
+	return child;
+}
+
+static int allow_descriptors(size_t count, struct fault *fault)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= count)
+		return 0;
+	limit.rlim_cur = count;
+	limit.rlim_max = MAX(limit.rlim_max, count);
+	if (setrlimit(RLIMIT_NOFILE, &limit))
+		return fault_set(fault, STEP_OPEN, 0,
+				 "the leader needs ulimit -n %zu, a connection for each node",
+				 count);
+	return 0;
+}
+
+static int slow_percent(const struct leader *l)
+{
+	long software = 0;
+
+	for (size_t node = 0; node < l->run->nr_nodes; node++)
+		if (l->run->nodes[node].ports.len)
+			software += l->run->nodes[node].software ? 1 : -1;
+	if (l->fleet->slow_percent)
+		return l->fleet->slow_percent;
+	return software > 0 ? SOFTWARE_SLOW_PERCENT : SLOW_PERCENT;
+}
+
+int fleet_lead(struct fleet *fleet, struct fleet_run *run, struct fault *fault)
+{
+	size_t count = fleet->hosts.len;
+	struct leader l = { fleet, run, pool_alloc(count * sizeof(struct channel)) };
+	pid_t member;
+
+	*run = (struct fleet_run){ count, pool_alloc(count * sizeof(*run->nodes)) };
+	for (size_t node = 0; node < count; node++) {
+		run->nodes[node] = (struct fleet_node){ fleet->hosts.at[node], "did not answer" };
+		l.channels[node].fd = -1;
+	}
+	member = allow_descriptors(count + SPARE_DESCRIPTORS, fault) ? -1 : start_member(&l, fault);
+	if (member < 0)
+		return -EIO;
+	gather(&l);
+	fleet_find_rails(run);
+	list_each(rail, &run->rails) {
+		rail->slow_percent = slow_percent(&l);
+		rail_test_run(rail, measure, &l);
+	}
+	for (size_t node = 0; node < count; node++) {
+		tell(&l, node, (struct fleet_message){ FLEET_END });
+		channel_close(&l.channels[node]);
+	}
+	kill(member, SIGKILL);
+	waitpid(member, NULL, 0);
+	return 0;
+}

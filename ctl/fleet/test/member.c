@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A node's part in a fleet test. */
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "fleet/test/fleet.h"
+#include "sys/process.h"
+#include "sys/watchdog.h"
+#include "util/units.h"
+
+#define RETRY_MS 100
+
+struct assignment {
+	struct fleet *fleet;
+	const struct fleet_message *order;
+};
+
+/* Meeting may take one time-out and the transfer's first failed step another. */
+int64_t fleet_round_ns(const struct fleet *fleet)
+{
+	return 2 * fleet->timeout_ns + fleet->duration_ms * NS_PER_MS;
+}
+
+/* With @patient, a host that has not started listening yet is tried again. */
+static int dial(const struct fleet *fleet, size_t node, bool patient, struct channel *channel,
+		struct fault *fault)
+{
+	struct channel_options dial = { fleet->hosts.at[node], .port = fleet->tcp_port,
+					.timeout_ns = fleet->timeout_ns };
+	int64_t deadline = clock_ns() + fleet->timeout_ns;
+	int ret;
+
+	while ((ret = channel_connect(channel, &dial, OVER_TCP, fault)) && patient &&
+	       clock_ns() < deadline && !interrupted()) {
+		channel_close(channel);
+		poll(NULL, 0, RETRY_MS);
+	}
+	return ret;
+}
+
+/* A host can accept a connection and never lead: it may be frozen, or serve something else. */
+static int join_host(struct fleet *fleet, size_t node, struct channel *leader, struct fault *fault)
+{
+	struct fleet_message welcome;
+	int ret = dial(fleet, node, true, leader, fault);
+
+	ret = ret ? ret : fleet_send(leader, &fleet->join, fault);
+	/* It may itself be waiting for the hosts before it. */
+	leader->timeout_ns = (int64_t)(node + 1) * fleet->timeout_ns;
+	ret = ret ? ret : fleet_receive(leader, fleet->test, &welcome, fault);
+	if (ret)
+		channel_close(leader);
+	return ret;
+}
+
+int fleet_join(struct fleet *fleet, struct channel *leader, struct fault *fault)
+{
+	for (size_t node = 0; node < MIN(fleet->self, LEADERS_TRIED); node++)
+		if (!join_host(fleet, node, leader, fault))
+			return 0;
+	return fleet->self < LEADERS_TRIED ? -ENOENT : -EHOSTUNREACH;
+}
+
+/* Whoever else connects, such as a partner of an earlier round that came too late, is dropped. */
+static int await_partner(struct fleet *fleet, const struct fleet_message *order,
+			 struct channel *channel, struct fault *fault)
+{
+	struct fleet_message meet;
+
+	fleet->listener.deadline_ns = clock_ns() + fleet->timeout_ns;
+	while (!listener_accept(&fleet->listener, channel, fault)) {
+		channel->timeout_ns = FLEET_GREETING_NS;
+		if (!fleet_receive(channel, fleet->test, &meet, fault) && meet.type == FLEET_MEET &&
+		    meet.serial == order->serial && meet.node == order->node) {
+			channel->timeout_ns = fleet->timeout_ns;
+			return 0;
+		}
+		channel_close(channel);
+	}
+	return fault_of_peer(fault, 0, "%s did not call", fleet->hosts.at[order->node]);
+}
+
+static int meet(struct fleet *fleet, const struct fleet_message *order, struct channel *channel,
+		struct fault *fault)
+{
+	struct fleet_message hello = { FLEET_MEET, fleet->test, (int64_t)fleet->self,
+				       .serial = order->serial };
+	int ret;
+
+	if (order->serve)
+		return await_partner(fleet, order, channel, fault);
+	ret = dial(fleet, order->node, false, channel, fault);
+	return ret ? ret : fleet_send(channel, &hello, fault);
+}
+
+static void carry_out(size_t job, void *state, void *data)
+{
+	const struct assignment *assignment = data;
+	struct fleet_message *report = state;
+	struct run *run = pool_new(struct run);
+	struct channel channel;
+
+	run->server = assignment->order->serve;
+	run->failed = meet(assignment->fleet, assignment->order, &channel, &run->fault);
+	if (!run->failed)
+		assignment->fleet->transfer(assignment->order->port, run, &channel);
+	channel_close(&channel);
+	if (run->failed || !run->samples.len || (!run->server && !run->verified_bytes)) {
+		snprintf(report->failure, sizeof(report->failure), "%s",
+			 run->failed ? fault_text(&run->fault) : "no data was verified");
+		return;
+	}
+	report->kbps = (int64_t)(sample_gbps(run->samples.at[0],
+					     run->samples.at[0]->slower_messages_per_s) *
+				 1e6);
+	report->ceiling_mbps = MIN(run->local[0].ceiling.mbps, run->remote[0].ceiling.mbps);
+}
+
+static void lose(void *state, struct loss loss)
+{
+	struct fleet_message *report = state;
+
+	snprintf(report->failure, sizeof(report->failure), "%s", loss.text);
+}
+
+static int obey(struct fleet *fleet, const struct fleet_message *order, struct channel *leader,
+		struct fault *fault)
+{
+	struct assignment assignment = { fleet, order };
+	const struct watched_jobs jobs = {
+		1, sizeof(struct fleet_message), fleet_round_ns(fleet), carry_out, lose, &assignment
+	};
+	struct fleet_message *report;
+
+	if ((size_t)order->node >= fleet->hosts.len)
+		return fault_of_peer(fault, 0, "the leader named a host that is not on the list");
+	report = watchdog_run(&jobs);
+	report->type = FLEET_REPORT;
+	report->test = fleet->test;
+	report->serial = order->serial;
+	return fleet_send(leader, report, fault);
+}
+
+int fleet_follow(struct fleet *fleet, struct channel *leader, struct fault *fault)
+{
+	struct fleet_message message = { 0 };
+	int ret = 0;
+
+	/* The leader speaks in every round. */
+	leader->timeout_ns = 2 * fleet_round_ns(fleet) + LEADERS_TRIED * fleet->timeout_ns;
+	while (!ret && message.type != FLEET_END) {
+		ret = fleet_receive(leader, fleet->test, &message, fault);
+		if (!ret && message.type == FLEET_ORDER)
+			ret = obey(fleet, &message, leader, fault);
+	}
+	return ret;
+}

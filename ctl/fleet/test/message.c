@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/test/message.h"
+
+#include "util/hostlist.h"
+#include "xfer/wire/codec.h"
+
+#define MAGIC 0x67647266 /* "gdrf" */
+#define HEADER_BYTES 6
+
+static void describe(struct codec *c, struct fleet_message *m)
+{
+	codec_number(c, m->type, FLEET_JOIN, FLEET_END);
+	codec_field(c, m->test);
+	codec_number(c, m->node, 0, HOSTS_MAX - 1);
+	codec_number(c, m->nr_offers, 0, RAILS_MAX);
+	for (int64_t i = 0; i < m->nr_offers; i++) {
+		codec_text(c, m->offers[i].name, sizeof(m->offers[i].name));
+		codec_number(c, m->offers[i].state, OFFER_READY, OFFER_DOWN);
+	}
+	codec_number(c, m->software, 0, 1);
+	codec_number(c, m->serial, 0, INT32_MAX);
+	codec_number(c, m->serve, 0, 1);
+	codec_text(c, m->port, sizeof(m->port));
+	codec_number(c, m->kbps, 0, INT64_MAX);
+	codec_number(c, m->ceiling_mbps, 0, INT64_MAX);
+	codec_text(c, m->failure, sizeof(m->failure));
+}
+
+int fleet_send(struct channel *channel, struct fleet_message *message, struct fault *fault)
+{
+	uint8_t bytes[CHANNEL_MESSAGE_BYTES];
+	struct codec header = { bytes, HEADER_BYTES },
+		     body = { bytes, sizeof(bytes), HEADER_BYTES };
+
+	describe(&body, message);
+	codec_unsigned(&header, MAGIC, 4);
+	codec_unsigned(&header, body.at - HEADER_BYTES, 2);
+	return channel_write(channel, bytes, body.at, fault);
+}
+
+int fleet_receive(struct channel *channel, int64_t test, struct fleet_message *message,
+		  struct fault *fault)
+{
+	uint8_t bytes[CHANNEL_MESSAGE_BYTES];
+	struct codec header = { bytes, HEADER_BYTES, .reading = true },
+		     body = { bytes, .reading = true };
+	int ret = channel_read(channel, bytes, HEADER_BYTES, fault);
+
+	*message = (struct fleet_message){ 0 };
+	if (ret)
+		return ret;
+	body.bad = codec_unsigned(&header, 0, 4) != MAGIC;
+	body.size = codec_unsigned(&header, 0, 2);
+	if (body.bad || body.size > sizeof(bytes))
+		return fault_of_peer(fault, 0, "the peer is no gdrctl fleet test");
+	ret = channel_read(channel, bytes, body.size, fault);
+	if (ret)
+		return ret;
+	describe(&body, message);
+	if (body.bad || message->test != test)
+		return fault_of_peer(fault, 0,
+				     "the peer belongs to another test, or has another host list");
+	return 0;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/test/outliers.h"
+
+#define PAIRS_SHOWN 8
+
+/* Hosts of which the same is said share an entry. */
+static void add(outliers *list, const char *kind, enum severity severity, const char *host,
+		const char *port, const char *text)
+{
+	struct outlier *entry = NULL;
+
+	list_each(other, list)
+		if (text_is(other->kind, kind) && text_is(other->text, text) &&
+		    (other->port == port || text_is(other->port, port ? port : "")))
+			entry = other;
+	if (!entry) {
+		entry = pool_new(struct outlier);
+		*entry = (struct outlier){ kind, severity, .port = port, .text = text };
+		list_add(list, entry);
+	}
+	if (host)
+		list_add(&entry->hosts, host);
+}
+
+static const char *describe(const struct rail_test *rail, const struct tested_port *port)
+{
+	const char *failure = NULL;
+	size_t count = 0, failed = 0;
+
+	list_each(trial, &port->trials) {
+		count += !trial->cancelled;
+		failed += !!trial->failure;
+		failure = trial->failure ? trial->failure : failure;
+	}
+	if (!count)
+		return "had no partner";
+	if (failed)
+		return fmt("%zu of %s failed: %s", failed, text_count(count, "transfer"), failure);
+	return fmt("%.3g Gb/s in %s, where %.3g is typical", tested_port_gbps(port),
+		   text_count(count, "transfer"), rail->typical_gbps);
+}
+
+static void add_ports(outliers *list, const struct fleet_run *run, const struct rail_test *rail)
+{
+	for (size_t node = 0; node < run->nr_nodes; node++) {
+		const struct tested_port *port = &rail->ports[node];
+		const char *host = run->nodes[node].host;
+
+		if (fleet_port_missing(run, rail, node))
+			add(list, "missing", SEV_FAIL, host, rail->name,
+			    "not there, or not active");
+		else if (port->rating == RATING_BAD)
+			add(list, "bad", SEV_FAIL, host, port->name, describe(rail, port));
+		else if (port->rating == RATING_UNDECIDED)
+			add(list, "undecided", SEV_UNKNOWN, host, port->name, describe(rail, port));
+		else if (port->rating == RATING_FABRIC)
+			add(list, "fabric", SEV_FAIL, host, rail->name,
+			    "fast with each other and slow with other nodes; look at their "
+			    "switch's uplinks");
+	}
+}
+
+static bool has_own_entry(enum rating rating)
+{
+	return rating == RATING_BAD || rating == RATING_UNDECIDED || rating == RATING_FABRIC;
+}
+
+/* A failed transfer is never passed over, even between ports that worked with others. */
+static void add_pairs(outliers *list, const struct fleet_run *run, const struct rail_test *rail)
+{
+	size_t counts[2] = { 0 };
+
+	list_each(trial, &rail->trials) {
+		enum rating a = rail->ports[trial->a].rating, b = rail->ports[trial->b].rating;
+		bool good = a == RATING_GOOD && b == RATING_GOOD;
+		const char *partner = run->nodes[trial->b].host;
+
+		if (!trial_slow(rail, trial) || has_own_entry(a) || has_own_entry(b) ||
+		    (!good && !trial->failure) || ++counts[!!trial->failure] > PAIRS_SHOWN)
+			continue;
+		if (trial->failure)
+			add(list, "failed-pair", SEV_FAIL, run->nodes[trial->a].host, rail->name,
+			    fmt("with %s: %s", partner, trial->failure));
+		else
+			add(list, "slow-pair", SEV_INFO, run->nodes[trial->a].host, rail->name,
+			    fmt("%.3g Gb/s with %s, although each is fast with others", trial->gbps,
+				partner));
+	}
+	for (size_t failed = 0; failed < ARRAY_SIZE(counts); failed++)
+		if (counts[failed] > PAIRS_SHOWN)
+			add(list, failed ? "failed-pair" : "slow-pair",
+			    failed ? SEV_FAIL : SEV_INFO, NULL, rail->name,
+			    fmt("and %zu more such pairs", counts[failed] - PAIRS_SHOWN));
+}
+
+static bool on_a_rail(const struct fleet_run *run, size_t node, const char *port)
+{
+	list_each(rail, &run->rails)
+		if (text_is(rail->ports[node].name, port))
+			return true;
+	return false;
+}
+
+outliers fleet_outliers(const struct fleet_run *run)
+{
+	outliers list = { 0 };
+
+	for (const struct fleet_node *node = run->nodes; node < run->nodes + run->nr_nodes;
+	     node++) {
+		if (node->trouble)
+			add(&list, "dead", SEV_FAIL, node->host, NULL, node->trouble);
+		list_each(port, &node->down)
+			if (!node->trouble)
+				add(&list, "missing", SEV_FAIL, node->host, port,
+				    "not there, or not active");
+		list_each(port, &node->ports)
+			if (!on_a_rail(run, node - run->nodes, port))
+				add(&list, "undecided", SEV_UNKNOWN, node->host, port,
+				    "not tested, since most nodes have no such active port");
+		list_each(port, &node->busy)
+			add(&list, "busy", SEV_UNKNOWN, node->host, port,
+			    "left to a job that uses it or a GPU; --force takes it");
+	}
+	list_each(rail, &run->rails) {
+		add_ports(&list, run, rail);
+		add_pairs(&list, run, rail);
+		if (rail_test_uniformly_slow(rail))
+			add(&list, "slow-rail", SEV_WARN, NULL, rail->name,
+			    fmt("the typical pair moves %.3g Gb/s, and the ports could do %.3g",
+				rail->typical_gbps, rail->ceiling_gbps));
+	}
+	return list;
+}

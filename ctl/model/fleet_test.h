@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One rail of a fleet test: pairs that were measured, and what follows for each port. */
+#ifndef MODEL_FLEET_TEST_H
+#define MODEL_FLEET_TEST_H
+
+#include "model/finding.h"
+
+enum rating {
+	RATING_ABSENT, /* the node has no such port, or stopped answering */
+	RATING_UNDECIDED,
+	RATING_GOOD,
+	RATING_FABRIC, /* fast with its neighbours and slow with others, as behind a bad uplink */
+	RATING_BAD,
+};
+
+struct trial {
+	size_t a, b; /* nodes */
+	int round;
+	double gbps; /* of the slower direction; 0 if it failed */
+	const char *failure; /* NULL if the data arrived and was right */
+	bool cancelled; /* a node did not answer, so it says nothing about the ports */
+};
+
+typedef LIST(struct trial) trials;
+
+struct tested_port {
+	enum rating rating;
+	const char *name; /* NULL if the node has none on this rail */
+	trials trials;
+};
+
+struct rail_test {
+	const char *name;
+	size_t nr_nodes;
+	struct tested_port *ports;
+	int slow_percent; /* of the typical rate */
+	double typical_gbps, ceiling_gbps; /* 0 if not known */
+	int rounds;
+	trials trials;
+};
+
+struct fleet_node {
+	const char *host;
+	const char *trouble; /* why it took no part, or stopped; NULL if it did not */
+	strings ports; /* those that it offered */
+	strings busy; /* those that it left to a job */
+	strings down; /* those that are meant for use, and cannot be used */
+	bool software;
+};
+
+struct fleet_run {
+	size_t nr_nodes;
+	struct fleet_node *nodes;
+	LIST(struct rail_test) rails;
+	size_t nr_joined; /* besides the leader */
+};
+
+struct outlier {
+	const char *kind; /* "bad", "fabric", "dead", ... */
+	enum severity severity;
+	strings hosts; /* none for a whole rail */
+	const char *port; /* NULL for a whole node */
+	const char *text;
+};
+
+typedef LIST(struct outlier) outliers;
+
+const char *rating_name(enum rating rating);
+size_t trial_partner(const struct trial *trial, size_t node);
+bool trial_slow(const struct rail_test *rail_test, const struct trial *trial);
+/* The median of a port's rates; 0 if it has none. */
+double tested_port_gbps(const struct tested_port *port);
+/* Of @count values, which it sorts. */
+double median(double *values, size_t count);
+/* Whether the whole rail is far below what its ports could do. */
+bool rail_test_uniformly_slow(const struct rail_test *rail_test);
+/* Whether the node lacks a port that most have, and has not said why. */
+bool fleet_port_missing(const struct fleet_run *run, const struct rail_test *rail, size_t node);
+
+#endif

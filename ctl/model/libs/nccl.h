@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* NCCL's configuration on a node, what it will lead to, and what a log says it led to. */
+#ifndef MODEL_LIBS_NCCL_H
+#define MODEL_LIBS_NCCL_H
+
+#include "model/rdma.h"
+
+#define NCCL_VERSION(major, minor, patch) ((major)*10000 + (minor)*100 + (patch))
+#define NCCL_SYSTEM_FILE "/etc/nccl.conf"
+/* Whose rules apply when no libnccl is found. */
+#define NCCL_ASSUMED NCCL_VERSION(2, 30, 7)
+
+/* A variable exactly as NCCL gets it, from the environment or from a line of a file. */
+struct nccl_setting {
+	const char *name, *value;
+	const char *file; /* NULL for the environment */
+	int line;
+};
+
+typedef LIST(const struct nccl_setting) nccl_settings;
+
+/* Where NCCL takes a device to be. */
+struct nccl_place {
+	struct pci_addr addr;
+	strings switches; /* from the CPU down */
+	int64_t numa_node;
+};
+
+typedef LIST(const struct nccl_place) nccl_places;
+
+struct nccl_config {
+	struct fact library; /* its path */
+	struct fact version; /* both the number and the text */
+	bool version_given; /* by the user, so it need not be @library's */
+	struct fact plugin; /* the path of the network plugin that it would load */
+	nccl_settings settings; /* in order of precedence, with the ones that lose */
+	const char *user_file; /* the one in the home directory, or NCCL_CONF_FILE */
+	const char *unread_file; /* one that exists and could not be read */
+	struct fact unread_why;
+	const char *topo_path; /* NULL without a topology file */
+	struct fact topo; /* known when @places was read from it */
+	nccl_places places;
+};
+
+enum nccl_transport { TRANSPORT_UNKNOWN, TRANSPORT_IB, TRANSPORT_SOCKET, TRANSPORT_NONE };
+
+/* An answer's reason, with the setting behind it if there is one. */
+struct nccl_basis {
+	const char *why;
+	const struct nccl_setting *setting;
+};
+
+struct nccl_port {
+	const struct rdma_port *port;
+	int64_t gid_index; /* -1 on InfiniBand */
+	const struct gid *gid; /* NULL if that slot is empty */
+	struct nccl_basis gid_basis;
+};
+
+struct nccl_gpu {
+	const struct route *route;
+	const struct rdma_port *port; /* may be NULL */
+	const char *path; /* in NCCL's own terms */
+	enum answer tries_gpudirect;
+	struct nccl_basis basis;
+	bool switched_off; /* it would, but for a setting or this version */
+};
+
+struct nccl_plan {
+	enum nccl_transport transport;
+	struct nccl_basis transport_basis, ports_basis;
+	LIST(const struct nccl_port) ports; /* those that the built-in IB transport would take */
+	LIST(const struct nccl_gpu) gpus;
+};
+
+struct nccl_log {
+	size_t nr_lines; /* of NCCL's */
+	const char *version, *network;
+	strings ports, gdr_disabled, settings, warnings, socket_hosts;
+	size_t gdr_channels, rdma_channels, socket_channels; /* the second without GPUDirect */
+	bool no_verbs, no_device, ib_channels;
+};
+
+int64_t nccl_version(const struct nccl_config *config);
+/* The definition that wins; NULL if there is none, or it is empty. */
+const struct nccl_setting *nccl_get(const struct nccl_config *config, const char *name);
+/* As NCCL reads a number: text that is none gives 0, not @otherwise. */
+int64_t nccl_number(const struct nccl_config *config, const char *name, int64_t otherwise);
+/* A setting's name without blanks, a byte-order mark or "export"; NULL if that leaves no name. */
+const char *nccl_intended_name(const char *written);
+/* "/etc/nccl.conf:3" or "the environment" */
+const char *nccl_origin(const struct nccl_setting *setting);
+/* "NCCL_IB_DISABLE=1 (/etc/nccl.conf:3)" */
+const char *nccl_setting_text(const struct nccl_setting *setting);
+const char *nccl_transport_name(enum nccl_transport transport);
+/* "2.27.7" or "2.27" */
+struct fact nccl_version_parse(const char *text);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stand-ins for addresses and names. Equal ones stay equal, so that findings do not change. */
+#ifndef MODEL_SNAPSHOT_PSEUDONYMS_H
+#define MODEL_SNAPSHOT_PSEUDONYMS_H
+
+#include <jansson.h>
+
+#include "model/rdma.h"
+
+struct pseudonyms {
+	LIST(struct in6_addr) real, shown;
+	LIST(int64_t) lids;
+	json_t *words; /* from each word that was met to what is shown for it */
+	size_t nr_replaced;
+};
+
+struct pseudonyms pseudonyms_new(void);
+void pseudonyms_free(struct pseudonyms *pseudonyms);
+
+/* Addresses that shared a prefix still do, and each keeps its kind. */
+struct in6_addr pseudonymize_ip(struct pseudonyms *pseudonyms, const struct in6_addr *ip);
+/* The same for "192.0.2.1" or "192.0.2.0/24". NULL if @text is no such thing. */
+const char *pseudonymize_ip_text(struct pseudonyms *pseudonyms, const char *text);
+/* 0, the default 0xffff and equality are kept. */
+int64_t pseudonymize_lid(struct pseudonyms *pseudonyms, int64_t lid);
+
+/* Lets the words of @text stay from now on, because the output shows them anyway. */
+void pseudonyms_allow(struct pseudonyms *pseudonyms, const char *text);
+/* Replaces each word that is not public: "/lustre/acme/lib" becomes "/lustre/name1/lib". */
+const char *pseudonymize_words(struct pseudonyms *pseudonyms, const char *text);
+/* The same, but only in the absolute paths that @text has. */
+const char *pseudonymize_paths(struct pseudonyms *pseudonyms, const char *text);
+/* For text from a redacted snapshot. Stand-ins from two snapshots cannot be compared. */
+bool has_pseudonym(const char *text);
+
+#endif

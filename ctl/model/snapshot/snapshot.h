@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A node's facts, saved. docs/snapshots.md describes the format. */
+#ifndef MODEL_SNAPSHOT_SNAPSHOT_H
+#define MODEL_SNAPSHOT_SNAPSHOT_H
+
+#include <jansson.h>
+
+#include "model/report.h"
+
+#define SNAPSHOT_FORMAT "gdr-snapshot"
+#define SNAPSHOT_VERSION 1
+#define SNAPSHOT_BYTES_MAX ((size_t)64 << 20)
+
+/* A result without its route, which analysis makes anew. */
+struct saved_result {
+	struct result result;
+	const struct pci_dev *gpu; /* NULL for host memory */
+};
+
+struct snapshot {
+	const char *taken, *taken_by;
+	bool redacted, tested;
+	struct node node;
+	pci_names names;
+	silences silences; /* those of the node's site file */
+	LIST(struct saved_result) results;
+};
+
+/* Its transfers, with their routes taken from @gpus. */
+results snapshot_results(const struct snapshot *snapshot, const routes *gpus);
+
+json_t *snapshot_to_json(const struct snapshot *snapshot);
+/* Each of the rest gives NULL, or what is wrong, to follow the file's name. */
+const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot);
+const char *snapshot_parse(const char *data, size_t len, struct snapshot **snapshot);
+/* A copy with stand-ins that give the same findings. Call node_hide_secrets() first. */
+const char *snapshot_redact(const struct snapshot *snapshot, struct redactor *redactor,
+			    struct snapshot **redacted);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A fleet test as a page: nodes against rails, then each rail's nodes against its rounds. */
+#include "render/fleet/test.h"
+#include "render/report/document.h"
+#include "render/xml.h"
+
+/* A larger fleet gets rows of rounds only for the ports that stand out. */
+#define ALL_ROWS_UP_TO 64
+
+/* From red at 40% of the typical rate to green at all of it. The figure is in the cell too. */
+static void write_cell(FILE *out, const struct rail_test *rail, double gbps, const char *text,
+		       const char *title)
+{
+	double share = rail->typical_gbps > 0 ? gbps / rail->typical_gbps : 0;
+
+	fprintf(out, "<td style=\"background:hsl(%.0f,70%%,78%%)\" title=\"%s\">%s</td>",
+		200 * (MIN(MAX(share, 0.4), 1.0) - 0.4), xml_text(title), xml_text(text));
+}
+
+static void write_overview(FILE *out, const struct fleet_run *run)
+{
+	fputs("<h2>Each port's median rate, in Gb/s</h2>\n<div><table "
+	      "class=\"matrix\">\n<tr><th>Node</th>",
+	      out);
+	list_each(rail, &run->rails)
+		fprintf(out, "<th>%s</th>", xml_text(rail->name));
+	for (size_t node = 0; node < run->nr_nodes; node++) {
+		fprintf(out, "</tr>\n<tr><th>%s</th>", xml_text(run->nodes[node].host));
+		list_each(rail, &run->rails) {
+			const struct tested_port *port = &rail->ports[node];
+			const char *rating = rating_name(port->rating);
+			double gbps = tested_port_gbps(port);
+
+			if (port->rating == RATING_ABSENT)
+				fputs("<td>absent</td>", out);
+			else
+				write_cell(out, rail, gbps,
+					   port->rating == RATING_GOOD ?
+						   fmt("%.3g", gbps) :
+						   fmt("%.3g %s", gbps, rating),
+					   port->name);
+		}
+	}
+	fputs("</tr>\n</table></div>\n", out);
+}
+
+static void write_row(FILE *out, const struct fleet_run *run, const struct rail_test *rail,
+		      size_t node)
+{
+	int round = 1;
+
+	fprintf(out, "</tr>\n<tr><th>%s</th>", xml_text(run->nodes[node].host));
+	list_each(trial, &rail->ports[node].trials) {
+		const char *partner = run->nodes[trial_partner(trial, node)].host;
+
+		if (trial->cancelled)
+			continue;
+		for (; round < trial->round; round++)
+			fputs("<td></td>", out);
+		write_cell(out, rail, trial->gbps,
+			   fmt("%s with %s", trial->failure ? "failed" : fmt("%.3g", trial->gbps),
+			       partner),
+			   trial->failure ? trial->failure : "verified");
+		round++;
+	}
+}
+
+static void write_rounds(FILE *out, const struct fleet_run *run, const struct rail_test *rail)
+{
+	fprintf(out,
+		"<h2>%s, round by round%s</h2>\n<div><table class=\"matrix\">\n<tr><th>Node</th>",
+		xml_text(rail->name),
+		run->nr_nodes > ALL_ROWS_UP_TO ? ": the ports that stand out" : "");
+	for (int round = 1; round <= rail->rounds; round++)
+		fprintf(out, "<th>%d</th>", round);
+	for (size_t node = 0; node < run->nr_nodes; node++)
+		if (run->nr_nodes <= ALL_ROWS_UP_TO || rail->ports[node].rating != RATING_GOOD)
+			write_row(out, run, rail, node);
+	fputs("</tr>\n</table></div>\n", out);
+}
+
+void write_heat_map(FILE *out, const struct fleet_run *run, const outliers *list)
+{
+	write_html_start(out, fmt("Fleet test of %s", text_count(run->nr_nodes, "node")));
+	list_each(o, list)
+		fprintf(out, "<p class=\"%s\">%s: %s</p>\n",
+			o->severity == SEV_FAIL ? "bad" : "doubt", o->kind,
+			xml_text(outlier_text(o)));
+	if (!list->len)
+		fputs("<p class=\"good\">No outlier; every transfer was verified.</p>\n", out);
+	write_overview(out, run);
+	list_each(rail, &run->rails)
+		write_rounds(out, run, rail);
+	fputs("</body>\n</html>\n", out);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The result of fleet test. */
+#ifndef RENDER_FLEET_TEST_H
+#define RENDER_FLEET_TEST_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "model/fleet_test.h"
+
+void print_fleet_run(const struct fleet_run *run, const outliers *list);
+void json_add_fleet_run(json_t *report, const struct fleet_run *run, const outliers *list);
+/* One page that loads nothing and runs nothing. */
+void write_heat_map(FILE *out, const struct fleet_run *run, const outliers *list);
+/* "n[01-04] mlx5_0/1: ..." */
+const char *outlier_text(const struct outlier *outlier);
+
+#endif

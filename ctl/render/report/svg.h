@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The PCIe tree as a picture. */
+#ifndef RENDER_REPORT_SVG_H
+#define RENDER_REPORT_SVG_H
+
+#include <stdio.h>
+
+#include "model/finding.h"
+#include "model/node.h"
+
+/* A file of its own, or part of a page. */
+void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis);
+
+#endif

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The fix for each reason why a module does not load. */
+#include <errno.h>
+
+#include "analysis/modules/origin.h"
+#include "rules/rule.h"
+
+static bool is_running(const struct node *node, const struct load_forecast *forecast)
+{
+	return forecast->kernel == &node->installed;
+}
+
+static const char *modprobe_name(const struct load_forecast *forecast)
+{
+	return text_is(forecast->module, "nvidia_peermem") ? "nvidia-peermem" :
+							     name_or(forecast->module, "MODULE");
+}
+
+static void fix_headers(struct finding *f, const struct node *node,
+			const struct installed_kernel *kernel)
+{
+	if (kernel->release && !kernel->has_headers)
+		fix_install(f, node, fmt("linux-headers-%s", release_word(kernel->release)),
+			    fmt("kernel-devel-%s", release_word(kernel->release)),
+			    "kernel-default-devel");
+}
+
+void fix_dkms_build(struct finding *f, const struct node *node,
+		    const struct installed_kernel *kernel, const char *module)
+{
+	const struct dkms_package *package = dkms_package_of(node, module);
+	const char *release = release_word(kernel->release), *name;
+
+	if (package)
+		name = fmt("%s/%s", name_or(package->name, "NAME"),
+			   name_or(package->version, "VERSION"));
+	else if (module_is_nvidia_driver(module))
+		name = fmt("nvidia/%s", name_or(node->nvidia.version.text, "VERSION"));
+	else
+		name = NULL;
+	if (!package)
+		f->caveat = fmt("DKMS has no package for %s here. If it came ready-built, install "
+				"the build for %s instead.",
+				module, release);
+	if (!name)
+		return;
+	fix_headers(f, node, kernel);
+	finding_command(f, "dkms build --force %s -k %s", name, release);
+	finding_command(f, "dkms install --force %s -k %s", name, release);
+}
+
+static void rebuild(struct finding *f, const struct node *node,
+		    const struct load_forecast *forecast, const char *advice)
+{
+	f->advice = advice;
+	/* Without OFED's tree for this kernel, NVIDIA's build takes that of another. */
+	if (!forecast->kernel->has_ofed_tree && dkms_package_of(node, "ib_core"))
+		fix_dkms_build(f, node, forecast->kernel, "ib_core");
+	fix_dkms_build(f, node, forecast->kernel, forecast->module);
+}
+
+static void fix_not_installed(struct finding *f, const struct node *node,
+			      const struct load_forecast *forecast)
+{
+	const struct dkms_package *package = dkms_package_of(node, forecast->module);
+
+	fix_stale_dkms(f, node, text_is(forecast->module, "gdr") ? "gdr" : "nvidia");
+	if (package && text_is(package->failed_for, forecast->kernel->release))
+		finding_evidence(f,
+				 "DKMS failed to build it: see /var/lib/dkms/%s/%s/build/make.log",
+				 package->name, package->version);
+	if (package)
+		rebuild(f, node, forecast, "Build it for this kernel:");
+	else if (text_is(forecast->module, "gdr"))
+		f->advice = "Install the gdr-dkms package, or run make install in gdr's source.";
+	else
+		f->advice = "Install the NVIDIA driver's kernel modules for this kernel; from R470 "
+			    "they include nvidia-peermem.";
+}
+
+static void fix_no_api(struct finding *f, const struct node *node,
+		       const struct load_forecast *forecast)
+{
+	if (forecast->needs_restart) {
+		f->advice = "The old RDMA core is still running, or comes from the initramfs. "
+			    "Renew that and reboot:";
+		fix_initramfs(f, node, forecast->kernel->release);
+	} else if (dkms_package_of(node, "ib_core")) {
+		f->advice = "OFED has the API and is not built for this kernel. Build it, then the "
+			    "NVIDIA modules, and reboot:";
+		fix_dkms_build(f, node, forecast->kernel, "ib_core");
+		fix_dkms_build(f, node, forecast->kernel, forecast->module);
+	} else {
+		f->advice = "No rebuild of nvidia-peermem alone can help. Use dma-buf, which needs "
+			    "NVIDIA's open kernel modules; or install DOCA-OFED and then rebuild "
+			    "the NVIDIA modules.";
+	}
+}
+
+/* Returns whether the module can then be loaded without a reboot. */
+static bool fix_line(struct finding *f, const struct node *node, const struct modprobe_line *line)
+{
+	if (line->line) {
+		f->advice = "Correct or disable that line, unless it is there for a reason:";
+		finding_command(f, "sed -i '%ds/^/#/' %s", (int)line->line, line->file);
+	} else {
+		f->advice = fmt("Take %s off the kernel's command line, and reboot.", line->value);
+	}
+	return line->line;
+}
+
+/* Returns whether modprobe is the next step. */
+static bool fix_cause(struct finding *f, const struct node *node,
+		      const struct load_forecast *forecast)
+{
+	switch (forecast->cause) {
+	case LOAD_UNKNOWN:
+		f->advice = node_in_container(node) ? "Run gdrctl peermem why on the host." :
+						      "Try it, and see what modprobe says:";
+		return !node_in_container(node);
+	case LOAD_POSSIBLE:
+		fix_modprobe(f, node, modprobe_name(forecast));
+		if (forecast->file && forecast->file->contents.err == EBADMSG)
+			f->caveat = "If modprobe cannot read the file either, it is damaged: "
+				    "reinstall the package that it came from.";
+		return false;
+	case LOAD_NOT_INSTALLED:
+		fix_not_installed(f, node, forecast);
+		return dkms_package_of(node, forecast->module);
+	case LOAD_NO_API:
+		fix_no_api(f, node, forecast);
+		return false;
+	case LOAD_BLACKLISTED:
+	case LOAD_BAD_PARAMETER:
+		if (forecast->line)
+			return fix_line(f, node, forecast->line);
+		f->advice = "Have it loaded at boot, before that is set, and reboot:";
+		finding_command(f, "echo %s > /etc/modules-load.d/%s.conf", modprobe_name(forecast),
+				modprobe_name(forecast));
+		return false;
+	case LOAD_UNSIGNED:
+		if (forecast->file && known(forecast->file->contents) && !forecast->file->signer)
+			fix_dkms_build(f, node, forecast->kernel, forecast->module);
+		fix_enrol_key(f, node);
+		return false;
+	case LOAD_CONFLICT:
+		f->advice = "Either serves. To move to nvidia-peermem, stop the jobs, remove the "
+			    "nv_peer_mem package, and:";
+		finding_command(f, "modprobe -r nv_peer_mem");
+		return true;
+	case LOAD_DRIVER_MISMATCH:
+		if (forecast->needs_restart) {
+			f->advice =
+				"The driver was upgraded while the old one stayed loaded. Reboot.";
+			return false;
+		}
+		rebuild(f, node, forecast, "Build all of the driver's modules from one version:");
+		return true;
+	case LOAD_OTHER_KERNEL:
+		rebuild(f, node, forecast, "Rebuild it for this kernel:");
+		return true;
+	case LOAD_SYMBOL_VERSION:
+		if (known(node->host.ofed_default))
+			finding_evidence(f, "/usr/src/ofa_kernel/default leads to %s",
+					 node->host.ofed_default.text);
+		/* fall through */
+	case LOAD_STUB:
+	case LOAD_OTHER_STACK:
+	case LOAD_UNKNOWN_SYMBOL:
+	case LOAD_INIT_FAILED:
+		rebuild(f, node, forecast,
+			"Loading it again cannot help. Rebuild it against the modules that this "
+			"kernel has now:");
+		return true;
+	case LOAD_LOADED:
+	case NR_LOAD_CAUSES:
+		break;
+	}
+	return false;
+}
+
+void explain_load(struct finding *f, const struct load_forecast *forecast)
+{
+	list_each(line, &forecast->evidence)
+		finding_evidence(f, "%s", line);
+	if (forecast->err)
+		finding_evidence(f, "modprobe will say: %s", strerror(forecast->err));
+}
+
+void fix_load(struct finding *f, const struct node *node, const struct load_forecast *forecast)
+{
+	explain_load(f, forecast);
+	if (fix_cause(f, node, forecast) && is_running(node, forecast))
+		finding_command(f, "modprobe %s", modprobe_name(forecast));
+}

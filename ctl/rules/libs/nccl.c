@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* NCCL settings that keep a job off RDMA or GPUDirect, or from starting. */
+#include "analysis/libs/nccl.h"
+#include "rules/rule.h"
+
+struct finding *report_setting(struct rule_context *ctx, enum severity severity,
+			       const char *subject, const struct nccl_setting *setting)
+{
+	struct finding *f = report(ctx, severity, subject || !setting ? subject : setting->name);
+
+	if (setting && setting->file)
+		list_add(&f->blamed_lines, nccl_origin(setting));
+	if (setting && text_is(setting->file, NCCL_SYSTEM_FILE))
+		f->scope = userspace_scope(ctx->node);
+	return f;
+}
+
+/* The plugins built on NCCL's own IB code obey NCCL_IB_DISABLE; others need not. */
+static void check_plugin_disabled(struct rule_context *ctx)
+{
+	const struct nccl_config *config = &ctx->node->nccl;
+	const struct nccl_setting *setting = nccl_get(config, "NCCL_IB_DISABLE");
+	struct finding *f;
+
+	if (ctx->nccl->transport != TRANSPORT_UNKNOWN || !known(config->plugin) ||
+	    config->unread_file || !nccl_number(config, "NCCL_IB_DISABLE", 0) ||
+	    !node_has_hardware_port(ctx->node))
+		return;
+	f = report_setting(ctx, SEV_WARN, NULL, setting);
+	finding_evidence(f, "%s: IB and RoCE are switched off, unless the plugin %s ignores that",
+			 nccl_setting_text(setting), config->plugin.text);
+	fix_remove_setting(ctx, f, setting);
+}
+
+static void check_transport(struct rule_context *ctx)
+{
+	const struct nccl_plan *plan = ctx->nccl;
+	const struct nccl_setting *setting = plan->transport_basis.setting;
+	struct finding *f;
+
+	if (ctx->node->nccl.unread_file)
+		report_unread(ctx, ctx->node->nccl.unread_file, "an nccl.conf",
+			      ctx->node->nccl.unread_why);
+	if (unread(ctx->node->process.environment) ||
+	    (absent(ctx->node->process.environment) && ctx->node->nccl.settings.len))
+		report_unread(ctx, fmt("%s/environ", ctx->node->process.dir), "the environment",
+			      ctx->node->process.environment);
+	check_plugin_disabled(ctx);
+	if (!setting || setting == plan->ports_basis.setting ||
+	    nccl_line_mistake(ctx->node, setting) || !node_has_hardware_port(ctx->node) ||
+	    (plan->transport != TRANSPORT_SOCKET && plan->transport != TRANSPORT_NONE))
+		return;
+	f = report_setting(ctx, plan->transport == TRANSPORT_NONE ? SEV_FAIL : SEV_WARN, NULL,
+			   setting);
+	finding_evidence(f, "%s: %s", nccl_setting_text(setting), plan->transport_basis.why);
+	fix_remove_setting(ctx, f, setting);
+}
+
+static void check_gpudirect_off(struct rule_context *ctx)
+{
+	list_each(gpu, &ctx->nccl->gpus) {
+		const struct nccl_setting *setting = gpu->basis.setting;
+		struct finding *f;
+
+		if (!gpu->switched_off || (setting && nccl_line_mistake(ctx->node, setting)))
+			continue;
+		f = report_setting(ctx, SEV_WARN, gpu->route->gpu->pci->bdf, setting);
+		finding_evidence(f, "%s: %s",
+				 setting ? nccl_setting_text(setting) :
+					   fmt("NCCL %s", ctx->node->nccl.version.text),
+				 gpu->basis.why);
+		if (setting)
+			fix_remove_setting(ctx, f, setting);
+		else
+			f->advice = "Move to NCCL 2.23 or later.";
+	}
+}
+
+static void check_files(struct rule_context *ctx)
+{
+	const struct nccl_config *config = &ctx->node->nccl;
+	const struct nccl_setting *graph = nccl_get(config, "NCCL_GRAPH_FILE"),
+				  *topo = nccl_get(config, "NCCL_TOPO_FILE");
+	struct finding *f;
+
+	if (graph) {
+		f = report_setting(ctx, SEV_WARN, NULL, graph);
+		finding_evidence(f,
+				 "%s fixes the rings, and fails for a job on any other set of GPUs",
+				 nccl_setting_text(graph));
+		fix_remove_setting(ctx, f, graph);
+	}
+	if (!config->topo_path || known(config->topo) ||
+	    (topo && nccl_line_mistake(ctx->node, topo)))
+		return;
+	f = report_setting(ctx, SEV_WARN, config->topo_path, topo);
+	finding_evidence(f, "%s: %s", topo ? nccl_setting_text(topo) : config->topo_path,
+			 fact_why(config->topo));
+	if (!graph)
+		f->advice =
+			"Put the topology file there, in a container too, or remove the setting.";
+}
+
+static void check_interface(struct rule_context *ctx)
+{
+	const struct nccl_setting *setting = nccl_get(&ctx->node->nccl, "NCCL_SOCKET_IFNAME");
+	struct finding *f;
+
+	if (!setting || !nccl_lacks_interface(ctx->node, setting->value) ||
+	    nccl_line_mistake(ctx->node, setting))
+		return;
+	f = report_setting(ctx, SEV_FAIL, NULL, setting);
+	finding_evidence(f, "%s matches none of: %s", nccl_setting_text(setting),
+			 strings_brief(&ctx->node->interfaces, 8));
+	fix_remove_setting(ctx, f, setting);
+}
+
+const struct rule nccl_rules[] = {
+	{
+		.id = "nccl.transport",
+		.summary = "a setting keeps NCCL off RDMA on a node that has it",
+		.scope = SCOPE_PROCESS,
+		.affects = AFFECTS_RDMA,
+		.check = check_transport,
+		.method = "NCCL_IB_DISABLE and NCCL_NET, from the environment and the nccl.conf "
+			  "files, read as this NCCL reads them.",
+		.ignorable = "When sockets are wanted, as for a comparison.",
+	},
+	{
+		.id = "nccl.gpudirect-off",
+		.summary = "NCCL will not try GPUDirect where it could",
+		.scope = SCOPE_PROCESS,
+		.affects = AFFECTS_GPUDIRECT,
+		.check = check_gpudirect_off,
+		.method = "NCCL's conditions are followed for each GPU: the GDR level, and whether "
+			  "this version finds peermem or dma-buf.",
+		.ignorable = "When it was switched off on purpose, to get round a fault.",
+	},
+	{
+		.id = "nccl.fixed-file",
+		.summary = "NCCL is given a graph file, or a topology file that it cannot use",
+		.scope = SCOPE_PROCESS,
+		.affects = AFFECTS_RDMA,
+		.check = check_files,
+		.method = "NCCL_GRAPH_FILE is set, or the topology file is missing or is not "
+			  "well-formed XML.",
+		.ignorable = "When every job uses all the GPUs that the graph file was made for.",
+	},
+	{
+		.id = "nccl.interface",
+		.summary = "NCCL_SOCKET_IFNAME matches no interface, so NCCL will not start",
+		.scope = SCOPE_PROCESS,
+		.affects = AFFECTS_RDMA,
+		.check = check_interface,
+		.method = "The list is matched against /sys/class/net.",
+		.ignorable = "When jobs run in containers that have such an interface.",
+	},
+	{ 0 },
+};

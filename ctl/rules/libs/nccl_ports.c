@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/* NCCL settings that send a job to the wrong ports or GIDs. */
+#include "analysis/ceiling.h"
+#include "analysis/libs/nccl.h"
+#include "rules/rule.h"
+
+static bool takes_no_port(const struct rule_context *ctx, const struct nccl_setting *hca)
+{
+	struct nccl_list list = nccl_list_parse(hca->value);
+
+	list_each(dev, &ctx->node->rdma)
+		if (!dev->ports.len)
+			return false;
+	list_each(port, &ctx->node->ports)
+		if ((port_active(port) || !known(port->state)) &&
+		    (rdma_reachable(port->dev) || unread(port->dev->uverbs)) &&
+		    nccl_list_takes(&list, port->dev->name, port->number))
+			return false;
+	return node_has_hardware_port(ctx->node);
+}
+
+const char *nccl_fatal_effect(const struct rule_context *ctx, const struct nccl_setting *setting)
+{
+	if (setting == ctx->nccl->ports_basis.setting)
+		return takes_no_port(ctx, setting) ?
+			       "takes no active port, so NCCL cannot use RDMA" :
+			       NULL;
+	if (setting == nccl_get(&ctx->node->nccl, "NCCL_SOCKET_IFNAME") &&
+	    nccl_lacks_interface(ctx->node, setting->value))
+		return "matches no interface, so NCCL will not start";
+	if (setting == ctx->nccl->transport_basis.setting && ctx->nccl->transport == TRANSPORT_NONE)
+		return "keeps NCCL from starting";
+	return NULL;
+}
+
+static bool is_taken(const struct nccl_plan *plan, const struct rdma_port *port)
+{
+	list_each(chosen, &plan->ports)
+		if (chosen->port == port)
+			return true;
+	return false;
+}
+
+/* mlx5_1 is a device, and as a prefix also takes mlx5_10, which the list does not name. */
+static const char *swept_in_by(const struct node *node, const struct nccl_list *list,
+			       const struct rdma_port *port)
+{
+	struct nccl_list exact = { .exact = true, .entries = list->entries };
+
+	list_each(entry, &list->entries)
+		if (node_rdma(node, text_copy(entry, strcspn(entry, ":"))) &&
+		    !nccl_list_takes(&exact, port->dev->name, port->number) &&
+		    nccl_entry_matches(list, entry, port->dev->name, port->number))
+			return entry;
+	return NULL;
+}
+
+/* A site's file is for every job. One job's list may be meant for a few GPUs, unless it has a typo.
+ */
+static const char *starved_gpu(const struct rule_context *ctx, const struct nccl_list *list,
+			       const struct rdma_port *port)
+{
+	bool suspect = ctx->nccl->ports_basis.setting->file;
+
+	list_each(entry, &list->entries) {
+		bool found = false;
+
+		list_each(other, &ctx->node->ports)
+			found |= nccl_entry_matches(list, entry, other->dev->name, -1);
+		suspect |= !found && !list->excludes;
+	}
+	if (!suspect || port->link_layer.num != ctx->nccl->ports.at[0]->port->link_layer.num ||
+	    !port_near_gpu(ctx->routes, port) ||
+	    nccl_list_takes(list, port->dev->name, port->number) ||
+	    !(fact_is(port->link_layer, LINK_INFINIBAND) || port_has_address(port)))
+		return NULL;
+	list_each(gpu, &ctx->nccl->gpus)
+		if (gpu->route->port == port && gpu->tries_gpudirect == ANSWER_NO &&
+		    !gpu->switched_off && ctx->nccl->transport == TRANSPORT_IB)
+			return fmt("%s is left out, so %s gets no GPUDirect", port->name,
+				   gpu->route->gpu->pci->label);
+	return NULL;
+}
+
+static const char *selection_problem(const struct rule_context *ctx, const struct nccl_list *list,
+				     const struct rdma_port *port)
+{
+	const char *entry = swept_in_by(ctx->node, list, port);
+	bool taken = is_taken(ctx->nccl, port);
+
+	if (entry)
+		return fmt("\"%s\" is a prefix, and %s %s too", entry,
+			   list->excludes ? "drops" : "takes", port->dev->name);
+	if (taken && port->gids.len && fact_is(port->link_layer, LINK_ETHERNET) &&
+	    !port_has_address(port) && !port_on_fabric(ctx->node, ctx->routes, port))
+		return fmt("%s has only a self-assigned address", port->name);
+	list_each(chosen, &ctx->nccl->ports) {
+		if (taken && chosen->port->link_layer.num != port->link_layer.num &&
+		    fact_is(port->link_layer, LINK_ETHERNET))
+			return fmt("%s is RoCE, and %s InfiniBand", port->name, chosen->port->name);
+		if (taken && !port_on_fabric(ctx->node, ctx->routes, port) &&
+		    port_on_fabric(ctx->node, ctx->routes, chosen->port))
+			return fmt("%s is slower than the rest and near no GPU, like a management "
+				   "port",
+				   port->name);
+		if (!taken && port_has_address(port) && !rdma_dev_folded(port->dev) &&
+		    ports_share_cable(port, chosen->port))
+			return fmt("%s is left out, and is the other half of %s", port->name,
+				   chosen->port->name);
+	}
+	return starved_gpu(ctx, list, port);
+}
+
+static void check_hca(struct rule_context *ctx)
+{
+	const struct nccl_setting *hca = ctx->nccl->ports_basis.setting;
+	struct nccl_list list = nccl_list_parse(hca ? hca->value : "");
+	const char *better = hca ? nccl_suggest_hca(ctx->node, ctx->routes) : NULL;
+	struct finding *f = NULL;
+
+	if (!hca || !node_has_hardware_port(ctx->node) || nccl_line_mistake(ctx->node, hca))
+		return;
+	if (takes_no_port(ctx, hca)) {
+		f = report_setting(ctx, SEV_FAIL, NULL, hca);
+		finding_evidence(f, "%s %s", nccl_setting_text(hca), nccl_fatal_effect(ctx, hca));
+	}
+	list_each(port, &ctx->node->ports) {
+		const char *problem = ctx->nccl->ports.len && port_active(port) ?
+					      selection_problem(ctx, &list, port) :
+					      NULL;
+
+		if (!problem)
+			continue;
+		f = report_setting(ctx, SEV_WARN, port->name, hca);
+		finding_evidence(f, "%s", nccl_setting_text(hca));
+		finding_evidence(f, "%s", problem);
+	}
+	if (f && better) {
+		f->advice =
+			fmt("Put this in its place, in %s. The second \"=\" makes the names exact:",
+			    nccl_origin(hca));
+		finding_command(f, "NCCL_IB_HCA=%s", better);
+	}
+}
+
+static void advise_gid(struct rule_context *ctx, struct finding *f, const struct nccl_port *chosen,
+		       const struct gid *best)
+{
+	if (nccl_version(&ctx->node->nccl) < NCCL_VERSION(2, 21, 0))
+		f->advice = fmt("Set NCCL_IB_GID_INDEX=%d, or move to NCCL 2.21, which chooses for "
+				"each port.",
+				best->index);
+	else if (chosen->gid_basis.setting)
+		fix_remove_setting(ctx, f, chosen->gid_basis.setting);
+	else if (ip_is_v4(&best->raw))
+		f->advice = "Check NCCL_IB_ADDR_FAMILY, NCCL_IB_ADDR_RANGE and "
+			    "NCCL_IB_ROCE_VERSION_NUM.";
+	else
+		f->advice = "The port has only an IPv6 address: set NCCL_IB_ADDR_FAMILY=AF_INET6.";
+}
+
+static void check_gid(struct rule_context *ctx)
+{
+	if (ctx->nccl->transport == TRANSPORT_SOCKET || ctx->nccl->transport == TRANSPORT_NONE)
+		return;
+	list_each(chosen, &ctx->nccl->ports) {
+		const struct gid *gid = chosen->gid, *best = port_best_gid(chosen->port);
+		const struct nccl_setting *setting = chosen->gid_basis.setting;
+		struct finding *f;
+
+		/* A port without an address has its own finding. */
+		if (chosen->gid_index < 0 || !port_has_address(chosen->port) || !best ||
+		    (setting && nccl_line_mistake(ctx->node, setting)) ||
+		    (gid && !ip_is_link_local(&gid->raw) &&
+		     (gid->type != GID_ROCE_V1 || best->type == GID_ROCE_V1)))
+			continue;
+		f = report_setting(ctx, gid ? SEV_WARN : SEV_FAIL, chosen->port->name, setting);
+		finding_evidence(f, "%s: index %d is %s (%s); its RoCE v2 address %s is at %d",
+				 chosen->port->name, (int)chosen->gid_index,
+				 !gid			  ? "empty" :
+				 gid->type == GID_ROCE_V1 ? "RoCE v1, which no router passes" :
+							    "link-local",
+				 setting ? nccl_setting_text(setting) : chosen->gid_basis.why,
+				 ip_text(&best->raw), best->index);
+		advise_gid(ctx, f, chosen, best);
+	}
+}
+
+const struct rule nccl_ports_rules[] = {
+	{
+		.id = "nccl.hca",
+		.summary = "NCCL_IB_HCA does not select the fabric's ports",
+		.scope = SCOPE_PROCESS,
+		.affects = AFFECTS_RDMA,
+		.check = check_hca,
+		.method = "The list is matched against the active ports as NCCL does, where a name "
+			  "is a prefix unless the list starts with \"=\".",
+		.ignorable = "When the selection is deliberate and all its ports reach the other "
+			     "nodes.",
+	},
+	{
+		.id = "nccl.gid",
+		.summary = "NCCL will use a GID that is empty, or cannot be routed",
+		.scope = SCOPE_PROCESS,
+		.affects = AFFECTS_RDMA,
+		.check = check_gid,
+		.method = "The pinned index, or NCCL's own choice, is looked up in each port's GID "
+			  "table.",
+		.ignorable = "For RoCE v1 or a link-local GID, when all nodes are on one Ethernet "
+			     "segment. Never for an empty slot.",
+	},
+	{ 0 },
+};

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rules/libs/nccl_suggest.h"
+
+#include "analysis/libs/nccl.h"
+#include "model/secrets.h"
+#include "rules/rule.h"
+
+#define BLANKS " \t"
+
+/* What becomes of one line that sets something. */
+struct edit {
+	const struct nccl_setting *written;
+	struct nccl_setting meant;
+	bool is_ours; /* other libraries' lines, and other files', are left alone */
+	bool is_repeat;
+	const char *why_mended, *why_dropped, *why_spared;
+};
+
+typedef LIST(struct edit) edits;
+
+/* The shell's comment at the end of @value, or "". */
+static const char *trailing_comment(const char *value)
+{
+	const char *mark = strchr(value, '#');
+
+	return mark && mark > value && strchr(BLANKS, mark[-1]) ? mark : "";
+}
+
+/* As a shell would read it: without a comment, blanks or quotes. NULL if it is several words. */
+static const char *intended_value(const char *written)
+{
+	const char *value =
+		text_trim(text_copy(written, strlen(written) - strlen(trailing_comment(written))));
+
+	value = text_unquote(value);
+	return strpbrk(value, BLANKS "\"'$`") ? NULL : value;
+}
+
+static struct edit *mend(const struct nccl_setting *written, const char *path)
+{
+	const char *name = nccl_intended_name(written->name), *value;
+	struct edit *edit = pool_new(struct edit);
+
+	*edit = (struct edit){ written, *written };
+	edit->is_ours = text_is(written->file, path) && name && !strncasecmp(name, "NCCL_", 5);
+	if (!edit->is_ours || !nccl_spelling_mistake(written))
+		return edit;
+	value = intended_value(written->value);
+	if (!value) {
+		edit->why_dropped = nccl_spelling_mistake(written);
+		return edit;
+	}
+	edit->meant.name = name;
+	edit->meant.value = value;
+	edit->why_dropped = nccl_spelling_mistake(&edit->meant);
+	edit->why_mended = nccl_spelling_mistake(written);
+	return edit;
+}
+
+/* Of several lines for one setting, the one that NCCL obeys now stays, or else the first. */
+static bool loses_to_another(const edits *all, const struct edit *edit)
+{
+	list_each(other, all) {
+		bool wins = !other->why_mended == !edit->why_mended ?
+				    other->meant.line < edit->meant.line :
+				    !other->why_mended;
+
+		if (wins && other->is_ours && !other->why_dropped &&
+		    text_is(other->meant.name, edit->meant.name))
+			return true;
+	}
+	return false;
+}
+
+/* The node as it would be if NCCL read these lines and nothing else. */
+static const struct node *node_with(const struct node *real, const edits *all)
+{
+	const struct nccl_setting *was = nccl_get(&real->nccl, "NCCL_TOPO_FILE"), *is;
+	struct node *node = pool_new(struct node);
+
+	*node = *real;
+	node->nccl.settings = (nccl_settings){ 0 };
+	list_each(edit, all)
+		if (!edit->why_dropped && !edit->is_repeat)
+			list_add(&node->nccl.settings, &edit->meant);
+	/* Only the topology file that is in force was read. */
+	is = nccl_get(&node->nccl, "NCCL_TOPO_FILE");
+	if (is && (!was || !text_is(was->value, is->value)))
+		node->nccl.topo_path = NULL;
+	return node;
+}
+
+/* Such a list may be right for the node once it is repaired. */
+static bool takes_down_port(const struct node *node, const struct nccl_setting *setting)
+{
+	struct nccl_list list = nccl_list_parse(setting->value);
+
+	list_each(port, &node->ports)
+		if (text_is(setting->name, "NCCL_IB_HCA") && !port_active(port) &&
+		    nccl_list_takes(&list, port->dev->name, port->number))
+			return true;
+	return false;
+}
+
+/* Returns whether it dropped any. One line may hide the harm of the next. */
+static bool drop_blamed(const struct evidence *real, const edits *all)
+{
+	struct evidence trial = *real;
+	const struct diagnosis *diagnosis;
+	bool dropped = false;
+
+	list_each(edit, all)
+		edit->is_repeat = edit->is_ours && loses_to_another(all, edit);
+	trial.node = node_with(real->node, all);
+	diagnosis = diagnose(&trial);
+	list_each(f, &diagnosis->findings) {
+		list_each(edit, all) {
+			if (!edit->is_ours || f->severity < SEV_WARN ||
+			    !strings_have(&f->blamed_lines, nccl_origin(&edit->meant)))
+				continue;
+			if (takes_down_port(real->node, &edit->meant)) {
+				edit->why_spared = fmt(
+					"%s blames it, but a port that it takes is down", f->id);
+				continue;
+			}
+			edit->why_dropped = fmt("%s (%s)", f->summary, f->id);
+			dropped = true;
+		}
+	}
+	return dropped;
+}
+
+/* An empty value counts too. */
+static bool is_set(const struct node *node, const char *name)
+{
+	list_each(setting, &node->nccl.settings)
+		if (text_is(setting->name, name))
+			return true;
+	return false;
+}
+
+static void add_setting(const char *name, const char *value, struct nccl_suggestion *out)
+{
+	list_add(&out->lines, fmt("%s=%s", name, text_safe(value)));
+	list_add(&out->notes, fmt("added %s", name));
+}
+
+static void add_ports(const struct node *node, const routes *gpus, struct nccl_suggestion *out)
+{
+	const char *hca = nccl_suggest_hca(node, gpus);
+
+	if (!hca) {
+		list_add(&out->notes, "this node has no active RDMA port with an address");
+		return;
+	}
+	if (is_set(node, "NCCL_IB_HCA"))
+		return;
+	add_setting("NCCL_IB_HCA", hca, out);
+	list_each(port, &node->ports) {
+		bool lacks_address = port_on_fabric(node, gpus, port) &&
+				     fact_is(port->link_layer, LINK_ETHERNET) &&
+				     !port_has_address(port);
+
+		if (lacks_address || !port_active(port))
+			list_add(&out->notes,
+				 fmt("%s is left out: it %s. If jobs should use it, add it to the "
+				     "list",
+				     port->name,
+				     lacks_address ? "has no address" : "is not active"));
+	}
+}
+
+static void add_gid(const struct node *node, const routes *gpus, struct nccl_suggestion *out)
+{
+	rdma_ports ports = nccl_fabric_ports(node, gpus);
+	strings indices = { 0 };
+	bool only_v6 = true;
+
+	list_each(port, &ports) {
+		const struct gid *gid = fact_is(port->link_layer, LINK_ETHERNET) ?
+						port_best_gid(port) :
+						NULL;
+
+		if (gid)
+			strings_add_once(&indices, fmt("%d", gid->index));
+		only_v6 &= !gid || !ip_is_v4(&gid->raw);
+	}
+	if (!indices.len || is_set(node, "NCCL_IB_GID_INDEX"))
+		return;
+	if (nccl_version(&node->nccl) >= NCCL_VERSION(2, 21, 0)) {
+		if (only_v6 && !is_set(node, "NCCL_IB_ADDR_FAMILY"))
+			add_setting("NCCL_IB_ADDR_FAMILY", "AF_INET6", out);
+	} else if (indices.len == 1) {
+		add_setting("NCCL_IB_GID_INDEX", indices.at[0], out);
+	} else {
+		list_add(&out->notes,
+			 "the ports need different GID indices, which takes NCCL 2.21 or later");
+	}
+}
+
+/* @line is the text that holds the setting. */
+static void add_edited(const struct edit *edit, const char *line, struct nccl_suggestion *out)
+{
+	const char *origin = nccl_origin(edit->written),
+		   *comment = trailing_comment(edit->written->value);
+	const char *why_dropped = edit->why_dropped ? edit->why_dropped :
+				  edit->is_repeat   ? "another line sets it" :
+						      NULL;
+
+	if (why_dropped) {
+		list_add(&out->lines, fmt("# gdrctl disabled the next line: %s.", why_dropped));
+		list_add(&out->lines, fmt("# %s", line));
+		list_add(&out->notes, fmt("%s is now a comment: %s", origin, why_dropped));
+	} else if (edit->why_mended) {
+		if (*comment)
+			list_add(&out->lines, comment);
+		list_add(&out->lines, fmt("%s=%s", edit->meant.name, edit->meant.value));
+		list_add(&out->notes, fmt("%s is corrected: %s", origin, edit->why_mended));
+	} else {
+		list_add(&out->lines, line);
+	}
+	if (edit->why_spared && !why_dropped)
+		list_add(&out->notes, fmt("%s stays: %s", origin, edit->why_spared));
+}
+
+static void add_file(const struct nccl_file *file, const edits *all, struct nccl_suggestion *out)
+{
+	const char *text = file->text;
+	size_t next = 0;
+
+	for (int number = 1; *text; number++) {
+		const char *line = text_copy(text, strcspn(text, "\n"));
+
+		text += strlen(line) + !!text[strlen(line)];
+		if (next < all->len && all->at[next]->written->line == number &&
+		    text_is(all->at[next]->written->file, file->path))
+			add_edited(all->at[next++], line, out);
+		else
+			list_add(&out->lines, line);
+	}
+}
+
+static void add_saved_settings(const edits *all, struct nccl_suggestion *out)
+{
+	list_each(edit, all) {
+		const struct nccl_setting *setting = edit->written;
+		const char *name = nccl_intended_name(setting->name);
+
+		if (value_is_hidden(setting->value))
+			list_add(&out->lines,
+				 fmt("# Copy %s from %s; a snapshot lacks its value.",
+				     name ? name : "the line", text_safe(nccl_origin(setting))));
+		else
+			add_edited(edit, fmt("%s=%s", setting->name, setting->value), out);
+	}
+}
+
+static void note_users_file(const struct nccl_config *config, struct nccl_suggestion *out)
+{
+	strings names = { 0 };
+
+	list_each(setting, &config->settings)
+		if (setting->file && !text_is(setting->file, NCCL_SYSTEM_FILE) &&
+		    nccl_intended_name(setting->name))
+			strings_add_once(&names, nccl_intended_name(setting->name));
+	if (names.len)
+		list_add(&out->notes, fmt("%s comes first for this user, and sets %s",
+					  config->user_file, strings_join(&names, ", ")));
+}
+
+struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struct nccl_file *file)
+{
+	const struct nccl_config *config = &evidence->node->nccl;
+	const char *path = file ? file->path : NCCL_SYSTEM_FILE;
+	struct nccl_suggestion out = { 0 };
+	const struct node *mended;
+	edits all = { 0 };
+
+	list_each(setting, file ? &file->settings : &config->settings)
+		if (text_is(setting->file, path))
+			list_add(&all, mend(setting, path));
+	/* NCCL reads the system's file after the user's. */
+	list_each(setting, &config->settings)
+		if (text_is(setting->file, NCCL_SYSTEM_FILE) && !text_is(path, NCCL_SYSTEM_FILE))
+			list_add(&all, mend(setting, path));
+	while (drop_blamed(evidence, &all))
+		;
+	mended = node_with(evidence->node, &all);
+	add_ports(mended, &evidence->routes, &out);
+	add_gid(mended, &evidence->routes, &out);
+	if (file)
+		add_file(file, &all, &out);
+	else
+		add_saved_settings(&all, &out);
+	if (text_is(path, NCCL_SYSTEM_FILE))
+		note_users_file(config, &out);
+	return out;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What `gdrctl dmabuf` saw. */
+#include "rules/rule.h"
+
+static struct finding *report_mapping(struct rule_context *ctx, enum severity severity,
+				      const struct mapping *mapping)
+{
+	struct finding *f = report(ctx, severity,
+				   mapping->provider ? mapping->provider->bdf : NULL);
+
+	finding_subject(f, mapping->nic->bdf);
+	if (!mapping->provider || !mapping->p2pdma_refused)
+		return f;
+	finding_evidence(f, "the kernel does not allow P2PDMA between %s and %s",
+			 mapping->provider->bdf, mapping->nic->bdf);
+	f->advice = "Use a NIC under the device's own switch, with ACS redirect off; gdrctl topo "
+		    "shows which.";
+	return f;
+}
+
+static void check_refused(struct rule_context *ctx)
+{
+	list_each(mapping, &ctx->evidence->mappings) {
+		struct finding *f;
+
+		if (mapping->outcome != MAPPING_REFUSED)
+			continue;
+		f = report_mapping(ctx,
+				   mapping->route && mapping->route->peermem.usable == ANSWER_YES ?
+					   SEV_INFO :
+					   SEV_FAIL,
+				   mapping);
+		finding_evidence(f, "%s, %s: %s", mapping_name(mapping), mapping->step,
+				 mapping->reason);
+		if (!f->advice)
+			f->advice = "See whether a nearer NIC does better (gdrctl topo), whether "
+				    "BAR1 is full, and what the kernel log says.";
+	}
+}
+
+/* Linux counts a coherent GPU's memory as system memory. */
+static bool should_be_in_bar(const struct mapping *mapping)
+{
+	return mapping->outcome == MAPPING_MAPPED && mapping->provider &&
+	       !(mapping->route && mapping->route->coherent);
+}
+
+static void check_moved(struct rule_context *ctx)
+{
+	list_each(mapping, &ctx->evidence->mappings) {
+		struct finding *f;
+
+		if (!should_be_in_bar(mapping) || !mapping->located_bytes[LOCATION_SYSTEM])
+			continue;
+		f = report_mapping(ctx, SEV_WARN, mapping);
+		finding_evidence(f, "%s: %s of %s is in system memory%s", mapping_name(mapping),
+				 size_text(mapping->located_bytes[LOCATION_SYSTEM]),
+				 size_text(mapping->bytes),
+				 mapping->peer2peer ? "" :
+						      "; the exporter turned peer-to-peer off");
+		if (!f->advice)
+			f->advice = "Use a kernel with CONFIG_PCI_P2PDMA, and a BAR that covers "
+				    "all of the GPU's memory.";
+	}
+}
+
+static void check_undecided(struct rule_context *ctx)
+{
+	list_each(mapping, &ctx->evidence->mappings) {
+		int64_t unplaced = mapping->located_bytes[LOCATION_UNKNOWN];
+		const char *why = mapping->reason;
+		struct finding *f;
+
+		if (should_be_in_bar(mapping))
+			unplaced += mapping->located_bytes[LOCATION_OTHER];
+		if (unplaced)
+			why = fmt("%s is mapped to addresses that could not be placed",
+				  size_text(unplaced));
+		else if (!why || (mapping->outcome != MAPPING_UNDECIDED &&
+				  mapping->outcome != MAPPING_MAPPED))
+			continue;
+		f = report(ctx, SEV_UNKNOWN, mapping->nic->bdf);
+		finding_evidence(f, "%s: %s", mapping_name(mapping), why);
+		f->advice = "gdrctl test settles whether transfers work.";
+	}
+}
+
+const struct rule mapping_rules[] = {
+	{
+		.id = "dmabuf.refused",
+		.summary = "a dma-buf cannot be mapped for the NIC",
+		.affects = AFFECTS_GPUDIRECT,
+		.check = check_refused,
+		.method = "gdrctl dmabuf saw the exporter refuse to export, attach or map.",
+		.ignorable = "When no job pairs these two devices, or peermem serves them.",
+	},
+	{
+		.id = "dmabuf.system-memory",
+		.summary = "device memory was moved to system memory for the NIC",
+		.affects = AFFECTS_GPUDIRECT,
+		.check = check_moved,
+		.method = "gdrctl dmabuf mapped a device's buffer, and the addresses lead to RAM.",
+		.ignorable = "When a copy through system memory is fast enough.",
+	},
+	{
+		.id = "dmabuf.undecided",
+		.summary = "where a dma-buf maps could not be seen",
+		.affects = AFFECTS_GPUDIRECT,
+		.check = check_undecided,
+		.method = "gdrctl dmabuf could not make the buffer, gdr.ko did not map it, or its "
+			  "addresses lead to neither the BAR nor RAM. Or they bypass the NIC's "
+			  "IOMMU, on a path that cannot be seen.",
+		.ignorable = "When gdrctl test passes by dma-buf.",
+	},
+	{ 0 },
+};

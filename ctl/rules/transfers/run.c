@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What went wrong between two hosts. */
+#include "analysis/endpoints.h"
+#include "rules/rule.h"
+
+static struct finding *report_trouble(struct rule_context *ctx, enum fault_kind trouble)
+{
+	const struct run *run = ctx->evidence->run;
+	struct finding *f;
+
+	if (!run || !run->failed || run->fault.kind != trouble)
+		return NULL;
+	f = report(ctx, SEV_FAIL,
+		   *run->local[run->failed_rail].device ?
+			   endpoint_name(&run->local[run->failed_rail]) :
+			   NULL);
+	finding_evidence(f, "%s", fault_text(&run->fault));
+	return f;
+}
+
+static void show_addresses(struct finding *f, const struct run *run, int rail)
+{
+	finding_evidence(f, "here: %s", endpoint_address_text(&run->local[rail]));
+	finding_evidence(f, "there: %s", endpoint_address_text(&run->remote[rail]));
+}
+
+static void check_peer(struct rule_context *ctx)
+{
+	struct finding *f = report_trouble(ctx, FAULT_PEER);
+
+	if (!f)
+		return;
+	if (ctx->evidence->run->stock_version)
+		f->advice = "Give perftest the same test, -s, -a, -q, -b, -R and -x, and read its "
+			    "output.";
+	else
+		f->advice = "See that the other end is running, and read its output.";
+}
+
+static void check_gid(struct rule_context *ctx)
+{
+	struct finding *f = report_trouble(ctx, FAULT_GID);
+	const struct run *run = ctx->evidence->run;
+
+	if (!f)
+		return;
+	if (*run->local[run->failed_rail].device && !run->fault.at_peer)
+		show_addresses(f, run, run->failed_rail);
+	f->advice = "Leave -x out, and gdrctl chooses GIDs that match; indices differ between "
+		    "hosts. This lists a host's GIDs:";
+	finding_command(f, "gdrctl status -v");
+}
+
+static const char *no_path_advice(const struct endpoint *own, const struct endpoint *peer)
+{
+	if (own->link_layer == LINK_INFINIBAND)
+		return "Check that both ports are on one fabric and in one partition.";
+	if (ip_is_link_local(&own->gid) || ip_is_link_local(&peer->gid))
+		return "A link-local GID does not cross a router. Give the interfaces addresses, "
+		       "and leave -x out.";
+	if (own->gid_type == GID_ROCE_V1)
+		return "RoCE v1 does not cross a router. Leave -x out, or choose a v2 GID.";
+	if (endpoints_in_different_subnets(own, peer))
+		return "The GIDs are in different subnets. Choose ports of one subnet, or route "
+		       "between them.";
+	return "Check that the two addresses can ping each other, and that nothing filters UDP "
+	       "port 4791.";
+}
+
+static void check_no_path(struct rule_context *ctx)
+{
+	struct finding *f = report_trouble(ctx, FAULT_NO_PATH);
+	const struct run *run = ctx->evidence->run;
+
+	if (!f)
+		return;
+	show_addresses(f, run, run->failed_rail);
+	f->advice = no_path_advice(&run->local[run->failed_rail], &run->remote[run->failed_rail]);
+}
+
+static void check_black_hole(struct rule_context *ctx)
+{
+	struct finding *f = report_trouble(ctx, FAULT_BLACK_HOLE);
+	const struct run *run = ctx->evidence->run;
+	int mtu;
+
+	if (!f)
+		return;
+	mtu = (int)run_mtu_bytes(run, run->failed_rail);
+	f->evidence.len = 0;
+	finding_evidence(f, "a packet with 1 byte was acknowledged, and one with %d bytes was not",
+			 mtu);
+	f->advice = fmt("Something between the hosts has a smaller MTU than they do. Raise it to "
+			"%d or more on every switch port, or lower the hosts' MTU. -m %d should "
+			"work meanwhile.",
+			mtu + ROCE_OVERHEAD_BYTES, MAX(MIN(mtu / 2, 1024), 256));
+}
+
+static void check_mtu(struct rule_context *ctx)
+{
+	const struct run *run = ctx->evidence->run;
+
+	for (int i = 0; run && !run->spec.mtu_bytes && i < run->nr_rails; i++) {
+		const struct endpoint *own = &run->local[i], *peer = &run->remote[i];
+		struct finding *f;
+
+		if (!own->mtu_bytes || !peer->mtu_bytes || own->mtu_bytes == peer->mtu_bytes)
+			continue;
+		f = report(ctx, SEV_WARN, endpoint_name(own));
+		finding_evidence(
+			f, "%s has an RDMA MTU of %d and the peer %d; this run used the smaller",
+			endpoint_name(own), (int)own->mtu_bytes, (int)peer->mtu_bytes);
+		f->advice = "Give both ends one MTU, in their network configuration. A program "
+			    "that does not negotiate it will hang on large messages.";
+	}
+}
+
+static void check_subnet(struct rule_context *ctx)
+{
+	const struct run *run = ctx->evidence->run;
+
+	for (int i = 0; run && !run->failed && i < run->nr_rails; i++)
+		if (endpoints_in_different_subnets(&run->local[i], &run->remote[i]))
+			show_addresses(report(ctx, SEV_INFO, endpoint_name(&run->local[i])), run,
+				       i);
+}
+
+const struct rule run_rules[] = {
+	{
+		.id = "xfer.peer",
+		.summary = "the other end could not be reached, or did not see the run through",
+		.scope = SCOPE_FABRIC,
+		.check = check_peer,
+		.method = "The connection to the other end was refused, closed, fell silent, or "
+			  "carried nonsense.",
+		.ignorable = "When the other end was stopped on purpose.",
+	},
+	{
+		.id = "roce.wrong-gid",
+		.summary = "the chosen GID cannot work",
+		.scope = SCOPE_PROCESS,
+		.check = check_gid,
+		.method = "The slot given with -x is empty, or the two ends differ in link layer, "
+			  "RoCE version or address family.",
+		.ignorable = "Never; the run cannot start.",
+	},
+	{
+		.id = "xfer.no-path",
+		.summary = "no RDMA packet reaches the other end",
+		.scope = SCOPE_FABRIC,
+		.check = check_no_path,
+		.method = "The peer's address did not resolve, or a one-byte write was never "
+			  "acknowledged.",
+		.ignorable = "When the two ports are not meant to reach each other.",
+	},
+	{
+		.id = "xfer.mtu-black-hole",
+		.summary = "the path drops full-size packets",
+		.scope = SCOPE_FABRIC,
+		.check = check_black_hole,
+		.method = "A one-byte write was acknowledged, and then a full-size packet was not.",
+		.ignorable = "Never; large messages will hang.",
+	},
+	{
+		.id = "xfer.mtu-mismatch",
+		.summary = "the two ends have different MTUs",
+		.scope = SCOPE_FABRIC,
+		.check = check_mtu,
+		.method = "The two ends of a run reported different RDMA MTUs.",
+		.ignorable = "When every program negotiates the MTU.",
+	},
+	{
+		.id = "roce.routed",
+		.summary = "the two ends are in different subnets, so the traffic is routed",
+		.scope = SCOPE_FABRIC,
+		.check = check_subnet,
+		.method = "Neither end's prefix holds the other's address.",
+		.ignorable = "Whenever the fabric is routed.",
+	},
+	{ 0 },
+};

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/overwrite.h"
+
+#include <sys/mman.h>
+
+#include "util/pool.h"
+
+static struct stat output;
+/* In shared memory, since check reads in a child and writes in the parent. */
+static _Atomic bool *was_read;
+
+void overwrite_watch(const char *path)
+{
+	if (stat(path, &output) || !S_ISREG(output.st_mode))
+		return;
+	was_read = mmap(NULL, sizeof(*was_read), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			-1, 0);
+	if (was_read == MAP_FAILED)
+		out_of_memory();
+}
+
+bool overwrite_is_output(const struct stat *st)
+{
+	return was_read && st->st_dev == output.st_dev && st->st_ino == output.st_ino;
+}
+
+void overwrite_release(void)
+{
+	was_read = NULL;
+}
+
+void overwrite_note_input(const struct stat *st)
+{
+	if (overwrite_is_output(st))
+		*was_read = true;
+}
+
+bool overwrite_output_was_read(void)
+{
+	return was_read && *was_read;
+}

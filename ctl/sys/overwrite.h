@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Notices when a command reads the file that it is about to write, under whatever name. */
+#ifndef SYS_OVERWRITE_H
+#define SYS_OVERWRITE_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* Names the output, before any input is read. */
+void overwrite_watch(const char *path);
+bool overwrite_is_output(const struct stat *st);
+/* For a command that edits its input, and has a backup. */
+void overwrite_release(void);
+/* For each file that is opened for reading. */
+void overwrite_note_input(const struct stat *st);
+/* Whether this process, or a child of it, has read the output. */
+bool overwrite_output_was_read(void);
+
+#endif
