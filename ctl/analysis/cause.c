@@ -47,14 +47,14 @@ static const struct reg_method *reg_method_used(const struct result *result)
 	return result->memory == MEMORY_PEERMEM ? &result->route->peermem : &result->route->dmabuf;
 }
 
-/* NVIDIA's exporter never asks the kernel, so its EINVAL means something else. */
+/* Not every exporter asks the kernel. NVIDIA's does not, so its EINVAL means something else. */
 bool result_lacks_p2pdma(const struct result *result)
 {
 	const struct pci_dev *nic = result->port->dev->pci;
 
 	return result->memory == MEMORY_DMABUF && result->fault.step == STEP_REGISTER &&
 	       result->fault.err == EINVAL && result->route && nic &&
-	       result->route->gpu->vendor != GPU_NVIDIA &&
+	       !gpu_maker(result->route->gpu)->exports_dmabuf &&
 	       pci_peer(result->route->gpu->pci, nic)->verdict == P2PDMA_NO;
 }
 

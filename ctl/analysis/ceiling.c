@@ -75,7 +75,7 @@ static void add_links(pci_path *links, const struct pci_dev *dev, const struct p
 
 pci_path pci_links_between(const struct pci_dev *dev, const struct gpu *gpu)
 {
-	bool to_gpu = gpu && !gpu_is_coherent(gpu);
+	bool to_gpu = gpu && !gpu_has(gpu, GPU_COHERENT);
 	const struct pci_dev *top = to_gpu ? pci_common(dev, gpu->pci) : NULL;
 	pci_path links = { 0 };
 

@@ -77,11 +77,6 @@ static const struct choice choices[] = {
 	{ "logging.level", "NOTICE ERROR WARN INFO DEBUG TRACE" },
 };
 
-static bool has_word(const char *words, const char *word)
-{
-	return !strchr(word, ' ') && text_has(fmt(" %s ", words), fmt(" %s ", word));
-}
-
 static const struct key_group *group_of(const char *key)
 {
 	static const struct key_group section = { "object" };
@@ -92,7 +87,7 @@ static const struct key_group *group_of(const char *key)
 		if (text_is(key, group->section))
 			return &section;
 		if (text_starts(key, group->section) && key[len] == '.' &&
-		    has_word(group->names, key + len + 1))
+		    text_has_word(group->names, key + len + 1))
 			return group;
 	}
 	return NULL;
@@ -101,12 +96,13 @@ static const struct key_group *group_of(const char *key)
 static const char *wrong_choice(const struct cufile_setting *setting, bool enforced)
 {
 	for (const struct choice *c = choices; c < choices + ARRAY_SIZE(choices); c++) {
-		bool fine = text_is(setting->type, "list") || has_word(c->words, setting->value);
+		bool fine = text_is(setting->type, "list") ||
+			    text_has_word(c->words, setting->value);
 
 		if (c->enforced != enforced || !text_is(setting->key, c->key))
 			continue;
 		list_each(item, &setting->items)
-			fine &= has_word(c->words, item);
+			fine &= text_has_word(c->words, item);
 		if (!fine)
 			return fmt("takes only these: %s", c->words);
 	}
@@ -204,7 +200,7 @@ const char *cufile_proper_key(const char *key)
 	const char *name = strrchr(key, '.') ? strrchr(key, '.') + 1 : key;
 
 	for (const struct key_group *group = groups; group < groups + ARRAY_SIZE(groups); group++)
-		if (has_word(group->names, name))
+		if (text_has_word(group->names, name))
 			return fmt("%s.%s", group->section, name);
 	return NULL;
 }

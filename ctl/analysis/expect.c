@@ -79,23 +79,21 @@ static void read_gpu(readings *list, const struct node *node, const struct route
 				key == EXPECT_PEERMEM ? &route->peermem : &route->dmabuf);
 }
 
-/* AMD's counts only where there is no NVIDIA GPU, since a CPU may have AMD graphics built in. */
+/* Only the first maker that is here counts, since a CPU may have another's graphics built in. */
 static void read_gpu_driver(readings *list, const struct node *node)
 {
-	const struct kmodule *amdgpu = node_module(node, "amdgpu");
-	bool has[GPU_OTHER + 1] = { 0 };
+	enum gpu_vendor first = node->gpus.len ? GPU_OTHER : 0;
 
 	list_each(gpu, &node->gpus)
-		has[gpu->vendor] = true;
-	if (has[GPU_NVIDIA] || known(node->nvidia.version) || !node->gpus.len)
-		add(list, "nvidia", node->nvidia.version);
-	else if (!has[GPU_AMD])
+		first = MIN(first, gpu->vendor);
+	/* A driver stays loaded when its GPUs have fallen off the bus. */
+	for_each_gpu_vendor(vendor)
+		if (vendor < first && known(node_gpu_driver(node, vendor).version))
+			first = vendor;
+	if (first == GPU_OTHER)
 		add(list, "the accelerator's driver", (struct fact){ 0 });
-	else if (amdgpu)
-		add(list, "amdgpu", amdgpu->version);
 	else
-		add(list, "amdgpu",
-		    unread(node->kernel.module_list) ? node->kernel.module_list : FACT_IS_ABSENT);
+		add(list, gpu_makers[first]->driver, node_gpu_driver(node, first).version);
 }
 
 readings expect_read(const struct node *node, const routes *gpus, enum expect_key key)

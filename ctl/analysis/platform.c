@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/platform.h"
 
-#define DEVICE_GB10 0x2e12
-#define SUBCLASS_VGA 0x0300
-
 enum distro node_distro(const struct node *node)
 {
 	const char *family = node->system.os_family.text;
@@ -59,35 +56,6 @@ bool node_hosts_guests(const struct node *node)
 		if (pci_passed_through(dev))
 			return true;
 	return false;
-}
-
-bool gpu_is_gb10(const struct gpu *gpu)
-{
-	return gpu->vendor == GPU_NVIDIA &&
-	       (fact_is(gpu->pci->device, DEVICE_GB10) || text_ends(gpu->model.text, "GB10"));
-}
-
-bool pci_is_vga(const struct pci_dev *dev)
-{
-	return dev->class.num >> 8 == SUBCLASS_VGA;
-}
-
-bool gpu_is_consumer(const struct gpu *gpu)
-{
-	/* Instinct cards drive no display. A VGA-class AMD function is an APU or a desktop card. */
-	if (gpu->vendor == GPU_AMD)
-		return pci_is_vga(gpu->pci) && !text_has(gpu->model.text, "PRO") &&
-		       !text_has(gpu->model.text, "Pro") && !text_has(gpu->model.text, "Instinct");
-	return gpu->vendor == GPU_NVIDIA &&
-	       (text_has(gpu->model.text, "GeForce") || text_has(gpu->model.text, "TITAN"));
-}
-
-bool gpu_is_coherent(const struct gpu *gpu)
-{
-	const char *model = gpu->model.text;
-
-	return gpu->vendor == GPU_NVIDIA &&
-	       (text_has(model, "GH200") || text_has(model, "GB200") || text_has(model, "GB300"));
 }
 
 bool pci_passed_through(const struct pci_dev *dev)

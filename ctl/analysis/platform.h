@@ -21,11 +21,6 @@ bool node_has_data_direct(const struct node *node);
 /* Whether some GPU or NIC function is bound to vfio for a guest. */
 bool node_hosts_guests(const struct node *node);
 
-bool pci_is_vga(const struct pci_dev *dev);
-bool gpu_is_gb10(const struct gpu *gpu);
-bool gpu_is_consumer(const struct gpu *gpu);
-/* Grace Hopper and Grace Blackwell, whose GPUs reach the CPU's memory over NVLink-C2C. */
-bool gpu_is_coherent(const struct gpu *gpu);
 bool pci_passed_through(const struct pci_dev *dev);
 
 #endif

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/reg_methods.h"
 
-#include "analysis/platform.h"
-
-#define NVIDIA_FIRST_DMABUF 515
-
 static struct reg_method works(const char *why)
 {
 	return (struct reg_method){ ANSWER_YES, OBSTACLE_NONE, why };
@@ -20,21 +16,23 @@ static struct reg_method undecided(const char *why)
 	return (struct reg_method){ ANSWER_UNKNOWN, OBSTACLE_UNREAD, why };
 }
 
-static const char *live_client(const struct peermem *peermem, enum gpu_vendor vendor)
+/* The module that has the maker's client, or else the client's name; NULL if none is live. */
+static const char *live_client(const struct peermem *peermem, const struct gpu_maker *maker)
 {
-	if (vendor == GPU_AMD)
-		return strings_have(&peermem->registered, "amdkfd") ? "amdkfd" : NULL;
-	list_each(client, &peermem->clients)
-		if (text_starts(client, "nv"))
-			return client;
-	return strings_have(&peermem->registered, "nv_mem") ? "nv_mem" : NULL;
+	list_each(module, &peermem->clients)
+		if (text_has_word(maker->peer_modules, module))
+			return module;
+	return maker->peer_client && strings_have(&peermem->registered, maker->peer_client) ?
+		       maker->peer_client :
+		       NULL;
 }
 
 static struct reg_method judge_peermem(const struct node *node, const struct route *route)
 {
 	const struct peermem *peermem = &node->peermem;
 	const struct rdma_dev *nic = route->port->dev;
-	const char *client = live_client(peermem, route->gpu->vendor);
+	const struct gpu_maker *maker = gpu_maker(route->gpu);
+	const char *client = live_client(peermem, maker);
 
 	if (client && nic->family && nic->family->peer_memory)
 		return works(fmt("%s is loaded", client));
@@ -47,44 +45,46 @@ static struct reg_method judge_peermem(const struct node *node, const struct rou
 	if (absent(peermem->exporter) && (!known(node->installed.api_exporter) ||
 					  node_module(node, node->installed.api_exporter.text)))
 		return blocked(OBSTACLE_NO_API, "this RDMA core has no peer-memory API");
-	if (route->gpu->vendor == GPU_NVIDIA)
-		return blocked(OBSTACLE_NO_CLIENT, "nvidia_peermem is not loaded");
-	if (absent(peermem->amd_client))
-		return blocked(OBSTACLE_NO_CLIENT, "this amdgpu has no peer-memory client");
-	return undecided("amdgpu registers its client without a trace that can be read");
+	if (maker->peer_modules)
+		return blocked(OBSTACLE_NO_CLIENT,
+			       fmt("%s is not loaded", text_split(maker->peer_modules, " ").at[0]));
+	if (!maker->peer_symbol || absent(peermem->builtin_client))
+		return blocked(OBSTACLE_NO_CLIENT,
+			       fmt("this %s has no peer-memory client", maker->driver));
+	return undecided(
+		fmt("%s registers its client without a trace that can be read", maker->driver));
 }
 
-static struct reg_method judge_nvidia_export(const struct nvidia_driver *driver)
+static struct reg_method judge_export(const struct node *node, const struct route *route)
 {
-	if (!known(driver->open))
-		return undecided(fmt("/proc/driver/nvidia/version: %s", fact_why(driver->open)));
-	if (!driver->open.num || strtol(driver->version.text, NULL, 10) < NVIDIA_FIRST_DMABUF)
-		return blocked(OBSTACLE_PROPRIETARY,
-			       "the proprietary NVIDIA module exports no dma-buf");
-	return works("the open NVIDIA module exports it");
-}
-
-static struct reg_method judge_amd_export(const struct node *node, const struct route *route)
-{
+	const struct gpu_maker *maker = gpu_maker(route->gpu);
 	const struct pci_dev *nic = route->port->dev->pci;
 
+	if (maker->exports_dmabuf) {
+		const char *why;
+		enum answer exports = maker->exports_dmabuf(node, &why);
+
+		return exports == ANSWER_YES ? works(why) :
+		       exports == ANSWER_NO  ? blocked(OBSTACLE_PROPRIETARY, why) :
+					       undecided(why);
+	}
 	if (!known(node->kernel.p2pdma_built))
 		return undecided("whether the kernel has P2PDMA is not known");
 	if (!node->kernel.p2pdma_built.num)
-		return blocked(OBSTACLE_NO_P2PDMA, "without P2PDMA in the kernel, amdgpu moves the "
-						   "buffer to system memory");
+		return blocked(OBSTACLE_NO_P2PDMA, fmt("without P2PDMA in the kernel, %s moves the "
+						       "buffer to system memory",
+						       maker->driver));
 	if (nic && pci_peer(route->gpu->pci, nic)->verdict == P2PDMA_NO)
-		return blocked(OBSTACLE_NO_P2PDMA, "the kernel refuses P2PDMA on this path, so "
-						   "amdgpu moves the buffer to system memory");
-	return works("amdgpu exports it");
+		return blocked(OBSTACLE_NO_P2PDMA, fmt("the kernel refuses P2PDMA on this path, so "
+						       "%s moves the buffer to system memory",
+						       maker->driver));
+	return works(fmt("%s exports it", maker->driver));
 }
 
 static struct reg_method judge_dmabuf(const struct node *node, const struct route *route)
 {
 	const struct rdma_dev *nic = route->port->dev;
-	struct reg_method export = route->gpu->vendor == GPU_AMD ?
-					   judge_amd_export(node, route) :
-					   judge_nvidia_export(&node->nvidia);
+	struct reg_method export = judge_export(node, route);
 
 	if (fact_is(nic->imports_dmabuf, 0))
 		return blocked(OBSTACLE_NIC, fmt("%s cannot import a dma-buf on this kernel",
@@ -101,10 +101,7 @@ static const char *why_unfit(const struct route *route)
 {
 	switch (route->gpu_state) {
 	case GPU_INCAPABLE:
-		if (route->gpu->vendor == GPU_AMD)
-			return "an integrated or desktop Radeon is not meant for RDMA";
-		return gpu_is_gb10(route->gpu) ? "GB10 has no GPUDirect RDMA, by design" :
-						 "GeForce cards have no GPUDirect RDMA";
+		return gpu_has(route->gpu, GPU_NO_RDMA)->why;
 	case GPU_PASSED_THROUGH:
 		return "the GPU is passed through to a guest";
 	case GPU_NO_DRIVER:
@@ -126,7 +123,7 @@ void reg_methods_judge(const struct node *node, struct route *route)
 	} else if (route->port->dev->software) {
 		route->peermem = blocked(OBSTACLE_NO_NIC,
 					 "a software RDMA device cannot reach GPU memory");
-	} else if (route->gpu->vendor == GPU_OTHER) {
+	} else if (!gpu_maker_is_known(route->gpu)) {
 		route->peermem =
 			undecided("how this accelerator's driver shares memory is not known");
 	} else {

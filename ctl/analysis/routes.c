@@ -65,15 +65,14 @@ bool port_on_fabric(const struct node *node, const routes *gpus, const struct rd
 static enum gpu_state gpu_state(const struct node *node, const struct gpu *gpu)
 {
 	const struct fact driver = gpu->pci->driver;
-	const char *wanted = gpu->vendor == GPU_NVIDIA ? "nvidia" : "amdgpu";
 
-	if (gpu->vendor == GPU_OTHER)
+	if (!gpu_maker_is_known(gpu))
 		return GPU_USABLE;
-	if (gpu_is_gb10(gpu) || gpu_is_consumer(gpu))
+	if (gpu_has(gpu, GPU_NO_RDMA))
 		return GPU_INCAPABLE;
 	if (pci_passed_through(gpu->pci))
 		return GPU_PASSED_THROUGH;
-	if (!unread(driver) && !text_is(driver.text, wanted))
+	if (!unread(driver) && !text_is(driver.text, gpu_maker(gpu)->driver))
 		return GPU_NO_DRIVER;
 	/* On a host the driver makes missing device nodes at first use. */
 	if (gpu->node_access.state == FACT_DENIED ||
@@ -140,7 +139,7 @@ routes routes_find(const struct node *node)
 
 		route->gpu = gpu;
 		route->gpu_state = gpu_state(node, gpu);
-		route->coherent = gpu_is_coherent(gpu);
+		route->coherent = gpu_has(gpu, GPU_COHERENT);
 		choose_port(node, route, users);
 		reg_methods_judge(node, route);
 		list_add(&list, route);

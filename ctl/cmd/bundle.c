@@ -8,6 +8,7 @@
 #include "cmd/output.h"
 #include "cmd/replay.h"
 #include "collect/activity.h"
+#include "mem/buffer.h"
 #include "render/json/json.h"
 #include "render/terminal.h"
 #include "sys/child.h"

@@ -216,7 +216,7 @@ static struct evidence collect_evidence(void)
 			    pci_addr_text(*addr));
 	list_each(gpu, &node->gpus)
 		list_each(addr, &options.accelerators)
-			if (gpu->vendor != GPU_OTHER && !pci_addr_compare(*addr, gpu->pci->addr) &&
+			if (gpu_maker_is_known(gpu) && !pci_addr_compare(*addr, gpu->pci->addr) &&
 			    !common.gpu_option_chooses && isatty(STDERR_FILENO))
 				complain("%s is a GPU already; --gpu does not choose one. See "
 					 "NAMING DEVICES in gdrctl(1).",

@@ -50,7 +50,7 @@ static int run(const strings *operands)
 	before = snapshot_evidence(snapshot_open(operands->at[0], false));
 	/* What was called a GPU then is one now, if it is still there. */
 	list_each(gpu, &before.node->gpus)
-		if (gpu->vendor == GPU_OTHER)
+		if (!gpu_maker_is_known(gpu))
 			list_add(&common.former_accelerators, gpu->pci);
 	common.with_storage = true;
 	after = gather_evidence();

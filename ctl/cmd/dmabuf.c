@@ -6,7 +6,6 @@
 #include "analysis/plan.h"
 #include "analysis/routes.h"
 #include "cmd/prove.h"
-#include "collect/activity.h"
 #include "mem/buffer.h"
 #include "mem/export.h"
 #include "render/mapping.h"

@@ -18,6 +18,7 @@
 #include "fleet/test/outliers.h"
 
 #include "cmd/output.h"
+#include "mem/buffer.h"
 #include "render/fleet/test.h"
 #include "render/json/json.h"
 #include "sys/overwrite.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/gdrcopy.h"
 
-#include "collect/activity.h"
+#include "mem/buffer.h"
 #include "mem/gdrcopy.h"
 #include "sys/watchdog.h"
 
@@ -12,7 +12,7 @@ struct gdrcopy_jobs {
 
 static const char *why_skipped(const struct route *route, bool force)
 {
-	if (route->gpu->vendor != GPU_NVIDIA)
+	if (!gpu_maker_is_known(route->gpu) || !gpu_may_use_cuda(route->gpu))
 		return "gdrcopy is for NVIDIA's GPUs";
 	if (route->gpu_state != GPU_USABLE)
 		return route->peermem.why;

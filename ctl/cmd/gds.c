@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/gds/predict.h"
-#include "collect/activity.h"
+#include "mem/buffer.h"
 #include "render/gds/gds.h"
 #include "render/json/json.h"
 #include "render/terminal.h"
@@ -146,7 +146,7 @@ static routes visible_gpus(const struct evidence *evidence)
 	routes list = { 0 };
 
 	list_each(route, &evidence->routes)
-		if (route->gpu->vendor != GPU_AMD &&
+		if (gpu_may_use_cuda(route->gpu) &&
 		    (route->gpu_state == GPU_USABLE || route->gpu_state == GPU_INCAPABLE))
 			list_add(&list, route);
 	return list;

@@ -4,7 +4,6 @@
 #include "analysis/plan.h"
 #include "cmd/prove.h"
 #include "cmd/tracing.h"
-#include "collect/activity.h"
 #include "collect/iommu_watch.h"
 #include "mem/buffer.h"
 #include "render/peermem.h"

@@ -12,6 +12,7 @@
 #include "cmd/tracing.h"
 #include "collect/activity.h"
 #include "collect/iommu_watch.h"
+#include "mem/buffer.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
 #include "xfer/proof.h"
@@ -295,7 +296,7 @@ static struct result *to_result(const struct path_jobs *jobs, const struct test_
 	/* An accelerator that is not NVIDIA's is tried in case CUDA knows it, and need not be. */
 	if (!result_refused(result) &&
 	    (fault->unsupported ||
-	     (path->route && path->route->gpu->vendor == GPU_OTHER && fault->cuda_result))) {
+	     (path->route && !gpu_maker_is_known(path->route->gpu) && fault->cuda_result))) {
 		result->outcome = OUTCOME_SKIP;
 		result->reason = fmt("%s", fault->text);
 	}

@@ -9,6 +9,7 @@
 #include "analysis/plan.h"
 #include "analysis/routes.h"
 #include "collect/activity.h"
+#include "mem/buffer.h"
 
 static rdma_ports ports_of_cm(const struct node *node, const struct channel *channel)
 {

@@ -14,15 +14,12 @@ static struct fact database_name(const struct fs *fs, const struct node *node,
 	return collect_pci_name(fs, dev).device;
 }
 
-/*
- * The window that peers reach: NVIDIA's second memory BAR, whatever its register; AMD's first; and
- * the largest of any other maker's.
- */
+/* The BAR through which peers reach its memory. NVIDIA calls it BAR1, whatever its register. */
 static struct fact find_bar1(const struct gpu *gpu)
 {
-	int skip = gpu->vendor == GPU_NVIDIA;
+	int skip = gpu_maker(gpu)->peer_bar;
 
-	if (gpu->vendor == GPU_OTHER)
+	if (skip == LARGEST_BAR)
 		return gpu->pci->bar_bytes[pci_largest_bar(gpu->pci)];
 	for (size_t i = 0; i < ARRAY_SIZE(gpu->pci->bar_bytes); i++)
 		if (unread(gpu->pci->bar_bytes[i]) || (known(gpu->pci->bar_bytes[i]) && !skip--))
@@ -30,16 +27,26 @@ static struct fact find_bar1(const struct gpu *gpu)
 	return FACT_IS_ABSENT;
 }
 
-static struct fact device_access(const struct fs *fs, const char *path)
+/* The last of @paths if this process may open them all; else why it may not. */
+static struct fact device_access(const struct fs *fs, const char *paths)
 {
-	int ret = fs_access_device(fs, path);
+	strings list = text_split(paths, " ");
+	struct fact access = { 0 };
 
-	return ret ? fact_error(ret) : fact_text(path);
+	list_each(path, &list) {
+		int ret = fs_access_device(fs, path);
+
+		if (ret)
+			return fact_error(ret);
+		access = fact_text(path);
+	}
+	return access;
 }
 
-static void read_nvidia(const struct fs *fs, struct gpu *gpu)
+static void read_information(const struct fs *fs, struct gpu *gpu)
 {
-	struct fact info = read_text(fs, fmt("/proc/driver/nvidia/gpus/%s", gpu->pci->bdf),
+	const struct gpu_maker *maker = gpu_maker(gpu);
+	struct fact info = read_text(fs, fmt("%s/%s", maker->info_dir, gpu->pci->bdf),
 				     "information");
 
 	gpu->model = parse_field(info, "Model", ':');
@@ -48,14 +55,12 @@ static void read_nvidia(const struct fs *fs, struct gpu *gpu)
 	if (text_has(gpu->uuid.text, "?"))
 		gpu->uuid = (struct fact){ 0 };
 	gpu->minor = parse_number(parse_field(info, "Device Minor", ':'));
-	if (known(gpu->minor) && !known(device_access(fs, "/dev/nvidiactl")))
-		gpu->node_access = device_access(fs, "/dev/nvidiactl");
-	else if (known(gpu->minor) && !known(device_access(fs, "/dev/nvidia-uvm")))
-		gpu->node_access = device_access(fs, "/dev/nvidia-uvm");
-	else if (known(gpu->minor))
-		gpu->node_access = device_access(fs, fmt("/dev/nvidia%d", (int)gpu->minor.num));
-	else if (absent(info) && fs_exists(fs, "/proc/driver/nvidia/gpus"))
-		gpu->node_access = FACT_IS_ABSENT; /* a container runtime hides the others */
+	if (known(gpu->minor))
+		gpu->node_access = device_access(fs,
+						 fmt("%s %s%d", maker->shared_device_nodes,
+						     maker->own_device_node, (int)gpu->minor.num));
+	else if (absent(info) && fs_exists(fs, maker->info_dir))
+		gpu->node_access = FACT_IS_ABSENT; /* a container is shown only its own GPUs */
 }
 
 void collect_gpus(const struct fs *fs, struct node *node)
@@ -68,15 +73,13 @@ void collect_gpus(const struct fs *fs, struct node *node)
 			continue;
 		gpu = pool_new(struct gpu);
 		gpu->pci = dev;
-		gpu->vendor = GPU_OTHER;
-		if (fact_is(dev->vendor, PCI_VENDOR_NVIDIA)) {
-			gpu->vendor = GPU_NVIDIA;
-			read_nvidia(fs, gpu);
-		} else if (fact_is(dev->vendor, PCI_VENDOR_AMD_GPU)) {
-			gpu->vendor = GPU_AMD;
-			gpu->model = read_text(fs, dev->dir, "product_name");
-			gpu->node_access = device_access(fs, "/dev/kfd");
-		}
+		gpu->vendor = gpu_vendor_find(dev->vendor);
+		if (gpu_maker(gpu)->info_dir)
+			read_information(fs, gpu);
+		else
+			gpu->node_access = device_access(fs, gpu_maker(gpu)->shared_device_nodes);
+		if (gpu_maker(gpu)->model_attribute)
+			gpu->model = read_text(fs, dev->dir, gpu_maker(gpu)->model_attribute);
 		if (!known(gpu->model) || !*gpu->model.text || text_is(gpu->model.text, "Unknown"))
 			gpu->model = database_name(fs, node, dev);
 		gpu->bar1_bytes = find_bar1(gpu);

@@ -5,12 +5,20 @@
 #include "collect/sources.h"
 #include "collect/storage.h"
 
+static bool version_matters(const char *module)
+{
+	for_each_gpu_vendor(vendor)
+		if (text_is(gpu_makers[vendor]->driver, module))
+			return true;
+	return text_starts(module, "nv") || text_is(module, "mlx5_core");
+}
+
 static void add_module(const struct fs *fs, struct node *node, const char *name)
 {
 	struct kmodule *module = pool_new(struct kmodule);
 
 	module->name = name;
-	if (text_starts(name, "nv") || text_is(name, "amdgpu") || text_is(name, "mlx5_core"))
+	if (version_matters(name))
 		module->version = read_text(fs, fmt("/sys/module/%s", name), "version");
 	if (module_is_followed(name))
 		module->srcversion = read_text(fs, fmt("/sys/module/%s", name), "srcversion").text;
@@ -32,6 +40,14 @@ struct symbol_scan {
 	bool plausible, storage;
 };
 
+static bool is_builtin_client(const char *symbol, const char *module)
+{
+	for_each_gpu_vendor(vendor)
+		if (text_is(gpu_makers[vendor]->peer_symbol, symbol))
+			return text_is(gpu_makers[vendor]->driver, module);
+	return false;
+}
+
 static void take_symbol(char *line, void *data)
 {
 	struct symbol_scan *scan = data;
@@ -52,8 +68,8 @@ static void take_symbol(char *line, void *data)
 		node->peermem.exporter = fact_text(fmt("%s", module ? module : "vmlinux"));
 	else if (text_is(name, "pci_p2pdma_distance_many"))
 		node->kernel.p2pdma_built = fact_num(1);
-	else if (text_is(name, "amd_acquire") && text_is(module, "amdgpu"))
-		node->peermem.amd_client = fact_num(1);
+	else if (module && is_builtin_client(name, module))
+		node->peermem.builtin_client = fact_num(1);
 	else if (text_ends(name, "reg_user_mr_dmabuf"))
 		list_add(&node->kernel.dmabuf_importers, fmt("%s", module ? module : name));
 	else if (scan->storage)
@@ -73,25 +89,25 @@ static void collect_symbols(const struct fs *fs, struct node *node, bool storage
 	}
 	if (!known(node->peermem.exporter))
 		node->peermem.exporter = otherwise;
-	if (!known(node->peermem.amd_client))
-		node->peermem.amd_client = otherwise;
+	if (!known(node->peermem.builtin_client))
+		node->peermem.builtin_client = otherwise;
 	if (!known(node->kernel.p2pdma_built))
 		node->kernel.p2pdma_built = absent(otherwise) ? fact_num(0) : otherwise;
 }
 
-static void collect_peermem(const struct fs *fs, struct node *node)
+/* A module whose client cannot register fails to load, so one that is live has registered. */
+static void collect_client_modules(const struct fs *fs, struct node *node,
+				   const struct gpu_maker *maker)
 {
-	static const char *const clients[] = { "nvidia_peermem", "nv_peer_mem" };
+	strings names = text_split(maker->peer_modules, " ");
 
-	/* A stub's init fails, so a client that is live has registered. */
-	for (size_t i = 0; i < ARRAY_SIZE(clients); i++) {
-		struct fact state = read_text(fs, fmt("/sys/module/%s", clients[i]), "initstate");
+	list_each(name, &names) {
+		struct fact state = read_text(fs, fmt("/sys/module/%s", name), "initstate");
 
-		if (node_module(node, clients[i]) && !text_is(state.text, "coming") &&
+		if (node_module(node, name) && !text_is(state.text, "coming") &&
 		    !text_is(state.text, "going"))
-			list_add(&node->peermem.clients, clients[i]);
+			list_add(&node->peermem.clients, name);
 	}
-	read_dir(fs, "/sys/kernel/mm/memory_peers", &node->peermem.registered);
 }
 
 void collect_kernel(const struct fs *fs, struct node *node, const struct collect_options *options)
@@ -100,5 +116,7 @@ void collect_kernel(const struct fs *fs, struct node *node, const struct collect
 	node->kernel.core_is_ofed = fs_exists(fs, "/sys/module/mlx_compat/holders/ib_core");
 	if (!options->without_symbols)
 		collect_symbols(fs, node, options->with_storage);
-	collect_peermem(fs, node);
+	for_each_gpu_vendor(vendor)
+		collect_client_modules(fs, node, gpu_makers[vendor]);
+	read_dir(fs, "/sys/kernel/mm/memory_peers", &node->peermem.registered);
 }

@@ -79,17 +79,18 @@ struct fact find_library(const struct fs *fs, const struct node *node, const cha
 	return search_library(&search, name);
 }
 
-/* libcuda.so.1 is a link to libcuda.so.570.172.08. */
-static struct fact cuda_version(const struct fs *fs, struct fact library)
+/* From the file that it links to: libcuda.so.1 leads to libcuda.so.570.172.08. */
+static struct fact driver_library_version(const struct fs *fs, const char *soname,
+					  struct fact library)
 {
+	const char *stem = text_copy(soname, strrchr(soname, '.') + 1 - soname), *version;
 	char *target;
 
 	if (!known(library) || fs_readlink(fs, library.text, &target) ||
-	    !text_starts(text_basename(target), "libcuda.so.") ||
-	    text_has(library.text, "compat") ||
-	    strlen(text_basename(target)) < strlen("libcuda.so.100.1"))
+	    !text_starts(text_basename(target), stem) || text_has(library.text, "compat"))
 		return (struct fact){ 0 };
-	return fact_text(text_basename(target) + strlen("libcuda.so."));
+	version = text_basename(target) + strlen(stem);
+	return strlen(version) < strlen("100.1") ? (struct fact){ 0 } : fact_text(version);
 }
 
 static struct fact find_provider(const struct fs *fs, const struct node *node, const strings *files,
@@ -159,8 +160,15 @@ void collect_libraries(const struct fs *fs, struct node *node)
 	libraries->verbs = search_library(&search, "libibverbs.so.1");
 	libraries->rdmacm = search_library(&search, "librdmacm.so.1");
 	libraries->umad = search_library(&search, "libibumad.so.3");
-	libraries->cuda = search_library(&search, "libcuda.so.1");
-	libraries->cuda_version = cuda_version(fs, libraries->cuda);
+	for_each_gpu_vendor(vendor) {
+		const char *soname = gpu_makers[vendor]->library;
+
+		if (!soname)
+			continue;
+		libraries->gpu[vendor] = search_library(&search, soname);
+		libraries->gpu_version[vendor] = driver_library_version(fs, soname,
+									libraries->gpu[vendor]);
+	}
 	if (known(libraries->verbs))
 		find_providers_by_file(fs, node);
 	if (fs_is_live(fs) && node->rdma.len && text_is(node->process.dir, "/proc/self"))

@@ -81,8 +81,7 @@ void collect_pci(const struct fs *fs, struct node *node)
 
 	node->pci_list = read_dir(fs, "/sys/bus/pci/devices", &names);
 	/* A machine without PCI still has /sys/bus, and no GPU driver. */
-	if (absent(node->pci_list) && (!fs_exists(fs, "/sys/bus") || node_module(node, "nvidia") ||
-				       node_module(node, "amdgpu")))
+	if (absent(node->pci_list) && (!fs_exists(fs, "/sys/bus") || node_has_gpu_driver(node)))
 		node->pci_list = (struct fact){ 0 };
 	if (node_excess(node))
 		return;
@@ -100,7 +99,7 @@ void collect_pci(const struct fs *fs, struct node *node)
 		struct fact physical;
 
 		if (fact_is(dev->vendor, PCI_VENDOR_MELLANOX) ||
-		    fact_is(dev->vendor, PCI_VENDOR_NVIDIA))
+		    gpu_vendor_find(dev->vendor) != GPU_OTHER)
 			dev->device = read_number(fs, dev->dir, "device");
 		if (known(dev->class) && dev->class.num >> 16 == 0x06)
 			continue;

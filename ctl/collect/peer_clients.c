@@ -45,6 +45,18 @@ static void add_nvidia(const struct fs *fs, struct peermem *peermem, const char 
 	client->invalidates = fact_num(0);
 }
 
+static void add_builtin(struct peermem *peermem, const struct gpu_maker *maker)
+{
+	bool registered = strings_have(&peermem->registered, maker->peer_client);
+	struct peer_client *client;
+
+	if (!registered && !(known(peermem->builtin_client) && known(peermem->exporter)))
+		return;
+	client = add_client(peermem, maker->peer_client, maker->driver);
+	client->invalidates = fact_num(0);
+	client->unconfirmed = !registered;
+}
+
 static struct fact difference(struct fact a, struct fact b)
 {
 	if (!known(a) || !known(b))
@@ -102,13 +114,9 @@ void collect_peer_clients(const struct fs *fs, struct node *node)
 		if (text_is(module, "nvidia_peermem") || text_is(module, "nv_peer_mem"))
 			add_nvidia(fs, peermem, module,
 				   read_text(fs, fmt("/sys/module/%s", module), "version"));
-	if (strings_have(&peermem->registered, "amdkfd") ||
-	    (known(peermem->amd_client) && known(peermem->exporter))) {
-		struct peer_client *client = add_client(peermem, "amdkfd", "amdgpu");
-
-		client->invalidates = fact_num(0);
-		client->unconfirmed = !strings_have(&peermem->registered, "amdkfd");
-	}
+	for_each_gpu_vendor(vendor)
+		if (gpu_makers[vendor]->peer_symbol)
+			add_builtin(peermem, gpu_makers[vendor]);
 	list_each(name, &peermem->registered)
 		read_counts(fs, add_client(peermem, name, NULL));
 	list_each(module, &peermem->clients) {

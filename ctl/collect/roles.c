@@ -8,18 +8,14 @@
 #define BASE_CLASS_ACCELERATOR 0x12
 #define SUBCLASS_INFINIBAND 0x0207
 
-static bool is_gpu(const struct fs *fs, const struct pci_dev *dev)
+static bool is_gpu(const struct pci_dev *dev)
 {
+	enum gpu_vendor vendor = gpu_vendor_find(dev->vendor);
+	const char *others = gpu_makers[vendor]->other_displays;
 	int64_t base = dev->class.num >> 16;
-	struct fact device;
 
-	if (base != BASE_CLASS_DISPLAY && base != BASE_CLASS_ACCELERATOR)
-		return false;
-	if (!fact_is(dev->vendor, PCI_VENDOR_AMD_GPU))
-		return fact_is(dev->vendor, PCI_VENDOR_NVIDIA);
-	/* ATI's ES1000 and Rage XL are the consoles of older servers. */
-	device = read_number(fs, dev->dir, "device");
-	return !fact_is(device, 0x515e) && !fact_is(device, 0x4752);
+	return (base == BASE_CLASS_DISPLAY || base == BASE_CLASS_ACCELERATOR) &&
+	       vendor != GPU_OTHER && !text_has(others, fmt("%04x", (uint16_t)dev->device.num));
 }
 
 /* Known by its ids alone, so that one whose driver is missing is still seen. */
@@ -72,7 +68,7 @@ void collect_roles(const struct fs *fs, struct node *node, const struct collect_
 	name_nics(node, true);
 	list_each(dev, &node->pci) {
 		if (dev->role == ROLE_OTHER && !dev->physical) {
-			if (is_gpu(fs, dev))
+			if (is_gpu(dev))
 				dev->role = ROLE_GPU;
 			else if (is_rdma_nic(dev))
 				dev->role = ROLE_NIC;

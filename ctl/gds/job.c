@@ -75,7 +75,7 @@ int gds_lane_open(struct gds_lane *lane, const struct gds_engine *engine, struct
 	if (!ret)
 		ret = buffer_alloc(&lane->target, &target, bytes, fault);
 	if (!ret && engine->transfer == TRANSFER_STAGED)
-		cuda_pin_host(&lane->target, &lane->host);
+		buffer_pin_host(&lane->target, &lane->host);
 	if (ret || !engine->cufile)
 		return ret;
 	status = engine->cufile->cuFileBufRegister(target_address(lane), bytes, 0);

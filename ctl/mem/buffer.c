@@ -8,42 +8,60 @@
 
 #define STAGING_BYTES ((size_t)MIB)
 
-extern const struct memory_ops cuda_memory;
+static const struct memory_ops *const gpu_runtimes[] = { &cuda_memory };
 
-/* By PCI vendor. Any other accelerator gets the first, in case CUDA knows it. */
-static const struct gpu_kind {
-	int64_t vendor;
-	const struct memory_ops *ops;
-	const char *lack; /* why there is no @ops */
-} gpu_kinds[] = {
-	{ PCI_VENDOR_NVIDIA, &cuda_memory },
-	{ PCI_VENDOR_AMD_GPU, NULL,
-	  "gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU" },
-};
+/* NULL if gdrctl cannot allocate that maker's memory. */
+static const struct memory_ops *runtime_of(const struct gpu_maker *maker)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(gpu_runtimes); i++)
+		if (text_is(maker->runtime, gpu_runtimes[i]->runtime))
+			return gpu_runtimes[i];
+	return NULL;
+}
 
-static const struct gpu_kind *kind_of(const char *bdf)
+static const char *no_runtime(const struct gpu_maker *maker)
+{
+	return fmt("gdrctl gets GPU memory through CUDA only, so it cannot test an %s GPU",
+		   maker->name);
+}
+
+static const struct gpu_maker *maker_at(const char *bdf)
 {
 	char *vendor;
 
 	if (fs_read(&FS_LIVE, fmt("/sys/bus/pci/devices/%s/vendor", bdf), &vendor, NULL))
-		return gpu_kinds;
-	for (size_t i = 0; i < ARRAY_SIZE(gpu_kinds); i++)
-		if (gpu_kinds[i].vendor == strtol(vendor, NULL, 16))
-			return &gpu_kinds[i];
-	return gpu_kinds;
+		return gpu_makers[GPU_OTHER];
+	return gpu_makers[gpu_vendor_find(fact_num(strtol(vendor, NULL, 16)))];
 }
 
 const char *gpu_untestable(const struct route *route)
 {
-	return route->gpu_state != GPU_USABLE ? route->peermem.why :
-						kind_of(route->gpu->pci->bdf)->lack;
+	const struct gpu_maker *maker = gpu_maker(route->gpu);
+
+	if (route->gpu_state != GPU_USABLE)
+		return route->peermem.why;
+	return runtime_of(maker) ? NULL : no_runtime(maker);
+}
+
+bool gpu_in_use(const struct gpu *gpu)
+{
+	const struct memory_ops *ops = runtime_of(gpu_maker(gpu));
+
+	return gpu_maker_is_known(gpu) && ops && ops->is_busy && ops->is_busy(gpu);
+}
+
+const char *gpu_busy_reason(const struct gpu *gpu, bool force)
+{
+	if (force || !gpu_in_use(gpu))
+		return NULL;
+	return "another process is using the GPU; --force tests it anyway";
 }
 
 static const struct memory_ops *ops_for(const struct buffer_spec *spec)
 {
 	if (spec->memory == MEMORY_HOST)
 		return &host_memory;
-	return spec->memory == MEMORY_P2PMEM ? &p2p_memory : kind_of(spec->gpu)->ops;
+	return spec->memory == MEMORY_P2PMEM ? &p2p_memory : runtime_of(maker_at(spec->gpu));
 }
 
 int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
@@ -55,7 +73,7 @@ int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t b
 		.ops = ops_for(spec), .spec = *spec, .bytes = bytes, .dmabuf = -1
 	};
 	if (!buffer->ops)
-		return fault_unsupported(fault, STEP_ALLOCATE, kind_of(spec->gpu)->lack);
+		return fault_unsupported(fault, STEP_ALLOCATE, no_runtime(maker_at(spec->gpu)));
 	fault->step = STEP_ALLOCATE;
 	ret = buffer->ops->alloc(buffer, fault);
 	if (ret)
@@ -73,6 +91,12 @@ void buffer_free(struct buffer *buffer)
 int buffer_attach(struct buffer *buffer, struct fault *fault)
 {
 	return buffer->ops->attach ? buffer->ops->attach(buffer, fault) : 0;
+}
+
+void buffer_pin_host(struct buffer *buffer, const struct buffer *host)
+{
+	if (buffer->ops->pin_host)
+		buffer->ops->pin_host(buffer, host);
 }
 
 int buffer_write(struct buffer *buffer, const void *data, size_t bytes, struct fault *fault)

@@ -23,15 +23,22 @@ struct buffer {
 	uint64_t address; /* for work requests */
 	void *host; /* NULL where the CPU cannot touch it */
 	int dmabuf; /* a descriptor, for MEMORY_DMABUF */
+	uint64_t dmabuf_offset; /* where @address lies in it */
 	void *private;
 };
 
 /* One table for each kind of memory. */
 struct memory_ops {
+	const char *runtime; /* of GPU memory: as struct gpu_maker names it */
+	/* Sets the buffer's address, and its host pointer or dma-buf where it has one. */
 	int (*alloc)(struct buffer *buffer, struct fault *fault);
 	void (*free)(struct buffer *buffer);
 	/* Optional: lets other libraries use it from the calling thread. */
 	int (*attach)(struct buffer *buffer, struct fault *fault);
+	/* Optional: pins @host, for fast copies to and from @buffer until that is freed. */
+	void (*pin_host)(struct buffer *buffer, const struct buffer *host);
+	/* Optional: whether another process is computing on that GPU. */
+	bool (*is_busy)(const struct gpu *gpu);
 	/* For memory without @host. On return the NIC, or the CPU, sees all of the data. */
 	int (*write)(struct buffer *buffer, size_t offset, const void *data, size_t bytes,
 		     struct fault *fault);
@@ -39,16 +46,20 @@ struct memory_ops {
 		    struct fault *fault);
 };
 
-extern const struct memory_ops host_memory, p2p_memory;
+extern const struct memory_ops host_memory, p2p_memory, cuda_memory;
 
 /* Why no memory can be had from this GPU of the live node, or NULL. */
 const char *gpu_untestable(const struct route *route);
+bool gpu_in_use(const struct gpu *gpu);
+/* The reason to skip a GPU that is in use; NULL if it is idle, or with @force. */
+const char *gpu_busy_reason(const struct gpu *gpu, bool force);
 
 int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
 		 struct fault *fault);
 /* Takes a zeroed buffer too. */
 void buffer_free(struct buffer *buffer);
 int buffer_attach(struct buffer *buffer, struct fault *fault);
+void buffer_pin_host(struct buffer *buffer, const struct buffer *host);
 /* These copy to and from its start. */
 int buffer_write(struct buffer *buffer, const void *data, size_t bytes, struct fault *fault);
 int buffer_read(struct buffer *buffer, void *data, size_t bytes, struct fault *fault);
@@ -60,8 +71,5 @@ int buffer_check(struct buffer *buffer, size_t offset, size_t bytes, uint32_t st
 
 /* The PCI address of the GPU that CUDA numbers @ordinal. */
 int cuda_find_gpu(int ordinal, const char **bdf, struct fault *fault);
-
-/* Pins @host, where CUDA can, for fast copies to and from @buffer until that is freed. */
-void cuda_pin_host(struct buffer *buffer, const struct buffer *host);
 
 #endif

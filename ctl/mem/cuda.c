@@ -2,9 +2,11 @@
 /* GPU memory through the CUDA driver API. Any thread may use a buffer. */
 #include "sys/cuda.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #include "mem/buffer.h"
+#include "sys/fs.h"
 #include "util/units.h"
 
 /* Peer memory is pinned in GPU pages; a dma-buf needs host pages, which are never larger. */
@@ -217,7 +219,7 @@ static int cuda_attach(struct buffer *buffer, struct fault *fault)
 	return CALL(gpu->cuda, fault, STEP_ALLOCATE, cuCtxSetCurrent, gpu->context);
 }
 
-void cuda_pin_host(struct buffer *buffer, const struct buffer *host)
+static void cuda_pin_host(struct buffer *buffer, const struct buffer *host)
 {
 	struct gpu_memory *gpu = buffer->private;
 
@@ -258,10 +260,46 @@ static int cuda_read(struct buffer *buffer, size_t offset, void *data, size_t by
 			  buffer->address + offset, bytes);
 }
 
+/* Monitors and nvidia-persistenced hold the GPU's node too; only CUDA opens nvidia-uvm. */
+static bool has_cuda_open(const char *pid, const char *gpu_node)
+{
+	bool gpu = false, uvm = false;
+	strings fds = { 0 };
+	char *target;
+
+	fs_list(&FS_LIVE, fmt("/proc/%s/fd", pid), &fds);
+	list_each(fd, &fds) {
+		if (fs_readlink(&FS_LIVE, fmt("/proc/%s/fd/%s", pid, fd), &target))
+			continue;
+		gpu |= text_is(target, gpu_node);
+		uvm |= text_is(target, "/dev/nvidia-uvm");
+	}
+	return gpu && uvm;
+}
+
+static bool cuda_is_busy(const struct gpu *gpu)
+{
+	int count = nvml_count_processes(gpu->pci->bdf);
+	strings pids = { 0 };
+
+	if (count >= 0)
+		return count;
+	/* Containers are often given CUDA without NVML. */
+	fs_list(&FS_LIVE, "/proc", &pids);
+	list_each(pid, &pids)
+		if (isdigit((unsigned char)*pid) && !text_is(pid, fmt("%d", getpid())) &&
+		    has_cuda_open(pid, fmt("/dev/nvidia%d", (int)gpu->minor.num)))
+			return true;
+	return false;
+}
+
 const struct memory_ops cuda_memory = {
+	.runtime = "cuda",
 	.alloc = cuda_alloc,
 	.free = cuda_free,
 	.attach = cuda_attach,
+	.pin_host = cuda_pin_host,
+	.is_busy = cuda_is_busy,
 	.write = cuda_write,
 	.read = cuda_read,
 };

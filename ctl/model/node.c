@@ -82,9 +82,24 @@ struct fact process_memlock_bytes(const struct process *process)
 	return process->memlock_bytes;
 }
 
-const char *gpu_vendor_name(enum gpu_vendor vendor)
+struct gpu_driver node_gpu_driver(const struct node *node, enum gpu_vendor vendor)
 {
-	static const char *const names[] = { "NVIDIA", "AMD", "other" };
+	const struct gpu_maker *maker = gpu_makers[vendor];
+	const struct kmodule *module;
 
-	return names[vendor];
+	if (maker->loaded_driver)
+		return maker->loaded_driver(node);
+	module = maker->driver ? node_module(node, maker->driver) : NULL;
+	if (module)
+		return (struct gpu_driver){ module->version };
+	return (struct gpu_driver){ unread(node->kernel.module_list) ? node->kernel.module_list :
+								       FACT_IS_ABSENT };
+}
+
+bool node_has_gpu_driver(const struct node *node)
+{
+	for_each_gpu_vendor(vendor)
+		if (gpu_makers[vendor]->driver && node_module(node, gpu_makers[vendor]->driver))
+			return true;
+	return false;
 }

@@ -3,6 +3,7 @@
 #ifndef MODEL_NODE_H
 #define MODEL_NODE_H
 
+#include "model/gpu/maker.h"
 #include "model/libs/nccl.h"
 #include "model/modules.h"
 #include "model/pci.h"
@@ -83,7 +84,7 @@ struct peer_client {
 struct peermem {
 	struct fact exporter; /* the module that has the API; absent if none does */
 
-	struct fact amd_client; /* amdgpu has the client compiled in */
+	struct fact builtin_client; /* a GPU driver has its maker's peer_symbol */
 	strings clients; /* live client modules */
 	strings registered; /* names in /sys/kernel/mm/memory_peers, which may not exist */
 	strings failed; /* modules whose init gdr.ko saw fail */
@@ -97,24 +98,11 @@ struct gdr_module {
 };
 
 struct libraries {
-	struct fact verbs, rdmacm, umad, cuda; /* paths */
-	struct fact cuda_version; /* from its file's name */
+	struct fact verbs, rdmacm, umad; /* paths */
+	struct fact gpu[NR_GPU_VENDORS]; /* the path of each maker's library */
+	struct fact gpu_version[NR_GPU_VENDORS]; /* from its file's name */
 	struct fact rdmacm_access; /* to /dev/infiniband/rdma_cm */
 	const char *verbs_error; /* the loader's words, when the file is there and does not load */
-};
-
-struct nvidia_driver {
-	struct fact version;
-	struct fact open; /* 1 for the open kernel modules */
-};
-
-enum gpu_vendor { GPU_NVIDIA, GPU_AMD, GPU_OTHER };
-
-struct gpu {
-	struct pci_dev *pci;
-	enum gpu_vendor vendor;
-	struct fact model, uuid, minor, bar1_bytes;
-	struct fact node_access; /* whether this process may open it */
 };
 
 struct node {
@@ -133,7 +121,7 @@ struct node {
 	struct peermem peermem;
 	struct gdr_module module;
 	struct libraries libraries;
-	struct nvidia_driver nvidia;
+	struct gpu_driver nvidia;
 	struct storage storage; /* empty unless the command asked for it */
 
 	struct fact pci_list; /* known when @pci is complete */
@@ -150,6 +138,10 @@ const char *node_excess(const struct node *node);
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
 /* NULL if it is not loaded. */
 const struct kmodule *node_module(const struct node *node, const char *name);
+/* Its version is absent if it is not loaded. */
+struct gpu_driver node_gpu_driver(const struct node *node, enum gpu_vendor vendor);
+/* Whether any known maker's driver is loaded. */
+bool node_has_gpu_driver(const struct node *node);
 /* Whether libibverbs is there, and loads. */
 bool node_has_verbs(const struct node *node);
 /* The release that boots next, or else the newest; NULL if none is installed. */
@@ -158,6 +150,5 @@ const char *node_default_kernel(const struct node *node);
 const char *process_getenv(const struct process *process, const char *name);
 /* What the process may really lock: CAP_IPC_LOCK lifts the limit. */
 struct fact process_memlock_bytes(const struct process *process);
-const char *gpu_vendor_name(enum gpu_vendor vendor);
 
 #endif

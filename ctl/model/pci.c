@@ -130,3 +130,10 @@ int pci_largest_bar(const struct pci_dev *dev)
 	}
 	return largest;
 }
+
+bool pci_is_vga(const struct pci_dev *dev)
+{
+	const int64_t subclass_vga = 0x0300;
+
+	return dev->class.num >> 8 == subclass_vga;
+}

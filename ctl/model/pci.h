@@ -7,8 +7,6 @@
 #include "util/text.h"
 
 #define PCI_VENDOR_BROADCOM 0x1000
-#define PCI_VENDOR_AMD_GPU 0x1002
-#define PCI_VENDOR_NVIDIA 0x10de
 #define PCI_VENDOR_MELLANOX 0x15b3
 
 /* The DMA function of a ConnectX-8. */
@@ -92,6 +90,7 @@ struct pci_dev *pci_find(const pci_devs *devs, struct pci_addr addr);
 const struct pci_peer *pci_peer(const struct pci_dev *a, const struct pci_dev *b);
 /* One of QEMU's own devices. Its link, PCIe settings and timing are made up. Takes NULL. */
 bool pci_is_emulated(const struct pci_dev *dev);
+bool pci_is_vga(const struct pci_dev *dev);
 /* The index of its largest memory BAR, or of the first that could not be read. */
 int pci_largest_bar(const struct pci_dev *dev);
 /* From the code in the link registers. */

@@ -166,7 +166,7 @@ void parse_memlock(struct fact limits, struct process *process)
 }
 
 /* The two flavours have the version at different words, so look for its shape. */
-struct nvidia_driver parse_nvidia_version(struct fact file)
+struct gpu_driver parse_nvidia_version(struct fact file)
 {
 	struct fact line = parse_field(file, "NVRM version", ':');
 	strings words = text_split(line.text, " \t");
@@ -174,9 +174,9 @@ struct nvidia_driver parse_nvidia_version(struct fact file)
 
 	list_each(word, &words)
 		if (strchr(word, '.') && !word[strspn(word, "0123456789.")])
-			return (struct nvidia_driver){
+			return (struct gpu_driver){
 				.version = fact_text(word),
 				.open = fact_num(text_has(line.text, "Open Kernel Module")),
 			};
-	return (struct nvidia_driver){ .version = problem, .open = problem };
+	return (struct gpu_driver){ .version = problem, .open = problem };
 }

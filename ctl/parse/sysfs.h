@@ -24,6 +24,6 @@ void parse_resource(struct fact file, struct fact bar_bytes[6]);
 /* From the same file: which BAR holds @address, or -1. */
 int parse_bar_at(struct fact file, uint64_t address);
 void parse_memlock(struct fact limits, struct process *process);
-struct nvidia_driver parse_nvidia_version(struct fact file);
+struct gpu_driver parse_nvidia_version(struct fact file);
 
 #endif

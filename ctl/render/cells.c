@@ -57,3 +57,17 @@ const char *cell_p2pdma(enum p2pdma verdict)
 {
 	return verdict == P2PDMA_NOT_BUILT ? "not built" : p2pdma_name(verdict);
 }
+
+const char *cell_gpu_driver(const struct node *node, enum gpu_vendor vendor)
+{
+	const struct gpu_maker *maker = gpu_makers[vendor];
+	struct gpu_driver driver = node_gpu_driver(node, vendor);
+
+	if (known(driver.version) && known(driver.open))
+		return fmt("%s %s (%s)", maker->name, driver.version.text,
+			   cell_switch(driver.open, "open", "proprietary"));
+	if (!maker->driver || !node_module(node, maker->driver))
+		return NULL;
+	return known(driver.version) ? fmt("%s %s", maker->driver, driver.version.text) :
+				       maker->driver;
+}

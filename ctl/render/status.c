@@ -27,15 +27,14 @@ static void print_system(const struct node *node)
 	add_known(&parts, "in a container: ", system->container);
 	print_folded(stdout, "System", INDENT, parts.len ? strings_join(&parts, ", ") : "unknown");
 
-	if (known(node->nvidia.version))
-		list_add(&drivers, fmt("NVIDIA %s (%s)", node->nvidia.version.text,
-				       cell_switch(node->nvidia.open, "open", "proprietary")));
+	for_each_gpu_vendor(vendor)
+		if (cell_gpu_driver(node, vendor))
+			list_add(&drivers, cell_gpu_driver(node, vendor));
 	if (node_module(node, "mlx_compat") && node_module(node, "mlx5_core"))
 		add_known(&drivers, "OFED ", node_module(node, "mlx5_core")->version);
 	if (known(node->nccl.version))
 		add_known(&drivers, "NCCL ", node->nccl.version);
-	if (node_module(node, "amdgpu"))
-		list_add(&drivers, "amdgpu");
+
 	list_each(dev, &node->rdma)
 		if (known(dev->driver))
 			strings_add_once(&drivers, dev->driver.text);

@@ -2,7 +2,7 @@
 /* Is there a GPU that can do GPUDirect RDMA, and a driver for it? */
 #include "rules/rule.h"
 
-static size_t count_fitness(const struct rule_context *ctx, enum gpu_state gpu_state)
+static size_t count_in_state(const struct rule_context *ctx, enum gpu_state gpu_state)
 {
 	size_t n = 0;
 
@@ -32,8 +32,9 @@ static void check_none(struct rule_context *ctx)
 		return;
 	f = report(ctx, SEV_INFO, NULL);
 	f->at_best = VERDICT_UNSUPPORTED;
-	finding_evidence(f, "no NVIDIA or AMD GPU is on the PCI bus; name another kind of "
-			    "accelerator with --gpu");
+	finding_evidence(f,
+			 "no %s GPU is on the PCI bus; name another kind of accelerator with --gpu",
+			 gpu_maker_names());
 }
 
 static const char *why_unsupported(const struct rule_context *ctx, const struct route *route)
@@ -52,11 +53,12 @@ static void check_unsupported(struct rule_context *ctx)
 		const char *why = why_unsupported(ctx, route);
 		struct finding *f;
 
-		/* Without a display it is no GeForce. */
-		if (route->gpu_state == GPU_USABLE && route->gpu->vendor == GPU_NVIDIA &&
+		/* Only a GPU that drives a display can be a consumer model. */
+		if (route->gpu_state == GPU_USABLE && gpu_maker(route->gpu)->info_dir &&
 		    pci_is_vga(route->gpu->pci) && !known(route->gpu->model))
 			report_unread(ctx, route->gpu->pci->bdf,
-				      "a GPU's model, from /proc/driver/nvidia/gpus or pci.ids,",
+				      fmt("a GPU's model, from %s or pci.ids,",
+					  gpu_maker(route->gpu)->info_dir),
 				      route->gpu->model);
 		if (!why)
 			continue;
@@ -69,11 +71,12 @@ static void check_unsupported(struct rule_context *ctx)
 
 static void advise_driver(struct rule_context *ctx, struct finding *f, const struct gpu *gpu)
 {
-	const char *module = gpu->vendor == GPU_NVIDIA ? "nvidia" : "amdgpu";
+	const char *module = gpu_maker(gpu)->driver, *rival = gpu_maker(gpu)->rival_driver;
 
-	if (text_is(gpu->pci->driver.text, "nouveau")) {
-		f->advice = "Keep nouveau from loading, rebuild the initramfs and reboot:";
-		finding_command(f, "echo 'blacklist nouveau' > /etc/modprobe.d/no-nouveau.conf");
+	if (rival && text_is(gpu->pci->driver.text, rival)) {
+		f->advice = fmt("Keep %s from loading, rebuild the initramfs and reboot:", rival);
+		finding_command(f, "echo %s > /etc/modprobe.d/no-%s.conf",
+				fmt("blacklist %s", rival), rival);
 		finding_command(f, node_distro(ctx->node) == DISTRO_DEBIAN ? "update-initramfs -u" :
 									     "dracut --force");
 	} else if (node_module(ctx->node, module)) {
@@ -93,7 +96,7 @@ static void check_driver(struct rule_context *ctx)
 		const struct pci_dev *pci = route->gpu->pci;
 		struct finding *f;
 
-		if (route->gpu->vendor != GPU_OTHER && unread(pci->driver))
+		if (gpu_maker_is_known(route->gpu) && unread(pci->driver))
 			report_unread(ctx, pci->bdf, "a GPU's driver", pci->driver);
 		if (route->gpu_state != GPU_NO_DRIVER)
 			continue;
@@ -106,12 +109,12 @@ static void check_driver(struct rule_context *ctx)
 
 static void check_access(struct rule_context *ctx)
 {
-	bool none = !count_fitness(ctx, GPU_USABLE);
+	bool none = !count_in_state(ctx, GPU_USABLE);
 
 	list_each(route, ctx->routes) {
 		struct finding *f;
 
-		if (route->gpu_state == GPU_USABLE && route->gpu->vendor != GPU_OTHER &&
+		if (route->gpu_state == GPU_USABLE && gpu_maker_is_known(route->gpu) &&
 		    unread(route->gpu->node_access) && node_in_container(ctx->node))
 			report_unread(ctx, route->gpu->pci->bdf,
 				      "which GPUs this container was given, from "
@@ -129,56 +132,59 @@ static void check_access(struct rule_context *ctx)
 	}
 }
 
-static void check_libcuda(struct rule_context *ctx)
+static void check_library(struct rule_context *ctx)
 {
-	if (known(ctx->node->libraries.cuda))
-		return;
 	list_each(route, ctx->routes) {
+		const struct gpu_maker *maker = gpu_maker(route->gpu);
+		struct fact path = ctx->node->libraries.gpu[route->gpu->vendor];
+		struct fact driver = node_gpu_driver(ctx->node, route->gpu->vendor).version;
 		struct finding *f;
 
-		if (route->gpu_state != GPU_USABLE || route->gpu->vendor != GPU_NVIDIA)
+		if (route->gpu_state != GPU_USABLE || !maker->library || known(path))
 			continue;
-		if (unread(ctx->node->libraries.cuda)) {
-			report_unread(ctx, "libcuda.so.1", "the library path",
-				      ctx->node->libraries.cuda);
+		if (unread(path)) {
+			report_unread(ctx, maker->library, "the library path", path);
 			continue;
 		}
-		f = report(ctx, SEV_FAIL, "libcuda.so.1");
-		finding_evidence(f,
-				 "libcuda.so.1 is neither in ld.so.cache nor on the library path");
+		f = report(ctx, SEV_FAIL, maker->library);
+		finding_evidence(f, "%s is neither in ld.so.cache nor on the library path",
+				 maker->library);
 		if (node_in_container(ctx->node))
-			f->advice = "It must come from the host, to match the driver. Start the "
-				    "container through NVIDIA's runtime, with "
-				    "NVIDIA_DRIVER_CAPABILITIES=compute,utility.";
+			f->advice = maker->fix_library_in_container;
 		else
-			f->advice = fmt("Install the compute libraries of NVIDIA driver %s, from "
+			f->advice = fmt("Install the compute libraries of %s driver %s, from "
 					"where the driver came from. If only containers get them "
 					"here, run gdrctl in one.",
-					known(ctx->node->nvidia.version) ?
-						ctx->node->nvidia.version.text :
-						"in use");
+					maker->name, known(driver) ? driver.text : "in use");
 	}
 }
 
-static void check_libcuda_version(struct rule_context *ctx)
+static void check_library_version(struct rule_context *ctx)
 {
-	struct fact library = ctx->node->libraries.cuda_version, driver = ctx->node->nvidia.version;
-	struct finding *f;
+	list_each(route, ctx->routes) {
+		const char *soname = gpu_maker(route->gpu)->library, *name;
+		struct fact library = ctx->node->libraries.gpu_version[route->gpu->vendor];
+		struct fact driver = node_gpu_driver(ctx->node, route->gpu->vendor).version;
+		struct finding *f;
 
-	/* A container may have a newer libcuda on purpose, for forward compatibility. */
-	if (!known(library) || !known(driver) || text_is(library.text, driver.text) ||
-	    !count_fitness(ctx, GPU_USABLE) ||
-	    (node_in_container(ctx->node) && strverscmp(library.text, driver.text) > 0))
-		return;
-	f = report(ctx, SEV_FAIL, "libcuda.so.1");
-	f->scope = userspace_scope(ctx->node);
-	finding_evidence(f, "libcuda is %s, and the loaded kernel module %s", library.text,
-			 driver.text);
-	if (node_in_container(ctx->node))
-		f->advice = "Take libcuda out of the image; the runtime brings the host's.";
-	else
-		f->advice = "The driver was changed under a running system. Reboot; if they still "
-			    "differ, install one version of both.";
+		/* A container may have a newer library on purpose, for forward compatibility. */
+		if (route->gpu_state != GPU_USABLE || !soname || !known(library) ||
+		    !known(driver) || text_is(library.text, driver.text) ||
+		    (node_in_container(ctx->node) && strverscmp(library.text, driver.text) > 0))
+			continue;
+		name = text_copy(soname, strcspn(soname, "."));
+		f = report(ctx, SEV_FAIL, soname);
+		f->scope = userspace_scope(ctx->node);
+		finding_evidence(f, "%s is %s, and the loaded kernel module %s", name, library.text,
+				 driver.text);
+		if (node_in_container(ctx->node))
+			f->advice = fmt("Take %s out of the image; the runtime brings the host's.",
+					name);
+		else
+			f->advice = "The driver was changed under a running system. Reboot; if "
+				    "they still "
+				    "differ, install one version of both.";
+	}
 }
 
 const struct rule gpu_rules[] = {
@@ -186,7 +192,7 @@ const struct rule gpu_rules[] = {
 		.id = "gpu.version-mismatch",
 		.summary = "libcuda does not match the NVIDIA kernel module",
 		.affects = AFFECTS_GPUDIRECT,
-		.check = check_libcuda_version,
+		.check = check_library_version,
 		.method = "The version in libcuda's file name, against "
 			  "/proc/driver/nvidia/version.",
 		.ignorable = "When jobs bring their own matching libcuda.",
@@ -233,7 +239,7 @@ const struct rule gpu_rules[] = {
 		.summary = "the CUDA driver library is missing",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_GPUDIRECT,
-		.check = check_libcuda,
+		.check = check_library,
 		.method = "libcuda.so.1 is not in LD_LIBRARY_PATH, ld.so.cache or the standard "
 			  "directories.",
 		.ignorable = "When only containers are given the driver's libraries.",

@@ -14,7 +14,7 @@ static void check_nic_log(struct rule_context *ctx)
 	bool spark = false;
 
 	list_each(gpu, &ctx->node->gpus)
-		spark |= gpu_is_gb10(gpu);
+		spark |= !!gpu_has(gpu, GPU_NICS_LOG_LOW_POWER);
 	if (!spark)
 		report_log(ctx, LOG_NIC_POWER);
 	report_log(ctx, LOG_NIC_HEAT);

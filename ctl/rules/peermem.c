@@ -11,7 +11,7 @@ static enum severity weigh(const struct rule_context *ctx, struct load_forecast 
 	size_t nr_nvidia = 0, nr_incapable = 0, nr_served = 0, nr_driverless = 0;
 
 	list_each(route, ctx->routes) {
-		if (route->gpu->vendor != GPU_NVIDIA)
+		if (!gpu_uses_peer_module(route->gpu, "nvidia_peermem"))
 			continue;
 		nr_nvidia++;
 		nr_driverless += route->gpu_state == GPU_NO_DRIVER;

@@ -68,7 +68,7 @@ static void check_bar1(struct rule_context *ctx)
 		const struct gpu *gpu = route->gpu;
 		struct finding *f;
 
-		if (!route_in_use(route) || route->coherent || gpu->vendor == GPU_OTHER ||
+		if (!route_in_use(route) || route->coherent || !gpu_maker_is_known(gpu) ||
 		    fact_above(gpu->bar1_bytes, SMALL_BAR1_BYTES - 1))
 			continue;
 		if (unread(gpu->bar1_bytes)) {

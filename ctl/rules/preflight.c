@@ -111,8 +111,7 @@ static void check_fates(struct rule_context *ctx)
 
 static bool lacks_gpu_driver(const struct node *node)
 {
-	return node->gpus.len && node->gpus.at[0]->vendor != GPU_OTHER &&
-	       !node_module(node, "nvidia") && !node_module(node, "amdgpu");
+	return node->gpus.len && gpu_maker_is_known(node->gpus.at[0]) && !node_has_gpu_driver(node);
 }
 
 static void check_unexamined(struct rule_context *ctx)

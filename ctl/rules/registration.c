@@ -51,9 +51,8 @@ static void advise(const struct rule_context *ctx, struct finding *f, const stru
 	else if (route->peermem.usable != ANSWER_NO || route->dmabuf.usable != ANSWER_NO)
 		f->advice = "The drivers are in place and refused. See whether BAR1 is full "
 			    "(nvidia-smi -q -d MEMORY), and read the kernel log.";
-	else if (route->gpu->vendor == GPU_AMD)
-		f->advice = "Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's switch, "
-			    "or ROCm's amdgpu with an RDMA stack that has the peer-memory API.";
+	else if (gpu_maker(route->gpu)->fix_registration)
+		f->advice = gpu_maker(route->gpu)->fix_registration;
 	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT ||
 		 (forecast.cause == LOAD_NO_API &&
 		  (forecast.needs_restart || dkms_package_of(node, "ib_core"))))
@@ -179,7 +178,8 @@ static void check_peermem(struct rule_context *ctx)
 	if (!f)
 		return;
 	list_each(route, ctx->routes) {
-		if (route->gpu->vendor == GPU_NVIDIA && forecast.cause > LOAD_LOADED)
+		if (gpu_uses_peer_module(route->gpu, forecast.module) &&
+		    forecast.cause > LOAD_LOADED)
 			explain_load(f, &forecast);
 		suggest_trace(ctx, f, route);
 	}

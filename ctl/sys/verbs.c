@@ -30,8 +30,8 @@ int verbs_list(const struct verbs_lib *verbs, strings *names)
 	return 0;
 }
 
-struct ibv_mr *verbs_reg_data_direct(struct ibv_pd *pd, size_t bytes, uint64_t iova, int fd,
-				     int access)
+struct ibv_mr *verbs_reg_data_direct(struct ibv_pd *pd, uint64_t offset, size_t bytes,
+				     uint64_t iova, int fd, int access)
 {
 	static const struct dl_symbol symbols[] = { { "mlx5dv_reg_dmabuf_mr" } };
 	static struct ibv_mr *(*reg)(struct ibv_pd * pd, uint64_t offset, size_t length,
@@ -40,7 +40,7 @@ struct ibv_mr *verbs_reg_data_direct(struct ibv_pd *pd, size_t bytes, uint64_t i
 	const int access_data_direct = 1;
 
 	if (dl_load(&library, NULL))
-		return reg(pd, 0, bytes, iova, fd, access, access_data_direct);
+		return reg(pd, offset, bytes, iova, fd, access, access_data_direct);
 	errno = EOPNOTSUPP;
 	return NULL;
 }

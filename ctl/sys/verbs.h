@@ -44,7 +44,7 @@ const struct verbs_lib *verbs_load(const char **why);
 int verbs_list(const struct verbs_lib *verbs, strings *names);
 
 /* mlx5dv_reg_dmabuf_mr() for Data Direct. NULL with EOPNOTSUPP where libmlx5 lacks it. */
-struct ibv_mr *verbs_reg_data_direct(struct ibv_pd *pd, size_t bytes, uint64_t iova, int fd,
-				     int access);
+struct ibv_mr *verbs_reg_data_direct(struct ibv_pd *pd, uint64_t offset, size_t bytes,
+				     uint64_t iova, int fd, int access);
 
 #endif

@@ -92,6 +92,20 @@ bool text_ends(const char *text, const char *suffix)
 	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
 }
 
+bool text_has_word(const char *words, const char *word)
+{
+	size_t len = strlen(word);
+
+	for (const char *at = words; at && *at; at += strspn(at, " ")) {
+		size_t own = strcspn(at, " ");
+
+		if (own == len && !memcmp(at, word, len))
+			return true;
+		at += own;
+	}
+	return false;
+}
+
 bool text_matches(const char *text, const char *patterns)
 {
 	char pattern[128];

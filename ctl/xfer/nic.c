@@ -100,11 +100,11 @@ static struct ibv_mr *register_buffer(struct nic *nic, const struct buffer *buff
 	void *address = (void *)(uintptr_t)buffer->address;
 
 	if (buffer->spec.data_direct)
-		return verbs_reg_data_direct(nic->pd, buffer->bytes, buffer->address,
-					     buffer->dmabuf, relaxed);
+		return verbs_reg_data_direct(nic->pd, buffer->dmabuf_offset, buffer->bytes,
+					     buffer->address, buffer->dmabuf, relaxed);
 	if (buffer->spec.memory == MEMORY_DMABUF)
-		return verbs->reg_dmabuf_mr(nic->pd, 0, buffer->bytes, buffer->address,
-					    buffer->dmabuf, relaxed);
+		return verbs->reg_dmabuf_mr(nic->pd, buffer->dmabuf_offset, buffer->bytes,
+					    buffer->address, buffer->dmabuf, relaxed);
 	if (verbs->reg_mr_iova2)
 		return verbs->reg_mr_iova2(nic->pd, address, buffer->bytes, buffer->address,
 					   relaxed);

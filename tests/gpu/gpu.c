@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collect/activity.h"
 #include "collect/collect.h"
+#include "mem/buffer.h"
 #include "sys/cuda.h"
 #include "util/units.h"
 #include "xfer/proof.h"

@@ -64,7 +64,7 @@ static enum gds_route find_gpus(struct gds_context *c, gds_obstacles *list)
 
 	list_each(route, c->routes) {
 		if (c->question->gpu ? route->gpu != c->question->gpu :
-				       route->gpu->vendor == GPU_AMD)
+				       !gpu_may_use_cuda(route->gpu))
 			continue;
 		if (route->gpu_state == GPU_USABLE || c->question->p2pmem) {
 			list_add(&c->gpus, route->gpu);

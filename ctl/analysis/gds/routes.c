@@ -5,9 +5,6 @@
 #include "analysis/gds/parts.h"
 #include "analysis/platform.h"
 
-/* NVIDIA's PCI device ids rise with the generation, and the A100's come first in Ampere. */
-#define FIRST_AMPERE_DEVICE 0x2000
-
 static void judge_module(const struct gds_context *c, gds_obstacles *list)
 {
 	const struct node *node = c->node;
@@ -125,7 +122,7 @@ static bool registry_allows_p2pdma(struct fact registry)
 
 static void judge_software(const struct gds_context *c, gds_obstacles *list)
 {
-	const struct nvidia_driver *driver = &c->node->nvidia;
+	const struct gpu_driver *driver = &c->node->nvidia;
 	struct fact registry = c->storage->registry, library = c->storage->library_version;
 
 	if (fact_is(driver->open, 0))
@@ -141,10 +138,9 @@ static void judge_software(const struct gds_context *c, gds_obstacles *list)
 		gds_add(list, GDS_P2P_SOFTWARE, SEV_FAIL, "libcufile",
 			"libcufile %s is older than 1.13, that of CUDA 12.8", library.text);
 	list_each(gpu, &c->gpus)
-		if (gpu->vendor == GPU_NVIDIA && known(gpu->pci->device) &&
-		    gpu->pci->device.num < FIRST_AMPERE_DEVICE)
-			gds_add(list, GDS_P2P_SOFTWARE, SEV_FAIL, gpu->pci->bdf,
-				"%s is older than Ampere", gpu->pci->label);
+		if (gpu_has(gpu, GPU_NO_STORAGE_P2PDMA))
+			gds_add(list, GDS_P2P_SOFTWARE, SEV_FAIL, gpu->pci->bdf, "%s %s",
+				gpu->pci->label, gpu_has(gpu, GPU_NO_STORAGE_P2PDMA)->why);
 	if (c->coherent || !known(driver->version))
 		return;
 	if (!known(registry))

@@ -7,10 +7,10 @@
 
 static bool option_needed(const struct node *node, const routes *gpus, const char *option)
 {
-	bool amd = false, dmabuf = false;
+	bool by_gpu = false, dmabuf = false;
 
 	list_each(route, gpus) {
-		amd |= route->gpu->vendor == GPU_AMD;
+		by_gpu |= text_has_word(gpu_maker(route->gpu)->kernel_options, option);
 		dmabuf |= route->dmabuf.usable == ANSWER_YES;
 	}
 	if (text_is(option, "INFINIBAND") || text_is(option, "INFINIBAND_USER_ACCESS"))
@@ -19,7 +19,7 @@ static bool option_needed(const struct node *node, const routes *gpus, const cha
 		return dmabuf;
 	if (text_is(option, "PCI_P2PDMA") && gds_asks_p2pdma(&node->storage))
 		return true;
-	return amd && (text_is(option, "PCI_P2PDMA") || text_is(option, "HSA_AMD_P2P"));
+	return by_gpu;
 }
 
 static void compare_options(const struct node *node, const routes *gpus,

@@ -3,43 +3,42 @@
 #include "collect/modules/boot.h"
 #include "collect/modules/files.h"
 
-/* In the order in which they must be built. */
-static const char *const followed[] = {
-	"ib_core",     "ib_uverbs", "mlx5_core", "mlx5_ib",    "rdma_ucm",
-	"rdma_rxe",    "efa",	    "irdma",	 "bnxt_re",    "nvme",
-	"nvme_rdma",   "amdgpu",    "nvidia",	 "nvidia_uvm", "nvidia_peermem",
-	"nv_peer_mem", "nvidia_fs", "gdrdrv",	 "gdr",
-};
+/* The modules that GPUDirect rests on, in the order in which they must be built. */
+static const char *followed_modules(void)
+{
+	const char *names = "ib_core ib_uverbs mlx5_core mlx5_ib rdma_ucm rdma_rxe efa irdma "
+			    "bnxt_re nvme nvme_rdma";
+
+	for_each_gpu_vendor(vendor)
+		if (gpu_makers[vendor]->modules)
+			names = fmt("%s %s", names, gpu_makers[vendor]->modules);
+	return fmt("%s gdr", names);
+}
 
 bool module_is_followed(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(followed); i++)
-		if (text_is(name, followed[i]))
+	return text_has_word(followed_modules(), name);
+}
+
+static bool option_matters(const char *name)
+{
+	for_each_gpu_vendor(vendor)
+		if (text_has_word(gpu_makers[vendor]->kernel_options, name))
 			return true;
-	return false;
+	return text_has_word("INFINIBAND INFINIBAND_USER_ACCESS INFINIBAND_ON_DEMAND_PAGING "
+			     "DMA_SHARED_BUFFER PCI_P2PDMA ZONE_DEVICE MODULE_SIG_FORCE",
+			     name);
 }
 
 static void take_option(char *line, void *data)
 {
-	static const char *const wanted[] = {
-		"INFINIBAND",
-		"INFINIBAND_USER_ACCESS",
-		"INFINIBAND_ON_DEMAND_PAGING",
-		"DMA_SHARED_BUFFER",
-
-		"PCI_P2PDMA",
-		"ZONE_DEVICE",
-		"HSA_AMD_P2P",
-		"MODULE_SIG_FORCE",
-	};
 	char *value = strchr(line, '=');
 
 	if (!text_starts(line, "CONFIG_") || !value || (value[1] != 'y' && value[1] != 'm'))
 		return;
 	*value = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
-		if (text_is(line + strlen("CONFIG_"), wanted[i]))
-			list_add((strings *)data, wanted[i]);
+	if (option_matters(line + strlen("CONFIG_")))
+		list_add((strings *)data, fmt("%s", line + strlen("CONFIG_")));
 }
 
 static void read_surroundings(const struct fs *fs, const struct node *node,
@@ -64,17 +63,16 @@ static void read_surroundings(const struct fs *fs, const struct node *node,
 /* Those that are missing and explained; and with @all, those in use and the API's users. */
 static strings modules_to_read(const struct fs *fs, const struct node *node, bool all)
 {
-	strings names = { 0 }, holders = { 0 };
+	strings followed = text_split(followed_modules(), " "), names = { 0 }, holders = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(followed); i++) {
-		bool loaded = node_module(node, followed[i]);
-		bool explained = text_is(followed[i], "nvidia_peermem") ||
-				 text_is(followed[i], "gdr");
+	list_each(name, &followed) {
+		bool loaded = node_module(node, name);
+		bool explained = text_is(name, "nvidia_peermem") || text_is(name, "gdr");
 
-		bool linked = text_is(followed[i], "nvidia") || text_is(followed[i], "ib_core");
+		bool linked = text_is(name, "nvidia") || text_is(name, "ib_core");
 
 		if (all ? loaded || explained || linked : explained && !loaded)
-			list_add(&names, followed[i]);
+			list_add(&names, name);
 	}
 	if (all && known(node->peermem.exporter)) {
 		strings_add_once(&names, node->peermem.exporter.text);

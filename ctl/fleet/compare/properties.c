@@ -53,17 +53,27 @@ static void add_usable(struct sheet *s, const char *what, struct fact fact)
 		add(s, 0, what, fmt("%s %s", known(fact) ? "with" : "without", what));
 }
 
+static void add_gpu_driver(struct sheet *s, const struct node *node, enum gpu_vendor vendor)
+{
+	struct gpu_driver driver = node_gpu_driver(node, vendor);
+
+	if (!gpu_makers[vendor]->driver)
+		return;
+	add_version(s, fmt("%s driver", gpu_makers[vendor]->name), driver.version);
+	if (known(driver.open))
+		add(s, 0, "flavour", driver.open.num ? "open" : "proprietary");
+}
+
 static void add_system(struct sheet *s, const struct node *node)
 {
-	struct fact memlock = process_memlock_bytes(&node->process), open = node->nvidia.open;
+	struct fact memlock = process_memlock_bytes(&node->process);
 
 	add_version(s, "system", node->system.os_name);
 	add_version(s, "kernel", node->system.release);
 	add_version(s, "product", node->system.product);
 	add_version(s, "NCCL", node->nccl.version);
-	add_version(s, "NVIDIA driver", node->nvidia.version);
-	if (known(open))
-		add(s, 0, "flavour", open.num ? "open" : "proprietary");
+	for_each_gpu_vendor(vendor)
+		add_gpu_driver(s, node, vendor);
 	s->subject = "GPU count";
 	add(s, 0, "count",
 	    known(node->pci_list) ? fmt("at %zu", node->gpus.len) : PROPERTY_UNKNOWN);
@@ -76,7 +86,13 @@ static void add_system(struct sheet *s, const struct node *node)
 	add_usable(s, "libibverbs",
 		   node->libraries.verbs_error ? FACT_IS_ABSENT : node->libraries.verbs);
 	add_usable(s, "librdmacm", node->libraries.rdmacm);
-	add_usable(s, "libcuda", node->libraries.cuda);
+	for_each_gpu_vendor(vendor) {
+		const char *soname = gpu_makers[vendor]->library;
+
+		if (soname)
+			add_usable(s, text_copy(soname, strcspn(soname, ".")),
+				   node->libraries.gpu[vendor]);
+	}
 	add_usable(s, "/dev/infiniband/rdma_cm", node->libraries.rdmacm_access);
 	s->subject = "nvidia_fs";
 	add(s, 0, "loaded", node_module(node, "nvidia_fs") ? "loaded" : "not loaded");

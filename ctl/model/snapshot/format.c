@@ -147,7 +147,7 @@ static SHAPE(client_shape,
 
 #define T struct peermem
 static SHAPE(peermem_shape,
-	F(TEXT_FACT, exporter, PUBLIC), F(FACT, amd_client), F(TEXTS, clients, PUBLIC),
+	F(TEXT_FACT, exporter, PUBLIC), NAMED("amd_client", FACT, builtin_client), F(TEXTS, clients, PUBLIC),
 	F(TEXTS, registered, PUBLIC), F(TEXTS, failed, PUBLIC),
 	F(LIST, details, .shape = &client_shape));
 #undef T
@@ -156,14 +156,17 @@ static SHAPE(peermem_shape,
 static SHAPE(gdr_shape, F(BOOL, loaded), F(TEXT_FACT, version, PUBLIC));
 #undef T
 
+#define GPU_LIBRARY(value, id, key) \
+	NAMED(key, TEXT_FACT, gpu[value]), \
+	NAMED(key "_version", TEXT_FACT, gpu_version[value], PUBLIC),
+
 #define T struct libraries
 static SHAPE(libraries_shape,
-	F(TEXT_FACT, verbs), F(TEXT_FACT, rdmacm), F(TEXT_FACT, umad), F(TEXT_FACT, cuda),
-	F(TEXT_FACT, cuda_version, PUBLIC), F(FACT, rdmacm_access, PUBLIC),
+	F(TEXT_FACT, verbs), F(TEXT_FACT, rdmacm), F(TEXT_FACT, umad), GPU_MAKERS(GPU_LIBRARY) F(FACT, rdmacm_access, PUBLIC),
 	F(TEXT, verbs_error, PROSE));
 #undef T
 
-#define T struct nvidia_driver
+#define T struct gpu_driver
 static SHAPE(nvidia_shape, F(TEXT_FACT, version, PUBLIC), F(FACT, open));
 #undef T
 
@@ -194,9 +197,12 @@ static SHAPE(function_shape,
 	F(LIST, peers, .shape = &peer_shape));
 #undef T
 
+#define VENDOR_ID(value, id, library_key) #id,
+static const char *const gpu_vendor_ids[] = { GPU_MAKERS(VENDOR_ID) NULL };
+
 #define T struct gpu
 static SHAPE(gpu_shape,
-	F(FUNCTION, pci, NEEDED), F(ENUM, vendor, NAMES("nvidia", "amd", "other")),
+	F(FUNCTION, pci, NEEDED), F(ENUM, vendor, .names = gpu_vendor_ids),
 	F(TEXT_FACT, model, PUBLIC), F(TEXT_FACT, uuid), F(FACT, minor), F(FACT, bar1_bytes),
 	F(FACT, node_access, PUBLIC));
 #undef T

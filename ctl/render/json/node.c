@@ -24,7 +24,7 @@ static json_t *gpu_object(const struct route *route)
 				    "port", route->port->number, "path",
 				    distance_name(route->distance));
 	return json_pack("{ss so ss so so so so so so}", "name", gpu->pci->label, "pci",
-			 json_bdf(gpu->pci), "vendor", gpu_vendor_name(gpu->vendor), "model",
+			 json_bdf(gpu->pci), "vendor", gpu_maker(gpu)->name, "model",
 			 json_fact(gpu->model), "driver", json_fact(gpu->pci->driver), "bar1_bytes",
 			 json_fact(gpu->bar1_bytes), "nearest_nic", nearest, "peermem",
 			 reg_method_object(&route->peermem), "dmabuf",

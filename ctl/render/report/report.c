@@ -77,8 +77,9 @@ static void add_drivers(struct document *doc, const struct node *node)
 				 cell_switch(node->nvidia.open, "open", "proprietary")) :
 		     absent(node->nvidia.version) ? "not loaded" :
 						    "unknown");
-	if (node_module(node, "amdgpu"))
-		list_add(&names, "amdgpu");
+	for_each_gpu_vendor(vendor)
+		if (!gpu_makers[vendor]->loaded_driver && cell_gpu_driver(node, vendor))
+			list_add(&names, cell_gpu_driver(node, vendor));
 	list_each(dev, &node->rdma) {
 		struct fact driver = dev->pci && known(dev->pci->driver) ? dev->pci->driver :
 									   dev->driver;

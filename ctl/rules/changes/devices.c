@@ -37,7 +37,7 @@ static bool ends_a_link(const struct pci_dev *dev)
 /* An idle GPU slows its link down, and so does the switch inside an AMD one. */
 static bool speed_follows_load(const struct pci_dev *dev)
 {
-	return dev->role == ROLE_GPU || fact_is(dev->vendor, PCI_VENDOR_AMD_GPU);
+	return dev->role == ROLE_GPU || gpu_makers[gpu_vendor_find(dev->vendor)]->has_own_switch;
 }
 
 static void compare_function(struct differ *differ, const struct pci_dev *old,

@@ -61,10 +61,17 @@ static void compare_system(struct differ *differ)
 	note_fact(&topic, "host", old->system.hostname, new->system.hostname);
 	note_fact(&topic, "kernel", old->system.release, new->system.release);
 	note_fact(&topic, "distribution", old->system.os_name, new->system.os_name);
-	note_fact(&topic, "NVIDIA driver", old->nvidia.version, new->nvidia.version);
-	if (known(old->nvidia.open) && known(new->nvidia.open))
-		note(&topic, NULL, "NVIDIA modules", old->nvidia.open.num ? "open" : "proprietary",
-		     new->nvidia.open.num ? "open" : "proprietary");
+	for_each_gpu_vendor(vendor) {
+		struct gpu_driver was = node_gpu_driver(old, vendor),
+				  is = node_gpu_driver(new, vendor);
+		const char *maker = gpu_makers[vendor]->name;
+
+		note_fact(&topic, fmt("%s driver", maker), was.version, is.version);
+		if (known(was.open) && known(is.open))
+			note_fact(&topic, fmt("%s modules", maker),
+				  as_word(was.open, "open", "proprietary"),
+				  as_word(is.open, "open", "proprietary"));
+	}
 	note_fact(&topic, "peer-memory API", old->peermem.exporter, new->peermem.exporter);
 	note_fact(&topic, "NCCL", old->nccl.version, new->nccl.version);
 	note_fact(&topic, "kernel's P2PDMA",

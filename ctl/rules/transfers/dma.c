@@ -49,14 +49,11 @@ static void advise_raw_address(struct rule_context *ctx, const struct pci_dev *o
 			       bool translated)
 {
 	struct finding *f = report(ctx, SEV_FAIL, owner->bdf);
+	const char *makers_fix = gpu_makers[gpu_vendor_find(owner->vendor)]->fix_unmapped_bar;
 	const char *repair = fmt(
 		"The driver of %s did not map its BAR for the NIC, as dma_map_resource() does. %s",
 		owner->label ? owner->label : owner->bdf,
-		fact_is(owner->vendor, PCI_VENDOR_NVIDIA) ?
-			"NVIDIA's driver normally maps it, unless /proc/driver/nvidia/params "
-			"shows DmaRemapPeerMmio: 0. Remove the option "
-			"NVreg_DmaRemapPeerMmio=0, or else update the driver or tell NVIDIA." :
-			"Update that driver, or send its maker this output.");
+		makers_fix ? makers_fix : "Update that driver, or send its maker this output.");
 
 	f->commands = (strings){ 0 };
 	f->advice = repair;

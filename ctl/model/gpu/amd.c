@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/gpu/maker.h"
+
+static const struct gpu_group groups[] = {
+	/* These have GPUDirect RDMA, even if they drive a display too. */
+	{ .names = { "*PRO*", "*Pro*", "*Instinct*" } },
+	{
+		.drives_display = true,
+		.flags = GPU_NO_RDMA,
+		.why = "an integrated or desktop Radeon is not meant for RDMA",
+	},
+};
+
+const struct gpu_maker amd_maker = {
+	.name = "AMD",
+	.pci_vendor = 0x1002,
+	.other_displays = "515e 4752", /* ES1000 and Rage XL, the consoles of older servers */
+	.model_attribute = "product_name",
+	.shared_device_nodes = "/dev/kfd",
+	.peer_bar = 0,
+	.has_own_switch = true,
+
+	.driver = "amdgpu",
+	.modules = "amdgpu",
+	.kernel_options = "PCI_P2PDMA HSA_AMD_P2P",
+
+	.groups = groups,
+	.nr_groups = ARRAY_SIZE(groups),
+
+	.peer_client = "amdkfd",
+	.peer_symbol = "amd_acquire",
+
+	.fix_registration = "Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's switch, "
+			    "or ROCm's amdgpu with an RDMA stack that has the peer-memory API.",
+};

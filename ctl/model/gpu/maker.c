@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/gpu/maker.h"
+
+#include <fnmatch.h>
+
+#define DECLARE(value, id, library_key) extern const struct gpu_maker id##_maker;
+#define ENTER(value, id, library_key) [value] = &id##_maker,
+
+GPU_MAKERS(DECLARE)
+
+const struct gpu_maker *const gpu_makers[NR_GPU_VENDORS] = { GPU_MAKERS(ENTER) };
+
+enum gpu_vendor gpu_vendor_find(struct fact pci_vendor)
+{
+	for_each_gpu_vendor(vendor)
+		if (fact_is(pci_vendor, gpu_makers[vendor]->pci_vendor))
+			return vendor;
+	return GPU_OTHER;
+}
+
+const struct gpu_maker *gpu_maker(const struct gpu *gpu)
+{
+	return gpu_makers[gpu->vendor];
+}
+
+bool gpu_maker_is_known(const struct gpu *gpu)
+{
+	return gpu->vendor != GPU_OTHER;
+}
+
+bool gpu_may_use_cuda(const struct gpu *gpu)
+{
+	return text_is(gpu_maker(gpu)->runtime, "cuda");
+}
+
+bool gpu_uses_peer_module(const struct gpu *gpu, const char *module)
+{
+	return text_has_word(gpu_maker(gpu)->peer_modules, module);
+}
+
+static bool in_group(const struct gpu *gpu, const struct gpu_group *group)
+{
+	struct fact device = gpu->pci->device;
+
+	for (size_t i = 0; i < ARRAY_SIZE(group->names) && group->names[i]; i++)
+		if (gpu->model.text && !fnmatch(group->names[i], gpu->model.text, 0))
+			return true;
+	if (group->last_device && known(device))
+		return device.num >= group->first_device && device.num <= group->last_device;
+	return group->drives_display && pci_is_vga(gpu->pci);
+}
+
+const struct gpu_group *gpu_has(const struct gpu *gpu, enum gpu_flag flag)
+{
+	const struct gpu_maker *maker = gpu_maker(gpu);
+
+	for (size_t i = 0; i < maker->nr_groups; i++)
+		if (in_group(gpu, &maker->groups[i]))
+			return maker->groups[i].flags & flag ? &maker->groups[i] : NULL;
+	return NULL;
+}
+
+const char *gpu_maker_names(void)
+{
+	strings names = { 0 };
+
+	for_each_gpu_vendor(vendor)
+		if (vendor != GPU_OTHER)
+			list_add(&names, gpu_makers[vendor]->name);
+	return strings_join(&names, " or ");
+}

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What differs between the makers of GPUs. docs/architecture.md shows how to add one. */
+#ifndef MODEL_GPU_MAKER_H
+#define MODEL_GPU_MAKER_H
+
+#include "model/fact.h"
+#include "model/pci.h"
+
+/*
+ * A row for each maker: its enum value, its name in snapshots, and the key under which they save
+ * its runtime library. ROW(GPU_AMD, amd, ...) is described by amd_maker, in amd.c.
+ */
+/* clang-format off */
+#define GPU_MAKERS(ROW)                 \
+	ROW(GPU_NVIDIA, nvidia, "cuda") \
+	ROW(GPU_AMD, amd, "hip")        \
+	ROW(GPU_OTHER, other, "other")
+/* clang-format on */
+
+#define GPU_VENDOR_VALUE(value, id, library_key) value,
+enum gpu_vendor { GPU_MAKERS(GPU_VENDOR_VALUE) NR_GPU_VENDORS };
+
+enum gpu_flag {
+	GPU_NO_RDMA = 1 << 0,
+	GPU_COHERENT = 1 << 1, /* it reaches the CPU's memory over a link other than PCIe */
+	GPU_NO_STORAGE_P2PDMA = 1 << 2,
+	GPU_NICS_LOG_LOW_POWER = 1 << 3, /* the NICs of its machine do so even when healthy */
+};
+
+/* GPUs that differ from their maker's usual one. A GPU is in the group if any test fits it. */
+struct gpu_group {
+	const char *names[4]; /* shell patterns for the model's name */
+	int64_t first_device, last_device; /* PCI device ids */
+	bool drives_display;
+
+	unsigned int flags; /* enum gpu_flag */
+	const char *why; /* for GPU_NO_RDMA and GPU_NO_STORAGE_P2PDMA */
+};
+
+/* A kernel driver as it is loaded now. */
+struct gpu_driver {
+	struct fact version;
+	struct fact open; /* 1 for open modules, where the maker has proprietary ones too */
+};
+
+#define LARGEST_BAR (-1)
+
+struct node;
+
+/* Lists of names have blanks between them. Whatever does not apply is NULL. */
+struct gpu_maker {
+	const char *name;
+
+	/* How its GPUs are found. */
+	int64_t pci_vendor;
+	const char *other_displays; /* PCI device ids, as "%04x", of what looks like a GPU */
+	const char *info_dir; /* has ADDRESS/information, with a GPU's model, UUID and minor */
+	const char *model_attribute; /* in a GPU's sysfs folder */
+	const char *shared_device_nodes; /* that a process needs for any of its GPUs */
+	const char *own_device_node; /* the GPU's minor follows */
+	int peer_bar; /* which of its memory BARs a NIC reaches, from 0; or LARGEST_BAR */
+	bool has_own_switch; /* on the card; its links slow down when idle, as a GPU's does */
+
+	/* Its software. */
+	const char *driver; /* the kernel module */
+	struct gpu_driver (*loaded_driver)(const struct node *node); /* NULL: as /sys/module says */
+	const char *rival_driver; /* may take the GPU first, and has no GPUDirect */
+	const char *modules; /* all that GPUDirect needs, in the order in which they are built */
+	const char *kernel_options; /* that GPUDirect needs, without CONFIG_ */
+	const char *library; /* that jobs need; its file is named for the driver's version */
+	const char *runtime; /* names the memory_ops that allocate its memory */
+
+	/* Which GPUs can do what. The first group that fits counts. */
+	const struct gpu_group *groups;
+	size_t nr_groups;
+
+	/* How its memory is registered with a NIC. */
+	const char *peer_client; /* the name of its peer-memory client */
+	const char *peer_modules; /* that have the client; the first is today's */
+	const char *peer_symbol; /* or else a symbol which shows that @driver has it built in */
+	/* Whether the driver exports a dma-buf, and why. NULL if that depends on P2PDMA instead. */
+	enum answer (*exports_dmabuf)(const struct node *node, const char **why);
+
+	/* Advice. */
+	const char *fix_registration; /* NULL to work it out from the state of @peer_modules */
+	const char *fix_unmapped_bar;
+	const char *fix_library_in_container;
+};
+
+extern const struct gpu_maker *const gpu_makers[NR_GPU_VENDORS];
+
+#define for_each_gpu_vendor(vendor) \
+	for (enum gpu_vendor vendor = 0; vendor < NR_GPU_VENDORS; vendor++)
+
+struct gpu {
+	struct pci_dev *pci;
+	enum gpu_vendor vendor;
+	struct fact model, uuid, minor, bar1_bytes;
+	struct fact node_access; /* whether this process may open it */
+};
+
+/* From a PCI vendor id. */
+enum gpu_vendor gpu_vendor_find(struct fact pci_vendor);
+const struct gpu_maker *gpu_maker(const struct gpu *gpu);
+/* False for an accelerator that only --gpu made a GPU. */
+bool gpu_maker_is_known(const struct gpu *gpu);
+/* Whether cuFile and gdrcopy, which take CUDA's memory, are worth trying on it. */
+bool gpu_may_use_cuda(const struct gpu *gpu);
+bool gpu_uses_peer_module(const struct gpu *gpu, const char *module);
+/* Its group if that has @flag, else NULL. */
+const struct gpu_group *gpu_has(const struct gpu *gpu, enum gpu_flag flag);
+/* "NVIDIA or AMD" */
+const char *gpu_maker_names(void);
+
+#endif

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "model/node.h"
+
+#define FIRST_DRIVER_WITH_DMABUF 515
+#define DEVICE_GB10 0x2e12
+/* PCI device ids rise with the generation, and the A100's come first in Ampere. */
+#define FIRST_AMPERE_DEVICE 0x2000
+
+static const struct gpu_group groups[] = {
+	{
+		.names = { "*GB10" },
+		.first_device = DEVICE_GB10,
+		.last_device = DEVICE_GB10,
+		.flags = GPU_NO_RDMA | GPU_NICS_LOG_LOW_POWER,
+		.why = "GB10 has no GPUDirect RDMA, by design",
+	},
+	{
+		.names = { "*GeForce*", "*TITAN*" },
+		.flags = GPU_NO_RDMA,
+		.why = "GeForce cards have no GPUDirect RDMA",
+	},
+	{
+		.names = { "*GH200*", "*GB200*", "*GB300*" },
+		.flags = GPU_COHERENT,
+	},
+	{
+		.last_device = FIRST_AMPERE_DEVICE - 1,
+		.flags = GPU_NO_STORAGE_P2PDMA,
+		.why = "is older than Ampere",
+	},
+};
+
+static struct gpu_driver loaded_driver(const struct node *node)
+{
+	return node->nvidia;
+}
+
+static enum answer exports_dmabuf(const struct node *node, const char **why)
+{
+	const struct gpu_driver *driver = &node->nvidia;
+
+	if (!known(driver->open)) {
+		*why = fmt("/proc/driver/nvidia/version: %s", fact_why(driver->open));
+		return ANSWER_UNKNOWN;
+	}
+	if (!driver->open.num ||
+	    strtol(driver->version.text, NULL, 10) < FIRST_DRIVER_WITH_DMABUF) {
+		*why = "the proprietary NVIDIA module exports no dma-buf";
+		return ANSWER_NO;
+	}
+	*why = "the open NVIDIA module exports it";
+	return ANSWER_YES;
+}
+
+const struct gpu_maker nvidia_maker = {
+	.name = "NVIDIA",
+	.pci_vendor = 0x10de,
+	.info_dir = "/proc/driver/nvidia/gpus",
+	.shared_device_nodes = "/dev/nvidiactl /dev/nvidia-uvm",
+	.own_device_node = "/dev/nvidia",
+	.peer_bar = 1,
+
+	.driver = "nvidia",
+	.loaded_driver = loaded_driver,
+	.rival_driver = "nouveau",
+	.modules = "nvidia nvidia_uvm nvidia_peermem nv_peer_mem nvidia_fs gdrdrv",
+	.library = "libcuda.so.1",
+	.runtime = "cuda",
+
+	.groups = groups,
+	.nr_groups = ARRAY_SIZE(groups),
+
+	.peer_client = "nv_mem",
+	.peer_modules = "nvidia_peermem nv_peer_mem",
+	.exports_dmabuf = exports_dmabuf,
+
+	.fix_unmapped_bar = "NVIDIA's driver normally maps it, unless /proc/driver/nvidia/params "
+			    "shows DmaRemapPeerMmio: 0. Remove the option "
+			    "NVreg_DmaRemapPeerMmio=0, or else update the driver or tell NVIDIA.",
+	.fix_library_in_container = "It must come from the host, to match the driver. Start the "
+				    "container through NVIDIA's runtime, with "
+				    "NVIDIA_DRIVER_CAPABILITIES=compute,utility.",
+};

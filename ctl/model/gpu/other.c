@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An accelerator of a maker that gdr does not know, named with --gpu. */
+#include "model/gpu/maker.h"
+
+const struct gpu_maker other_maker = {
+	.name = "other", .peer_bar = LARGEST_BAR, .runtime = "cuda", /* in case CUDA knows it */
+};
