@@ -93,13 +93,13 @@ static const struct key_group *group_of(const char *key)
 	return NULL;
 }
 
-static const char *wrong_choice(const struct cufile_setting *setting, bool enforced)
+static const char *wrong_choice(const struct setting *setting, bool enforced)
 {
 	for (const struct choice *c = choices; c < choices + ARRAY_SIZE(choices); c++) {
 		bool fine = text_is(setting->type, "list") ||
 			    text_has_word(c->words, setting->value);
 
-		if (c->enforced != enforced || !text_is(setting->key, c->key))
+		if (c->enforced != enforced || !text_is(setting->name, c->key))
 			continue;
 		list_each(item, &setting->items)
 			fine &= text_has_word(c->words, item);
@@ -109,14 +109,14 @@ static const char *wrong_choice(const struct cufile_setting *setting, bool enfor
 	return NULL;
 }
 
-static const char *wrong_number(const struct cufile_setting *setting, bool limits_hold)
+static const char *wrong_number(const struct setting *setting, bool limits_hold)
 {
 	int64_t value;
 
 	if (*setting->value == '-')
 		return "takes no negative number";
 	for (size_t i = 0; limits_hold && i < ARRAY_SIZE(limits); i++) {
-		if (!text_is(setting->key, limits[i].key) ||
+		if (!text_is(setting->name, limits[i].key) ||
 		    !number_parse(setting->value, 10, &value))
 			continue;
 		if (value % limits[i].step)
@@ -127,15 +127,15 @@ static const char *wrong_number(const struct cufile_setting *setting, bool limit
 	return NULL;
 }
 
-static const char *refusal(const struct storage *storage, const struct cufile_setting *setting)
+static const char *refusal(const struct storage *storage, const struct setting *setting)
 {
-	const struct key_group *group = group_of(setting->key);
+	const struct key_group *group = group_of(setting->name);
 
 	if (!group || !group->type)
 		return NULL;
 	if (!text_is(setting->type, group->type))
 		return fmt("takes %s %s", text_is(group->type, "object") ? "an" : "a", group->type);
-	if (text_is(setting->key, "logging.dir") && absent(storage->config.log_dir))
+	if (text_is(setting->name, "logging.dir") && absent(storage->config.log_dir))
 		return "needs that directory to exist";
 	if (text_is(setting->type, "number"))
 		return wrong_number(setting, !known(storage->library_version) ||
@@ -190,8 +190,8 @@ strings cufile_unknown_keys(const struct cufile_config *config)
 	strings keys = { 0 };
 
 	list_each(setting, &config->settings)
-		if (!group_of(setting->key) && !text_has(setting->key, ".mount_table."))
-			list_add(&keys, setting->key);
+		if (!group_of(setting->name) && !text_has(setting->name, ".mount_table."))
+			list_add(&keys, setting->name);
 	return keys;
 }
 

@@ -80,16 +80,7 @@ static void read_settings(const struct fs *job, const char *cwd, struct node *no
 		   *home = home_directory(job, node);
 	struct nccl_config *config = &node->nccl;
 
-	list_each(entry, &node->process.environ) {
-		struct nccl_setting *setting;
-
-		if (!text_starts(entry, "NCCL_") || !strchr(entry, '='))
-			continue;
-		setting = pool_new(struct nccl_setting);
-		*setting = (struct nccl_setting){ text_copy(entry, strcspn(entry, "=")),
-						  strchr(entry, '=') + 1 };
-		list_add(&config->settings, setting);
-	}
+	config->settings = settings_from_environment(&node->process.environ, "NCCL_");
 	if (own && *own && nccl_version(config) >= NCCL_VERSION(2, 23, 0))
 		config->user_file = from_directory(cwd, own);
 	else if (home)
@@ -102,7 +93,7 @@ static void read_settings(const struct fs *job, const char *cwd, struct node *no
 
 static struct fact find_plugin(const struct fs *job, const struct node *node)
 {
-	const struct nccl_setting *setting = nccl_get(&node->nccl, "NCCL_NET_PLUGIN");
+	const struct setting *setting = nccl_get(&node->nccl, "NCCL_NET_PLUGIN");
 	strings names = text_split(setting ? setting->value : "libnccl-net.so", ",");
 
 	if (setting && !strcasecmp(setting->value, "none"))
@@ -120,7 +111,7 @@ static struct fact find_plugin(const struct fs *job, const struct node *node)
 
 static void read_topology(const struct fs *job, const char *cwd, struct nccl_config *config)
 {
-	const struct nccl_setting *setting = nccl_get(config, "NCCL_TOPO_FILE");
+	const struct setting *setting = nccl_get(config, "NCCL_TOPO_FILE");
 	size_t len;
 	char *data;
 	int ret;

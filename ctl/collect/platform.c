@@ -15,29 +15,13 @@ static struct fact meminfo_kib(struct fact meminfo, const char *key)
 
 static void take_log_line(char *line, void *data)
 {
-	static const char *const marks[NR_LOG_KINDS][4] = {
-		[LOG_IOMMU_FAULT] = { "IO_PAGE_FAULT", "DMAR: [DMA", "F_TRANSLATION" },
-		[LOG_PEERMEM_CRC] = { "disagrees about version of symbol ib_register_peer" },
-		[LOG_UNSIGNED] = { "unsigned module is rejected",
-				   "unsigned module loading is restricted",
-				   "module with unavailable key" },
-		[LOG_PEERMEM_CONTEXT] = { "detected invalid context" },
-		[LOG_NIC_POWER] = { "Detected insufficient power on the PCIe slot" },
-		[LOG_NIC_HEAT] = { "High Temperature", "High temperature on sensors" },
-		[LOG_NIC_FIRMWARE] = { "ACCESS_REG(0x805) timeout", "ACCESS_REG(0x805) op_mod",
-				       "health compromised" },
-		[LOG_NCCL_CRASH] = { " in libnccl.so" },
-		[LOG_NVFS_REFUSED] = { "nvidia_fs: Unknown symbol", "nvidia_fs: disagrees",
-				       "nvidia_fs: module using GPL-only" },
-		[LOG_NVFS] = { "nvidia-fs:" },
-	};
 	const size_t kept_max = 16;
+	struct log_capture capture;
 	strings *found = data;
 
-	for (int kind = 0; kind < NR_LOG_KINDS; kind++)
-		for (const char *const *mark = marks[kind]; *mark; mark++)
-			if (strstr(line, *mark) && found[kind].len < kept_max)
-				strings_add_once(&found[kind], fmt("%s", line));
+	for (size_t i = 0; i < nr_kernel_signatures; i++)
+		if (found[i].len < kept_max && log_matches(&kernel_signatures[i], line, &capture))
+			strings_add_once(&found[i], text_copy(capture.text, capture.len));
 }
 
 void collect_platform(const struct fs *fs, struct node *node)

@@ -87,14 +87,16 @@ static void collect_overrides(const struct process *process, struct cufile_confi
 
 	for (size_t i = 0; i < ARRAY_SIZE(overrides); i++) {
 		const char *value = process_getenv(process, overrides[i][0]);
-		struct cufile_setting *setting = pool_new(struct cufile_setting);
+		struct setting *setting = pool_new(struct setting);
 
 		if (!value || !*value)
 			continue;
-		*setting = (struct cufile_setting){
-			overrides[i][1], "boolean",
-			!strcasecmp(value, "true") || text_is(value, "1") ? "true" : "false",
-			.origin = overrides[i][0]
+		*setting = (struct setting){
+			.name = overrides[i][1],
+			.value = !strcasecmp(value, "true") || text_is(value, "1") ? "true" :
+										     "false",
+			.origin = overrides[i][0],
+			.type = "boolean",
 		};
 		list_add(&config->settings, setting);
 	}
@@ -104,7 +106,7 @@ static void collect_config(const struct fs *fs, const struct process *process,
 			   struct cufile_config *config)
 {
 	const char *path = process_getenv(process, "CUFILE_ENV_PATH_JSON");
-	const struct cufile_setting *dir;
+	const struct setting *dir;
 	size_t len;
 	char *data;
 	int ret = path && *path ? fs_read(fs, path, &data, &len) : -ENOENT;

@@ -18,7 +18,7 @@ const char *node_excess(const struct node *node)
 	/* Kubernetes sets variables for each service, and those may be called nccl-this and
 	 * nccl-that. */
 	list_each(setting, &node->nccl.settings)
-		counts[LIMIT_SETTINGS] += !!setting->file;
+		counts[LIMIT_SETTINGS] += !!setting->origin;
 	list_each(dev, &node->pci)
 		counts[LIMIT_DEVICES] += dev->role != ROLE_OTHER;
 	list_each(port, &node->ports)

@@ -5,6 +5,7 @@
 
 #include "model/gpu/maker.h"
 #include "model/libs/nccl.h"
+#include "model/log/kernel.h"
 #include "model/modules.h"
 #include "model/pci.h"
 #include "model/rdma.h"
@@ -19,27 +20,13 @@ struct system {
 	struct fact container; /* its kind; absent on a host */
 };
 
-enum log_kind {
-	LOG_IOMMU_FAULT,
-	LOG_PEERMEM_CRC,
-	LOG_UNSIGNED,
-	LOG_PEERMEM_CONTEXT,
-	LOG_NIC_POWER,
-	LOG_NIC_HEAT,
-	LOG_NIC_FIRMWARE,
-	LOG_NCCL_CRASH,
-	LOG_NVFS_REFUSED,
-	LOG_NVFS,
-	NR_LOG_KINDS,
-};
-
 struct host {
 	struct fact cmdline, cma_total_kib, cma_free_kib, governor;
 	bool signatures_enforced;
 	struct fact ofed_default; /* where /usr/src/ofa_kernel/default leads */
 
 	struct fact log_read;
-	strings log[NR_LOG_KINDS]; /* the kernel log's lines of interest */
+	strings log[KERNEL_SIGNATURES_MAX]; /* what each of kernel_signatures captured */
 };
 
 /* The process whose limits are judged. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/secrets.h"
 
+#include "model/libs/library.h"
+
 #define DIGITS "0123456789"
 #define BLANKS " \t\r\n"
 /* Longer numbers are more likely keys than sizes or masks. */
@@ -9,25 +11,12 @@
 
 /* The lists below are shell patterns. A number needs an entry only if a rule reads it. */
 
-/* Of the environment, only these are kept at all, along with the known ones. */
-static const char library_variables[] = "NCCL_* UCX_* CUFILE_* RDMAV_*";
+/* Besides those that each library lists in model/libs. */
 
 static const char known_variables[] =
 	"HOME HOSTNAME LD_LIBRARY_PATH MASTER_ADDR SLURM_JOB_ID SLURMD_NODENAME "
-	"CUDA_VISIBLE_DEVICES PYTORCH_ALLOC_CONF PYTORCH_CUDA_ALLOC_CONF RDMAV_DRIVERS "
-	"CUFILE_ENV_PATH_JSON CUFILE_LOGFILE_PATH CUFILE_LOGGING_LEVEL "
-	"NCCL_ALGO NCCL_PROTO NCCL_CHECK_MODE NCCL_COMM_ID NCCL_CONF_FILE NCCL_CTA_POLICY "
-	"NCCL_DEBUG NCCL_DEBUG_FILE NCCL_DEBUG_LEVELS NCCL_DEBUG_SUBSYS NCCL_GRAPH_FILE "
-	"NCCL_GRAPH_DUMP_FILE NCCL_TOPO_FILE NCCL_TOPO_DUMP_FILE NCCL_IB_ADDR_FAMILY "
-	"NCCL_IB_ADDR_RANGE NCCL_IB_HCA NCCL_IB_RAIL_POLICY NCCL_LAUNCH_MODE NCCL_NET "
-	"NCCL_NETDEVS_POLICY NCCL_NET_FORCE_MERGE NCCL_NET_GDR_LEVEL NCCL_NET_MERGE_LEVEL "
-	"NCCL_NET_MERGE_POLICY NCCL_OOB_NET_IFNAME NCCL_P2P_LEVEL NCCL_SOCKET_FAMILY "
-	"NCCL_SOCKET_IFNAME NCCL_THREAD_THRESHOLDS NCCL_ENV_PLUGIN NCCL_GIN_PLUGIN NCCL_NET_PLUGIN "
-	"NCCL_PROFILER_PLUGIN NCCL_RMA_PLUGIN NCCL_TUNER_PLUGIN "
-	"NCCL_DMABUF_ENABLE NCCL_IB_DATA_DIRECT NCCL_IB_DISABLE NCCL_IB_GID_INDEX NCCL_IB_TC "
-	"NCCL_IB_PCI_RELAXED_ORDERING NCCL_IB_ROCE_VERSION_NUM NCCL_NET_GDR_C2C NCCL_NET_GDR_READ "
-	"UCX_TLS UCX_NET_DEVICES UCX_LOG_LEVEL UCX_RNDV_SCHEME UCX_IB_PCI_RELAXED_ORDERING "
-	"UCX_IB_TRAFFIC_CLASS FI_PROVIDER OFI_NCCL_PROTOCOL NCCL_TUNER_CONFIG_PATH";
+	"CUDA_VISIBLE_DEVICES PYTORCH_ALLOC_CONF PYTORCH_CUDA_ALLOC_CONF RDMAV_DRIVERS FI_PROVIDER "
+	"OFI_NCCL_PROTOCOL";
 
 /* The kernel takes "-" and "_" alike; these have "_". */
 static const char known_parameters[] =
@@ -121,10 +110,17 @@ static const char *extra_text(const char *value)
 	return comment && comment[1] ? comment : NULL;
 }
 
+static bool is_known_variable(const char *name)
+{
+	const struct library *library = library_of_setting(name);
+
+	return text_matches(name, library ? library->public_settings : known_variables);
+}
+
 const char *variable_value(const char *name, const char *value)
 {
 	bool has_login = text_matches(value, "[a-zA-Z0-9]*:*@*");
-	bool is_known = text_matches(name, known_variables) && !has_login;
+	bool is_known = is_known_variable(name) && !has_login;
 	const char *extra = extra_text(value);
 
 	if (!extra)
@@ -226,7 +222,8 @@ static strings kept_environment(const strings *entries)
 		const char *name = text_copy(entry, strcspn(entry, "="));
 
 		if (entry[strlen(name)] && text_is_name(name, "_") &&
-		    (text_matches(name, library_variables) || text_matches(name, known_variables)))
+		    (library_of_setting(name) || text_starts(name, "RDMAV_") ||
+		     is_known_variable(name)))
 			list_add(&kept, fmt("%s=%s", name,
 					    variable_value(name, entry + strlen(name) + 1)));
 	}
@@ -234,21 +231,20 @@ static strings kept_environment(const strings *entries)
 }
 
 /* Any line with an "=" is a setting to NCCL: a URL with a password, or a key in base64. */
-static const char *setting_name(const struct nccl_setting *setting)
+static const char *setting_name(const struct setting *setting)
 {
 	const char *name = nccl_intended_name(setting->name);
 	bool is_padding = strchr("#", setting->value[strspn(setting->value, "=" BLANKS)]);
 
-	return name && is_padding && !text_matches(text_lower(name), LIBRARY_SETTINGS) ? NULL :
-											 name;
+	return name && is_padding && !is_library_setting(name) ? NULL : name;
 }
 
-static nccl_settings kept_settings(const nccl_settings *settings)
+static setting_list kept_settings(const setting_list *settings)
 {
-	nccl_settings kept = { 0 };
+	setting_list kept = { 0 };
 
 	list_each(setting, settings) {
-		struct nccl_setting *copy = pool_new(struct nccl_setting);
+		struct setting *copy = pool_new(struct setting);
 		const char *name = setting_name(setting);
 
 		*copy = *setting;
@@ -287,15 +283,15 @@ static void hide_in_cufile(struct cufile_config *config)
 	if (quote)
 		config->error = text_copy(config->error, quote - config->error);
 	list_each(setting, &config->settings) {
-		bool is_known = text_matches(setting->key, known_cufile_keys);
+		bool is_known = text_matches(setting->name, known_cufile_keys);
 		strings items = { 0 };
 
 		list_each(item, &setting->items)
-			list_add(&items, kept_value(setting->key, item, is_known));
+			list_add(&items, kept_value(setting->name, item, is_known));
 		setting->items = items;
 		setting->value = text_is(setting->type, "list") ?
 					 cufile_list_text(&items) :
-					 kept_value(setting->key, setting->value, is_known);
+					 kept_value(setting->name, setting->value, is_known);
 	}
 }
 

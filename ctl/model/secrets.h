@@ -9,8 +9,6 @@
 #include "model/node.h"
 
 #define HIDDEN "[hidden]"
-/* Patterns for the names of the libraries' settings, in lower case. */
-#define LIBRARY_SETTINGS "nccl_* rccl_* ucx_* fi_* ofi_*"
 
 /* Doing it twice changes nothing. */
 void node_hide_secrets(struct node *node);

@@ -53,19 +53,19 @@ const char *mount_option(const struct mount *mount, const char *name)
 	return NULL;
 }
 
-const struct cufile_setting *cufile_get(const struct cufile_config *config, const char *key)
+const struct setting *cufile_get(const struct cufile_config *config, const char *key)
 {
-	const struct cufile_setting *found = NULL;
+	const struct setting *found = NULL;
 
 	list_each(setting, &config->settings)
-		if (text_is(setting->key, key))
+		if (text_is(setting->name, key))
 			found = setting;
 	return found;
 }
 
 enum answer cufile_flag(const struct cufile_config *config, const char *key)
 {
-	const struct cufile_setting *setting = cufile_get(config, key);
+	const struct setting *setting = cufile_get(config, key);
 
 	if (!setting)
 		return ANSWER_UNKNOWN;
@@ -74,7 +74,7 @@ enum answer cufile_flag(const struct cufile_config *config, const char *key)
 
 int64_t cufile_number(const struct cufile_config *config, const char *key, int64_t otherwise)
 {
-	const struct cufile_setting *setting = cufile_get(config, key);
+	const struct setting *setting = cufile_get(config, key);
 	int64_t value;
 
 	return setting && number_parse(setting->value, 10, &value) ? value : otherwise;
@@ -85,9 +85,9 @@ const char *cufile_list_text(const strings *items)
 	return fmt("[%s]", strings_brief(items, 8));
 }
 
-const char *cufile_setting_text(const struct cufile_setting *setting)
+const char *cufile_setting_text(const struct setting *setting)
 {
-	return fmt("%s sets %s to %s", setting->origin, setting->key,
+	return fmt("%s sets %s to %s", setting->origin, setting->name,
 		   text_is(setting->type, "string") ? fmt("\"%s\"", setting->value) :
 						      setting->value);
 }

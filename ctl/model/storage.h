@@ -4,6 +4,7 @@
 #define MODEL_STORAGE_H
 
 #include "model/fact.h"
+#include "model/libs/setting.h"
 #include "util/text.h"
 
 #define CUFILE_CONFIG "/etc/cufile.json"
@@ -31,21 +32,12 @@ struct block_dev {
 	strings functions; /* the PCI addresses of an NVMe namespace's controllers */
 };
 
-/* One leaf of cufile.json, or a variable that overrides it. */
-struct cufile_setting {
-	const char *key; /* "properties.allow_compat_mode" */
-	const char *type; /* "boolean", "number", "string", "list" or "object" */
-	const char *value; /* as text */
-	strings items; /* of a list */
-	const char *origin; /* the file or the variable */
-};
-
 struct cufile_config {
 	struct fact file; /* its path, if it was read */
 	const char *missing; /* what CUFILE_ENV_PATH_JSON names, if that is not there */
 	const char *error; /* why it is not JSON to cuFile */
 	struct fact log_dir; /* absent if logging.dir names no directory */
-	LIST(struct cufile_setting) settings; /* the last of a key counts */
+	LIST(struct setting) settings; /* by key, as "logging.level"; the last counts */
 };
 
 struct nvfs {
@@ -82,13 +74,13 @@ const struct block_dev *storage_block(const struct storage *storage, const char 
 const char *mount_option(const struct mount *mount, const char *name);
 
 /* NULL if it is not set. */
-const struct cufile_setting *cufile_get(const struct cufile_config *config, const char *key);
+const struct setting *cufile_get(const struct cufile_config *config, const char *key);
 /* ANSWER_UNKNOWN if it is not set. */
 enum answer cufile_flag(const struct cufile_config *config, const char *key);
 int64_t cufile_number(const struct cufile_config *config, const char *key, int64_t otherwise);
 /* A list's value: "[a, b]". */
 const char *cufile_list_text(const strings *items);
 /* "/etc/cufile.json sets properties.use_pci_p2pdma to true" */
-const char *cufile_setting_text(const struct cufile_setting *setting);
+const char *cufile_setting_text(const struct setting *setting);
 
 #endif

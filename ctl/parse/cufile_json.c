@@ -113,11 +113,11 @@ static const char *scalar_text(const json_t *value)
 static void add_setting(struct cufile_config *config, const char *key, json_t *value,
 			const char *origin)
 {
-	struct cufile_setting *setting = pool_new(struct cufile_setting);
+	struct setting *setting = pool_new(struct setting);
 	json_t *item;
 	size_t i;
 
-	*setting = (struct cufile_setting){ key, "object", scalar_text(value), .origin = origin };
+	*setting = (struct setting){ key, scalar_text(value), origin, .type = "object" };
 	if (json_is_boolean(value))
 		setting->type = "boolean";
 	else if (json_is_number(value))

@@ -6,7 +6,7 @@
 #include "model/libs/nccl.h"
 
 void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t version,
-		     nccl_settings *settings);
+		     setting_list *settings);
 /* False if it is not well-formed, or not a topology. */
 bool nccl_topology_parse(const char *data, size_t len, nccl_places *places);
 /* Takes one line of an NCCL_DEBUG=INFO log. */

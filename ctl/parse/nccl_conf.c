@@ -6,7 +6,7 @@
 #define FIELD_MAX 1023
 
 void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t version,
-		     nccl_settings *settings)
+		     setting_list *settings)
 {
 	const size_t before = settings->len;
 	int number = 0;
@@ -15,7 +15,7 @@ void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t ver
 	     line < data + len && !limit_passed(LIMIT_SETTINGS, settings->len - before);
 	     line = next) {
 		const char *end = memchr(line, '\n', data + len - line), *equals;
-		struct nccl_setting *setting;
+		struct setting *setting;
 
 		next = end ? end + 1 : data + len;
 		end = end ? end : data + len;
@@ -26,11 +26,11 @@ void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t ver
 		if (!equals || equals == line ||
 		    (*line == '#' && version >= NCCL_VERSION(2, 26, 0)))
 			continue;
-		setting = pool_new(struct nccl_setting);
-		*setting = (struct nccl_setting){
+		setting = pool_new(struct setting);
+		*setting = (struct setting){
 			.name = text_copy(line, MIN(equals - line, FIELD_MAX)),
 			.value = text_copy(equals + 1, MIN(end - equals - 1, FIELD_MAX)),
-			.file = file,
+			.origin = file,
 			.line = number,
 		};
 		list_add(settings, setting);

@@ -10,7 +10,7 @@
 
 static const char *basis_text(const struct nccl_basis *basis)
 {
-	return basis->setting ? fmt("%s: %s", basis->why, nccl_setting_text(basis->setting)) :
+	return basis->setting ? fmt("%s: %s", basis->why, setting_text(basis->setting)) :
 				basis->why;
 }
 
@@ -35,7 +35,7 @@ static void print_ports(const struct nccl_plan *plan)
 			  port->gid	      ? gid_type_name(port->gid->type) :
 						"empty",
 			  port->gid ? ip_text(&port->gid->raw) : NULL,
-			  port->gid_basis.setting ? nccl_setting_text(port->gid_basis.setting) :
+			  port->gid_basis.setting ? setting_text(port->gid_basis.setting) :
 						    port->gid_basis.why);
 	table_print(table);
 }
@@ -58,7 +58,7 @@ static void print_gpus(const struct nccl_plan *plan)
 		print_folded(stdout, i ? "" : "Tries it", INDENT, reasons.at[i]);
 }
 
-static bool in_force(const struct nccl_config *config, const struct nccl_setting *setting)
+static bool in_force(const struct nccl_config *config, const struct setting *setting)
 {
 	list_each(first, &config->settings)
 		if (text_is(first->name, setting->name))
@@ -82,7 +82,7 @@ void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 	list_each(setting, &config->settings)
 		if (verbose)
 			print_folded(stdout, in_force(config, setting) ? "Set" : "Overridden",
-				     INDENT, nccl_setting_text(setting));
+				     INDENT, setting_text(setting));
 	putchar('\n');
 	if (plan->transport == TRANSPORT_IB)
 		print_ports(plan);
@@ -130,13 +130,13 @@ void print_nccl_log(const struct nccl_log *log)
 	putchar('\n');
 }
 
-static json_t *setting_object(const struct nccl_setting *setting)
+static json_t *setting_object(const struct setting *setting)
 {
 	if (!setting)
 		return json_null();
 	return json_pack("{so so so so}", "name", json_text(setting->name), "value",
-			 json_text(setting->value), "file", json_text(setting->file), "line",
-			 setting->file ? json_integer(setting->line) : json_null());
+			 json_text(setting->value), "file", json_text(setting->origin), "line",
+			 setting->origin ? json_integer(setting->line) : json_null());
 }
 
 static json_t *with_basis(json_t *object, const struct nccl_basis *basis)

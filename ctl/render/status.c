@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl status` as text. */
+#include "model/libs/library.h"
 #include "render/cells.h"
 #include "render/terminal.h"
 #include "render/text.h"
@@ -32,8 +33,9 @@ static void print_system(const struct node *node)
 			list_add(&drivers, cell_gpu_driver(node, vendor));
 	if (node_module(node, "mlx_compat") && node_module(node, "mlx5_core"))
 		add_known(&drivers, "OFED ", node_module(node, "mlx5_core")->version);
-	if (known(node->nccl.version))
-		add_known(&drivers, "NCCL ", node->nccl.version);
+	for_each_library(library)
+		if (library->version)
+			add_known(&drivers, fmt("%s ", library->name), library->version(node));
 
 	list_each(dev, &node->rdma)
 		if (known(dev->driver))

@@ -138,11 +138,11 @@ enum scope userspace_scope(const struct node *node)
 }
 
 void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
-			const struct nccl_setting *setting)
+			const struct setting *setting)
 {
 	const struct process *process = &ctx->node->process;
 
-	if (!setting->file) {
+	if (!setting->origin) {
 		f->advice = "Take it out of the job's script, image or profile:";
 		finding_command(f, "unset %s", setting->name);
 		return;
@@ -151,8 +151,8 @@ void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
 			    "Comment the line out in the image. For this container alone:" :
 			    "Comment the line out, which lasts:";
 	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
-			process->own_root ? fmt("%s/root%s", process->dir, setting->file) :
-					    setting->file);
+			process->own_root ? fmt("%s/root%s", process->dir, setting->origin) :
+					    setting->origin);
 }
 
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)

@@ -1,18 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ordering, BAR1 and other settings of the machine that bear on transfers. */
-#include <strings.h>
 
+#include "model/libs/library.h"
 #include "rules/rule.h"
 
 #define SMALL_BAR1_BYTES GIB
 #define USUAL_READ_REQUEST 4096
-#define UCX_ORDERING "UCX_IB_PCI_RELAXED_ORDERING"
+
+static void check_ordering_setting(struct rule_context *ctx, const struct library *library)
+{
+	setting_list settings = library_settings(library, ctx->node);
+	const struct setting *setting = library->strict_ordering ?
+						library->strict_ordering(&settings) :
+						NULL;
+	struct finding *f;
+
+	/* A line that is written wrongly has a finding of its own. */
+	if (!setting || nccl_line_mistake(ctx->node, setting))
+		return;
+	f = report_setting(ctx, SEV_WARN, NULL, setting);
+	finding_evidence(f, "%s", setting_text(setting));
+	fix_remove_setting(ctx, f, setting);
+}
 
 static void check_ordering(struct rule_context *ctx)
 {
-	const char *ucx = process_getenv(&ctx->node->process, UCX_ORDERING);
-	const struct nccl_setting *nccl = nccl_get(&ctx->node->nccl,
-						   "NCCL_IB_PCI_RELAXED_ORDERING");
 	struct finding *f;
 
 	list_each(port, &ctx->node->ports) {
@@ -20,18 +32,8 @@ static void check_ordering(struct rule_context *ctx)
 
 		if (!nic || !port_serves_jobs(ctx, port))
 			continue;
-		if (nccl && !nccl_number(&ctx->node->nccl, nccl->name, 2) &&
-		    !nccl_line_mistake(ctx->node, nccl)) {
-			f = report_setting(ctx, SEV_WARN, NULL, nccl);
-			finding_evidence(f, "%s", nccl_setting_text(nccl));
-			fix_remove_setting(ctx, f, nccl);
-		}
-		if (ucx && (!strcasecmp(ucx, "off") || !strcasecmp(ucx, "no") ||
-			    !strcasecmp(ucx, "n") || text_is(ucx, "0"))) {
-			f = report(ctx, SEV_WARN, UCX_ORDERING);
-			finding_evidence(f, UCX_ORDERING "=%s", ucx);
-			fix_remove_setting(ctx, f, &(struct nccl_setting){ .name = UCX_ORDERING });
-		}
+		for_each_library(library)
+			check_ordering_setting(ctx, library);
 		if (fact_is(nic->config.relaxed_ordering, 0) && !node_is_guest(ctx->node) &&
 		    !pci_is_emulated(nic)) {
 			f = report(ctx, SEV_WARN, nic->bdf);

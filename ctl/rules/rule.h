@@ -61,7 +61,7 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 /* For a bridge that is among the finding's subjects. */
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge);
 void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
-			const struct nccl_setting *setting);
+			const struct setting *setting);
 /* Whether @name, from the node or a snapshot, can go into a path without leading elsewhere. */
 bool is_file_name(const char *name);
 /* @name if it can, or else @placeholder for the reader to fill in. */
@@ -82,11 +82,11 @@ void fix_load(struct finding *f, const struct node *node, const struct load_fore
 bool fix_module_loading(struct finding *f, const struct node *node, const char *module);
 /* Like report(), with the scope of where @setting comes from. One of the two may be NULL. */
 struct finding *report_setting(struct rule_context *ctx, enum severity severity,
-			       const char *subject, const struct nccl_setting *setting);
+			       const char *subject, const struct setting *setting);
 /* What is wrong with how a setting is written, or NULL. Such a line gets no second finding. */
-const char *nccl_line_mistake(const struct node *node, const struct nccl_setting *setting);
+const char *nccl_line_mistake(const struct node *node, const struct setting *setting);
 /* The same for a line of a file by itself, whatever other lines say. */
-const char *nccl_spelling_mistake(const struct nccl_setting *setting);
+const char *nccl_spelling_mistake(const struct setting *setting);
 /* On the fabric, or named by NCCL_IB_HCA. */
 bool port_serves_jobs(const struct rule_context *ctx, const struct rdma_port *port);
 /* What is missing from a container is the image's fault, not the node's. */
@@ -102,6 +102,6 @@ bool iommu_in_the_way(const struct node *node, const struct route *route);
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic);
 
 /* What @setting does that keeps NCCL from starting or from all RDMA; NULL if nothing. */
-const char *nccl_fatal_effect(const struct rule_context *ctx, const struct nccl_setting *setting);
+const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setting *setting);
 
 #endif

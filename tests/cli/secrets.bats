@@ -136,7 +136,7 @@ hidden_by_redaction() {
 
 @test "every variable that a rule or a collector reads keeps its value" {
 	local -a names
-	mapfile -t names < <(grep -rhoP '"\K(NCCL|UCX|PYTORCH|RDMAV)_[A-Z0-9_]*[A-Z0-9](?=")' "$TOP"/ctl/{analysis,collect,rules} |
+	mapfile -t names < <(grep -rhoP '"\K(NCCL|UCX|PYTORCH|RDMAV)_[A-Z0-9_]*[A-Z0-9](?=")' "$TOP"/ctl/{analysis,collect,rules,model/libs} |
 		grep -vx NCCL_HOSTID | sort -u)
 	environment "${names[@]/%/=1x}"
 	replay snapshot

@@ -33,7 +33,7 @@ FUZZ(nccl_conf)
 	routes gpus = routes_find(&node);
 
 	node.nccl.version = nccl_version_parse(len % 2 ? "2.18.1" : "2.30.1");
-	node.nccl.settings = (nccl_settings){ 0 };
+	node.nccl.settings = (setting_list){ 0 };
 	node.nccl.places = (nccl_places){ 0 };
 	if (!nccl_topology_parse(data, len, &node.nccl.places))
 		nccl_conf_parse(data, len, "/etc/nccl.conf", node.nccl.version.num,

@@ -8,7 +8,7 @@
 
 int main(int argc, char **argv)
 {
-	nccl_settings settings = { 0 };
+	setting_list settings = { 0 };
 	strings names = { 0 };
 	size_t len;
 	char *data;

@@ -25,7 +25,7 @@ UNIT(a_traffic_class_outside_pfc_warns_and_pfc_off_does_not)
 				  .state = fact_num(PORT_ACTIVE),
 				  .link_layer = fact_num(LINK_ETHERNET),
 				  .netdev = &netdev };
-	struct nccl_setting class = { "NCCL_IB_TC", "106" };
+	struct setting class = { "NCCL_IB_TC", "106" };
 	struct node node = { 0 };
 	const struct evidence evidence = { .node = &node };
 

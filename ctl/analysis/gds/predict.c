@@ -116,13 +116,12 @@ static gds_obstacles judge_config(const struct storage *storage)
 static void judge_denied(const struct gds_context *c, struct gds_mount *mount, const char *key,
 			 const char *name)
 {
-	const struct cufile_setting *list = cufile_get(&c->storage->config,
-						       fmt("denylist.%s", key));
+	const struct setting *list = cufile_get(&c->storage->config, fmt("denylist.%s", key));
 
 	if (list &&
 	    (strings_have(&list->items, name) || strings_have(&list->items, fmt("%s/", name))))
 		gds_add(&mount->obstacles, GDS_DENIED, SEV_FAIL, NULL, "%s has %s in %s",
-			list->origin, name, list->key);
+			list->origin, name, list->name);
 }
 
 static void judge_access(const struct gds_context *c, struct gds_mount *mount)

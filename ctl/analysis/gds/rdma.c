@@ -6,8 +6,8 @@
 #include "analysis/routes.h"
 
 /* The most particular list counts: the mount's, the filesystem's, then the global one. */
-static const struct cufile_setting *address_list(const struct cufile_config *config,
-						 const struct gds_mount *mount)
+static const struct setting *address_list(const struct cufile_config *config,
+					  const struct gds_mount *mount)
 {
 	const char *section = mount->kind->section, *path = mount->mount->path;
 	const char *keys[] = {
@@ -54,7 +54,7 @@ static bool address_is_ours(const struct node *node, const char *text)
 static void judge_addresses(const struct gds_context *c, struct gds_mount *mount)
 {
 	const struct cufile_config *config = &c->storage->config;
-	const struct cufile_setting *list = address_list(config, mount);
+	const struct setting *list = address_list(config, mount);
 	bool needed = mount->kind->write_key;
 	strings foreign = { 0 };
 
@@ -72,14 +72,14 @@ static void judge_addresses(const struct gds_context *c, struct gds_mount *mount
 	if (foreign.len)
 		gds_add(&mount->obstacles, GDS_RDMA_ADDRESSES,
 			needed && foreign.len == list->items.len ? SEV_FAIL : SEV_WARN, NULL,
-			"%s has %s, which no RDMA port of this node has", list->key,
+			"%s has %s, which no RDMA port of this node has", list->name,
 			strings_brief(&foreign, 8));
 }
 
 static void judge_peer_type(const struct gds_context *c, struct gds_mount *mount)
 {
 	const struct cufile_config *config = &c->storage->config;
-	const struct cufile_setting *type = cufile_get(config, "properties.rdma_peer_type");
+	const struct setting *type = cufile_get(config, "properties.rdma_peer_type");
 	bool dmabuf = type && text_is(type->value, "dmabuf");
 	const struct reg_method *method = NULL;
 

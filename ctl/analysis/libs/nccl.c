@@ -48,7 +48,7 @@ bool nccl_lacks_interface(const struct node *node, const char *value)
 
 bool nccl_names_port(const struct node *node, const struct rdma_port *port)
 {
-	const struct nccl_setting *setting = nccl_get(&node->nccl, "NCCL_IB_HCA");
+	const struct setting *setting = nccl_get(&node->nccl, "NCCL_IB_HCA");
 	struct nccl_list list = nccl_list_parse(setting ? setting->value : "");
 
 	list.exact = true;
@@ -56,7 +56,7 @@ bool nccl_names_port(const struct node *node, const struct rdma_port *port)
 	       nccl_list_takes(&list, port->dev->name, port->number);
 }
 
-static bool in_range(const struct nccl_setting *range, const struct gid *gid)
+static bool in_range(const struct setting *range, const struct gid *gid)
 {
 	const char *address = range ? text_copy(range->value, strcspn(range->value, "/")) : "";
 	struct in6_addr prefix = { .s6_addr16[5] = 0xffff };
@@ -72,7 +72,7 @@ static bool in_range(const struct nccl_setting *range, const struct gid *gid)
 /* NCCL holds index 0, and scans upwards for a reason to change. */
 static int automatic_gid(const struct nccl_config *config, const struct rdma_port *port)
 {
-	const struct nccl_setting *family = nccl_get(config, "NCCL_IB_ADDR_FAMILY");
+	const struct setting *family = nccl_get(config, "NCCL_IB_ADDR_FAMILY");
 	enum gid_type type = nccl_number(config, "NCCL_IB_ROCE_VERSION_NUM", 2) == 1 ? GID_ROCE_V1 :
 										       GID_ROCE_V2;
 	bool want_v4 = !family || !text_is(family->value, "AF_INET6");
@@ -115,7 +115,7 @@ static const struct nccl_port *choose_gid(const struct nccl_config *config,
 
 static void choose_ports(const struct node *node, struct nccl_plan *plan)
 {
-	const struct nccl_setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
+	const struct setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
 	struct nccl_list list = nccl_list_parse(hca ? hca->value : "");
 	size_t most = nccl_version(&node->nccl) < NCCL_VERSION(2, 18, 5) ? 16 : 32;
 
@@ -152,7 +152,7 @@ static struct nccl_basis why_not_ib(const struct node *node, const struct nccl_p
 }
 
 static void decide(struct nccl_plan *plan, enum nccl_transport transport, const char *why,
-		   const struct nccl_setting *setting)
+		   const struct setting *setting)
 {
 	plan->transport = transport;
 	plan->transport_basis = (struct nccl_basis){ why, setting };
@@ -161,9 +161,9 @@ static void decide(struct nccl_plan *plan, enum nccl_transport transport, const 
 static void choose_transport(const struct node *node, struct nccl_plan *plan)
 {
 	const struct nccl_config *config = &node->nccl;
-	const struct nccl_setting *net = nccl_version(config) >= NCCL_VERSION(2, 10, 0) ?
-						 nccl_get(config, "NCCL_NET") :
-						 NULL;
+	const struct setting *net = nccl_version(config) >= NCCL_VERSION(2, 10, 0) ?
+					    nccl_get(config, "NCCL_NET") :
+					    NULL;
 	int (*compare)(const char *, const char *) =
 		nccl_version(config) >= NCCL_VERSION(2, 13, 0) ? strcasecmp : strcmp;
 	bool only_ib = net && !compare(net->value, "IB");

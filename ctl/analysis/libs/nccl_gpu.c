@@ -70,7 +70,7 @@ static enum path path_between(const struct nccl_place *gpu, const struct nccl_pl
 static int level_set(const struct nccl_config *config)
 {
 	static const enum path by_number[] = { PATH_LOC, PATH_PIX, PATH_PXB, PATH_PHB, PATH_SYS };
-	const struct nccl_setting *setting = nccl_get(config, "NCCL_NET_GDR_LEVEL");
+	const struct setting *setting = nccl_get(config, "NCCL_NET_GDR_LEVEL");
 
 	for (int path = 0; setting && path < NR_PATHS; path++)
 		if (text_is(setting->value, path_names[path]))
@@ -110,7 +110,7 @@ static bool sees_peermem(const struct node *node)
 }
 
 static void answer(struct nccl_gpu *gpu, enum answer tries, bool switched_off, const char *why,
-		   const struct nccl_setting *setting)
+		   const struct setting *setting)
 {
 	gpu->tries_gpudirect = tries;
 	gpu->switched_off = switched_off;
@@ -120,8 +120,8 @@ static void answer(struct nccl_gpu *gpu, enum answer tries, bool switched_off, c
 static void judge(const struct node *node, struct nccl_gpu *gpu, enum path path)
 {
 	const struct nccl_config *config = &node->nccl;
-	const struct nccl_setting *asked = nccl_get(config, "NCCL_NET_GDR_LEVEL");
-	const struct nccl_setting *level = level_set(config) < 0 ? NULL : asked;
+	const struct setting *asked = nccl_get(config, "NCCL_NET_GDR_LEVEL");
+	const struct setting *level = level_set(config) < 0 ? NULL : asked;
 	bool reads = nccl_number(config, "NCCL_NET_GDR_READ", -2);
 	bool dmabuf_on = nccl_version(config) >= NCCL_VERSION(2, 13, 0) &&
 			 nccl_number(config, "NCCL_DMABUF_ENABLE", 1);

@@ -14,31 +14,31 @@ struct packed_findings *findings_pack(const struct snapshot *snapshot, const rou
 	const struct diagnosis *diagnosis = diagnose(
 		&(struct evidence){ &snapshot->node, *gpus, snapshot_results(snapshot, gpus),
 				    .silences = snapshot->silences });
-	struct packed_findings *alarms =
-		must_malloc(sizeof(*alarms) + diagnosis->findings.len * sizeof(*alarms->at));
+	struct packed_findings *packed =
+		must_malloc(sizeof(*packed) + diagnosis->findings.len * sizeof(*packed->at));
 
-	alarms->len = 0;
+	packed->len = 0;
 	list_each(f, &diagnosis->findings)
 		if (f->severity >= SEV_WARN || f->doubted)
-			alarms->at[alarms->len++] = (struct fleet_finding){ f->id, NULL,
+			packed->at[packed->len++] = (struct fleet_finding){ f->id, NULL,
 									    f->severity, f->scope };
-	return alarms;
+	return packed;
 }
 
-static struct fleet_finding *enter(const struct fleet_finding *alarm, fleet_findings *all)
+static struct fleet_finding *find_or_add(const struct fleet_finding *finding, fleet_findings *all)
 {
 	struct fleet_finding *entry;
 
 	list_each(f, all)
-		if (text_is(f->id, alarm->id) && f->severity == alarm->severity &&
-		    f->scope == alarm->scope)
+		if (text_is(f->id, finding->id) && f->severity == finding->severity &&
+		    f->scope == finding->scope)
 			return f;
 	entry = pool_new(struct fleet_finding);
-	*entry = *alarm;
+	*entry = *finding;
 	/* A finding's own summary may be about one node, and has not outlasted the pool's release.
 	 */
-	entry->summary = rule_resembling(alarm->id)->summary;
-	if (alarm->severity == SEV_UNKNOWN)
+	entry->summary = rule_resembling(finding->id)->summary;
+	if (finding->severity == SEV_UNKNOWN)
 		entry->summary = fmt("%s; a misspelt line of " SITE_FILE
 				     " may be meant to silence this failure",
 				     entry->summary);
@@ -46,13 +46,13 @@ static struct fleet_finding *enter(const struct fleet_finding *alarm, fleet_find
 	return entry;
 }
 
-fleet_findings fleet_findings_add(struct packed_findings *alarms, fleet_findings *all)
+fleet_findings fleet_findings_add(struct packed_findings *packed, fleet_findings *all)
 {
 	fleet_findings own = { 0 };
 
-	for (size_t i = 0; alarms && i < alarms->len; i++)
-		list_add(&own, enter(&alarms->at[i], all));
-	free(alarms);
+	for (size_t i = 0; packed && i < packed->len; i++)
+		list_add(&own, find_or_add(&packed->at[i], all));
+	free(packed);
 	return own;
 }
 

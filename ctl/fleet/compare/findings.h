@@ -8,8 +8,8 @@
 
 /* What report would say of that snapshot, in one block outside the pool. */
 struct packed_findings *findings_pack(const struct snapshot *snapshot, const routes *gpus);
-/* Returns their entries in @all, to which it adds the new ones. Frees @alarms. */
-fleet_findings fleet_findings_add(struct packed_findings *alarms, fleet_findings *all);
+/* Returns their entries in @all, to which it adds the new ones. Frees @packed. */
+fleet_findings fleet_findings_add(struct packed_findings *packed, fleet_findings *all);
 /* Worst first, and then the commonest. */
 void fleet_findings_sort(fleet_findings *all);
 

@@ -3,24 +3,25 @@
 
 #include <search.h>
 
-#include "fleet/compare/properties.h"
 #include "util/hostlist.h"
 
-struct key {
-	const char *text; /* first, for the search tree: flags, subject and attribute */
+/* One attribute of one subject, such as the link width of mlx5_2. */
+struct property_key {
+	struct property property; /* first, for the search tree; its value is not used */
 	LIST(struct variant) variants;
-	struct variant *usual, *lack;
+	struct variant *usual; /* the commonest */
+	struct variant *lack; /* stands for the nodes that do not have the property */
 	const struct profile *last_seen;
 	bool tied; /* no value is the commonest, so the usual one's hosts are named too */
 };
 
+/* One value of a key. */
 struct variant {
-	const char *line; /* first, likewise */
-	const char *value;
-	struct key *key;
-	struct variant *next; /* what followed it last time */
-	size_t count;
-	strings hosts; /* of a minority */
+	struct property property; /* first, for the search tree */
+	struct property_key *key;
+	struct variant *next; /* what followed it on the last node, as a guess for the next node */
+	size_t count; /* of nodes */
+	strings hosts; /* only of a minority */
 };
 
 struct profile {
@@ -29,9 +30,21 @@ struct profile {
 	strings hosts;
 };
 
-static int compare_first(const void *a, const void *b)
+static int compare_keys(const void *one, const void *other)
 {
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
+	const struct property *a = one, *b = other;
+	int order = a->flags - b->flags;
+
+	order = order ? order : strcmp(a->subject, b->subject);
+	return order ? order : strcmp(a->attribute, b->attribute);
+}
+
+static int compare_variants(const void *one, const void *other)
+{
+	const struct property *a = one, *b = other;
+	int order = compare_keys(a, b);
+
+	return order ? order : strcmp(a->text, b->text);
 }
 
 static int compare_profiles(const void *one, const void *other)
@@ -43,83 +56,82 @@ static int compare_profiles(const void *one, const void *other)
 	return memcmp(a->variants, b->variants, a->len * sizeof(void *));
 }
 
-static struct variant *add_variant(struct key *key, const char *value)
+static struct variant *add_variant(struct property_key *key, const char *text, bool unknown)
 {
 	struct variant *variant = pool_new(struct variant);
 
-	*variant = (struct variant){ .value = value, .key = key };
+	*variant = (struct variant){ key->property, key };
+	variant->property.text = fmt("%s", text);
+	variant->property.unknown = unknown;
 	list_add(&key->variants, variant);
 	return variant;
 }
 
-static struct variant *intern(struct grouping *grouping, const char *line)
+static struct property_key *find_key(struct grouping *grouping, const struct property *property)
 {
-	void **found = tfind(&line, &grouping->variants, compare_first);
-	const char *value = strrchr(line, '\t'), *text;
+	void **found = tfind(property, &grouping->key_tree, compare_keys);
+	struct property_key *key = found ? *found : pool_new(struct property_key);
+
+	if (!found) {
+		key->property = (struct property){ fmt("%s", property->subject),
+						   fmt("%s", property->attribute),
+						   property->flags };
+		must(tsearch(key, &grouping->key_tree, compare_keys));
+		list_add(&grouping->keys, key);
+	}
+	return key;
+}
+
+static struct variant *find_variant(struct grouping *grouping, const struct property *property)
+{
+	void **found = tfind(property, &grouping->variant_tree, compare_variants);
 	struct variant *variant;
-	struct key *key;
 
 	if (found)
 		return *found;
-	text = text_copy(line, value - line);
-	found = tfind(&text, &grouping->keys, compare_first);
-	key = found ? *found : pool_new(struct key);
-	if (!found) {
-		key->text = text;
-		must(tsearch(key, &grouping->keys, compare_first));
-		list_add(&grouping->all_keys, key);
-	}
-	variant = add_variant(key, fmt("%s", value + 1));
-	variant->line = fmt("%s", line);
-	must(tsearch(variant, &grouping->variants, compare_first));
+	variant = add_variant(find_key(grouping, property), property->text, property->unknown);
+	must(tsearch(variant, &grouping->variant_tree, compare_variants));
 	return variant;
 }
 
-struct profile *grouping_profile(struct grouping *grouping, char *properties)
+struct profile *grouping_profile(struct grouping *grouping, const struct properties *properties)
 {
+	size_t bytes = properties->len * sizeof(void *);
+	struct profile sought = { must_malloc(bytes), properties->len }, *profile, **found;
 	struct variant **guess = &grouping->first;
-	struct profile sought = { 0 }, *profile, **found;
-	size_t lines = 1;
 
-	for (const char *at = properties; (at = strchr(at, '\n')); at++)
-		lines++;
-	sought.variants = must_malloc(lines * sizeof(void *));
-	for (char *line; (line = strsep(&properties, "\n")); guess = &(*guess)->next) {
-		if (!*guess || strcmp((*guess)->line, line) != 0)
-			*guess = intern(grouping, line);
-		sought.variants[sought.len++] = *guess;
+	for (size_t i = 0; i < properties->len; i++, guess = &(*guess)->next) {
+		if (!*guess || compare_variants(*guess, &properties->at[i]))
+			*guess = find_variant(grouping, &properties->at[i]);
+		sought.variants[i] = *guess;
 	}
-	found = tfind(&sought, &grouping->known, compare_profiles);
+	found = tfind(&sought, &grouping->profile_tree, compare_profiles);
 	profile = found ? *found : pool_new(struct profile);
 	if (!found) {
-		*profile = (struct profile){ memcpy(pool_alloc(lines * sizeof(void *)),
-						    sought.variants, lines * sizeof(void *)),
-					     lines };
-		must(tsearch(profile, &grouping->known, compare_profiles));
+		*profile = (struct profile){ memcpy(pool_alloc(bytes), sought.variants, bytes),
+					     sought.len };
+		must(tsearch(profile, &grouping->profile_tree, compare_profiles));
 		list_add(&grouping->profiles, profile);
 	}
 	free(sought.variants);
 	return profile;
 }
 
-void grouping_count(struct profile *profile, const char *host)
+void grouping_add_host(struct profile *profile, const char *host)
 {
 	list_add(&profile->hosts, host);
 }
 
-static int flags_of(const struct key *key)
-{
-	return *key->text - '0';
-}
-
-static void find_usual(struct key *key, size_t nr_nodes)
+static void find_usual(struct property_key *key, size_t nr_nodes)
 {
 	size_t having = 0;
 
 	list_each(variant, &key->variants)
 		having += variant->count;
-	if (having < nr_nodes && flags_of(key) & (PROPERTY_DEVICE | PROPERTY_SETTING)) {
-		key->lack = add_variant(key, flags_of(key) & PROPERTY_DEVICE ? "missing" : "unset");
+	if (having < nr_nodes && key->property.flags & (PROPERTY_DEVICE | PROPERTY_SETTING)) {
+		key->lack = add_variant(key,
+					key->property.flags & PROPERTY_DEVICE ? "missing" : "unset",
+					false);
 		key->lack->count = nr_nodes - having;
 	}
 	list_each(variant, &key->variants)
@@ -129,7 +141,7 @@ static void find_usual(struct key *key, size_t nr_nodes)
 		key->tied |= variant != key->usual && variant->count == key->usual->count;
 }
 
-static void join(struct variant *variant, const struct profile *profile)
+static void add_hosts(struct variant *variant, const struct profile *profile)
 {
 	list_each(host, &profile->hosts)
 		list_add(&variant->hosts, host);
@@ -137,9 +149,9 @@ static void join(struct variant *variant, const struct profile *profile)
 
 static void find_minorities(struct grouping *grouping, size_t nr_nodes)
 {
-	LIST(struct key) expected = { 0 };
+	LIST(struct property_key) expected = { 0 };
 
-	list_each(key, &grouping->all_keys) {
+	list_each(key, &grouping->keys) {
 		find_usual(key, nr_nodes);
 		if (key->lack && (key->lack != key->usual || key->tied))
 			list_add(&expected, key);
@@ -150,55 +162,63 @@ static void find_minorities(struct grouping *grouping, size_t nr_nodes)
 
 			variant->key->last_seen = profile;
 			if (variant != variant->key->usual || variant->key->tied)
-				join(variant, profile);
+				add_hosts(variant, profile);
 		}
 		list_each(key, &expected)
 			if (key->last_seen != profile)
-				join(key->lack, profile);
+				add_hosts(key->lack, profile);
 	}
 }
 
-struct told {
-	const char *story; /* first, for the search tree: all of a difference but its subjects */
+/* A difference, and all that identifies it: everything but its subjects. */
+struct known_difference {
+	struct property value; /* without a subject */
+	const char *usual, *usual_hosts, *hosts;
 	struct difference *difference;
 };
 
-/* The same nodes differing in the same way on eight NICs is one difference. */
-static void tell(struct fleet_comparison *c, void **stories, const struct key *key,
-		 struct variant *variant, size_t values)
+static int compare_known(const void *one, const void *other)
 {
-	strings parts = text_split(key->text, "\t");
-	const char *subject = parts.len > 2 ? parts.at[1] : "",
-		   *attribute = parts.at[parts.len - 1];
-	struct told *told = pool_new(struct told), **found;
+	const struct known_difference *a = one, *b = other;
+	int order = compare_variants(&a->value, &b->value);
+
+	order = order ? order : strcmp(a->usual, b->usual);
+	order = order ? order : strcmp(a->usual_hosts, b->usual_hosts);
+	return order ? order : strcmp(a->hosts, b->hosts);
+}
+
+/* The same nodes differing in the same way on eight NICs is one difference. */
+static void add_difference(struct fleet_comparison *c, void **tree, const struct property_key *key,
+			   struct variant *variant, size_t nr_values)
+{
+	const struct property *value = &variant->property, *usual = &key->usual->property;
+	struct known_difference *sought = pool_new(struct known_difference), **found;
 	struct difference *difference;
 
 	strings_sort(&variant->hosts);
-	told->story = fmt("%d\t%s\t%s\t%s\t%s\t%s", flags_of(key), attribute, variant->value,
-			  key->usual->value, hostlist_fold(&key->usual->hosts),
-			  hostlist_fold(&variant->hosts));
-	found = tfind(told, stories, compare_first);
-	if (!found) {
-		told->difference = pool_new(struct difference);
-		*told->difference = (struct difference){
-			variant->hosts,
-			.attribute = attribute,
-			.value = variant->value,
-			.usual = key->usual->value,
+	*sought = (struct known_difference){ *value, usual->text, hostlist_fold(&key->usual->hosts),
+					     hostlist_fold(&variant->hosts) };
+	sought->value.subject = "";
+	found = must(tsearch(sought, tree, compare_known));
+	if (*found == sought) {
+		sought->difference = pool_new(struct difference);
+		*sought->difference = (struct difference){
+			.hosts = variant->hosts,
+			.attribute = value->attribute,
+			.value = value->text,
+			.usual = usual->text,
 			.nr_usual = key->usual->count,
 			.usual_hosts = key->usual->hosts,
-			.only_two = values == 2,
-			.conflict = flags_of(key) & PROPERTY_CONFLICT &&
-				    !text_ends(variant->value, PROPERTY_UNKNOWN) &&
-				    !text_ends(key->usual->value, PROPERTY_UNKNOWN),
+			.only_two = nr_values == 2,
+			.conflict = value->flags & PROPERTY_CONFLICT && !value->unknown &&
+				    !usual->unknown,
 		};
-		must(tsearch(told, stories, compare_first));
-		list_add(&c->differences, told->difference);
+		list_add(&c->differences, sought->difference);
 	}
-	difference = (found ? *found : told)->difference;
-	difference->only_two &= values == 2 && difference->nr_usual == key->usual->count;
+	difference = (*found)->difference;
+	difference->only_two &= nr_values == 2 && difference->nr_usual == key->usual->count;
 	difference->nr_usual = MIN(difference->nr_usual, key->usual->count);
-	list_add(&difference->subjects, subject);
+	list_add(&difference->subjects, value->subject);
 }
 
 static int compare_hosts(const strings *a, const strings *b)
@@ -225,13 +245,13 @@ static int compare_groups(const void *one, const void *other)
 	return a->len != b->len ? compare_hosts(b, a) : compare_hosts(a, b);
 }
 
-static void keep(void *item)
+static void leave_in_pool(void *item)
 {
 }
 
 void grouping_conclude(struct grouping *grouping, struct fleet_comparison *c)
 {
-	void *stories = NULL;
+	void *known_differences = NULL;
 
 	list_each(profile, &grouping->profiles) {
 		struct node_group *group = pool_new(struct node_group);
@@ -245,19 +265,19 @@ void grouping_conclude(struct grouping *grouping, struct fleet_comparison *c)
 			list_add(&c->groups, group);
 	}
 	find_minorities(grouping, c->nr_nodes);
-	list_each(key, &grouping->all_keys) {
+	list_each(key, &grouping->keys) {
 		size_t values = 0;
 
 		list_each(variant, &key->variants)
 			values += !!variant->count;
 		list_each(variant, &key->variants)
 			if (variant->hosts.len && variant != key->usual)
-				tell(c, &stories, key, variant, values);
+				add_difference(c, &known_differences, key, variant, values);
 	}
 	list_sort(&c->groups, compare_groups);
 	list_sort(&c->differences, compare_differences);
-	tdestroy(stories, keep);
-	tdestroy(grouping->keys, keep);
-	tdestroy(grouping->variants, keep);
-	tdestroy(grouping->known, keep);
+	tdestroy(known_differences, leave_in_pool);
+	tdestroy(grouping->key_tree, leave_in_pool);
+	tdestroy(grouping->variant_tree, leave_in_pool);
+	tdestroy(grouping->profile_tree, leave_in_pool);
 }

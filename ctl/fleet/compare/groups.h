@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts traits over many nodes. Nodes that are alike share one record. */
+/* Groups nodes that have the same properties, and finds what sets the groups apart. */
 #ifndef FLEET_COMPARE_GROUPS_H
 #define FLEET_COMPARE_GROUPS_H
 
+#include "fleet/compare/properties.h"
 #include "model/fleet_comparison.h"
 
+/* The property values that some nodes share, and those nodes. */
 struct profile;
 
+/* All zeros is an empty one. */
 struct grouping {
-	void *keys, *variants, *known; /* search trees */
-	LIST(struct key) all_keys;
+	void *key_tree, *variant_tree, *profile_tree; /* for tsearch() */
+	LIST(struct property_key) keys;
 	LIST(struct profile) profiles;
 	struct variant *first; /* of the last node, as a guess at the next one's */
 };
 
-/* @properties is from node_properties(), and is changed. Nothing is counted until grouping_count().
- */
-struct profile *grouping_profile(struct grouping *grouping, char *properties);
-void grouping_count(struct profile *profile, const char *host);
+/* The profile with exactly these properties. It has no host until grouping_add_host(). */
+struct profile *grouping_profile(struct grouping *grouping, const struct properties *properties);
+void grouping_add_host(struct profile *profile, const char *host);
 /* Fills in the groups and the differences. */
 void grouping_conclude(struct grouping *grouping, struct fleet_comparison *comparison);
 

@@ -26,7 +26,7 @@ static const char *file_stem(const char *path)
 	return text_ends(name, ".json") ? text_copy(name, strlen(name) - strlen(".json")) : name;
 }
 
-static char *own(const char *text)
+static char *copy_outside_pool(const char *text)
 {
 	return text ? must(strdup(text)) : NULL;
 }
@@ -50,26 +50,29 @@ static const char *parse_in_pool(const struct reply *reply, struct snapshot **sn
 }
 
 /* A node takes a megabyte while it is loaded, and is let go before the next. */
-static const char *digest(struct inventory *inventory, const struct reply *reply,
-			  struct inventory_entry *entry)
+static const char *read_snapshot(struct inventory *inventory, const struct reply *reply,
+				 struct inventory_entry *entry)
 {
 	struct pool_mark mark = pool_mark();
 	struct snapshot *snapshot = NULL;
 	const char *problem = parse_in_pool(reply, &snapshot), *kept;
 	const struct node *node = problem ? NULL : &snapshot->node;
 	const routes gpus = node ? routes_find(node) : (routes){ 0 };
-	char *text = own(node ? node_properties(node, &gpus, snapshot->redacted) : problem),
-	     *host = own(node ? node->system.hostname.text : NULL);
-	struct packed_findings *alarms = node ? findings_pack(snapshot, &gpus) : NULL;
+	struct properties *properties = node ? node_properties(node, &gpus, snapshot->redacted) :
+					       NULL;
+	char *text = copy_outside_pool(problem),
+	     *host = copy_outside_pool(node ? node->system.hostname.text : NULL);
+	struct packed_findings *findings = node ? findings_pack(snapshot, &gpus) : NULL;
 
 	pool_release(mark);
-	entry->findings = fleet_findings_add(alarms, &inventory->findings);
+	entry->findings = fleet_findings_add(findings, &inventory->findings);
 	entry->broken = !node;
 	if (entry->broken)
 		entry->trouble = fmt("%s", text);
 	else
-		entry->profile = grouping_profile(&inventory->grouping, text);
+		entry->profile = grouping_profile(&inventory->grouping, properties);
 	kept = host && *host ? fmt("%s", host) : NULL;
+	free(properties);
 	free(text);
 	free(host);
 	return kept;
@@ -89,7 +92,7 @@ void inventory_take(const struct reply *reply, void *data)
 					   .labelled = reply->label,
 					   .trouble = reply->trouble,
 					   .broken = reply->broken };
-	host = reply->json ? digest(inventory, reply, entry) : NULL;
+	host = reply->json ? read_snapshot(inventory, reply, entry) : NULL;
 	entry->self_named = host && (!reply->label || rank);
 	if (entry->self_named)
 		entry->name = host;
@@ -251,7 +254,7 @@ void inventory_conclude(struct inventory *inventory, const strings *expected,
 	number_twins(inventory);
 	list_each(entry, &inventory->entries) {
 		if (entry->profile)
-			grouping_count(entry->profile, entry->name);
+			grouping_add_host(entry->profile, entry->name);
 		else
 			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
 			     entry->trouble ? entry->trouble : "sent nothing");

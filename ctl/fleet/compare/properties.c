@@ -2,58 +2,78 @@
 #include "fleet/compare/properties.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "analysis/distance.h"
 #include "analysis/expect.h"
 #include "analysis/routes.h"
+#include "model/libs/library.h"
 #include "model/snapshot/pseudonyms.h"
 #include "util/units.h"
 
-struct sheet {
-	strings lines;
+/* The properties so far, and what the next ones are about. */
+struct property_builder {
+	LIST(struct property) properties;
 	const char *subject;
 };
 
-static void add(struct sheet *s, int flags, const char *attribute, const char *value)
+static struct property *add(struct property_builder *s, int flags, const char *attribute,
+			    const char *text)
 {
-	list_add(&s->lines, fmt("%d\t%s\t%s\t%s", flags, s->subject, attribute, text_safe(value)));
+	struct property *property = pool_new(struct property);
+
+	*property = (struct property){ s->subject, attribute, flags, text_safe(text) };
+	list_add(&s->properties, property);
+	return property;
 }
 
-/* @value is used if the fact is known. */
-static void add_fact(struct sheet *s, int flags, const char *attribute, struct fact fact,
-		     const char *value)
+static void add_unknown(struct property_builder *s, int flags, const char *attribute,
+			const char *text)
 {
-	add(s, flags, attribute,
-	    known(fact) ? value :
-			  fmt("with %s %s", attribute, absent(fact) ? "none" : PROPERTY_UNKNOWN));
+	add(s, flags, attribute, text)->unknown = true;
 }
 
-static void add_text(struct sheet *s, const char *attribute, struct fact fact)
+/* @text is used if the fact is known. */
+static void add_fact(struct property_builder *s, int flags, const char *attribute, struct fact fact,
+		     const char *text)
+{
+	if (unread(fact))
+		add_unknown(s, flags, attribute, fmt("with %s unknown", attribute));
+	else
+		add(s, flags, attribute, known(fact) ? text : fmt("with %s none", attribute));
+}
+
+static void add_text(struct property_builder *s, const char *attribute, struct fact fact)
 {
 	add_fact(s, 0, attribute, fact, fmt("with %s %s", attribute, fact.text ? fact.text : ""));
 }
 
-static void add_number(struct sheet *s, int flags, const char *attribute, struct fact fact)
+static void add_number(struct property_builder *s, int flags, const char *attribute,
+		       struct fact fact)
 {
 	add_fact(s, flags, attribute, fact, fmt("with %s %" PRId64, attribute, fact.num));
 }
 
-static void add_version(struct sheet *s, const char *subject, struct fact fact)
+static void add_version(struct property_builder *s, const char *subject, struct fact fact)
 {
 	s->subject = subject;
-	add(s, 0, "version",
-	    known(fact) && fact.text ? fmt("at %s", fact.text) :
-	    absent(fact)	     ? "absent" :
-				       PROPERTY_UNKNOWN);
+	if (known(fact) && fact.text)
+		add(s, 0, "version", fmt("at %s", fact.text));
+	else if (absent(fact))
+		add(s, 0, "version", "absent");
+	else
+		add_unknown(s, 0, "version", "unknown");
 }
 
-static void add_usable(struct sheet *s, const char *what, struct fact fact)
+static void add_usable(struct property_builder *s, const char *what, struct fact fact)
 {
 	if (known(fact) || absent(fact) || fact.state == FACT_DENIED)
 		add(s, 0, what, fmt("%s %s", known(fact) ? "with" : "without", what));
 }
 
-static void add_gpu_driver(struct sheet *s, const struct node *node, enum gpu_vendor vendor)
+static void add_gpu_driver(struct property_builder *s, const struct node *node,
+			   enum gpu_vendor vendor)
 {
 	struct gpu_driver driver = node_gpu_driver(node, vendor);
 
@@ -64,24 +84,29 @@ static void add_gpu_driver(struct sheet *s, const struct node *node, enum gpu_ve
 		add(s, 0, "flavour", driver.open.num ? "open" : "proprietary");
 }
 
-static void add_system(struct sheet *s, const struct node *node)
+static void add_system(struct property_builder *s, const struct node *node)
 {
 	struct fact memlock = process_memlock_bytes(&node->process);
 
 	add_version(s, "system", node->system.os_name);
 	add_version(s, "kernel", node->system.release);
 	add_version(s, "product", node->system.product);
-	add_version(s, "NCCL", node->nccl.version);
+	for_each_library(library)
+		if (library->version)
+			add_version(s, library->name, library->version(node));
 	for_each_gpu_vendor(vendor)
 		add_gpu_driver(s, node, vendor);
 	s->subject = "GPU count";
-	add(s, 0, "count",
-	    known(node->pci_list) ? fmt("at %zu", node->gpus.len) : PROPERTY_UNKNOWN);
+	if (known(node->pci_list))
+		add(s, 0, "count", fmt("at %zu", node->gpus.len));
+	else
+		add_unknown(s, 0, "count", "unknown");
 	s->subject = "memlock";
-	add(s, 0, "limit",
-	    !known(memlock)		     ? PROPERTY_UNKNOWN :
-	    memlock.num == MEMLOCK_UNLIMITED ? "unlimited" :
-					       size_text(memlock.num));
+	if (known(memlock))
+		add(s, 0, "limit",
+		    memlock.num == MEMLOCK_UNLIMITED ? "unlimited" : size_text(memlock.num));
+	else
+		add_unknown(s, 0, "limit", "unknown");
 	s->subject = "the node";
 	add_usable(s, "libibverbs",
 		   node->libraries.verbs_error ? FACT_IS_ABSENT : node->libraries.verbs);
@@ -99,7 +124,7 @@ static void add_system(struct sheet *s, const struct node *node)
 }
 
 /* The narrowest link from the switch that it is under up to the CPU. */
-static void add_uplink(struct sheet *s, const struct pci_dev *dev)
+static void add_uplink(struct property_builder *s, const struct pci_dev *dev)
 {
 	int64_t lanes = 0;
 
@@ -111,7 +136,7 @@ static void add_uplink(struct sheet *s, const struct pci_dev *dev)
 		add(s, 0, "uplink width", fmt("under an uplink at %s", pci_width_text(lanes)));
 }
 
-static void add_function(struct sheet *s, const struct pci_dev *dev)
+static void add_function(struct property_builder *s, const struct pci_dev *dev)
 {
 	const struct pci_config *config = &dev->config;
 
@@ -127,15 +152,18 @@ static void add_function(struct sheet *s, const struct pci_dev *dev)
 	add_number(s, 0, "read request", config->read_request_bytes);
 }
 
-static void add_reg_method(struct sheet *s, const char *name, const struct reg_method *method)
+static void add_reg_method(struct property_builder *s, const char *name,
+			   const struct reg_method *method)
 {
-	add(s, 0, name,
-	    method->usable == ANSWER_UNKNOWN ?
-		    fmt("with %s " PROPERTY_UNKNOWN, name) :
+	if (method->usable == ANSWER_UNKNOWN)
+		add_unknown(s, 0, name, fmt("with %s unknown", name));
+	else
+		add(s, 0, name,
 		    fmt("%s %s", method->usable == ANSWER_YES ? "with" : "without", name));
 }
 
-static void add_acs(struct sheet *s, const struct pci_dev *gpu, const struct pci_dev *nic)
+static void add_acs(struct property_builder *s, const struct pci_dev *gpu,
+		    const struct pci_dev *nic)
 {
 	struct fact redirect = pci_count_redirecting(gpu, nic);
 
@@ -143,7 +171,7 @@ static void add_acs(struct sheet *s, const struct pci_dev *gpu, const struct pci
 		 redirect.num ? "with ACS redirect" : "without ACS redirect");
 }
 
-static void add_gpus(struct sheet *s, const struct node *node, const routes *gpus)
+static void add_gpus(struct property_builder *s, const struct node *node, const routes *gpus)
 {
 	readings distances = expect_read(node, gpus, EXPECT_DISTANCES);
 
@@ -173,7 +201,8 @@ static void add_gpus(struct sheet *s, const struct node *node, const routes *gpu
 }
 
 /* The one that NCCL is told to use, or else the best. */
-static void add_gid(struct sheet *s, const struct node *node, const struct rdma_port *port)
+static void add_gid(struct property_builder *s, const struct node *node,
+		    const struct rdma_port *port)
 {
 	int64_t index = nccl_number(&node->nccl, "NCCL_IB_GID_INDEX", -1);
 	const struct gid *gid = index < 0 ? port_best_gid(port) : port_gid(port, index);
@@ -191,11 +220,14 @@ static void add_gid(struct sheet *s, const struct node *node, const struct rdma_
 		add_number(s, 0, "GID index", fact_num(gid->index));
 }
 
-static void add_port(struct sheet *s, const struct node *node, const struct rdma_port *port)
+static void add_port(struct property_builder *s, const struct node *node,
+		     const struct rdma_port *port)
 {
 	s->subject = text_safe(port->name);
-	add(s, 0, "state",
-	    known(port->state) ? port_state_name(port->state) : "in a state " PROPERTY_UNKNOWN);
+	if (known(port->state))
+		add(s, 0, "state", port_state_name(port->state));
+	else
+		add_unknown(s, 0, "state", "in a state unknown");
 	if (!port_active(port))
 		return;
 	add_fact(s, 0, "rate", port->rate_mbps, fmt("at %s", rate_text(port->rate_mbps.num)));
@@ -212,7 +244,7 @@ static void add_port(struct sheet *s, const struct node *node, const struct rdma
 		add_number(s, 0, "PFC mask", port->netdev->lossless);
 }
 
-static void add_nics(struct sheet *s, const struct node *node)
+static void add_nics(struct property_builder *s, const struct node *node)
 {
 	list_each(dev, &node->rdma) {
 		if (rdma_dev_folded(dev))
@@ -233,36 +265,69 @@ static void add_nics(struct sheet *s, const struct node *node)
 	}
 }
 
-/* These name things of the node itself, or change only what is logged. */
-static bool may_differ(const char *name)
+static void add_settings(struct property_builder *s, const struct library *library,
+			 const struct node *node, bool redacted)
 {
-	return text_starts(name, "NCCL_DEBUG") || text_ends(name, "_FILE") ||
-	       text_is(name, "NCCL_IB_HCA") || text_is(name, "NCCL_SOCKET_IFNAME") ||
-	       text_is(name, "NCCL_IB_GID_INDEX");
-}
+	setting_list settings = library_settings(library, node);
 
-static void add_nccl(struct sheet *s, const struct nccl_config *config, bool redacted)
-{
-	list_each(setting, &config->settings) {
-		if (nccl_get(config, setting->name) != setting ||
-		    !text_starts(setting->name, "NCCL_") || text_is(setting->name, "NCCL_HOSTID"))
+	list_each(setting, &settings) {
+		int flags = PROPERTY_SETTING;
+
+		/* No two hosts have the same id. */
+		if (setting_find(&settings, setting->name) != setting ||
+		    !text_starts(setting->name, library->prefix) ||
+		    text_ends(setting->name, "_HOSTID"))
 			continue;
+		if (library->peers_must_agree &&
+		    !text_matches(setting->name, library->node_settings))
+			flags |= PROPERTY_CONFLICT;
 		s->subject = text_safe(setting->name);
-		add(s, PROPERTY_SETTING | (may_differ(setting->name) ? 0 : PROPERTY_CONFLICT),
-		    "setting",
-		    redacted && has_pseudonym(setting->value) ?
-			    "redacted, and so " PROPERTY_UNKNOWN :
-			    fmt("set to %s", setting->value));
+		if (redacted && has_pseudonym(setting->value))
+			add_unknown(s, flags, "setting", "redacted, and so unknown");
+		else
+			add(s, flags, "setting", fmt("set to %s", setting->value));
 	}
 }
 
-const char *node_properties(const struct node *node, const routes *gpus, bool redacted)
+static const char *copy_to(char **room, const char *text)
 {
-	struct sheet s = { 0 };
+	const char *copy = *room;
+
+	*room = stpcpy(*room, text) + 1;
+	return copy;
+}
+
+/* The texts follow the array. */
+static struct properties *pack(const struct property_builder *s)
+{
+	size_t array_bytes = s->properties.len * sizeof(struct property), text_bytes = 0;
+	struct properties *packed;
+	char *room;
+
+	list_each(p, &s->properties)
+		text_bytes += strlen(p->subject) + strlen(p->attribute) + strlen(p->text) + 3;
+	packed = must_malloc(sizeof(*packed) + array_bytes + text_bytes);
+	packed->len = 0;
+	room = (char *)packed->at + array_bytes;
+	list_each(p, &s->properties) {
+		struct property *copy = &packed->at[packed->len++];
+
+		*copy = *p;
+		copy->subject = copy_to(&room, p->subject);
+		copy->attribute = copy_to(&room, p->attribute);
+		copy->text = copy_to(&room, p->text);
+	}
+	return packed;
+}
+
+struct properties *node_properties(const struct node *node, const routes *gpus, bool redacted)
+{
+	struct property_builder s = { 0 };
 
 	add_system(&s, node);
 	add_gpus(&s, node, gpus);
 	add_nics(&s, node);
-	add_nccl(&s, &node->nccl, redacted);
-	return strings_join(&s.lines, "\n");
+	for_each_library(library)
+		add_settings(&s, library, node, redacted);
+	return pack(&s);
 }

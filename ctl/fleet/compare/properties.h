@@ -5,18 +5,27 @@
 
 #include "model/route.h"
 
+/* A property with neither of the last two flags is compared only among the nodes that have it. */
 enum property_flag {
-	PROPERTY_CONFLICT = 1, /* two values break traffic between the nodes */
-	PROPERTY_DEVICE = 2, /* a node without it has the subject missing */
-	PROPERTY_SETTING = 4, /* a node without it has the subject unset */
+	PROPERTY_CONFLICT = 1 << 0, /* two values break traffic between the nodes */
+	PROPERTY_DEVICE = 1 << 1, /* on a node without it, the subject is "missing" */
+	PROPERTY_SETTING = 1 << 2, /* on a node without it, the subject is "unset" */
 };
 
-#define PROPERTY_UNKNOWN "unknown"
+struct property {
+	const char *subject; /* "mlx5_2" */
+	const char *attribute; /* "link width" */
+	int flags;
+	const char *text; /* the value, as it reads after the subject: "at x8" */
+	bool unknown; /* the value could not be read, so it conflicts with none */
+};
 
-/*
- * A line for each trait: its flags as a digit, then subject, attribute and value, each after a tab.
- * A trait without one of the last two flags is compared only among the nodes that have it.
- */
-const char *node_properties(const struct node *node, const routes *gpus, bool redacted);
+struct properties {
+	size_t len;
+	struct property at[];
+};
+
+/* One block outside the pool, so that it outlasts the node. The caller frees it. */
+struct properties *node_properties(const struct node *node, const routes *gpus, bool redacted);
 
 #endif

@@ -3,21 +3,13 @@
 #ifndef MODEL_LIBS_NCCL_H
 #define MODEL_LIBS_NCCL_H
 
+#include "model/libs/setting.h"
 #include "model/rdma.h"
 
 #define NCCL_VERSION(major, minor, patch) ((major)*10000 + (minor)*100 + (patch))
 #define NCCL_SYSTEM_FILE "/etc/nccl.conf"
 /* Whose rules apply when no libnccl is found. */
 #define NCCL_ASSUMED NCCL_VERSION(2, 30, 7)
-
-/* A variable exactly as NCCL gets it, from the environment or from a line of a file. */
-struct nccl_setting {
-	const char *name, *value;
-	const char *file; /* NULL for the environment */
-	int line;
-};
-
-typedef LIST(const struct nccl_setting) nccl_settings;
 
 /* Where NCCL takes a device to be. */
 struct nccl_place {
@@ -33,7 +25,7 @@ struct nccl_config {
 	struct fact version; /* both the number and the text */
 	bool version_given; /* by the user, so it need not be @library's */
 	struct fact plugin; /* the path of the network plugin that it would load */
-	nccl_settings settings; /* in order of precedence, with the ones that lose */
+	setting_list settings;
 	const char *user_file; /* the one in the home directory, or NCCL_CONF_FILE */
 	const char *unread_file; /* one that exists and could not be read */
 	struct fact unread_why;
@@ -47,7 +39,7 @@ enum nccl_transport { TRANSPORT_UNKNOWN, TRANSPORT_IB, TRANSPORT_SOCKET, TRANSPO
 /* An answer's reason, with the setting behind it if there is one. */
 struct nccl_basis {
 	const char *why;
-	const struct nccl_setting *setting;
+	const struct setting *setting;
 };
 
 struct nccl_port {
@@ -78,20 +70,18 @@ struct nccl_log {
 	const char *version, *network;
 	strings ports, gdr_disabled, settings, warnings, socket_hosts;
 	size_t gdr_channels, rdma_channels, socket_channels; /* the second without GPUDirect */
-	bool no_verbs, no_device, ib_channels;
+	bool ib_channels;
+	const char *cause; /* the first that the log gives for not using RDMA, or NULL */
 };
 
 int64_t nccl_version(const struct nccl_config *config);
 /* The definition that wins; NULL if there is none, or it is empty. */
-const struct nccl_setting *nccl_get(const struct nccl_config *config, const char *name);
+const struct setting *nccl_get(const struct nccl_config *config, const char *name);
 /* As NCCL reads a number: text that is none gives 0, not @otherwise. */
 int64_t nccl_number(const struct nccl_config *config, const char *name, int64_t otherwise);
 /* A setting's name without blanks, a byte-order mark or "export"; NULL if that leaves no name. */
 const char *nccl_intended_name(const char *written);
-/* "/etc/nccl.conf:3" or "the environment" */
-const char *nccl_origin(const struct nccl_setting *setting);
-/* "NCCL_IB_DISABLE=1 (/etc/nccl.conf:3)" */
-const char *nccl_setting_text(const struct nccl_setting *setting);
+
 const char *nccl_transport_name(enum nccl_transport transport);
 /* "2.27.7" or "2.27" */
 struct fact nccl_version_parse(const char *text);

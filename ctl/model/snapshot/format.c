@@ -42,16 +42,7 @@ static SHAPE(host_shape,
 	F(TEXT_FACT, cmdline, FIELD_CMDLINE), F(FACT, cma_total_kib), F(FACT, cma_free_kib),
 	F(TEXT_FACT, governor, PUBLIC), F(BOOL, signatures_enforced), F(TEXT_FACT, ofed_default),
 	F(FACT, log_read),
-	NAMED("log_iommu_fault", TEXTS, log[LOG_IOMMU_FAULT]),
-	NAMED("log_peermem_crc", TEXTS, log[LOG_PEERMEM_CRC]),
-	NAMED("log_unsigned", TEXTS, log[LOG_UNSIGNED]),
-	NAMED("log_peermem_context", TEXTS, log[LOG_PEERMEM_CONTEXT]),
-	NAMED("log_nic_power", TEXTS, log[LOG_NIC_POWER]),
-	NAMED("log_nic_heat", TEXTS, log[LOG_NIC_HEAT]),
-	NAMED("log_nic_firmware", TEXTS, log[LOG_NIC_FIRMWARE]),
-	NAMED("log_nccl_crash", TEXTS, log[LOG_NCCL_CRASH]),
-	NAMED("log_nvfs_refused", TEXTS, log[LOG_NVFS_REFUSED]),
-	NAMED("log_nvfs", TEXTS, log[LOG_NVFS]));
+	F(KERNEL_LOG, log));
 #undef T
 
 #define T struct process
@@ -62,10 +53,9 @@ static SHAPE(process_shape,
 	NAMED("variables", TEXTS, environ, FIELD_VARIABLE), F(FACT, roce_socket));
 #undef T
 
-#define T struct nccl_setting
+#define T struct setting
 static SHAPE(nccl_setting_shape,
-	F(TEXT, name, NEEDED | FIELD_SETTING_NAME), F(TEXT, value, NEEDED | VALUE), F(TEXT, file),
-	F(INT, line));
+	F(TEXT, name, NEEDED | FIELD_SETTING_NAME), F(TEXT, value, NEEDED | VALUE), NAMED("file", TEXT, origin), F(INT, line));
 #undef T
 
 #define T struct nccl_place
@@ -258,9 +248,9 @@ static SHAPE(block_shape,
 	F(TEXTS, functions, PUBLIC));
 #undef T
 
-#define T struct cufile_setting
+#define T struct setting
 static SHAPE(cufile_setting_shape,
-	F(TEXT, key, NEEDED | FIELD_CUFILE_KEY), F(TEXT, type, NEEDED | PUBLIC),
+	NAMED("key", TEXT, name, NEEDED | FIELD_CUFILE_KEY), F(TEXT, type, NEEDED | PUBLIC),
 	F(TEXT, value, NEEDED | VALUE), F(TEXTS, items, VALUE), F(TEXT, origin, NEEDED));
 #undef T
 
@@ -357,3 +347,15 @@ SHAPE(snapshot_shape,
 	F(LIST, results, .shape = &result_shape));
 /* clang-format on */
 /* NOLINTEND(bugprone-sizeof-expression) */
+
+const struct shape *kernel_log_shape(void)
+{
+	struct shape *shape = pool_new(struct shape);
+	struct field *fields = pool_alloc((nr_kernel_signatures + 1) * sizeof(*fields));
+
+	for (size_t i = 0; i < nr_kernel_signatures; i++)
+		fields[i] = (struct field){ kernel_signatures[i].key, FIELD_TEXTS,
+					    i * sizeof(strings), sizeof(strings) };
+	*shape = (struct shape){ KERNEL_SIGNATURES_MAX * sizeof(strings), fields };
+	return shape;
+}

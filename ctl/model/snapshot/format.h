@@ -23,6 +23,7 @@ enum field_type {
 	FIELD_OBJECT,
 	FIELD_POINTER, /* to an object of its own, or NULL */
 	FIELD_LIST,
+	FIELD_KERNEL_LOG, /* stands for a field for each signature: see kernel_log_shape() */
 };
 
 /* All but the first say how a field is redacted. Without one, only its public words stay. */
@@ -60,6 +61,8 @@ struct shape {
 typedef LIST(void) any_list;
 
 extern const struct shape snapshot_shape;
+/* Its keys go into the object that has the FIELD_KERNEL_LOG. */
+const struct shape *kernel_log_shape(void);
 /* By enum fact_state. */
 extern const char *const fact_state_names[];
 

@@ -197,6 +197,12 @@ static bool load_shape(struct loader *loader, const struct shape *shape, const j
 	for (const struct field *field = shape->fields; field->key; field++) {
 		const json_t *value = left ? json_object_get(json, field->key) : NULL;
 
+		if (field->type == FIELD_KERNEL_LOG) {
+			if (!load_shape(loader, kernel_log_shape(), json,
+					(char *)object + field->offset))
+				return false;
+			continue;
+		}
 		left -= !!value;
 		if (value ? load_field(loader, field, value, (char *)object + field->offset) :
 			    !(field->flags & FIELD_REQUIRED) || wrong(loader, "is missing"))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/snapshot/redact.h"
 
+#include "model/libs/library.h"
 #include "model/secrets.h"
 #include "model/snapshot/format.h"
 
@@ -27,11 +28,11 @@ static void allow_device(struct redaction *r, const char *name)
 		pseudonyms_allow(&r->pseudonyms, text_copy(name, len));
 }
 
-static bool is_library_setting(const char *written)
+static bool names_library_setting(const char *written)
 {
 	const char *name = nccl_intended_name(written);
 
-	return name && text_matches(text_lower(name), LIBRARY_SETTINGS);
+	return name && is_library_setting(name);
 }
 
 struct redaction redaction_start(struct redactor *redactor, const struct node *node)
@@ -47,7 +48,7 @@ struct redaction redaction_start(struct redactor *redactor, const struct node *n
 	list_each(entry, &node->process.environ)
 		pseudonyms_allow(&r.pseudonyms, text_copy(entry, strcspn(entry, "=")));
 	list_each(setting, &node->nccl.settings)
-		if (is_library_setting(setting->name))
+		if (names_library_setting(setting->name))
 			pseudonyms_allow(&r.pseudonyms, setting->name);
 	pseudonyms_allow(&r.pseudonyms, node->system.release.text);
 	list_each(kernel, &node->kernels)
@@ -102,7 +103,7 @@ const char *redact_field(struct redaction *r, unsigned int flags, const char *te
 		return redact_after(r, text, '.');
 	if (flags & FIELD_CUFILE_KEY)
 		return redact_cufile_key(r, text);
-	if (flags & FIELD_SETTING_NAME && is_library_setting(text))
+	if (flags & FIELD_SETTING_NAME && names_library_setting(text))
 		return text;
 	return redact_words(r, flags & FIELD_CMDLINE ? cmdline_for_rdma(text) : text);
 }

@@ -152,6 +152,10 @@ static json_t *save_shape(struct redaction *redaction, const struct shape *shape
 		if (!(field->flags & FIELD_REQUIRED) &&
 		    is_zero(at, field->bytes * MAX(field->count, 1)))
 			continue;
+		if (field->type == FIELD_KERNEL_LOG) {
+			json_object_update_new(json, save_shape(redaction, kernel_log_shape(), at));
+			continue;
+		}
 		value = field->count ? save_array(redaction, field, at) :
 				       save_value(redaction, field, at);
 		if (value)

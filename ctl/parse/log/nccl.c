@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
+#include "model/log/signature.h"
 #include "model/secrets.h"
 #include "parse/nccl.h"
 
 /* A job's log repeats each line for every rank; more different ones than this are dropped. */
 #define KEPT_MAX 64
 
-static const char *after(const char *line, const char *marker)
-{
-	const char *found = strstr(line, marker);
-
-	return found ? found + strlen(marker) : NULL;
-}
+#define INFO "NCCL INFO "
+#define WARNING "NCCL WARN "
+#define VERSION "NCCL version "
 
 static void keep(strings *list, const char *text, const char *until)
 {
@@ -25,8 +23,46 @@ static void keep(strings *list, const char *text, const char *until)
 		list_add(list, text_copy(text, len));
 }
 
+/* Each take_*() gets the whole line, and where its signature's capture starts. */
+static void take_version(struct nccl_log *log, const char *line, const char *text)
+{
+	if (!log->version)
+		log->version = text_copy(text, strspn(text, "0123456789."));
+}
+
+static void take_warning(struct nccl_log *log, const char *line, const char *text)
+{
+	keep(&log->warnings, text, "\r");
+}
+
+/* One rank on sockets slows them all, so that answer stays. */
+static void take_network(struct nccl_log *log, const char *line, const char *text)
+{
+	if (!log->network || (!text_is(log->network, "Socket") && !text_starts(text, log->network)))
+		log->network = text_trim(text);
+}
+
+/* Where no line says "Using network", this one is all there is to go by. */
+static void take_socket_interfaces(struct nccl_log *log, const char *line, const char *text)
+{
+	if (!log->network)
+		log->network = "Socket";
+}
+
+/* A line starts "host:pid:tid [device] NCCL INFO", perhaps after a launcher's own prefix. */
+static void take_socket_host(struct nccl_log *log, const char *line, const char *text)
+{
+	strings words;
+
+	if (log->socket_hosts.len >= KEPT_MAX)
+		return;
+	words = text_split(text_copy(line, strstr(line, INFO) - line), ": ");
+	if (words.len >= 4)
+		keep(&log->socket_hosts, words.at[words.len - 4], "");
+}
+
 /* "[0]mlx5_0:1/IB [1]mlx5_1:1/RoCE [RO]; OOB ..." */
-static void take_ports(struct nccl_log *log, const char *text)
+static void take_ports(struct nccl_log *log, const char *line, const char *text)
 {
 	const char *end = strchrnul(text, ';');
 
@@ -35,73 +71,73 @@ static void take_ports(struct nccl_log *log, const char *text)
 			keep(&log->ports, text, " ;\r");
 }
 
-/* A line starts "host:pid:tid [device] NCCL INFO", perhaps after a launcher's own prefix. */
-static void take_socket_host(struct nccl_log *log, const char *line, const char *text)
+static void take_channel(struct nccl_log *log, const char *line, const char *text)
 {
-	strings words = text_split(text_copy(line, text - line), ": ");
-
-	if (words.len >= 6)
-		keep(&log->socket_hosts, words.at[words.len - 6], "");
-}
-
-/* "NCCL_IB_TC set by environment to 106." */
-static void take_setting(struct nccl_log *log, const char *text)
-{
-	struct pool_mark mark = pool_mark();
-	const char *value = after(text, " to ");
-	size_t len = value ? strcspn(value, "\r") : 0;
-	char line[4096] = "";
-
-	len -= len && value[len - 1] == '.';
-	if (value)
-		snprintf(line, sizeof(line), "%.*s%s%s", (int)(value - text), text,
-			 variable_value(text_copy(text, strcspn(text, " ")), text_copy(value, len)),
-			 value + len);
-	/* A log may have millions of these. */
-	pool_release(mark);
-	if (*line)
-		keep(&log->settings, line, "\r");
-}
-
-static void take_channel(struct nccl_log *log, const char *via)
-{
-	log->ib_channels |= text_starts(via, "IB");
-	if (text_starts(via, "Socket"))
+	log->ib_channels |= text_starts(text, "IB");
+	if (text_starts(text, "Socket"))
 		log->socket_channels++;
-	else if (strstr(via, "/GDRDMA"))
+	else if (strstr(text, "/GDRDMA"))
 		log->gdr_channels++;
 	else
 		log->rdma_channels++;
 }
 
+static void take_gdr_disabled(struct nccl_log *log, const char *line, const char *text)
+{
+	keep(&log->gdr_disabled, text, "\r");
+}
+
+/* "NCCL_IB_TC set by environment to 106." The value is captured. */
+static void take_setting(struct nccl_log *log, const char *line, const char *value)
+{
+	const char *text = strstr(line, INFO "NCCL_") + strlen(INFO);
+	struct pool_mark mark = pool_mark();
+	size_t len = strcspn(value, "\r");
+	char shown[4096];
+
+	len -= len && value[len - 1] == '.';
+	snprintf(shown, sizeof(shown), "%.*s%s%s", (int)(value - text), text,
+		 variable_value(text_copy(text, strcspn(text, " ")), text_copy(value, len)),
+		 value + len);
+	/* A log may have millions of these. */
+	pool_release(mark);
+	keep(&log->settings, shown, "\r");
+}
+
+/* A row has a function that takes what was captured, or else a cause for falling back on sockets.
+ */
+static const struct nccl_signature {
+	struct log_signature signature;
+	void (*take)(struct nccl_log *log, const char *line, const char *text);
+} signatures[] = {
+	{ { { INFO "*Failed to open libibverbs" }, "it could not open libibverbs" } },
+	{ { { INFO "*NET/IB : No device found" }, "it found no RDMA device" } },
+	{ { { VERSION "{}" } }, take_version },
+	{ { { WARNING "{}" } }, take_warning },
+	{ { { INFO "*Using network {}" } }, take_network },
+	{ { { INFO "Using network Socket" } }, take_socket_host },
+	{ { { INFO "*NET/Socket : Using" } }, take_socket_interfaces },
+	{ { { INFO "*NET/IB : Using {}" } }, take_ports },
+	{ { { INFO "* via NET/{}" } }, take_channel },
+	{ { { INFO "*GPU Direct RDMA Disabled for {}" } }, take_gdr_disabled },
+	{ { { INFO "NCCL_* set *to {}" } }, take_setting },
+};
+
 void nccl_log_take(struct nccl_log *log, const char *line)
 {
-	const char *text = after(line, "NCCL version "), *rest;
+	struct log_capture capture;
 
-	if (text && !log->version)
-		log->version = text_copy(text, strspn(text, "0123456789."));
-	if ((rest = after(line, "NCCL WARN ")))
-		keep(&log->warnings, rest, "\r");
-	log->nr_lines += text || rest || strstr(line, "NCCL INFO ");
-	text = after(line, "NCCL INFO ");
-	if (!text)
+	if (!strstr(line, INFO) && !strstr(line, WARNING) && !strstr(line, VERSION))
 		return;
-	/* One rank on sockets slows them all, so that answer stays. */
-	if ((rest = after(text, "Using network ")) && !text_is(log->network, "Socket") &&
-	    !text_starts(rest, log->network ? log->network : "\n"))
-		log->network = text_trim(rest);
-	if (text_starts(text, "Using network Socket") && log->socket_hosts.len < KEPT_MAX)
-		take_socket_host(log, line, text);
-	if ((rest = after(text, "NET/IB : Using ")))
-		take_ports(log, rest);
-	if ((rest = after(text, " via NET/")))
-		take_channel(log, rest);
-	if ((rest = after(text, "GPU Direct RDMA Disabled for ")))
-		keep(&log->gdr_disabled, rest, "\r");
-	if (text_starts(text, "NCCL_") && strstr(text, " set "))
-		take_setting(log, text);
-	log->no_verbs |= text_has(text, "Failed to open libibverbs");
-	log->no_device |= text_has(text, "NET/IB : No device found");
-	if (!log->network && text_has(text, "NET/Socket : Using"))
-		log->network = "Socket";
+	log->nr_lines++;
+	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++) {
+		const struct nccl_signature *row = &signatures[i];
+
+		if (!log_matches(&row->signature, line, &capture))
+			continue;
+		if (row->take)
+			row->take(log, line, capture.text);
+		else if (!log->cause)
+			log->cause = row->signature.cause;
+	}
 }

@@ -193,7 +193,7 @@ static json_t *software_object(const struct node *node)
 	json_t *settings = json_object();
 
 	list_each(setting, &s->config.settings)
-		json_object_set_new(settings, setting->key, json_text(setting->value));
+		json_object_set_new(settings, setting->name, json_text(setting->value));
 	return json_pack("{s{sb so so so so} s{so so so so so so}}", "nvidia_fs", "loaded",
 			 !!node_module(node, "nvidia_fs"), "version", json_fact(s->nvfs.version),
 			 "installed", json_fact(s->nvfs.installed), "drivers",

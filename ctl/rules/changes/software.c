@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "analysis/gds/predict.h"
+#include "model/libs/library.h"
 #include "model/snapshot/pseudonyms.h"
 
 void add_change(struct differ *differ, enum change_weight weight, const char *rule,
@@ -73,7 +74,10 @@ static void compare_system(struct differ *differ)
 				  as_word(is.open, "open", "proprietary"));
 	}
 	note_fact(&topic, "peer-memory API", old->peermem.exporter, new->peermem.exporter);
-	note_fact(&topic, "NCCL", old->nccl.version, new->nccl.version);
+	for_each_library(library)
+		if (library->version)
+			note_fact(&topic, library->name, library->version(old),
+				  library->version(new));
 	note_fact(&topic, "kernel's P2PDMA",
 		  as_word(old->kernel.p2pdma_built, "built", "not built"),
 		  as_word(new->kernel.p2pdma_built, "built", "not built"));
@@ -138,21 +142,21 @@ static void compare_storage(struct differ *differ)
 	}
 }
 
-static void compare_settings(struct differ *differ, bool anonymous)
+static void compare_settings(struct differ *differ, const struct library *library, bool redacted)
 {
-	const struct nccl_config *sides[] = { &differ->before->node->nccl,
-					      &differ->after->node->nccl };
+	const setting_list sides[] = { library_settings(library, differ->before->node),
+				       library_settings(library, differ->after->node) };
 	strings names = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++)
-		list_each(setting, &sides[i]->settings)
-			if (text_starts(setting->name, "NCCL_"))
+		list_each(setting, &sides[i])
+			if (text_starts(setting->name, library->prefix))
 				strings_add_once(&names, setting->name);
 	list_each(name, &names) {
-		const struct nccl_setting *old = nccl_get(sides[0], name),
-					  *new = nccl_get(sides[1], name);
+		const struct setting *old = setting_find(&sides[0], name),
+				     *new = setting_find(&sides[1], name);
 
-		if (anonymous && old && new &&
+		if (redacted && old && new &&
 		    (has_pseudonym(old->value) || has_pseudonym(new->value)))
 			continue;
 		note(&(struct topic){ differ }, NULL, name, old ? old->value : "unset",
@@ -168,7 +172,8 @@ void list_changes(struct differ *differ)
 	differ->matches = match_nodes(differ->before->node, differ->after->node, anonymous);
 	compare_system(differ);
 	compare_devices(differ, anonymous);
-	compare_settings(differ, anonymous);
+	for_each_library(library)
+		compare_settings(differ, library, anonymous);
 	if (!anonymous) {
 		compare_cmdline(differ);
 		compare_storage(differ);

@@ -4,13 +4,13 @@
 #include "rules/rule.h"
 
 struct finding *report_setting(struct rule_context *ctx, enum severity severity,
-			       const char *subject, const struct nccl_setting *setting)
+			       const char *subject, const struct setting *setting)
 {
 	struct finding *f = report(ctx, severity, subject || !setting ? subject : setting->name);
 
-	if (setting && setting->file)
-		list_add(&f->blamed_lines, nccl_origin(setting));
-	if (setting && text_is(setting->file, NCCL_SYSTEM_FILE))
+	if (setting && setting->origin)
+		list_add(&f->blamed_lines, setting_place(setting));
+	if (setting && text_is(setting->origin, NCCL_SYSTEM_FILE))
 		f->scope = userspace_scope(ctx->node);
 	return f;
 }
@@ -19,7 +19,7 @@ struct finding *report_setting(struct rule_context *ctx, enum severity severity,
 static void check_plugin_disabled(struct rule_context *ctx)
 {
 	const struct nccl_config *config = &ctx->node->nccl;
-	const struct nccl_setting *setting = nccl_get(config, "NCCL_IB_DISABLE");
+	const struct setting *setting = nccl_get(config, "NCCL_IB_DISABLE");
 	struct finding *f;
 
 	if (ctx->nccl->transport != TRANSPORT_UNKNOWN || !known(config->plugin) ||
@@ -28,14 +28,14 @@ static void check_plugin_disabled(struct rule_context *ctx)
 		return;
 	f = report_setting(ctx, SEV_WARN, NULL, setting);
 	finding_evidence(f, "%s: IB and RoCE are switched off, unless the plugin %s ignores that",
-			 nccl_setting_text(setting), config->plugin.text);
+			 setting_text(setting), config->plugin.text);
 	fix_remove_setting(ctx, f, setting);
 }
 
 static void check_transport(struct rule_context *ctx)
 {
 	const struct nccl_plan *plan = ctx->nccl;
-	const struct nccl_setting *setting = plan->transport_basis.setting;
+	const struct setting *setting = plan->transport_basis.setting;
 	struct finding *f;
 
 	if (ctx->node->nccl.unread_file)
@@ -52,21 +52,21 @@ static void check_transport(struct rule_context *ctx)
 		return;
 	f = report_setting(ctx, plan->transport == TRANSPORT_NONE ? SEV_FAIL : SEV_WARN, NULL,
 			   setting);
-	finding_evidence(f, "%s: %s", nccl_setting_text(setting), plan->transport_basis.why);
+	finding_evidence(f, "%s: %s", setting_text(setting), plan->transport_basis.why);
 	fix_remove_setting(ctx, f, setting);
 }
 
 static void check_gpudirect_off(struct rule_context *ctx)
 {
 	list_each(gpu, &ctx->nccl->gpus) {
-		const struct nccl_setting *setting = gpu->basis.setting;
+		const struct setting *setting = gpu->basis.setting;
 		struct finding *f;
 
 		if (!gpu->switched_off || (setting && nccl_line_mistake(ctx->node, setting)))
 			continue;
 		f = report_setting(ctx, SEV_WARN, gpu->route->gpu->pci->bdf, setting);
 		finding_evidence(f, "%s: %s",
-				 setting ? nccl_setting_text(setting) :
+				 setting ? setting_text(setting) :
 					   fmt("NCCL %s", ctx->node->nccl.version.text),
 				 gpu->basis.why);
 		if (setting)
@@ -79,22 +79,22 @@ static void check_gpudirect_off(struct rule_context *ctx)
 static void check_files(struct rule_context *ctx)
 {
 	const struct nccl_config *config = &ctx->node->nccl;
-	const struct nccl_setting *graph = nccl_get(config, "NCCL_GRAPH_FILE"),
-				  *topo = nccl_get(config, "NCCL_TOPO_FILE");
+	const struct setting *graph = nccl_get(config, "NCCL_GRAPH_FILE"),
+			     *topo = nccl_get(config, "NCCL_TOPO_FILE");
 	struct finding *f;
 
 	if (graph) {
 		f = report_setting(ctx, SEV_WARN, NULL, graph);
 		finding_evidence(f,
 				 "%s fixes the rings, and fails for a job on any other set of GPUs",
-				 nccl_setting_text(graph));
+				 setting_text(graph));
 		fix_remove_setting(ctx, f, graph);
 	}
 	if (!config->topo_path || known(config->topo) ||
 	    (topo && nccl_line_mistake(ctx->node, topo)))
 		return;
 	f = report_setting(ctx, SEV_WARN, config->topo_path, topo);
-	finding_evidence(f, "%s: %s", topo ? nccl_setting_text(topo) : config->topo_path,
+	finding_evidence(f, "%s: %s", topo ? setting_text(topo) : config->topo_path,
 			 fact_why(config->topo));
 	if (!graph)
 		f->advice =
@@ -103,14 +103,14 @@ static void check_files(struct rule_context *ctx)
 
 static void check_interface(struct rule_context *ctx)
 {
-	const struct nccl_setting *setting = nccl_get(&ctx->node->nccl, "NCCL_SOCKET_IFNAME");
+	const struct setting *setting = nccl_get(&ctx->node->nccl, "NCCL_SOCKET_IFNAME");
 	struct finding *f;
 
 	if (!setting || !nccl_lacks_interface(ctx->node, setting->value) ||
 	    nccl_line_mistake(ctx->node, setting))
 		return;
 	f = report_setting(ctx, SEV_FAIL, NULL, setting);
-	finding_evidence(f, "%s matches none of: %s", nccl_setting_text(setting),
+	finding_evidence(f, "%s matches none of: %s", setting_text(setting),
 			 strings_brief(&ctx->node->interfaces, 8));
 	fix_remove_setting(ctx, f, setting);
 }

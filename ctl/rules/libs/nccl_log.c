@@ -11,9 +11,8 @@ static void check_log(struct rule_context *ctx)
 		f = report(ctx, SEV_WARN, NULL);
 		f->summary = "the logged job ran over sockets";
 		finding_evidence(f, "%s",
-				 log->no_verbs	? "it could not open libibverbs" :
-				 log->no_device ? "it found no RDMA device" :
-						  "the log gives no reason; see its settings");
+				 log->cause ? log->cause :
+					      "the log gives no reason; see its settings");
 		if (log->socket_hosts.len)
 			finding_evidence(f, "on sockets: %s", strings_brief(&log->socket_hosts, 8));
 	} else if (log && !log->gdr_channels && (log->rdma_channels || log->gdr_disabled.len)) {

@@ -4,7 +4,7 @@
 #include "analysis/libs/nccl.h"
 #include "rules/rule.h"
 
-static bool takes_no_port(const struct rule_context *ctx, const struct nccl_setting *hca)
+static bool takes_no_port(const struct rule_context *ctx, const struct setting *hca)
 {
 	struct nccl_list list = nccl_list_parse(hca->value);
 
@@ -19,7 +19,7 @@ static bool takes_no_port(const struct rule_context *ctx, const struct nccl_sett
 	return node_has_hardware_port(ctx->node);
 }
 
-const char *nccl_fatal_effect(const struct rule_context *ctx, const struct nccl_setting *setting)
+const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setting *setting)
 {
 	if (setting == ctx->nccl->ports_basis.setting)
 		return takes_no_port(ctx, setting) ?
@@ -60,7 +60,7 @@ static const char *swept_in_by(const struct node *node, const struct nccl_list *
 static const char *starved_gpu(const struct rule_context *ctx, const struct nccl_list *list,
 			       const struct rdma_port *port)
 {
-	bool suspect = ctx->nccl->ports_basis.setting->file;
+	bool suspect = ctx->nccl->ports_basis.setting->origin;
 
 	list_each(entry, &list->entries) {
 		bool found = false;
@@ -113,7 +113,7 @@ static const char *selection_problem(const struct rule_context *ctx, const struc
 
 static void check_hca(struct rule_context *ctx)
 {
-	const struct nccl_setting *hca = ctx->nccl->ports_basis.setting;
+	const struct setting *hca = ctx->nccl->ports_basis.setting;
 	struct nccl_list list = nccl_list_parse(hca ? hca->value : "");
 	const char *better = hca ? nccl_suggest_hca(ctx->node, ctx->routes) : NULL;
 	struct finding *f = NULL;
@@ -122,7 +122,7 @@ static void check_hca(struct rule_context *ctx)
 		return;
 	if (takes_no_port(ctx, hca)) {
 		f = report_setting(ctx, SEV_FAIL, NULL, hca);
-		finding_evidence(f, "%s %s", nccl_setting_text(hca), nccl_fatal_effect(ctx, hca));
+		finding_evidence(f, "%s %s", setting_text(hca), nccl_fatal_effect(ctx, hca));
 	}
 	list_each(port, &ctx->node->ports) {
 		const char *problem = ctx->nccl->ports.len && port_active(port) ?
@@ -132,13 +132,13 @@ static void check_hca(struct rule_context *ctx)
 		if (!problem)
 			continue;
 		f = report_setting(ctx, SEV_WARN, port->name, hca);
-		finding_evidence(f, "%s", nccl_setting_text(hca));
+		finding_evidence(f, "%s", setting_text(hca));
 		finding_evidence(f, "%s", problem);
 	}
 	if (f && better) {
 		f->advice =
 			fmt("Put this in its place, in %s. The second \"=\" makes the names exact:",
-			    nccl_origin(hca));
+			    setting_place(hca));
 		finding_command(f, "NCCL_IB_HCA=%s", better);
 	}
 }
@@ -165,7 +165,7 @@ static void check_gid(struct rule_context *ctx)
 		return;
 	list_each(chosen, &ctx->nccl->ports) {
 		const struct gid *gid = chosen->gid, *best = port_best_gid(chosen->port);
-		const struct nccl_setting *setting = chosen->gid_basis.setting;
+		const struct setting *setting = chosen->gid_basis.setting;
 		struct finding *f;
 
 		/* A port without an address has its own finding. */
@@ -180,7 +180,7 @@ static void check_gid(struct rule_context *ctx)
 				 !gid			  ? "empty" :
 				 gid->type == GID_ROCE_V1 ? "RoCE v1, which no router passes" :
 							    "link-local",
-				 setting ? nccl_setting_text(setting) : chosen->gid_basis.why,
+				 setting ? setting_text(setting) : chosen->gid_basis.why,
 				 ip_text(&best->raw), best->index);
 		advise_gid(ctx, f, chosen, best);
 	}

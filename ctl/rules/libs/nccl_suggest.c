@@ -9,8 +9,8 @@
 
 /* What becomes of one line that sets something. */
 struct edit {
-	const struct nccl_setting *written;
-	struct nccl_setting meant;
+	const struct setting *written;
+	struct setting meant;
 	bool is_ours; /* other libraries' lines, and other files', are left alone */
 	bool is_repeat;
 	const char *why_mended, *why_dropped, *why_spared;
@@ -36,13 +36,13 @@ static const char *intended_value(const char *written)
 	return strpbrk(value, BLANKS "\"'$`") ? NULL : value;
 }
 
-static struct edit *mend(const struct nccl_setting *written, const char *path)
+static struct edit *mend(const struct setting *written, const char *path)
 {
 	const char *name = nccl_intended_name(written->name), *value;
 	struct edit *edit = pool_new(struct edit);
 
 	*edit = (struct edit){ written, *written };
-	edit->is_ours = text_is(written->file, path) && name && !strncasecmp(name, "NCCL_", 5);
+	edit->is_ours = text_is(written->origin, path) && name && !strncasecmp(name, "NCCL_", 5);
 	if (!edit->is_ours || !nccl_spelling_mistake(written))
 		return edit;
 	value = intended_value(written->value);
@@ -75,11 +75,11 @@ static bool loses_to_another(const edits *all, const struct edit *edit)
 /* The node as it would be if NCCL read these lines and nothing else. */
 static const struct node *node_with(const struct node *real, const edits *all)
 {
-	const struct nccl_setting *was = nccl_get(&real->nccl, "NCCL_TOPO_FILE"), *is;
+	const struct setting *was = nccl_get(&real->nccl, "NCCL_TOPO_FILE"), *is;
 	struct node *node = pool_new(struct node);
 
 	*node = *real;
-	node->nccl.settings = (nccl_settings){ 0 };
+	node->nccl.settings = (setting_list){ 0 };
 	list_each(edit, all)
 		if (!edit->why_dropped && !edit->is_repeat)
 			list_add(&node->nccl.settings, &edit->meant);
@@ -91,7 +91,7 @@ static const struct node *node_with(const struct node *real, const edits *all)
 }
 
 /* Such a list may be right for the node once it is repaired. */
-static bool takes_down_port(const struct node *node, const struct nccl_setting *setting)
+static bool takes_down_port(const struct node *node, const struct setting *setting)
 {
 	struct nccl_list list = nccl_list_parse(setting->value);
 
@@ -116,7 +116,7 @@ static bool drop_blamed(const struct evidence *real, const edits *all)
 	list_each(f, &diagnosis->findings) {
 		list_each(edit, all) {
 			if (!edit->is_ours || f->severity < SEV_WARN ||
-			    !strings_have(&f->blamed_lines, nccl_origin(&edit->meant)))
+			    !strings_have(&f->blamed_lines, setting_place(&edit->meant)))
 				continue;
 			if (takes_down_port(real->node, &edit->meant)) {
 				edit->why_spared = fmt(
@@ -201,7 +201,7 @@ static void add_gid(const struct node *node, const routes *gpus, struct nccl_sug
 /* @line is the text that holds the setting. */
 static void add_edited(const struct edit *edit, const char *line, struct nccl_suggestion *out)
 {
-	const char *origin = nccl_origin(edit->written),
+	const char *origin = setting_place(edit->written),
 		   *comment = trailing_comment(edit->written->value);
 	const char *why_dropped = edit->why_dropped ? edit->why_dropped :
 				  edit->is_repeat   ? "another line sets it" :
@@ -233,7 +233,7 @@ static void add_file(const struct nccl_file *file, const edits *all, struct nccl
 
 		text += strlen(line) + !!text[strlen(line)];
 		if (next < all->len && all->at[next]->written->line == number &&
-		    text_is(all->at[next]->written->file, file->path))
+		    text_is(all->at[next]->written->origin, file->path))
 			add_edited(all->at[next++], line, out);
 		else
 			list_add(&out->lines, line);
@@ -243,13 +243,13 @@ static void add_file(const struct nccl_file *file, const edits *all, struct nccl
 static void add_saved_settings(const edits *all, struct nccl_suggestion *out)
 {
 	list_each(edit, all) {
-		const struct nccl_setting *setting = edit->written;
+		const struct setting *setting = edit->written;
 		const char *name = nccl_intended_name(setting->name);
 
 		if (value_is_hidden(setting->value))
 			list_add(&out->lines,
 				 fmt("# Copy %s from %s; a snapshot lacks its value.",
-				     name ? name : "the line", text_safe(nccl_origin(setting))));
+				     name ? name : "the line", text_safe(setting_place(setting))));
 		else
 			add_edited(edit, fmt("%s=%s", setting->name, setting->value), out);
 	}
@@ -260,7 +260,7 @@ static void note_users_file(const struct nccl_config *config, struct nccl_sugges
 	strings names = { 0 };
 
 	list_each(setting, &config->settings)
-		if (setting->file && !text_is(setting->file, NCCL_SYSTEM_FILE) &&
+		if (setting->origin && !text_is(setting->origin, NCCL_SYSTEM_FILE) &&
 		    nccl_intended_name(setting->name))
 			strings_add_once(&names, nccl_intended_name(setting->name));
 	if (names.len)
@@ -277,11 +277,11 @@ struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struc
 	edits all = { 0 };
 
 	list_each(setting, file ? &file->settings : &config->settings)
-		if (text_is(setting->file, path))
+		if (text_is(setting->origin, path))
 			list_add(&all, mend(setting, path));
 	/* NCCL reads the system's file after the user's. */
 	list_each(setting, &config->settings)
-		if (text_is(setting->file, NCCL_SYSTEM_FILE) && !text_is(path, NCCL_SYSTEM_FILE))
+		if (text_is(setting->origin, NCCL_SYSTEM_FILE) && !text_is(path, NCCL_SYSTEM_FILE))
 			list_add(&all, mend(setting, path));
 	while (drop_blamed(evidence, &all))
 		;

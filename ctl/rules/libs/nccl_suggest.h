@@ -8,7 +8,7 @@
 /* A file as it is now, secrets and all. */
 struct nccl_file {
 	const char *path, *text;
-	nccl_settings settings;
+	setting_list settings;
 };
 
 struct nccl_suggestion {

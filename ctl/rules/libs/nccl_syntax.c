@@ -18,7 +18,7 @@ static bool takes_text(const char *name)
 	return false;
 }
 
-static const char *name_mistake(const struct nccl_setting *setting)
+static const char *name_mistake(const struct setting *setting)
 {
 	const char *name = text_trim(setting->name);
 
@@ -35,7 +35,7 @@ static const char *name_mistake(const struct nccl_setting *setting)
 	return NULL;
 }
 
-static const char *value_mistake(const struct nccl_setting *setting)
+static const char *value_mistake(const struct setting *setting)
 {
 	const char *value = setting->value, *word = text_trim(value);
 
@@ -61,14 +61,14 @@ static const char *value_mistake(const struct nccl_setting *setting)
 	return NULL;
 }
 
-const char *nccl_spelling_mistake(const struct nccl_setting *setting)
+const char *nccl_spelling_mistake(const struct setting *setting)
 {
 	return name_mistake(setting) ? name_mistake(setting) : value_mistake(setting);
 }
 
-const char *nccl_line_mistake(const struct node *node, const struct nccl_setting *setting)
+const char *nccl_line_mistake(const struct node *node, const struct setting *setting)
 {
-	const char *mistake = setting->file ? name_mistake(setting) : NULL;
+	const char *mistake = setting->origin ? name_mistake(setting) : NULL;
 
 	if (mistake || !text_starts(setting->name, "NCCL_"))
 		return mistake;
@@ -78,7 +78,7 @@ const char *nccl_line_mistake(const struct node *node, const struct nccl_setting
 		/* Overriding one file from another, or from the environment, is what precedence is
 		 * for. */
 		if (text_is(first->name, setting->name))
-			return text_is(first->file, setting->file) &&
+			return text_is(first->origin, setting->origin) &&
 					       !text_is(first->value, setting->value) ?
 				       fmt("the first definition wins, on line %d", first->line) :
 				       NULL;
@@ -95,8 +95,9 @@ static void check_syntax(struct rule_context *ctx)
 		if (!mistake)
 			continue;
 		harm = nccl_fatal_effect(ctx, setting);
-		f = report_setting(ctx, harm ? SEV_FAIL : SEV_WARN, nccl_origin(setting), setting);
-		finding_evidence(f, "%s: %s%s", nccl_setting_text(setting), mistake,
+		f = report_setting(ctx, harm ? SEV_FAIL : SEV_WARN, setting_place(setting),
+				   setting);
+		finding_evidence(f, "%s: %s%s", setting_text(setting), mistake,
 				 harm ? fmt("; it then %s", harm) : "");
 		f->advice = "Write each setting once, as NAME=value, with no export, blanks, "
 			    "quotes or comment on its line, and save the file with Unix line ends. "

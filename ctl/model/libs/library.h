@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The libraries that jobs use for RDMA. docs/architecture.md shows how to add one. */
+#ifndef MODEL_LIBS_LIBRARY_H
+#define MODEL_LIBS_LIBRARY_H
+
+#include "model/node.h"
+
+/* Lists of names are shell patterns, with blanks between them. */
+struct library {
+	const char *name;
+	const char *prefix; /* of its variables */
+	/* The settings whose values are no secret. Of any other, only a number or a boolean is
+	 * kept. */
+	const char *public_settings;
+	const char *node_settings; /* that may well differ from one node to the next */
+	bool peers_must_agree; /* on the value of every other setting */
+
+	/* The rest may be NULL. */
+	struct fact (*version)(const struct node *node);
+	/* For a library that reads files too, and not only the environment. */
+	setting_list (*settings)(const struct node *node);
+	/* The setting that switches PCIe relaxed ordering off, if one does. */
+	const struct setting *(*strict_ordering)(const setting_list *settings);
+};
+
+/* Ends with NULL. */
+extern const struct library *const libraries[];
+
+#define for_each_library(var) \
+	for (const struct library *const *var##_at = libraries, *var; (var = *var##_at); var##_at++)
+
+setting_list library_settings(const struct library *library, const struct node *node);
+/* The library whose variable this is, or NULL. */
+const struct library *library_of_setting(const char *name);
+/* Whether it is meant for some RDMA library, one that has no row included. Case does not count. */
+bool is_library_setting(const char *name);
+
+#endif

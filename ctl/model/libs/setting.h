@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One setting of a library, exactly as the library gets it. */
+#ifndef MODEL_LIBS_SETTING_H
+#define MODEL_LIBS_SETTING_H
+
+#include "util/text.h"
+
+struct setting {
+	const char *name, *value;
+	/* A file's path, or NULL for the environment. A variable that overrides a key is named. */
+	const char *origin;
+	int line; /* 0 if not known */
+	/* Only from a file whose values have types. */
+	const char *type; /* "boolean", "number", "string", "list" or "object" */
+	strings items; /* of a list */
+};
+
+/* In order of precedence, with the definitions that lose. */
+typedef LIST(const struct setting) setting_list;
+
+/* The definition that wins; NULL if there is none, or it is empty. */
+const struct setting *setting_find(const setting_list *list, const char *name);
+/* Those of the "NAME=VALUE" entries whose names start with @prefix. */
+setting_list settings_from_environment(const strings *entries, const char *prefix);
+/* "/etc/nccl.conf:3" or "the environment" */
+const char *setting_place(const struct setting *setting);
+/* "NCCL_IB_DISABLE=1 (/etc/nccl.conf:3)" */
+const char *setting_text(const struct setting *setting);
+
+#endif
