@@ -64,9 +64,9 @@ static void add_candidate(candidates *list, const void *device, const struct pci
 }
 
 static void match_candidates(matches *list, const candidates *before, const candidates *after,
-			     bool anonymous)
+			     bool redacted)
 {
-	for (int sign = anonymous ? BY_SLOT : BY_SERIAL; sign < NR_SIGNS; sign++) {
+	for (int sign = redacted ? BY_SLOT : BY_SERIAL; sign < NR_SIGNS; sign++) {
 		list_each(old, before) {
 			list_each(new, after) {
 				if (old->taken || new->taken || !old->signs[sign] ||
@@ -127,12 +127,12 @@ static void match_ports(matches *list, const struct rdma_dev *before, const stru
 	match_upward(list, before->pci, after->pci);
 }
 
-matches match_nodes(const struct node *before, const struct node *after, bool anonymous)
+matches match_nodes(const struct node *before, const struct node *after, bool redacted)
 {
 	candidates old = gpus_of(before), new = gpus_of(after);
 	matches list = { 0 }, others = { 0 };
 
-	match_candidates(&list, &old, &new, anonymous);
+	match_candidates(&list, &old, &new, redacted);
 	list_each(gpu, &before->gpus) {
 		const struct gpu *same = match_after(&list, gpu);
 
@@ -141,7 +141,7 @@ matches match_nodes(const struct node *before, const struct node *after, bool an
 	}
 	old = rdma_of(before);
 	new = rdma_of(after);
-	match_candidates(&list, &old, &new, anonymous);
+	match_candidates(&list, &old, &new, redacted);
 	list_each(dev, &before->rdma)
 		if (match_after(&list, dev))
 			match_ports(&list, dev, match_after(&list, dev));

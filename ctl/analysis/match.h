@@ -12,8 +12,8 @@ struct match {
 /* Of GPUs, RDMA devices, ports, and PCI functions with the bridges above them. */
 typedef LIST(struct match) matches;
 
-/* @anonymous says that GUIDs and UUIDs were replaced in one of the two. */
-matches match_nodes(const struct node *before, const struct node *after, bool anonymous);
+/* @redacted says that GUIDs and UUIDs were replaced in one of the two. */
+matches match_nodes(const struct node *before, const struct node *after, bool redacted);
 /* NULL if it has no counterpart. */
 const void *match_after(const matches *list, const void *before);
 const void *match_before(const matches *list, const void *after);

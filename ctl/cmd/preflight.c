@@ -3,7 +3,7 @@
 
 #include "cmd/common.h"
 #include "render/preflight.h"
-#include "rules/preflight.h"
+#include "rules/rules.h"
 
 static const struct installed_kernel *find_kernel(const struct node *node, const char *release)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Is there an RDMA device at all? */
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 static bool has_rdma_device(const struct node *node, const struct pci_dev *nic)

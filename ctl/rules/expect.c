@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/expect.h"
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 static expectations wanted(const struct rule_context *ctx, enum expect_key key)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Pieces of advice that several rules give. */
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 static void install(struct finding *f, const char *command, const char *packages)
@@ -135,24 +136,6 @@ bool fix_module_loading(struct finding *f, const struct node *node, const char *
 enum scope userspace_scope(const struct node *node)
 {
 	return node_in_container(node) ? SCOPE_PROCESS : SCOPE_NODE;
-}
-
-void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
-			const struct setting *setting)
-{
-	const struct process *process = &ctx->node->process;
-
-	if (!setting->origin) {
-		f->advice = "Take it out of the job's script, image or profile:";
-		finding_command(f, "unset %s", setting->name);
-		return;
-	}
-	f->advice = process->own_root || node_in_container(ctx->node) ?
-			    "Comment the line out in the image. For this container alone:" :
-			    "Comment the line out, which lasts:";
-	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
-			process->own_root ? fmt("%s/root%s", process->dir, setting->origin) :
-					    setting->origin);
 }
 
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)

@@ -3,6 +3,8 @@
 #include <errno.h>
 
 #include "analysis/modules/origin.h"
+#include "rules/fix.h"
+#include "rules/fix_loading.h"
 #include "rules/rule.h"
 
 static bool is_running(const struct node *node, const struct load_forecast *forecast)

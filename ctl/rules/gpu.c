@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Is there a GPU that can do GPUDirect RDMA, and a driver for it? */
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 static size_t count_in_state(const struct rule_context *ctx, enum gpu_state gpu_state)

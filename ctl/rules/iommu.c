@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Does the IOMMU stand between a NIC and its GPU? */
 #include "analysis/dma.h"
+#include "analysis/peer_path.h"
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 /* Older kernels leave the domain out, as in "[04:00.0]" and "device=04:00.0". */
@@ -15,28 +17,12 @@ static bool faulted(const struct node *node, const struct pci_dev *dev)
 	return false;
 }
 
-/* Arm platforms are meant to run with the SMMU on, and a guest's IOMMU is not the real one. */
-static const struct pci_dev *nic_to_judge(const struct node *node, const struct route *route)
-{
-	const struct pci_dev *nic = route_in_use(route) ? route->port->dev->pci : NULL;
-
-	if (!nic || !text_is(node->system.arch.text, "x86_64") || node_is_guest(node) ||
-	    route->port->dev->data_direct || fact_is(nic->config.ats_enabled, 1))
-		return NULL;
-	return nic;
-}
-
-bool iommu_in_the_way(const struct node *node, const struct route *route)
-{
-	return nic_to_judge(node, route) && rdma_dev_translated(route->port->dev);
-}
-
 static void check_iommu(struct rule_context *ctx)
 {
 	const struct node *node = ctx->node;
 
 	list_each(route, ctx->pairs) {
-		const struct pci_dev *nic = nic_to_judge(node, route);
+		const struct pci_dev *nic = nic_behind_host_iommu(node, route);
 		struct finding *f;
 		bool failed;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gdr.ko itself. Its absence decides no verdict; it only limits what is seen. */
 #include "analysis/modules/loading.h"
+#include "rules/fix_loading.h"
 #include "rules/rule.h"
 
 static void check_module(struct rule_context *ctx)

@@ -2,12 +2,9 @@
 /* The way between a GPU and its NICs. */
 #include <errno.h>
 
+#include "analysis/peer_path.h"
+#include "rules/fix.h"
 #include "rules/rule.h"
-
-pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic)
-{
-	return nic ? pci_redirecting(route->gpu->pci, nic) : (pci_path){ 0 };
-}
 
 static void check_acs_path(struct rule_context *ctx, const struct route *route,
 			   const struct rdma_dev *dev)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `gdrctl peermem why`: a finding for the one reason why nvidia-peermem is not loaded. */
 #include "analysis/modules/loading.h"
+#include "rules/fix_loading.h"
 #include "rules/rule.h"
 
 /* It is a fault only where a GPU has no other way to be registered. */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ordering, BAR1 and other settings of the machine that bear on transfers. */
 
+#include "analysis/libs/nccl_syntax.h"
 #include "model/libs/library.h"
+#include "rules/fix.h"
+#include "rules/libs/setting.h"
 #include "rules/rule.h"
 
 #define SMALL_BAR1_BYTES GIB

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Are the ports that matter up? */
 #include "analysis/libs/nccl.h"
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 #define LID_UNASSIGNED 0xffff
@@ -137,12 +138,6 @@ static void check_subnet_manager(struct rule_context *ctx)
 		f->caveat = "On a shared fabric ask its administrator first: a second manager can "
 			    "disturb it.";
 	}
-}
-
-bool port_serves_jobs(const struct rule_context *ctx, const struct rdma_port *port)
-{
-	return port_on_fabric(ctx->node, ctx->routes, port) ||
-	       (port_active(port) && !port->dev->software && nccl_names_port(ctx->node, port));
 }
 
 const struct rule port_rules[] = {

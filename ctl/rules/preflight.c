@@ -3,6 +3,8 @@
 #include "rules/preflight.h"
 
 #include "analysis/modules/origin.h"
+#include "rules/fix.h"
+#include "rules/fix_loading.h"
 #include "rules/rule.h"
 
 static void explain_dkms(struct finding *f, const struct node *node,
@@ -87,7 +89,7 @@ static void advise(struct rule_context *ctx, struct finding *f, const struct mod
 		add_build(f, ctx->node, entry);
 }
 
-static void check_fates(struct rule_context *ctx)
+static void check_modules(struct rule_context *ctx)
 {
 	list_each(entry, &ctx->evidence->preflight->modules) {
 		const struct module_file *then = entry->forecast.file;
@@ -120,7 +122,7 @@ static void check_unexamined(struct rule_context *ctx)
 		"there are GPUs and no driver is loaded now, so none was looked for";
 	const struct installed_kernel *kernel = ctx->evidence->preflight->kernel;
 
-	check_fates(ctx);
+	check_modules(ctx);
 	if (!known(ctx->node->kernel.module_list))
 		report_unread(ctx, NULL, "/sys/module", ctx->node->kernel.module_list);
 	else if (!known(ctx->node->installed.index))
@@ -161,25 +163,25 @@ static void check_options(struct rule_context *ctx)
 	}
 
 const struct rule preflight_rules[] = {
-	BEFORE_REBOOT("module.inbox-rdma", check_fates,
+	BEFORE_REBOOT("module.inbox-rdma", check_modules,
 		      "the kernel's own RDMA stack would take OFED's place",
 		      "ib_core comes from OFED now, and from the kernel's own tree there.",
 		      "Build OFED for that kernel first, and then what links to it:"),
-	BEFORE_REBOOT("module.not-built", check_fates,
+	BEFORE_REBOOT("module.not-built", check_modules,
 		      "a module that is in use does not exist for that kernel",
 		      "its modules.dep lists no such file; /var/lib/dkms tells a failed build from "
 		      "a skipped one.",
 		      "Build or install it before the reboot:"),
-	BEFORE_REBOOT("peermem.will-be-lost", check_fates,
+	BEFORE_REBOOT("peermem.will-be-lost", check_modules,
 		      "nvidia-peermem would not work with that kernel",
 		      "its file there is a stub, or no module there exports the peer-memory API.",
 		      "Rebuild the NVIDIA modules, now that the RDMA stack is there:"),
-	BEFORE_REBOOT("module.will-not-load", check_fates,
+	BEFORE_REBOOT("module.will-not-load", check_modules,
 		      "a module that is in use would be refused by that kernel",
 		      "its symbols, checksums, vermagic, version, signature and modprobe's "
 		      "configuration, as in gdrctl peermem why.",
 		      "Rebuild it against the modules that that kernel has now:"),
-	BEFORE_REBOOT("module.unpatched", check_fates,
+	BEFORE_REBOOT("module.unpatched", check_modules,
 		      "a storage driver would lose its hooks for nvidia-fs",
 		      "its file exports a registration function for nvidia-fs now, and not there.",
 		      "Build the patched driver for that kernel, and renew its initramfs:"),
@@ -196,8 +198,8 @@ const struct rule preflight_rules[] = {
 };
 
 /* Each finding's commands are right alone; together they must follow the order of the builds. */
-static strings repair_commands(const struct node *node, const struct preflight *preflight,
-			       const struct diagnosis *diagnosis)
+strings preflight_repair_commands(const struct node *node, const struct preflight *preflight,
+				  const struct diagnosis *diagnosis)
 {
 	struct finding all = { 0 };
 	bool in_initramfs = false;
@@ -216,15 +218,4 @@ static strings repair_commands(const struct node *node, const struct preflight *
 		list_each(command, &f->commands)
 			strings_add_once(&all.commands, command);
 	return all.commands;
-}
-
-struct diagnosis *diagnose_preflight(const struct evidence *evidence, struct preflight *preflight)
-{
-	struct evidence asked = *evidence;
-	struct diagnosis *diagnosis;
-
-	asked.preflight = preflight;
-	diagnosis = diagnose_for(ASK_PREFLIGHT, &asked);
-	preflight->repair = repair_commands(evidence->node, preflight, diagnosis);
-	return diagnosis;
 }

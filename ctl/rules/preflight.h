@@ -2,10 +2,11 @@
 #ifndef RULES_PREFLIGHT_H
 #define RULES_PREFLIGHT_H
 
+#include "model/finding.h"
 #include "model/preflight.h"
-#include "rules/rules.h"
 
-/* Also fills in the commands that repair it. */
-struct diagnosis *diagnose_preflight(const struct evidence *evidence, struct preflight *preflight);
+/* The commands of all findings together, in the order in which they must be run. */
+strings preflight_repair_commands(const struct node *node, const struct preflight *preflight,
+				  const struct diagnosis *diagnosis);
 
 #endif

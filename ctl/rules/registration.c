@@ -2,6 +2,7 @@
 /* Can GPU memory be registered, by peermem or by dma-buf? */
 #include "analysis/modules/loading.h"
 #include "analysis/modules/origin.h"
+#include "rules/fix_loading.h"
 #include "rules/rule.h"
 
 /* What the files suggest, unless a registration was really tried. */

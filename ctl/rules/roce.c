@@ -2,6 +2,7 @@
 /* The IP and Ethernet side of RoCE ports. */
 #include "analysis/ceiling.h"
 #include "analysis/libs/nccl.h"
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 #define JUMBO_RDMA_MTU 4096

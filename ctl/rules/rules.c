@@ -1,129 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the rules and draws the verdicts. */
+#include "rules/rules.h"
 #include "analysis/libs/nccl.h"
-#include "rules/rule.h"
+#include "rules/preflight.h"
 #include "rules/silences.h"
-
-/*
- * Each file's table of rules, and the questions that it answers. Equally severe findings come in
- * this order: what was expected is first, as it names the cause where the others see an absence.
- */
-/* clang-format off */
-#define AREAS(AREA)                                        \
-	AREA(expect_rules, ASK_NODE)                       \
-	AREA(device_rules, ASK_NODE)                       \
-	AREA(verbs_rules, ASK_NODE)                        \
-	AREA(port_rules, ASK_NODE)                         \
-	AREA(roce_rules, ASK_NODE)                         \
-	AREA(memlock_rules, ASK_NODE)                      \
-	AREA(gpu_rules, ASK_NODE)                          \
-	AREA(registration_rules, ASK_NODE)                 \
-	AREA(pcie_rules, ASK_NODE)                         \
-	AREA(data_direct_rules, ASK_NODE)                  \
-	AREA(link_rules, ASK_NODE)                         \
-	AREA(iommu_rules, ASK_NODE)                        \
-	AREA(platform_rules, ASK_NODE)                     \
-	AREA(nccl_syntax_rules, ASK_NODE)                  \
-	AREA(nccl_rules, ASK_NODE)                         \
-	AREA(nccl_ports_rules, ASK_NODE)                   \
-	AREA(nccl_log_rules, ASK_NODE | ASK_TRANSFERS)     \
-	AREA(kernel_log_rules, ASK_NODE)                   \
-	AREA(counter_rules, ASK_NODE)                      \
-	AREA(rxe_rules, ASK_NODE | ASK_TRANSFERS)          \
-	AREA(dma_rules, ASK_NODE | ASK_TRANSFERS)          \
-	AREA(xfer_rules, ASK_NODE | ASK_TRANSFERS)         \
-	AREA(run_rules, ASK_NODE | ASK_TRANSFERS)          \
-	AREA(mapping_rules, ASK_NODE | ASK_TRANSFERS)      \
-	AREA(peermem_rules, ASK_PEERMEM)                   \
-	AREA(module_rules, ASK_NODE | ASK_MODULE)          \
-	AREA(gds_rules, ASK_STORAGE)                       \
-	AREA(gds_setup_rules, ASK_STORAGE)                 \
-	AREA(regression_rules, ASK_REGRESSIONS)            \
-	AREA(preflight_rules, ASK_PREFLIGHT)
-/* clang-format on */
-
-#define DECLARE(table, questions) extern const struct rule table[];
-#define ENTER(table, questions) { table, questions },
-
-AREAS(DECLARE)
-
-static const struct area {
-	const struct rule *rules; /* ends with an empty entry */
-	unsigned int questions;
-} areas[] = { AREAS(ENTER) };
-
-typedef LIST(const struct rule) rule_list;
-
-static rule_list rules_for(unsigned int questions)
-{
-	rule_list list = { 0 };
-
-	for (const struct area *area = areas; area < areas + ARRAY_SIZE(areas); area++)
-		for (const struct rule *rule = area->rules; rule->id; rule++)
-			if (area->questions & questions)
-				list_add(&list, rule);
-	return list;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-	return strcmp((*(const struct explanation *const *)a)->id,
-		      (*(const struct explanation *const *)b)->id);
-}
-
-explanations rules_explained(void)
-{
-	rule_list rules = rules_for(~0U);
-	explanations list = { 0 };
-
-	list_each(rule, &rules) {
-		struct explanation *explanation = pool_new(struct explanation);
-
-		*explanation = (struct explanation){ rule->id, rule->summary, rule->method,
-						     rule->ignorable };
-		list_add(&list, explanation);
-	}
-	list_sort(&list, compare_ids);
-	return list;
-}
-
-struct finding *report(struct rule_context *ctx, enum severity severity, const char *subject)
-{
-	struct finding *f = ctx->found[severity];
-
-	if (!f) {
-		f = ctx->found[severity] = pool_new(struct finding);
-		f->id = ctx->rule->id;
-		f->summary = ctx->rule->summary;
-		f->severity = severity;
-		f->scope = ctx->rule->scope;
-		f->affects = ctx->rule->affects;
-	}
-	if (subject)
-		finding_subject(f, subject);
-	return f;
-}
-
-struct finding *report_unread(struct rule_context *ctx, const char *subject, const char *what,
-			      struct fact fact)
-{
-	struct finding *f = report(ctx, SEV_UNKNOWN, subject);
-
-	f->summary = fmt("not decided, because %s could not be read", what);
-	finding_evidence(f, "%s: %s", subject ? subject : what,
-			 absent(fact) ? "the file for that is missing" : fact_why(fact));
-	if (!ctx->node->live)
-		f->advice =
-			"The sysroot does not settle it. Run gdrctl on the node itself, as root.";
-	else if (fact.state == FACT_DENIED && node_in_container(ctx->node))
-		f->advice = "Run gdrctl as root on the host.";
-	else if (fact.state == FACT_DENIED)
-		f->advice = "Run gdrctl as root.";
-	else
-		f->advice = "Check that /sys and /proc are mounted, and look in the kernel log for "
-			    "a device that failed or went away.";
-	return f;
-}
 
 static enum verdict verdict_of(const struct finding *f)
 {
@@ -226,4 +106,15 @@ struct diagnosis *diagnose_transfers(const struct evidence *evidence)
 struct diagnosis *diagnose_loading(const struct evidence *evidence)
 {
 	return diagnose_for(ASK_PEERMEM | (evidence->node->live ? ASK_MODULE : 0), evidence);
+}
+
+struct diagnosis *diagnose_preflight(const struct evidence *evidence, struct preflight *preflight)
+{
+	struct evidence asked = *evidence;
+	struct diagnosis *diagnosis;
+
+	asked.preflight = preflight;
+	diagnosis = diagnose_for(ASK_PREFLIGHT, &asked);
+	preflight->repair = preflight_repair_commands(evidence->node, preflight, diagnosis);
+	return diagnosis;
 }

@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#include "rules/rules.h"
+#include "rules/catalog.h"
 
 /* Letters that are wrong, missing or extra in a misspelt id. */
 #define SLIPS_MAX 2

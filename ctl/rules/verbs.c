@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Can a program here open the RDMA devices? */
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 /* A multi-plane ConnectX has a second device for subnet management, made without a node. */

@@ -21,7 +21,7 @@
 #include "render/text.h"
 #include "rules/changes/compare.h"
 #include "rules/libs/nccl_suggest.h"
-#include "rules/preflight.h"
+#include "rules/rules.h"
 
 void broken(const char *what)
 {

@@ -19,7 +19,7 @@
 static const char *root, *aside, *doomed;
 static long closes_left;
 static strings paths;
-static FILE *report;
+static FILE *report_file;
 
 /* The linker sends the collectors' calls here. */
 int __real_close(int fd);
@@ -98,8 +98,8 @@ static void try(const char *way, const char *path, bool thorough)
 	struct verdicts verdicts;
 	const struct node *node;
 
-	fprintf(report, "%s %s ", way, path + strlen(root) + 1);
-	fflush(report);
+	fprintf(report_file, "%s %s ", way, path + strlen(root) + 1);
+	fflush(report_file);
 	alarm(HANG_S);
 	node = collect_all(root);
 	verdicts = verdicts_of(node);
@@ -107,8 +107,8 @@ static void try(const char *way, const char *path, bool thorough)
 		render_all(node);
 		check_properties(node);
 	}
-	fprintf(report, "%s %s %s\n", verdict_name(verdicts.rdma), verdict_name(verdicts.gpudirect),
-		verdict_name(verdicts.storage));
+	fprintf(report_file, "%s %s %s\n", verdict_name(verdicts.rdma),
+		verdict_name(verdicts.gpudirect), verdict_name(verdicts.storage));
 	pool_release(mark);
 }
 
@@ -152,7 +152,7 @@ int main(int argc, char **argv)
 	MUST(argc > 2, "see the top of spoil.c");
 	root = argv[2];
 	aside = fmt("%s.aside", root);
-	report = fdopen(dup(STDOUT_FILENO), "w");
+	report_file = fdopen(dup(STDOUT_FILENO), "w");
 	/* Or nothing could be denied to root. */
 	MUST(!syscall(SYS_capset, &header, none) && freopen("/dev/null", "w", stdout), "cannot "
 										       "start");
@@ -165,5 +165,5 @@ int main(int argc, char **argv)
 		list_each(path, &paths)
 			spoil(path, text_is(argv[1], "each"));
 	}
-	return fclose(report);
+	return fclose(report_file);
 }

@@ -6,7 +6,7 @@
 #include "analysis/modules/preflight.h"
 #include "analysis/routes.h"
 #include "rules/changes/compare.h"
-#include "rules/preflight.h"
+#include "rules/rules.h"
 #include "unit.h"
 
 struct trial {

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_GDS_PARTS_H
 #define ANALYSIS_GDS_PARTS_H
 
+#include "analysis/gds/obstacle.h"
 #include "analysis/gds/predict.h"
 
 struct gds_context {
@@ -13,12 +14,6 @@ struct gds_context {
 	LIST(const struct gpu) gpus; /* those that a read could go to */
 	bool coherent;
 };
-
-/* SEV_FAIL also marks it as blocking. */
-struct gds_obstacle *gds_add(gds_obstacles *list, enum gds_cause cause, enum severity severity,
-			     const char *subject, const char *format, ...) PRINTF_LIKE(5);
-void gds_add_unread(gds_obstacles *list, enum gds_cause cause, const char *subject,
-		    const char *what, struct fact fact);
 
 /* Fills in the kind, the layers and the drives, and what bars every direct route. */
 void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount);

@@ -1,28 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the parts together as cuFile does: P2PDMA if asked for, then nvidia-fs, then the CPU. */
-#include "analysis/cufile.h"
+#include "analysis/gds/cufile.h"
 #include "analysis/gds/parts.h"
 #include "analysis/platform.h"
-
-struct gds_obstacle *gds_add(gds_obstacles *list, enum gds_cause cause, enum severity severity,
-			     const char *subject, const char *format, ...)
-{
-	struct gds_obstacle *obstacle = pool_new(struct gds_obstacle);
-	va_list args;
-
-	va_start(args, format);
-	*obstacle = (struct gds_obstacle){ cause, severity, severity == SEV_FAIL, subject,
-					   vfmt(format, args) };
-	va_end(args);
-	list_add(list, obstacle);
-	return obstacle;
-}
-
-void gds_add_unread(gds_obstacles *list, enum gds_cause cause, const char *subject,
-		    const char *what, struct fact fact)
-{
-	gds_add(list, cause, SEV_UNKNOWN, subject, "%s", what)->unread = fact;
-}
 
 static enum answer passable(const gds_obstacles *list)
 {

@@ -1,92 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
+/* How the node's software and settings have changed. */
 #include "rules/changes/changes.h"
-
-#include <inttypes.h>
 
 #include "analysis/gds/predict.h"
 #include "model/libs/library.h"
 #include "model/snapshot/pseudonyms.h"
-
-void add_change(struct differ *differ, enum change_weight weight, const char *rule,
-		const char *subject, const char *title, const char *what, const char *before,
-		const char *after)
-{
-	struct change *change;
-
-	if (text_is(before, after))
-		return;
-	change = pool_new(struct change);
-	*change = (struct change){ weight, rule,   subject, title,
-				   what,   before, after,   differ->comparison->changes.len };
-	list_add(&differ->comparison->changes, change);
-}
-
-void note(const struct topic *topic, const char *rule, const char *what, const char *before,
-	  const char *after)
-{
-	enum change_weight weight = rule ? CHANGE_REGRESSION : CHANGE_PLAIN;
-
-	add_change(topic->differ, text_is(rule, RULE_UNREAD) ? CHANGE_UNREAD : weight, rule,
-		   topic->subject, topic->title, what, before, after);
-}
-
-static const char *value_text(struct fact fact)
-{
-	if (!known(fact))
-		return absent(fact) ? "none" : "unknown";
-	return fact.text ? fact.text : fmt("%" PRId64, fact.num);
-}
-
-void note_fact(const struct topic *topic, const char *what, struct fact before, struct fact after)
-{
-	if (!unread(before) && !unread(after))
-		note(topic, NULL, what, value_text(before), value_text(after));
-}
-
-void note_gone(const struct topic *topic, const char *rule, const char *what, struct fact list)
-{
-	note(topic, unread(list) ? RULE_UNREAD : rule, what, "present",
-	     unread(list) ? "unknown" : "gone");
-}
 
 static struct fact as_word(struct fact flag, const char *on, const char *off)
 {
 	return known(flag) ? fact_text(flag.num ? on : off) : flag;
 }
 
-static void compare_system(struct differ *differ)
+void compare_system(struct diff_context *diff)
 {
-	const struct node *old = differ->before->node, *new = differ->after->node;
-	const struct topic topic = { differ };
+	const struct node *old = diff->before->node, *new = diff->after->node;
+	const struct diff_subject about = { diff };
 
-	note_fact(&topic, "host", old->system.hostname, new->system.hostname);
-	note_fact(&topic, "kernel", old->system.release, new->system.release);
-	note_fact(&topic, "distribution", old->system.os_name, new->system.os_name);
+	note_fact(&about, "host", old->system.hostname, new->system.hostname);
+	note_fact(&about, "kernel", old->system.release, new->system.release);
+	note_fact(&about, "distribution", old->system.os_name, new->system.os_name);
 	for_each_gpu_vendor(vendor) {
 		struct gpu_driver was = node_gpu_driver(old, vendor),
 				  is = node_gpu_driver(new, vendor);
 		const char *maker = gpu_makers[vendor]->name;
 
-		note_fact(&topic, fmt("%s driver", maker), was.version, is.version);
+		note_fact(&about, fmt("%s driver", maker), was.version, is.version);
 		if (known(was.open) && known(is.open))
-			note_fact(&topic, fmt("%s modules", maker),
+			note_fact(&about, fmt("%s modules", maker),
 				  as_word(was.open, "open", "proprietary"),
 				  as_word(is.open, "open", "proprietary"));
 	}
-	note_fact(&topic, "peer-memory API", old->peermem.exporter, new->peermem.exporter);
+	note_fact(&about, "peer-memory API", old->peermem.exporter, new->peermem.exporter);
 	for_each_library(library)
 		if (library->version)
-			note_fact(&topic, library->name, library->version(old),
+			note_fact(&about, library->name, library->version(old),
 				  library->version(new));
-	note_fact(&topic, "kernel's P2PDMA",
+	note_fact(&about, "kernel's P2PDMA",
 		  as_word(old->kernel.p2pdma_built, "built", "not built"),
 		  as_word(new->kernel.p2pdma_built, "built", "not built"));
-	note_fact(&topic, "nvidia-fs", old->storage.nvfs.version, new->storage.nvfs.version);
-	note(&topic, NULL, "RDMA stack", old->kernel.core_is_ofed ? "OFED" : "the kernel's",
-	     new->kernel.core_is_ofed ? "OFED" : "the kernel's");
+	note_fact(&about, "nvidia-fs", old->storage.nvfs.version, new->storage.nvfs.version);
+	note_change(&about, NULL, "RDMA stack", old->kernel.core_is_ofed ? "OFED" : "the kernel's",
+		    new->kernel.core_is_ofed ? "OFED" : "the kernel's");
 	list_each(hook, &old->storage.nvfs.hooks)
 		if (!strings_have(&new->storage.nvfs.hooks, hook))
-			note_gone(&topic, "gpu.way-lost", fmt("nvidia-fs's hook in %s", hook),
+			note_gone(&about, "gpu.way-lost", fmt("nvidia-fs's hook in %s", hook),
 				  new->storage.nvfs.hook_list);
 }
 
@@ -101,27 +58,26 @@ static const char *own_words(const char *cmdline, const char *other)
 	return own.len ? strings_join(&own, " ") : "none";
 }
 
-static void compare_cmdline(struct differ *differ)
+static void compare_cmdline(struct diff_context *diff)
 {
-	const char *old = differ->before->node->host.cmdline.text;
-	const char *new = differ->after->node->host.cmdline.text;
+	const char *old = diff->before->node->host.cmdline.text;
+	const char *new = diff->after->node->host.cmdline.text;
 
 	if (old && new)
-		note(&(struct topic){ differ }, NULL, "kernel parameters", own_words(old, new),
-		     own_words(new, old));
+		note_change(&(struct diff_subject){ diff }, NULL, "kernel parameters",
+			    own_words(old, new), own_words(new, old));
 }
 
 /* Mounts are matched by their paths, which redaction changes. */
-static void compare_storage(struct differ *differ)
+static void compare_storage(struct diff_context *diff)
 {
 	const struct gds_question all = { 0 };
-	const struct node *node = differ->after->node;
-	const struct gds_plan *old = gds_predict(differ->before->node, &differ->before->routes,
-						 &all);
-	const struct gds_plan *new = gds_predict(node, &differ->after->routes, &all);
+	const struct node *node = diff->after->node;
+	const struct gds_plan *old = gds_predict(diff->before->node, &diff->before->routes, &all);
+	const struct gds_plan *new = gds_predict(node, &diff->after->routes, &all);
 
 	list_each(was, &old->mounts) {
-		const struct topic topic = { differ, was->mount->path, was->mount->path };
+		const struct diff_subject about = { diff, was->mount->path, was->mount->path };
 		const struct gds_mount *is = NULL;
 
 		list_each(mount, &new->mounts)
@@ -130,22 +86,23 @@ static void compare_storage(struct differ *differ)
 		if (!gds_route_direct(was->route))
 			continue;
 		if (!is)
-			note_gone(&topic, "gpu.way-lost", "mount with GPUDirect Storage",
+			note_gone(&about, "gpu.way-lost", "mount with GPUDirect Storage",
 				  node->storage.mount_list);
 		else if (is->route == GDS_UNKNOWN)
-			note(&topic, RULE_UNREAD, "storage route", gds_route_name(was->route),
-			     "unknown");
+			note_change(&about, RULE_UNREAD, "storage route",
+				    gds_route_name(was->route), "unknown");
 		else
-			note(&topic, gds_route_direct(is->route) ? NULL : "gpu.way-lost",
-			     "storage route", gds_route_name(was->route),
-			     gds_route_name(is->route));
+			note_change(&about, gds_route_direct(is->route) ? NULL : "gpu.way-lost",
+				    "storage route", gds_route_name(was->route),
+				    gds_route_name(is->route));
 	}
 }
 
-static void compare_settings(struct differ *differ, const struct library *library, bool redacted)
+static void compare_library_settings(struct diff_context *diff, const struct library *library,
+				     bool redacted)
 {
-	const setting_list sides[] = { library_settings(library, differ->before->node),
-				       library_settings(library, differ->after->node) };
+	const setting_list sides[] = { library_settings(library, diff->before->node),
+				       library_settings(library, diff->after->node) };
 	strings names = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++)
@@ -159,24 +116,17 @@ static void compare_settings(struct differ *differ, const struct library *librar
 		if (redacted && old && new &&
 		    (has_pseudonym(old->value) || has_pseudonym(new->value)))
 			continue;
-		note(&(struct topic){ differ }, NULL, name, old ? old->value : "unset",
-		     new ? new->value : "unset");
+		note_change(&(struct diff_subject){ diff }, NULL, name, old ? old->value : "unset",
+			    new ? new->value : "unset");
 	}
 }
 
-void list_changes(struct differ *differ)
+void compare_settings(struct diff_context *diff, bool redacted)
 {
-	const struct snapshot *old = differ->before->snapshot, *new = differ->after->snapshot;
-	bool anonymous = (old && old->redacted) || (new &&new->redacted);
-
-	differ->matches = match_nodes(differ->before->node, differ->after->node, anonymous);
-	compare_system(differ);
-	compare_devices(differ, anonymous);
 	for_each_library(library)
-		compare_settings(differ, library, anonymous);
-	if (!anonymous) {
-		compare_cmdline(differ);
-		compare_storage(differ);
+		compare_library_settings(diff, library, redacted);
+	if (!redacted) {
+		compare_cmdline(diff);
+		compare_storage(diff);
 	}
-	compare_results(differ);
 }

@@ -2,6 +2,8 @@
 /* What stands between storage and a GPU. analysis/gds/predict.c finds the obstacles; these name
  * them. */
 #include "analysis/modules/loading.h"
+#include "rules/fix.h"
+#include "rules/fix_loading.h"
 #include "rules/rule.h"
 
 /* Indexed by enum gds_cause. */

@@ -2,7 +2,8 @@
 /* GPUDirect Storage on the node as a whole: what does not decide any one mount's route. */
 #include <inttypes.h>
 
-#include "analysis/cufile.h"
+#include "analysis/gds/cufile.h"
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 #define FULL_DIRECT_IO_KIB 16384

@@ -1,19 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* NCCL settings that keep a job off RDMA or GPUDirect, or from starting. */
 #include "analysis/libs/nccl.h"
+#include "analysis/libs/nccl_syntax.h"
+#include "rules/libs/setting.h"
 #include "rules/rule.h"
-
-struct finding *report_setting(struct rule_context *ctx, enum severity severity,
-			       const char *subject, const struct setting *setting)
-{
-	struct finding *f = report(ctx, severity, subject || !setting ? subject : setting->name);
-
-	if (setting && setting->origin)
-		list_add(&f->blamed_lines, setting_place(setting));
-	if (setting && text_is(setting->origin, NCCL_SYSTEM_FILE))
-		f->scope = userspace_scope(ctx->node);
-	return f;
-}
 
 /* The plugins built on NCCL's own IB code obey NCCL_IB_DISABLE; others need not. */
 static void check_plugin_disabled(struct rule_context *ctx)

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* NCCL settings that send a job to the wrong ports or GIDs. */
+#include "rules/libs/nccl_ports.h"
 #include "analysis/ceiling.h"
 #include "analysis/libs/nccl.h"
+#include "analysis/libs/nccl_syntax.h"
+#include "rules/libs/setting.h"
 #include "rules/rule.h"
 
 static bool takes_no_port(const struct rule_context *ctx, const struct setting *hca)

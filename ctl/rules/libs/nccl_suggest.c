@@ -2,6 +2,7 @@
 #include "rules/libs/nccl_suggest.h"
 
 #include "analysis/libs/nccl.h"
+#include "analysis/libs/nccl_syntax.h"
 #include "model/secrets.h"
 #include "rules/rule.h"
 

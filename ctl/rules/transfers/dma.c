@@ -2,6 +2,7 @@
 /* Transfers that failed because of the addresses that the NIC was given. */
 #include "analysis/dma.h"
 
+#include "rules/fix.h"
 #include "rules/rule.h"
 
 static void report_result(struct rule_context *ctx, const struct result *result)

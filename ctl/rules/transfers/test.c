@@ -1,25 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Failed transfers that no other rule accounts for. */
 #include "analysis/dma.h"
+#include "analysis/peer_path.h"
 #include "rules/rule.h"
-
-/* Nothing that was seen of the transfer itself explains it, so ACS or the IOMMU is the suspect. */
-static bool incomplete_without_cause(const results *list, const struct result *result)
-{
-	return result->route && result->outcome == OUTCOME_FAIL &&
-	       result->fault.step == STEP_COMPLETE && !result->fault.dma.iommu.kind &&
-	       !dma_cause_of(list, result) && !route_is_far_request(result->route) &&
-	       !results_host_failed(list, result->port);
-}
-
-bool gpu_transfer_failed(const results *list, const struct gpu *gpu, const struct rdma_dev *nic)
-{
-	list_each(result, list)
-		if (incomplete_without_cause(list, result) && result->route->gpu == gpu &&
-		    result->port->dev == nic)
-			return true;
-	return false;
-}
 
 static bool explained_elsewhere(const struct rule_context *ctx, const struct result *result)
 {
@@ -89,29 +72,6 @@ static void report_failures(struct rule_context *ctx, bool wrong_data)
 				    "bridge carries that. Use a NIC under the GPU's own switch; "
 				    "gdrctl topo shows which.";
 	}
-}
-
-struct result *failed_run_as_result(const struct rule_context *ctx)
-{
-	const struct run *run = ctx->evidence->run;
-	const struct endpoint *end;
-	struct result *result;
-
-	if (!run || !run->failed || run->fault.kind != FAULT_OTHER)
-		return NULL;
-	end = &run->local[run->failed_rail];
-	result = pool_new(struct result);
-	*result = (struct result){ .memory = end->memory,
-				   .outcome = OUTCOME_FAIL,
-				   .fault = run->fault };
-	list_each(port, &ctx->node->ports)
-		if ((!run->fault.at_peer || run->fault.dma.iommu.kind) &&
-		    text_is(port->name, endpoint_name(end)))
-			result->port = port;
-	list_each(route, ctx->routes)
-		if (result->port && text_is(route->gpu->pci->bdf, end->gpu))
-			result->route = route;
-	return result;
 }
 
 static void report_run(struct rule_context *ctx, bool wrong_data)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The types and limits are those that libcufile 1.9 to 1.17 enforce. */
-#include "analysis/cufile.h"
+#include "analysis/gds/cufile.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What cuFile makes of its settings. */
-#ifndef ANALYSIS_CUFILE_H
-#define ANALYSIS_CUFILE_H
+#ifndef ANALYSIS_GDS_CUFILE_H
+#define ANALYSIS_GDS_CUFILE_H
 
 #include "model/storage.h"
 

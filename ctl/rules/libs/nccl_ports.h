@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RULES_LIBS_NCCL_PORTS_H
+#define RULES_LIBS_NCCL_PORTS_H
+
+#include "rules/rule.h"
+
+/* What @setting does that keeps NCCL from starting or from all RDMA; NULL if nothing. */
+const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setting *setting);
+
+#endif

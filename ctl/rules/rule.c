@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rules/rule.h"
+
+#include "analysis/libs/nccl.h"
+
+struct finding *report(struct rule_context *ctx, enum severity severity, const char *subject)
+{
+	struct finding *f = ctx->found[severity];
+
+	if (!f) {
+		f = ctx->found[severity] = pool_new(struct finding);
+		f->id = ctx->rule->id;
+		f->summary = ctx->rule->summary;
+		f->severity = severity;
+		f->scope = ctx->rule->scope;
+		f->affects = ctx->rule->affects;
+	}
+	if (subject)
+		finding_subject(f, subject);
+	return f;
+}
+
+struct finding *report_unread(struct rule_context *ctx, const char *subject, const char *what,
+			      struct fact fact)
+{
+	struct finding *f = report(ctx, SEV_UNKNOWN, subject);
+
+	f->summary = fmt("not decided, because %s could not be read", what);
+	finding_evidence(f, "%s: %s", subject ? subject : what,
+			 absent(fact) ? "the file for that is missing" : fact_why(fact));
+	if (!ctx->node->live)
+		f->advice =
+			"The sysroot does not settle it. Run gdrctl on the node itself, as root.";
+	else if (fact.state == FACT_DENIED && node_in_container(ctx->node))
+		f->advice = "Run gdrctl as root on the host.";
+	else if (fact.state == FACT_DENIED)
+		f->advice = "Run gdrctl as root.";
+	else
+		f->advice = "Check that /sys and /proc are mounted, and look in the kernel log for "
+			    "a device that failed or went away.";
+	return f;
+}
+
+bool port_serves_jobs(const struct rule_context *ctx, const struct rdma_port *port)
+{
+	return port_on_fabric(ctx->node, ctx->routes, port) ||
+	       (port_active(port) && !port->dev->software && nccl_names_port(ctx->node, port));
+}
+
+struct result *failed_run_as_result(const struct rule_context *ctx)
+{
+	const struct run *run = ctx->evidence->run;
+	const struct endpoint *end;
+	struct result *result;
+
+	if (!run || !run->failed || run->fault.kind != FAULT_OTHER)
+		return NULL;
+	end = &run->local[run->failed_rail];
+	result = pool_new(struct result);
+	*result = (struct result){ .memory = end->memory,
+				   .outcome = OUTCOME_FAIL,
+				   .fault = run->fault };
+	list_each(port, &ctx->node->ports)
+		if ((!run->fault.at_peer || run->fault.dma.iommu.kind) &&
+		    text_is(port->name, endpoint_name(end)))
+			result->port = port;
+	list_each(route, ctx->routes)
+		if (result->port && text_is(route->gpu->pci->bdf, end->gpu))
+			result->route = route;
+	return result;
+}
