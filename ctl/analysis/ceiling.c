@@ -158,7 +158,7 @@ static struct ceiling rail_ceiling(const struct run *run, int rail)
 {
 	struct ceiling own = run->local[rail].ceiling, peer = run->remote[rail].ceiling;
 
-	if (own.mbps && !run->stock_version && peer.mbps < own.mbps)
+	if (own.mbps && !run->perftest_version && peer.mbps < own.mbps)
 		own = ceiling_of(peer.mbps, 1, fmt("%s, at the peer", peer.limit));
 	/* In a loopback one flow already crosses the PCIe link both ways. */
 	own.mbps *= run->spec.bidirectional && !run->loopback ? 2 : 1;
@@ -176,7 +176,7 @@ static const char *why_unjudged(const struct run *run, const struct sample *samp
 	if (run->spec.duration_ms && !run->spec.margin_ms)
 		return "-f 0 leaves no time to warm up";
 	if (sample->elapsed_ns < JUDGED_NS)
-		return run->server && run->stock_version ?
+		return run->server && run->perftest_version ?
 			       "a stock client does not say how long it ran" :
 			       "that takes a warmed-up run of a second or more, such as -D 4";
 	if (run->local[rail].busy || run->remote[rail].busy)

@@ -181,20 +181,19 @@ static void make_offer(struct fleet *fleet)
 
 static void transfer(const char *name, struct run *run, struct channel *channel)
 {
-	struct rail_options wishes = { &evidence, .force = true, .gid_index = -1,
-				       .memory = memory };
-	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &wishes };
+	struct rail_options rails = { &evidence, .force = true, .gid_index = -1, .memory = memory };
+	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &rails };
 	int64_t bytes = MIN(prove_default_bytes(evidence.node) / 2, MIB);
 
 	list_each(port, &evidence.node->ports)
 		if (text_is(port->name, name))
-			list_add(&wishes.ports, port);
-	if (!wishes.ports.len) {
+			list_add(&rails.ports, port);
+	if (!rails.ports.len) {
 		run->failed = fault_set(&run->fault, STEP_OPEN, 0, "there is no port %s", name);
 		return;
 	}
-	run->spec = prove_bandwidth_spec(wishes.ports.at[0],
-					 wishes.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
+	run->spec = prove_bandwidth_spec(rails.ports.at[0],
+					 rails.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
 					 duration_s * 1000);
 	run->spec.bidirectional = true;
 	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
@@ -250,16 +249,16 @@ static enum memory memory_kind(void)
 static int run(const strings *operands)
 {
 	struct fleet *fleet = pool_new(struct fleet);
-	const struct channel_options dial = { name_option, .port = (int)tcp_port,
-					      .timeout_ns = timeout_s * NS_PER_S };
+	const struct channel_options connection = { name_option, .port = (int)tcp_port,
+						    .timeout_ns = timeout_s * NS_PER_S };
 	struct fleet_run result;
 	struct channel leader;
 	struct fault fault;
 	int ret;
 
-	*fleet = (struct fleet){ .tcp_port = dial.port,
+	*fleet = (struct fleet){ .tcp_port = connection.port,
 				 .slow_percent = (int)threshold,
-				 .timeout_ns = dial.timeout_ns,
+				 .timeout_ns = connection.timeout_ns,
 				 .duration_ms = duration_s * 1000,
 				 .transfer = transfer,
 				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
@@ -272,7 +271,7 @@ static int run(const strings *operands)
 	find_hosts(fleet);
 	if (launch_is_spare())
 		return EXIT_FINE;
-	if (listener_open(&fleet->listener, &dial, OVER_TCP, OVER_TCP, &fault))
+	if (listener_open(&fleet->listener, &connection, OVER_TCP, OVER_TCP, &fault))
 		die(EXIT_UNDECIDED, "%s; --port takes another", fault_text(&fault));
 	common.host_memory_only = memory.memory == MEMORY_HOST;
 	evidence = gather_evidence();

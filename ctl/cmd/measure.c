@@ -36,7 +36,7 @@ static void on_sample(void *data, const struct run *run, const struct sample *sa
 	print_sample(run, sample, settings->gbits);
 }
 
-static struct session_hooks hooks_for(struct rail_options *wishes)
+static struct session_hooks hooks_for(struct rail_options *rails)
 {
 	return (struct session_hooks){
 		.choose = choose_rails,
@@ -45,7 +45,7 @@ static struct session_hooks hooks_for(struct rail_options *wishes)
 		.sampled = common.json ? NULL : on_sample,
 		.progress = isatty(STDERR_FILENO) ? on_progress : NULL,
 		.traffic = port_traffic_bytes,
-		.data = wishes,
+		.data = rails,
 	};
 }
 
@@ -82,7 +82,7 @@ static int conclude(struct evidence *evidence, const struct run *run)
 	return run->failed ? EXIT_FAILED : exit_status(diagnosis);
 }
 
-static struct channel_options dial_for(const char *host, const struct run_spec *spec)
+static struct channel_options channel_options_for(const char *host, const struct run_spec *spec)
 {
 	return (struct channel_options){
 		.host = host ? host : settings->bind,
@@ -110,8 +110,8 @@ static void catch_iommu_fault(const struct iommu_watch *watch, const struct node
 static int run_on(struct evidence evidence, struct channel *channel, struct run *run)
 {
 	const struct session_limits limits = { settings->max_memory, settings->gbits };
-	struct rail_options wishes = rail_options_from_command_line(&evidence);
-	struct session_hooks hooks = hooks_for(&wishes);
+	struct rail_options rails = rail_options_from_command_line(&evidence);
+	struct session_hooks hooks = hooks_for(&rails);
 	const struct iommu_watch watch = iommu_watch_open();
 
 	if (!channel)
@@ -122,7 +122,7 @@ static int run_on(struct evidence evidence, struct channel *channel, struct run 
 		channel_close(channel);
 	catch_iommu_fault(&watch, evidence.node, run);
 	iommu_watch_close(&watch);
-	if (run->server && run->stranger) {
+	if (run->server && run->unknown_peer) {
 		complain("ignored a connection from %s: %s", run->peer, fault_text(&run->fault));
 		return EXIT_FINE;
 	}
@@ -131,12 +131,12 @@ static int run_on(struct evidence evidence, struct channel *channel, struct run 
 
 static int serve(const struct evidence *evidence, const struct run_spec *spec)
 {
-	const struct channel_options dial = dial_for(NULL, spec);
+	const struct channel_options connection = channel_options_for(NULL, spec);
 	struct listener listener;
 	int status = EXIT_FINE;
 	struct fault fault;
 
-	if (listener_open(&listener, &dial, OVER_TCP | OVER_CM,
+	if (listener_open(&listener, &connection, OVER_TCP | OVER_CM,
 			  settings->use_cm ? OVER_CM : OVER_TCP, &fault))
 		die(EXIT_FAILED, "%s", fault_text(&fault));
 	for (bool served = false; (!served || settings->persistent) && !interrupted();) {
@@ -156,7 +156,7 @@ static int serve(const struct evidence *evidence, const struct run_spec *spec)
 		/* Ports and GIDs change under a server that stays up. */
 		status = run_on(settings->persistent ? gather_evidence() : *evidence, &channel,
 				run);
-		served = !run->stranger;
+		served = !run->unknown_peer;
 		pool_release(mark);
 	}
 	listener_close(&listener);
@@ -193,7 +193,7 @@ static int measure(bool latency, const strings *operands)
 	struct run *run = pool_new(struct run);
 	struct evidence evidence;
 	struct channel channel;
-	struct channel_options dial;
+	struct channel_options connection;
 
 	run->spec = spec_from_options(latency, parse_op(latency ? "lat" : "bw", operands));
 	check_combinations(latency, host);
@@ -211,8 +211,8 @@ static int measure(bool latency, const strings *operands)
 		return run_on(evidence, NULL, run);
 	if (!host)
 		return serve(&evidence, &run->spec);
-	dial = dial_for(host, &run->spec);
-	run->failed = channel_connect(&channel, &dial, settings->use_cm ? OVER_CM : OVER_TCP,
+	connection = channel_options_for(host, &run->spec);
+	run->failed = channel_connect(&channel, &connection, settings->use_cm ? OVER_CM : OVER_TCP,
 				      &run->fault);
 	return run_on(evidence, &channel, run);
 }

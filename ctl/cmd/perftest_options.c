@@ -211,8 +211,8 @@ struct run_spec spec_from_options(bool latency, enum op op)
 	if (latency && op == OP_WRITE && (own->cuda || own->cuda_bus_id))
 		die(EXIT_USAGE, "write latency polls on memory, which the CPU cannot do on a GPU; "
 				"use send or read");
-	if (spec_problem(&spec))
-		die(EXIT_USAGE, "%s", spec_problem(&spec));
+	if (run_spec_problem(&spec))
+		die(EXIT_USAGE, "%s", run_spec_problem(&spec));
 	return spec;
 }
 
@@ -275,7 +275,7 @@ static const struct rdma_port *named_port(const struct node *node, const char *n
 
 struct rail_options rail_options_from_command_line(const struct evidence *evidence)
 {
-	struct rail_options wishes = {
+	struct rail_options rails = {
 		.evidence = evidence,
 		.all = strings_have(&own->devices, "all"),
 		.force = own->force,
@@ -285,7 +285,7 @@ struct rail_options rail_options_from_command_line(const struct evidence *eviden
 	};
 
 	list_each(name, &own->devices)
-		if (!wishes.all)
-			list_add(&wishes.ports, named_port(evidence->node, name));
-	return wishes;
+		if (!rails.all)
+			list_add(&rails.ports, named_port(evidence->node, name));
+	return rails;
 }

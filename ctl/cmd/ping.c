@@ -102,16 +102,16 @@ static int ping_on(struct channel *channel, struct run *run)
 	return run->failed ? EXIT_FAILED : EXIT_FINE;
 }
 
-static int serve(const struct channel_options *dial)
+static int serve(const struct channel_options *connection)
 {
 	struct listener listener;
 	int status = EXIT_FINE;
 	struct fault fault;
 
-	if (listener_open(&listener, dial, OVER_CM, OVER_CM, &fault))
+	if (listener_open(&listener, connection, OVER_CM, OVER_CM, &fault))
 		die(EXIT_FAILED, "%s", fault_text(&fault));
 	if (!common.json)
-		printf("Waiting for a client on rdma_cm port %d.\n", dial->port);
+		printf("Waiting for a client on rdma_cm port %d.\n", connection->port);
 	fflush(stdout);
 	do {
 		struct pool_mark mark = pool_mark();
@@ -132,7 +132,7 @@ static int serve(const struct channel_options *dial)
 
 static int run_ping(const strings *operands)
 {
-	const struct channel_options dial = {
+	const struct channel_options connection = {
 		.host = operands->len ? operands->at[0] : settings.address,
 		.source = settings.source,
 		.port = (int)settings.port,
@@ -144,13 +144,13 @@ static int run_ping(const strings *operands)
 
 	if (client && (settings.server || settings.persistent))
 		die(EXIT_USAGE, "-s and -P are for a server, and -c and HOST for a client");
-	if (client && (!dial.host || (operands->len && settings.address)))
+	if (client && (!connection.host || (operands->len && settings.address)))
 		die(EXIT_USAGE, "a client needs the server's address, once: as HOST or with -a");
 	common.host_memory_only = true;
 	interrupt_catch();
 	if (!client)
-		return serve(&dial);
-	run->failed = channel_connect(&channel, &dial, OVER_CM, &run->fault);
+		return serve(&connection);
+	run->failed = channel_connect(&channel, &connection, OVER_CM, &run->fault);
 	return ping_on(&channel, run);
 }
 

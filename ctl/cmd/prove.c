@@ -106,10 +106,10 @@ static const struct run *run_loopback(const struct path_jobs *jobs, const struct
 				      struct run_spec spec, struct job_state *state)
 {
 	const struct rdma_port *port = path->port;
-	struct rail_options wishes = {
+	struct rail_options rails = {
 		jobs->evidence, { &port, 1 }, .gid_index = -1, .memory = path->buffer
 	};
-	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &wishes };
+	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &rails };
 	struct run *run = pool_new(struct run);
 
 	run->spec = spec;

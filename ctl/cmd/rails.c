@@ -22,17 +22,17 @@ static rdma_ports ports_of_cm(const struct node *node, const struct channel *cha
 	return found;
 }
 
-static rdma_ports usable_ports(const struct rail_options *wishes, struct fault *fault)
+static rdma_ports usable_ports(const struct rail_options *options, struct fault *fault)
 {
-	const struct node *node = wishes->evidence->node;
+	const struct node *node = options->evidence->node;
 	rdma_ports found = { 0 };
 
 	fault_set(fault, STEP_OPEN, 0, "this node has no RDMA port%s",
-		  wishes->port_number ? " of that number" : "");
+		  options->port_number ? " of that number" : "");
 	list_each(port, &node->ports) {
 		const char *why = port_unusable(node, port);
 
-		if ((wishes->port_number && port->number != wishes->port_number) ||
+		if ((options->port_number && port->number != options->port_number) ||
 		    !port_in_view(node, port))
 			continue;
 		if (why)
@@ -65,24 +65,24 @@ static int drop_busy(struct run *run, rdma_ports *ports, bool all)
 				 "every port carries traffic; name one with -d, or give --force");
 }
 
-static int choose_ports(const struct rail_options *wishes, struct run *run,
+static int choose_ports(const struct rail_options *options, struct run *run,
 			const struct channel *channel, rdma_ports *chosen)
 {
-	rdma_ports from = wishes->ports;
+	rdma_ports from = options->ports;
 	bool named = from.len;
 
 	if (channel->cm_stream) {
-		from = ports_of_cm(wishes->evidence->node, channel);
-		if (named && from.len && wishes->ports.at[0] != from.at[0])
+		from = ports_of_cm(options->evidence->node, channel);
+		if (named && from.len && options->ports.at[0] != from.at[0])
 			list_add(&run->notes, fmt("with -R the address decides the device: %s",
 						  from.at[0]->name));
 		fault_set(&run->fault, STEP_OPEN, 0,
 			  "the device that rdma_cm chose is not in sysfs");
 	} else if (!named) {
-		from = usable_ports(wishes, &run->fault);
+		from = usable_ports(options, &run->fault);
 		/* A server's port follows from its client's, and a latency run is no load. */
-		if (from.len && !run->server && !run->spec.latency && !wishes->force &&
-		    drop_busy(run, &from, wishes->all))
+		if (from.len && !run->server && !run->spec.latency && !options->force &&
+		    drop_busy(run, &from, options->all))
 			return -1;
 	}
 	if (!from.len)
@@ -93,7 +93,7 @@ static int choose_ports(const struct rail_options *wishes, struct run *run,
 					 port_to_reach(&from, &run->remote[i], chosen));
 	if (run->server)
 		return 0;
-	*chosen = (rdma_ports){ from.at, named || wishes->all ? from.len : 1 };
+	*chosen = (rdma_ports){ from.at, named || options->all ? from.len : 1 };
 	if (chosen->len > RAILS_MAX)
 		return fault_set(&run->fault, STEP_OPEN, 0,
 				 "%zu ports are more than the %d that a run can use", chosen->len,
@@ -101,30 +101,30 @@ static int choose_ports(const struct rail_options *wishes, struct run *run,
 	return 0;
 }
 
-static int choose_gid(const struct rail_options *wishes, struct run *run,
+static int choose_gid(const struct rail_options *options, struct run *run,
 		      const struct channel *channel, int rail, struct rail_setup *setup)
 {
 	struct in6_addr own_ip = sockaddr_ip(&channel->local);
 	const struct rdma_port *port = setup->port;
 	strings valid = { 0 };
 
-	setup->gid_asked = wishes->gid_index >= 0 && !channel->cm_stream;
+	setup->gid_asked = options->gid_index >= 0 && !channel->cm_stream;
 	setup->gid = setup->gid_asked ?
-			     port_gid(port, wishes->gid_index) :
+			     port_gid(port, options->gid_index) :
 			     gid_to_reach(port, run->server ? &run->remote[rail] : NULL, &own_ip);
 	if (setup->gid || !setup->gid_asked)
 		return 0;
 	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
 		strings_add_once(&run->notes,
 				 fmt("GID %d is empty, as is usual on InfiniBand; going by LID",
-				     (int)wishes->gid_index));
+				     (int)options->gid_index));
 		return 0;
 	}
 	list_each(gid, &port->gids)
 		list_add(&valid, fmt("%d (%s, %s)", gid->index, gid_type_name(gid->type),
 				     ip_text(&gid->raw)));
 	fault_set(&run->fault, STEP_OPEN, 0, "GID %d of %s is empty; it has %s",
-		  (int)wishes->gid_index, port->name, strings_brief(&valid, 4));
+		  (int)options->gid_index, port->name, strings_brief(&valid, 4));
 	run->fault.kind = FAULT_GID;
 	return -1;
 }
@@ -148,10 +148,10 @@ static const struct gpu *nearest_gpu(const routes *all, const struct rdma_port *
 	return best;
 }
 
-static int choose_gpu(const struct rail_options *wishes, struct run *run, struct data_path *path,
+static int choose_gpu(const struct rail_options *options, struct run *run, struct data_path *path,
 		      struct buffer_spec *buffer)
 {
-	const struct node *node = wishes->evidence->node;
+	const struct node *node = options->evidence->node;
 
 	if (buffer->gpu && run->nr_rails == 1) {
 		list_each(gpu, &node->gpus)
@@ -159,13 +159,13 @@ static int choose_gpu(const struct rail_options *wishes, struct run *run, struct
 				path->gpu = gpu;
 		return 0;
 	}
-	path->gpu = nearest_gpu(&wishes->evidence->routes, path->port);
+	path->gpu = nearest_gpu(&options->evidence->routes, path->port);
 	if (!path->gpu)
 		return fault_set(&run->fault, STEP_ALLOCATE, 0, "there is no usable GPU near %s",
 				 path->port->name);
 	buffer->gpu = path->gpu->pci->bdf;
 	/* In a loopback the client has looked already. */
-	if (!wishes->force && !(run->loopback && run->server) && gpu_in_use(path->gpu))
+	if (!options->force && !(run->loopback && run->server) && gpu_in_use(path->gpu))
 		return fault_set(&run->fault, STEP_ALLOCATE, 0,
 				 "another process is using %s, the GPU nearest to %s; --force uses "
 				 "it anyway",
@@ -176,29 +176,29 @@ static int choose_gpu(const struct rail_options *wishes, struct run *run, struct
 int choose_rails(void *data, struct run *run, const struct channel *channel,
 		 struct rail_setup *setups)
 {
-	const struct rail_options *wishes = data;
+	const struct rail_options *options = data;
 	struct data_path paths[RAILS_MAX];
 	rdma_ports ports = { 0 };
 	const bool *busy;
 
-	if (choose_ports(wishes, run, channel, &ports))
+	if (choose_ports(options, run, channel, &ports))
 		return -1;
 	run->nr_rails = (int64_t)ports.len;
 	for (int i = 0; i < run->nr_rails; i++) {
 		const struct rdma_port *port = ports.at[i];
 		const struct pci_dev *nic = rdma_position(port->dev);
-		const char *why = port_unusable(wishes->evidence->node, port);
+		const char *why = port_unusable(options->evidence->node, port);
 
 		setups[i] = (struct rail_setup){ .port = port,
-						 .buffer = wishes->memory,
+						 .buffer = options->memory,
 						 .cpus = nic ? nic->local_cpus.text : NULL };
 		paths[i] = (struct data_path){ .port = port,
-					       .data_direct = wishes->memory.data_direct };
+					       .data_direct = options->memory.data_direct };
 		if (why)
 			return fault_set(&run->fault, STEP_OPEN, 0, "%s: %s", port->name, why);
-		if (choose_gid(wishes, run, channel, i, &setups[i]) ||
-		    (wishes->memory.memory != MEMORY_HOST &&
-		     choose_gpu(wishes, run, &paths[i], &setups[i].buffer)))
+		if (choose_gid(options, run, channel, i, &setups[i]) ||
+		    (options->memory.memory != MEMORY_HOST &&
+		     choose_gpu(options, run, &paths[i], &setups[i].buffer)))
 			return -1;
 	}
 	busy = ports_busy(run->spec.latency || (run->loopback && run->server) ? &(rdma_ports){ 0 } :

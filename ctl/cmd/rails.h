@@ -4,7 +4,7 @@
 #define CMD_RAILS_H
 
 #include "cmd/common.h"
-#include "xfer/session.h"
+#include "xfer/session/session.h"
 
 struct rail_options {
 	const struct evidence *evidence;

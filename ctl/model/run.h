@@ -64,8 +64,8 @@ struct run {
 	struct run_spec spec;
 	bool server, loopback;
 	const char *peer; /* its address */
-	bool stranger; /* the peer greeted as neither gdrctl nor any perftest */
-	const char *stock_version; /* NULL if the peer is gdrctl */
+	bool unknown_peer; /* the peer greeted as neither gdrctl nor any perftest */
+	const char *perftest_version; /* NULL if the peer is gdrctl */
 	int64_t nr_rails;
 	struct endpoint local[RAILS_MAX], remote[RAILS_MAX];
 	strings notes;
@@ -98,6 +98,8 @@ struct rxe_attempt {
 	bool added, kept;
 };
 
+/* Why no end could run @spec, or NULL. */
+const char *run_spec_problem(const struct run_spec *spec);
 double sample_gbps(const struct sample *sample, double messages_per_s);
 /* When a timed run stops counting. One that began to count late makes up for it from the margin. */
 int64_t run_closing_ms(const struct run_spec *spec, int64_t opened_ms);

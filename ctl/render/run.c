@@ -157,8 +157,8 @@ static const char *memory_text(const struct endpoint *ends, int64_t count)
 
 static const char *verification_text(const struct run *run)
 {
-	if (run->stock_version)
-		return fmt("not verified: the peer is perftest %s", run->stock_version);
+	if (run->perftest_version)
+		return fmt("not verified: the peer is perftest %s", run->perftest_version);
 	if (run->failed || !run->verified_bytes)
 		return "not verified";
 	return fmt("verified, %s %s the timed part", size_text(run->verified_bytes),
@@ -205,8 +205,8 @@ void print_run_footer(const struct run *run, const judgements *list)
 		print_rule();
 		print_line("Memory",
 			   fmt("%s here, %s at the peer", memory_text(run->local, run->nr_rails),
-			       run->stock_version ? "unknown" :
-						    memory_text(run->remote, run->nr_rails)));
+			       run->perftest_version ? "unknown" :
+						       memory_text(run->remote, run->nr_rails)));
 		print_line("Data", verification_text(run));
 		print_judgements(list);
 	}

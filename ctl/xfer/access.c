@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "xfer/access.h"
 
+#include <infiniband/verbs.h>
+
 #include "util/units.h"
 
 /* A mapping that is off by a few GPU pages still overlaps a buffer of this size. */

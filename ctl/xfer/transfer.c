@@ -2,105 +2,129 @@
 #include "xfer/transfer.h"
 
 #include "util/units.h"
-#include "xfer/qp_set.h"
 
+/* Within one process: the size of a message, and how many are in flight. */
 #define MESSAGE_BYTES ((size_t)(256 * KIB))
 #define WINDOW 8
 
-struct loopback {
-	struct transfer *spec;
-	struct qp_set near, far;
-};
+static bool transfer_is_destination(const struct transfer_side *side)
+{
+	return side->initiator == (side->op == OP_READ);
+}
 
-static int connect_pair(struct loopback *loopback, struct fault *fault)
+int transfer_prepare(const struct transfer_side *side, struct fault *fault)
+{
+	struct pattern pattern = { side->stream, .poison = transfer_is_destination(side) };
+
+	return buffer_fill(&side->region->buffer, side->offset, side->bytes, pattern, fault);
+}
+
+static struct request request_at(const struct transfer_side *side, struct memory_ref remote,
+				 size_t at, size_t most)
+{
+	remote.address += at;
+	return (struct request){ side->op, region_local(side->region, side->offset + at), remote,
+				 MIN(side->bytes - at, most) };
+}
+
+int transfer_move(const struct transfer_side *side, struct memory_ref remote,
+		  const struct transfer_side *target, struct fault *fault)
+{
+	const size_t message_bytes = target ? MESSAGE_BYTES : side->bytes;
+	const bool receives = target && side->op == OP_SEND;
+	struct request flush = request_at(side, remote, 0, 1);
+	int ret = 0;
+
+	fault->step = STEP_COMPLETE;
+	for (size_t at = 0; !ret && at < side->bytes;) {
+		size_t posted = 0;
+
+		for (; !ret && posted < WINDOW && at < side->bytes; at += message_bytes, posted++) {
+			struct request request = request_at(side, remote, at, message_bytes);
+
+			if (receives)
+				ret = qp_set_post_recv(target->qp_set, target->qp,
+						       region_local(target->region,
+								    target->offset + at),
+						       request.bytes, fault);
+			if (!ret)
+				ret = qp_set_post(side->qp_set, side->qp, request, fault);
+		}
+		if (!ret)
+			ret = qp_set_drain(side->qp_set, SEND_QUEUE, posted, fault);
+		if (!ret && receives)
+			ret = qp_set_drain(target->qp_set, RECV_QUEUE, posted, fault);
+	}
+	if (ret || side->op != OP_WRITE)
+		return ret;
+	/* A write may be acknowledged before it is in memory. A read of it is answered only after.
+	 */
+	flush.op = OP_READ;
+	return qp_set_execute(side->qp_set, side->qp, flush, fault);
+}
+
+int transfer_check(const struct transfer_side *side, struct fault *fault)
+{
+	return buffer_check(&side->region->buffer, side->offset, side->bytes, side->stream, fault);
+}
+
+static int connect_pair(const struct transfer *transfer, struct qp_set sets[2], struct fault *fault)
 {
 	const struct qp_set_spec spec = {
 		.nr_qps = 1,
 		.send_depth = WINDOW,
 		.recv_depth = WINDOW,
-		.mtu = loopback->spec->nic->port_attr.active_mtu,
-		.ack_timeout = nic_ack_timeout(loopback->spec->nic),
+		.mtu_bytes = transfer->nic->mtu_bytes,
+		.ack_timeout = transfer->nic->ack_timeout,
 		.events = true,
-		.timeout_ns = loopback->spec->timeout_ns,
+		.timeout_ns = transfer->timeout_ns,
 	};
-	struct qp_address near, far;
-	int ret = qp_set_create(&loopback->near, loopback->spec->nic, &spec, fault);
-
-	if (!ret)
-		ret = qp_set_create(&loopback->far, loopback->spec->nic, &spec, fault);
-	if (ret)
-		return ret;
-	near = qp_set_address(&loopback->near, 0);
-	far = qp_set_address(&loopback->far, 0);
-	ret = qp_set_connect(&loopback->near, 0, &far, fault);
-	return ret ? ret : qp_set_connect(&loopback->far, 0, &near, fault);
-}
-
-static int post_message(struct loopback *loopback, enum op op, size_t at, struct fault *fault)
-{
-	size_t bytes = MIN(loopback->spec->bytes - at, MESSAGE_BYTES);
-	const struct region *local = op == OP_READ ? loopback->spec->to : loopback->spec->from;
-	const struct region *remote = op == OP_READ ? loopback->spec->from : loopback->spec->to;
 	int ret = 0;
 
-	if (op == OP_SEND)
-		ret = qp_set_post_recv(&loopback->far, 0, region_local(loopback->spec->to, at),
-				       bytes, fault);
-	return ret ? ret :
-		     qp_set_post(&loopback->near, 0, op, region_local(local, at),
-				 region_remote(remote, at), bytes, fault);
-}
+	for (int i = 0; !ret && i < 2; i++)
+		ret = qp_set_create(&sets[i], transfer->nic, &spec, fault);
+	for (int i = 0; !ret && i < 2; i++) {
+		struct qp_address other = qp_set_address(&sets[!i], 0);
 
-static int move(struct loopback *loopback, enum op op, struct fault *fault)
-{
-	int ret = 0;
-
-	fault->step = STEP_COMPLETE;
-	for (size_t at = 0; !ret && at < loopback->spec->bytes;) {
-		size_t posted = 0;
-
-		for (; !ret && posted < WINDOW && at < loopback->spec->bytes;
-		     at += MESSAGE_BYTES, posted++)
-			ret = post_message(loopback, op, at, fault);
-		if (!ret)
-			ret = qp_set_drain(&loopback->near, loopback->near.send_cq, posted, fault);
-		if (!ret && op == OP_SEND)
-			ret = qp_set_drain(&loopback->far, loopback->far.recv_cq, posted, fault);
+		ret = qp_set_connect(&sets[i], 0, &other, fault);
 	}
-	if (ret || op != OP_WRITE)
-		return ret;
-	/* A write is acknowledged before it need have reached memory; a read behind it is not. */
-	ret = qp_set_post(&loopback->near, 0, OP_READ, region_local(loopback->spec->from, 0),
-			  region_remote(loopback->spec->to, 0), 1, fault);
-	return ret ? ret : qp_set_drain(&loopback->near, loopback->near.send_cq, 1, fault);
-}
-
-static int prove(struct loopback *loopback, enum op op, struct fault *fault)
-{
-	struct pattern data = { .stream = pattern_new_stream() }, poison = { data.stream, true };
-	size_t bytes = loopback->spec->bytes;
-	int64_t start;
-	int ret = buffer_fill(&loopback->spec->from->buffer, 0, bytes, data, fault);
-
-	loopback->spec->stream = data.stream;
-	if (!ret)
-		ret = buffer_fill(&loopback->spec->to->buffer, 0, bytes, poison, fault);
-	if (!ret)
-		ret = connect_pair(loopback, fault);
-	if (ret)
-		return ret;
-	start = clock_ns();
-	ret = move(loopback, op, fault);
-	loopback->spec->gbps = 8.0 * (double)bytes / (double)MAX(clock_ns() - start, 1);
-	return ret ? ret : buffer_check(&loopback->spec->to->buffer, 0, bytes, data.stream, fault);
+	return ret;
 }
 
 int transfer_run(struct transfer *transfer, enum op op, struct fault *fault)
 {
-	struct loopback loopback = { .spec = transfer };
-	int ret = prove(&loopback, op, fault);
+	struct qp_set sets[2] = { 0 };
+	struct transfer_side source = {
+		.qp_set = &sets[op == OP_READ],
+		.region = transfer->from,
+		.bytes = transfer->bytes,
+		.op = op,
+		.initiator = op != OP_READ,
+		.stream = pattern_new_stream(),
+	};
+	struct transfer_side destination = source;
+	const struct transfer_side *initiator = source.initiator ? &source : &destination;
+	const struct transfer_side *target = source.initiator ? &destination : &source;
+	int ret;
 
-	qp_set_destroy(&loopback.near);
-	qp_set_destroy(&loopback.far);
+	destination.qp_set = &sets[op != OP_READ];
+	destination.region = transfer->to;
+	destination.initiator = !source.initiator;
+	transfer->stream = source.stream;
+	ret = transfer_prepare(&source, fault);
+	if (!ret)
+		ret = transfer_prepare(&destination, fault);
+	if (!ret)
+		ret = connect_pair(transfer, sets, fault);
+	if (!ret) {
+		int64_t start = clock_ns();
+
+		ret = transfer_move(initiator, region_remote(target->region, 0), target, fault);
+		transfer->gbps = 8.0 * (double)transfer->bytes / (double)MAX(clock_ns() - start, 1);
+	}
+	if (!ret)
+		ret = transfer_check(&destination, fault);
+	qp_set_destroy(&sets[0]);
+	qp_set_destroy(&sets[1]);
 	return ret;
 }

@@ -1,21 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One verified transfer between two regions of one port. */
+/*
+ * A verified transfer. Both sides prepare, one moves the data, and both check. A measurement runs
+ * those steps between two hosts, and transfer_run() runs them all on one port.
+ */
 #ifndef XFER_TRANSFER_H
 #define XFER_TRANSFER_H
 
-#include "xfer/nic.h"
+#include "xfer/qp_set.h"
 
+/* One side's part. Both sides have the same @op, @bytes and @stream. */
+struct transfer_side {
+	struct qp_set *qp_set;
+	int qp;
+	struct region *region;
+	size_t offset, bytes;
+	enum op op;
+	bool initiator; /* it posts the requests; the other side is their target */
+	uint32_t stream; /* of the pattern */
+};
+
+/* Writes the pattern to the source, and its complement to the destination. */
+int transfer_prepare(const struct transfer_side *side, struct fault *fault);
+/*
+ * For the initiator. If the target is in this process, @target gets a receive for each message.
+ * If it is NULL, all goes as one message, and a send's receive must be posted already.
+ */
+int transfer_move(const struct transfer_side *side, struct memory_ref remote,
+		  const struct transfer_side *target, struct fault *fault);
+
+/* For the destination: compares every byte. */
+int transfer_check(const struct transfer_side *side, struct fault *fault);
+
+/* Between two regions of one port. */
 struct transfer {
 	struct nic *nic;
 	struct region *from, *to;
 	size_t bytes;
 	int64_t timeout_ns;
+
 	/* The results. */
 	uint32_t stream; /* of the data */
 	double gbps;
 };
 
-/* One operation on fresh queue pairs, with the destination poisoned before and compared after. */
+/* Runs all the steps, on new queue pairs. */
 int transfer_run(struct transfer *transfer, enum op op, struct fault *fault);
 
 #endif

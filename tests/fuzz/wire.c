@@ -11,7 +11,7 @@
 #include "render/run.h"
 #include "render/text.h"
 #include "util/units.h"
-#include "xfer/session.h"
+#include "xfer/session/session.h"
 
 /* The first byte of an input chooses our own end. */
 enum { AS_SERVER = 1, BOTH_WAYS = 2, LATENCY = 4, SENDS = 8 };

@@ -8,7 +8,7 @@
 
 #include "fleet/test/message.h"
 #include "model/fleet_test.h"
-#include "xfer/session.h"
+#include "xfer/session/session.h"
 
 /* Only so many hosts, from the start of the list, are tried as the leader. */
 #define LEADERS_TRIED 4

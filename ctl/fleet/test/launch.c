@@ -7,7 +7,7 @@
 
 #include "sys/netlink.h"
 #include "sys/pmix.h"
-#include "xfer/address.h"
+#include "xfer/channel/address.h"
 
 /* Inside an allocation, mpirun starts its daemons with srun, and its tasks inherit their variables.
  */

@@ -23,15 +23,15 @@ int64_t fleet_round_ns(const struct fleet *fleet)
 }
 
 /* With @patient, a host that has not started listening yet is tried again. */
-static int dial(const struct fleet *fleet, size_t node, bool patient, struct channel *channel,
-		struct fault *fault)
+static int connection(const struct fleet *fleet, size_t node, bool patient, struct channel *channel,
+		      struct fault *fault)
 {
-	struct channel_options dial = { fleet->hosts.at[node], .port = fleet->tcp_port,
-					.timeout_ns = fleet->timeout_ns };
+	struct channel_options connection = { fleet->hosts.at[node], .port = fleet->tcp_port,
+					      .timeout_ns = fleet->timeout_ns };
 	int64_t deadline = clock_ns() + fleet->timeout_ns;
 	int ret;
 
-	while ((ret = channel_connect(channel, &dial, OVER_TCP, fault)) && patient &&
+	while ((ret = channel_connect(channel, &connection, OVER_TCP, fault)) && patient &&
 	       clock_ns() < deadline && !interrupted()) {
 		channel_close(channel);
 		poll(NULL, 0, RETRY_MS);
@@ -43,7 +43,7 @@ static int dial(const struct fleet *fleet, size_t node, bool patient, struct cha
 static int join_host(struct fleet *fleet, size_t node, struct channel *leader, struct fault *fault)
 {
 	struct fleet_message welcome;
-	int ret = dial(fleet, node, true, leader, fault);
+	int ret = connection(fleet, node, true, leader, fault);
 
 	ret = ret ? ret : fleet_send(leader, &fleet->join, fault);
 	/* It may itself be waiting for the hosts before it. */
@@ -90,7 +90,7 @@ static int meet(struct fleet *fleet, const struct fleet_message *order, struct c
 
 	if (order->serve)
 		return await_partner(fleet, order, channel, fault);
-	ret = dial(fleet, order->node, false, channel, fault);
+	ret = connection(fleet, order->node, false, channel, fault);
 	return ret ? ret : fleet_send(channel, &hello, fault);
 }
 

@@ -4,7 +4,7 @@
 #define FLEET_TEST_MESSAGE_H
 
 #include "model/run.h"
-#include "xfer/channel.h"
+#include "xfer/channel/channel.h"
 
 #define FLEET_NAME_BYTES 72
 /* How long the rest of a first message may take, while other callers wait. */

@@ -83,7 +83,7 @@ void json_add_run(json_t *report, const struct run *run)
 				  "result", run->failed ? "fail" : "pass", "bidirectional",
 				  (int)run->spec.bidirectional, "interrupted", run->interrupted,
 				  "peer", "address", json_text(run->peer), "perftest_version",
-				  json_text(run->stock_version), "verified_bytes",
+				  json_text(run->perftest_version), "verified_bytes",
 				  (json_int_t)(run->failed ? 0 : run->verified_bytes), "rails",
 				  rails, "samples", samples, "notes", json_strings(&run->notes)));
 }

@@ -30,7 +30,7 @@ static void check_peer(struct rule_context *ctx)
 
 	if (!f)
 		return;
-	if (ctx->evidence->run->stock_version)
+	if (ctx->evidence->run->perftest_version)
 		f->advice = "Give perftest the same test, -s, -a, -q, -b, -R and -x, and read its "
 			    "output.";
 	else

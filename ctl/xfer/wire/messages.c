@@ -57,7 +57,7 @@ static void code_end(struct codec *c, struct endpoint *end)
 static void code_keys(struct codec *c, struct rail *rail)
 {
 	for (int qp = 0; qp < rail->spec->nr_qps; qp++) {
-		struct qp_key key = c->reading ? rail->remote[qp] : rail_key(rail, qp);
+		struct qp_info key = c->reading ? rail->remote[qp] : rail_qp_info(rail, qp);
 
 		codec_field(c, key.qp.qpn);
 		codec_field(c, key.qp.psn);
@@ -71,14 +71,14 @@ static void code_keys(struct codec *c, struct rail *rail)
 	}
 }
 
-static void code_tally(struct codec *c, struct step_stats *tally)
+static void code_tally(struct codec *c, struct step_stats *stats)
 {
 	int64_t *const fields[] = {
-		&tally->sends,	      &tally->messages,		 &tally->elapsed_ns,
-		&tally->all_messages, &tally->peak_per_s,	 &tally->checked_bytes,
-		&tally->latency.min,  &tally->latency.max,	 &tally->latency.typical,
-		&tally->latency.mean, &tally->latency.deviation, &tally->latency.p99,
-		&tally->latency.p999,
+		&stats->sends,	      &stats->messages,		 &stats->elapsed_ns,
+		&stats->all_messages, &stats->peak_per_s,	 &stats->checked_bytes,
+		&stats->latency.min,  &stats->latency.max,	 &stats->latency.typical,
+		&stats->latency.mean, &stats->latency.deviation, &stats->latency.p99,
+		&stats->latency.p999,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
@@ -89,7 +89,7 @@ static void code_done(struct codec *c, struct session *s)
 {
 	codec_number(c, *(c->reading ? &s->peer_cpu_ns : &s->cpu_ns), -1, COUNT_MAX);
 	for (int i = 0; i < s->run->nr_rails; i++)
-		code_tally(c, c->reading ? &s->peer_tallies[i] : &s->rails[i].tally);
+		code_tally(c, c->reading ? &s->peer_stats[i] : &s->rails[i].stats);
 }
 
 static void code_error(struct codec *c, struct run *run)

@@ -41,9 +41,9 @@ static int meet_as_server(struct session *s)
 	    (own.op != run->spec.op || own.latency != run->spec.latency ||
 	     own.last_bytes != run->spec.last_bytes || own.nr_qps != run->spec.nr_qps))
 		list_add(&run->notes, "the test and its options are the client's");
-	if (spec_problem(&run->spec))
+	if (run_spec_problem(&run->spec))
 		return fault_of_peer(&run->fault, 0, "the client asked for the impossible: %s",
-				     spec_problem(&run->spec));
+				     run_spec_problem(&run->spec));
 	if (run->nr_rails > 1 && (run->spec.use_cm || run->spec.latency))
 		return fault_of_peer(&run->fault, 0,
 				     "the client asked for several rails with -R or for latency");
@@ -91,7 +91,7 @@ static int verify_once(struct session *s)
 	for (size_t i = 0; !ret && i < ARRAY_SIZE(steps); i++)
 		ret = session_step(s, steps[i]);
 	for (int i = 0; !ret && i < run->nr_rails; i++)
-		run->verified_bytes += s->rails[i].tally.checked_bytes +
+		run->verified_bytes += s->rails[i].stats.checked_bytes +
 				       MIN(s->rails[i].peer.checked_bytes,
 					   run->spec.nr_qps * run->spec.last_bytes);
 	return ret;
@@ -112,9 +112,9 @@ static int measure_verified(struct session *s)
 		struct step_stats done = { .messages = rounds * run->spec.nr_qps,
 					   .elapsed_ns = clock_ns() - start };
 
-		rail->tally.messages = rail_initiates(rail) ? done.messages : 0;
+		rail->stats.messages = rail_initiates(rail) ? done.messages : 0;
 		rail->peer.messages = rail_responds(rail) ? done.messages : 0;
-		rail->tally.elapsed_ns = rail->peer.elapsed_ns = done.elapsed_ns;
+		rail->stats.elapsed_ns = rail->peer.elapsed_ns = done.elapsed_ns;
 	}
 	return ret;
 }
@@ -129,7 +129,7 @@ static int measure_size(struct session *s, int64_t bytes)
 		ret = measure_verified(s);
 	} else {
 		/* The first step is also the barrier that starts the two ends together. */
-		ret = session_step(s, spec->latency ? rail_latency_prepare : rail_settle);
+		ret = session_step(s, spec->latency ? rail_latency_prepare : rail_await_sends);
 		if (!ret)
 			ret = session_timed_step(s, spec->latency ? rail_latency : rail_bandwidth);
 	}

@@ -3,7 +3,7 @@
 #ifndef XFER_WIRE_NATIVE_H
 #define XFER_WIRE_NATIVE_H
 
-#include "xfer/steps.h"
+#include "xfer/session/steps.h"
 
 enum message {
 	MESSAGE_REQUEST = 1, /* the client's spec and ends */

@@ -10,7 +10,7 @@
 
 #include "sys/process.h"
 #include "util/units.h"
-#include "xfer/steps.h"
+#include "xfer/session/steps.h"
 #include "xfer/wire/codec.h"
 
 #define KEY_TEXT_BYTES 59
@@ -23,51 +23,50 @@
 /* What management packets might add to a port's counters within a time limit. */
 #define CHATTER_BYTES 65536
 
-struct stock {
+struct perftest_peer {
 	struct session *s;
 	struct fault *fault;
 	bool with_gid; /* which of the two text forms a key has */
 };
 
-static int swap(struct stock *stock, void *data, size_t bytes)
+static int swap(struct perftest_peer *peer, void *data, size_t bytes)
 {
-	struct channel *channel = stock->s->channel;
+	struct channel *channel = peer->s->channel;
 	char own[sizeof(uint64_t)];
 	int ret = 0;
 
 	memcpy(own, data, bytes);
-	if (!stock->s->run->server)
-		ret = channel_write(channel, own, bytes, stock->fault);
+	if (!peer->s->run->server)
+		ret = channel_write(channel, own, bytes, peer->fault);
 	if (!ret)
-		ret = channel_read(channel, data, bytes, stock->fault);
-	return ret || !stock->s->run->server ? ret :
-					       channel_write(channel, own, bytes, stock->fault);
+		ret = channel_read(channel, data, bytes, peer->fault);
+	return ret || !peer->s->run->server ? ret : channel_write(channel, own, bytes, peer->fault);
 }
 
-static int swap_basics(struct stock *stock)
+static int swap_basics(struct perftest_peer *peer)
 {
-	struct run *run = stock->s->run;
+	struct run *run = peer->s->run;
 	uint32_t cycle = htobe32(CYCLE_BYTES), line = htobe32(CACHE_LINE);
 	char mtu[2] = { (char)('0' + __builtin_ctzll(run_mtu_bytes(run, 0) / 128)) };
-	int ret = swap(stock, &cycle, sizeof(cycle));
+	int ret = swap(peer, &cycle, sizeof(cycle));
 
 	if (!ret)
-		ret = swap(stock, &line, sizeof(line));
+		ret = swap(peer, &line, sizeof(line));
 	if (!ret)
-		ret = swap(stock, mtu, sizeof(mtu));
+		ret = swap(peer, mtu, sizeof(mtu));
 	if (ret)
 		return ret;
 	if (be32toh(cycle) > CYCLE_BYTES_MAX || mtu[0] < '0' + IBV_MTU_256 ||
 	    mtu[0] > '0' + IBV_MTU_4096)
-		return fault_of_peer(stock->fault, 0,
+		return fault_of_peer(peer->fault, 0,
 				     "the peer sent rubbish for its page size or MTU");
-	stock->s->least_slot_bytes = MAX(be32toh(cycle), CYCLE_BYTES);
+	peer->s->least_slot_bytes = MAX(be32toh(cycle), CYCLE_BYTES);
 	run->remote[0].mtu_bytes = 128 << (mtu[0] - '0');
 	return 0;
 }
 
 /* With -R a key is perftest's own struct, with its numbers big-endian. */
-static void code_binary_key(struct codec *c, struct qp_key *key)
+static void code_binary_key(struct codec *c, struct qp_info *key)
 {
 	key->qp.lid = codec_unsigned(c, key->qp.lid, 4);
 	key->qp.reads = codec_unsigned(c, key->qp.reads, 4);
@@ -79,25 +78,25 @@ static void code_binary_key(struct codec *c, struct qp_key *key)
 	codec_bytes(c, &key->qp.gid, sizeof(key->qp.gid));
 }
 
-static int write_key(struct stock *stock, struct qp_key key)
+static int write_key(struct perftest_peer *peer, struct qp_info key)
 {
 	char text[KEY_TEXT_GID_BYTES + 1] = "", *end = text;
 
-	if (stock->s->channel->cm_stream) {
+	if (peer->s->channel->cm_stream) {
 		code_binary_key(&(struct codec){ (uint8_t *)text, KEY_BINARY_BYTES }, &key);
-		return channel_write(stock->s->channel, text, KEY_BINARY_BYTES, stock->fault);
+		return channel_write(peer->s->channel, text, KEY_BINARY_BYTES, peer->fault);
 	}
 	end += sprintf(end, "%04x:%04x:%06x:%06x:%08x:%016" PRIx64 ":", key.qp.lid, key.qp.reads,
 		       key.qp.qpn & 0xffffff, key.qp.psn & 0xffffff, key.place.key,
 		       key.place.address);
-	for (size_t i = 0; stock->with_gid && i < sizeof(key.qp.gid); i++)
+	for (size_t i = 0; peer->with_gid && i < sizeof(key.qp.gid); i++)
 		end += sprintf(end, "%02x:", key.qp.gid.s6_addr[i]);
-	strcpy(end, stock->with_gid ? "00000000:" : "00000000");
-	return channel_write(stock->s->channel, text,
-			     stock->with_gid ? KEY_TEXT_GID_BYTES : KEY_TEXT_BYTES, stock->fault);
+	strcpy(end, peer->with_gid ? "00000000:" : "00000000");
+	return channel_write(peer->s->channel, text,
+			     peer->with_gid ? KEY_TEXT_GID_BYTES : KEY_TEXT_BYTES, peer->fault);
 }
 
-static bool parse_key(const char *text, bool with_gid, struct qp_key *key)
+static bool parse_key(const char *text, bool with_gid, struct qp_info *key)
 {
 	uint64_t fields[6 + sizeof(key->qp.gid)] = { 0 };
 
@@ -109,7 +108,7 @@ static bool parse_key(const char *text, bool with_gid, struct qp_key *key)
 			return false;
 		text = end + 1;
 	}
-	*key = (struct qp_key){
+	*key = (struct qp_info){
 		.qp = { .lid = fields[0],
 			.reads = MIN(fields[1], UINT8_MAX),
 			.qpn = fields[2],
@@ -125,62 +124,61 @@ static bool parse_key(const char *text, bool with_gid, struct qp_key *key)
 }
 
 /* The short form ends in NUL where the long one goes on, so a server can follow its client. */
-static int read_key(struct stock *stock, struct qp_key *key)
+static int read_key(struct perftest_peer *peer, struct qp_info *key)
 {
-	struct channel *channel = stock->s->channel;
+	struct channel *channel = peer->s->channel;
 	char text[KEY_TEXT_GID_BYTES + 1] = "";
 	int ret = channel_read(channel, text,
-			       channel->cm_stream ? KEY_BINARY_BYTES : KEY_TEXT_BYTES,
-			       stock->fault);
+			       channel->cm_stream ? KEY_BINARY_BYTES : KEY_TEXT_BYTES, peer->fault);
 
 	if (!ret && channel->cm_stream)
 		code_binary_key(
 			&(struct codec){ (uint8_t *)text, KEY_BINARY_BYTES, .reading = true }, key);
 	if (ret || channel->cm_stream)
 		return ret;
-	stock->with_gid = text[KEY_TEXT_BYTES - 1];
-	if (stock->with_gid)
+	peer->with_gid = text[KEY_TEXT_BYTES - 1];
+	if (peer->with_gid)
 		ret = channel_read(channel, text + KEY_TEXT_BYTES,
-				   KEY_TEXT_GID_BYTES - KEY_TEXT_BYTES, stock->fault);
-	if (!ret && !parse_key(text, stock->with_gid, key))
-		return fault_of_peer(stock->fault, 0,
+				   KEY_TEXT_GID_BYTES - KEY_TEXT_BYTES, peer->fault);
+	if (!ret && !parse_key(text, peer->with_gid, key))
+		return fault_of_peer(peer->fault, 0,
 				     "the peer sent rubbish for a queue pair's address; were both "
 				     "ends given the same test and options?");
 	return ret;
 }
 
-static int swap_key(struct stock *stock, int qp, struct qp_key *theirs)
+static int swap_key(struct perftest_peer *peer, int qp, struct qp_info *theirs)
 {
-	struct qp_key own = rail_key(&stock->s->rails[0], qp);
-	int ret = stock->s->run->server ? read_key(stock, theirs) : write_key(stock, own);
+	struct qp_info own = rail_qp_info(&peer->s->rails[0], qp);
+	int ret = peer->s->run->server ? read_key(peer, theirs) : write_key(peer, own);
 
 	if (ret)
 		return ret;
-	return stock->s->run->server ? write_key(stock, own) : read_key(stock, theirs);
+	return peer->s->run->server ? write_key(peer, own) : read_key(peer, theirs);
 }
 
-static int swap_all_keys(struct stock *stock)
+static int swap_all_keys(struct perftest_peer *peer)
 {
-	struct rail *rail = &stock->s->rails[0];
+	struct rail *rail = &peer->s->rails[0];
 	int ret = 0;
 
 	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++)
-		ret = swap_key(stock, qp, &rail->remote[qp]);
+		ret = swap_key(peer, qp, &rail->remote[qp]);
 	return ret;
 }
 
 /* perftest's barrier is one more swap of the first key. */
-static int barrier(struct stock *stock)
+static int barrier(struct perftest_peer *peer)
 {
-	struct qp_key ignored = { 0 };
+	struct qp_info ignored = { 0 };
 
-	return swap_key(stock, 0, &ignored);
+	return swap_key(peer, 0, &ignored);
 }
 
 /* It is silent while it measures, for however long; only the port's counters show that it lives. */
-static int await_measurement(struct stock *stock)
+static int await_measurement(struct perftest_peer *peer)
 {
-	struct session *s = stock->s;
+	struct session *s = peer->s;
 	int64_t seen = s->hooks->traffic(s->rails[0].setup.port);
 	int64_t deadline = clock_ns() + s->channel->timeout_ns +
 			   s->run->spec.duration_ms * NS_PER_MS;
@@ -189,7 +187,7 @@ static int await_measurement(struct stock *stock)
 		int64_t traffic = s->hooks->traffic(s->rails[0].setup.port);
 
 		if (interrupted())
-			return fault_of_peer(stock->fault, 0,
+			return fault_of_peer(peer->fault, 0,
 					     "interrupted; only a stock client knows what it had "
 					     "measured");
 		if (traffic - seen > CHATTER_BYTES) {
@@ -197,12 +195,12 @@ static int await_measurement(struct stock *stock)
 			seen = traffic;
 		}
 		if (clock_ns() > deadline)
-			return channel_silent(s->channel, stock->fault);
+			return channel_silent(s->channel, peer->fault);
 	}
 	return 0;
 }
 
-static int swap_real(struct stock *stock, double *value)
+static int swap_real(struct perftest_peer *peer, double *value)
 {
 	union {
 		double real;
@@ -211,31 +209,30 @@ static int swap_real(struct stock *stock, double *value)
 	int ret;
 
 	word.bits = htobe64(word.bits);
-	ret = swap(stock, &word.bits, sizeof(word.bits));
+	ret = swap(peer, &word.bits, sizeof(word.bits));
 	word.bits = be64toh(word.bits);
 	*value = isfinite(word.real) && word.real > 0 ? word.real : 0;
 	return ret;
 }
 
 /* Gives the peer our result, and adds its own to @sample. */
-static int swap_reports(struct stock *stock, struct sample *sample)
+static int swap_reports(struct perftest_peer *peer, struct sample *sample)
 {
 	double unit = (double)sample->message_bytes *
-		      (stock->s->limits->gbits ? 8 / 1e9 : 1.0 / MIB);
+		      (peer->s->limits->gbits ? 8 / 1e9 : 1.0 / MIB);
 	double peak = sample->peak_messages_per_s * unit, average = sample->messages_per_s * unit;
 	uint64_t size = htobe64(sample->message_bytes), iterations = htobe64(sample->iterations);
 	double mpps = sample->messages_per_s / 1e6;
 	int ret;
 
-	if ((ret = swap(stock, &size, sizeof(size))) ||
-	    (ret = swap(stock, &iterations, sizeof(iterations))) ||
-	    (ret = swap_real(stock, &peak)) || (ret = swap_real(stock, &average)) ||
-	    (ret = swap_real(stock, &mpps)))
+	if ((ret = swap(peer, &size, sizeof(size))) ||
+	    (ret = swap(peer, &iterations, sizeof(iterations))) || (ret = swap_real(peer, &peak)) ||
+	    (ret = swap_real(peer, &average)) || (ret = swap_real(peer, &mpps)))
 		return ret;
 	/* A stock server that measured nothing sends whatever was on its stack. */
-	if (!rail_responds(&stock->s->rails[0]))
+	if (!rail_responds(&peer->s->rails[0]))
 		return 0;
-	if (!rail_initiates(&stock->s->rails[0])) {
+	if (!rail_initiates(&peer->s->rails[0])) {
 		sample->message_bytes = (int64_t)MIN(be64toh(size), (uint64_t)MESSAGE_BYTES_MAX);
 		sample->iterations = (int64_t)MIN(be64toh(iterations), (uint64_t)INT64_MAX);
 	}
@@ -249,16 +246,16 @@ static int swap_reports(struct stock *stock, struct sample *sample)
 	return 0;
 }
 
-static int connect_rail(struct stock *stock)
+static int connect_rail(struct perftest_peer *peer)
 {
-	struct session *s = stock->s;
+	struct session *s = peer->s;
 	struct endpoint *remote = &s->run->remote[0];
 	int ret = 0;
 
-	if (s->run->spec.use_cm && !(ret = barrier(stock)) && !(ret = session_connect_cm(s)))
-		ret = barrier(stock);
+	if (s->run->spec.use_cm && !(ret = barrier(peer)) && !(ret = session_connect_cm(s)))
+		ret = barrier(peer);
 	if (!ret)
-		ret = swap_all_keys(stock);
+		ret = swap_all_keys(peer);
 	if (ret)
 		return ret;
 	remote->lid = s->rails[0].remote[0].qp.lid;
@@ -266,41 +263,41 @@ static int connect_rail(struct stock *stock)
 	if (!s->run->spec.use_cm && !(ret = s->hooks->agree(s->run)))
 		ret = session_step(s, rail_connect);
 	if (!ret)
-		ret = swap_all_keys(stock);
-	return ret ? ret : barrier(stock);
+		ret = swap_all_keys(peer);
+	return ret ? ret : barrier(peer);
 }
 
-static int measure_both_ways(struct stock *stock)
+static int measure_both_ways(struct perftest_peer *peer)
 {
-	const struct run_spec *spec = &stock->s->run->spec;
+	const struct run_spec *spec = &peer->s->run->spec;
 	struct sample *sample;
-	int ret = barrier(stock);
+	int ret = barrier(peer);
 
 	if (!ret)
-		ret = session_timed_step(stock->s, rail_bandwidth);
-	if (!ret && stock->s->run->interrupted) {
-		session_add_sample(stock->s, session_sample(stock->s));
-		return fault_of_peer(stock->fault, 0,
+		ret = session_timed_step(peer->s, rail_bandwidth);
+	if (!ret && peer->s->run->interrupted) {
+		session_add_sample(peer->s, session_sample(peer->s));
+		return fault_of_peer(peer->fault, 0,
 				     "interrupted while the stock peer was measuring; the row has "
 				     "this end's direction only");
 	}
 	/* A stock server answers only when spoken to, which swap_reports() then waits for. */
-	if (!ret && stock->s->run->server)
-		ret = await_measurement(stock);
+	if (!ret && peer->s->run->server)
+		ret = await_measurement(peer);
 	if (!ret && spec->first_bytes != spec->last_bytes)
-		ret = barrier(stock);
+		ret = barrier(peer);
 	if (ret)
 		return ret;
-	sample = session_sample(stock->s);
-	ret = swap_reports(stock, sample);
+	sample = session_sample(peer->s);
+	ret = swap_reports(peer, sample);
 	if (!ret)
-		session_add_sample(stock->s, sample);
+		session_add_sample(peer->s, sample);
 	return ret;
 }
 
-static int measure(struct stock *stock)
+static int measure(struct perftest_peer *peer)
 {
-	struct session *s = stock->s;
+	struct session *s = peer->s;
 	const struct run_spec *spec = &s->run->spec;
 	struct sample *last = pool_new(struct sample);
 	int ret = 0;
@@ -308,7 +305,7 @@ static int measure(struct stock *stock)
 	for (int64_t bytes = spec->first_bytes; !ret && bytes <= spec->last_bytes; bytes *= 2) {
 		session_set_size(s, bytes);
 		if (spec->bidirectional) {
-			ret = measure_both_ways(stock);
+			ret = measure_both_ways(peer);
 		} else if (!s->run->server && !s->run->interrupted &&
 			   !(ret = session_timed_step(s, rail_bandwidth))) {
 			last = session_sample(s);
@@ -318,9 +315,9 @@ static int measure(struct stock *stock)
 	if (ret || spec->bidirectional)
 		return ret;
 	if (s->run->server)
-		ret = await_measurement(stock);
-	if (!ret && !(ret = barrier(stock)))
-		ret = swap_reports(stock, last);
+		ret = await_measurement(peer);
+	if (!ret && !(ret = barrier(peer)))
+		ret = swap_reports(peer, last);
 	if (!ret && s->run->server)
 		session_add_sample(s, last);
 	return ret;
@@ -329,28 +326,28 @@ static int measure(struct stock *stock)
 int perftest_run(struct session *s)
 {
 	struct run *run = s->run;
-	struct stock stock = { s, &run->fault };
+	struct perftest_peer peer = { s, &run->fault };
 	int ret;
 
 	if (run->spec.latency || run->spec.op == OP_SEND || run->spec.verify == VERIFY_DURING)
 		return fault_of_peer(&run->fault, 0,
 				     "the peer is perftest %s, with which only bw write and bw "
 				     "read work, unverified; run gdrctl there",
-				     run->stock_version);
+				     run->perftest_version);
 	run->nr_rails = run->server;
 	run->remote[0].gid_index = -1;
 	ret = session_open_rails(s);
 	if (!ret && run->nr_rails > 1)
 		return fault_of_peer(&run->fault, 0,
 				     "the peer is perftest %s, which serves one device",
-				     run->stock_version);
-	stock.with_gid = s->rails[0].setup.gid || s->rails[0].setup.gid_asked;
-	if (ret || (ret = swap_basics(&stock)) || (ret = session_build_rails(s)) ||
-	    (ret = connect_rail(&stock)))
+				     run->perftest_version);
+	peer.with_gid = s->rails[0].setup.gid || s->rails[0].setup.gid_asked;
+	if (ret || (ret = swap_basics(&peer)) || (ret = session_build_rails(s)) ||
+	    (ret = connect_rail(&peer)))
 		return ret;
-	if (!run->server && (ret = session_step(s, rail_probe_stock)))
+	if (!run->server && (ret = session_step(s, rail_probe_perftest)))
 		return ret;
 	session_started(s);
-	ret = measure(&stock);
-	return ret ? ret : barrier(&stock);
+	ret = measure(&peer);
+	return ret ? ret : barrier(&peer);
 }

@@ -11,7 +11,7 @@
 #define LETTERS ('z' - 'A' + 1)
 
 struct advert {
-	struct place place;
+	struct memory_ref place;
 	uint32_t bytes;
 };
 
@@ -89,10 +89,10 @@ static int serve_advert(struct pinger *pinger, enum op op, struct advert *advert
 	if (!advert->bytes || advert->bytes > pinger->bytes)
 		return fault_of_peer(fault, 0, "the client asked for %u bytes, and the most is %zu",
 				     advert->bytes, pinger->bytes);
-	ret = qp_set_post(qp_set, 0, op, region_local(&pinger->region, 0), advert->place, bytes,
-			  fault);
-	if (!ret)
-		ret = qp_set_drain(qp_set, qp_set->send_cq, 1, fault);
+	ret = qp_set_execute(qp_set, 0,
+			     (struct request){ op, region_local(&pinger->region, 0), advert->place,
+					       bytes },
+			     fault);
 	text[advert->bytes] = '\0';
 	return ret ? ret : pass_advert(pinger, advert, false, fault);
 }

@@ -6,7 +6,7 @@
 #ifndef XFER_WIRE_RPING_H
 #define XFER_WIRE_RPING_H
 
-#include "xfer/channel.h"
+#include "xfer/channel/channel.h"
 
 #define PING_BYTES_MIN 26
 #define PING_BYTES_MAX 65535

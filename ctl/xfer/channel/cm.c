@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "xfer/cm.h"
+#include "xfer/channel/cm.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 
 #include "util/units.h"
+#include "xfer/verbs.h"
 
 #define BACKLOG 64
 #define RETRIES 7
@@ -105,9 +106,16 @@ int cm_resolve(struct cm *cm, const struct sockaddr_storage *from,
 	return expect(cm, RDMA_CM_EVENT_ROUTE_RESOLVED, what, &event, fault);
 }
 
+/* rdma_cm connects nothing but the queue pairs of verbs. */
+static struct ibv_qp *verbs_qp(const struct qp_set *qp_set, int qp)
+{
+	return ((const struct verbs_qps *)qp_set->private)->qps[qp];
+}
+
 static int move_qp(struct cm *cm, struct qp_set *qp_set, int qp, enum ibv_qp_state state,
 		   const struct rdma_conn_param *own, struct fault *fault)
 {
+	const struct verbs_nic *nic = qp_set->nic->private;
 	struct ibv_qp_attr attr = { .qp_state = state };
 	int mask, err;
 
@@ -116,11 +124,11 @@ static int move_qp(struct cm *cm, struct qp_set *qp_set, int qp, enum ibv_qp_sta
 	attr.max_dest_rd_atomic = own->responder_resources;
 	attr.max_rd_atomic = own->initiator_depth;
 	attr.timeout = qp_set->spec.ack_timeout;
-	if (qp_set->spec.mtu)
-		attr.path_mtu = MIN(attr.path_mtu, qp_set->spec.mtu);
+	if (qp_set->spec.mtu_bytes)
+		attr.path_mtu = MIN(attr.path_mtu, verbs_mtu(qp_set->spec.mtu_bytes));
 	if (state == IBV_QPS_INIT)
 		attr.qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE;
-	err = qp_set->nic->verbs->modify_qp(qp_set->qps[qp], &attr, mask);
+	err = nic->lib->modify_qp(verbs_qp(qp_set, qp), &attr, mask);
 	return err ? fault_set(fault, STEP_CONNECT, err, "ibv_modify_qp") : 0;
 }
 
@@ -139,13 +147,14 @@ static int ready_qp(struct cm *cm, struct qp_set *qp_set, int qp, const struct r
 static struct rdma_conn_param own_param(const struct qp_set *qp_set, int qp,
 					const struct rdma_conn_param *asked)
 {
-	const struct ibv_device_attr *device = &qp_set->nic->device_attr;
+	const struct verbs_nic *nic = qp_set->nic->private;
+	const struct ibv_device_attr *device = &nic->device_attr;
 	struct rdma_conn_param own = {
 		.responder_resources = MIN(device->max_qp_rd_atom, UINT8_MAX - 1),
 		.initiator_depth = MIN(device->max_qp_init_rd_atom, UINT8_MAX - 1),
 		.retry_count = RETRIES,
 		.rnr_retry_count = RETRIES,
-		.qp_num = qp_set->qps[qp]->qp_num,
+		.qp_num = verbs_qp(qp_set, qp)->qp_num,
 	};
 
 	if (asked) {

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting a rail up, probing its path, and verifying data on it. */
-#include "xfer/rail.h"
+#include "xfer/session/rail.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>
 
 #include "util/units.h"
+#include "xfer/transfer.h"
 
 bool rail_initiates(const struct rail *rail)
 {
@@ -55,7 +56,7 @@ int rail_build(struct rail *rail)
 		.inline_bytes = private.memory == MEMORY_HOST && spec->op != OP_READ ?
 					spec->inline_bytes :
 					0,
-		.mtu = __builtin_ctzll(rail->mtu_bytes / 128),
+		.mtu_bytes = rail->mtu_bytes,
 		.sl = spec->sl,
 		.tclass = spec->tclass,
 		.ack_timeout = spec->ack_timeout,
@@ -85,10 +86,10 @@ int rail_build(struct rail *rail)
 	return ret;
 }
 
-struct qp_key rail_key(const struct rail *rail, int qp)
+struct qp_info rail_qp_info(const struct rail *rail, int qp)
 {
-	return (struct qp_key){ qp_set_address(&rail->qp_set, qp),
-				region_remote(&rail->exposed, qp * rail->slot_bytes) };
+	return (struct qp_info){ qp_set_address(&rail->qp_set, qp),
+				 region_remote(&rail->exposed, qp * rail->slot_bytes) };
 }
 
 int rail_connect(struct rail *rail)
@@ -115,11 +116,11 @@ void rail_close(struct rail *rail)
 
 int rail_receive(struct rail *rail)
 {
-	struct ibv_wc wc[16];
-	int n = qp_set_try(&rail->qp_set, rail->qp_set.recv_cq, wc, ARRAY_SIZE(wc), &rail->fault);
+	struct completion done[POLL_MAX];
+	int n = qp_set_poll(&rail->qp_set, RECV_QUEUE, done, POLL_MAX, &rail->fault);
 
 	for (int i = 0; i < n; i++) {
-		int ret = post_receive(rail, (int)wc[i].wr_id);
+		int ret = post_receive(rail, (int)done[i].id);
 
 		if (ret)
 			return ret;
@@ -128,9 +129,9 @@ int rail_receive(struct rail *rail)
 	return n;
 }
 
-int rail_settle(struct rail *rail)
+int rail_await_sends(struct rail *rail)
 {
-	struct idle idle = { 0 };
+	struct wait_state idle = { 0 };
 	int ret = 0;
 
 	while (ret >= 0 && rail->received < rail->peer.sends) {
@@ -141,19 +142,10 @@ int rail_settle(struct rail *rail)
 	return MIN(ret, 0);
 }
 
-static int transfer(struct rail *rail, int qp, enum op op, size_t bytes)
-{
-	int ret = qp_set_post(&rail->qp_set, qp, op,
-			      region_local(&rail->own, qp * rail->slot_bytes),
-			      rail->remote[qp].place, bytes, &rail->fault);
-
-	rail->tally.sends += op == OP_SEND;
-	return ret ? ret : qp_set_drain(&rail->qp_set, rail->qp_set.send_cq, 1, &rail->fault);
-}
-
 static int probe(struct rail *rail, enum op op, size_t bytes, enum fault_kind if_lost)
 {
-	int ret = transfer(rail, 0, op, bytes);
+	struct request request = { op, region_local(&rail->own, 0), rail->remote[0].place, bytes };
+	int ret = qp_set_execute(&rail->qp_set, 0, request, &rail->fault);
 
 	if (ret && (rail->fault.wc_status == IBV_WC_RETRY_EXC_ERR || ret == -ETIMEDOUT))
 		rail->fault.kind = if_lost;
@@ -161,7 +153,7 @@ static int probe(struct rail *rail, enum op op, size_t bytes, enum fault_kind if
 }
 
 /* A stock server's memory allows only the operation under test. */
-int rail_probe_stock(struct rail *rail)
+int rail_probe_perftest(struct rail *rail)
 {
 	int ret = probe(rail, rail->spec->op, 1, FAULT_NO_PATH);
 
@@ -181,32 +173,38 @@ int rail_probe(struct rail *rail)
 	return ret ? ret : probe(rail, OP_READ, rail->mtu_bytes, FAULT_BLACK_HOLE);
 }
 
-/* The data of each rail, queue pair and direction is different. */
-static uint32_t stream_of(const struct rail *rail, int qp, bool by_server)
+/*
+ * This end's side of a verified transfer on one queue pair: as the initiator it uses @own, and as
+ * the target @exposed. The data of each rail, queue pair and direction is different.
+ */
+static struct transfer_side side_of(struct rail *rail, int qp, bool initiator)
 {
-	return rail->stream + 2 * (rail->index * rail->spec->nr_qps + qp) + by_server;
+	bool by_server = initiator == rail->server;
+
+	return (struct transfer_side){
+		.qp_set = &rail->qp_set,
+		.qp = qp,
+		.region = initiator ? &rail->own : &rail->exposed,
+		.offset = qp * rail->slot_bytes,
+		.bytes = rail->message_bytes,
+		.op = rail->spec->op,
+		.initiator = initiator,
+		.stream = rail->stream + 2 * (rail->index * rail->spec->nr_qps + qp) + by_server,
+	};
 }
 
-/* Our requests use @own and the peer's use @exposed. Which of them is a source depends on the op.
- */
 int rail_fill(struct rail *rail)
 {
-	bool read = rail->spec->op == OP_READ;
-	int ret = rail_settle(rail);
+	int ret = rail_await_sends(rail);
 
 	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++) {
-		size_t at = qp * rail->slot_bytes;
+		struct transfer_side initiator = side_of(rail, qp, true),
+				     target = side_of(rail, qp, false);
 
 		if (rail_initiates(rail))
-			ret = buffer_fill(&rail->own.buffer, at, rail->message_bytes,
-					  (struct pattern){ stream_of(rail, qp, rail->server),
-							    read },
-					  &rail->fault);
+			ret = transfer_prepare(&initiator, &rail->fault);
 		if (!ret && rail_responds(rail))
-			ret = buffer_fill(&rail->exposed.buffer, at, rail->message_bytes,
-					  (struct pattern){ stream_of(rail, qp, !rail->server),
-							    !read },
-					  &rail->fault);
+			ret = transfer_prepare(&target, &rail->fault);
 	}
 	return ret;
 }
@@ -216,27 +214,27 @@ int rail_move(struct rail *rail)
 	int ret = 0;
 
 	for (int qp = 0; !ret && rail_initiates(rail) && qp < rail->spec->nr_qps; qp++) {
-		ret = transfer(rail, qp, rail->spec->op, rail->message_bytes);
-		/* A write is acknowledged before it need have reached memory; a read behind it is
-		 * not. */
-		if (!ret && rail->spec->op == OP_WRITE)
-			ret = transfer(rail, qp, OP_READ, 1);
+		struct transfer_side side = side_of(rail, qp, true);
+
+		rail->stats.sends += side.op == OP_SEND;
+		ret = transfer_move(&side, rail->remote[qp].place, NULL, &rail->fault);
 	}
 	return ret;
 }
 
+/* The destination of a read is at its initiator. */
 int rail_check(struct rail *rail)
 {
 	bool read = rail->spec->op == OP_READ;
-	struct buffer *buffer = read ? &rail->own.buffer : &rail->exposed.buffer;
-	int ret = rail_settle(rail);
+	int ret = rail_await_sends(rail);
 
 	if (read ? !rail_initiates(rail) : !rail_responds(rail))
 		return ret;
 	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++) {
-		ret = buffer_check(buffer, qp * rail->slot_bytes, rail->message_bytes,
-				   stream_of(rail, qp, read == rail->server), &rail->fault);
-		rail->tally.checked_bytes += (int64_t)rail->message_bytes;
+		struct transfer_side side = side_of(rail, qp, read);
+
+		ret = transfer_check(&side, &rail->fault);
+		rail->stats.checked_bytes += (int64_t)side.bytes;
 	}
 	return ret;
 }

@@ -3,10 +3,10 @@
  * The connection on which two ends talk: TCP, or sends on a queue pair that rdma_cm connected.
  * Either is a stream of bytes with a time limit on every call.
  */
-#ifndef XFER_CHANNEL_H
-#define XFER_CHANNEL_H
+#ifndef XFER_CHANNEL_CHANNEL_H
+#define XFER_CHANNEL_CHANNEL_H
 
-#include "xfer/cm.h"
+#include "xfer/channel/cm.h"
 
 #define CHANNEL_MESSAGE_BYTES 4096
 /* Every client speaks first, and says at least this much. */
@@ -49,14 +49,14 @@ struct channel_options {
 };
 
 /* After a failure the matching close is still safe. */
-int channel_connect(struct channel *channel, const struct channel_options *dial, int over,
+int channel_connect(struct channel *channel, const struct channel_options *options, int over,
 		    struct fault *fault);
 /* Two ends in one process. */
 int channel_pair(struct channel ends[2], int64_t timeout_ns, struct fault *fault);
 void channel_close(struct channel *channel);
 
 /* Failing to listen on what is not @needed is no error. */
-int listener_open(struct listener *listener, const struct channel_options *dial, int over,
+int listener_open(struct listener *listener, const struct channel_options *options, int over,
 		  int needed, struct fault *fault);
 /*
  * Waits for as long as it takes for a client that has sent its greeting. -EINTR after Ctrl-C, or at

@@ -8,44 +8,37 @@
 #include <stdatomic.h>
 
 #include "util/units.h"
-#include "xfer/rail.h"
+#include "xfer/session/rail.h"
 
 #define PS_PER_NS 1000
 /* As in perftest, the worst samples are left out of all figures but the maximum. */
 #define OUTLIERS 2
 
-struct volley {
+struct ping_pong {
 	struct rail *rail;
-	struct ibv_send_wr wr;
-	struct ibv_sge sge;
+	struct prepared_request request;
 	volatile uint8_t *out, *in; /* a write's last byte, which carries its number */
 	uint8_t number;
 };
 
-static void prepare_volley(struct volley *volley, struct rail *rail)
+static void prepare_exchange(struct ping_pong *exchange, struct rail *rail)
 {
-	struct place local = region_local(&rail->own, 0), remote = rail->remote[0].place;
-	bool inlined = rail->message_bytes <= (size_t)rail->qp_set.spec.inline_bytes;
+	const struct request request = { rail->spec->op,	region_local(&rail->own, 0),
+					 rail->remote[0].place, rail->message_bytes,
+					 .signalled = true,	.may_inline = true };
 
-	*volley = (struct volley){ .rail = rail,
-				   .sge = { local.address, rail->message_bytes, local.key } };
-	volley->wr = (struct ibv_send_wr){
-		.sg_list = &volley->sge,
-		.num_sge = 1,
-		.opcode = op_opcode(rail->spec->op),
-		.send_flags = IBV_SEND_SIGNALED | (inlined ? IBV_SEND_INLINE : 0),
-		.wr.rdma = { remote.address, remote.key },
-	};
+	*exchange = (struct ping_pong){ .rail = rail };
+	rail->nic.transport->prepare(&rail->qp_set, &request, &exchange->request);
 	if (rail->spec->op == OP_WRITE) {
-		volley->out = (uint8_t *)rail->own.buffer.host + rail->message_bytes - 1;
-		volley->in = (uint8_t *)rail->exposed.buffer.host + rail->message_bytes - 1;
+		exchange->out = (uint8_t *)rail->own.buffer.host + rail->message_bytes - 1;
+		exchange->in = (uint8_t *)rail->exposed.buffer.host + rail->message_bytes - 1;
 	}
 }
 
 int rail_latency_prepare(struct rail *rail)
 {
 	if (rail->spec->op != OP_WRITE)
-		return rail_settle(rail);
+		return rail_await_sends(rail);
 	if (!rail->exposed.buffer.host)
 		return fault_set(&rail->fault, STEP_OPEN, 0,
 				 "write latency polls on memory, which the CPU cannot do on a GPU; "
@@ -54,28 +47,25 @@ int rail_latency_prepare(struct rail *rail)
 	return 0;
 }
 
-static int strike(struct volley *volley)
+static int send_message(struct ping_pong *exchange)
 {
-	struct rail *rail = volley->rail;
-	struct ibv_send_wr *bad;
-	int err;
+	struct rail *rail = exchange->rail;
+	int ret;
 
-	if (volley->out)
-		*volley->out = volley->number;
-	err = ibv_post_send(rail->qp_set.qps[0], &volley->wr, &bad);
-	if (err)
-		return fault_set(&rail->fault, STEP_COMPLETE, err, "ibv_post_send");
-	return qp_set_drain(&rail->qp_set, rail->qp_set.send_cq, 1, &rail->fault);
+	if (exchange->out)
+		*exchange->out = exchange->number;
+	ret = rail->nic.transport->post(&rail->qp_set, 0, &exchange->request, 1, &rail->fault);
+	return ret ? ret : qp_set_drain(&rail->qp_set, SEND_QUEUE, 1, &rail->fault);
 }
 
 /* 1 when the other end's message has come, 0 when the step was released instead. */
-static int await(struct volley *volley)
+static int await_message(struct ping_pong *exchange)
 {
-	struct rail *rail = volley->rail;
-	struct idle idle = { .patient = rail->server };
+	struct rail *rail = exchange->rail;
+	struct wait_state idle = { .unlimited = rail->server };
 
 	while (!rail->signals->release) {
-		int ret = volley->in ? *volley->in == volley->number : rail_receive(rail);
+		int ret = exchange->in ? *exchange->in == exchange->number : rail_receive(rail);
 
 		if (!ret)
 			ret = qp_set_idle(&rail->qp_set, &idle, &rail->fault);
@@ -85,15 +75,15 @@ static int await(struct volley *volley)
 	return 0;
 }
 
-static int answer(struct volley *volley)
+static int answer(struct ping_pong *exchange)
 {
 	int ret;
 
-	rail_finish(volley->rail);
+	rail_finish(exchange->rail);
 	do {
-		volley->number++;
-		ret = await(volley);
-	} while (ret > 0 && !(ret = strike(volley)));
+		exchange->number++;
+		ret = await_message(exchange);
+	} while (ret > 0 && !(ret = send_message(exchange)));
 	return ret;
 }
 
@@ -125,19 +115,19 @@ static struct latency summarise(int64_t *ps, int64_t count)
 }
 
 /* @ps is NULL in a timed run, which keeps no samples. */
-static int serve(struct volley *volley, int64_t *ps)
+static int initiate(struct ping_pong *exchange, int64_t *ps)
 {
-	struct rail *rail = volley->rail;
+	struct rail *rail = exchange->rail;
 	const bool round_trip = rail->spec->op != OP_READ;
 	int64_t start = clock_ns(), last = start, count = 0;
 
 	do {
 		int ret;
 
-		volley->number++;
-		ret = strike(volley);
+		exchange->number++;
+		ret = send_message(exchange);
 		if (!ret && round_trip)
-			ret = await(volley);
+			ret = await_message(exchange);
 		if (ret < 0)
 			return ret;
 		if (ps) {
@@ -149,30 +139,30 @@ static int serve(struct volley *volley, int64_t *ps)
 		atomic_store_explicit(&rail->completed, ++count, memory_order_relaxed);
 	} while (!rail->signals->stop && (!ps || count < rail->spec->iterations));
 
-	rail->tally.messages = rail->tally.all_messages = count;
-	rail->tally.elapsed_ns = clock_ns() - start;
+	rail->stats.messages = rail->stats.all_messages = count;
+	rail->stats.elapsed_ns = clock_ns() - start;
 	if (ps)
-		rail->tally.latency = summarise(ps, count);
+		rail->stats.latency = summarise(ps, count);
 	return 0;
 }
 
 int rail_latency(struct rail *rail)
 {
 	int64_t *ps = NULL, received = rail->received;
-	struct volley volley;
+	struct ping_pong exchange;
 	int ret;
 
-	prepare_volley(&volley, rail);
+	prepare_exchange(&exchange, rail);
 	if (rail->server) {
-		ret = rail->spec->op == OP_READ ? 0 : answer(&volley);
+		ret = rail->spec->op == OP_READ ? 0 : answer(&exchange);
 	} else if (rail->spec->duration_ms || (ps = calloc(rail->spec->iterations, sizeof(*ps)))) {
-		ret = serve(&volley, ps);
+		ret = initiate(&exchange, ps);
 		free(ps);
 	} else {
 		return fault_set(&rail->fault, STEP_ALLOCATE, ENOMEM,
 				 "a sample for each iteration");
 	}
-	/* Every send of this step was awaited in it, so none is left for rail_settle(). */
+	/* Every send of this step was awaited in it, so none is left for rail_await_sends(). */
 	rail->received = received;
 	return ret;
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "xfer/pending_clients.h"
+#include "xfer/channel/pending_clients.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "util/units.h"
-#include "xfer/channel.h"
+#include "xfer/channel/channel.h"
 
 /* poll() then reports data only when there are so many bytes. */
 static void set_low_water(int fd, int bytes)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "xfer/address.h"
+#include "xfer/channel/address.h"
 
 #include <netdb.h>
 

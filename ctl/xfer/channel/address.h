@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* IP endpoints, for TCP and for rdma_cm alike. */
-#ifndef XFER_ADDRESS_H
-#define XFER_ADDRESS_H
+#ifndef XFER_CHANNEL_ADDRESS_H
+#define XFER_CHANNEL_ADDRESS_H
 
 #include <sys/socket.h>
 

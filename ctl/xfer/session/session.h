@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One measurement, from either end. The peer may be gdrctl or a stock perftest. */
-#ifndef XFER_SESSION_H
-#define XFER_SESSION_H
+#ifndef XFER_SESSION_SESSION_H
+#define XFER_SESSION_SESSION_H
 
-#include "xfer/channel.h"
-#include "xfer/rail.h"
+#include "xfer/channel/channel.h"
+#include "xfer/session/rail.h"
 
 /* What the session asks of its caller, and tells it. All but the first two may be NULL. */
 struct session_hooks {
@@ -34,7 +34,5 @@ void session_run(struct run *run, struct channel *channel, const struct session_
 		 const struct session_limits *limits);
 /* Both ends in this process. @run and @hooks are the client's; the server has only @choose. */
 void session_loopback(struct run *run, const struct session_hooks *hooks, int64_t timeout_ns);
-/* Why no end could run @spec, or NULL. */
-const char *spec_problem(const struct run_spec *spec);
 
 #endif

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The inside of a session, shared by the two protocols. */
-#ifndef XFER_STEPS_H
-#define XFER_STEPS_H
+#ifndef XFER_SESSION_STEPS_H
+#define XFER_SESSION_STEPS_H
 
-#include "xfer/session.h"
+#include "xfer/session/session.h"
+
+#define LEAST_SLOT_BYTES 4096
 
 struct session {
 	struct run *run;
@@ -11,11 +13,11 @@ struct session {
 	const struct session_hooks *hooks;
 	const struct session_limits *limits;
 	struct rail rails[RAILS_MAX];
-	struct signals signals;
+	struct step_signals signals;
 	size_t least_slot_bytes;
 	int64_t cpu_ns, peer_cpu_ns; /* spent in the last step */
 	struct step_stats
-		peer_tallies[RAILS_MAX]; /* kept from the rails until their threads have ended */
+		peer_stats[RAILS_MAX]; /* kept from the rails until their threads have ended */
 	int keys_rail;
 };
 

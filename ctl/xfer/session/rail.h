@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One port's part in a measurement, and the loops that its thread runs. */
-#ifndef XFER_RAIL_H
-#define XFER_RAIL_H
+#ifndef XFER_SESSION_RAIL_H
+#define XFER_SESSION_RAIL_H
 
 #include "model/run.h"
-#include "xfer/cm.h"
+#include "xfer/channel/cm.h"
 
 /* What this end uses for a rail. */
 struct rail_setup {
@@ -24,23 +24,23 @@ struct step_stats {
 };
 
 /* Set by the thread that watches a step, for the threads that work in it. */
-struct signals {
+struct step_signals {
 	_Atomic bool stop; /* finish what is in flight, and report */
 	_Atomic bool release; /* both ends are done: stop serving the other */
 	_Atomic bool abort; /* something failed elsewhere */
 	int wake_fd;
 };
 
-struct qp_key {
+struct qp_info {
 	struct qp_address qp;
-	struct place place;
+	struct memory_ref place;
 };
 
 struct rail {
 	int index;
 	bool server;
 	const struct run_spec *spec;
-	struct signals *signals;
+	struct step_signals *signals;
 	struct rail_setup setup;
 	int64_t timeout_ns;
 
@@ -50,7 +50,7 @@ struct rail {
 	size_t slot_bytes;
 	int64_t mtu_bytes;
 	struct qp_set qp_set;
-	struct qp_key *remote;
+	struct qp_info *remote;
 	struct cm *cms; /* one for each queue pair, with -R */
 
 	size_t message_bytes;
@@ -58,7 +58,7 @@ struct rail {
 	int64_t received;
 	_Atomic int64_t completed; /* in this step, so far */
 	_Atomic bool finished; /* its own work, that is; it may still be serving the peer's */
-	struct step_stats tally, peer;
+	struct step_stats stats, peer;
 	struct fault fault;
 };
 
@@ -67,13 +67,13 @@ typedef int rail_fn(struct rail *rail);
 
 rail_fn rail_open, rail_build, rail_connect;
 /* One small packet, then one of full size, to tell a dead path from one with a low MTU. */
-rail_fn rail_probe, rail_probe_stock;
+rail_fn rail_probe, rail_probe_perftest;
 rail_fn rail_bandwidth, rail_latency_prepare, rail_latency;
 /* A verified message on each queue pair, in three steps. */
 rail_fn rail_fill, rail_move, rail_check;
 void rail_close(struct rail *rail);
 
-struct qp_key rail_key(const struct rail *rail, int qp);
+struct qp_info rail_qp_info(const struct rail *rail, int qp);
 /* Whether this end posts the measured requests, and whether the other does. */
 bool rail_initiates(const struct rail *rail);
 bool rail_responds(const struct rail *rail);
@@ -82,6 +82,6 @@ void rail_finish(struct rail *rail);
 /* Takes the sends that have arrived and posts new receives. Returns how many, or -errno. */
 int rail_receive(struct rail *rail);
 /* Waits until every send that the peer reported has been taken. */
-rail_fn rail_settle;
+rail_fn rail_await_sends;
 
 #endif

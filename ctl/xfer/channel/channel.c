@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "util/units.h"
-#include "xfer/cm_stream.h"
+#include "xfer/channel/cm_stream.h"
 
 #define LOOK_MS 100
 
@@ -56,28 +56,28 @@ static int connect_tcp(struct channel *channel, const struct sockaddr_storage *f
 static int connect_cm(struct channel *channel, const struct sockaddr_storage *from,
 		      const struct sockaddr_storage *to, int tos, struct fault *fault)
 {
-	struct cm_stream *box = channel->cm_stream = pool_new(struct cm_stream);
-	int ret = cm_resolve(&box->cm, from, to, tos, channel->timeout_ns, fault);
+	struct cm_stream *stream = channel->cm_stream = pool_new(struct cm_stream);
+	int ret = cm_resolve(&stream->cm, from, to, tos, channel->timeout_ns, fault);
 
-	return ret ? ret : cm_stream_open(box, false, fault);
+	return ret ? ret : cm_stream_open(stream, false, fault);
 }
 
-int channel_connect(struct channel *channel, const struct channel_options *dial, int over,
+int channel_connect(struct channel *channel, const struct channel_options *options, int over,
 		    struct fault *fault)
 {
 	socket_addresses targets = { 0 }, sources = { 0 };
-	int ret = sockaddr_resolve(dial->host, dial->port, &targets, fault);
+	int ret = sockaddr_resolve(options->host, options->port, &targets, fault);
 
-	*channel = (struct channel){ .fd = -1, .timeout_ns = dial->timeout_ns };
-	if (!ret && dial->source)
-		ret = sockaddr_resolve(dial->source, 0, &sources, fault);
+	*channel = (struct channel){ .fd = -1, .timeout_ns = options->timeout_ns };
+	if (!ret && options->source)
+		ret = sockaddr_resolve(options->source, 0, &sources, fault);
 	if (ret)
 		return ret;
 	list_each(to, &targets) {
 		const struct sockaddr_storage *from = sources.len ? sources.at[0] : NULL;
 
 		channel_close(channel);
-		ret = over == OVER_CM ? connect_cm(channel, from, to, dial->tos, fault) :
+		ret = over == OVER_CM ? connect_cm(channel, from, to, options->tos, fault) :
 					connect_tcp(channel, from, to, fault);
 		if (!ret) {
 			channel_adopt(channel);

@@ -6,8 +6,8 @@
 
 #include "sys/process.h"
 #include "util/units.h"
-#include "xfer/cm_stream.h"
-#include "xfer/pending_clients.h"
+#include "xfer/channel/cm_stream.h"
+#include "xfer/channel/pending_clients.h"
 
 /* The kernel lowers it to net.core.somaxconn. A whole fleet may call at once. */
 #define BACKLOG 65536
@@ -49,7 +49,7 @@ static int listen_cm(struct listener *listener, const struct sockaddr_storage *a
 	return ret;
 }
 
-int listener_open(struct listener *listener, const struct channel_options *dial, int over,
+int listener_open(struct listener *listener, const struct channel_options *options, int over,
 		  int needed, struct fault *fault)
 {
 	struct fault ignored;
@@ -58,8 +58,8 @@ int listener_open(struct listener *listener, const struct channel_options *dial,
 
 	*listener = (struct listener){ .fds = { -1, -1 },
 				       .pending = pool_new(struct pending_clients),
-				       .timeout_ns = dial->timeout_ns };
-	ret = sockaddr_resolve(dial->host, dial->port, &all, fault);
+				       .timeout_ns = options->timeout_ns };
+	ret = sockaddr_resolve(options->host, options->port, &all, fault);
 	if (ret)
 		return ret;
 	list_each(at, &all) {
@@ -85,10 +85,10 @@ int listener_open(struct listener *listener, const struct channel_options *dial,
 
 static int accept_cm(struct cm *from, struct channel *channel, struct fault *fault)
 {
-	struct cm_stream *box = channel->cm_stream = pool_new(struct cm_stream);
-	int ret = cm_take_request(from, &box->cm, fault);
+	struct cm_stream *stream = channel->cm_stream = pool_new(struct cm_stream);
+	int ret = cm_take_request(from, &stream->cm, fault);
 
-	ret = ret ? ret : cm_stream_open(box, true, fault);
+	ret = ret ? ret : cm_stream_open(stream, true, fault);
 	if (!ret)
 		channel_adopt(channel);
 	return ret;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Connecting our own queue pairs through rdma_cm. Each connection has its own event channel. */
-#ifndef XFER_CM_H
-#define XFER_CM_H
+#ifndef XFER_CHANNEL_CM_H
+#define XFER_CHANNEL_CM_H
 
 #include "sys/rdmacm.h"
-#include "xfer/address.h"
+#include "xfer/channel/address.h"
 #include "xfer/qp_set.h"
 
 struct cm {

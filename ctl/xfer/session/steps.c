@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs one step in the rails' threads, while this thread keeps time and minds the peer. */
-#include "xfer/steps.h"
+#include "xfer/session/steps.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>
@@ -25,7 +25,7 @@ struct rail_thread {
 	int64_t opened, closed; /* messages completed at the two margins */
 };
 
-struct stage {
+struct running_step {
 	struct session *s;
 	struct rail_thread workers[RAILS_MAX];
 	int nr_workers;
@@ -46,7 +46,7 @@ static void *work(void *data)
 	return NULL;
 }
 
-static int first_failure(struct stage *step)
+static int first_failure(struct running_step *step)
 {
 	for (int i = 0; i < step->nr_workers; i++) {
 		const struct rail_thread *worker = &step->workers[i];
@@ -60,7 +60,7 @@ static int first_failure(struct stage *step)
 	return 0;
 }
 
-static bool all_finished(const struct stage *step)
+static bool all_finished(const struct running_step *step)
 {
 	for (int i = 0; i < step->nr_workers; i++)
 		if (!step->workers[i].rail->finished || step->workers[i].ret)
@@ -68,7 +68,7 @@ static bool all_finished(const struct stage *step)
 	return true;
 }
 
-static void show_progress(struct stage *step, int64_t now)
+static void show_progress(struct running_step *step, int64_t now)
 {
 	const struct session_hooks *hooks = step->s->hooks;
 	int64_t messages = 0;
@@ -84,13 +84,13 @@ static void show_progress(struct stage *step, int64_t now)
 	step->shown_messages = messages;
 }
 
-static int64_t closing_ms(const struct stage *step)
+static int64_t closing_ms(const struct running_step *step)
 {
 	return run_closing_ms(&step->s->run->spec, (step->opened_ns - step->start_ns) / NS_PER_MS);
 }
 
 /* Returns how long it is until the clock must be looked at again. */
-static int keep_time(struct stage *step)
+static int keep_time(struct running_step *step)
 {
 	const struct run_spec *spec = &step->s->run->spec;
 	int64_t now = clock_ns(), left_ms, ms = (now - step->start_ns) / NS_PER_MS;
@@ -118,19 +118,19 @@ static int keep_time(struct stage *step)
 
 /* A run that was cut short, or was too slow to complete anything between the margins, counts whole.
  */
-static void apply_margins(struct stage *step)
+static void apply_margins(struct running_step *step)
 {
 	for (int i = 0; step->closed_ns > step->opened_ns && i < step->nr_workers; i++) {
 		const struct rail_thread *worker = &step->workers[i];
 
 		if (worker->closed > worker->opened) {
-			worker->rail->tally.messages = worker->closed - worker->opened;
-			worker->rail->tally.elapsed_ns = step->closed_ns - step->opened_ns;
+			worker->rail->stats.messages = worker->closed - worker->opened;
+			worker->rail->stats.elapsed_ns = step->closed_ns - step->opened_ns;
 		}
 	}
 }
 
-static void finish_own(struct stage *step)
+static void finish_own(struct running_step *step)
 {
 	int64_t cpu_ns = step->timed ? cpu_busy_ns() : -1;
 
@@ -139,7 +139,7 @@ static void finish_own(struct stage *step)
 	step->told_done = true;
 }
 
-static int speak(struct stage *step)
+static int tell_peer(struct running_step *step)
 {
 	struct session *s = step->s;
 	/* A passive server's CPU time is known only when the client has finished. */
@@ -160,7 +160,7 @@ static int speak(struct stage *step)
 }
 
 /* Heartbeats show only that the peer's main thread lives. 0 for a run of so many iterations. */
-static int64_t step_limit_ns(const struct stage *step)
+static int64_t step_limit_ns(const struct running_step *step)
 {
 	const struct run_spec *spec = &step->s->run->spec;
 
@@ -170,7 +170,7 @@ static int64_t step_limit_ns(const struct stage *step)
 	       STEP_TIMEOUTS * step->s->channel->timeout_ns;
 }
 
-static int listen_native(struct stage *step, int wait_ms)
+static int listen_native(struct running_step *step, int wait_ms)
 {
 	struct session *s = step->s;
 	int64_t limit_ns = step_limit_ns(step);
@@ -191,7 +191,7 @@ static int listen_native(struct stage *step, int wait_ms)
 }
 
 /* A stock peer says nothing during a step, and may already be waiting in the next. */
-static int listen_stock(struct stage *step, int wait_ms)
+static int listen_perftest(struct running_step *step, int wait_ms)
 {
 	struct session *s = step->s;
 
@@ -201,10 +201,10 @@ static int listen_stock(struct stage *step, int wait_ms)
 	return 0;
 }
 
-static int watch(struct stage *step)
+static int watch(struct running_step *step)
 {
 	struct session *s = step->s;
-	bool alone = s->run->stock_version;
+	bool alone = s->run->perftest_version;
 	eventfd_t wakes;
 	int ret = 0;
 
@@ -212,18 +212,18 @@ static int watch(struct stage *step)
 	while (!ret && !(step->told_done && step->peer_done)) {
 		int wait_ms = step->timed ? keep_time(step) : LOOK_MS;
 
-		ret = alone ? listen_stock(step, wait_ms) : listen_native(step, wait_ms);
+		ret = alone ? listen_perftest(step, wait_ms) : listen_native(step, wait_ms);
 		eventfd_read(s->signals.wake_fd, &wakes);
 		if (s->run->interrupted)
 			s->signals.stop = true;
 		if (!ret && first_failure(step)) {
 			/* A peer that died breaks the transfer too, and is the better thing to
 			 * report. */
-			ret = alone ? listen_stock(step, LOOK_MS) : listen_native(step, LOOK_MS);
+			ret = alone ? listen_perftest(step, LOOK_MS) : listen_native(step, LOOK_MS);
 			return ret ? ret : first_failure(step);
 		}
 		if (!ret && !alone)
-			ret = speak(step);
+			ret = tell_peer(step);
 		if (!ret && alone && !step->told_done && all_finished(step))
 			finish_own(step);
 	}
@@ -241,7 +241,7 @@ static int cpu_slot(const struct session *s, int rail)
 	return slot;
 }
 
-static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate)
+static int start_workers(struct running_step *step, rail_fn *fn, pthread_rwlock_t *gate)
 {
 	struct session *s = step->s;
 
@@ -252,7 +252,7 @@ static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate
 
 		rail->finished = false;
 		rail->completed = 0;
-		rail->tally = (struct step_stats){ .sends = rail->tally.sends };
+		rail->stats = (struct step_stats){ .sends = rail->stats.sends };
 		worker->rail = rail;
 		worker->fn = fn;
 		worker->gate = gate;
@@ -269,7 +269,7 @@ static int start_workers(struct stage *step, rail_fn *fn, pthread_rwlock_t *gate
 static int run_step(struct session *s, rail_fn *fn, bool timed)
 {
 	pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
-	struct stage step = { .s = s, .timed = timed };
+	struct running_step step = { .s = s, .timed = timed };
 	int ret;
 
 	s->signals.stop = s->signals.release = false;
@@ -286,7 +286,7 @@ static int run_step(struct session *s, rail_fn *fn, bool timed)
 	for (int i = 0; i < step.nr_workers; i++)
 		pthread_join(step.workers[i].thread, NULL);
 	for (int i = 0; i < step.nr_workers; i++)
-		s->rails[i].peer = s->peer_tallies[i];
+		s->rails[i].peer = s->peer_stats[i];
 	return ret ? ret : first_failure(&step);
 }
 

@@ -3,8 +3,8 @@
  * TCP connections that have not yet sent a greeting. They wait side by side, so a port scanner or
  * an idle connection neither delays a client nor is taken for one.
  */
-#ifndef XFER_PENDING_CLIENTS_H
-#define XFER_PENDING_CLIENTS_H
+#ifndef XFER_CHANNEL_PENDING_CLIENTS_H
+#define XFER_CHANNEL_PENDING_CLIENTS_H
 
 #include <poll.h>
 #include <stddef.h>

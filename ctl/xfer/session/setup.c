@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stages that set a run up, whichever protocol the peer speaks. */
+#include <errno.h>
+#include <poll.h>
+
+#include "util/units.h"
+#include "xfer/session/steps.h"
+
+#define QUEUE_ENTRY_BYTES 256
+#define CM_RETRY_MS 50
+
+int session_open_rails(struct session *s)
+{
+	struct rail_setup setups[RAILS_MAX] = { 0 };
+	struct run *run = s->run;
+	int ret = s->hooks->choose(s->hooks->data, run, s->channel, setups);
+
+	for (int i = 0; !ret && i < run->nr_rails; i++) {
+		struct rail *rail = &s->rails[i];
+
+		rail->index = i;
+		rail->server = run->server;
+		rail->spec = &run->spec;
+		rail->signals = &s->signals;
+		rail->setup = setups[i];
+		rail->timeout_ns = s->channel->timeout_ns;
+		ret = rail_open(rail);
+		if (ret) {
+			run->fault = rail->fault;
+			run->failed_rail = i;
+		}
+		run->local[i].mtu_bytes = rail->nic.mtu_bytes;
+		run->local[i].lid = rail->nic.lid;
+	}
+	return ret;
+}
+
+int session_build_rails(struct session *s)
+{
+	struct run *run = s->run;
+	const struct run_spec *spec = &run->spec;
+	int64_t slot = MAX(spec->last_bytes, (int64_t)s->least_slot_bytes);
+	int64_t bytes = run->nr_rails * spec->nr_qps *
+			(2 * slot + (spec->tx_depth + spec->rx_depth) * QUEUE_ENTRY_BYTES);
+
+	if (run->server && bytes > s->limits->memory_bytes)
+		return fault_set(&run->fault, STEP_ALLOCATE, 0,
+				 "the run needs %s on the server, whose --max-memory is %s",
+				 size_text(bytes), size_text(s->limits->memory_bytes));
+	for (int i = 0; i < run->nr_rails; i++) {
+		s->rails[i].slot_bytes = (slot + LEAST_SLOT_BYTES - 1) / LEAST_SLOT_BYTES *
+					 LEAST_SLOT_BYTES;
+		s->rails[i].mtu_bytes = run_mtu_bytes(run, i);
+	}
+	return session_step(s, rail_build);
+}
+
+/* A stock server listens again only after the handshake that precedes this. */
+static int connect_qp(struct session *s, struct rail *rail, int qp)
+{
+	int64_t deadline = clock_ns() + s->channel->timeout_ns;
+	struct sockaddr_storage from = s->channel->local;
+	struct cm *cm = &rail->cms[qp];
+	int ret;
+
+	((struct sockaddr_in *)&from)->sin_port = 0;
+	do {
+		cm_close(cm);
+		ret = cm_resolve(cm, &from, &s->channel->peer, (int)rail->spec->tclass,
+				 s->channel->timeout_ns, &s->run->fault);
+		if (!ret)
+			ret = cm_connect(cm, &rail->qp_set, qp, &s->run->fault);
+	} while (ret == -ECONNREFUSED && clock_ns() < deadline && !poll(NULL, 0, CM_RETRY_MS));
+	return ret;
+}
+
+/* Clients from elsewhere that are waiting their turn are refused: closing a request rejects it. */
+static int accept_qp(struct session *s, struct rail *rail, int qp)
+{
+	struct in6_addr client = sockaddr_ip(&s->channel->peer), asker;
+	int64_t deadline = clock_ns() + s->channel->timeout_ns;
+	struct cm *cm = &rail->cms[qp];
+
+	do {
+		int ret;
+
+		cm_close(cm);
+		ret = cm_take_request(listener_cm(s->channel), cm, &s->run->fault);
+		if (ret)
+			return ret;
+		asker = sockaddr_ip(&cm->id->route.addr.dst_storage);
+		if (IN6_ARE_ADDR_EQUAL(&client, &asker))
+			return cm_accept(cm, &rail->qp_set, qp, &s->run->fault);
+	} while (clock_ns() < deadline);
+	return channel_silent(s->channel, &s->run->fault);
+}
+
+int session_connect_cm(struct session *s)
+{
+	struct rail *rail = &s->rails[0];
+	int ret = 0;
+
+	rail->cms = pool_alloc(rail->spec->nr_qps * sizeof(*rail->cms));
+	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++)
+		ret = s->run->server ? accept_qp(s, rail, qp) : connect_qp(s, rail, qp);
+	return ret;
+}
+
+static void note_key(struct endpoint *end, const struct qp_info *key)
+{
+	end->qpn = key->qp.qpn;
+	end->psn = key->qp.psn;
+	end->rkey = key->place.key;
+	end->address = (int64_t)key->place.address;
+}
+
+void session_started(struct session *s)
+{
+	struct run *run = s->run;
+
+	for (int i = 0; i < run->nr_rails; i++) {
+		struct qp_info own = rail_qp_info(&s->rails[i], 0);
+
+		note_key(&run->local[i], &own);
+		note_key(&run->remote[i], &s->rails[i].remote[0]);
+	}
+	run->spec.inline_bytes = s->rails[0].qp_set.spec.inline_bytes;
+	run->started = true;
+	if (s->hooks->started)
+		s->hooks->started(s->hooks->data, run);
+}
+
+void session_set_size(struct session *s, int64_t bytes)
+{
+	for (int i = 0; i < s->run->nr_rails; i++)
+		s->rails[i].message_bytes = bytes;
+}

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a way of moving data must provide. docs/architecture.md shows how to add one. Other code
+ * uses nic.h and qp_set.h, which call these operations.
+ */
+#ifndef XFER_TRANSPORT_H
+#define XFER_TRANSPORT_H
+
+#include <netinet/in.h>
+#include <stdalign.h>
+
+#include "mem/buffer.h"
+
+/* One open port. */
+struct nic {
+	const struct transport *transport;
+	void *private; /* the transport's */
+	int port;
+	const struct gid *gid; /* NULL to address by LID */
+	/* Set by open(). */
+	int64_t mtu_bytes;
+	uint16_t lid;
+	uint8_t ack_timeout; /* for a queue pair whose ACK time-out nobody chose */
+};
+
+/* Memory that is registered with a NIC. */
+struct region {
+	struct buffer buffer;
+	void *handle; /* the transport's; NULL while it is not registered */
+	uint32_t local_key, remote_key;
+};
+
+/* A message's place in registered memory, here or at the other end. */
+struct memory_ref {
+	uint64_t address;
+	uint32_t key;
+};
+
+struct qp_set_spec {
+	int nr_qps;
+	int send_depth, recv_depth; /* for each queue pair */
+	int inline_bytes; /* create() lowers it to what the device can do */
+	int64_t mtu_bytes; /* 0 if rdma_cm finds the path's */
+	uint8_t sl, tclass, ack_timeout;
+	bool events; /* sleep until a completion instead of polling for it */
+	int64_t timeout_ns; /* how long to wait without any completion */
+	const _Atomic bool *abort; /* ends a wait with -ECANCELED; may be NULL */
+};
+
+/* One end of some reliable connections: queue pairs that share their two completion queues. */
+struct qp_set {
+	struct nic *nic;
+	struct qp_set_spec spec;
+	void *private; /* the transport's */
+	int event_fd; /* with spec.events: readable once arm() has seen a completion */
+};
+
+/* What one end must know of the other's queue pair. */
+struct qp_address {
+	uint32_t qpn, psn;
+	uint16_t lid;
+	uint8_t reads; /* RDMA reads that it takes at once */
+	struct in6_addr gid;
+};
+
+struct request {
+	enum op op;
+	struct memory_ref local, remote;
+	size_t bytes;
+	uint64_t id; /* comes back in its completion */
+	bool signalled; /* only then does it have one */
+	bool may_inline;
+	bool chained; /* the next in the array is posted together with it */
+};
+
+/* A request in the transport's own form, so that posting it costs the least. Never copy one. */
+struct prepared_request {
+	alignas(uint64_t) char opaque[144];
+};
+
+struct completion {
+	uint64_t id; /* of a receive: its queue pair's index */
+	size_t bytes; /* of a receive */
+};
+
+enum queue { SEND_QUEUE, RECV_QUEUE };
+
+/* The most that one poll() is asked for. */
+#define POLL_MAX 16
+
+/*
+ * Operations that take a fault fill it and give -errno. close() and destroy() also undo an open()
+ * or a create() that failed.
+ */
+struct transport {
+	/* Its fault is "unsupported" for a device that another transport should try. */
+	int (*open)(struct nic *nic, const char *device, struct fault *fault);
+	void (*close)(struct nic *nic);
+	int (*register_region)(struct nic *nic, struct region *region, struct fault *fault);
+	void (*deregister_region)(struct nic *nic, struct region *region);
+
+	int (*create)(struct qp_set *set, struct fault *fault);
+	void (*destroy)(struct qp_set *set);
+	struct qp_address (*address)(const struct qp_set *set, int qp);
+	int (*connect)(struct qp_set *set, int qp, const struct qp_address *remote,
+		       struct fault *fault);
+
+	void (*prepare)(const struct qp_set *set, const struct request *request,
+			struct prepared_request *prepared);
+	/* Posts @count of them, one by one. The bandwidth loop spends its time here. */
+	int (*post)(struct qp_set *set, int qp, struct prepared_request *requests, size_t count,
+		    struct fault *fault);
+	int (*post_recv)(struct qp_set *set, int qp, struct memory_ref local, size_t bytes,
+			 struct fault *fault);
+	/* Returns how many it took, without waiting. A bad one is a fault, with verbs' status. */
+	int (*poll)(struct qp_set *set, enum queue queue, struct completion *done, int most,
+		    struct fault *fault);
+	/* Asks for one event at that queue's next completion, and takes an event that has come. */
+	void (*arm)(struct qp_set *set, enum queue queue);
+	void (*take_event)(struct qp_set *set);
+};
+
+#endif
