@@ -121,5 +121,5 @@ void mapping_judge_addresses(const struct node *node, struct mapping *mapping)
 			      "IOMMU does not map them; %s",
 			      size_text(untranslated), why);
 	if (blocked == ANSWER_YES)
-		mapping->outcome = MAPPING_UNREACHABLE;
+		mapping->state = MAPPING_UNREACHABLE;
 }

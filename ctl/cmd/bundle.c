@@ -11,7 +11,7 @@
 #include "mem/buffer.h"
 #include "render/json/json.h"
 #include "render/terminal.h"
-#include "sys/child.h"
+#include "sys/subprocess.h"
 #include "util/units.h"
 
 #define PASSIVE_SNAPSHOT "snapshot --redact"
@@ -82,7 +82,7 @@ static const char *why_skipped(unsigned int unmet)
 	return unmet ? "gdr.ko does not answer" : NULL;
 }
 
-static const char *why_left_alone(const struct node *node)
+static const char *why_busy(const struct node *node)
 {
 	rdma_ports ports = { 0 };
 	const bool *busy;
@@ -100,12 +100,14 @@ static const char *why_left_alone(const struct node *node)
 	return NULL;
 }
 
-static struct child_end run_self(const char *text)
+static struct subprocess_end run_self(const struct invocation *cli, const char *text)
 {
 	strings words = text_split(text, " "), line = { 0 };
 	bool passive = text_is(text, PASSIVE_SNAPSHOT);
-	struct child_end end;
-	int ret;
+	struct subprocess child = { &line,
+				    .timeout_ns = (passive ? STEP_TIMEOUT_S : timeout_s) * NS_PER_S,
+				    .captures = true };
+	struct subprocess_end end;
 
 	list_add(&line, "/proc/self/exe");
 	list_each(word, &words)
@@ -113,19 +115,20 @@ static struct child_end run_self(const char *text)
 	list_add(&line, "--json");
 	if (force && !passive)
 		list_add(&line, "--force");
-	list_each(address, &common.accelerators)
+	list_each(address, &cli->accelerators)
 		list_add(&line, fmt("--gpu=%s", address));
-	ret = child_run(&line, (passive ? STEP_TIMEOUT_S : timeout_s) * NS_PER_S, &end);
-	if (ret)
-		die(EXIT_UNDECIDED, "cannot run gdrctl %s: %s", text, strerror(-ret));
-	if (end.timed_out)
-		end.err = fmt("no end in %d s", (int)timeout_s);
+	end = subprocess_run(&child);
+	subprocess_free(&child, &end);
+	if (end.cause == SUBPROCESS_NOT_STARTED)
+		die(EXIT_UNDECIDED, "cannot run gdrctl %s: %s", text, strerror(end.err));
+	if (end.cause == SUBPROCESS_HUNG)
+		end.messages = fmt("no end in %d s", (int)timeout_s);
 	return end;
 }
 
 /*
  * Findings about the node quote settings, mounts and servers. Their ids are enough, since the
- * snapshot replays them in disguise. Adds those above info to @alarms.
+ * snapshot replays them with pseudonyms. Adds those above info to @alarms.
  */
 static void trim_findings(json_t *report, strings *alarms)
 {
@@ -144,10 +147,11 @@ static void trim_findings(json_t *report, strings *alarms)
 	}
 }
 
-static json_t *take_step(const struct task *step, const char *skip, struct redactor *redactor)
+static json_t *take_step(const struct invocation *cli, const struct task *step, const char *skip,
+			 struct redactor *redactor)
 {
-	struct child_end end = skip ? (struct child_end){ .out = "", .err = skip } :
-				      run_self(step->words);
+	struct subprocess_end end = skip ? (struct subprocess_end){ .out = "", .messages = skip } :
+					   run_self(cli, step->words);
 	const char *result = skip			  ? "skip" :
 			     !end.status		  ? "pass" :
 			     end.status == EXIT_UNDECIDED ? "unknown" :
@@ -155,16 +159,16 @@ static json_t *take_step(const struct task *step, const char *skip, struct redac
 	json_t *record, *report = json_loads(end.out, 0, NULL);
 	strings remarks = { 0 };
 
-	if (*end.err)
-		list_add(&remarks, text_trim(end.err));
+	if (*end.messages)
+		list_add(&remarks, text_trim(end.messages));
 	trim_findings(report, &remarks);
-	if (!common.json)
+	if (!cli->json)
 		print_folded(stdout, result, 9,
 			     fmt("%s%s%s", step->words, remarks.len ? ": " : "",
 				 strings_brief(&remarks, 3)));
 	fflush(stdout);
 	record = json_pack("{ss ss so}", "command", step->words, "result", result, "messages",
-			   json_text(*end.err ? redact(redactor, end.err) : NULL));
+			   json_text(*end.messages ? redact(redactor, end.messages) : NULL));
 	redact_json(redactor, report);
 	if (!skip)
 		json_object_update_new(record, json_pack("{si so?}", "exit_status", end.status,
@@ -193,11 +197,11 @@ static void save(json_t *snapshot, json_t *records)
 		exit(EXIT_USAGE);
 }
 
-static void announce(json_t *records)
+static void announce(const struct invocation *cli, json_t *records)
 {
 	json_t *report;
 
-	if (!common.json) {
+	if (!cli->json) {
 		printf("\nWrote %s. Read it before you send it.\n", text_safe(output));
 		return;
 	}
@@ -207,7 +211,7 @@ static void announce(json_t *records)
 	json_print(report);
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	json_t *records, *snapshot, *tested;
 	struct redactor *redactor;
@@ -218,21 +222,21 @@ static int run(const strings *operands)
 	if (text_is(output, "-") || (!stat(output, &st) && !S_ISREG(st.st_mode)))
 		die(EXIT_USAGE, "-o takes a regular file: the bundle is saved after each step");
 	output_check(output);
-	evidence = gather_evidence();
+	evidence = gather_evidence(cli, NO_NEEDS);
 	if (!overwrite)
 		snapshot_check_overwrite(output, &evidence, true);
-	redactor = redactor_for(&evidence);
+	redactor = redactor_for(cli, &evidence);
 	redactor->paths = true;
 	if (gds_dir)
 		take_gds_dir(redactor);
-	snapshot = json_loads(run_self(PASSIVE_SNAPSHOT).out, 0, NULL);
+	snapshot = json_loads(run_self(cli, PASSIVE_SNAPSHOT).out, 0, NULL);
 	if (!snapshot)
 		die(EXIT_UNDECIDED, "cannot take a snapshot; run gdrctl snapshot to see why");
 	records = json_array();
 	save(snapshot, records);
 
-	busy = force ? NULL : why_left_alone(evidence.node);
-	tested = busy ? NULL : json_loads(run_self(PASSIVE_SNAPSHOT " --test").out, 0, NULL);
+	busy = force ? NULL : why_busy(evidence.node);
+	tested = busy ? NULL : json_loads(run_self(cli, PASSIVE_SNAPSHOT " --test").out, 0, NULL);
 	if (tested) {
 		json_decref(snapshot);
 		snapshot = tested;
@@ -242,10 +246,10 @@ static int run(const strings *operands)
 		const char *skip = busy ? busy :
 					  why_skipped(steps[i].needs & ~needs_met(&evidence));
 
-		json_array_append_new(records, take_step(&steps[i], skip, redactor));
+		json_array_append_new(records, take_step(cli, &steps[i], skip, redactor));
 		save(snapshot, records);
 	}
-	announce(records);
+	announce(cli, records);
 	json_decref(snapshot);
 	json_decref(records);
 	return EXIT_FINE;

@@ -8,7 +8,7 @@
 #include "rules/silences.h"
 #include "util/units.h"
 
-struct snapshot *snapshot_take(const struct evidence *evidence)
+struct snapshot *snapshot_take(const struct invocation *cli, const struct evidence *evidence)
 {
 	struct snapshot *snapshot = pool_new(struct snapshot);
 	struct fs fs;
@@ -17,7 +17,7 @@ struct snapshot *snapshot_take(const struct evidence *evidence)
 		*snapshot = *evidence->snapshot;
 		return snapshot;
 	}
-	fs = open_sysroot();
+	fs = open_sysroot(cli);
 	snapshot->taken = date_text();
 	snapshot->taken_by = "gdrctl " GDR_VERSION;
 	snapshot->node = *evidence->node;
@@ -39,9 +39,9 @@ void snapshot_add_results(struct snapshot *snapshot, const results *list)
 	}
 }
 
-struct redactor *redactor_for(const struct evidence *evidence)
+struct redactor *redactor_for(const struct invocation *cli, const struct evidence *evidence)
 {
-	struct fs fs = open_sysroot();
+	struct fs fs = open_sysroot(cli);
 	struct redactor *redactor = collect_identity(evidence->snapshot ? NULL : &fs,
 						     evidence->node);
 

@@ -2,23 +2,44 @@
 /* One result for a scheduler or a monitor, in time, whatever the node does. */
 #include <errno.h>
 #include <strings.h>
-#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "active/test.h"
 #include "analysis/ceiling.h"
 #include "analysis/expect.h"
+#include "cmd/common.h"
 #include "cmd/output.h"
-#include "cmd/prove.h"
 #include "cmd/replay.h"
 #include "collect/counters.h"
 #include "parse/expect.h"
 #include "render/health.h"
-#include "sys/errand.h"
+#include "sys/check_lock.h"
+#include "sys/subprocess.h"
 #include "util/units.h"
 
 #define SHORT_BYTES (256 * KIB)
 /* What is kept back from the time limit to start, to write and to exit. */
 #define MARGIN_NS (200 * NS_PER_MS)
+
+/* How long to wait for a child that was killed at the time limit. */
+#define REAP_NS (40 * NS_PER_MS)
+#define ANSWER_BYTES_MAX ((size_t)8 << 20)
+#define MESSAGES_BYTES_MAX 16384
+
+/* The child's answers. It writes the two slots in turn, so the last whole one outlasts a kill. */
+struct answers {
+	_Atomic int count;
+	struct {
+		enum health_state state;
+		char text[ANSWER_BYTES_MAX];
+	} slots[2];
+};
+
+struct check_child {
+	const struct invocation *cli;
+	int lock;
+};
 
 struct format {
 	const char *name;
@@ -127,42 +148,35 @@ static void check_output(void)
 	snapshot_refuse_as_output(output);
 }
 
-/*
- * A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. Under
- * ulimit -v libraries fail or crash in ways of their own, and CUDA reserves gigabytes.
- */
-static bool hit_own_limit(const struct fault *fault)
-{
-	bool died = fault->kind == FAULT_DRIVER && !fault->err;
-	struct rlimit space;
-
-	if ((died || fault->step <= STEP_ALLOCATE || fault->err == ENOMEM) &&
-	    !getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY)
-		return true;
-	return fault->starved || fault->err == EAGAIN || fault->err == EMFILE ||
-	       (fault->err == ENOMEM && fault->step == STEP_ALLOCATE);
-}
-
 static void run_transfers(struct evidence *evidence)
 {
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
-	struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
-					  .force = force,
-					  .bandwidth = learn,
-					  .threshold = learn ? SLOW_BELOW_PERCENT : 0 };
+	struct test_options settings = { .timeout_s = TEST_TIMEOUT_S,
+					 .force = force,
+					 .bandwidth = learn,
+					 .threshold = learn ? SLOW_BELOW_PERCENT : 0 };
 
 	list_each(e, &evidence->expected)
 		settings.bandwidth |= e->key == EXPECT_MIN_GBPS;
-	settings.bytes = MIN(prove_default_bytes(evidence->node),
+	settings.bytes = MIN(test_default_bytes(evidence->node),
 			     settings.bandwidth ? MIB : SHORT_BYTES);
-	evidence->results = prove_paths(evidence, &paths, &settings);
-	list_each(result, &evidence->results)
-		if (result->outcome == OUTCOME_FAIL && hit_own_limit(&result->fault))
-			result->outcome = OUTCOME_SKIP;
+	evidence->results = test_paths_run(evidence, &paths, &settings);
+	test_skip_own_limits(&evidence->results);
 }
 
-static void answer(struct errand_board *board, struct health health,
-		   const struct evidence *evidence, const char *problem)
+static void give_answer(struct answers *answers, const char *text, enum health_state state)
+{
+	int slot = answers->count % 2;
+
+	if (strlen(text) >= ANSWER_BYTES_MAX)
+		return;
+	memcpy(answers->slots[slot].text, text, strlen(text) + 1);
+	answers->slots[slot].state = state;
+	answers->count++;
+}
+
+static void answer(struct answers *answers, struct health health, const struct evidence *evidence,
+		   const char *problem)
 {
 	health.diagnosis = diagnose(evidence);
 	health.results = evidence->results;
@@ -174,10 +188,10 @@ static void answer(struct errand_board *board, struct health health,
 		list_add(&problems, problem);
 		health.problems = problems;
 	}
-	errand_answer(board, render(&health, NULL), (int)health_state(&health));
+	give_answer(answers, render(&health, NULL), health_state(&health));
 }
 
-static void answer_learnt(struct errand_board *board, struct health health,
+static void answer_learnt(struct answers *answers, struct health health,
 			  const struct evidence *evidence)
 {
 	const struct node *node = evidence->node;
@@ -200,12 +214,14 @@ static void answer_learnt(struct errand_board *board, struct health health,
 		complain("%s", note);
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
-	errand_answer(board, render(&health, &learnt), HEALTH_OK);
+	give_answer(answers, render(&health, &learnt), HEALTH_OK);
 }
 
 /* In the child. Even the expectations file may be on a server that hangs. */
-static void examine(struct errand_board *board, void *data)
+static void examine(void *shared, void *data)
 {
+	const struct invocation *cli = ((const struct check_child *)data)->cli;
+	struct answers *answers = shared;
 	expectations expected = { 0 };
 	struct health health = { 0 };
 	struct evidence evidence;
@@ -214,27 +230,26 @@ static void examine(struct errand_board *board, void *data)
 		health.problems = read_expectations(expect_file, &expected);
 	list_each(mistake, &health.problems)
 		complain("%s", mistake);
-	common.under_watch = true;
-	evidence = gather_evidence();
+	evidence = gather_evidence(cli, (struct needs){ .survives_hangs = true });
 	evidence.expected = expected;
 	list_each(mistake, &evidence.site_mistakes)
 		list_add(&health.problems, mistake);
 	health.node = evidence.node;
 	/* What is known already stands, should the rest not finish. */
 	if (!learn && test)
-		answer(board, health, &evidence,
+		answer(answers, health, &evidence,
 		       "the transfers did not finish in time; they may need a longer --timeout");
-	if (format->shows_counters && !common.from) {
-		struct fs fs = open_sysroot();
+	if (format->shows_counters && !cli->from) {
+		struct fs fs = open_sysroot(cli);
 
 		health.counters = collect_counters(&fs, evidence.node, &evidence.routes);
 	}
 	if (test)
 		run_transfers(&evidence);
 	if (learn)
-		answer_learnt(board, health, &evidence);
+		answer_learnt(answers, health, &evidence);
 	else
-		answer(board, health, &evidence,
+		answer(answers, health, &evidence,
 		       test && results_count(&evidence.results, OUTCOME_SKIP) ==
 					       evidence.results.len ?
 			       fmt("no transfer could be tried%s",
@@ -244,9 +259,9 @@ static void examine(struct errand_board *board, void *data)
 			       NULL);
 }
 
-static void read_options(void)
+static void read_options(const struct invocation *cli)
 {
-	const char *shorthand = junit ? "junit" : common.json ? "json" : NULL;
+	const char *shorthand = junit ? "junit" : cli->json ? "json" : NULL;
 	strings names = { 0 };
 
 	if (format_name || shorthand)
@@ -256,66 +271,124 @@ static void read_options(void)
 	if (!format)
 		die(EXIT_USAGE, "--format takes one of %s, not '%s'", strings_join(&names, ", "),
 		    format_name);
-	if ((junit && common.json) || (shorthand && !text_is(format->name, shorthand)))
+	if ((junit && cli->json) || (shorthand && !text_is(format->name, shorthand)))
 		die(EXIT_USAGE, "give one of --json, --junit and --format");
 	if (learn && (expect_file || format != formats))
 		die(EXIT_USAGE,
 		    "--learn writes a file of its own, and takes neither --expect nor a format");
 	if (!timeout_s)
 		timeout_s = learn ? 600 : 4;
-	check_test_options(test, force);
+	check_test_options(cli, test, force);
 	check_output();
-	list_each(id, &common.ignored)
+	list_each(id, &cli->ignored)
 		find_rule(id, "--ignore");
-	if (common.sysroot) {
-		struct fs fs = open_sysroot();
+	if (cli->sysroot) {
+		struct fs fs = open_sysroot(cli);
 
 		fs_close(&fs);
 	}
 }
 
-/* The child's words, as one line. */
-static const char *said(const struct errand_end *end)
+/* The child keeps the lock, and an input such as /dev/fd/63. */
+static bool keeps_fd(int fd, void *data)
+{
+	const struct check_child *child = data;
+	const char *paths = fmt("/dev/fd/%d /proc/self/fd/%d%s", fd, fd, fd ? "" : " - /dev/stdin");
+
+	return fd == child->lock || text_matches(child->cli->from, paths) ||
+	       text_matches(expect_file, paths);
+}
+
+/* Why the child did not finish; NULL if it did. */
+static const char *problem_of(const struct subprocess_end *end)
 {
 	strings words = text_split(end->messages, " \n");
 
+	if (end->cause == SUBPROCESS_NOT_STARTED)
+		return fmt("cannot start the collector: %s", strerror(end->err));
+	if (end->cause == SUBPROCESS_HUNG)
+		return fmt("no answer in time%s",
+			   end->reading ? fmt(", reading %s", end->reading) : "");
+	if (end->signal)
+		return fmt("the collector died: %s", strsignal(end->signal));
+	if (!end->status)
+		return NULL;
 	if (words.len && text_is(words.at[0], "gdrctl:"))
 		words = (strings){ words.at + 1, words.len - 1 };
-	return words.len ? strings_join(&words, " ") : NULL;
+	return words.len ? strings_join(&words, " ") : "the collector gave up";
 }
 
-static int run(const strings *operands)
+struct check_reply {
+	const char *answer; /* the child's last; NULL if it gave none */
+	enum health_state state;
+	const char *problem, *messages;
+	int status; /* if the child exited with an error */
+};
+
+static struct check_reply ask_child(const struct invocation *cli, int64_t deadline_ns)
 {
-	struct errand errand = { .run = examine };
+	struct check_child context = { cli, cli->from ? -1 : check_lock_open(cli->sysroot) };
+	struct check_reply reply = { .problem = check_lock_take(context.lock, deadline_ns),
+				     .messages = "" };
+	const struct subprocess child = {
+		.run = examine,
+		.data = &context,
+		.keeps_fd = keeps_fd,
+		.shared_bytes = sizeof(struct answers),
+		.timeout_ns = deadline_ns - clock_ns(),
+		.reap_ns = REAP_NS,
+		.captures = true,
+	};
+	const struct answers *answers;
+	struct subprocess_end end;
+	int count;
+
+	if (reply.problem)
+		return reply;
+	end = subprocess_run(&child);
+	end.messages = reply.messages = text_copy(end.messages,
+						  strnlen(end.messages, MESSAGES_BYTES_MAX));
+	reply.problem = problem_of(&end);
+	reply.status = end.cause == SUBPROCESS_EXITED ? end.status : 0;
+	if (end.cause == SUBPROCESS_HUNG)
+		check_lock_note_stuck(context.lock, reply.problem);
+	answers = end.shared;
+	count = answers ? answers->count : 0;
+	if (count) {
+		reply.answer = fmt("%s", answers->slots[(count - 1) % 2].text);
+		reply.state = answers->slots[(count - 1) % 2].state;
+	}
+	subprocess_free(&child, &end);
+	if (context.lock >= 0)
+		close(context.lock);
+	return reply;
+}
+
+static int run(const struct invocation *cli)
+{
 	struct health silent = { 0 };
-	struct errand_end end;
+	struct check_reply reply;
 
 	start_ns = clock_ns();
-	read_options();
-	errand.deadline_ns = start_ns + timeout_s * NS_PER_S - MARGIN_NS;
-	errand.lock = common.from ? -1 : errand_lock(common.sysroot);
-	if (common.from)
-		list_add(&errand.inputs, common.from);
-	if (expect_file)
-		list_add(&errand.inputs, expect_file);
-	end = errand_run(&errand);
-	if (end.status > 0 && said(&end))
-		end.problem = said(&end);
-	if (!end.answer && (learn || (common.from && end.status > 0)))
-		die(end.status > 0 ? end.status : EXIT_UNDECIDED, "%s",
-		    end.problem ? end.problem : "no answer");
-	if (*end.messages)
-		fprintf(stderr, "%s%s", end.messages, text_ends(end.messages, "\n") ? "" : "...\n");
-	else if (end.answer && end.problem)
-		complain("%s", end.problem);
-	if (!end.answer) {
-		list_add(&silent.problems, end.problem ? end.problem : "the answer was too long");
-		end.answer = render(&silent, NULL);
-		end.code = HEALTH_UNKNOWN;
+	read_options(cli);
+	reply = ask_child(cli, start_ns + timeout_s * NS_PER_S - MARGIN_NS);
+	if (!reply.answer && (learn || (cli->from && reply.status)))
+		die(reply.status ? reply.status : EXIT_UNDECIDED, "%s",
+		    reply.problem ? reply.problem : "no answer");
+	if (*reply.messages)
+		fprintf(stderr, "%s%s", reply.messages,
+			text_ends(reply.messages, "\n") ? "" : "...\n");
+	else if (reply.answer && reply.problem)
+		complain("%s", reply.problem);
+	if (!reply.answer) {
+		list_add(&silent.problems,
+			 reply.problem ? reply.problem : "the answer was too long");
+		reply.answer = render(&silent, NULL);
+		reply.state = HEALTH_UNKNOWN;
 	}
-	if (!output_write(output, end.answer))
+	if (!output_write(output, reply.answer))
 		return format->usage_status;
-	return (common.strict ? format->strict_status : format->status)[end.code];
+	return (cli->strict ? format->strict_status : format->status)[reply.state];
 }
 
 const struct command check_command = {

@@ -13,61 +13,59 @@
 #include "sys/process.h"
 #include "util/units.h"
 
-struct common common;
-
 const struct option_spec report_options[] = {
-	{ "json", .help = "print one JSON object", .flag = &common.json },
+	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ "gpu", .value_name = "BDF", .help = "treat this PCI function as a GPU; may be repeated",
-	  .list = &common.accelerators },
+	  .common = COMMON_ACCELERATORS },
 	{ 0 },
 };
 
 const struct option_spec job_options[] = {
 	{ "pid", 0, "PID", "judge that running job's limits, environment, namespaces and NCCL",
-	  .number = &common.pid, .min = 1, .max = INT32_MAX },
+	  .common = COMMON_PID },
 	{ "nccl-version", 0, "X.Y.Z",
 	  "follow this NCCL's rules, as for one inside a Python environment",
-	  .text = &common.nccl_version },
+	  .common = COMMON_NCCL_VERSION },
 	{ 0 },
 };
 
 const struct option_spec passive_options[] = {
 	{ "sysroot", .value_name = "DIR",
-	  .help = "read a tree captured in DIR instead of this node", .text = &common.sysroot },
+	  .help = "read a tree captured in DIR instead of this node", .common = COMMON_SYSROOT },
 	{ "from", 0, "FILE", "replay a snapshot instead of reading this node",
-	  .text = &common.from },
+	  .common = COMMON_FROM },
 	{ 0 },
 };
 
 const struct option_spec verbose_option[] = {
 	{ "verbose", 'v', .help = "show the kernel-side detail and all evidence",
-	  .flag = &common.verbose },
+	  .common = COMMON_VERBOSE },
 	{ 0 },
 };
 
 const struct option_spec strict_option[] = {
-	{ "strict", .help = "exit with 1 on a warning too", .flag = &common.strict },
-	{ "ignore", 0, "ID", "silence this finding; may be repeated", .list = &common.ignored },
+	{ "strict", .help = "exit with 1 on a warning too", .common = COMMON_STRICT },
+	{ "ignore", 0, "ID", "silence this finding; may be repeated", .common = COMMON_IGNORED },
 	{ 0 },
 };
 
-struct fs open_sysroot(void)
+struct fs open_sysroot(const struct invocation *cli)
 {
 	struct fs fs = FS_LIVE;
 	int ret;
 
-	if (!common.sysroot)
+	if (!cli->sysroot)
 		return fs;
-	ret = fs_open_root(&fs, common.sysroot);
+	ret = fs_open_root(&fs, cli->sysroot);
 	if (ret == -ENOSYS)
 		die(EXIT_USAGE, "--sysroot needs openat2(), which came in Linux 5.6");
 	if (ret)
-		die(EXIT_USAGE, "cannot open the sysroot %s: %s", common.sysroot, strerror(-ret));
+		die(EXIT_USAGE, "cannot open the sysroot %s: %s", cli->sysroot, strerror(-ret));
 	if (fs_stat(&fs, "/sys", &(struct stat){ 0 }) == -EACCES)
-		die(EXIT_USAGE, "cannot look into the sysroot %s: %s", common.sysroot,
+		die(EXIT_USAGE, "cannot look into the sysroot %s: %s", cli->sysroot,
 		    strerror(EACCES));
 	if (!fs_exists(&fs, "/sys"))
-		die(EXIT_USAGE, "%s is not a sysroot: it has no sys directory", common.sysroot);
+		die(EXIT_USAGE, "%s is not a sysroot: it has no sys directory", cli->sysroot);
 	return fs;
 }
 
@@ -80,9 +78,9 @@ const struct explanation *find_rule(const char *id, const char *origin)
 	return rule_resembling(id);
 }
 
-static void add_ignored(silences *list)
+static void add_ignored(const struct invocation *cli, silences *list)
 {
-	list_each(id, &common.ignored) {
+	list_each(id, &cli->ignored) {
 		struct silence *silence = pool_new(struct silence);
 
 		*silence = (struct silence){ .id = find_rule(id, "--ignore")->id,
@@ -92,27 +90,29 @@ static void add_ignored(silences *list)
 }
 
 /* A mistake in the site file is reported, and stops neither the command nor the other lines. */
-static void finish_silences(struct evidence *evidence, const char *file_problem)
+static void finish_silences(const struct invocation *cli, struct evidence *evidence,
+			    const char *file_problem)
 {
 	evidence->site_mistakes = silences_mistakes(&evidence->silences);
 	if (file_problem)
 		list_add(&evidence->site_mistakes, file_problem);
 	list_each(mistake, &evidence->site_mistakes)
 		complain("%s", mistake);
-	add_ignored(&evidence->silences);
+	add_ignored(cli, &evidence->silences);
 }
 
-void read_silences(struct evidence *evidence)
+void read_silences(const struct invocation *cli, struct evidence *evidence)
 {
-	struct fs fs = open_sysroot();
+	struct fs fs = open_sysroot(cli);
 	size_t len;
 	char *data;
 	int ret = fs_read(&fs, SITE_FILE, &data, &len);
 
 	fs_close(&fs);
-	finish_silences(evidence, !ret ? silences_parse(data, len, SITE_FILE, &evidence->silences) :
-				  ret != -ENOENT ? why_unreadable(SITE_FILE, ret) :
-						   NULL);
+	finish_silences(cli, evidence,
+			!ret	       ? silences_parse(data, len, SITE_FILE, &evidence->silences) :
+			ret != -ENOENT ? why_unreadable(SITE_FILE, ret) :
+					 NULL);
 }
 
 static bool has_own_mounts(const struct fs *fs, const char *dir)
@@ -124,16 +124,16 @@ static bool has_own_mounts(const struct fs *fs, const char *dir)
 }
 
 /* Returns the job's root if that is not ours; its network namespace becomes ours. */
-static struct fs enter_job(const struct fs *fs)
+static struct fs enter_job(const struct invocation *cli, const struct fs *fs)
 {
-	const char *dir = fmt("/proc/%d", (int)common.pid);
+	const char *dir = fmt("/proc/%d", (int)cli->pid);
 	struct fs root = FS_LIVE;
 	struct stat own, other;
 	int ret;
 
 	if (!fs_exists(fs, dir))
-		die(EXIT_USAGE, "there is no process %d", (int)common.pid);
-	ret = fs_is_live(fs) ? netns_join((int)common.pid) : 0;
+		die(EXIT_USAGE, "there is no process %d", (int)cli->pid);
+	ret = fs_is_live(fs) ? netns_join((int)cli->pid) : 0;
 	if (!ret && !fs_stat(fs, fmt("%s/root", dir), &other) && !fs_stat(fs, "/", &own) &&
 	    (own.st_dev != other.st_dev || own.st_ino != other.st_ino || has_own_mounts(fs, dir)))
 		ret = fs_open_below(&root, fs, fmt("%s/root", dir));
@@ -141,13 +141,13 @@ static struct fs enter_job(const struct fs *fs)
 		die(EXIT_USAGE,
 		    "cannot look into process %d: %s; that takes root, or its own user and "
 		    "namespaces",
-		    (int)common.pid, strerror(-ret));
+		    (int)cli->pid, strerror(-ret));
 	return root;
 }
 
-struct fs open_job_root(void)
+struct fs open_job_root(const struct invocation *cli)
 {
-	struct fs fs = open_sysroot(), job = common.pid ? enter_job(&fs) : FS_LIVE;
+	struct fs fs = open_sysroot(cli), job = cli->pid ? enter_job(cli, &fs) : FS_LIVE;
 
 	if (fs_is_live(&job))
 		return fs;
@@ -155,38 +155,38 @@ struct fs open_job_root(void)
 	return job;
 }
 
-static struct evidence replay_evidence(void)
+static struct evidence replay_evidence(const struct invocation *cli, bool whole)
 {
 	struct evidence evidence;
 
-	if (common.sysroot || common.pid || common.nccl_version || common.accelerators.len)
+	if (cli->sysroot || cli->pid || cli->nccl_version || cli->accelerators.len)
 		die(EXIT_USAGE, "--sysroot, --pid, --gpu and --nccl-version choose what is read, "
 				"so they go with gdrctl snapshot and not with its replay");
-	evidence = snapshot_evidence(snapshot_open(common.from, common.copies_snapshot));
-	finish_silences(&evidence, NULL);
-	if (!common.json && isatty(STDERR_FILENO))
-		complain("replaying %s, taken %s", common.from, evidence.snapshot->taken);
+	evidence = snapshot_evidence(snapshot_open(cli->from, whole));
+	finish_silences(cli, &evidence, NULL);
+	if (!cli->json && isatty(STDERR_FILENO))
+		complain("replaying %s, taken %s", cli->from, evidence.snapshot->taken);
 	return evidence;
 }
 
-static struct evidence collect_evidence(void)
+static struct evidence collect_evidence(const struct invocation *cli, struct needs needs)
 {
 	static bool probed;
 	static strings hung_devices;
 	struct collect_options options = { 0 };
-	struct fs fs = open_sysroot(), job = common.pid ? enter_job(&fs) : FS_LIVE;
+	struct fs fs = open_sysroot(cli), job = cli->pid ? enter_job(cli, &fs) : FS_LIVE;
 	struct evidence evidence;
 	struct node *node;
 
-	options.pid = (int)common.pid;
+	options.pid = (int)cli->pid;
 	options.job_root = fs_is_live(&job) ? NULL : &job;
-	if (common.nccl_version)
-		options.nccl_version = nccl_version_parse(common.nccl_version);
-	if (common.nccl_version && !known(options.nccl_version))
+	if (cli->nccl_version)
+		options.nccl_version = nccl_version_parse(cli->nccl_version);
+	if (cli->nccl_version && !known(options.nccl_version))
 		die(EXIT_USAGE, "--nccl-version takes a version such as 2.27.5, not '%s'",
-		    common.nccl_version);
+		    cli->nccl_version);
 
-	list_each(text, &common.accelerators) {
+	list_each(text, &cli->accelerators) {
 		struct pci_addr *addr = pool_new(struct pci_addr);
 
 		if (!pci_addr_parse(text, addr))
@@ -194,22 +194,22 @@ static struct evidence collect_evidence(void)
 			    text);
 		list_add(&options.accelerators, addr);
 	}
-	if (!probed && !common.under_watch && fs_is_live(&fs))
+	if (!probed && !needs.survives_hangs && fs_is_live(&fs))
 		hung_devices = collect_hung_devices();
 	probed = true;
 	options.hung_devices = hung_devices;
-	options.with_storage = common.with_storage;
-	options.without_symbols = common.host_memory_only;
-	options.module_files = common.module_files;
-	options.all_kernels = common.all_kernels;
-	options.kernel = common.kernel;
-	options.former_accelerators = common.former_accelerators;
+	options.with_storage = needs.with_storage;
+	options.without_symbols = needs.host_memory_only;
+	options.module_files = needs.module_files;
+	options.all_kernels = needs.all_kernels;
+	options.kernel = needs.kernel;
+	options.former_accelerators = needs.former_accelerators;
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	fs_close(&job);
 	if (node_excess(node))
 		die(EXIT_USAGE, "%s has %s, which is past the limits in gdrctl(1)",
-		    common.sysroot ? common.sysroot : "this node", node_excess(node));
+		    cli->sysroot ? cli->sysroot : "this node", node_excess(node));
 	list_each(addr, &options.accelerators)
 		if (!pci_find(&node->pci, *addr))
 			die(EXIT_USAGE, "there is no PCI function %s; lspci -D lists them",
@@ -217,18 +217,30 @@ static struct evidence collect_evidence(void)
 	list_each(gpu, &node->gpus)
 		list_each(addr, &options.accelerators)
 			if (gpu_maker_is_known(gpu) && !pci_addr_compare(*addr, gpu->pci->addr) &&
-			    !common.gpu_option_chooses && isatty(STDERR_FILENO))
+			    !needs.gpu_option_chooses && isatty(STDERR_FILENO))
 				complain("%s is a GPU already; --gpu does not choose one. See "
 					 "NAMING DEVICES in gdrctl(1).",
 					 gpu->pci->bdf);
 	evidence = (struct evidence){ .node = node, .routes = routes_find(node) };
-	read_silences(&evidence);
+	read_silences(cli, &evidence);
 	return evidence;
 }
 
-struct evidence gather_evidence(void)
+struct evidence gather_evidence(const struct invocation *cli, struct needs needs)
 {
-	return common.from ? replay_evidence() : collect_evidence();
+	return cli->from ? replay_evidence(cli, needs.copies_snapshot) :
+			   collect_evidence(cli, needs);
+}
+
+struct invocation with_accelerator(const struct invocation *cli, const char *address)
+{
+	struct invocation copy = *cli;
+
+	copy.accelerators = (strings){ 0 };
+	list_each(other, &cli->accelerators)
+		list_add(&copy.accelerators, other);
+	strings_add_once(&copy.accelerators, address);
+	return copy;
 }
 
 void require_module(const struct evidence *evidence)
@@ -249,14 +261,31 @@ void require_module(const struct evidence *evidence)
 	exit(EXIT_UNDECIDED);
 }
 
-int exit_status(const struct diagnosis *diagnosis)
+int exit_status(const struct invocation *cli, const struct diagnosis *diagnosis)
 {
 	if (diagnosis_count(diagnosis, SEV_FAIL) ||
-	    (common.strict && diagnosis_count(diagnosis, SEV_WARN)))
+	    (cli->strict && diagnosis_count(diagnosis, SEV_WARN)))
 		return EXIT_FAILED;
 	if (diagnosis->site_file_wrong)
 		return EXIT_USAGE;
 	if (diagnosis->rdma == VERDICT_UNKNOWN || diagnosis->gpudirect == VERDICT_UNKNOWN)
 		return EXIT_UNDECIDED;
 	return EXIT_FINE;
+}
+
+int test_exit_status(const struct invocation *cli, const results *list,
+		     const struct diagnosis *diagnosis)
+{
+	int status = results_count(list, OUTCOME_FAIL) ? EXIT_FAILED : exit_status(cli, diagnosis);
+
+	return status || results_count(list, OUTCOME_PASS) ? status : EXIT_UNDECIDED;
+}
+
+void check_test_options(const struct invocation *cli, bool with_tests, bool force)
+{
+	if (with_tests && (cli->sysroot || cli->from))
+		die(EXIT_USAGE, "--test moves data on this node, so it does not go with %s",
+		    cli->sysroot ? "--sysroot" : "a snapshot in its place");
+	if (force && !with_tests)
+		die(EXIT_USAGE, "--force only goes with --test");
 }

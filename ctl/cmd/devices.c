@@ -5,17 +5,6 @@
 
 #include "cmd/options.h"
 
-bool port_is_named(const struct rdma_port *port, const char *name)
-{
-	const struct pci_dev *pci = port->dev->pci;
-	struct pci_addr addr;
-
-	return text_is(name, port->dev->name) || text_is(name, port->name) ||
-	       text_is(name, fmt("%s:%d", port->dev->name, port->number)) ||
-	       (port->netdev && text_is(name, port->netdev->name)) ||
-	       (pci && pci_addr_parse(name, &addr) && !pci_addr_compare(addr, pci->addr));
-}
-
 /* topo's matrix calls the NICs NIC0, NIC1 and so on. */
 static const struct pci_dev *nic_by_index(const struct node *node, const char *name)
 {

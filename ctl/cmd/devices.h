@@ -5,9 +5,7 @@
 
 #include "rules/rules.h"
 
-/* By name, name/port, interface or PCI address. */
-bool port_is_named(const struct rdma_port *port, const char *name);
-/* Those, or by topo's index. Exits if there is none. */
+/* As port_is_named() has it, or by topo's index. Exits if there is none. */
 rdma_ports find_ports(const struct node *node, const char *name);
 /* By label, index or PCI address. Exits if there is none. */
 const struct route *find_route(const struct evidence *evidence, const char *name);

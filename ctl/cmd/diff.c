@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/diff.h"
 
-#include "cmd/prove.h"
+#include "active/test.h"
+#include "cmd/common.h"
 #include "cmd/replay.h"
 #include "rules/changes/compare.h"
 
@@ -18,61 +19,63 @@ static const struct option_spec options[] = {
 	{ "latency-tolerance", 0, "PERCENT", "how far latency may rise (25)",
 	  .number = &tolerances.latency_percent, .max = 10000 },
 	{ "junit", .help = "print JUnit XML", .flag = &junit },
-	{ "ignore", 0, "ID", "silence this finding; may be repeated", .list = &common.ignored },
+	{ "ignore", 0, "ID", "silence this finding; may be repeated", .common = COMMON_IGNORED },
 	{ 0 },
 };
 
-static const char *describe(const char *path, const struct snapshot *snapshot, bool compared)
+static const char *describe(const struct invocation *cli, const char *path,
+			    const struct snapshot *snapshot, bool compared)
 {
 	if (!snapshot)
-		return common.sysroot ? common.sysroot : "this node";
+		return cli->sysroot ? cli->sysroot : "this node";
 	return fmt("%s, taken %s%s", path, snapshot->taken,
 		   snapshot->tested && !compared ?
 			   "; its transfers are not compared, since the other side ran none" :
 			   "");
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
+	struct needs needs = { .with_storage = true };
+	struct invocation second = *cli;
 	struct comparison *comparison;
 	struct evidence before, after;
 	bool compared;
 
-	if (!operands->len)
+	if (!cli->operands.len)
 		die(EXIT_USAGE, "diff needs a snapshot; gdrctl snapshot -o FILE takes one");
-	if (operands->len > 1 && common.from)
+	if (cli->operands.len > 1 && cli->from)
 		die(EXIT_USAGE, "name the second snapshot once: with --from, or after the first");
-	if (junit && common.json)
+	if (junit && cli->json)
 		die(EXIT_USAGE, "--junit and --json do not go together");
-	if (operands->len > 1)
-		common.from = operands->at[1];
-	check_test_options(with_tests, force);
-	before = snapshot_evidence(snapshot_open(operands->at[0], false));
+	if (cli->operands.len > 1)
+		second.from = cli->operands.at[1];
+	check_test_options(&second, with_tests, force);
+	before = snapshot_evidence(snapshot_open(cli->operands.at[0], false));
 	/* What was called a GPU then is one now, if it is still there. */
 	list_each(gpu, &before.node->gpus)
 		if (!gpu_maker_is_known(gpu))
-			list_add(&common.former_accelerators, gpu->pci);
-	common.with_storage = true;
-	after = gather_evidence();
+			list_add(&needs.former_accelerators, gpu->pci);
+	after = gather_evidence(&second, needs);
 	compared = before.snapshot->tested &&
 		   (after.snapshot ? after.snapshot->tested : with_tests);
 	if (with_tests && !compared)
 		die(EXIT_USAGE, "%s has no transfers to compare with; snapshot --test takes them",
-		    operands->at[0]);
+		    cli->operands.at[0]);
 	if (compared) {
 		before.results = snapshot_results(before.snapshot, &before.routes);
 		after.results = after.snapshot ? snapshot_results(after.snapshot, &after.routes) :
-						 prove_and_measure(&after, force);
+						 test_and_measure(&after, force);
 	}
 	comparison = compare_nodes(&before, &after, &tolerances);
-	comparison->before_name = describe(operands->at[0], before.snapshot, compared);
-	comparison->after_name = describe(common.from, after.snapshot, compared);
+	comparison->before_name = describe(cli, cli->operands.at[0], before.snapshot, compared);
+	comparison->after_name = describe(cli, second.from, after.snapshot, compared);
 	if (junit)
 		print_comparison_junit(comparison);
-	else if (common.json)
+	else if (cli->json)
 		print_comparison_json(comparison);
 	else
-		print_comparison(comparison, common.verbose);
+		print_comparison(comparison, cli->verbose);
 	if (!comparison->changes.len || comparison->changes.at[0]->weight == CHANGE_PLAIN)
 		return EXIT_FINE;
 	return comparison->changes.at[0]->weight == CHANGE_REGRESSION ? EXIT_FAILED :

@@ -11,11 +11,11 @@ static int64_t count = INT64_MAX;
 static const struct option_spec options[] = {
 	{ "count", 'c', "N", "stop after this many events", .number = &count, .min = 1,
 	  .max = INT64_MAX },
-	{ "json", .help = "print a JSON object on a line for each event", .flag = &common.json },
+	{ "json", .help = "print a JSON object on a line for each event", .common = COMMON_JSON },
 	{ 0 },
 };
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	struct stream_style style;
 	struct event_feed feed;
@@ -25,12 +25,12 @@ static int run(const strings *operands)
 	if (ret == -ENOTTY)
 		die(EXIT_UNDECIDED, "the loaded gdr.ko is too old to send events; reload it");
 	if (ret) {
-		struct evidence evidence = gather_evidence();
+		struct evidence evidence = gather_evidence(cli, NO_NEEDS);
 
 		require_module(&evidence);
 		die(EXIT_UNDECIDED, "cannot subscribe to /dev/gdr: %s", errno_text(-ret));
 	}
-	style = follow_begin(NULL);
+	style = follow_begin(cli, NULL);
 	complain("following RDMA devices, ports, GIDs and modules");
 	while (count && follow_on()) {
 		struct pool_mark mark = pool_mark();

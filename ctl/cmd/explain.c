@@ -7,19 +7,19 @@ static bool markdown;
 
 static const struct option_spec options[] = {
 	{ "markdown", .help = "print the manual's page", .flag = &markdown },
-	{ "json", .help = "print one JSON object", .flag = &common.json },
+	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ 0 },
 };
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	explanations list = { 0 };
 
-	if (operands->len)
-		list_add(&list, find_rule(operands->at[0], "explain"));
+	if (cli->operands.len)
+		list_add(&list, find_rule(cli->operands.at[0], "explain"));
 	else
 		list = rules_explained();
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_explanations(report, &list);
@@ -27,7 +27,7 @@ static int run(const strings *operands)
 	} else if (markdown) {
 		print_explanations_markdown(&list);
 	} else {
-		print_explanations(&list, operands->len);
+		print_explanations(&list, cli->operands.len);
 	}
 	return EXIT_FINE;
 }

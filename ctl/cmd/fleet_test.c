@@ -5,34 +5,22 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "analysis/distance.h"
-#include "analysis/endpoints.h"
-#include "analysis/plan.h"
-#include "analysis/routes.h"
 #include "cmd/cluster.h"
-#include "cmd/prove.h"
-#include "cmd/rails.h"
-#include "collect/activity.h"
 #include "fleet/test/fleet.h"
 #include "fleet/test/launch.h"
 #include "fleet/test/outliers.h"
 
+#include "active/fleet_member.h"
 #include "cmd/output.h"
-#include "mem/buffer.h"
 #include "render/fleet/test.h"
 #include "render/json/json.h"
 #include "sys/overwrite.h"
 #include "util/hostlist.h"
 #include "util/units.h"
 
-#define SOFTWARE_BYTES (32 * KIB)
-
 static const char *hosts_option, *name_option, *memory_option = "host", *html_file;
 static int64_t tcp_port = 18516, timeout_s = 20, duration_s = 2, threshold;
-static strings devices;
-static bool force;
-static struct evidence evidence;
-static struct buffer_spec memory;
+static struct fleet_member member;
 
 static const struct option_spec options[] = {
 	{ "hosts", 'w', "LIST", "the hosts, as n[01-64] or @FILE; srun and mpirun give their own",
@@ -40,7 +28,7 @@ static const struct option_spec options[] = {
 	{ "name", 0, "HOST", "which of them this node is; it then listens only on that address",
 	  .text = &name_option },
 	{ "ib-dev", 'd', "DEVICE", "test only this device or port; may be repeated",
-	  .list = &devices },
+	  .list = &member.devices },
 	{ "memory", 0, "KIND", "host, or the nearest GPU's by peermem or dmabuf (host)",
 	  .text = &memory_option },
 	{ "duration", 'D', "SECONDS", "the length of each transfer (2)", .number = &duration_s,
@@ -54,7 +42,7 @@ static const struct option_spec options[] = {
 	  .min = 1, .max = 65535 },
 	{ "output", 'o', "FILE", "the first host writes a heat map there, as HTML",
 	  .text = &html_file },
-	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &force },
+	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &member.force },
 	{ 0 },
 };
 
@@ -82,123 +70,6 @@ static void find_hosts(struct fleet *fleet)
 	fleet->test = (int64_t)(hash & INT64_MAX);
 }
 
-static bool is_wanted(const struct rdma_port *port, bool any_hardware)
-{
-	if (port_unusable(evidence.node, port))
-		return false;
-	list_each(name, &devices)
-		if (port_is_named(port, name))
-			return true;
-	if (devices.len)
-		return false;
-	return port_in_view(evidence.node, port) &&
-	       (!any_hardware || port_on_fabric(evidence.node, &evidence.routes, port));
-}
-
-/* A GPU's own port that has been up, or has an address. */
-static bool should_be_up(const struct rdma_port *port)
-{
-	const struct pci_dev *nic = rdma_position(port->dev);
-
-	if (!nic || rdma_dev_folded(port->dev) || port_active(port) ||
-	    !(port_has_address(port) || fact_above(port->link_downed, 0) ||
-	      fact_above(port->state, PORT_DOWN)))
-		return false;
-	list_each(gpu, &evidence.node->gpus)
-		if (pci_distance(gpu->pci, nic) <= DISTANCE_PXB)
-			return true;
-	return false;
-}
-
-/* Without these, a rail that is down on every node would pass unseen. */
-static void add_down_ports(struct fleet_message *join, const rdma_ports *offered)
-{
-	strings names = { 0 };
-
-	list_each(name, &devices) {
-		bool found = false;
-
-		list_each(port, offered)
-			found |= port_is_named(port, name);
-		if (!found)
-			list_add(&names, strchr(name, '/') ? name : fmt("%s/1", name));
-	}
-	list_each(port, &evidence.node->ports)
-		if (!devices.len && should_be_up(port))
-			list_add(&names, port->name);
-	for (size_t i = 0; i < names.len && join->nr_offers < RAILS_MAX; i++) {
-		struct fleet_offer *offer = &join->offers[join->nr_offers++];
-
-		snprintf(offer->name, sizeof(offer->name), "%s", names.at[i]);
-		offer->state = OFFER_DOWN;
-	}
-}
-
-static bool any_gpu(bool in_use)
-{
-	list_each(route, &evidence.routes)
-		if (route->gpu_state == GPU_USABLE && (!in_use || gpu_in_use(route->gpu)))
-			return true;
-	return false;
-}
-
-/* A node with nothing to offer still joins, so that the leader can say why. */
-static void make_offer(struct fleet *fleet)
-{
-	struct fleet_message *join = &fleet->join;
-	bool on_gpu = memory.memory != MEMORY_HOST, any_hardware = false;
-	bool gpu_busy = on_gpu && !force && any_gpu(true);
-	rdma_ports ports = { 0 };
-	const bool *busy;
-
-	*join = (struct fleet_message){ FLEET_JOIN, fleet->test, (int64_t)fleet->self };
-	if (on_gpu && !any_gpu(false)) {
-		snprintf(join->failure, sizeof(join->failure),
-			 "has no usable GPU; gdrctl status there says why");
-		return;
-	}
-	list_each(port, &evidence.node->ports)
-		any_hardware |= port_active(port) && !port->dev->software;
-	list_each(port, &evidence.node->ports)
-		if (is_wanted(port, any_hardware) && ports.len < RAILS_MAX)
-			list_add(&ports, port);
-	busy = force ? NULL : ports_busy(&ports);
-	list_each(port, &ports) {
-		struct fleet_offer *offer = &join->offers[join->nr_offers];
-
-		snprintf(offer->name, sizeof(offer->name), "%s", port->name);
-		offer->state = gpu_busy || (busy && busy[join->nr_offers]) ? OFFER_BUSY :
-									     OFFER_READY;
-		join->software |= port->dev->software;
-		join->nr_offers++;
-	}
-	add_down_ports(join, &ports);
-	if (!ports.len)
-		snprintf(join->failure, sizeof(join->failure),
-			 "has no usable RDMA port%s; gdrctl status there says why",
-			 devices.len ? " of that name" : "");
-}
-
-static void transfer(const char *name, struct run *run, struct channel *channel)
-{
-	struct rail_options rails = { &evidence, .force = true, .gid_index = -1, .memory = memory };
-	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &rails };
-	int64_t bytes = MIN(prove_default_bytes(evidence.node) / 2, MIB);
-
-	list_each(port, &evidence.node->ports)
-		if (text_is(port->name, name))
-			list_add(&rails.ports, port);
-	if (!rails.ports.len) {
-		run->failed = fault_set(&run->fault, STEP_OPEN, 0, "there is no port %s", name);
-		return;
-	}
-	run->spec = prove_bandwidth_spec(rails.ports.at[0],
-					 rails.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
-					 duration_s * 1000);
-	run->spec.bidirectional = true;
-	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
-}
-
 static void show_progress(const struct rail_test *rail)
 {
 	fprintf(stderr, "%s, round %d\r", text_safe(rail->name), rail->rounds);
@@ -212,12 +83,12 @@ static bool save_heat_map(const struct fleet_run *run, const outliers *list)
 	return output_write(html_file, draft_close(&draft));
 }
 
-static int conclude(const struct fleet_run *run)
+static int conclude(const struct invocation *cli, const struct fleet_run *run)
 {
 	outliers list = fleet_outliers(run);
 	int status = EXIT_FINE;
 
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_fleet_run(report, run, &list);
@@ -227,8 +98,8 @@ static int conclude(const struct fleet_run *run)
 	}
 	/* Even where no port can be blamed for it. */
 	list_each(rail, &run->rails)
-		list_each(trial, &rail->trials)
-			if (trial->failure)
+		list_each(pair, &rail->pair_tests)
+			if (pair->failure)
 				status = EXIT_FAILED;
 	list_each(outlier, &list)
 		if (outlier->severity == SEV_FAIL)
@@ -246,7 +117,7 @@ static enum memory memory_kind(void)
 	die(EXIT_USAGE, "--memory takes host, peermem or dmabuf, not '%s'", memory_option);
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	struct fleet *fleet = pool_new(struct fleet);
 	const struct channel_options connection = { name_option, .port = (int)tcp_port,
@@ -260,22 +131,24 @@ static int run(const strings *operands)
 				 .slow_percent = (int)threshold,
 				 .timeout_ns = connection.timeout_ns,
 				 .duration_ms = duration_s * 1000,
-				 .transfer = transfer,
+				 .transfer = fleet_member_transfer,
+				 .data = &member,
 				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
 	if (text_is(html_file, "-"))
 		die(EXIT_USAGE, "-o takes the name of a file for the heat map");
 	/* Only the leader writes it, so its directory need not exist on this node. */
 	if (html_file)
 		overwrite_watch(html_file);
-	memory.memory = memory_kind();
+	member.memory = memory_kind();
+	member.duration_ms = fleet->duration_ms;
 	find_hosts(fleet);
 	if (launch_is_spare())
 		return EXIT_FINE;
 	if (listener_open(&fleet->listener, &connection, OVER_TCP, OVER_TCP, &fault))
 		die(EXIT_UNDECIDED, "%s; --port takes another", fault_text(&fault));
-	common.host_memory_only = memory.memory == MEMORY_HOST;
-	evidence = gather_evidence();
-	make_offer(fleet);
+	member.evidence = gather_evidence(cli, (struct needs){ .host_memory_only = member.memory ==
+										   MEMORY_HOST });
+	fleet_member_offer(&member, fleet);
 	ret = fleet_join(fleet, &leader, &fault);
 	if (ret == -EHOSTUNREACH)
 		die(EXIT_UNDECIDED,
@@ -292,7 +165,7 @@ static int run(const strings *operands)
 		complain("no other node answered; if they ran the test, this one started too late");
 		html_file = NULL;
 	}
-	return conclude(&result);
+	return conclude(cli, &result);
 }
 
 const struct command fleet_test_command = {

@@ -15,14 +15,14 @@ const struct option_spec duration_option[] = {
 	{ 0 },
 };
 
-struct stream_style follow_begin(const struct node *node)
+struct stream_style follow_begin(const struct invocation *cli, const struct node *node)
 {
 	struct timespec now;
 
 	interrupt_catch();
 	deadline_ns = duration_s ? clock_ns() + duration_s * NS_PER_S : INT64_MAX;
 	clock_gettime(CLOCK_REALTIME, &now);
-	return (struct stream_style){ node, common.json,
+	return (struct stream_style){ node, cli->json,
 				      now.tv_sec * NS_PER_S + now.tv_nsec - clock_ns() };
 }
 

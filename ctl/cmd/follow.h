@@ -11,7 +11,7 @@
 extern const struct option_spec duration_option[];
 
 /* Starts the clock of --duration, and catches Ctrl-C. */
-struct stream_style follow_begin(const struct node *node);
+struct stream_style follow_begin(const struct invocation *cli, const struct node *node);
 /* Flushes what was printed, and says whether to go on. */
 bool follow_on(void);
 

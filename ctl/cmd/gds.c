@@ -60,11 +60,12 @@ static const char *mount_on_device(const struct storage *storage, const char *gi
 }
 
 /* A replayed node has no directories of its mounts, and no working directory. */
-static void locate(const struct node *node, const char *path, struct gds_question *question)
+static void locate(const struct invocation *cli, const struct node *node, const char *path,
+		   struct gds_question *question)
 {
 	const struct mount *mount;
 	bool own = node->live && !node->process.own_root;
-	struct fs host = open_sysroot(), fs = host;
+	struct fs host = open_sysroot(cli), fs = host;
 	int ret = 0;
 
 	if (*path != '/' && !own)
@@ -94,8 +95,10 @@ static void locate(const struct node *node, const char *path, struct gds_questio
 	fs_close(&host);
 }
 
-struct evidence gds_gather(const char *path)
+struct evidence gds_gather(const struct invocation *cli, const char *path, bool host_memory_only)
 {
+	struct invocation asked = gds_options.p2pmem ? with_accelerator(cli, gds_options.p2pmem) :
+						       *cli;
 	struct gds_question question = { .p2pmem = gds_options.p2pmem };
 	struct pci_addr addr = { 0 };
 	struct evidence evidence;
@@ -103,16 +106,15 @@ struct evidence gds_gather(const char *path)
 	if (question.p2pmem && !pci_addr_parse(gds_options.p2pmem, &addr))
 		die(EXIT_USAGE, "--p2pmem takes a PCI address such as 0000:19:00.0, not '%s'",
 		    gds_options.p2pmem);
-	if (question.p2pmem)
-		list_add(&common.accelerators, gds_options.p2pmem);
+
 	if (path && !*path)
 		die(EXIT_USAGE, "the path is empty");
-	common.with_storage = true;
-	evidence = gather_evidence();
+	evidence = gather_evidence(&asked, (struct needs){ .with_storage = true,
+							   .host_memory_only = host_memory_only });
 	if (question.p2pmem)
 		question.gpu = gpu_at(evidence.node, addr);
 	if (path)
-		locate(evidence.node, path, &question);
+		locate(cli, evidence.node, path, &question);
 	evidence.gds = gds_predict(evidence.node, &evidence.routes, &question);
 	return evidence;
 }
@@ -234,13 +236,14 @@ static bool needs_findings(const struct gds_plan *plan, const struct gds_run *ru
 	return run_status(run) != EXIT_FINE || !predicted;
 }
 
-int gds_finish(const struct evidence *evidence, const struct gds_run *run, bool timed)
+int gds_finish(const struct invocation *cli, const struct evidence *evidence,
+	       const struct gds_run *run, bool timed)
 {
 	struct diagnosis *diagnosis = needs_findings(evidence->gds, run) ?
 					      diagnose_storage(evidence) :
 					      pool_new(struct diagnosis);
 
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_gds_run(report, run, timed);
@@ -251,7 +254,7 @@ int gds_finish(const struct evidence *evidence, const struct gds_run *run, bool 
 	(timed ? print_gds_bench : print_gds_verify)(run);
 	if (diagnosis->findings.len) {
 		puts("\nWhat gds check finds there:");
-		print_findings(stdout, diagnosis, common.verbose);
+		print_findings(stdout, diagnosis, cli->verbose);
 	}
 	return run_status(run);
 }

@@ -17,7 +17,7 @@ extern struct gds_options gds_options;
 extern const struct option_spec p2pmem_option[], gds_transfer_options[];
 
 /* Collects the node, and predicts the route from @path, or from every mount if that is NULL. */
-struct evidence gds_gather(const char *path);
+struct evidence gds_gather(const struct invocation *cli, const char *path, bool host_memory_only);
 
 /* Where to transfer: a file that exists, or temporary ones in a directory. */
 struct gds_place {
@@ -34,6 +34,7 @@ const char *gds_choose_gpu(struct evidence *evidence, struct gds_job *job);
 /* Exits unless @bytes is whole pages. */
 void gds_need_aligned(const char *option, int64_t bytes);
 /* Prints the run, with what check finds if it fell short, and gives the exit status. */
-int gds_finish(const struct evidence *evidence, const struct gds_run *run, bool timed);
+int gds_finish(const struct invocation *cli, const struct evidence *evidence,
+	       const struct gds_run *run, bool timed);
 
 #endif

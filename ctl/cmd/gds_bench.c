@@ -124,10 +124,10 @@ static int create_files(const char *dir, struct fault *fault)
 	return ret;
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	static const enum gds_transfer all[] = { TRANSFER_CUFILE, TRANSFER_HOST, TRANSFER_STAGED };
-	struct gds_place place = read_options(operands);
+	struct gds_place place = read_options(&cli->operands);
 	struct gds_run run = { .path = place.file ? place.file : place.dir,
 			       .threads = load.threads,
 			       .io_bytes = load.job.io_bytes };
@@ -137,8 +137,7 @@ static int run(const strings *operands)
 	const char *busy;
 	int ret;
 
-	common.host_memory_only = *first == TRANSFER_HOST;
-	evidence = gds_gather(run.path);
+	evidence = gds_gather(cli, run.path, *first == TRANSFER_HOST);
 	busy = gds_choose_gpu(&evidence, &load.job);
 	if (busy && *first != TRANSFER_HOST)
 		ret = fault_unsupported(&early->fault, STEP_OPEN, busy);
@@ -162,7 +161,7 @@ static int run(const strings *operands)
 			run.note = fmt("There is no %s, so a temporary file took its place.",
 				       file_option);
 	}
-	return gds_finish(&evidence, &run, true);
+	return gds_finish(cli, &evidence, &run, true);
 }
 
 const struct command gds_bench_command = {

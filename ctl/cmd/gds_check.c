@@ -5,24 +5,25 @@
 
 static const struct option_spec options[] = {
 	{ "pid", 0, "PID", "judge that running job's mounts, devices and environment",
-	  .number = &common.pid, .min = 1, .max = INT32_MAX },
+	  .common = COMMON_PID },
 	{ 0 },
 };
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	struct evidence evidence = gds_gather(operands->len ? operands->at[0] : NULL);
+	struct evidence evidence = gds_gather(cli, cli->operands.len ? cli->operands.at[0] : NULL,
+					      false);
 	struct diagnosis *diagnosis = diagnose_storage(&evidence);
 
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_gds_plan(report, evidence.node, evidence.gds, diagnosis);
 		json_print(report);
 	} else {
-		print_gds_plan(evidence.node, evidence.gds, diagnosis, common.verbose);
+		print_gds_plan(evidence.node, evidence.gds, diagnosis, cli->verbose);
 	}
-	return exit_status(diagnosis);
+	return exit_status(cli, diagnosis);
 }
 
 const struct command gds_check_command = {

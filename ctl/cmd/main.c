@@ -106,7 +106,7 @@ static int dispatch(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : "status";
 	const struct command *command = &status_command;
-	strings operands;
+	struct invocation cli;
 
 	if (text_is(first, "help") && argc > 2) {
 		char **words = (char *[]){ argv[0], argv[2], argc > 3 ? argv[3] : fmt("-h") };
@@ -127,8 +127,8 @@ static int dispatch(int argc, char **argv)
 			    argv[at], first);
 	if (argc > 1 && *first != '-')
 		command = take_command(&argc, &argv);
-	operands = options_parse(command, argc, argv);
-	return command->run(&operands);
+	cli = options_parse(command, argc, argv);
+	return command->run(&cli);
 }
 
 int main(int argc, char **argv)

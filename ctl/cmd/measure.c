@@ -36,13 +36,13 @@ static void on_sample(void *data, const struct run *run, const struct sample *sa
 	print_sample(run, sample, settings->gbits);
 }
 
-static struct session_hooks hooks_for(struct rail_options *rails)
+static struct session_hooks hooks_for(const struct invocation *cli, struct rail_options *rails)
 {
 	return (struct session_hooks){
 		.choose = choose_rails,
 		.agree = endpoints_check,
-		.started = common.json ? NULL : on_start,
-		.sampled = common.json ? NULL : on_sample,
+		.started = cli->json ? NULL : on_start,
+		.sampled = cli->json ? NULL : on_sample,
 		.progress = isatty(STDERR_FILENO) ? on_progress : NULL,
 		.traffic = port_traffic_bytes,
 		.data = rails,
@@ -55,7 +55,7 @@ static bool save_perftest_json(const struct run *run)
 			    perftest_json(run, settings->gbits));
 }
 
-static int conclude(struct evidence *evidence, const struct run *run)
+static int conclude(const struct invocation *cli, struct evidence *evidence, const struct run *run)
 {
 	struct diagnosis *diagnosis;
 
@@ -63,7 +63,7 @@ static int conclude(struct evidence *evidence, const struct run *run)
 	evidence->run = run;
 	evidence->judgements = judge_run(run, (int)settings->threshold);
 	diagnosis = diagnose_transfers(evidence);
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_run(report, run);
@@ -79,7 +79,7 @@ static int conclude(struct evidence *evidence, const struct run *run)
 	if ((settings->write_json || settings->json_file) && !run->failed && run->samples.len &&
 	    !save_perftest_json(run))
 		return EXIT_USAGE;
-	return run->failed ? EXIT_FAILED : exit_status(diagnosis);
+	return run->failed ? EXIT_FAILED : exit_status(cli, diagnosis);
 }
 
 static struct channel_options channel_options_for(const char *host, const struct run_spec *spec)
@@ -107,11 +107,12 @@ static void catch_iommu_fault(const struct iommu_watch *watch, const struct node
 }
 
 /* A NULL @channel runs both ends here. */
-static int run_on(struct evidence evidence, struct channel *channel, struct run *run)
+static int run_on(const struct invocation *cli, struct evidence evidence, struct channel *channel,
+		  struct run *run)
 {
 	const struct session_limits limits = { settings->max_memory, settings->gbits };
 	struct rail_options rails = rail_options_from_command_line(&evidence);
-	struct session_hooks hooks = hooks_for(&rails);
+	struct session_hooks hooks = hooks_for(cli, &rails);
 	const struct iommu_watch watch = iommu_watch_open();
 
 	if (!channel)
@@ -126,10 +127,17 @@ static int run_on(struct evidence evidence, struct channel *channel, struct run 
 		complain("ignored a connection from %s: %s", run->peer, fault_text(&run->fault));
 		return EXIT_FINE;
 	}
-	return conclude(&evidence, run);
+	return conclude(cli, &evidence, run);
 }
 
-static int serve(const struct evidence *evidence, const struct run_spec *spec)
+static struct evidence gather(const struct invocation *cli)
+{
+	return gather_evidence(cli, (struct needs){ .host_memory_only = !settings->cuda &&
+									!settings->cuda_bus_id });
+}
+
+static int serve(const struct invocation *cli, const struct evidence *evidence,
+		 const struct run_spec *spec)
 {
 	const struct channel_options connection = channel_options_for(NULL, spec);
 	struct listener listener;
@@ -145,7 +153,7 @@ static int serve(const struct evidence *evidence, const struct run_spec *spec)
 		struct channel channel;
 		int ret;
 
-		if (!common.json)
+		if (!cli->json)
 			print_waiting();
 		run->spec = *spec;
 		run->server = true;
@@ -154,8 +162,7 @@ static int serve(const struct evidence *evidence, const struct run_spec *spec)
 			break;
 		run->failed = ret;
 		/* Ports and GIDs change under a server that stays up. */
-		status = run_on(settings->persistent ? gather_evidence() : *evidence, &channel,
-				run);
+		status = run_on(cli, settings->persistent ? gather(cli) : *evidence, &channel, run);
 		served = !run->unknown_peer;
 		pool_release(mark);
 	}
@@ -187,7 +194,7 @@ static void check_combinations(bool latency, const char *host)
 		die(EXIT_USAGE, "%s takes one device at a time", latency ? "lat" : "-R");
 }
 
-static int measure(bool latency, const strings *operands)
+static int measure(const struct invocation *cli, bool latency, const strings *operands)
 {
 	const char *host = operands->len > 1 ? operands->at[1] : NULL;
 	struct run *run = pool_new(struct run);
@@ -199,8 +206,8 @@ static int measure(bool latency, const strings *operands)
 	check_combinations(latency, host);
 	output_check(settings->json_file);
 	/* A mistyped device is reported now, not when the other end is already waiting. */
-	common.host_memory_only = !settings->cuda && !settings->cuda_bus_id;
-	evidence = gather_evidence();
+
+	evidence = gather(cli);
 	rail_options_from_command_line(&evidence);
 	if (!evidence.node->ports.len)
 		die(EXIT_FAILED, "this node has no RDMA port; gdrctl status says why, and gdrctl "
@@ -208,23 +215,23 @@ static int measure(bool latency, const strings *operands)
 
 	interrupt_catch();
 	if (settings->loopback)
-		return run_on(evidence, NULL, run);
+		return run_on(cli, evidence, NULL, run);
 	if (!host)
-		return serve(&evidence, &run->spec);
+		return serve(cli, &evidence, &run->spec);
 	connection = channel_options_for(host, &run->spec);
 	run->failed = channel_connect(&channel, &connection, settings->use_cm ? OVER_CM : OVER_TCP,
 				      &run->fault);
-	return run_on(evidence, &channel, run);
+	return run_on(cli, evidence, &channel, run);
 }
 
-static int run_bw(const strings *operands)
+static int run_bw(const struct invocation *cli)
 {
-	return measure(false, operands);
+	return measure(cli, false, &cli->operands);
 }
 
-static int run_lat(const strings *operands)
+static int run_lat(const struct invocation *cli)
 {
-	return measure(true, operands);
+	return measure(cli, true, &cli->operands);
 }
 
 const struct command bw_command = {

@@ -29,7 +29,7 @@ static void take_line(char *line, void *data)
 	nccl_log_take(data, line);
 }
 
-static int read_log(void)
+static int read_log(const struct invocation *cli)
 {
 	FILE *file = stream_open(log_file);
 	struct nccl_log log = { 0 };
@@ -47,9 +47,9 @@ static int read_log(void)
 		    "%s has no NCCL lines; run the job with NCCL_DEBUG=INFO, and save its output "
 		    "as UTF-8",
 		    log_file);
-	read_silences(&evidence);
+	read_silences(cli, &evidence);
 	diagnosis = diagnose_transfers(&evidence);
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_nccl_log(report, &log);
@@ -59,10 +59,10 @@ static int read_log(void)
 		print_nccl_log(&log);
 		print_findings(stdout, diagnosis, true);
 	}
-	return exit_status(diagnosis);
+	return exit_status(cli, diagnosis);
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	struct diagnosis *diagnosis;
 	struct evidence evidence;
@@ -73,23 +73,23 @@ static int run(const strings *operands)
 	if (output && !suggest)
 		die(EXIT_USAGE, "-o only goes with --suggest");
 	if (log_file)
-		return read_log();
+		return read_log(cli);
 	if (suggest)
-		return suggest_nccl_conf(output);
-	evidence = gather_evidence();
+		return suggest_nccl_conf(cli, output);
+	evidence = gather_evidence(cli, NO_NEEDS);
 	plan = nccl_predict(evidence.node, &evidence.routes);
 	diagnosis = diagnose(&evidence);
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_diagnosis(report, evidence.node, diagnosis);
 		json_add_nccl_plan(report, evidence.node, plan);
 		json_print(report);
 	} else {
-		print_nccl_plan(evidence.node, plan, diagnosis, common.verbose);
+		print_nccl_plan(evidence.node, plan, diagnosis, cli->verbose);
 	}
-	return exit_status(diagnosis) || plan->transport != TRANSPORT_UNKNOWN ?
-		       exit_status(diagnosis) :
+	return exit_status(cli, diagnosis) || plan->transport != TRANSPORT_UNKNOWN ?
+		       exit_status(cli, diagnosis) :
 		       EXIT_UNDECIDED;
 }
 

@@ -45,9 +45,10 @@ struct conf_source {
 };
 
 /* The file to correct is the output if that is an nccl.conf, and otherwise the system's. */
-static struct conf_source reread(const struct node *node, const char *output)
+static struct conf_source reread(const struct invocation *cli, const struct node *node,
+				 const char *output)
 {
-	struct fs fs = open_job_root();
+	struct fs fs = open_job_root(cli);
 	const char *in_use = is_output(&fs, NCCL_SYSTEM_FILE)	  ? NCCL_SYSTEM_FILE :
 			     is_output(&fs, node->nccl.user_file) ? node->nccl.user_file :
 								    NULL;
@@ -121,7 +122,7 @@ static int save(const char *output, const struct conf_source *source, const stri
 	return EXIT_FINE;
 }
 
-int suggest_nccl_conf(const char *output)
+int suggest_nccl_conf(const struct invocation *cli, const char *output)
 {
 	struct nccl_suggestion suggestion;
 	struct conf_source source = { .old_output = "" };
@@ -129,27 +130,27 @@ int suggest_nccl_conf(const char *output)
 	json_t *report;
 
 	output = text_is(output, "-") ? NULL : output;
-	if (output && common.from)
+	if (output && cli->from)
 		die(EXIT_USAGE,
 		    "a snapshot does not hold all of nccl.conf; use -o on the node itself");
-	if (output && common.json)
+	if (output && cli->json)
 		die(EXIT_USAGE, "-o and --json exclude each other");
 	output_check(output);
 	snapshot_refuse_as_output(output);
-	evidence = gather_evidence();
+	evidence = gather_evidence(cli, NO_NEEDS);
 	if (output && evidence.site_mistakes.len)
 		die(EXIT_USAGE,
 		    "correct " SITE_FILE " first: it says which settings are deliberate");
-	if (!common.from)
-		source = reread(evidence.node, output);
-	suggestion = nccl_suggest(&evidence, common.from ? NULL : &source.file);
+	if (!cli->from)
+		source = reread(cli, evidence.node, output);
+	suggestion = nccl_suggest(&evidence, cli->from ? NULL : &source.file);
 	list_each(note, &suggestion.notes)
 		complain("%s", note);
 	if (output)
 		return save(output, &source, &suggestion.lines);
-	if (!common.json) {
+	if (!cli->json) {
 		print_lines(&suggestion.lines);
-		if (!common.from && isatty(STDOUT_FILENO))
+		if (!cli->from && isatty(STDOUT_FILENO))
 			complain("to save this, with a backup, add -o " NCCL_SYSTEM_FILE);
 		return EXIT_FINE;
 	}

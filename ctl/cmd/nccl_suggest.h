@@ -3,7 +3,9 @@
 #ifndef CMD_NCCL_SUGGEST_H
 #define CMD_NCCL_SUGGEST_H
 
+#include "cmd/options.h"
+
 /* @output may be NULL. Returns the exit status. */
-int suggest_nccl_conf(const char *output);
+int suggest_nccl_conf(const struct invocation *cli, const char *output);
 
 #endif

@@ -128,11 +128,38 @@ static _Noreturn void refuse(const struct command *command, const option_specs *
 	    advise(command, specs, word));
 }
 
-strings options_parse(const struct command *command, int argc, char **argv)
+/* A copy of @spec that points into @cli, if it is a common option. */
+static const struct option_spec *bind_option(const struct option_spec *spec, struct invocation *cli)
+{
+	const struct option_spec targets[] = {
+		[COMMON_JSON] = { .flag = &cli->json },
+		[COMMON_VERBOSE] = { .flag = &cli->verbose },
+		[COMMON_STRICT] = { .flag = &cli->strict },
+		[COMMON_SYSROOT] = { .text = &cli->sysroot },
+		[COMMON_FROM] = { .text = &cli->from },
+		[COMMON_NCCL_VERSION] = { .text = &cli->nccl_version },
+		[COMMON_PID] = { .number = &cli->pid, .min = 1, .max = INT32_MAX },
+		[COMMON_ACCELERATORS] = { .list = &cli->accelerators },
+		[COMMON_IGNORED] = { .list = &cli->ignored },
+	};
+	struct option_spec *bound;
+
+	if (!spec->common)
+		return spec;
+	bound = pool_new(struct option_spec);
+	*bound = targets[spec->common];
+	bound->name = spec->name;
+	bound->letter = spec->letter;
+	bound->value_name = spec->value_name;
+	bound->help = spec->help;
+	return bound;
+}
+
+struct invocation options_parse(const struct command *command, int argc, char **argv)
 {
 	static const struct option_spec help = { "help", 'h', .help = "show this text" };
 	option_specs specs = { 0 };
-	strings operands = { 0 };
+	struct invocation cli = { 0 };
 	const char *letters = "-:";
 	struct option *table;
 	int key;
@@ -141,7 +168,7 @@ strings options_parse(const struct command *command, int argc, char **argv)
 		usage_status = command->usage_status(argc, argv);
 	for (size_t i = 0; i < ARRAY_SIZE(command->options) && command->options[i]; i++)
 		for (const struct option_spec *spec = command->options[i]; spec->name; spec++)
-			list_add(&specs, spec);
+			list_add(&specs, bind_option(spec, &cli));
 	list_add(&specs, &help);
 	table = pool_alloc((specs.len + 1) * sizeof(*table));
 	for (size_t i = 0; i < specs.len; i++) {
@@ -157,7 +184,7 @@ strings options_parse(const struct command *command, int argc, char **argv)
 		const struct option_spec *spec = find_spec(&specs, key);
 
 		if (key == 1)
-			list_add(&operands, optarg);
+			list_add(&cli.operands, optarg);
 		else if (!spec)
 			refuse(command, &specs, key, argv);
 		else if (spec == &help)
@@ -166,9 +193,9 @@ strings options_parse(const struct command *command, int argc, char **argv)
 			take_value(spec, optarg);
 	}
 	while (optind < argc)
-		list_add(&operands, argv[optind++]);
-	if (operands.len > command->max_operands)
+		list_add(&cli.operands, argv[optind++]);
+	if (cli.operands.len > command->max_operands)
 		die(EXIT_USAGE, "%s does not take '%s'; see gdrctl %s --help", command->name,
-		    operands.at[command->max_operands], command->name);
-	return operands;
+		    cli.operands.at[command->max_operands], command->name);
+	return cli;
 }

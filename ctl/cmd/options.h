@@ -7,12 +7,36 @@
 
 enum { EXIT_FINE, EXIT_FAILED, EXIT_USAGE, EXIT_UNDECIDED };
 
-/* Set the one pointer that says where the value goes. */
+/* The operands, and the options that several commands have. Only options_parse() writes it. */
+struct invocation {
+	strings operands;
+	bool json, verbose, strict;
+	const char *sysroot, *from, *nccl_version;
+	int64_t pid;
+	strings accelerators, ignored;
+};
+
+/* The member of struct invocation that an option sets. */
+enum common_option {
+	COMMON_NONE,
+	COMMON_JSON,
+	COMMON_VERBOSE,
+	COMMON_STRICT,
+	COMMON_SYSROOT,
+	COMMON_FROM,
+	COMMON_NCCL_VERSION,
+	COMMON_PID,
+	COMMON_ACCELERATORS,
+	COMMON_IGNORED,
+};
+
+/* Set @common, or the one pointer that says where the value goes. */
 struct option_spec {
 	const char *name;
 	char letter;
 	const char *value_name; /* for the help; NULL if it takes no value */
 	const char *help;
+	enum common_option common;
 	bool *flag;
 	const char **text;
 	strings *list; /* may be repeated, and is split at commas */
@@ -33,11 +57,11 @@ struct command {
 	bool (*is_foreign_option)(const char *word);
 	/* The exit status for bad usage, where that is not always EXIT_USAGE. */
 	int (*usage_status)(int argc, char **argv);
-	int (*run)(const strings *operands);
+	int (*run)(const struct invocation *cli);
 };
 
-/* Handles --help, and exits on bad usage. Returns the operands. */
-strings options_parse(const struct command *command, int argc, char **argv);
+/* Handles --help, and exits on bad usage. */
+struct invocation options_parse(const struct command *command, int argc, char **argv);
 /* Prints "gdrctl: ..." and exits. */
 _Noreturn void die(int status, const char *format, ...) PRINTF_LIKE(2);
 void complain(const char *format, ...) PRINTF_LIKE(1);

@@ -5,17 +5,16 @@
 #include "analysis/modules/loading.h"
 #include "cmd/common.h"
 
-static int show(bool with_clients)
+static int show(const struct invocation *cli, bool with_clients)
 {
 	struct load_forecast forecast;
 	struct diagnosis *diagnosis;
 	struct evidence evidence;
 
-	common.module_files = true;
-	evidence = gather_evidence();
+	evidence = gather_evidence(cli, (struct needs){ .module_files = true });
 	forecast = peermem_predict(evidence.node);
 	diagnosis = diagnose_loading(&evidence);
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_peermem(report, evidence.node);
@@ -25,17 +24,17 @@ static int show(bool with_clients)
 	} else {
 		print_peermem(evidence.node, diagnosis, with_clients);
 	}
-	return exit_status(diagnosis);
+	return exit_status(cli, diagnosis);
 }
 
-static int run_status(const strings *operands)
+static int run_status(const struct invocation *cli)
 {
-	return show(true);
+	return show(cli, true);
 }
 
-static int run_why(const strings *operands)
+static int run_why(const struct invocation *cli)
 {
-	return show(false);
+	return show(cli, false);
 }
 
 const struct command peermem_status_command = {

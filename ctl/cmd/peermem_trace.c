@@ -5,7 +5,7 @@
 
 #include "cmd/follow.h"
 #include "cmd/tracing.h"
-#include "sys/child.h"
+#include "sys/subprocess.h"
 #include "util/units.h"
 
 static int64_t only_pid;
@@ -15,9 +15,10 @@ static const struct option_spec options[] = {
 	{ "pid", 0, "PID", "show only this process's registrations", .number = &only_pid, .min = 1,
 	  .max = INT32_MAX },
 	{ "summary", .help = "print only the summary", .flag = &quiet },
-	{ "verbose", 'v', .help = "show each call to the GPU driver too", .flag = &common.verbose },
+	{ "verbose", 'v', .help = "show each call to the GPU driver too",
+	  .common = COMMON_VERBOSE },
 	{ "json", .help = "print a JSON object on a line for each call, and one for the summary",
-	  .flag = &common.json },
+	  .common = COMMON_JSON },
 	{ 0 },
 };
 
@@ -31,24 +32,26 @@ struct trace_run {
 };
 
 /* With --json the command's output goes to standard error, so that ours stays JSON. */
-static pid_t start_command(const strings *operands)
+static pid_t start_command(const struct invocation *cli, const strings *operands)
 {
-	pid_t child = child_start(operands, common.json ? STDERR_FILENO : STDOUT_FILENO,
-				  STDERR_FILENO, SIGTERM);
+	pid_t child = subprocess_start(&(struct subprocess){ operands },
+				       cli->json ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO,
+				       SIGTERM);
 
 	if (child < 0)
 		die(EXIT_USAGE, "cannot run %s: %s", operands->at[0], strerror(-child));
 	return child;
 }
 
-static bool is_shown(const struct call *call, const struct registration *r)
+static bool is_shown(const struct invocation *cli, const struct call *call,
+		     const struct registration *r)
 {
 	if (quiet)
 		return false;
 	if (r || call->lost)
 		return true;
 	return (!only_pid || call->pid == only_pid) &&
-	       (common.verbose || call->kind <= CALL_INVALIDATE);
+	       (cli->verbose || call->kind <= CALL_INVALIDATE);
 }
 
 static void show_probes(struct trace_run *session, const struct call *call)
@@ -67,7 +70,7 @@ static void show_probes(struct trace_run *session, const struct call *call)
 }
 
 /* Returns whether there was one. */
-static bool take_call(struct trace_run *session, int timeout_ms)
+static bool take_call(const struct invocation *cli, struct trace_run *session, int timeout_ms)
 {
 	struct tracer *tracer = &session->tracer;
 	const struct registration *r;
@@ -81,7 +84,7 @@ static bool take_call(struct trace_run *session, int timeout_ms)
 	r = reg_tracker_take(&session->tracker, &call);
 	if (call.kind == CALL_PROBES_CHANGED)
 		show_probes(session, &call);
-	else if (is_shown(&call, r))
+	else if (is_shown(cli, &call, r))
 		print_call(&session->style, &call, r);
 	pool_release(mark);
 	return true;
@@ -98,32 +101,32 @@ static void announce(const struct tracer *tracer)
 }
 
 /* Returns the command's wait status; 0 without one. */
-static int follow(struct trace_run *session, const strings *operands)
+static int follow(const struct invocation *cli, struct trace_run *session, const strings *operands)
 {
-	pid_t child = operands->len ? start_command(operands) : 0;
+	pid_t child = operands->len ? start_command(cli, operands) : 0;
 	bool ended = false;
 	int status = 0;
 	int64_t end_ns;
 
 	while (!ended && follow_on()) {
-		take_call(session, FOLLOW_WAIT_MS);
+		take_call(cli, session, FOLLOW_WAIT_MS);
 		ended = child && waitpid(child, &status, WNOHANG);
 	}
 	if (child && !ended) {
 		kill(child, SIGTERM);
 		while (!waitpid(child, NULL, WNOHANG))
-			take_call(session, FOLLOW_WAIT_MS);
+			take_call(cli, session, FOLLOW_WAIT_MS);
 	}
 	/* What is already recorded, but not for ever on a busy node. */
 	end_ns = clock_ns() + 5 * NS_PER_S;
-	while (take_call(session, 0) && clock_ns() < end_ns)
+	while (take_call(cli, session, 0) && clock_ns() < end_ns)
 		;
 	return status;
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	struct evidence evidence = gather_evidence();
+	struct evidence evidence = gather_evidence(cli, NO_NEEDS);
 	struct trace_run *session = pool_new(struct trace_run);
 	struct trace_totals *totals = &session->tracker.totals;
 	const char *problem;
@@ -135,16 +138,16 @@ static int run(const strings *operands)
 	if (problem)
 		die(EXIT_UNDECIDED, "cannot trace: %s", problem);
 	session->tracker.only_pid = (int)only_pid;
-	session->style = follow_begin(evidence.node);
+	session->style = follow_begin(cli, evidence.node);
 	session->shown = session->tracer;
 	announce(&session->tracer);
-	status = follow(session, operands);
+	status = follow(cli, session, &cli->operands);
 	totals->missed = tracer_missed(&session->tracer);
 	tracer_close(&session->tracer);
 	print_trace_summary(&session->style, totals, session->tracker.open,
 			    session->tracker.nr_open);
 	if (status)
-		complain("%s %s", operands->at[0],
+		complain("%s %s", cli->operands.at[0],
 			 WIFEXITED(status) ? fmt("exited with %d", WEXITSTATUS(status)) :
 					     fmt("died: %s", strsignal(WTERMSIG(status))));
 	for (enum refusal refusal = REFUSAL_NO_CLIENT; refusal < NR_REFUSALS; refusal++)

@@ -3,7 +3,8 @@
 #ifndef CMD_PERFTEST_OPTIONS_H
 #define CMD_PERFTEST_OPTIONS_H
 
-#include "cmd/rails.h"
+#include "active/rails.h"
+#include "cmd/common.h"
 
 struct measure_settings {
 	strings devices;

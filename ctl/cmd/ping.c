@@ -37,11 +37,12 @@ static const struct option_spec options[] = {
 	  .flag = &settings.persistent },
 	{ "timeout", 0, "SECONDS", "give up on a silent peer after this long (10)",
 	  .number = &settings.timeout_s, .min = 1, .max = 3600 },
-	{ "json", .help = "print one JSON object", .flag = &common.json },
+	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ 0 },
 };
 
-static int exchange(struct channel *channel, struct run *run, struct sample *pings)
+static int exchange(const struct invocation *cli, struct channel *channel, struct run *run,
+		    struct sample *pings)
 {
 	struct pinger pinger = { 0 };
 	int ret = pinger_open(&pinger, channel, run->server ? PING_BYTES_MAX : settings.bytes,
@@ -59,7 +60,7 @@ static int exchange(struct channel *channel, struct run *run, struct sample *pin
 			break;
 		ret = 0;
 		pings->iterations++;
-		if (settings.show && !common.json)
+		if (settings.show && !cli->json)
 			printf("%sping data: %s\n", run->server ? "server " : "", text_safe(text));
 		pool_release(mark);
 	}
@@ -68,7 +69,7 @@ static int exchange(struct channel *channel, struct run *run, struct sample *pin
 	return ret;
 }
 
-static int ping_on(struct channel *channel, struct run *run)
+static int ping_on(const struct invocation *cli, struct channel *channel, struct run *run)
 {
 	struct sample pings = { .message_bytes = run->server ? 0 : settings.bytes };
 	struct in6_addr peer = sockaddr_ip(&channel->peer);
@@ -80,14 +81,15 @@ static int ping_on(struct channel *channel, struct run *run)
 		run->local[0].port = channel->cm_stream->nic.port;
 		snprintf(run->local[0].device, sizeof(run->local[0].device), "%s",
 			 cm_device(&channel->cm_stream->cm));
-		run->failed = exchange(channel, run, &pings);
+		run->failed = exchange(cli, channel, run, &pings);
 		run->verified_bytes = pings.iterations * pings.message_bytes;
 	}
 	channel_close(channel);
 	if (run->failed)
-		evidence.node = gather_evidence().node;
+		evidence.node =
+			gather_evidence(cli, (struct needs){ .host_memory_only = true }).node;
 	diagnosis = diagnose_transfers(&evidence);
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_pings(report, run, &pings);
@@ -102,7 +104,7 @@ static int ping_on(struct channel *channel, struct run *run)
 	return run->failed ? EXIT_FAILED : EXIT_FINE;
 }
 
-static int serve(const struct channel_options *connection)
+static int serve(const struct invocation *cli, const struct channel_options *connection)
 {
 	struct listener listener;
 	int status = EXIT_FINE;
@@ -110,7 +112,7 @@ static int serve(const struct channel_options *connection)
 
 	if (listener_open(&listener, connection, OVER_CM, OVER_CM, &fault))
 		die(EXIT_FAILED, "%s", fault_text(&fault));
-	if (!common.json)
+	if (!cli->json)
 		printf("Waiting for a client on rdma_cm port %d.\n", connection->port);
 	fflush(stdout);
 	do {
@@ -123,35 +125,36 @@ static int serve(const struct channel_options *connection)
 			break;
 		run->server = true;
 		run->failed = ret;
-		status = ping_on(&channel, run);
+		status = ping_on(cli, &channel, run);
 		pool_release(mark);
 	} while (settings.persistent && !interrupted());
 	listener_close(&listener);
 	return settings.persistent ? EXIT_FINE : status;
 }
 
-static int run_ping(const strings *operands)
+static int run_ping(const struct invocation *cli)
 {
 	const struct channel_options connection = {
-		.host = operands->len ? operands->at[0] : settings.address,
+		.host = cli->operands.len ? cli->operands.at[0] : settings.address,
 		.source = settings.source,
 		.port = (int)settings.port,
 		.timeout_ns = settings.timeout_s * NS_PER_S,
 	};
-	bool client = settings.client || operands->len || (settings.address && !settings.server);
+	bool client = settings.client || cli->operands.len ||
+		      (settings.address && !settings.server);
 	struct run *run = pool_new(struct run);
 	struct channel channel;
 
 	if (client && (settings.server || settings.persistent))
 		die(EXIT_USAGE, "-s and -P are for a server, and -c and HOST for a client");
-	if (client && (!connection.host || (operands->len && settings.address)))
+	if (client && (!connection.host || (cli->operands.len && settings.address)))
 		die(EXIT_USAGE, "a client needs the server's address, once: as HOST or with -a");
-	common.host_memory_only = true;
+
 	interrupt_catch();
 	if (!client)
-		return serve(&connection);
+		return serve(cli, &connection);
 	run->failed = channel_connect(&channel, &connection, OVER_CM, &run->fault);
-	return ping_on(&channel, run);
+	return ping_on(cli, &channel, run);
 }
 
 const struct command ping_command = {

@@ -18,18 +18,18 @@ static const struct installed_kernel *find_kernel(const struct node *node, const
 	    releases.len ? strings_brief(&releases, 12) : "none");
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	const char *release = operands->len ? operands->at[0] : NULL, *because = "as named";
+	const char *release = cli->operands.len ? cli->operands.at[0] : NULL, *because = "as named";
 	const struct installed_kernel *kernel;
 	struct diagnosis *diagnosis;
 	struct preflight *preflight;
 	struct evidence evidence;
 	const struct node *node;
 
-	common.module_files = common.with_storage = true;
-	common.kernel = release ? release : "";
-	evidence = gather_evidence();
+	evidence = gather_evidence(cli, (struct needs){ .module_files = true,
+							.with_storage = true,
+							.kernel = release ? release : "" });
 	node = evidence.node;
 	if (!release && !node->kernels.len)
 		die(EXIT_UNDECIDED,
@@ -43,11 +43,11 @@ static int run(const strings *operands)
 	preflight = preflight_predict(node, &evidence.routes, kernel);
 	preflight->chosen_because = because;
 	diagnosis = diagnose_preflight(&evidence, preflight);
-	if (common.json)
+	if (cli->json)
 		print_preflight_json(node, preflight, diagnosis);
 	else
-		print_preflight(node, preflight, diagnosis, common.verbose);
-	return exit_status(diagnosis);
+		print_preflight(node, preflight, diagnosis, cli->verbose);
+	return exit_status(cli, diagnosis);
 }
 
 const struct command preflight_command = {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include "render/report/report.h"
+#include "active/gdrcopy.h"
 #include "analysis/distance.h"
 #include "cmd/capture.h"
-#include "cmd/gdrcopy.h"
+#include "cmd/common.h"
 #include "cmd/output.h"
 #include "cmd/replay.h"
 #include "render/json/json.h"
@@ -12,7 +13,7 @@
 
 static const char *output;
 static bool with_tests, redacted;
-static struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S };
+static struct test_options settings = { .timeout_s = TEST_TIMEOUT_S };
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE",
@@ -33,18 +34,18 @@ static void run_tests(struct evidence *evidence, struct snapshot *snapshot,
 	const rdma_ports all = { 0 };
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &all);
 
-	settings.bytes = prove_default_bytes(evidence->node);
-	evidence->results = prove_paths(evidence, &paths, &settings);
+	settings.bytes = test_default_bytes(evidence->node);
+	evidence->results = test_paths_run(evidence, &paths, &settings);
 	snapshot_add_results(snapshot, &evidence->results);
-	report->gdrcopy = check_gdrcopy(&evidence->routes, &all, &settings);
+	report->gdrcopy = test_gdrcopy(&evidence->routes, &all, &settings);
 }
 
 /* The report is then made from the redacted snapshot alone, so it hides what that hides. */
-static struct snapshot *redact_evidence(struct evidence *evidence, const struct snapshot *real,
-					struct node_report *report)
+static struct snapshot *redact_evidence(const struct invocation *cli, struct evidence *evidence,
+					const struct snapshot *real, struct node_report *report)
 {
 	const strings mistakes = evidence->site_mistakes;
-	struct redactor *redactor = redactor_for(evidence);
+	struct redactor *redactor = redactor_for(cli, evidence);
 	struct snapshot *snapshot = snapshot_redacted(real, redactor);
 
 	*evidence = snapshot_evidence(snapshot);
@@ -75,14 +76,14 @@ static void save(const struct document *doc, const char *path)
 		exit(EXIT_USAGE);
 }
 
-static void deliver(const struct node_report *report)
+static void deliver(const struct invocation *cli, const struct node_report *report)
 {
 	const struct document doc = report_document(report);
 	bool to_file = !text_is(output, "-");
 
 	if (to_file)
 		save(&doc, output);
-	if (common.json)
+	if (cli->json)
 		json_print(report_json(report));
 	else if (!to_file)
 		write_markdown(stdout, &doc);
@@ -92,24 +93,24 @@ static void deliver(const struct node_report *report)
 		       node_simulates_rdma(report->node) ? " (RDMA here is a simulation)" : "");
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	struct node_report report = { 0 };
 	struct snapshot *snapshot;
 	struct evidence evidence;
 
-	check_test_options(with_tests, settings.force);
+	check_test_options(cli, with_tests, settings.force);
 	if (!output)
-		output = common.json ? "-" : DEFAULT_FILE;
+		output = cli->json ? "-" : DEFAULT_FILE;
 	output_check(output);
 	snapshot_refuse_as_output(output);
-	evidence = gather_evidence();
-	snapshot = snapshot_take(&evidence);
+	evidence = gather_evidence(cli, NO_NEEDS);
+	snapshot = snapshot_take(cli, &evidence);
 	snapshot->silences = evidence.silences;
 	if (with_tests)
 		run_tests(&evidence, snapshot, &report);
 	if (redacted)
-		snapshot = redact_evidence(&evidence, snapshot, &report);
+		snapshot = redact_evidence(cli, &evidence, snapshot, &report);
 	if (evidence.snapshot)
 		evidence.results = snapshot_results(snapshot, &evidence.routes);
 	report.date = snapshot->taken;
@@ -120,9 +121,9 @@ static int run(const strings *operands)
 	report.results = evidence.results;
 	report.topology = topology_build(evidence.node);
 	report.diagnosis = diagnose(&evidence);
-	deliver(&report);
-	return report.tested ? prove_exit_status(&report.results, report.diagnosis) :
-			       exit_status(report.diagnosis);
+	deliver(cli, &report);
+	return report.tested ? test_exit_status(cli, &report.results, report.diagnosis) :
+			       exit_status(cli, report.diagnosis);
 }
 
 const struct command report_command = {

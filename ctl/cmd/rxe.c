@@ -2,7 +2,8 @@
 /* `gdrctl rxe`: the one command that changes the node. */
 #include <poll.h>
 
-#include "cmd/prove.h"
+#include "active/test.h"
+#include "cmd/common.h"
 #include "collect/collect.h"
 #include "collect/interfaces.h"
 #include "render/json/json.h"
@@ -20,7 +21,7 @@ static const char *wanted_name;
 static const struct option_spec options[] = {
 	{ "name", .value_name = "NAME", .help = "what to call the new device (the first free rxeN)",
 	  .text = &wanted_name },
-	{ "json", .help = "print one JSON object", .flag = &common.json },
+	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ 0 },
 };
 
@@ -69,17 +70,17 @@ static const char *free_name(const struct node *node)
 			return fmt("rxe%d", n);
 }
 
-static void check_traffic(struct evidence *evidence, const char *name)
+static void check_traffic(const struct invocation *cli, struct evidence *evidence, const char *name)
 {
-	const struct prove_options check = { .bytes = CHECK_BYTES,
-					     .timeout_s = CHECK_TIMEOUT_S,
-					     .force = true };
+	const struct test_options check = { .bytes = CHECK_BYTES,
+					    .timeout_s = CHECK_TIMEOUT_S,
+					    .force = true };
 	const struct rdma_port *port = NULL;
 	rdma_ports only = { 0 };
 	test_paths paths;
 
 	for (int looks = 0; looks < SETTLE_LOOKS; looks++) {
-		*evidence = gather_evidence();
+		*evidence = gather_evidence(cli, (struct needs){ .host_memory_only = true });
 		port = find_rxe(evidence->node, name);
 		if (absent(evidence->node->process.roce_socket))
 			return;
@@ -91,10 +92,11 @@ static void check_traffic(struct evidence *evidence, const char *name)
 		return;
 	list_add(&only, port);
 	paths = plan_tests(evidence->node, &(routes){ 0 }, &only);
-	evidence->results = prove_paths(evidence, &paths, &check);
+	evidence->results = test_paths_run(evidence, &paths, &check);
 }
 
-static int report_attempt(struct evidence *evidence, struct rxe_attempt *attempt, bool added)
+static int report_attempt(const struct invocation *cli, struct evidence *evidence,
+			  struct rxe_attempt *attempt, bool added)
 {
 	struct diagnosis *diagnosis;
 
@@ -105,7 +107,7 @@ static int report_attempt(struct evidence *evidence, struct rxe_attempt *attempt
 	if (added && !attempt->kept && netlink_del_link(attempt->device))
 		attempt->kept = true;
 	attempt->added = added;
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_rxe(report, attempt, &evidence->results);
@@ -120,10 +122,10 @@ static int report_attempt(struct evidence *evidence, struct rxe_attempt *attempt
 	return results_verify_rdma(&evidence->results) ? EXIT_FINE : EXIT_UNDECIDED;
 }
 
-static int add(const char *netdev)
+static int add(const struct invocation *cli, const char *netdev)
 {
 	const struct interface *interface = choose_interface(netdev);
-	struct evidence evidence = gather_evidence();
+	struct evidence evidence = gather_evidence(cli, (struct needs){ .host_memory_only = true });
 	const struct rdma_port *existing = find_rxe(evidence.node, interface->name);
 	const struct fs live = FS_LIVE;
 	struct rxe_attempt attempt = {
@@ -143,14 +145,15 @@ static int add(const char *netdev)
 	if (!attempt.no_address && !existing)
 		attempt.err = -netlink_add_rxe(attempt.device, attempt.netdev);
 	if (attempt.no_address || attempt.err)
-		return report_attempt(&evidence, &attempt, false);
-	check_traffic(&evidence, attempt.device);
-	return report_attempt(&evidence, &attempt, !existing);
+		return report_attempt(cli, &evidence, &attempt, false);
+	check_traffic(cli, &evidence, attempt.device);
+	return report_attempt(cli, &evidence, &attempt, !existing);
 }
 
-static int del(const char *name)
+static int del(const struct invocation *cli, const char *name)
 {
-	const struct node *node = gather_evidence().node;
+	const struct node *node =
+		gather_evidence(cli, (struct needs){ .host_memory_only = true }).node;
 	strings all = { 0 };
 	int ret;
 
@@ -165,7 +168,7 @@ static int del(const char *name)
 	ret = netlink_del_link(name);
 	if (ret)
 		die(EXIT_FAILED, "cannot remove %s: %s", name, strerror(-ret));
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_object_set_new(report, "removed", json_text(name));
@@ -176,15 +179,14 @@ static int del(const char *name)
 	return EXIT_FINE;
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	const char *name = operands->len > 1 ? operands->at[1] : NULL;
+	const char *name = cli->operands.len > 1 ? cli->operands.at[1] : NULL;
 
-	common.host_memory_only = true;
-	if (operands->len && text_is(operands->at[0], "add"))
-		return add(name);
-	if (operands->len && text_is(operands->at[0], "del"))
-		return del(name);
+	if (cli->operands.len && text_is(cli->operands.at[0], "add"))
+		return add(cli, name);
+	if (cli->operands.len && text_is(cli->operands.at[0], "del"))
+		return del(cli, name);
 	die(EXIT_USAGE, "rxe takes add or del; see gdrctl rxe --help");
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "active/test.h"
 #include "cmd/capture.h"
+#include "cmd/common.h"
 #include "cmd/output.h"
-#include "cmd/prove.h"
 #include "cmd/replay.h"
 
 static const char *output;
@@ -21,31 +22,32 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
 	struct snapshot *snapshot;
 	struct evidence evidence;
 
-	if (output && operands->len)
+	if (output && cli->operands.len)
 		die(EXIT_USAGE, "name the file once: with -o, or after the command");
-	output = operands->len ? operands->at[0] : output;
+	output = cli->operands.len ? cli->operands.at[0] : output;
 	output_check(output);
-	check_test_options(with_tests, force);
-	common.module_files = common.with_storage = common.all_kernels = true;
-	common.copies_snapshot = !redacted;
-	evidence = gather_evidence();
+	check_test_options(cli, with_tests, force);
+	evidence = gather_evidence(cli, (struct needs){ .module_files = true,
+							.with_storage = true,
+							.all_kernels = true,
+							.copies_snapshot = !redacted });
 	/* An earlier gdrctl may have redacted less. */
 	redacted |= evidence.snapshot && evidence.snapshot->redacted;
-	snapshot = snapshot_take(&evidence);
+	snapshot = snapshot_take(cli, &evidence);
 	if (!overwrite)
 		snapshot_check_overwrite(output, &evidence, redacted);
 	if (with_tests) {
-		const results list = prove_and_measure(&evidence, force);
+		const results list = test_and_measure(&evidence, force);
 
 		snapshot_add_results(snapshot, &list);
 	}
 	if (redacted)
-		snapshot = snapshot_redacted(snapshot, redactor_for(&evidence));
+		snapshot = snapshot_redacted(snapshot, redactor_for(cli, &evidence));
 	return snapshot_write(output, snapshot_to_json(snapshot)) ? EXIT_FINE : EXIT_USAGE;
 }
 

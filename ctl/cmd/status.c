@@ -15,15 +15,15 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	struct evidence evidence = gather_evidence();
+	struct evidence evidence = gather_evidence(cli, NO_NEEDS);
 	struct diagnosis *diagnosis;
 
-	if (watch_s && common.from)
+	if (watch_s && cli->from)
 		die(EXIT_USAGE, "--watch reads counters as they change, which a snapshot has not");
 	if (watch_s) {
-		struct fs fs = open_sysroot();
+		struct fs fs = open_sysroot(cli);
 
 		interrupt_catch();
 		evidence.watch = collect_watch(&fs, evidence.node, &evidence.routes,
@@ -32,7 +32,7 @@ static int run(const strings *operands)
 	}
 	diagnosis = diagnose(&evidence);
 
-	if (common.json) {
+	if (cli->json) {
 		struct load_forecast forecast = peermem_predict(evidence.node);
 		json_t *report = json_report();
 
@@ -44,9 +44,9 @@ static int run(const strings *operands)
 		json_print(report);
 	} else {
 		print_status(evidence.node, &evidence.routes, evidence.watch, diagnosis,
-			     common.verbose);
+			     cli->verbose);
 	}
-	return exit_status(diagnosis);
+	return exit_status(cli, diagnosis);
 }
 
 const struct command status_command = {

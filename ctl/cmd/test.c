@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "active/test.h"
+#include "active/gdrcopy.h"
 #include "analysis/ceiling.h"
-#include "cmd/gdrcopy.h"
-#include "cmd/prove.h"
+#include "cmd/common.h"
 #include "cmd/tracing.h"
 #include "render/gdrcopy.h"
 #include "render/json/json.h"
@@ -11,8 +12,8 @@
 
 static strings devices;
 static bool trace, all_pairs;
-static struct prove_options settings = { .timeout_s = PROVE_TIMEOUT_S,
-					 .threshold = SLOW_BELOW_PERCENT };
+static struct test_options settings = { .timeout_s = TEST_TIMEOUT_S,
+					.threshold = SLOW_BELOW_PERCENT };
 
 static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE",
@@ -46,23 +47,23 @@ static struct tracer *start_tracer(const struct evidence *evidence)
 	return tracer;
 }
 
-/* The operands; and next to -d, what --gpu names, for which a label then does as well. */
-static strings take_gpu_names(const strings *operands)
+/* With -d, --gpu names a GPU to test, as the operands do. A label then does as well as an address.
+ */
+static struct evidence gather_and_name_gpus(const struct invocation *cli, strings *names)
 {
-	strings names = { 0 }, addresses = { 0 };
+	struct invocation asked = *cli;
 
-	list_each(name, operands)
-		list_add(&names, name);
+	list_each(name, &cli->operands)
+		list_add(names, name);
 	if (!devices.len)
-		return names;
-	list_each(name, &common.accelerators) {
-		list_add(&names, name);
+		return gather_evidence(cli, NO_NEEDS);
+	asked.accelerators = (strings){ 0 };
+	list_each(name, &cli->accelerators) {
+		list_add(names, name);
 		if (pci_addr_parse(name, &(struct pci_addr){ 0 }))
-			list_add(&addresses, name);
+			list_add(&asked.accelerators, name);
 	}
-	common.accelerators = addresses;
-	common.gpu_option_chooses = true;
-	return names;
+	return gather_evidence(&asked, (struct needs){ .gpu_option_chooses = true });
 }
 
 static routes choose_pairs(const struct evidence *evidence, const strings *gpu_names,
@@ -83,10 +84,10 @@ static routes choose_pairs(const struct evidence *evidence, const strings *gpu_n
 		       gpus;
 }
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	const strings gpu_names = take_gpu_names(operands);
-	struct evidence evidence = gather_evidence();
+	strings gpu_names = { 0 };
+	struct evidence evidence = gather_and_name_gpus(cli, &gpu_names);
 	struct diagnosis *diagnosis;
 	rdma_ports only = { 0 };
 	routes pairs;
@@ -101,20 +102,20 @@ static int run(const strings *operands)
 			list_add(&only, port);
 	}
 	if (!settings.bytes)
-		settings.bytes = prove_default_bytes(evidence.node);
+		settings.bytes = test_default_bytes(evidence.node);
 	list_each(name, &gpu_names)
 		find_route(&evidence, name);
 	pairs = choose_pairs(&evidence, &gpu_names, &only);
 	paths = plan_tests(evidence.node, &pairs, &only);
 	if (trace)
 		settings.tracer = start_tracer(&evidence);
-	evidence.results = prove_paths(&evidence, &paths, &settings);
+	evidence.results = test_paths_run(&evidence, &paths, &settings);
 	if (trace)
 		tracer_close(settings.tracer);
-	gdrcopy = check_gdrcopy(&pairs, &only, &settings);
+	gdrcopy = test_gdrcopy(&pairs, &only, &settings);
 	diagnosis = diagnose(&evidence);
 
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_diagnosis(report, evidence.node, diagnosis);
@@ -129,10 +130,10 @@ static int run(const strings *operands)
 			print_folded(stdout, "Traced:", 9,
 				     tracing_subjects(settings.tracer, "no client"));
 		print_results(evidence.node, &evidence.results, &evidence.judgements, diagnosis,
-			      common.verbose);
+			      cli->verbose);
 		print_gdrcopy(&gdrcopy);
 	}
-	return prove_exit_status(&evidence.results, diagnosis);
+	return test_exit_status(cli, &evidence.results, diagnosis);
 }
 
 const struct command test_command = {

@@ -14,18 +14,18 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static int run(const strings *operands)
+static int run(const struct invocation *cli)
 {
-	struct evidence evidence = gather_evidence();
+	struct evidence evidence = gather_evidence(cli, NO_NEEDS);
 	const struct node *node = evidence.node;
 	struct topology topology = topology_build(node);
 
-	if (svg && (common.json || tree))
+	if (svg && (cli->json || tree))
 		die(EXIT_USAGE, "--svg and %s do not go together", tree ? "--tree" : "--json");
 	if (unread(node->pci_list) && !node->pci.len)
 		die(EXIT_UNDECIDED, "cannot read /sys/bus/pci/devices: %s",
 		    fact_why(node->pci_list));
-	if (common.json) {
+	if (cli->json) {
 		json_t *report = json_report();
 
 		json_add_topology(report, node, &topology);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a port's state asks its firmware. If that hangs, not even SIGKILL ends the read. */
+#include <errno.h>
+
 #include "collect/sources.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
@@ -17,9 +19,9 @@ static void ask(size_t job, void *state, void *data)
 		read_text(&live, dir, fmt("%s/state", port));
 }
 
-static void give_up(void *state, struct loss loss)
+static void give_up(void *state, struct job_failure failure)
 {
-	*(bool *)state = loss.cause == LOSS_HUNG;
+	*(bool *)state = failure.err == ETIMEDOUT;
 }
 
 strings collect_hung_devices(void)

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "gds/witness.h"
+#include "gds/counters.h"
 #include "sys/process.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
@@ -194,7 +194,7 @@ static int run_timed(struct bench *bench, struct io_thread *workers)
 {
 	const struct gds_workload *load = bench->workload;
 	struct gds_result *result = &bench->state->result;
-	struct gds_witness before = gds_witness_take(&bench->engine, load->write);
+	struct gds_counters before = gds_counters_read(&bench->engine, load->write);
 	int64_t cpu = process_cpu_ns(), start = clock_ns();
 	int ret;
 
@@ -207,7 +207,7 @@ static int run_timed(struct bench *bench, struct io_thread *workers)
 		result->waited_ns += w->waited_ns;
 	}
 	result->bytes = result->operations * load->job.io_bytes;
-	return ret ? ret : gds_witness_judge(&bench->engine, &before, workers->file, result);
+	return ret ? ret : gds_confirm_route(&bench->engine, &before, workers->file, result);
 }
 
 static void run_one(size_t index, void *shared, void *data)
@@ -239,11 +239,11 @@ static void run_one(size_t index, void *shared, void *data)
 	gds_conclude(result, ret);
 }
 
-static void lost(void *shared, struct loss loss)
+static void lost(void *shared, struct job_failure failure)
 {
 	struct gds_result *result = &((struct bench_state *)shared)->result;
 
-	gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", loss.text));
+	gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", failure.text));
 }
 
 void gds_bench(const struct gds_workload *workload, const enum gds_transfer *transfers,

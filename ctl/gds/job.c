@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "gds/witness.h"
+#include "gds/counters.h"
 #include "sys/cuda.h"
 #include "util/units.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gds/verify.h"
 
-#include "gds/witness.h"
+#include "gds/counters.h"
 #include "sys/watchdog.h"
 
 struct verify_state {
@@ -11,7 +11,7 @@ struct verify_state {
 };
 
 struct pass {
-	const struct gds_proof *proof;
+	const struct gds_verification *verification;
 	struct verify_state *state;
 	struct gds_lane lane;
 	struct fault *fault;
@@ -23,7 +23,7 @@ typedef int step_function(struct gds_lane *lane, const struct gds_extent *at, ui
 static int sweep(struct pass *pass, const struct gds_file *file, step_function *step,
 		 uint32_t stream)
 {
-	const struct gds_job *job = &pass->proof->job;
+	const struct gds_job *job = &pass->verification->job;
 	int ret = 0;
 
 	for (int64_t offset = 0; !ret && offset < job->file_bytes; offset += job->io_bytes) {
@@ -52,19 +52,19 @@ static int write_step(struct gds_lane *lane, const struct gds_extent *at, uint32
 	return ret ? ret : gds_lane_move(lane, at, true, fault);
 }
 
-static int confirm(struct pass *pass, const struct gds_witness *before, const struct gds_file *file,
-		   struct gds_result *result)
+static int confirm(struct pass *pass, const struct gds_counters *before,
+		   const struct gds_file *file, struct gds_result *result)
 {
-	result->bytes = result->verified_bytes = pass->proof->job.file_bytes;
-	return gds_witness_judge(pass->lane.engine, before, file, result);
+	result->bytes = result->verified_bytes = pass->verification->job.file_bytes;
+	return gds_confirm_route(pass->lane.engine, before, file, result);
 }
 
 static int prove_read(struct pass *pass, struct gds_result *result)
 {
-	struct gds_file *file = pass->proof->source;
-	uint32_t stream = pass->proof->overwrite_source ? gds_new_stream() : 0;
+	struct gds_file *file = pass->verification->source;
+	uint32_t stream = pass->verification->overwrite_source ? gds_new_stream() : 0;
 	int ret = stream ? prepare(pass, file, stream) : 0;
-	struct gds_witness before = gds_witness_take(pass->lane.engine, false);
+	struct gds_counters before = gds_counters_read(pass->lane.engine, false);
 
 	ret = ret ? ret : sweep(pass, file, gds_lane_prove_read, stream);
 	return ret ? ret : confirm(pass, &before, file, result);
@@ -73,9 +73,9 @@ static int prove_read(struct pass *pass, struct gds_result *result)
 /* Writes that allocate blocks may go through the CPU, so the file is filled first. */
 static int prove_write(struct pass *pass, struct gds_result *result)
 {
-	struct gds_file *file = pass->proof->sink;
-	int ret = file == pass->proof->source ? 0 : prepare(pass, file, gds_new_stream());
-	struct gds_witness before = gds_witness_take(pass->lane.engine, true);
+	struct gds_file *file = pass->verification->sink;
+	int ret = file == pass->verification->source ? 0 : prepare(pass, file, gds_new_stream());
+	struct gds_counters before = gds_counters_read(pass->lane.engine, true);
 	uint32_t stream = gds_new_stream();
 
 	ret = ret ? ret : sweep(pass, file, write_step, stream);
@@ -89,14 +89,15 @@ static void run_both(size_t job, void *shared, void *data)
 	struct verify_state *state = shared;
 	struct pass pass = { data, state, .fault = &state->read.fault };
 	struct gds_engine engine;
-	int ret = gds_engine_open(&engine, &pass.proof->job, pass.proof->transfer, pass.fault);
+	int ret = gds_engine_open(&engine, &pass.verification->job, pass.verification->transfer,
+				  pass.fault);
 
 	state->progress++;
 	ret = ret ? ret : gds_lane_open(&pass.lane, &engine, pass.fault);
 	gds_conclude(&state->read, ret ? ret : prove_read(&pass, &state->read));
 	/* A drive that fails requests is not given more of them. Right data by the wrong route is
 	 * harmless. */
-	if (pass.proof->sink && state->read.verified_bytes) {
+	if (pass.verification->sink && state->read.verified_bytes) {
 		state->writing = true;
 		pass.fault = &state->write.fault;
 		state->write.write = true;
@@ -106,33 +107,34 @@ static void run_both(size_t job, void *shared, void *data)
 	gds_engine_close(&engine);
 }
 
-static void lost(void *shared, struct loss loss)
+static void lost(void *shared, struct job_failure failure)
 {
 	struct verify_state *state = shared;
 	struct gds_result *result = state->writing ? &state->write : &state->read;
 
 	if (result->outcome != OUTCOME_FAIL)
-		gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", loss.text));
+		gds_conclude(result,
+			     fault_set(&result->fault, STEP_COMPLETE, 0, "%s", failure.text));
 }
 
-void gds_verify(const struct gds_proof *proof, struct gds_run *run)
+void gds_verify(const struct gds_verification *verification, struct gds_run *run)
 {
-	struct gds_proof own = *proof;
+	struct gds_verification own = *verification;
 	const struct watched_jobs jobs = {
-		1, sizeof(struct verify_state), proof->job.timeout_ns, run_both, lost, &own
+		1, sizeof(struct verify_state), verification->job.timeout_ns, run_both, lost, &own
 	};
 	struct verify_state *state = watchdog_run(&jobs);
 
 	gds_files_unlink();
-	if (!proof->sink) {
-		state->write.fault = proof->no_write;
+	if (!verification->sink) {
+		state->write.fault = verification->no_write;
 		gds_conclude(&state->write, -1);
 	} else if (!state->writing) {
 		fault_unsupported(&state->write.fault, STEP_OPEN,
 				  "not tried, since the read did not work");
 	}
 	state->write.write = true;
-	state->read.transfer = state->write.transfer = proof->transfer;
+	state->read.transfer = state->write.transfer = verification->transfer;
 	list_add(&run->results, &state->read);
 	list_add(&run->results, &state->write);
 }

@@ -5,7 +5,7 @@
 
 #include "gds/job.h"
 
-struct gds_proof {
+struct gds_verification {
 	struct gds_job job;
 	enum gds_transfer transfer;
 	struct gds_file *source; /* read from */
@@ -15,6 +15,6 @@ struct gds_proof {
 };
 
 /* Adds the read's result and the write's. It works in a child process. */
-void gds_verify(const struct gds_proof *proof, struct gds_run *run);
+void gds_verify(const struct gds_verification *verification, struct gds_run *run);
 
 #endif

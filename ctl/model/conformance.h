@@ -7,11 +7,9 @@
 
 #define LATENCY_SIZES 4
 
-enum case_outcome { CASE_PASS, CASE_FAIL, CASE_UNKNOWN, CASE_SKIP };
-
 struct case_result {
 	const char *name;
-	enum case_outcome outcome;
+	enum outcome outcome;
 	const char *note; /* why, or what was seen; may be NULL for a pass */
 	int64_t registrations, verified_bytes;
 	double seconds;

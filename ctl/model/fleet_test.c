@@ -10,16 +10,16 @@ const char *rating_name(enum rating rating)
 	return names[rating];
 }
 
-size_t trial_partner(const struct trial *trial, size_t node)
+size_t pair_test_partner(const struct pair_test *pair, size_t node)
 {
-	return trial->a == node ? trial->b : trial->a;
+	return pair->a == node ? pair->b : pair->a;
 }
 
-bool trial_slow(const struct rail_test *rail_test, const struct trial *trial)
+bool pair_test_slow(const struct rail_test *rail_test, const struct pair_test *pair)
 {
-	return !trial->cancelled &&
-	       (trial->failure ||
-		trial->gbps * 100 < rail_test->typical_gbps * rail_test->slow_percent);
+	return !pair->cancelled &&
+	       (pair->failure ||
+		pair->gbps * 100 < rail_test->typical_gbps * rail_test->slow_percent);
 }
 
 static int compare_rates(const void *a, const void *b)
@@ -36,12 +36,12 @@ double median(double *values, size_t count)
 
 double tested_port_gbps(const struct tested_port *port)
 {
-	double *rates = pool_alloc(port->trials.len * sizeof(*rates));
+	double *rates = pool_alloc(port->pair_tests.len * sizeof(*rates));
 	size_t count = 0;
 
-	list_each(trial, &port->trials)
-		if (!trial->cancelled)
-			rates[count++] = trial->gbps;
+	list_each(pair, &port->pair_tests)
+		if (!pair->cancelled)
+			rates[count++] = pair->gbps;
 	return median(rates, count);
 }
 

@@ -13,7 +13,7 @@ enum rating {
 	RATING_BAD,
 };
 
-struct trial {
+struct pair_test {
 	size_t a, b; /* nodes */
 	int round;
 	double gbps; /* of the slower direction; 0 if it failed */
@@ -21,12 +21,12 @@ struct trial {
 	bool cancelled; /* a node did not answer, so it says nothing about the ports */
 };
 
-typedef LIST(struct trial) trials;
+typedef LIST(struct pair_test) pair_tests;
 
 struct tested_port {
 	enum rating rating;
 	const char *name; /* NULL if the node has none on this rail */
-	trials trials;
+	pair_tests pair_tests;
 };
 
 struct rail_test {
@@ -36,7 +36,7 @@ struct rail_test {
 	int slow_percent; /* of the typical rate */
 	double typical_gbps, ceiling_gbps; /* 0 if not known */
 	int rounds;
-	trials trials;
+	pair_tests pair_tests;
 };
 
 struct fleet_node {
@@ -66,8 +66,8 @@ struct outlier {
 typedef LIST(struct outlier) outliers;
 
 const char *rating_name(enum rating rating);
-size_t trial_partner(const struct trial *trial, size_t node);
-bool trial_slow(const struct rail_test *rail_test, const struct trial *trial);
+size_t pair_test_partner(const struct pair_test *pair, size_t node);
+bool pair_test_slow(const struct rail_test *rail_test, const struct pair_test *pair);
 /* The median of a port's rates; 0 if it has none. */
 double tested_port_gbps(const struct tested_port *port);
 /* Of @count values, which it sorts. */

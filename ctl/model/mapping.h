@@ -7,7 +7,8 @@
 #include "model/trace.h"
 
 enum mapping_source { SOURCE_GPU, SOURCE_VFIO, SOURCE_UDMABUF };
-enum mapping_outcome {
+/* How far it got. That is no pass or failure: rules judge where a mapping leads. */
+enum mapping_state {
 	MAPPING_SKIPPED,
 	MAPPING_UNDECIDED,
 	MAPPING_REFUSED,
@@ -28,7 +29,7 @@ struct mapping {
 	const struct route *route; /* for SOURCE_GPU */
 	const struct pci_dev *provider; /* NULL for udmabuf */
 	const struct pci_dev *nic; /* NULL only when skipped */
-	enum mapping_outcome outcome;
+	enum mapping_state state;
 	const char *step; /* that refused: export, attach or map */
 	const char *reason; /* NULL if it was mapped, and nothing is in doubt */
 	int err;

@@ -154,3 +154,14 @@ const char *ip_text(const struct in6_addr *ip)
 		return inet_ntop(AF_INET, &ip->s6_addr[12], text, INET6_ADDRSTRLEN);
 	return inet_ntop(AF_INET6, ip, text, INET6_ADDRSTRLEN);
 }
+
+bool port_is_named(const struct rdma_port *port, const char *name)
+{
+	const struct pci_dev *pci = port->dev->pci;
+	struct pci_addr addr;
+
+	return text_is(name, port->dev->name) || text_is(name, port->name) ||
+	       text_is(name, fmt("%s:%d", port->dev->name, port->number)) ||
+	       (port->netdev && text_is(name, port->netdev->name)) ||
+	       (pci && pci_addr_parse(name, &addr) && !pci_addr_compare(addr, pci->addr));
+}

@@ -81,6 +81,8 @@ typedef LIST(const struct rdma_port) rdma_ports;
 const struct rdma_family *rdma_family_find(const char *pci_driver_or_module);
 /* A virtual function whose parent is visible. */
 bool rdma_dev_folded(const struct rdma_dev *dev);
+/* By name, name/port, interface or PCI address. */
+bool port_is_named(const struct rdma_port *port, const char *name);
 bool port_active(const struct rdma_port *port);
 const char *port_state_name(struct fact state);
 const char *port_phys_name(struct fact phys_state);

@@ -111,7 +111,7 @@ const char *memory_name(enum memory memory)
 
 const char *outcome_name(enum outcome outcome)
 {
-	static const char *const names[] = { "skip", "pass", "fail" };
+	static const char *const names[] = { "skip", "pass", "fail", "unknown" };
 
 	return names[outcome];
 }

@@ -8,7 +8,8 @@
 
 enum op { OP_WRITE, OP_READ, OP_SEND, NR_OPS };
 enum memory { MEMORY_HOST, MEMORY_PEERMEM, MEMORY_DMABUF, MEMORY_P2PMEM };
-enum outcome { OUTCOME_SKIP, OUTCOME_PASS, OUTCOME_FAIL };
+/* Of any test. A transfer is never unknown. */
+enum outcome { OUTCOME_SKIP, OUTCOME_PASS, OUTCOME_FAIL, OUTCOME_UNKNOWN, NR_OUTCOMES };
 
 struct result {
 	const struct rdma_port *port;
@@ -28,7 +29,7 @@ typedef LIST(struct result) results;
 
 /* Of the GPUs that have results. */
 struct gpu_counts {
-	size_t tested, with[OUTCOME_FAIL + 1];
+	size_t tested, with[NR_OUTCOMES];
 };
 
 /* Whether a transfer passed, and none in host memory failed. */

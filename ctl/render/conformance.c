@@ -8,8 +8,6 @@
 #include "render/terminal.h"
 #include "util/units.h"
 
-static const char *const outcomes[] = { "pass", "fail", "unknown", "skip" };
-
 static const char *subject(const struct conformance *report)
 {
 	return fmt("%s via %s%s", report->route->gpu->pci->label,
@@ -24,7 +22,7 @@ json_t *json_conformance(const struct conformance *report)
 	list_each(one, &report->cases)
 		json_array_append_new(
 			cases, json_pack("{ss ss so sI sI}", "case", one->name, "result",
-					 outcomes[one->outcome], "reason", json_text(one->note),
+					 outcome_name(one->outcome), "reason", json_text(one->note),
 					 "registrations", (json_int_t)one->registrations,
 					 "verified_bytes", (json_int_t)one->verified_bytes));
 	for (const struct registration_latency *row = report->latency;
@@ -55,7 +53,7 @@ void print_conformance(const struct conformance *report)
 	putchar('\n');
 	list_each(one, &report->cases)
 		table_row(cases, one->name,
-			  one->outcome == CASE_FAIL ? "FAIL" : outcomes[one->outcome],
+			  one->outcome == OUTCOME_FAIL ? "FAIL" : outcome_name(one->outcome),
 			  one->registrations ? fmt("%" PRId64, one->registrations) : NULL,
 			  one->verified_bytes ? size_text(one->verified_bytes) : NULL);
 	table_print(cases);
@@ -71,18 +69,16 @@ void print_conformance(const struct conformance *report)
 		       size_text(report->largest_bytes));
 	list_each(one, &report->cases)
 		if (one->note)
-			notes_add(&said, outcomes[one->outcome], one->name, one->note);
+			notes_add(&said, outcome_name(one->outcome), one->name, one->note);
 	print_notes(&said);
 }
 
 void print_conformance_junit(const struct conformance *report)
 {
-	static const enum junit_result as_junit[] = { JUNIT_PASS, JUNIT_FAILURE, JUNIT_ERROR,
-						      JUNIT_SKIPPED };
 	junit_cases cases = { 0 };
 
 	list_each(one, &report->cases)
-		junit_add(&cases, subject(report), one->name, as_junit[one->outcome], one->note)
-			->seconds = one->seconds;
+		junit_add(&cases, subject(report), one->name, one->outcome, one->note)->seconds =
+			one->seconds;
 	junit_write(stdout, "gdrctl peermem test", &cases);
 }

@@ -72,13 +72,13 @@ void print_comparison_json(const struct comparison *comparison)
 
 void print_comparison_junit(const struct comparison *comparison)
 {
-	static const enum junit_result as_junit[] = { JUNIT_PASS, JUNIT_ERROR, JUNIT_FAILURE };
+	static const enum outcome as_junit[] = { OUTCOME_PASS, OUTCOME_UNKNOWN, OUTCOME_FAIL };
 	junit_cases cases = { 0 };
 
 	list_each(change, &comparison->changes)
 		junit_add(&cases, change->title ? change->title : "node", change->what,
 			  as_junit[change->weight], change_text(change));
 	if (!cases.len)
-		junit_add(&cases, "node", "unchanged", JUNIT_PASS, NULL);
+		junit_add(&cases, "node", "unchanged", OUTCOME_PASS, NULL);
 	junit_write(stdout, "gdrctl diff", &cases);
 }

@@ -97,9 +97,9 @@ void write_health_nagios(FILE *out, const struct health *health)
 static void add_findings(junit_cases *cases, const struct diagnosis *diagnosis)
 {
 	list_each(f, &diagnosis->findings) {
-		enum junit_result result = f->severity == SEV_FAIL    ? JUNIT_FAILURE :
-					   f->severity == SEV_UNKNOWN ? JUNIT_ERROR :
-									JUNIT_SKIPPED;
+		enum outcome result = f->severity == SEV_FAIL	 ? OUTCOME_FAIL :
+				      f->severity == SEV_UNKNOWN ? OUTCOME_UNKNOWN :
+								   OUTCOME_SKIP;
 
 		if (f->severity != SEV_INFO)
 			junit_add(cases, fmt("findings.%s", severity_name(f->severity)), f->id,
@@ -110,9 +110,9 @@ static void add_findings(junit_cases *cases, const struct diagnosis *diagnosis)
 
 void write_health_junit(FILE *out, const struct health *health)
 {
-	static const enum junit_result states[] = { JUNIT_PASS, JUNIT_PASS, JUNIT_ERROR,
-						    JUNIT_FAILURE };
-	static const enum junit_result outcomes[] = { JUNIT_SKIPPED, JUNIT_PASS, JUNIT_FAILURE };
+	static const enum outcome states[] = { OUTCOME_PASS, OUTCOME_PASS, OUTCOME_UNKNOWN,
+					       OUTCOME_FAIL };
+
 	junit_cases cases = { 0 };
 
 	junit_add(&cases, "check", "node", states[health_state(health)], reason(health))->seconds =
@@ -123,7 +123,7 @@ void write_health_junit(FILE *out, const struct health *health)
 		junit_add(&cases, "transfers",
 			  fmt("%s %s %s", result_path_name(r), memory_name(r->memory),
 			      op_name(r->op)),
-			  outcomes[r->outcome], r->reason);
+			  r->outcome, r->reason);
 	junit_write(out, "gdrctl check", &cases);
 }
 

@@ -5,14 +5,11 @@
 
 #include <stdio.h>
 
-#include "util/text.h"
-
-/* What could not be decided is an error, so that no server shows it as a pass. */
-enum junit_result { JUNIT_PASS, JUNIT_FAILURE, JUNIT_ERROR, JUNIT_SKIPPED };
+#include "model/result.h"
 
 struct junit_case {
 	const char *group, *name;
-	enum junit_result result;
+	enum outcome result;
 	const char *message; /* may be NULL */
 	double seconds;
 };
@@ -20,7 +17,7 @@ struct junit_case {
 typedef LIST(struct junit_case) junit_cases;
 
 struct junit_case *junit_add(junit_cases *cases, const char *group, const char *name,
-			     enum junit_result result, const char *message);
+			     enum outcome result, const char *message);
 void junit_write(FILE *out, const char *suite, const junit_cases *cases);
 
 #endif

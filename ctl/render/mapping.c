@@ -7,7 +7,7 @@
 #include "render/text.h"
 #include "util/units.h"
 
-static const char *const outcomes[] = { "skip", "unknown", "refused", "mapped", "unreachable" };
+static const char *const states[] = { "skip", "unknown", "refused", "mapped", "unreachable" };
 
 static const char *hex(uint64_t number)
 {
@@ -58,11 +58,11 @@ json_t *json_mappings(const mappings *list, const struct diagnosis *diagnosis)
 				  json_text(mapping->provider ? mapping->provider->bdf : NULL),
 				  "nic", json_text(mapping->nic ? mapping->nic->bdf : NULL),
 				  "exporter", json_text(mapping->exporter), "size_bytes",
-				  (json_int_t)mapping->bytes, "result", outcomes[mapping->outcome]);
+				  (json_int_t)mapping->bytes, "result", states[mapping->state]);
 
-		if (mapping->outcome >= MAPPING_MAPPED)
+		if (mapping->state >= MAPPING_MAPPED)
 			add_mapped(object, mapping);
-		if (mapping->outcome != MAPPING_MAPPED)
+		if (mapping->state != MAPPING_MAPPED)
 			json_object_update_new(
 				object,
 				json_pack("{so so so}", "step", json_text(mapping->step), "errno",
@@ -102,7 +102,7 @@ static const char *result_cell(const struct mapping *mapping)
 {
 	if (mapping->step)
 		return fmt("REFUSED %s", mapping->step);
-	return mapping->outcome == MAPPING_UNREACHABLE ? "UNREACHABLE" : outcomes[mapping->outcome];
+	return mapping->state == MAPPING_UNREACHABLE ? "UNREACHABLE" : states[mapping->state];
 }
 
 void print_mappings(const mappings *list, const struct diagnosis *diagnosis, bool verbose)
@@ -111,7 +111,7 @@ void print_mappings(const mappings *list, const struct diagnosis *diagnosis, boo
 	notes skips = { 0 };
 
 	list_each(mapping, list) {
-		bool mapped = mapping->outcome >= MAPPING_MAPPED;
+		bool mapped = mapping->state >= MAPPING_MAPPED;
 
 		table_row(table, mapping_name(mapping), mapping->exporter, result_cell(mapping),
 			  mapped ? fmt("%" PRId64, mapping->nr_segments) : NULL,
@@ -120,9 +120,9 @@ void print_mappings(const mappings *list, const struct diagnosis *diagnosis, boo
 	}
 	table_print(table);
 	list_each(mapping, list) {
-		if (mapping->outcome == MAPPING_SKIPPED)
+		if (mapping->state == MAPPING_SKIPPED)
 			notes_add(&skips, "skip", mapping_name(mapping), mapping->reason);
-		else if (verbose && mapping->outcome >= MAPPING_MAPPED)
+		else if (verbose && mapping->state >= MAPPING_MAPPED)
 			print_segments(mapping);
 	}
 	print_notes(&skips);

@@ -2,120 +2,98 @@
 #include "sys/watchdog.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdalign.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <string.h>
 
-#include "util/text.h"
+#include "sys/subprocess.h"
 #include "util/units.h"
 
-#define LOOK_MS 10
-#define REAP_LOOKS 200
+#define REAP_NS (2 * NS_PER_S)
 
-struct board {
-	_Atomic size_t job;
+struct shared_jobs {
+	_Atomic size_t done;
 	alignas(max_align_t) char states[];
 };
 
-static void *state_of(const struct watched_jobs *jobs, struct board *board, size_t job)
+/* The jobs from @first on, in one child. */
+struct batch {
+	const struct watched_jobs *jobs;
+	size_t first;
+	size_t seen_done;
+	void *seen_state;
+};
+
+static void run_jobs(void *memory, void *data)
 {
-	return board->states + job * jobs->state_bytes;
+	const struct batch *batch = data;
+	const struct watched_jobs *jobs = batch->jobs;
+	struct shared_jobs *shared = memory;
+
+	for (; batch->first + shared->done < jobs->count; shared->done++)
+		jobs->run(batch->first + shared->done,
+			  shared->states + shared->done * jobs->state_bytes, jobs->data);
 }
 
-/* A child stuck in the kernel cannot be killed, so it must not keep our output open. */
-static _Noreturn void work(const struct watched_jobs *jobs, struct board *board, pid_t parent)
+static bool made_progress(const void *memory, void *data)
 {
-	int null = open("/dev/null", O_WRONLY);
+	const struct shared_jobs *shared = memory;
+	struct batch *batch = data;
+	size_t done = shared->done, bytes = batch->jobs->state_bytes;
+	const char *state = shared->states +
+			    MIN(done, batch->jobs->count - batch->first - 1) * bytes;
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	dup2(null, STDOUT_FILENO);
-	dup2(null, STDERR_FILENO);
-	for (; getppid() == parent && board->job < jobs->count; board->job++)
-		jobs->run(board->job, state_of(jobs, board, board->job), jobs->data);
-	_exit(0);
+	if (done == batch->seen_done && !memcmp(batch->seen_state, state, bytes))
+		return false;
+	batch->seen_done = done;
+	memcpy(batch->seen_state, state, bytes);
+	return true;
 }
 
-static void kill_child(pid_t child)
+static struct job_failure failure_of(const struct subprocess_end *end, int64_t timeout_ns)
 {
-	kill(child, SIGKILL);
-	for (int i = 0; i < REAP_LOOKS && !waitpid(child, NULL, WNOHANG); i++)
-		poll(NULL, 0, LOOK_MS);
-}
-
-static struct loss watch(const struct watched_jobs *jobs, struct board *board, pid_t child)
-{
-	void *seen = pool_alloc(jobs->state_bytes);
-	int64_t deadline = 0;
-	size_t seen_job = SIZE_MAX;
-	int status = 0;
-
-	while (!waitpid(child, &status, WNOHANG)) {
-		size_t job = board->job;
-		const void *state = state_of(jobs, board, MIN(job, jobs->count - 1));
-
-		if (job != seen_job || memcmp(seen, state, jobs->state_bytes) != 0) {
-			seen_job = job;
-			memcpy(seen, state, jobs->state_bytes);
-			deadline = clock_ns() + jobs->timeout_ns;
-		} else if (clock_ns() > deadline) {
-			kill_child(child);
-			return (struct loss){ LOSS_HUNG, ETIMEDOUT,
-					      fmt("the driver did not answer in %g s",
-						  (double)jobs->timeout_ns / NS_PER_S) };
-		}
-		poll(NULL, 0, LOOK_MS);
-	}
-	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY)
-		return (struct loss){ LOSS_OUT_OF_MEMORY, 0,
-				      "gdrctl ran out of memory; see ulimit -v" };
-	if (!WIFSIGNALED(status))
-		return (struct loss){ LOSS_CRASHED, 0,
-				      "the process died: a library called exit()" };
-	return (struct loss){ WTERMSIG(status) == SIGKILL ? LOSS_KILLED : LOSS_CRASHED, 0,
-			      fmt("the process died: %s", strsignal(WTERMSIG(status))) };
+	if (end->cause == SUBPROCESS_NOT_STARTED)
+		return (struct job_failure){ "starting a process", end->err, .starved = true };
+	if (end->cause == SUBPROCESS_HUNG)
+		return (struct job_failure){ fmt("the driver did not answer in %g s",
+						 (double)timeout_ns / NS_PER_S),
+					     ETIMEDOUT };
+	if (end->signal)
+		return (struct job_failure){ fmt("the process died: %s", strsignal(end->signal)),
+					     .starved = end->cause == SUBPROCESS_KILLED };
+	if (end->status == EXIT_NO_MEMORY)
+		return (struct job_failure){ "gdrctl ran out of memory; see ulimit -v",
+					     .starved = true };
+	return (struct job_failure){ "the process died: a library called exit()" };
 }
 
 void *watchdog_run(const struct watched_jobs *jobs)
 {
-	size_t bytes = jobs->count * jobs->state_bytes;
-	char *states = pool_alloc(bytes);
-	pid_t parent = getpid();
+	char *states = pool_alloc(jobs->count * jobs->state_bytes);
+	struct batch batch = { jobs, .seen_state = pool_alloc(jobs->state_bytes) };
 
-	/* An ignored SIGCHLD is inherited, and would leave nothing to wait for. */
-	signal(SIGCHLD, SIG_DFL);
-	fflush(NULL);
-	for (size_t next = 0; next < jobs->count;) {
-		/* A board for each child: a killed one may come back from the kernel and write. */
-		struct board *board = mmap(NULL, sizeof(*board) + bytes, PROT_READ | PROT_WRITE,
-					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-		size_t first = next;
-		struct loss loss;
-		pid_t child = -1;
+	while (batch.first < jobs->count) {
+		size_t bytes = (jobs->count - batch.first) * jobs->state_bytes;
+		const struct subprocess child = {
+			.run = run_jobs,
+			.data = &batch,
+			.shared_bytes = sizeof(struct shared_jobs) + bytes,
+			.timeout_ns = jobs->timeout_ns,
+			.made_progress = made_progress,
+			.reap_ns = REAP_NS,
+		};
+		struct subprocess_end end = subprocess_run(&child);
+		const struct shared_jobs *shared = end.shared;
 
-		if (board != MAP_FAILED) {
-			board->job = first;
-			child = fork();
+		if (shared) {
+			size_t done = shared->done;
+
+			memcpy(states + batch.first * jobs->state_bytes, shared->states, bytes);
+			batch.first += done;
 		}
-		if (!child)
-			work(jobs, board, parent);
-		if (child < 0) {
-			loss = (struct loss){ LOSS_NOT_STARTED, errno, "starting a process" };
-		} else {
-			loss = watch(jobs, board, child);
-			next = board->job;
-			memcpy(states + first * jobs->state_bytes, state_of(jobs, board, first),
-			       bytes - first * jobs->state_bytes);
-		}
-		if (board != MAP_FAILED)
-			munmap(board, sizeof(*board) + bytes);
-		if (next < jobs->count)
-			jobs->lost(states + next++ * jobs->state_bytes, loss);
+		subprocess_free(&child, &end);
+		if (batch.first < jobs->count)
+			jobs->lost(states + batch.first++ * jobs->state_bytes,
+				   failure_of(&end, jobs->timeout_ns));
 	}
 	return states;
 }

@@ -1,28 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Runs jobs in a child process, so that a driver which hangs or crashes costs one job and not
- * the report.
+ * Runs a list of jobs in a subprocess, so that a driver which hangs or crashes costs one job and
+ * not the whole report.
  */
 #ifndef SYS_WATCHDOG_H
 #define SYS_WATCHDOG_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum loss_cause {
-	LOSS_HUNG,
-	LOSS_CRASHED,
-	/* The rest are no driver's doing. */
-	LOSS_KILLED, /* by SIGKILL, as from a cgroup that is out of memory */
-	LOSS_OUT_OF_MEMORY,
-	LOSS_NOT_STARTED,
-};
-
 /* Why a job did not finish. */
-struct loss {
-	enum loss_cause cause;
-	int err; /* may be 0 */
+struct job_failure {
 	const char *text;
+	int err; /* ETIMEDOUT if it hung; may be 0 */
+	bool starved; /* it was refused memory or a process, or was killed: no driver's doing */
 };
 
 struct watched_jobs {
@@ -30,8 +22,8 @@ struct watched_jobs {
 	size_t state_bytes; /* each job's zeroed state, which both processes see */
 	int64_t timeout_ns; /* how long a job's state may stay unchanged */
 	void (*run)(size_t job, void *state, void *data);
-	/* In the parent: the child ended during this job. */
-	void (*lost)(void *state, struct loss loss);
+	/* In the parent: the child ended during this job. The next job gets a new child. */
+	void (*lost)(void *state, struct job_failure failure);
 	void *data;
 };
 

@@ -17,7 +17,7 @@
 #define THREADS 4
 #define LATENCY_RUNS 5
 
-struct case_bench {
+struct case_context {
 	const struct case_spec *spec;
 	struct case_state *state;
 	struct nic nic;
@@ -25,15 +25,15 @@ struct case_bench {
 	struct fault *fault;
 };
 
-static int allocate(struct case_bench *bench, struct buffer *buffer, int64_t bytes, bool vmm)
+static int allocate(struct case_context *ctx, struct buffer *buffer, int64_t bytes, bool vmm)
 {
-	const struct buffer_spec spec = { MEMORY_PEERMEM, bench->spec->gpu->pci->bdf, .vmm = vmm };
+	const struct buffer_spec spec = { MEMORY_PEERMEM, ctx->spec->gpu->pci->bdf, .vmm = vmm };
 
-	return buffer_alloc(buffer, &spec, bytes, bench->fault);
+	return buffer_alloc(buffer, &spec, bytes, ctx->fault);
 }
 
 /* Registers a part of @buffer. Undo that with region_deregister(). */
-static int register_part(struct case_bench *bench, struct region *region,
+static int register_part(struct case_context *ctx, struct region *region,
 			 const struct buffer *buffer, int64_t offset, int64_t bytes)
 {
 	int ret;
@@ -41,100 +41,100 @@ static int register_part(struct case_bench *bench, struct region *region,
 	*region = (struct region){ *buffer };
 	region->buffer.address += offset;
 	region->buffer.bytes = bytes;
-	ret = region_register(region, &bench->nic, bench->fault);
-	bench->state->registrations += !ret;
+	ret = region_register(region, &ctx->nic, ctx->fault);
+	ctx->state->registrations += !ret;
 	return ret;
 }
 
 /* Into the region and out of it, which shows that its DMA addresses are the right ones. */
-static int verify(struct case_bench *bench, struct region *region)
+static int verify(struct case_context *ctx, struct region *region)
 {
 	const struct buffer_spec host_spec = { MEMORY_HOST };
-	struct transfer transfer = { &bench->nic, .bytes = region->buffer.bytes,
-				     .timeout_ns = bench->spec->timeout_ns };
+	struct transfer transfer = { &ctx->nic, .bytes = region->buffer.bytes,
+				     .timeout_ns = ctx->spec->timeout_ns };
 	struct region host = { 0 };
-	int ret = region_open(&host, &bench->nic, &host_spec, transfer.bytes, bench->fault);
+	int ret = region_open(&host, &ctx->nic, &host_spec, transfer.bytes, ctx->fault);
 
 	for (int outward = 0; !ret && outward < 2; outward++) {
 		transfer.from = outward ? region : &host;
 		transfer.to = outward ? &host : region;
-		ret = transfer_run(&transfer, OP_WRITE, bench->fault);
-		bench->state->verified_bytes += ret ? 0 : (int64_t)transfer.bytes;
+		ret = transfer_run(&transfer, OP_WRITE, ctx->fault);
+		ctx->state->verified_bytes += ret ? 0 : (int64_t)transfer.bytes;
 	}
-	region_close(&host, &bench->nic);
+	region_close(&host, &ctx->nic);
 	return ret;
 }
 
-static int try_range(struct case_bench *bench, int64_t offset, int64_t bytes)
+static int try_range(struct case_context *ctx, int64_t offset, int64_t bytes)
 {
 	struct region region;
-	int ret = register_part(bench, &region, &bench->memory, offset, bytes);
+	int ret = register_part(ctx, &region, &ctx->memory, offset, bytes);
 
 	if (!ret)
-		ret = verify(bench, &region);
-	region_deregister(&region, &bench->nic);
+		ret = verify(ctx, &region);
+	region_deregister(&region, &ctx->nic);
 	return ret;
 }
 
-static int run_aligned(struct case_bench *bench)
+static int run_aligned(struct case_context *ctx)
 {
-	return try_range(bench, 0, MIB);
+	return try_range(ctx, 0, MIB);
 }
 
-static int run_unaligned(struct case_bench *bench)
+static int run_unaligned(struct case_context *ctx)
 {
-	int ret = try_range(bench, 4097, 3 * GPU_PAGE + 13);
+	int ret = try_range(ctx, 4097, 3 * GPU_PAGE + 13);
 
-	return ret ? ret : try_range(bench, GPU_PAGE, GPU_PAGE + 1);
+	return ret ? ret : try_range(ctx, GPU_PAGE, GPU_PAGE + 1);
 }
 
 /* The second straddles two of the GPU's pages. */
-static int run_tiny(struct case_bench *bench)
+static int run_tiny(struct case_context *ctx)
 {
-	int ret = try_range(bench, 77, 1);
+	int ret = try_range(ctx, 77, 1);
 
-	return ret ? ret : try_range(bench, GPU_PAGE - 1, 2);
+	return ret ? ret : try_range(ctx, GPU_PAGE - 1, 2);
 }
 
 /* The one that stays must still work when the pages that they share are unpinned once. */
-static int run_overlapping(struct case_bench *bench)
+static int run_overlapping(struct case_context *ctx)
 {
 	struct region first, second = { 0 };
-	int ret = register_part(bench, &first, &bench->memory, 0, 4 * GPU_PAGE);
+	int ret = register_part(ctx, &first, &ctx->memory, 0, 4 * GPU_PAGE);
 
 	if (!ret)
-		ret = register_part(bench, &second, &bench->memory, 2 * GPU_PAGE, 4 * GPU_PAGE);
+		ret = register_part(ctx, &second, &ctx->memory, 2 * GPU_PAGE, 4 * GPU_PAGE);
 	if (!ret)
-		ret = verify(bench, &first);
-	region_deregister(&first, &bench->nic);
+		ret = verify(ctx, &first);
+	region_deregister(&first, &ctx->nic);
 	if (!ret)
-		ret = verify(bench, &second);
-	region_deregister(&second, &bench->nic);
+		ret = verify(ctx, &second);
+	region_deregister(&second, &ctx->nic);
 	return ret;
 }
 
-static int repeat(struct case_bench *bench, int times)
+static int repeat(struct case_context *ctx, int times)
 {
 	struct region region;
 	int ret = 0;
 
 	for (int i = 0; !ret && i < times; i++) {
-		ret = register_part(bench, &region, &bench->memory, i % 4 * GPU_PAGE, 2 * GPU_PAGE);
-		region_deregister(&region, &bench->nic);
+		ret = register_part(ctx, &region, &ctx->memory, i % 4 * GPU_PAGE, 2 * GPU_PAGE);
+		region_deregister(&region, &ctx->nic);
 	}
 	return ret;
 }
 
-static int run_repeated(struct case_bench *bench)
+static int run_repeated(struct case_context *ctx)
 {
-	int ret = repeat(bench, REPEATS);
+	int ret = repeat(ctx, REPEATS);
 
-	return ret ? ret : try_range(bench, 0, 2 * GPU_PAGE);
+	return ret ? ret : try_range(ctx, 0, 2 * GPU_PAGE);
 }
 
 struct case_thread {
 	pthread_t thread;
-	struct case_bench bench;
+	struct case_context ctx;
 	struct fault fault;
 	int ret;
 };
@@ -143,68 +143,68 @@ static void *work(void *data)
 {
 	struct case_thread *worker = data;
 
-	worker->ret = repeat(&worker->bench, REPEATS / THREADS);
+	worker->ret = repeat(&worker->ctx, REPEATS / THREADS);
 	return NULL;
 }
 
-static int run_threaded(struct case_bench *bench)
+static int run_threaded(struct case_context *ctx)
 {
 	struct case_thread workers[THREADS];
 	int started = 0, err = 0, ret = 0;
 
 	for (; !err && started < THREADS; started += !err) {
-		workers[started] = (struct case_thread){ .bench = *bench };
-		workers[started].bench.fault = &workers[started].fault;
+		workers[started] = (struct case_thread){ .ctx = *ctx };
+		workers[started].ctx.fault = &workers[started].fault;
 		err = pthread_create(&workers[started].thread, NULL, work, &workers[started]);
 	}
 	while (started--) {
 		pthread_join(workers[started].thread, NULL);
 		if (workers[started].ret) {
 			ret = workers[started].ret;
-			*bench->fault = workers[started].fault;
+			*ctx->fault = workers[started].fault;
 		}
 	}
 	if (err)
-		return fault_set(bench->fault, STEP_OPEN, err, "starting a thread");
-	return ret ? ret : try_range(bench, 0, 2 * GPU_PAGE);
+		return fault_set(ctx->fault, STEP_OPEN, err, "starting a thread");
+	return ret ? ret : try_range(ctx, 0, 2 * GPU_PAGE);
 }
 
 /* Nothing is sent through the region once its memory has gone. */
-static int run_freed(struct case_bench *bench)
+static int run_freed(struct case_context *ctx)
 {
 	struct region region;
-	int ret = register_part(bench, &region, &bench->memory, 0, MIB);
+	int ret = register_part(ctx, &region, &ctx->memory, 0, MIB);
 
 	if (!ret)
-		ret = verify(bench, &region);
+		ret = verify(ctx, &region);
 	if (!ret)
-		buffer_free(&bench->memory);
-	region_deregister(&region, &bench->nic);
+		buffer_free(&ctx->memory);
+	region_deregister(&region, &ctx->nic);
 	return ret;
 }
 
-static int run_fork(struct case_bench *bench)
+static int run_fork(struct case_context *ctx)
 {
 	struct region region;
-	int ret = register_part(bench, &region, &bench->memory, 0, MIB);
+	int ret = register_part(ctx, &region, &ctx->memory, 0, MIB);
 	pid_t child = ret ? -1 : fork();
 
 	if (!child)
 		_exit(0);
 	if (!ret && (child < 0 || waitpid(child, NULL, 0) < 0))
-		ret = fault_set(bench->fault, STEP_OPEN, errno, "fork");
+		ret = fault_set(ctx->fault, STEP_OPEN, errno, "fork");
 	if (!ret)
-		ret = verify(bench, &region);
-	region_deregister(&region, &bench->nic);
+		ret = verify(ctx, &region);
+	region_deregister(&region, &ctx->nic);
 	return ret;
 }
 
-static int run_killed(struct case_bench *bench)
+static int run_killed(struct case_context *ctx)
 {
 	struct region region;
-	int ret = register_part(bench, &region, &bench->memory, 0, MIB);
+	int ret = register_part(ctx, &region, &ctx->memory, 0, MIB);
 
-	bench->state->passed = !ret;
+	ctx->state->passed = !ret;
 	return ret ? ret : raise(SIGKILL);
 }
 
@@ -220,7 +220,7 @@ static int64_t median(int64_t times[LATENCY_RUNS])
 	return times[LATENCY_RUNS / 2];
 }
 
-static int measure(struct case_bench *bench, const struct buffer *buffer, int64_t bytes,
+static int measure(struct case_context *ctx, const struct buffer *buffer, int64_t bytes,
 		   struct registration_latency *latency)
 {
 	int64_t up[LATENCY_RUNS], down[LATENCY_RUNS];
@@ -228,62 +228,62 @@ static int measure(struct case_bench *bench, const struct buffer *buffer, int64_
 
 	for (int i = 0; i < LATENCY_RUNS; i++) {
 		int64_t start = clock_ns();
-		int ret = register_part(bench, &region, buffer, 0, bytes);
+		int ret = register_part(ctx, &region, buffer, 0, bytes);
 
 		if (ret)
 			return ret;
 		up[i] = clock_ns() - start;
-		region_deregister(&region, &bench->nic);
+		region_deregister(&region, &ctx->nic);
 		down[i] = clock_ns() - start - up[i];
 	}
 	*latency = (struct registration_latency){ bytes, median(up), median(down) };
 	return 0;
 }
 
-static int64_t bar1_bytes(const struct case_bench *bench)
+static int64_t bar1_bytes(const struct case_context *ctx)
 {
-	return known(bench->spec->gpu->bar1_bytes) ? bench->spec->gpu->bar1_bytes.num : INT64_MAX;
+	return known(ctx->spec->gpu->bar1_bytes) ? ctx->spec->gpu->bar1_bytes.num : INT64_MAX;
 }
 
 /* It stays within a quarter of BAR1, which other processes need too. */
-static int run_latency(struct case_bench *bench)
+static int run_latency(struct case_context *ctx)
 {
 	static const int64_t sizes[LATENCY_SIZES] = { GPU_PAGE, MIB, 4 * MIB, 64 * MIB };
 	int ret;
 
-	buffer_free(&bench->memory);
-	ret = allocate(bench, &bench->memory, MIN(sizes[LATENCY_SIZES - 1], bar1_bytes(bench) / 4),
+	buffer_free(&ctx->memory);
+	ret = allocate(ctx, &ctx->memory, MIN(sizes[LATENCY_SIZES - 1], bar1_bytes(ctx) / 4),
 		       false);
-	for (int i = 0; !ret && i < LATENCY_SIZES && sizes[i] <= (int64_t)bench->memory.bytes; i++)
-		ret = measure(bench, &bench->memory, sizes[i], &bench->state->latency[i]);
+	for (int i = 0; !ret && i < LATENCY_SIZES && sizes[i] <= (int64_t)ctx->memory.bytes; i++)
+		ret = measure(ctx, &ctx->memory, sizes[i], &ctx->state->latency[i]);
 	return ret;
 }
 
-static bool registers(struct case_bench *bench, int64_t bytes)
+static bool registers(struct case_context *ctx, int64_t bytes)
 {
 	struct region region = { 0 };
 	struct buffer buffer;
-	bool done = !allocate(bench, &buffer, bytes, false) &&
-		    !register_part(bench, &region, &buffer, 0, bytes);
+	bool done = !allocate(ctx, &buffer, bytes, false) &&
+		    !register_part(ctx, &region, &buffer, 0, bytes);
 
-	region_deregister(&region, &bench->nic);
+	region_deregister(&region, &ctx->nic);
 	buffer_free(&buffer);
 	return done;
 }
 
 /* Doubles until the GPU's memory or BAR1 ends, then halves the gap to about a hundredth. */
-static int run_largest(struct case_bench *bench)
+static int run_largest(struct case_context *ctx)
 {
 	int64_t good = 0, bad = MIB;
 
-	for (; bad < 4096 * GIB && registers(bench, bad); bad *= 2)
+	for (; bad < 4096 * GIB && registers(ctx, bad); bad *= 2)
 		good = bad;
 	while (good && bad - good > MAX(good / 128, MIB)) {
 		int64_t middle = (good + bad) / 2;
 
-		*(registers(bench, middle) ? &good : &bad) = middle;
+		*(registers(ctx, middle) ? &good : &bad) = middle;
 	}
-	bench->state->largest_bytes = good;
+	ctx->state->largest_bytes = good;
 	return good ? 0 : -EIO;
 }
 
@@ -306,18 +306,17 @@ const struct conformance_case conformance_cases[] = {
 void conformance_run(const struct conformance_case *which, const struct case_spec *spec,
 		     struct case_state *state)
 {
-	struct case_bench bench = { spec, state, .fault = &state->fault };
+	struct case_context ctx = { spec, state, .fault = &state->fault };
 	int ret;
 
 	state->pid = getpid();
-	ret = nic_open(&bench.nic, spec->port->dev->name, spec->port->number, spec->gid,
-		       bench.fault);
+	ret = nic_open(&ctx.nic, spec->port->dev->name, spec->port->number, spec->gid, ctx.fault);
 	if (!ret)
-		ret = allocate(&bench, &bench.memory, BUFFER_BYTES, which->vmm);
+		ret = allocate(&ctx, &ctx.memory, BUFFER_BYTES, which->vmm);
 	if (!ret)
-		ret = which->run(&bench);
+		ret = which->run(&ctx);
 	state->settled_ns = clock_ns();
 	state->passed = !ret;
-	buffer_free(&bench.memory);
-	nic_close(&bench.nic);
+	buffer_free(&ctx.memory);
+	nic_close(&ctx.nic);
 }

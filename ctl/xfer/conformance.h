@@ -24,11 +24,11 @@ struct case_state {
 	struct fault fault;
 };
 
-struct case_bench;
+struct case_context;
 
 struct conformance_case {
 	const char *name;
-	int (*run)(struct case_bench *bench);
+	int (*run)(struct case_context *ctx);
 	bool vmm, frees, dies, disturbs;
 };
 

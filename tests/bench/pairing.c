@@ -30,7 +30,7 @@ static double noise(void)
 	return 1 + 0.05 * sqrt(-2 * log(1 - drand48())) * cos(2 * M_PI * drand48());
 }
 
-static void measure(struct rail_test *rail_test, const trials *round, void *data)
+static void measure(struct rail_test *rail_test, const pair_tests *round, void *data)
 {
 	bool *used = pool_alloc(rail_test->nr_nodes);
 	struct world *w = data;

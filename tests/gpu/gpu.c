@@ -11,7 +11,7 @@
 #include "mem/buffer.h"
 #include "sys/cuda.h"
 #include "util/units.h"
-#include "xfer/proof.h"
+#include "xfer/path_test.h"
 
 static int passed, failed;
 
@@ -22,34 +22,33 @@ static void check(bool ok, const char *what, const char *detail)
 	*(ok ? &passed : &failed) += 1;
 }
 
-static struct proof transfer(const char *bdf, enum memory memory, size_t bytes)
+static struct path_test transfer(const char *bdf, enum memory memory, size_t bytes)
 {
 	static struct rdma_dev dev = { .name = "standin0" };
 	static const struct rdma_port port = { .dev = &dev, .number = 1 };
-	const struct proof_spec spec = { &port, NULL, { memory, bdf }, bytes, 10 * NS_PER_S };
-	struct proof proof = { 0 };
+	const struct path_test_spec spec = { &port, NULL, { memory, bdf }, bytes, 10 * NS_PER_S };
+	struct path_test test = { 0 };
 
-	proof_run(&spec, &proof);
-	return proof;
+	path_test_run(&spec, &test);
+	return test;
 }
 
 static void check_transfers(const char *bdf, enum memory memory)
 {
 	static const size_t sizes[] = { 1, 4097, 4 * MIB };
-	struct proof proof;
+	struct path_test test;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		proof = transfer(bdf, memory, sizes[i]);
-		check(proof.ops[OP_WRITE].passed && proof.ops[OP_READ].passed &&
-			      proof.ops[OP_SEND].passed,
+		test = transfer(bdf, memory, sizes[i]);
+		check(test.ops[OP_WRITE].passed && test.ops[OP_READ].passed &&
+			      test.ops[OP_SEND].passed,
 		      fmt("%zu bytes by %s", sizes[i], memory_name(memory)),
-		      proof.ops[0].fault.text);
+		      test.ops[0].fault.text);
 	}
 	setenv("MOCK_VERBS_FAULT", "flip", 1);
-	proof = transfer(bdf, memory, 4 * MIB);
+	test = transfer(bdf, memory, 4 * MIB);
 	unsetenv("MOCK_VERBS_FAULT");
-	check(proof.ops[0].fault.offset == 525289, "a flipped bit is found",
-	      proof.ops[0].fault.text);
+	check(test.ops[0].fault.offset == 525289, "a flipped bit is found", test.ops[0].fault.text);
 }
 
 static void check_buffer(const struct gpu *gpu)
@@ -90,7 +89,7 @@ int main(void)
 	const struct gpu *gpu = NULL;
 	struct fault fault = { 0 };
 	const char *bdf = NULL;
-	struct proof proof;
+	struct path_test test;
 
 	setenv("MOCK_VERBS_DEVICE", "standin0", 1);
 	check(!cuda_find_gpu(0, &bdf, &fault), "CUDA has a GPU", fault.text);
@@ -104,9 +103,9 @@ int main(void)
 		check_vmm(bdf);
 		check_transfers(bdf, MEMORY_PEERMEM);
 		check_transfers(bdf, MEMORY_DMABUF);
-		proof = transfer("0000:ee:1f.7", MEMORY_PEERMEM, 1);
-		check(proof.ops[0].fault.unsupported, "an address without a GPU",
-		      proof.ops[0].fault.text);
+		test = transfer("0000:ee:1f.7", MEMORY_PEERMEM, 1);
+		check(test.ops[0].fault.unsupported, "an address without a GPU",
+		      test.ops[0].fault.text);
 	}
 	printf("%d passed, %d failed\n", passed, failed);
 	return !!failed;

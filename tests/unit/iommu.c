@@ -117,15 +117,15 @@ static const char *judge(const struct node *node, const struct pci_dev *gpu,
 {
 	struct mapping mapping = { .provider = gpu,
 				   .nic = nic,
-				   .outcome = MAPPING_MAPPED,
+				   .state = MAPPING_MAPPED,
 				   .translated = true,
 				   .iova_bytes = iova_bytes,
 				   .located_bytes[LOCATION_BAR] = 65536 };
 
 	mapping_judge_addresses(node, &mapping);
-	return mapping.outcome == MAPPING_UNREACHABLE ? "unreachable" :
-	       mapping.reason			      ? "unknown" :
-							"fine";
+	return mapping.state == MAPPING_UNREACHABLE ? "unreachable" :
+	       mapping.reason			    ? "unknown" :
+						      "fine";
 }
 
 UNIT(a_bars_own_addresses_work_only_where_a_switch_turns_them_round)

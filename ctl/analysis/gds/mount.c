@@ -244,3 +244,18 @@ int64_t gds_ceiling_mbps(const struct gds_mount *mount, const struct gpu *gpu)
 	}
 	return least;
 }
+
+/* md takes a refused request for a bad drive, and may drop that drive from its array. */
+const char *gds_p2pmem_risk(const struct gds_mount *mount)
+{
+	if (mount && mount->route == GDS_P2PDMA)
+		return NULL;
+	if (!mount || !mount->drives.len ||
+	    (!text_is(mount->mount->type, "xfs") && !text_is(mount->mount->type, "ext4")))
+		return "not tried: --p2pmem needs XFS or ext4 on drives that can be seen";
+	list_each(block, &mount->layers)
+		if (text_is(block->kind, "md") && !text_is(block->variety.text, "raid0"))
+			return fmt("not tried: if the kernel refused it, %s might drop a drive",
+				   block->name);
+	return NULL;
+}

@@ -22,7 +22,8 @@ struct fleet {
 	struct listener listener;
 	struct fleet_message join; /* this node's offer */
 	/* Runs one transfer on the port of that name, as @run->server says. */
-	void (*transfer)(const char *port, struct run *run, struct channel *channel);
+	void (*transfer)(void *data, const char *port, struct run *run, struct channel *channel);
+	void *data;
 	void (*progress)(const struct rail_test *rail); /* may be NULL */
 };
 

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "fleet/test/fleet.h"
 #include "fleet/test/pairing.h"
+#include "sys/subprocess.h"
 #include "util/units.h"
 
 /* A member's watchdog fires first, and has this long to say so. */
@@ -111,7 +111,7 @@ static bool hear(struct leader *l, size_t node, int64_t deadline, struct fleet_m
 	return false;
 }
 
-static void measure(struct rail_test *rail, const trials *round, void *data)
+static void measure(struct rail_test *rail, const pair_tests *round, void *data)
 {
 	struct leader *l = data;
 	int64_t deadline = clock_ns() + fleet_round_ns(l->fleet) + GRACE_NS;
@@ -122,43 +122,52 @@ static void measure(struct rail_test *rail, const trials *round, void *data)
 		l->fleet->progress(rail);
 	for (size_t node = 0; node < l->run->nr_nodes; node++)
 		tell(l, node, (struct fleet_message){ FLEET_WAIT });
-	list_each(trial, round) {
-		order(l, rail, trial->b, trial->a, true);
-		order(l, rail, trial->a, trial->b, false);
+	list_each(pair, round) {
+		order(l, rail, pair->b, pair->a, true);
+		order(l, rail, pair->a, pair->b, false);
 	}
-	list_each(trial, round) {
-		bool heard = hear(l, trial->a, deadline, &client);
+	list_each(pair, round) {
+		bool heard = hear(l, pair->a, deadline, &client);
 
-		trial->cancelled = !hear(l, trial->b, deadline, &server) || !heard;
-		if (trial->cancelled)
+		pair->cancelled = !hear(l, pair->b, deadline, &server) || !heard;
+		if (pair->cancelled)
 			continue;
 		if (*client.failure || *server.failure)
-			trial->failure = fmt("%s",
-					     *client.failure ? client.failure : server.failure);
-		trial->gbps = trial->failure ? 0 : (double)client.kbps / 1e6;
+			pair->failure = fmt("%s",
+					    *client.failure ? client.failure : server.failure);
+		pair->gbps = pair->failure ? 0 : (double)client.kbps / 1e6;
 		rail->ceiling_gbps = MAX(rail->ceiling_gbps, (double)client.ceiling_mbps / 1000);
 	}
+}
+
+struct own_member {
+	struct fleet *fleet;
+	struct channel ends[2];
+};
+
+static void run_member(void *shared, void *data)
+{
+	struct own_member *member = data;
+	struct fault ignored; /* the leader sees that it has gone */
+
+	channel_close(&member->ends[0]);
+	fleet_follow(member->fleet, &member->ends[1], &ignored);
 }
 
 /* This node is a member too, in a process of its own. */
 static pid_t start_member(struct leader *l, struct fault *fault)
 {
-	struct channel ends[2];
+	struct own_member member = { l->fleet };
 	pid_t child;
 
-	if (channel_pair(ends, l->fleet->timeout_ns, fault))
+	if (channel_pair(member.ends, l->fleet->timeout_ns, fault))
 		return -1;
-	fflush(NULL);
-	child = fork();
-	if (!child) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		channel_close(&ends[0]);
-		_exit(!!fleet_follow(l->fleet, &ends[1], fault));
-	}
+	child = subprocess_start(&(struct subprocess){ .run = run_member, .data = &member }, -1,
+				 STDERR_FILENO, SIGKILL);
 	if (child < 0)
-		fault_set(fault, STEP_OPEN, errno, "starting a process");
-	channel_close(&ends[1]);
-	enrol(l, &l->fleet->join, ends[0]);
+		fault_set(fault, STEP_OPEN, -child, "starting a process");
+	channel_close(&member.ends[1]);
+	enrol(l, &l->fleet->join, member.ends[0]);
 	return child;
 }
 

@@ -104,7 +104,8 @@ static void carry_out(size_t job, void *state, void *data)
 	run->server = assignment->order->serve;
 	run->failed = meet(assignment->fleet, assignment->order, &channel, &run->fault);
 	if (!run->failed)
-		assignment->fleet->transfer(assignment->order->port, run, &channel);
+		assignment->fleet->transfer(assignment->fleet->data, assignment->order->port, run,
+					    &channel);
 	channel_close(&channel);
 	if (run->failed || !run->samples.len || (!run->server && !run->verified_bytes)) {
 		snprintf(report->failure, sizeof(report->failure), "%s",
@@ -117,11 +118,11 @@ static void carry_out(size_t job, void *state, void *data)
 	report->ceiling_mbps = MIN(run->local[0].ceiling.mbps, run->remote[0].ceiling.mbps);
 }
 
-static void lose(void *state, struct loss loss)
+static void lose(void *state, struct job_failure failure)
 {
 	struct fleet_message *report = state;
 
-	snprintf(report->failure, sizeof(report->failure), "%s", loss.text);
+	snprintf(report->failure, sizeof(report->failure), "%s", failure.text);
 }
 
 static int obey(struct fleet *fleet, const struct fleet_message *order, struct channel *leader,

@@ -27,10 +27,10 @@ static const char *describe(const struct rail_test *rail, const struct tested_po
 	const char *failure = NULL;
 	size_t count = 0, failed = 0;
 
-	list_each(trial, &port->trials) {
-		count += !trial->cancelled;
-		failed += !!trial->failure;
-		failure = trial->failure ? trial->failure : failure;
+	list_each(pair, &port->pair_tests) {
+		count += !pair->cancelled;
+		failed += !!pair->failure;
+		failure = pair->failure ? pair->failure : failure;
 	}
 	if (!count)
 		return "had no partner";
@@ -70,20 +70,20 @@ static void add_pairs(outliers *list, const struct fleet_run *run, const struct 
 {
 	size_t counts[2] = { 0 };
 
-	list_each(trial, &rail->trials) {
-		enum rating a = rail->ports[trial->a].rating, b = rail->ports[trial->b].rating;
+	list_each(pair, &rail->pair_tests) {
+		enum rating a = rail->ports[pair->a].rating, b = rail->ports[pair->b].rating;
 		bool good = a == RATING_GOOD && b == RATING_GOOD;
-		const char *partner = run->nodes[trial->b].host;
+		const char *partner = run->nodes[pair->b].host;
 
-		if (!trial_slow(rail, trial) || has_own_entry(a) || has_own_entry(b) ||
-		    (!good && !trial->failure) || ++counts[!!trial->failure] > PAIRS_SHOWN)
+		if (!pair_test_slow(rail, pair) || has_own_entry(a) || has_own_entry(b) ||
+		    (!good && !pair->failure) || ++counts[!!pair->failure] > PAIRS_SHOWN)
 			continue;
-		if (trial->failure)
-			add(list, "failed-pair", SEV_FAIL, run->nodes[trial->a].host, rail->name,
-			    fmt("with %s: %s", partner, trial->failure));
+		if (pair->failure)
+			add(list, "failed-pair", SEV_FAIL, run->nodes[pair->a].host, rail->name,
+			    fmt("with %s: %s", partner, pair->failure));
 		else
-			add(list, "slow-pair", SEV_INFO, run->nodes[trial->a].host, rail->name,
-			    fmt("%.3g Gb/s with %s, although each is fast with others", trial->gbps,
+			add(list, "slow-pair", SEV_INFO, run->nodes[pair->a].host, rail->name,
+			    fmt("%.3g Gb/s with %s, although each is fast with others", pair->gbps,
 				partner));
 	}
 	for (size_t failed = 0; failed < ARRAY_SIZE(counts); failed++)

@@ -25,21 +25,21 @@ struct planner {
 	struct rail_test *rail_test;
 	rail_test_measure *measure;
 	void *data;
-	trials round;
+	pair_tests round;
 	bool *paired;
 	uint64_t random;
 };
 
-static bool fast(const struct rail_test *s, const struct trial *trial)
+static bool fast(const struct rail_test *s, const struct pair_test *pair)
 {
-	return !trial->cancelled && !trial->failure &&
-	       trial->gbps * 100 >= s->typical_gbps * (s->slow_percent + FAST_MARGIN_PERCENT);
+	return !pair->cancelled && !pair->failure &&
+	       pair->gbps * 100 >= s->typical_gbps * (s->slow_percent + FAST_MARGIN_PERCENT);
 }
 
 static bool cleared(const struct rail_test *s, size_t node)
 {
-	list_each(trial, &s->ports[node].trials)
-		if (fast(s, trial))
+	list_each(pair, &s->ports[node].pair_tests)
+		if (fast(s, pair))
 			return true;
 	return false;
 }
@@ -47,18 +47,18 @@ static bool cleared(const struct rail_test *s, size_t node)
 /* The cleared ports that it was slow with, each counted once. */
 static size_t accusers(const struct rail_test *s, size_t node)
 {
-	const trials *own = &s->ports[node].trials;
+	const pair_tests *own = &s->ports[node].pair_tests;
 	size_t count = 0;
 
 	for (size_t i = 0; i < own->len; i++) {
 		bool again = false;
 
 		for (size_t j = 0; j < i; j++)
-			again |= trial_partner(own->at[j], node) ==
-					 trial_partner(own->at[i], node) &&
-				 trial_slow(s, own->at[j]);
-		count += !again && trial_slow(s, own->at[i]) &&
-			 cleared(s, trial_partner(own->at[i], node));
+			again |= pair_test_partner(own->at[j], node) ==
+					 pair_test_partner(own->at[i], node) &&
+				 pair_test_slow(s, own->at[j]);
+		count += !again && pair_test_slow(s, own->at[i]) &&
+			 cleared(s, pair_test_partner(own->at[i], node));
 	}
 	return count;
 }
@@ -83,9 +83,9 @@ static bool is_doubtful(const struct rail_test *s, size_t node)
 {
 	if (!cleared(s, node) || !accusers(s, node))
 		return false;
-	list_each(trial, &s->ports[node].trials)
-		if (trial->round > WITNESS_ROUNDS && fast(s, trial) &&
-		    is_witness(s, trial_partner(trial, node)))
+	list_each(pair, &s->ports[node].pair_tests)
+		if (pair->round > WITNESS_ROUNDS && fast(s, pair) &&
+		    is_witness(s, pair_test_partner(pair, node)))
 			return false;
 	return true;
 }
@@ -94,8 +94,8 @@ static bool is_insider(const struct rail_test *s, size_t node)
 {
 	if (!cleared(s, node) || accusers(s, node) < 2)
 		return false;
-	list_each(trial, &s->ports[node].trials)
-		if (fast(s, trial) && accusers(s, trial_partner(trial, node)) < 2)
+	list_each(pair, &s->ports[node].pair_tests)
+		if (fast(s, pair) && accusers(s, pair_test_partner(pair, node)) < 2)
 			return false;
 	return true;
 }
@@ -132,17 +132,17 @@ static struct group shuffled(struct planner *p, bool (*test)(const struct rail_t
 
 static void pair(struct planner *p, size_t a, size_t b)
 {
-	struct trial *trial = pool_new(struct trial);
+	struct pair_test *pair = pool_new(struct pair_test);
 
-	*trial = (struct trial){ a, b, p->rail_test->rounds + 1 };
+	*pair = (struct pair_test){ a, b, p->rail_test->rounds + 1 };
 	p->paired[a] = p->paired[b] = true;
-	list_add(&p->round, trial);
+	list_add(&p->round, pair);
 }
 
 static bool have_met(const struct rail_test *s, size_t a, size_t b)
 {
-	list_each(trial, &s->ports[a].trials)
-		if (trial_partner(trial, a) == b && !trial->cancelled)
+	list_each(pair, &s->ports[a].pair_tests)
+		if (pair_test_partner(pair, a) == b && !pair->cancelled)
 			return true;
 	return false;
 }
@@ -177,18 +177,18 @@ static void match(struct planner *p, struct group seekers, struct group offers, 
 static bool play(struct planner *p)
 {
 	struct rail_test *s = p->rail_test;
-	trials round = p->round;
+	pair_tests round = p->round;
 
-	p->round = (trials){ 0 };
+	p->round = (pair_tests){ 0 };
 	memset(p->paired, 0, s->nr_nodes * sizeof(*p->paired));
 	if (!round.len)
 		return false;
 	s->rounds++;
 	p->measure(s, &round, p->data);
-	list_each(trial, &round) {
-		list_add(&s->trials, trial);
-		list_add(&s->ports[trial->a].trials, trial);
-		list_add(&s->ports[trial->b].trials, trial);
+	list_each(pair, &round) {
+		list_add(&s->pair_tests, pair);
+		list_add(&s->ports[pair->a].pair_tests, pair);
+		list_add(&s->ports[pair->b].pair_tests, pair);
 	}
 	return true;
 }
@@ -196,12 +196,12 @@ static bool play(struct planner *p)
 /* Among a few nodes, one bad port is in most of the pairs. */
 static void find_typical(struct rail_test *s)
 {
-	double *rates = pool_alloc(s->trials.len * sizeof(*rates));
+	double *rates = pool_alloc(s->pair_tests.len * sizeof(*rates));
 	size_t count = 0;
 
-	list_each(trial, &s->trials)
-		if (!trial->cancelled && !trial->failure)
-			rates[count++] = trial->gbps;
+	list_each(pair, &s->pair_tests)
+		if (!pair->cancelled && !pair->failure)
+			rates[count++] = pair->gbps;
 	s->typical_gbps = median(rates, count);
 	if (count && count < MEDIAN_FROM)
 		s->typical_gbps = rates[count - 1 - count / 5];
@@ -243,8 +243,8 @@ static void witness_rounds(struct planner *p)
 
 static bool lacks_insider(const struct rail_test *s, size_t node)
 {
-	list_each(trial, &s->ports[node].trials)
-		if (!trial->cancelled && is_insider(s, trial_partner(trial, node)))
+	list_each(pair, &s->ports[node].pair_tests)
+		if (!pair->cancelled && is_insider(s, pair_test_partner(pair, node)))
 			return false;
 	return is_suspect(s, node);
 }
@@ -283,10 +283,10 @@ static const bool *find_mainland(const struct rail_test *s)
 
 	for (size_t node = 0; node < s->nr_nodes; node++)
 		parents[node] = node;
-	list_each(trial, &s->trials) {
-		size_t a = root_of(parents, trial->a), b = root_of(parents, trial->b);
+	list_each(pair, &s->pair_tests) {
+		size_t a = root_of(parents, pair->a), b = root_of(parents, pair->b);
 
-		if (fast(s, trial))
+		if (fast(s, pair))
 			parents[a] = b;
 	}
 	for (size_t node = 0; node < s->nr_nodes; node++)

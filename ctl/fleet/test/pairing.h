@@ -9,7 +9,7 @@
 #define RAIL_TEST_ROUNDS_MAX 18
 
 /* Fills in each trial of a round. It may make a port RATING_ABSENT. No node is in two trials. */
-typedef void rail_test_measure(struct rail_test *rail_test, const trials *round, void *data);
+typedef void rail_test_measure(struct rail_test *rail_test, const pair_tests *round, void *data);
 
 /* Ports that take part start as RATING_UNDECIDED. */
 void rail_test_run(struct rail_test *rail_test, rail_test_measure *measure, void *data);

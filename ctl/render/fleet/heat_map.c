@@ -50,17 +50,17 @@ static void write_row(FILE *out, const struct fleet_run *run, const struct rail_
 	int round = 1;
 
 	fprintf(out, "</tr>\n<tr><th>%s</th>", xml_text(run->nodes[node].host));
-	list_each(trial, &rail->ports[node].trials) {
-		const char *partner = run->nodes[trial_partner(trial, node)].host;
+	list_each(pair, &rail->ports[node].pair_tests) {
+		const char *partner = run->nodes[pair_test_partner(pair, node)].host;
 
-		if (trial->cancelled)
+		if (pair->cancelled)
 			continue;
-		for (; round < trial->round; round++)
+		for (; round < pair->round; round++)
 			fputs("<td></td>", out);
-		write_cell(out, rail, trial->gbps,
-			   fmt("%s with %s", trial->failure ? "failed" : fmt("%.3g", trial->gbps),
+		write_cell(out, rail, pair->gbps,
+			   fmt("%s with %s", pair->failure ? "failed" : fmt("%.3g", pair->gbps),
 			       partner),
-			   trial->failure ? trial->failure : "verified");
+			   pair->failure ? pair->failure : "verified");
 		round++;
 	}
 }

@@ -28,7 +28,7 @@ void print_fleet_run(const struct fleet_run *run, const outliers *list)
 		table_row(table, rail->name, fmt("%zu of %zu", count_good(rail), rail->nr_nodes),
 			  rail->typical_gbps > 0 ? fmt("%.3g Gb/s", rail->typical_gbps) : NULL,
 			  rail->ceiling_gbps > 0 ? fmt("%.3g Gb/s", rail->ceiling_gbps) : NULL,
-			  fmt("%zu", rail->trials.len), fmt("%d", rail->rounds));
+			  fmt("%zu", rail->pair_tests.len), fmt("%d", rail->rounds));
 	table_print(table);
 	list_each(outlier, list)
 		print_folded(stdout, outlier->kind, 13, outlier_text(outlier));
@@ -37,7 +37,7 @@ void print_fleet_run(const struct fleet_run *run, const outliers *list)
 		       text_count(run->nr_nodes, "node"));
 }
 
-static json_t *trial_object(const struct fleet_run *run, const struct trial *t)
+static json_t *trial_object(const struct fleet_run *run, const struct pair_test *t)
 {
 	const char *reason = t->cancelled ? "a node stopped answering" : t->failure;
 	const char *result = t->cancelled ? "skip" : t->failure ? "fail" : "pass";
@@ -57,7 +57,7 @@ static json_t *rail_object(const struct fleet_run *run, const struct rail_test *
 					 "port_name", json_text(rail->ports[node].name), "standing",
 					 rating_name(rail->ports[node].rating), "gbps",
 					 tested_port_gbps(&rail->ports[node])));
-	list_each(t, &rail->trials)
+	list_each(t, &rail->pair_tests)
 		json_array_append_new(pairs, trial_object(run, t));
 	return json_pack("{so so so si so so}", "name", json_text(rail->name), "typical_gbps",
 			 rail->typical_gbps > 0 ? json_real(rail->typical_gbps) : json_null(),

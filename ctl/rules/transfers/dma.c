@@ -82,7 +82,7 @@ static void check_unmapped(struct rule_context *ctx)
 			advise_raw_address(ctx, result->route->gpu->pci,
 					   rdma_dev_translated(result->port->dev));
 	list_each(mapping, &ctx->evidence->mappings) {
-		if (mapping->outcome != MAPPING_UNREACHABLE)
+		if (mapping->state != MAPPING_UNREACHABLE)
 			continue;
 		f = report(ctx, SEV_FAIL, mapping->provider->bdf);
 		finding_subject(f, mapping->nic->bdf);

@@ -23,7 +23,7 @@ static void check_refused(struct rule_context *ctx)
 	list_each(mapping, &ctx->evidence->mappings) {
 		struct finding *f;
 
-		if (mapping->outcome != MAPPING_REFUSED)
+		if (mapping->state != MAPPING_REFUSED)
 			continue;
 		f = report_mapping(ctx,
 				   mapping->route && mapping->route->peermem.usable == ANSWER_YES ?
@@ -41,7 +41,7 @@ static void check_refused(struct rule_context *ctx)
 /* Linux counts a coherent GPU's memory as system memory. */
 static bool should_be_in_bar(const struct mapping *mapping)
 {
-	return mapping->outcome == MAPPING_MAPPED && mapping->provider &&
+	return mapping->state == MAPPING_MAPPED && mapping->provider &&
 	       !(mapping->route && mapping->route->coherent);
 }
 
@@ -76,8 +76,8 @@ static void check_undecided(struct rule_context *ctx)
 		if (unplaced)
 			why = fmt("%s is mapped to addresses that could not be placed",
 				  size_text(unplaced));
-		else if (!why || (mapping->outcome != MAPPING_UNDECIDED &&
-				  mapping->outcome != MAPPING_MAPPED))
+		else if (!why ||
+			 (mapping->state != MAPPING_UNDECIDED && mapping->state != MAPPING_MAPPED))
 			continue;
 		f = report(ctx, SEV_UNKNOWN, mapping->nic->bdf);
 		finding_evidence(f, "%s: %s", mapping_name(mapping), why);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/gdrcopy.h"
+#include "active/gdrcopy.h"
 
 #include "mem/buffer.h"
 #include "mem/gdrcopy.h"
@@ -36,12 +36,12 @@ static void run_gpu(size_t job, void *shared, void *data)
 		gdrcopy_run(route->gpu->pci->bdf, state);
 }
 
-static void lose_gpu(void *shared, struct loss loss)
+static void lose_gpu(void *shared, struct job_failure failure)
 {
 	struct gdrcopy_state *state = shared;
 
 	state->passed = false;
-	fault_set(&state->fault, STEP_OPEN, loss.err, "%s", loss.text);
+	fault_set(&state->fault, STEP_OPEN, failure.err, "%s", failure.text);
 }
 
 static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrcopy_state *state)
@@ -63,8 +63,8 @@ static struct gdrcopy_result *to_result(const struct gpu *gpu, const struct gdrc
 	return result;
 }
 
-gdrcopy_results check_gdrcopy(const routes *gpus, const rdma_ports *only,
-			      const struct prove_options *options)
+gdrcopy_results test_gdrcopy(const routes *gpus, const rdma_ports *only,
+			     const struct test_options *options)
 {
 	struct gdrcopy_jobs list = { .force = options->force };
 	struct watched_jobs jobs = {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Verified write, read and send on one port, in one kind of memory. */
-#ifndef XFER_PROOF_H
-#define XFER_PROOF_H
+#ifndef XFER_PATH_TEST_H
+#define XFER_PATH_TEST_H
 
 #include "xfer/transfer.h"
 
-struct proof_spec {
+struct path_test_spec {
 	const struct rdma_port *port;
 	const struct gid *gid;
 	struct buffer_spec buffer;
@@ -14,7 +14,7 @@ struct proof_spec {
 };
 
 /* Holds no pointer. The step of the fault at @current shows how far the work has come. */
-struct proof {
+struct path_test {
 	int current;
 	struct {
 		bool done, passed;
@@ -26,12 +26,12 @@ struct proof {
 };
 
 /* Tries every operation, each on fresh queue pairs, since a failure ruins them. */
-void proof_run(const struct proof_spec *spec, struct proof *proof);
+void path_test_run(const struct path_test_spec *spec, struct path_test *test);
 /* Uses a new region of GPU memory, only so that the IOMMU reports its fault once more. */
-void proof_provoke_fault(const struct proof_spec *spec, struct proof *proof);
+void path_test_provoke_fault(const struct path_test_spec *spec, struct path_test *test);
 /* Whether some operation failed with a fault that @matches. */
-bool proof_failed(const struct proof *proof, bool (*matches)(const struct fault *fault));
+bool path_test_failed(const struct path_test *test, bool (*matches)(const struct fault *fault));
 /* Ends every operation that is not done with @fault. */
-void proof_abandon(struct proof *proof, const struct fault *fault);
+void path_test_abandon(struct path_test *test, const struct fault *fault);
 
 #endif

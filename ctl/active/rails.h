@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns the command line's wishes and this node's facts into the rails of a run. */
-#ifndef CMD_RAILS_H
-#define CMD_RAILS_H
+/* Turns the user's options and this node's facts into the rails of a run. */
+#ifndef ACTIVE_RAILS_H
+#define ACTIVE_RAILS_H
 
-#include "cmd/common.h"
+#include "rules/evidence.h"
 #include "xfer/session/session.h"
 
 struct rail_options {

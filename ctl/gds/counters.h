@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which route a transfer really took. */
-#ifndef GDS_WITNESS_H
-#define GDS_WITNESS_H
+#ifndef GDS_COUNTERS_H
+#define GDS_COUNTERS_H
 
 #include "gds/job.h"
 
-struct gds_witness {
+struct gds_counters {
 	struct fact nvfs_mib;
 	bool tallied;
 	struct cufile_tally tally;
@@ -13,12 +13,12 @@ struct gds_witness {
 
 struct nvfs_counters gds_nvfs_counters(void);
 /* The counters of that direction now. */
-struct gds_witness gds_witness_take(const struct gds_engine *engine, bool write);
+struct gds_counters gds_counters_read(const struct gds_engine *engine, bool write);
 /*
  * Sets the route and its basis from what was counted since @before, for result->bytes of @file.
  * A transfer that should have been direct and was not is a fault.
  */
-int gds_witness_judge(const struct gds_engine *engine, const struct gds_witness *before,
+int gds_confirm_route(const struct gds_engine *engine, const struct gds_counters *before,
 		      const struct gds_file *file, struct gds_result *result);
 
 #endif

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/prove.h"
+#include "active/test.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "active/rails.h"
+#include "active/tracing.h"
 #include "analysis/cause.h"
 #include "analysis/ceiling.h"
 #include "analysis/endpoints.h"
-#include "cmd/rails.h"
-#include "cmd/tracing.h"
 #include "collect/activity.h"
 #include "collect/iommu_watch.h"
 #include "mem/buffer.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
-#include "xfer/proof.h"
+#include "xfer/path_test.h"
 
 /* So that a missing completion is reported as that, before the watchdog ends the process. */
 #define WATCHDOG_GRACE_NS NS_PER_S
@@ -32,13 +34,13 @@
 struct path_jobs {
 	const struct evidence *evidence;
 	const test_paths *paths;
-	const struct prove_options *options;
+	const struct test_options *options;
 	struct iommu_watch iommu;
 };
 
 /* Shared with the watched process, so it holds no pointer. */
 struct job_state {
-	struct proof proof;
+	struct path_test test;
 	int pid;
 	int waited_ms; /* for the kernel log; it shows the watchdog that the process is alive */
 	int64_t began_ns, ended_ns;
@@ -49,7 +51,7 @@ struct job_state {
 };
 
 /* Asked once for a GPU's two paths: by the second, we have used it ourselves. */
-static const char *gpu_left_alone(const struct gpu *gpu)
+static const char *cached_busy_reason(const struct gpu *gpu)
 {
 	static const struct gpu *asked;
 	static const char *why;
@@ -60,14 +62,14 @@ static const char *gpu_left_alone(const struct gpu *gpu)
 	return why;
 }
 
-static const char *why_left_alone(const struct test_path *path, const struct prove_options *options)
+static const char *why_busy(const struct test_path *path, const struct test_options *options)
 {
 	const struct rdma_port *port = path->port;
 
 	if (options->force)
 		return NULL;
-	if (path->route && gpu_left_alone(path->route->gpu))
-		return gpu_left_alone(path->route->gpu);
+	if (path->route && cached_busy_reason(path->route->gpu))
+		return cached_busy_reason(path->route->gpu);
 	if ((options->bandwidth || options->bytes > HARMLESS_BYTES) &&
 	    *ports_busy(&(rdma_ports){ &port, 1 }))
 		return "the port carries traffic; --force loads it anyway";
@@ -86,8 +88,8 @@ static struct run_spec completed(const struct rdma_port *port, struct run_spec s
 	return spec;
 }
 
-struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
-				     int64_t duration_ms)
+struct run_spec test_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				    int64_t duration_ms)
 {
 	return completed(port, (struct run_spec){
 				       .op = OP_WRITE,
@@ -102,8 +104,9 @@ struct run_spec prove_bandwidth_spec(const struct rdma_port *port, int64_t bytes
 }
 
 /* A failure here is the write's, whose path this is. */
-static const struct run *run_loopback(const struct path_jobs *jobs, const struct proof_spec *path,
-				      struct run_spec spec, struct job_state *state)
+static const struct run *run_loopback(const struct path_jobs *jobs,
+				      const struct path_test_spec *path, struct run_spec spec,
+				      struct job_state *state)
 {
 	const struct rdma_port *port = path->port;
 	struct rail_options rails = {
@@ -116,13 +119,13 @@ static const struct run *run_loopback(const struct path_jobs *jobs, const struct
 	session_loopback(run, &hooks, path->timeout_ns);
 	if (!run->failed)
 		return run;
-	state->proof.ops[OP_WRITE].passed = false;
-	state->proof.ops[OP_WRITE].fault = run->fault;
+	state->test.ops[OP_WRITE].passed = false;
+	state->test.ops[OP_WRITE].fault = run->fault;
 	return NULL;
 }
 
 /* Of reads, which need no CPU to look at GPU memory. */
-static void measure_latency(const struct path_jobs *jobs, const struct proof_spec *path,
+static void measure_latency(const struct path_jobs *jobs, const struct path_test_spec *path,
 			    struct job_state *state)
 {
 	const struct run_spec spec = {
@@ -141,11 +144,11 @@ static void measure_latency(const struct path_jobs *jobs, const struct proof_spe
 		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;
 }
 
-static void measure_path(const struct path_jobs *jobs, const struct proof_spec *path,
+static void measure_path(const struct path_jobs *jobs, const struct path_test_spec *path,
 			 struct job_state *state)
 {
-	struct run_spec spec = prove_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB),
-						    MEASURE_MS);
+	struct run_spec spec = test_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB),
+						   MEASURE_MS);
 	const struct run *run = run_loopback(jobs, path, spec, state);
 	const struct judgement *judgement;
 
@@ -172,18 +175,18 @@ static void wait_for_kernel_log(struct job_state *state)
  * Earlier faults may have used up what the kernel is willing to log. It is worth waiting for one
  * fault of each symptom; the rules take other paths with that symptom to have the same cause.
  */
-static void catch_iommu_fault(const struct path_jobs *jobs, const struct proof_spec *spec,
+static void catch_iommu_fault(const struct path_jobs *jobs, const struct path_test_spec *spec,
 			      struct job_state *state)
 {
 	static bool seen[ACCESS_REVOKED + 1];
-	struct dma_evidence *dma = &state->proof.dma;
+	struct dma_evidence *dma = &state->test.dma;
 	const struct rdma_dev *nic = spec->port->dev;
 
 	iommu_watch_collect(&jobs->iommu, jobs->evidence->node, nic, dma);
 	if (!dma->iommu.kind && (dma->access == ACCESS_NO_READ || dma->access == ACCESS_NO_WRITE) &&
 	    !seen[dma->access] && iommu_log_has_faults()) {
 		wait_for_kernel_log(state);
-		proof_provoke_fault(spec, &state->proof);
+		path_test_provoke_fault(spec, &state->test);
 		iommu_watch_collect(&jobs->iommu, jobs->evidence->node, nic, dma);
 	}
 	seen[dma->access] = true;
@@ -194,7 +197,7 @@ static void run_path(size_t job, void *shared, void *data)
 {
 	const struct path_jobs *jobs = data;
 	const struct test_path *path = jobs->paths->at[job];
-	const struct proof_spec spec = {
+	const struct path_test_spec spec = {
 		.port = path->port,
 		.gid = port_default_gid(path->port),
 		.buffer = { .memory = path->memory,
@@ -208,39 +211,39 @@ static void run_path(size_t job, void *shared, void *data)
 
 	if (path->skip)
 		return;
-	why = why_left_alone(path, jobs->options);
+	why = why_busy(path, jobs->options);
 	if (why) {
 		fault_unsupported(&fault, STEP_OPEN, why);
-		proof_abandon(&state->proof, &fault);
+		path_test_abandon(&state->test, &fault);
 		return;
 	}
 	iommu_watch_restart(&jobs->iommu);
 	state->pid = getpid();
 	state->began_ns = clock_ns();
-	proof_run(&spec, &state->proof);
+	path_test_run(&spec, &state->test);
 	state->ended_ns = clock_ns();
-	if (jobs->options->bandwidth && state->proof.ops[OP_WRITE].passed)
+	if (jobs->options->bandwidth && state->test.ops[OP_WRITE].passed)
 		measure_path(jobs, &spec, state);
 	if (jobs->options->latency && state->measured)
 		measure_latency(jobs, &spec, state);
-	if (proof_failed(&state->proof, fault_in_transfer))
+	if (path_test_failed(&state->test, fault_in_transfer))
 		catch_iommu_fault(jobs, &spec, state);
 }
 
-static void lose_path(void *shared, struct loss loss)
+static void lose_path(void *shared, struct job_failure failure)
 {
-	struct proof *proof = &((struct job_state *)shared)->proof;
-	__auto_type op = &proof->ops[proof->current];
+	struct path_test *test = &((struct job_state *)shared)->test;
+	__auto_type op = &test->ops[test->current];
 
 	struct fault why;
 
-	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, loss.err, "%s", loss.text);
+	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, failure.err, "%s", failure.text);
 	why.kind = FAULT_DRIVER;
-	why.starved = loss.cause >= LOSS_KILLED;
+	why.starved = failure.starved;
 	/* A driver that hangs while letting go has not passed. */
 	if (op->passed)
 		op->done = op->passed = false;
-	proof_abandon(proof, &why);
+	path_test_abandon(test, &why);
 }
 
 /* For each path, what the trace showed of its last registration. */
@@ -271,24 +274,24 @@ static const char **read_trace(struct tracer *tracer, const struct job_state *st
 }
 
 static struct result *to_result(const struct path_jobs *jobs, const struct test_path *path,
-				const struct proof *proof, enum op op, const char *traced)
+				const struct path_test *test, enum op op, const char *traced)
 {
 	struct result *result = pool_new(struct result);
-	const struct fault *fault = &proof->ops[op].fault;
+	const struct fault *fault = &test->ops[op].fault;
 
 	*result = (struct result){ path->port, path->route, path->memory, op,
 				   .reason = path->skip };
 	if (path->skip)
 		return result;
-	if (proof->ops[op].passed) {
+	if (test->ops[op].passed) {
 		result->outcome = OUTCOME_PASS;
 		result->verified_bytes = jobs->options->bytes;
-		result->gbps = proof->ops[op].gbps;
+		result->gbps = test->ops[op].gbps;
 		return result;
 	}
 	result->fault = *fault;
 	if (fault_in_transfer(fault))
-		result->fault.dma = proof->dma;
+		result->fault.dma = test->dma;
 	result->outcome = OUTCOME_FAIL;
 	if (path->memory == MEMORY_PEERMEM && result_refused(result))
 		result->traced = traced;
@@ -322,8 +325,8 @@ static struct judgement *to_judgement(const struct test_path *path, const struct
 	return judgement;
 }
 
-results prove_paths(struct evidence *evidence, const test_paths *paths,
-		    const struct prove_options *options)
+results test_paths_run(struct evidence *evidence, const test_paths *paths,
+		       const struct test_options *options)
 {
 	struct path_jobs list = { evidence, paths, options, iommu_watch_open() };
 	const struct watched_jobs jobs = {
@@ -347,7 +350,7 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 	traced = options->tracer ? read_trace(options->tracer, states, paths->len) : NULL;
 	for (size_t i = 0; i < paths->len; i++) {
 		for (enum op op = 0; op < NR_OPS; op++)
-			list_add(&all, to_result(&list, paths->at[i], &states[i].proof, op,
+			list_add(&all, to_result(&list, paths->at[i], &states[i].test, op,
 						 traced ? traced[i] : NULL));
 		if (!states[i].measured)
 			continue;
@@ -360,7 +363,7 @@ results prove_paths(struct evidence *evidence, const test_paths *paths,
 }
 
 /* A low limit has its own finding; it should not hide whether the hardware works. */
-int64_t prove_default_bytes(const struct node *node)
+int64_t test_default_bytes(const struct node *node)
 {
 	struct fact limit = process_memlock_bytes(&node->process);
 	int64_t bytes = DEFAULT_BYTES;
@@ -371,29 +374,36 @@ int64_t prove_default_bytes(const struct node *node)
 	return bytes;
 }
 
-int prove_exit_status(const results *list, const struct diagnosis *diagnosis)
-{
-	int status = results_count(list, OUTCOME_FAIL) ? EXIT_FAILED : exit_status(diagnosis);
-
-	return status || results_count(list, OUTCOME_PASS) ? status : EXIT_UNDECIDED;
-}
-
 /* The judgements against ceilings are not kept: these figures are held against earlier ones. */
-results prove_and_measure(struct evidence *evidence, bool force)
+results test_and_measure(struct evidence *evidence, bool force)
 {
-	const struct prove_options options = { prove_default_bytes(evidence->node), PROVE_TIMEOUT_S,
-					       force, .bandwidth = true, .latency = true };
+	const struct test_options options = { test_default_bytes(evidence->node), TEST_TIMEOUT_S,
+					      force, .bandwidth = true, .latency = true };
 	test_paths paths = plan_tests(evidence->node, &evidence->routes, &(rdma_ports){ 0 });
 	struct evidence scratch = *evidence;
 
-	return prove_paths(&scratch, &paths, &options);
+	return test_paths_run(&scratch, &paths, &options);
 }
 
-void check_test_options(bool with_tests, bool force)
+/*
+ * A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. Under
+ * ulimit -v libraries fail or crash in ways of their own, and CUDA reserves gigabytes.
+ */
+static bool hit_own_limit(const struct fault *fault)
 {
-	if (with_tests && (common.sysroot || common.from))
-		die(EXIT_USAGE, "--test moves data on this node, so it does not go with %s",
-		    common.sysroot ? "--sysroot" : "a snapshot in its place");
-	if (force && !with_tests)
-		die(EXIT_USAGE, "--force only goes with --test");
+	bool died = fault->kind == FAULT_DRIVER && !fault->err;
+	struct rlimit space;
+
+	if ((died || fault->step <= STEP_ALLOCATE || fault->err == ENOMEM) &&
+	    !getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY)
+		return true;
+	return fault->starved || fault->err == EAGAIN || fault->err == EMFILE ||
+	       (fault->err == ENOMEM && fault->step == STEP_ALLOCATE);
+}
+
+void test_skip_own_limits(const results *list)
+{
+	list_each(result, list)
+		if (result->outcome == OUTCOME_FAIL && hit_own_limit(&result->fault))
+			result->outcome = OUTCOME_SKIP;
 }

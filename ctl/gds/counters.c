@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gds/witness.h"
+#include "gds/counters.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,10 +20,10 @@ struct nvfs_counters gds_nvfs_counters(void)
 	return parse_nvfs_stats(ret ? fact_error(ret) : fact_text(text));
 }
 
-struct gds_witness gds_witness_take(const struct gds_engine *engine, bool write)
+struct gds_counters gds_counters_read(const struct gds_engine *engine, bool write)
 {
 	struct nvfs_counters counters = gds_nvfs_counters();
-	struct gds_witness witness = { write ? counters.written_mib : counters.read_mib };
+	struct gds_counters witness = { write ? counters.written_mib : counters.read_mib };
 	cufile_statistics *statistics = pool_alloc(STATISTICS_ROOM);
 
 	witness.tallied = engine->cufile && engine->cufile->cuFileGetStatsL3 &&
@@ -48,7 +48,7 @@ static void say(struct gds_result *result, enum gds_route route, const char *bas
 }
 
 /* They are this process's alone. Bytes that do not add up mean another layout, or no counting. */
-static bool judge_by_library(const struct gds_witness *before, const struct gds_witness *after,
+static bool judge_by_library(const struct gds_counters *before, const struct gds_counters *after,
 			     struct gds_result *result)
 {
 	unsigned long long p2pdma = after->tally.p2pdma - before->tally.p2pdma;
@@ -68,8 +68,8 @@ static bool judge_by_library(const struct gds_witness *before, const struct gds_
 	return true;
 }
 
-static void judge_by_driver(const struct gds_engine *engine, const struct gds_witness *before,
-			    const struct gds_witness *after, struct gds_result *result)
+static void judge_by_driver(const struct gds_engine *engine, const struct gds_counters *before,
+			    const struct gds_counters *after, struct gds_result *result)
 {
 	const struct gds_job *job = engine->job;
 	const struct gds_kind *kind = job->mount ? job->mount->kind : NULL;
@@ -115,10 +115,10 @@ static void judge_p2pmem(const struct gds_mount *mount, struct gds_result *resul
 		    "the drive is not NVMe, and its driver may have copied with the CPU");
 }
 
-int gds_witness_judge(const struct gds_engine *engine, const struct gds_witness *before,
+int gds_confirm_route(const struct gds_engine *engine, const struct gds_counters *before,
 		      const struct gds_file *file, struct gds_result *result)
 {
-	struct gds_witness after = gds_witness_take(engine, result->write);
+	struct gds_counters after = gds_counters_read(engine, result->write);
 
 	if (!engine->cufile && engine->transfer != TRANSFER_P2PMEM)
 		result->route = GDS_CPU;

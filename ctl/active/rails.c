@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/rails.h"
+#include "active/rails.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "active/fleet_member.h"
+
+#include <stdio.h>
+
+#include "active/rails.h"
+#include "active/test.h"
+#include "analysis/distance.h"
+#include "analysis/endpoints.h"
+#include "analysis/routes.h"
+#include "collect/activity.h"
+#include "mem/buffer.h"
+#include "util/units.h"
+
+#define SOFTWARE_BYTES (32 * KIB)
+
+static bool is_wanted(const struct fleet_member *member, const struct rdma_port *port,
+		      bool any_hardware)
+{
+	if (port_unusable(member->evidence.node, port))
+		return false;
+	list_each(name, &member->devices)
+		if (port_is_named(port, name))
+			return true;
+	if (member->devices.len)
+		return false;
+	return port_in_view(member->evidence.node, port) &&
+	       (!any_hardware ||
+		port_on_fabric(member->evidence.node, &member->evidence.routes, port));
+}
+
+/* A GPU's own port that has been up, or has an address. */
+static bool should_be_up(const struct fleet_member *member, const struct rdma_port *port)
+{
+	const struct pci_dev *nic = rdma_position(port->dev);
+
+	if (!nic || rdma_dev_folded(port->dev) || port_active(port) ||
+	    !(port_has_address(port) || fact_above(port->link_downed, 0) ||
+	      fact_above(port->state, PORT_DOWN)))
+		return false;
+	list_each(gpu, &member->evidence.node->gpus)
+		if (pci_distance(gpu->pci, nic) <= DISTANCE_PXB)
+			return true;
+	return false;
+}
+
+/* Without these, a rail that is down on every node would pass unseen. */
+static void add_down_ports(const struct fleet_member *member, struct fleet_message *join,
+			   const rdma_ports *offered)
+{
+	strings names = { 0 };
+
+	list_each(name, &member->devices) {
+		bool found = false;
+
+		list_each(port, offered)
+			found |= port_is_named(port, name);
+		if (!found)
+			list_add(&names, strchr(name, '/') ? name : fmt("%s/1", name));
+	}
+	list_each(port, &member->evidence.node->ports)
+		if (!member->devices.len && should_be_up(member, port))
+			list_add(&names, port->name);
+	for (size_t i = 0; i < names.len && join->nr_offers < RAILS_MAX; i++) {
+		struct fleet_offer *offer = &join->offers[join->nr_offers++];
+
+		snprintf(offer->name, sizeof(offer->name), "%s", names.at[i]);
+		offer->state = OFFER_DOWN;
+	}
+}
+
+static bool any_gpu(const struct fleet_member *member, bool in_use)
+{
+	list_each(route, &member->evidence.routes)
+		if (route->gpu_state == GPU_USABLE && (!in_use || gpu_in_use(route->gpu)))
+			return true;
+	return false;
+}
+
+/* A node with nothing to offer still joins, so that the leader can say why. */
+void fleet_member_offer(const struct fleet_member *member, struct fleet *fleet)
+{
+	struct fleet_message *join = &fleet->join;
+	bool on_gpu = member->memory != MEMORY_HOST, any_hardware = false;
+	bool gpu_busy = on_gpu && !member->force && any_gpu(member, true);
+	rdma_ports ports = { 0 };
+	const bool *busy;
+
+	*join = (struct fleet_message){ FLEET_JOIN, fleet->test, (int64_t)fleet->self };
+	if (on_gpu && !any_gpu(member, false)) {
+		snprintf(join->failure, sizeof(join->failure),
+			 "has no usable GPU; gdrctl status there says why");
+		return;
+	}
+	list_each(port, &member->evidence.node->ports)
+		any_hardware |= port_active(port) && !port->dev->software;
+	list_each(port, &member->evidence.node->ports)
+		if (is_wanted(member, port, any_hardware) && ports.len < RAILS_MAX)
+			list_add(&ports, port);
+	busy = member->force ? NULL : ports_busy(&ports);
+	list_each(port, &ports) {
+		struct fleet_offer *offer = &join->offers[join->nr_offers];
+
+		snprintf(offer->name, sizeof(offer->name), "%s", port->name);
+		offer->state = gpu_busy || (busy && busy[join->nr_offers]) ? OFFER_BUSY :
+									     OFFER_READY;
+		join->software |= port->dev->software;
+		join->nr_offers++;
+	}
+	add_down_ports(member, join, &ports);
+	if (!ports.len)
+		snprintf(join->failure, sizeof(join->failure),
+			 "has no usable RDMA port%s; gdrctl status there says why",
+			 member->devices.len ? " of that name" : "");
+}
+
+void fleet_member_transfer(void *data, const char *name, struct run *run, struct channel *channel)
+{
+	const struct fleet_member *member = data;
+	struct rail_options rails = { &member->evidence, .force = true, .gid_index = -1,
+				      .memory = { member->memory } };
+	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &rails };
+	int64_t bytes = MIN(test_default_bytes(member->evidence.node) / 2, MIB);
+
+	list_each(port, &member->evidence.node->ports)
+		if (text_is(port->name, name))
+			list_add(&rails.ports, port);
+	if (!rails.ports.len) {
+		run->failed = fault_set(&run->fault, STEP_OPEN, 0, "there is no port %s", name);
+		return;
+	}
+	run->spec = test_bandwidth_spec(rails.ports.at[0],
+					rails.ports.at[0]->dev->software ? SOFTWARE_BYTES : bytes,
+					member->duration_ms);
+	run->spec.bidirectional = true;
+	session_run(run, channel, &hooks, &(struct session_limits){ .memory_bytes = 64 * MIB });
+}

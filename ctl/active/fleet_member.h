@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* This node's part in a fleet test: which ports it offers, and a transfer on one of them. */
+#ifndef ACTIVE_FLEET_MEMBER_H
+#define ACTIVE_FLEET_MEMBER_H
+
+#include "fleet/test/fleet.h"
+#include "rules/evidence.h"
+
+struct fleet_member {
+	struct evidence evidence;
+	strings devices; /* as the user named them; empty for all on the fabric */
+	enum memory memory;
+	int64_t duration_ms;
+	bool force; /* offer busy ports and GPUs too */
+};
+
+/* Fills in @fleet->join. */
+void fleet_member_offer(const struct fleet_member *member, struct fleet *fleet);
+/* For struct fleet, with a struct fleet_member as its data. */
+void fleet_member_transfer(void *data, const char *name, struct run *run, struct channel *channel);
+
+#endif

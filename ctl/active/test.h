@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs the verified transfers of gdrctl test, under the watchdog. */
+#ifndef ACTIVE_TEST_H
+#define ACTIVE_TEST_H
+
+#include "analysis/plan.h"
+#include "rules/evidence.h"
+
+struct tracer;
+
+#define TEST_TIMEOUT_S 30
+
+struct test_options {
+	int64_t bytes, timeout_s;
+	bool force; /* use busy GPUs and ports too */
+	bool bandwidth; /* also measure each path that passes, into evidence->judgements */
+	bool latency; /* and then its latency too */
+	int64_t threshold;
+	struct tracer *tracer; /* explains refused registrations; may be NULL */
+};
+
+results test_paths_run(struct evidence *evidence, const test_paths *paths,
+		       const struct test_options *options);
+/* Turns into skips the failures that this process's own limits explain. */
+void test_skip_own_limits(const results *list);
+/* Every path, with bandwidth and latency, as a snapshot has them. */
+results test_and_measure(struct evidence *evidence, bool force);
+
+/* Writes that fill a port of that kind, verified afterwards. */
+struct run_spec test_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
+				    int64_t duration_ms);
+int64_t test_default_bytes(const struct node *node);
+
+#endif

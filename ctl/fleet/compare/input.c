@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fleet/compare/input.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <limits.h>
+
+#include "sys/fs.h"
+
+static void note_broken(struct inventory *inventory, const char *trouble)
+{
+	inventory_take(&(struct reply){ .trouble = trouble, .broken = true }, inventory);
+}
+
+static void read_file(struct inventory *inventory, const char *path)
+{
+	bool piped = text_is(path, "-");
+	FILE *file = stream_open(path);
+	int ret = file ? 0 : -errno;
+
+	inventory->file = piped ? "stdin" : path;
+	if (file)
+		ret = replies_read(file, inventory_take, inventory);
+	if (file && !piped)
+		fclose(file);
+	if (ret)
+		note_broken(inventory, fmt("it cannot be read: %s", strerror(-ret)));
+}
+
+/* As latest.json is, if it leads to another of the folder's files. */
+static bool is_alias(const char *path, const char *folder)
+{
+	char target[PATH_MAX], top[PATH_MAX];
+	struct stat st;
+
+	return !lstat(path, &st) && S_ISLNK(st.st_mode) && realpath(path, target) &&
+	       realpath(folder, top) && text_starts(target, fmt("%s/", top)) &&
+	       !text_has(target + strlen(top), "/.");
+}
+
+/* Links are followed. What is hidden, such as .git or an editor's copy, is passed over. */
+static void read_folder(struct inventory *inventory, const char *path)
+{
+	FTS *tree = must(fts_open((char *[]){ fmt("%s", path), NULL }, FTS_LOGICAL, NULL));
+
+	for (FTSENT *at; (at = fts_read(tree));) {
+		inventory->file = fmt("%s", at->fts_path);
+		if (at->fts_level && (*at->fts_name == '.' || is_alias(inventory->file, path)))
+			fts_set(tree, at, FTS_SKIP);
+		else if (at->fts_info == FTS_DEFAULT)
+			note_broken(inventory, "it is not a regular file");
+		else if (at->fts_info != FTS_D && at->fts_info != FTS_DP && at->fts_info != FTS_DC)
+			read_file(inventory, inventory->file);
+	}
+	fts_close(tree);
+}
+
+int inventory_read(struct inventory *inventory, const char *path)
+{
+	struct stat st = { 0 };
+
+	if (!text_is(path, "-") && stat(path, &st))
+		return -errno;
+	if (S_ISDIR(st.st_mode))
+		read_folder(inventory, path);
+	else
+		read_file(inventory, path);
+	return 0;
+}
