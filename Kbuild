@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := gdr.o
-gdr-y := $(addprefix kmod/,main.o calls.o chardev.o debugfs.o dmabuf.o events.o ledger.o modules.o \
+gdr-y := $(addprefix kmod/,main.o calls.o chardev.o client_stats.o debugfs.o dmabuf.o events.o modules.o \
 	p2p.o pci.o peermem.o port.o rdma.o stack.o stream.o trace.o)
 
 gdr-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)

@@ -16,6 +16,7 @@
 GDR_DEFINE_CHANNEL(gdr_call_channel, struct gdr_call, 8192);
 atomic64_t gdr_calls_missed;
 static siphash_key_t gdr_hash_key;
+static gdr_discovered_fn *gdr_discovered __read_mostly;
 
 /* Which argument is which, counted from 1. */
 struct gdr_signature {
@@ -44,7 +45,7 @@ static const struct gdr_signature gdr_signatures[] = {
 };
 
 /* Kept from a call's entry to its return. */
-struct gdr_flight {
+struct gdr_active_call {
 	struct gdr_probe *probe;
 	const void *context_out;
 	struct gdr_call call;
@@ -82,20 +83,20 @@ static bool gdr_read_device(const struct device *dev, struct gdr_pci_addr *addr)
 /* On x86 this runs in a breakpoint trap, which counts as an NMI: it may take no lock. */
 static int gdr_call_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	struct gdr_flight *flight = (void *)ri->data;
+	struct gdr_active_call *active = (void *)ri->data;
 	struct kretprobe *rp = gdr_kretprobe_of(ri);
-	struct gdr_call *call = &flight->call;
+	struct gdr_call *call = &active->call;
 	const struct gdr_signature *signature;
 
 	if (!rp || gdr_in_nmi(regs)) {
 		atomic64_inc(&gdr_calls_missed);
 		return 1;
 	}
-	memset(flight, 0, sizeof(*flight));
-	flight->probe = container_of(rp, struct gdr_probe, rp);
-	call->record.kind = flight->probe->kind;
+	memset(active, 0, sizeof(*active));
+	active->probe = container_of(rp, struct gdr_probe, rp);
+	call->record.kind = active->probe->kind;
 	signature = &gdr_signatures[call->record.kind];
-	flight->context_out = (const void *)gdr_argument(regs, signature->context_out);
+	active->context_out = (const void *)gdr_argument(regs, signature->context_out);
 	call->address = gdr_argument(regs, signature->address);
 	call->bytes = gdr_argument(regs, signature->bytes);
 	if (signature->context)
@@ -119,37 +120,37 @@ static bool gdr_call_adapt(const struct gdr_stream *stream, struct gdr_record *r
 	return true;
 }
 
-static void gdr_client_registered(const struct gdr_flight *flight, struct pt_regs *regs)
+static void gdr_client_registered(const struct gdr_active_call *active, struct pt_regs *regs)
 {
 	struct gdr_peer_client client;
 
-	if (regs_return_value(regs) && !gdr_peek(&client, flight->context_out, sizeof(client)))
-		gdr_trace_discovered(&client, flight->call.facts & GDR_CALL_REVOCABLE);
+	if (regs_return_value(regs) && !gdr_peek(&client, active->context_out, sizeof(client)))
+		gdr_discovered(&client, active->call.facts & GDR_CALL_REVOCABLE);
 }
 
 static int gdr_call_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	struct gdr_flight *flight = (void *)ri->data;
-	struct gdr_call *call = &flight->call;
+	struct gdr_active_call *active = (void *)ri->data;
+	struct gdr_call *call = &active->call;
 	u64 now = ktime_get_mono_fast_ns();
 	u32 kind = call->record.kind;
 	unsigned long context;
 
 	if (kind == GDR_CALL_REGISTER) {
-		gdr_client_registered(flight, regs);
+		gdr_client_registered(active, regs);
 		return 0;
 	}
 	call->duration_ns = now - min(now, call->record.time_ns);
 	if (!gdr_signatures[kind].is_void)
 		call->result = (int)regs_return_value(regs);
-	if (flight->context_out && (kind == GDR_CALL_ACQUIRE ? call->result > 0 : !call->result) &&
-	    !gdr_peek(&context, flight->context_out, sizeof(context)))
+	if (active->context_out && (kind == GDR_CALL_ACQUIRE ? call->result > 0 : !call->result) &&
+	    !gdr_peek(&context, active->context_out, sizeof(context)))
 		call->context = gdr_hash(context);
 	call->thread = (u32)gdr_hash(task_pid_nr(current));
 	strscpy(call->comm, current->comm, sizeof(call->comm));
-	memcpy(call->module, flight->probe->module, sizeof(call->module));
+	memcpy(call->module, active->probe->module, sizeof(call->module));
 
-	gdr_ledger_note(flight->probe->account, call);
+	gdr_stats_note(active->probe->account, call);
 	gdr_publish(&gdr_call_channel, &call->record, gdr_call_adapt, NULL);
 	return 0;
 }
@@ -158,10 +159,11 @@ void gdr_calls_prepare(struct kretprobe *rp)
 {
 	rp->entry_handler = gdr_call_enter;
 	rp->handler = gdr_call_return;
-	rp->data_size = sizeof(struct gdr_flight);
+	rp->data_size = sizeof(struct gdr_active_call);
 }
 
-void gdr_calls_init(void)
+void gdr_calls_init(gdr_discovered_fn *discovered)
 {
+	gdr_discovered = discovered;
 	get_random_bytes(&gdr_hash_key, sizeof(gdr_hash_key));
 }

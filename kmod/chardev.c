@@ -15,6 +15,19 @@ struct gdr_header {
 	u32 flags;
 };
 
+static int gdr_query_version(struct gdr_version_args *args)
+{
+	args->abi = GDR_ABI_VERSION;
+	if (IS_ENABLED(CONFIG_PCI_P2PDMA))
+		args->features |= GDR_FEATURE_P2PDMA;
+	if (__is_defined(GDR_HAVE_DMABUF_MR))
+		args->features |= GDR_FEATURE_DMABUF_MR;
+	if (__is_defined(GDR_HAVE_OFED))
+		args->features |= GDR_FEATURE_OFED;
+	strscpy(args->version, GDR_VERSION, sizeof(args->version));
+	return 0;
+}
+
 struct gdr_request {
 	unsigned int cmd;
 	u32 min_size;

@@ -2,6 +2,7 @@
 /* The stream of changes to RDMA devices and to the modules that GPUDirect rests on. */
 #include <linux/module.h>
 
+#include "compat/rdma.h"
 #include "gdr.h"
 #include "stream.h"
 
@@ -10,7 +11,7 @@ GDR_DEFINE_CHANNEL(gdr_event_channel, struct gdr_event, 256);
 static bool gdr_event_visible(const struct gdr_stream *stream, struct gdr_record *record,
 			      void *ibdev)
 {
-	return !ibdev || gdr_device_visible(ibdev, stream->net);
+	return !ibdev || rdma_dev_access_netns(ibdev, stream->net);
 }
 
 /* @ibdev is NULL for an event that every namespace may see. */

@@ -17,10 +17,7 @@ struct gdr_channel;
 struct gdr_stream;
 struct ib_device;
 struct module;
-struct net;
 struct pci_dev;
-
-int gdr_query_version(struct gdr_version_args *args);
 
 int gdr_stack_check(void);
 
@@ -34,11 +31,11 @@ struct dentry *gdr_debugfs_add_device(u32 index);
 
 struct gdr_device;
 
-int gdr_rdma_init(void);
+/* @add_file makes a device's debugfs file, which goes when the device does. */
+int gdr_rdma_init(struct dentry *(*add_file)(u32 index));
 void gdr_rdma_exit(void);
 struct ib_device *gdr_device_get(u32 index, struct gdr_device **ref);
 void gdr_device_put(struct gdr_device *ref);
-bool gdr_device_visible(struct ib_device *ibdev, const struct net *net);
 int gdr_query_device(struct gdr_device_args *args);
 int gdr_query_port(struct gdr_port_args *args);
 int gdr_query_gid(struct gdr_gid_args *args);

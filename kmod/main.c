@@ -4,19 +4,6 @@
 #include "compat/compat.h"
 #include "gdr.h"
 
-int gdr_query_version(struct gdr_version_args *args)
-{
-	args->abi = GDR_ABI_VERSION;
-	if (IS_ENABLED(CONFIG_PCI_P2PDMA))
-		args->features |= GDR_FEATURE_P2PDMA;
-	if (__is_defined(GDR_HAVE_DMABUF_MR))
-		args->features |= GDR_FEATURE_DMABUF_MR;
-	if (__is_defined(GDR_HAVE_OFED))
-		args->features |= GDR_FEATURE_OFED;
-	strscpy(args->version, GDR_VERSION, sizeof(args->version));
-	return 0;
-}
-
 static int __init gdr_init(void)
 {
 	int ret = gdr_stack_check();
@@ -31,7 +18,7 @@ static int __init gdr_init(void)
 	ret = gdr_modules_init();
 	if (ret)
 		goto remove_debugfs;
-	ret = gdr_rdma_init();
+	ret = gdr_rdma_init(gdr_debugfs_add_device);
 	if (ret)
 		goto stop_modules;
 	ret = gdr_chardev_init();

@@ -26,6 +26,7 @@ struct gdr_device {
 static DEFINE_MUTEX(gdr_devices_lock);
 static LIST_HEAD(gdr_devices);
 static struct ib_client gdr_client;
+static struct dentry *(*gdr_device_add_file)(u32 index)__read_mostly;
 
 /* A sub-function's parent is an auxiliary device, with the PCI function above that. */
 static bool gdr_find_pci_parent(struct device *dev, struct gdr_pci_addr *addr)
@@ -60,11 +61,6 @@ static void gdr_device_describe(struct ib_device *ibdev, struct gdr_device_args 
 	if (id != RDMA_DRIVER_RXE && id != RDMA_DRIVER_SIW &&
 	    gdr_find_pci_parent(ibdev->dev.parent, &info->parent))
 		info->facts |= GDR_DEVICE_PCI_PARENT;
-}
-
-bool gdr_device_visible(struct ib_device *ibdev, const struct net *net)
-{
-	return rdma_dev_access_netns(ibdev, net);
 }
 
 /* ibdev->name is rewritten in place by a rename, where dev_name()'s string is freed. */
@@ -113,7 +109,7 @@ static int gdr_device_add(struct ib_device *ibdev)
 	mutex_lock(&gdr_devices_lock);
 	list_add_tail(&gdev->node, &gdr_devices);
 	mutex_unlock(&gdr_devices_lock);
-	gdev->debugfs = gdr_debugfs_add_device(ibdev->index);
+	gdev->debugfs = gdr_device_add_file(ibdev->index);
 	gdr_device_announce(ibdev, GDR_EVENT_DEVICE_ADDED, 0);
 	INIT_IB_EVENT_HANDLER(&gdev->handler, ibdev, gdr_device_event);
 	ib_register_event_handler(&gdev->handler);
@@ -216,8 +212,9 @@ int gdr_query_device(struct gdr_device_args *args)
 	return ret;
 }
 
-int gdr_rdma_init(void)
+int gdr_rdma_init(struct dentry *(*add_file)(u32 index))
 {
+	gdr_device_add_file = add_file;
 	return ib_register_client(&gdr_client);
 }
 

@@ -16,8 +16,8 @@
 #define GDR_REGISTER_CLIENT "ib_register_peer_memory_client"
 
 /*
- * Guards the tracers, the probes and the ledger's existence. Taken inside the module notifier
- * chain's lock, and outside kprobes' own. No handler takes it.
+ * Guards the tracers, the probes and whether the clients' counts exist. Taken inside the module
+ * notifier chain's lock, and outside kprobes' own. No handler takes it.
  */
 static DEFINE_MUTEX(gdr_trace_lock);
 static LIST_HEAD(gdr_probes);
@@ -145,7 +145,7 @@ static struct gdr_probe *gdr_probe_add(u32 kind, const char *symbol)
 	if (colon)
 		memcpy(probe->module, symbol, min_t(size_t, colon - symbol, GDR_NAME_MAX - 1));
 	if (kind >= GDR_CALL_ACQUIRE && kind <= GDR_CALL_REVOKE) {
-		probe->account = gdr_ledger_account(probe->module);
+		probe->account = gdr_stats_account(probe->module);
 		if (!probe->account) {
 			kfree(probe);
 			return ERR_PTR(-ENOSPC);
@@ -225,7 +225,7 @@ static void gdr_discovery_run(struct work_struct *work)
 
 static DECLARE_WORK(gdr_discovery_work, gdr_discovery_run);
 
-void gdr_trace_discovered(const struct gdr_peer_client *client, bool invalidates)
+static void gdr_trace_discovered(const struct gdr_peer_client *client, bool invalidates)
 {
 	unsigned long flags;
 
@@ -283,7 +283,7 @@ static void gdr_trace_dismantle(void)
 	INIT_LIST_HEAD(&gdr_probes);
 	gdr_nr_probes = 0;
 	atomic64_set(&gdr_calls_missed, 0);
-	gdr_ledger_close();
+	gdr_stats_close();
 }
 
 int gdr_trace_permitted(void)
@@ -299,7 +299,7 @@ int gdr_trace_join(struct gdr_stream *stream)
 
 	mutex_lock(&gdr_trace_lock);
 	if (!gdr_nr_tracers) {
-		ret = gdr_ledger_open();
+		ret = gdr_stats_open();
 		if (!ret)
 			ret = PTR_ERR_OR_ZERO(
 				gdr_probe_add(GDR_CALL_REGISTER, GDR_REGISTER_CLIENT));
@@ -364,7 +364,7 @@ int gdr_query_client(struct gdr_client_args *args)
 	struct gdr_probe *probe;
 
 	mutex_lock(&gdr_trace_lock);
-	account = gdr_ledger_read(args);
+	account = gdr_stats_read(args);
 	list_for_each_entry(probe, &gdr_probes, node)
 		if (account && probe->account == account && !probe->error)
 			args->armed |= BIT(probe->kind);
@@ -376,7 +376,7 @@ int gdr_query_client(struct gdr_client_args *args)
 
 void gdr_trace_init(void)
 {
-	gdr_calls_init();
+	gdr_calls_init(gdr_trace_discovered);
 }
 
 void gdr_trace_exit(void)

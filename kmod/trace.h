@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the three parts of tracing share: trace.c arms, calls.c records, ledger.c counts. */
+/* What the three parts of tracing share: trace.c arms, calls.c records, client_stats.c counts. */
 #ifndef KMOD_TRACE_H
 #define KMOD_TRACE_H
 
@@ -30,20 +30,21 @@ struct gdr_peer_client {
 
 extern atomic64_t gdr_calls_missed;
 
-void gdr_calls_init(void);
+/* A handler calls this when a client has registered, so it must not sleep. */
+typedef void gdr_discovered_fn(const struct gdr_peer_client *client, bool invalidates);
+
+void gdr_calls_init(gdr_discovered_fn *discovered);
 /* Sets the handlers of a probe that is not armed. */
 void gdr_calls_prepare(struct kretprobe *rp);
-/* From a probe's handler. */
-void gdr_trace_discovered(const struct gdr_peer_client *client, bool invalidates);
 
-/* All but gdr_ledger_note() need the trace lock. To open or close it, no probe may be armed. */
-int gdr_ledger_open(void);
-void gdr_ledger_close(void);
+/* All but gdr_stats_note() need the trace lock. To open or close it, no probe may be armed. */
+int gdr_stats_open(void);
+void gdr_stats_close(void);
 /* The module's counts, made on first use; NULL when there is no room. */
-struct gdr_client_args *gdr_ledger_account(const char *module);
+struct gdr_client_args *gdr_stats_account(const char *module);
 /* From a probe's handler. */
-void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *call);
+void gdr_stats_note(struct gdr_client_args *account, const struct gdr_call *call);
 /* Gives the account itself, or NULL after the last. */
-const struct gdr_client_args *gdr_ledger_read(struct gdr_client_args *args);
+const struct gdr_client_args *gdr_stats_read(struct gdr_client_args *args);
 
 #endif

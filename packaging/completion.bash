@@ -5,7 +5,7 @@
 _gdrctl_words() {
 	local program=$1 previous=${COMP_WORDS[COMP_CWORD - 1]} commands command=${COMP_WORDS[1]}
 
-	commands=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \(.\{15\}\).*/\1/p')
+	commands=$("$program" --help | sed -n '1,/^Each command/s/^  \([a-z].\{14\}\).*/\1/p')
 	if [[ $command == -* ]]; then
 		command=status
 	elif [ "$COMP_CWORD" = 1 ] || [ "$previous" = help ]; then

@@ -6,19 +6,32 @@
 
 #include "cmd/options.h"
 
-/* Each is defined as NAME_command in a file of its own. --help has them in this order. */
+/* Each is defined as NAME_command. --help lists them in this order, under these tasks. */
 // clang-format off
-#define COMMANDS(X) \
-	X(status) X(topo) X(test) X(bw) X(lat) X(ping) X(rxe) X(nccl) X(explain) X(report) \
-	X(peermem_status) X(peermem_why) X(peermem_trace) X(peermem_test) X(dmabuf) X(events) \
-	X(snapshot) X(diff) X(preflight) X(gds_check) X(gds_verify) X(gds_bench) \
-	X(check) X(fleet_compare) X(fleet_test) X(bundle)
+#define COMMANDS(TASK, X) \
+	TASK("Find out what is wrong") \
+	X(status) X(topo) X(nccl) X(peermem_why) X(gds_check) X(explain) \
+	TASK("Test and measure") \
+	X(test) X(ping) X(bw) X(lat) X(gds_verify) X(gds_bench) X(rxe) \
+	TASK("Upgrade safely") \
+	X(preflight) X(snapshot) X(diff) \
+	TASK("Run a cluster") \
+	X(check) X(fleet_compare) X(fleet_test) X(events) \
+	TASK("Develop a driver") \
+	X(peermem_status) X(peermem_trace) X(peermem_test) X(dmabuf) \
+	TASK("Share the results") \
+	X(report) X(bundle)
 // clang-format on
-
+#define NOTHING(title)
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,
-COMMANDS(DECLARE)
-static const struct command *const commands[] = { COMMANDS(ADDRESS) };
+
+COMMANDS(NOTHING, DECLARE)
+
+static const struct command *const commands[] = { COMMANDS(NOTHING, ADDRESS) };
+
+#define SHOW_TASK(title) puts("\n" title ":");
+#define SHOW_COMMAND(id) printf("  %-16s%s\n", id##_command.name, id##_command.summary);
 
 /* Those whose first word is @group. */
 static _Noreturn void show_group(const char *group)
@@ -36,10 +49,8 @@ static int show_commands(void)
 {
 	puts("Usage: gdrctl [COMMAND] [OPTION...]\n"
 	     "       gdrctl --version\n\n"
-	     "Tells whether RDMA and GPUDirect RDMA work on this node, and why not.\n\n"
-	     "Commands:");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-16s%s\n", commands[i]->name, commands[i]->summary);
+	     "Tells whether RDMA and GPUDirect RDMA work on this node, and why not.");
+	COMMANDS(SHOW_TASK, SHOW_COMMAND)
 	puts("\nEach command has --help and --json. Exit status: 0 nothing failed, 1 something "
 	     "failed,\n"
 	     "2 bad usage, 3 a deciding fact could not be read.\n\n"

@@ -76,6 +76,17 @@ static void save(const struct document *doc, const char *path)
 		exit(EXIT_USAGE);
 }
 
+static void print_summary(const struct node_report *report)
+{
+	const char *reason = verdict_reason_text(report->diagnosis->gpudirect_reason);
+
+	printf("Wrote %s. GPUDirect RDMA: %s%s\n", text_safe(output),
+	       conclusion_name(report->diagnosis->gpudirect),
+	       node_simulates_rdma(report->node) ? " (RDMA here is a simulation)" : "");
+	if (reason)
+		print_folded(stdout, "  because:", 11, reason);
+}
+
 static void deliver(const struct invocation *cli, const struct node_report *report)
 {
 	const struct document doc = report_document(report);
@@ -88,9 +99,7 @@ static void deliver(const struct invocation *cli, const struct node_report *repo
 	else if (!to_file)
 		write_markdown(stdout, &doc);
 	else if (!text_is(output, "/dev/stdout"))
-		printf("Wrote %s. GPUDirect RDMA: %s%s\n", text_safe(output),
-		       conclusion_name(report->diagnosis->gpudirect),
-		       node_simulates_rdma(report->node) ? " (RDMA here is a simulation)" : "");
+		print_summary(report);
 }
 
 static int run(const struct invocation *cli)

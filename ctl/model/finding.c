@@ -42,6 +42,11 @@ const char *finding_fix(const struct finding *finding)
 	return strings_join(&lines, "\n");
 }
 
+const char *verdict_reason_text(const struct finding *reason)
+{
+	return reason ? fmt("%s (%s)", reason->summary, reason->id) : NULL;
+}
+
 size_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity)
 {
 	size_t n = 0;

@@ -40,6 +40,7 @@ struct finding {
 struct diagnosis {
 	LIST(struct finding) findings; /* worst first */
 	enum verdict rdma, gpudirect;
+	const struct finding *rdma_reason, *gpudirect_reason; /* NULL only for VERDICT_READY */
 	strings silenced; /* an id for each finding that was left out */
 	bool site_file_wrong;
 };
@@ -69,6 +70,8 @@ void finding_command(struct finding *finding, const char *format, ...) PRINTF_LI
 void finding_remark(struct finding *finding, const char *text);
 /* The fix as one text, a line for each part. No name from the node can start a line. */
 const char *finding_fix(const struct finding *finding);
+/* "no GPU has a NIC under its own PCIe switch (pcie.no-near-nic)"; NULL for NULL. */
+const char *verdict_reason_text(const struct finding *reason);
 size_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity);
 
 const char *severity_name(enum severity severity);

@@ -63,7 +63,8 @@ void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
 		fputc('\n', out);
 }
 
-void print_verdict(const char *label, enum verdict verdict, const char *remark)
+void print_verdict(const char *label, enum verdict verdict, const struct finding *reason,
+		   const char *remark)
 {
 	static const enum colour colours[] = {
 		[VERDICT_READY] = COLOUR_GOOD,	     [VERDICT_DEGRADED] = COLOUR_DOUBT,
@@ -76,11 +77,14 @@ void print_verdict(const char *label, enum verdict verdict, const char *remark)
 	       remark ? ", " : "");
 	print_continued(stdout, VERDICT_INDENT + (int)strlen(name) + 2, VERDICT_INDENT,
 			remark ? remark : "");
+	if (reason)
+		print_folded(stdout, "  because:", VERDICT_INDENT, verdict_reason_text(reason));
 }
 
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
 		    const char *gpudirect_remark)
 {
-	print_verdict("RDMA:", diagnosis->rdma, rdma_remark);
-	print_verdict("GPUDirect:", diagnosis->gpudirect, gpudirect_remark);
+	print_verdict("RDMA:", diagnosis->rdma, diagnosis->rdma_reason, rdma_remark);
+	print_verdict("GPUDirect:", diagnosis->gpudirect, diagnosis->gpudirect_reason,
+		      gpudirect_remark);
 }

@@ -45,8 +45,11 @@ static const char *reason(const struct health *health)
 			strings_add_once(&others, f->id);
 	}
 	if (!first)
-		first = fmt("RDMA %s, GPUDirect %s%s", verdict_name(diagnosis->rdma),
+		first = fmt("RDMA %s, GPUDirect %s%s%s", verdict_name(diagnosis->rdma),
 			    verdict_name(diagnosis->gpudirect),
+			    diagnosis->gpudirect_reason ?
+				    fmt(": %s", verdict_reason_text(diagnosis->gpudirect_reason)) :
+				    "",
 			    !health->results.len ?
 				    "" :
 				    fmt(", %s verified",

@@ -89,8 +89,10 @@ void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 	print_gpus(plan);
 	print_folded(stdout, "Works", INDENT,
 		     fmt("this node's GPUDirect verdict: %s%s", verdict_name(diagnosis->gpudirect),
-			 diagnosis->gpudirect == VERDICT_READY ? "; only gdrctl test proves it" :
-								 ""));
+			 diagnosis->gpudirect_reason ?
+				 fmt(", because %s",
+				     verdict_reason_text(diagnosis->gpudirect_reason)) :
+				 "; only gdrctl test proves it"));
 	putchar('\n');
 	print_findings(stdout, diagnosis, verbose);
 }

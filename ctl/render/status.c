@@ -4,9 +4,13 @@
 #include "render/cells.h"
 #include "render/terminal.h"
 #include "render/text.h"
+#include "util/hostlist.h"
 
 #define INDENT 9
 #define MODEL_COLUMNS 26
+/* So many ports that are alike share a row, so that a node with eight GPUs fits a screen. */
+#define GROUP_PORTS_MIN 4
+#define GROUP_NAME_COLUMNS 30
 
 static void add_known(strings *list, const char *format, struct fact fact)
 {
@@ -96,19 +100,59 @@ static const char *device_place(const struct rdma_dev *dev)
 	return dev->pci ? with_virtual(dev->pci->bdf, dev->pci) : NULL;
 }
 
+/* A port without a link reports a made-up rate, and so does Soft-RoCE. */
+static const char *port_rate(const struct rdma_port *port)
+{
+	return port_active(port) && !port->dev->software ? cell_rate(port->rate_mbps) : NULL;
+}
+
+/* The active hardware ports that have the same link layer and rate as @port, itself included. */
+static rdma_ports ports_like(const struct node *node, const struct rdma_port *port)
+{
+	rdma_ports alike = { 0 };
+
+	list_each(other, &node->ports)
+		if (port_rate(port) && known(port->rate_mbps) && !rdma_dev_folded(other->dev) &&
+		    text_is(port_rate(other), port_rate(port)) &&
+		    text_is(port_link_name(other), port_link_name(port)))
+			list_add(&alike, other);
+	return alike;
+}
+
+/* "mlx5_[0-7]/1", or "8 ports" where the names have no short form. */
+static const char *group_name(const rdma_ports *ports)
+{
+	strings devices = { 0 };
+	bool same_number = true;
+	const char *name;
+
+	list_each(port, ports) {
+		list_add(&devices, port->dev->name);
+		same_number &= port->number == ports->at[0]->number;
+	}
+	name = fmt("%s/%d", hostlist_fold(&devices), ports->at[0]->number);
+	return same_number && strlen(name) <= GROUP_NAME_COLUMNS ? name :
+								   text_count(ports->len, "port");
+}
+
 static void print_ports(const struct node *node, bool verbose)
 {
 	struct table *table = table_new("PORT|PCI|STATE|LINK|>RATE|NETDEV|ADDRESS");
 
 	list_each(port, &node->ports) {
+		rdma_ports alike;
+
 		if (rdma_dev_folded(port->dev) && !verbose)
 			continue;
-		/* A port without a link reports a made-up rate, and so does rxe. */
-		table_row(table, port->name, device_place(port->dev), port_state_name(port->state),
-			  port_link_name(port),
-			  port_active(port) && !port->dev->software ? cell_rate(port->rate_mbps) :
-								      NULL,
-			  port->netdev ? port->netdev->name : NULL, port_address(port));
+		alike = verbose ? (rdma_ports){ 0 } : ports_like(node, port);
+		if (alike.len < GROUP_PORTS_MIN)
+			table_row(table, port->name, device_place(port->dev),
+				  port_state_name(port->state), port_link_name(port),
+				  port_rate(port), port->netdev ? port->netdev->name : NULL,
+				  port_address(port));
+		else if (port == alike.at[0])
+			table_row(table, group_name(&alike), "", port_state_name(port->state),
+				  port_link_name(port), port_rate(port), "", "-v lists each");
 	}
 	table_print(table);
 }

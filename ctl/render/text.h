@@ -15,7 +15,8 @@ enum colour severity_colour(enum severity severity);
 const char *silenced_text(const struct diagnosis *diagnosis);
 void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose);
 /* Each remark may be NULL. */
-void print_verdict(const char *label, enum verdict verdict, const char *remark);
+void print_verdict(const char *label, enum verdict verdict, const struct finding *reason,
+		   const char *remark);
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
 		    const char *gpudirect_remark);
 void print_watch(const struct watch *watch);

@@ -28,10 +28,14 @@ static void admit(struct diagnosis *diagnosis, const silences *list, struct find
 	} else {
 		list_add(&diagnosis->findings, f);
 	}
-	if (f->affects == AFFECTS_RDMA)
-		diagnosis->rdma = MAX(diagnosis->rdma, verdict_of(f));
-	if (f->affects != AFFECTS_NOTHING)
-		diagnosis->gpudirect = MAX(diagnosis->gpudirect, verdict_of(f));
+	if (f->affects == AFFECTS_RDMA && verdict_of(f) > diagnosis->rdma) {
+		diagnosis->rdma = verdict_of(f);
+		diagnosis->rdma_reason = f;
+	}
+	if (f->affects != AFFECTS_NOTHING && verdict_of(f) > diagnosis->gpudirect) {
+		diagnosis->gpudirect = verdict_of(f);
+		diagnosis->gpudirect_reason = f;
+	}
 }
 
 static routes all_pairs(const struct evidence *evidence)

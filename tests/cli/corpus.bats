@@ -48,7 +48,7 @@ unpack() {
 	says 'apt-get install libibverbs1 ibverbs-providers'
 }
 
-@test "F28, N16: spark-before has its two faults and its two hints" {
+@test "spark-before has its two faults and its two hints" {
 	unpack spark-before
 	diagnose
 	alarms nccl.transport:warn roce.no-address:warn
@@ -116,7 +116,7 @@ unpack() {
 	verdicts ready ready
 }
 
-@test "N07, N09: spark-after has no alarm, and no fix for GPUDirect" {
+@test "spark-after has no alarm, and no fix for GPUDirect" {
 	unpack spark-after
 	diagnose
 	alarms
@@ -124,7 +124,7 @@ unpack() {
 	finding gpu.unsupported .fix ''
 }
 
-@test "N19: rocky-storage is ready" {
+@test "rocky-storage is ready" {
 	unpack rocky-storage
 	diagnose
 	alarms

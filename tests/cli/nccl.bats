@@ -52,7 +52,7 @@ same_as_libnccl() {
 	same_as_libnccl 2.32
 }
 
-@test "N15, N18: a plain node uses IB and tries GPUDirect, with each port's own GID" {
+@test "a plain node uses IB and tries GPUDirect, with each port's own GID" {
 	roce 0 192.0.2.1
 	roce 1
 	gid mlx5_1 6 'IB/RoCE v1' ::ffff:198.51.100.1 eth1
@@ -64,7 +64,7 @@ same_as_libnccl() {
 	json '[.nccl.gpus[] | "\(.nic) \(.path) \(.tries_gpudirect)"]' '["mlx5_0 PIX yes","mlx5_1 PIX yes"]'
 }
 
-@test "F32: the environment beats the home file, which beats /etc, and each answer names its line" {
+@test "the environment beats the home file, which beats /etc, and each answer names its line" {
 	conf '# site' NCCL_IB_DISABLE=1
 	predict
 	json '.nccl.transport | [.name, .setting.file, .setting.line]' '["Socket","/etc/nccl.conf",2]'
@@ -82,7 +82,7 @@ same_as_libnccl() {
 	json .nccl.transport.name IB
 }
 
-@test "F32: a graph file warns, and so does a topology file that is not XML" {
+@test "a graph file warns, and so does a topology file that is not XML" {
 	conf NCCL_GRAPH_FILE=/opt/graph.xml
 	diagnose
 	alarms nccl.fixed-file:warn
@@ -166,7 +166,7 @@ same_as_libnccl() {
 	alarms
 }
 
-@test "F33: a prefix that takes too much, a stray port, and a list that takes nothing" {
+@test "a prefix that takes too much, a stray port, and a list that takes nothing" {
 	nic "$(switch_port 1 2)" 10
 	conf NCCL_IB_HCA=mlx5_0,mlx5_1
 	predict
@@ -186,7 +186,7 @@ same_as_libnccl() {
 	alarms nccl.hca:fail
 }
 
-@test "F28: a list with one half of a port" {
+@test "a list with one half of a port" {
 	roce 0 192.0.2.1
 	roce 1 198.51.100.1
 	cp "$R"/sys/class/infiniband/mlx5_{0,1}/sys_image_guid
@@ -196,7 +196,7 @@ same_as_libnccl() {
 	says 'the other half of mlx5_0/1'
 }
 
-@test "F21, F22, F23: a GID that is v1, link-local or empty" {
+@test "a GID that is v1, link-local or empty" {
 	roce 0 192.0.2.1
 	roce 1 198.51.100.1
 	diagnose --nccl-version 2.18.5
@@ -240,7 +240,7 @@ same_as_libnccl() {
 	alarms
 }
 
-@test "N13: across the CPU NCCL does not try GPUDirect unless told to" {
+@test "across the CPU NCCL does not try GPUDirect unless told to" {
 	rm "$R"/sys/bus/pci/devices/*:03:00.0
 	gpu pci0005:00/0005:00:02.0/0005:10:00.0 0
 	predict

@@ -20,7 +20,7 @@ two_roce_rails() {
 	roce 1 "${1:-198.51.100.1}"
 }
 
-@test "F02: a stub is rebuilt, not loaded again" {
+@test "a stub is rebuilt, not loaded again" {
 	only_peermem_would_do
 	put "lib/modules/$RELEASE/modules.dep" 'updates/dkms/nvidia-current-peermem.ko.xz:'
 	diagnose
@@ -29,7 +29,7 @@ two_roce_rails() {
 	says "dkms build --force nvidia/535.54 -k $RELEASE"
 }
 
-@test "F04: symbol versions that disagree are named, with OFED's default link" {
+@test "symbol versions that disagree are named, with OFED's default link" {
 	only_peermem_would_do
 	put dev/kmsg '4,1,1,-;nvidia_peermem: disagrees about version of symbol ib_register_peer_memory_client'
 	link usr/src/ofa_kernel/x86_64/6.5.0-old usr/src/ofa_kernel/default
@@ -38,7 +38,7 @@ two_roce_rails() {
 	says 6.5.0-old
 }
 
-@test "F05, F06: Secure Boot and a stale DKMS directory are the one cause of a missing driver" {
+@test "Secure Boot and a stale DKMS directory are the one cause of a missing driver" {
 	rm "$R"/sys/bus/pci/devices/*:03:00.0/driver
 	unload nvidia
 	put sys/kernel/security/lockdown 'none [integrity] confidentiality'
@@ -57,7 +57,7 @@ two_roce_rails() {
 	says 'rm -r /var/lib/dkms/nvidia/535.54'
 }
 
-@test "F08: a small BAR1 warns with its size; none fails; an unreadable one is unknown" {
+@test "a small BAR1 warns with its size; none fails; an unreadable one is unknown" {
 	set_bar1 "$(pci_dir 0000:03:00.0)" $((256 << 20))
 	diagnose
 	alarms gpu.bar1:warn
@@ -80,7 +80,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "F11: expandable segments warn the job, and leave the node ready" {
+@test "expandable segments warn the job, and leave the node ready" {
 	environment PYTORCH_CUDA_ALLOC_CONF=max_split_size_mb:64,expandable_segments:True
 	diagnose
 	alarms gpu.vmm-allocator:warn
@@ -90,7 +90,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "F15: kexec handover warns, and a real CMA area does not" {
+@test "kexec handover warns, and a real CMA area does not" {
 	put proc/meminfo 'CmaTotal:  0 kB' 'CmaFree:  9437184 kB'
 	diagnose
 	alarms memlock.kexec-handover:warn
@@ -100,7 +100,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "F17, N11, N05: a translating IOMMU warns on bare-metal x86 alone" {
+@test "a translating IOMMU warns on bare-metal x86 alone" {
 	iommu 0000:04:00.0 7 identity
 	diagnose
 	alarms
@@ -124,7 +124,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "F18: a guest's NIC without ATS" {
+@test "a guest's NIC without ATS" {
 	put proc/cpuinfo 'flags : fpu hypervisor'
 	enable_ats 0000:04:00.0
 	diagnose
@@ -135,7 +135,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "F19: a link that cannot carry its port; the slot and bad training get different fixes" {
+@test "a link that cannot carry its port; the slot and bad training get different fixes" {
 	set_link 0000:04:00.0 5 8
 	diagnose
 	alarms pcie.link-slow:warn
@@ -154,7 +154,7 @@ two_roce_rails() {
 	alarms pcie.link-slow:unknown
 }
 
-@test "N01: an idle GPU's speed is not judged, but its width is" {
+@test "an idle GPU's speed is not judged, but its width is" {
 	set_link 0000:03:00.0 1 16
 	diagnose
 	alarms
@@ -180,7 +180,7 @@ two_roce_rails() {
 	finding port.rate-low .subjects '["mlx5_1/1"]'
 }
 
-@test "F20: strict ordering, from a library's setting or the NIC's register" {
+@test "strict ordering, from a library's setting or the NIC's register" {
 	environment UCX_IB_PCI_RELAXED_ORDERING=auto NCCL_IB_PCI_RELAXED_ORDERING=2
 	diagnose
 	alarms
@@ -190,7 +190,7 @@ two_roce_rails() {
 	finding pcie.strict-ordering '.subjects | sort' '["0001:04:00.0","NCCL_IB_PCI_RELAXED_ORDERING","UCX_IB_PCI_RELAXED_ORDERING"]'
 }
 
-@test "F24, N16: rails with different MTUs warn; 1500 everywhere is a hint" {
+@test "rails with different MTUs warn; 1500 everywhere is a hint" {
 	two_roce_rails
 	put sys/class/net/eth1/mtu 1500
 	diagnose
@@ -205,7 +205,7 @@ two_roce_rails() {
 	alarms roce.mtu-differs:unknown
 }
 
-@test "F25: rails in one subnet, unless ARP keeps them apart" {
+@test "rails in one subnet, unless ARP keeps them apart" {
 	two_roce_rails 192.0.2.2
 	put proc/net/route 'eth0	000200C0	00000000	0001	0	0	0	00FFFFFF' 'eth1	000200C0	00000000	0001	0	0	0	00FFFFFF'
 	diagnose
@@ -220,7 +220,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "N14, N17: no subnet manager on an Ethernet port, and a leftover driver file" {
+@test "no subnet manager on an Ethernet port, and a leftover driver file" {
 	two_roce_rails
 	put "$(port_dir mlx5_0)/sm_lid" 0x0
 	put etc/libibverbs.d/cxgb3.driver 'driver cxgb3'
@@ -270,7 +270,7 @@ two_roce_rails() {
 	finding port.firmware-differs .subjects '["mlx5_2"]'
 }
 
-@test "N08: Spark's line about slot power is no finding" {
+@test "Spark's line about slot power is no finding" {
 	gpu "$(switch_port 0 0)" 0 'NVIDIA GB10' 0x2e12
 	put dev/kmsg '4,1,1,-;mlx5_core 0000:04:00.0: Detected insufficient power on the PCIe slot (27W).'
 	diagnose
@@ -295,7 +295,7 @@ watch_while() {
 	output=$(<"$R/out")
 }
 
-@test "F26: --watch judges how counters rise, never their totals" {
+@test "--watch judges how counters rise, never their totals" {
 	local port
 	port=$(port_dir mlx5_0)
 	watch_while "$port/hw_counters/packet_seq_err" 900000 900000 "$port/counters/link_downed" 40 40 \

@@ -64,7 +64,7 @@ load node
 	finding port.down .subjects '["mlx5_0/1","mlx5_1/1"]'
 }
 
-@test "N06: a second port that was never provisioned is no alarm" {
+@test "a second port that was never provisioned is no alarm" {
 	nic "$(switch_port 0 2)" 2
 	port_state mlx5_2 '1: DOWN' '3: Disabled'
 	put "$(port_dir mlx5_2)/lid" 0xffff
@@ -89,14 +89,14 @@ load node
 	alarms port.down:unknown
 }
 
-@test "F27: a port in INIT is the fabric's fault, not the cable's" {
+@test "a port in INIT is the fabric's fault, not the cable's" {
 	port_state mlx5_0 '2: INIT' '5: LinkUp'
 	diagnose
 	alarms port.no-subnet-manager:fail
 	finding port.no-subnet-manager .scope fabric
 }
 
-@test "N04, F12: dma-buf alone is enough" {
+@test "dma-buf alone is enough" {
 	unload nvidia_peermem
 	drop_symbol ib_register_peer
 	diagnose --strict
@@ -106,14 +106,14 @@ load node
 	never_says OFED
 }
 
-@test "F10, N03: peermem alone is enough, without memory_peers" {
+@test "peermem alone is enough, without memory_peers" {
 	nvidia_driver 'x86_64 Kernel Module  535.54'
 	diagnose --strict
 	exits 0
 	finding dmabuf.unavailable .severity info
 }
 
-@test "F01: neither way, and peermem is only not loaded" {
+@test "neither way, and peermem is only not loaded" {
 	nvidia_driver 'x86_64 Kernel Module  535.54'
 	unload nvidia_peermem
 	diagnose
@@ -122,7 +122,7 @@ load node
 	says 'modprobe nvidia-peermem'
 }
 
-@test "F03: neither way, and the RDMA core has no API: modprobe is not advised" {
+@test "neither way, and the RDMA core has no API: modprobe is not advised" {
 	nvidia_driver 'x86_64 Kernel Module  535.54'
 	unload nvidia_peermem
 	drop_symbol ib_register_peer
@@ -140,7 +140,7 @@ load node
 	verdicts ready unknown
 }
 
-@test "F16: ACS redirect between GPU and NIC warns, naming each port" {
+@test "ACS redirect between GPU and NIC warns, naming each port" {
 	set_acs 0000:02:00.0 0x1d
 	set_acs 0001:02:01.0 0x08
 	diagnose
@@ -154,7 +154,7 @@ load node
 	exits 1
 }
 
-@test "N02: ACS off the path, or without redirect, is no finding" {
+@test "ACS off the path, or without redirect, is no finding" {
 	pci "$(switch_port 0 2)" 0x144d 0xa80a 0x010802 nvme
 	set_acs 0000:02:02.0 0x1d
 	set_acs 0000:00:01.0 0x1d
@@ -163,7 +163,7 @@ load node
 	alarms
 }
 
-@test "N12: redirect with Direct Translated and ATS is healthy" {
+@test "redirect with Direct Translated and ATS is healthy" {
 	set_acs 0000:02:01.0 0x5d
 	diagnose
 	alarms pcie.acs-redirect:warn
@@ -172,7 +172,7 @@ load node
 	alarms
 }
 
-@test "N12: a guest is never told to turn ACS off" {
+@test "a guest is never told to turn ACS off" {
 	put proc/cpuinfo 'flags : fpu hypervisor'
 	set_acs 0000:02:00.0 0x1d
 	diagnose
@@ -191,7 +191,7 @@ load node
 	alarms pcie.acs-redirect:unknown pcie.acs-redirect:warn
 }
 
-@test "N13: GPUs that meet their NIC only at the CPU are degraded, with no alarm" {
+@test "GPUs that meet their NIC only at the CPU are degraded, with no alarm" {
 	rm "$R"/sys/bus/pci/devices/*:03:00.0
 	gpu pci0000:00/0000:00:02.0/0000:10:00.0 0
 	set_acs 0000:00:02.0 0x1d
@@ -202,6 +202,20 @@ load node
 	json '.gpus[0].nearest_nic.path' PHB
 }
 
+@test "a verdict short of ready gives its reason in every output, even without a warning" {
+	local command reason='no GPU has a NIC under its own PCIe switch (pcie.no-near-nic)'
+	rm "$R"/sys/bus/pci/devices/*:03:00.0
+	gpu pci0000:00/0000:00:02.0/0000:10:00.0 0
+	diagnose
+	json .verdict_reason '{"rdma":null,"gpudirect":"pcie.no-near-nic"}'
+	for command in status nccl check 'check --format nagios' 'report -o -' "report -o $R/report"; do
+		# shellcheck disable=SC2086 # the words split
+		replay $command
+		output=${output//\\/}
+		says "$reason"
+	done
+}
+
 @test "Grace needs no switch" {
 	rm "$R"/sys/bus/pci/devices/*:03:00.0
 	gpu pci0009:00/0009:00:00.0/0009:01:00.0 0 'NVIDIA GH200 480GB' 0x2342
@@ -209,7 +223,7 @@ load node
 	verdicts ready ready
 }
 
-@test "F13: 8 MiB of memlock fails this process" {
+@test "8 MiB of memlock fails this process" {
 	memlock 8388608 8388608
 	diagnose
 	alarms memlock.low:fail
@@ -220,7 +234,7 @@ load node
 	says 'ulimit -l unlimited'
 }
 
-@test "N10: CAP_IPC_LOCK lifts the limit, except in a user namespace" {
+@test "CAP_IPC_LOCK lifts the limit, except in a user namespace" {
 	memlock 8388608 8388608 0000000000004000
 	diagnose
 	alarms
@@ -229,7 +243,7 @@ load node
 	alarms memlock.low:fail
 }
 
-@test "F14: a container with IPC_LOCK only in its bounding set" {
+@test "a container with IPC_LOCK only in its bounding set" {
 	memlock 8388608 8388608
 	touch "$R/.dockerenv"
 	diagnose
@@ -246,7 +260,7 @@ load node
 	alarms memlock.low:unknown
 }
 
-@test "F07: ib_uverbs is not loaded" {
+@test "ib_uverbs is not loaded" {
 	rm -r "$R/sys/class/infiniband_verbs" "$R/dev/infiniband"
 	unload ib_uverbs
 	diagnose
@@ -254,7 +268,7 @@ load node
 	says 'modprobe ib_uverbs'
 }
 
-@test "F30: a container without /dev/infiniband; one with its share is fine" {
+@test "a container without /dev/infiniband; one with its share is fine" {
 	touch "$R/.dockerenv"
 	rm "$R/dev/infiniband/uverbs1" "$R/dev/nvidia1"
 	diagnose
@@ -266,7 +280,7 @@ load node
 	says '--device /dev/infiniband'
 }
 
-@test "F31: missing verbs libraries are one finding, in the distribution's words" {
+@test "missing verbs libraries are one finding, in the distribution's words" {
 	rm -r "$R/$LIBDIR"/lib{ibverbs,rdmacm}*
 	put etc/os-release 'ID="rocky"' 'ID_LIKE="rhel centos fedora"'
 	diagnose
@@ -311,7 +325,7 @@ load node
 	finding gpu.none .severity info
 }
 
-@test "F09: GeForce is unsupported, and gets no fix" {
+@test "GeForce is unsupported, and gets no fix" {
 	sed -i 's/H100/GeForce RTX 3090/' "$R"/proc/driver/nvidia/gpus/*/information
 	unload nvidia_peermem
 	diagnose --strict
@@ -438,4 +452,21 @@ load node
 	MOCK_CUDA_LOG=$R/calls live status --json
 	json '.gpus | length' 2
 	[ ! -e "$R/calls" ]
+}
+
+@test "a healthy node with eight GPUs fits a screen of 24 lines, and -v lists each port" {
+	R=$BATS_TEST_TMPDIR/eight
+	R=$R bash -ec ". '$TOP/tests/fixtures/sysroot.bash'; healthy_node 8"
+	replay status
+	(($(wc -l <<<"$output") <= 24)) || mismatch "more than a screen"
+	says 'mlx5_[0-7]/1 active InfiniBand 400 Gb/s -v lists each'
+	replay status -v
+	says 'mlx5_7/1 0007:04:00.0 active InfiniBand 400 Gb/s - LID 23'
+
+	put "$(port_dir mlx5_2)/state" '1: DOWN'
+	put "$(port_dir mlx5_5)/rate" '200 Gb/sec (4X HDR)'
+	replay status
+	says 'mlx5_[0-1,3-4,6-7]/1 active'
+	says 'mlx5_2/1 0002:04:00.0 down'
+	says 'mlx5_5/1 0005:04:00.0 active InfiniBand 200 Gb/s'
 }

@@ -64,7 +64,7 @@ first_failure() {
 	json .verified '{"rdma":true,"gpudirect":false}'
 }
 
-@test "F16: a failed GPU transfer turns the ACS warning into the one failure" {
+@test "a failed GPU transfer turns the ACS warning into the one failure" {
 	set_acs 0000:02:01.0 0x1d
 	live test -d mlx5_0 --json
 	alarms pcie.acs-redirect:warn
@@ -73,7 +73,7 @@ first_failure() {
 	first_failure '[.step, .completion_status]' '["complete",4]'
 }
 
-@test "F12: a way that the node does not offer is a skip while the other works" {
+@test "a way that the node does not offer is a skip while the other works" {
 	unload nvidia_peermem
 	MOCK_VERBS_WITHOUT=peermem live test --json
 	exits 0

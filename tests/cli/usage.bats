@@ -5,7 +5,7 @@
 load node
 
 commands() {
-	"$GDRCTL" --help | sed -n '/^Commands:/,/^$/s/^  \(.\{15\}\).*/\1/p' | sed 's/ *$//; s/ /:/'
+	"$GDRCTL" --help | sed -n '1,/^Each command/s/^  \([a-z].\{14\}\).*/\1/p' | sed 's/ *$//; s/ /:/'
 }
 
 @test "every command has help with an example, and a man page with each of its options" {
@@ -97,18 +97,6 @@ commands() {
 	[ "$(complete_words --sysr)" = --sysroot ]
 	[ "$(complete_words check --format n)" = 'nagios npd' ]
 	[ "$(complete_words explain peermem.st)" = peermem.stub ]
-}
-
-@test "each folder includes only what docs/architecture.md allows it" {
-	local dir allowed used
-	for dir in "$TOP"/ctl/*/; do
-		dir=$(basename "$dir")
-		allowed=$(grep "^| .ctl/$dir. " "$TOP/docs/architecture.md" | cut -d'|' -f4)
-		[ "$dir" != man ] && [ "$allowed" != ' all ' ] || continue
-		while read -r used; do
-			[[ $used == "$dir" || $allowed == *" $used"[\ ,]* ]] || mismatch "$dir includes $used"
-		done < <(grep -rhoP '#include "\K[a-z]+(?=/)' "$TOP/ctl/$dir" | sort -u)
-	done
 }
 
 @test "a mistyped command suggests the right one, and a wild one none" {

@@ -14,7 +14,6 @@ static int severity_of(const struct evidence *evidence, const char *id)
 	return -1;
 }
 
-/* F26 and N20 */
 UNIT(a_traffic_class_outside_pfc_warns_and_pfc_off_does_not)
 {
 	struct netdev netdev = { .name = "eth0", .priority_of_dscp[26] = 3 };

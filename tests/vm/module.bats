@@ -20,7 +20,7 @@ p2pdma() {
 	json '[.module.loaded, .devices[0].seen_by_module, .devices[0].software]' '[false,false,true]'
 }
 
-@test "F07: status does not make the kernel load ib_uverbs" {
+@test "status does not make the kernel load ib_uverbs" {
 	only_on 6.12
 	guest 'rdma link del rxe0; rmmod rdma_rxe rdma_ucm ib_uverbs; load stall_ib
 		gdrctl status >/tmp/f07 || true; test ! -d /sys/module/ib_uverbs; grep -q "modprobe ib_uverbs" /tmp/f07

@@ -120,7 +120,7 @@ rows() {
 	never_says 'retry'
 }
 
-@test "F24: ends with different MTUs are named, and use the smaller" {
+@test "ends with different MTUs are named, and use the smaller" {
 	only_on newest
 	on a 'ip link set eth0 mtu 1500'
 	pair 'gdrctl bw' "gdrctl bw write 192.0.2.1 -n 10 $PATIENT"
@@ -179,7 +179,7 @@ rows() {
 	says 'has no rdma_rxe module'
 }
 
-@test "F29: in a network namespace, 6.12's trap is explained and the newest kernel works" {
+@test "in a network namespace, 6.12's trap is explained and the newest kernel works" {
 	run on a 'gdrctl rxe del >/dev/null; ip netns add job; ip link set eth0 netns job; ip -n job link set lo up
 		ip -n job address add 192.0.2.1/24 dev eth0; ip -n job link set eth0 up
 		ip netns exec job gdrctl rxe add eth0'

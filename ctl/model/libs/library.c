@@ -4,9 +4,15 @@
 #include <string.h>
 #include <strings.h>
 
-extern const struct library nccl_library, ucx_library, cufile_library;
+/* ROW(ucx) is described by ucx_library, in ucx.c. */
+#define LIBRARIES(ROW) ROW(nccl) ROW(ucx) ROW(cufile)
 
-const struct library *const libraries[] = { &nccl_library, &ucx_library, &cufile_library, NULL };
+#define DECLARE(id) extern const struct library id##_library;
+#define ENTER(id) &id##_library,
+
+LIBRARIES(DECLARE)
+
+const struct library *const libraries[] = { LIBRARIES(ENTER) NULL };
 
 setting_list library_settings(const struct library *library, const struct node *node)
 {

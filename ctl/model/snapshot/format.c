@@ -12,6 +12,8 @@
 #member, FIELD_##kind, offsetof(T, member), sizeof(*((T *)0)->member), \
 			.count = ARRAY_SIZE(((T *)0)->member), __VA_ARGS__             \
 	}
+/* Members that are left out on purpose. A test refuses any other that is missing. */
+#define NOT_SAVED(...)
 #define NAMES(...)                     \
 	.names = (const char *const[]) \
 	{                              \
@@ -146,11 +148,10 @@ static SHAPE(peermem_shape,
 static SHAPE(gdr_shape, F(BOOL, loaded), F(TEXT_FACT, version, PUBLIC));
 #undef T
 
+#define T struct libraries
 #define GPU_LIBRARY(value, id, key) \
 	NAMED(key, TEXT_FACT, gpu[value]), \
 	NAMED(key "_version", TEXT_FACT, gpu_version[value], PUBLIC),
-
-#define T struct libraries
 static SHAPE(libraries_shape,
 	F(TEXT_FACT, verbs), F(TEXT_FACT, rdmacm), F(TEXT_FACT, umad), GPU_MAKERS(GPU_LIBRARY) F(FACT, rdmacm_access, PUBLIC),
 	F(TEXT, verbs_error, PROSE));
@@ -175,6 +176,7 @@ static SHAPE(peer_shape,
 #undef T
 
 #define T struct pci_dev
+NOT_SAVED(bdf, dir) /* follow from the address, or need the live node */
 static SHAPE(function_shape,
 	NAMED("address", ADDRESS, addr, NEEDED), F(TEXT, root_bus, NEEDED | PUBLIC),
 	F(FUNCTION, parent), F(FUNCTION, physical), F(INT, nr_virtual),
@@ -215,6 +217,7 @@ static SHAPE(netdev_shape,
 #undef T
 
 #define T struct rdma_port
+NOT_SAVED(dev, name, dir) /* follow from the device, or need the live node */
 static SHAPE(port_shape,
 	F(INT, number), F(FACT, state, .min = PORT_DOWN, .max = PORT_ACTIVE_DEFER),
 	F(FACT, phys_state), F(FACT, link_layer, .min = LINK_INFINIBAND, .max = LINK_ETHERNET),
@@ -278,6 +281,7 @@ static SHAPE(storage_shape,
 #undef T
 
 #define T struct node
+NOT_SAVED(ports) /* those of all devices */
 static SHAPE(node_shape,
 	F(BOOL, live), F(OBJECT, system, NEEDED, .shape = &system_shape),
 	F(OBJECT, host, .shape = &host_shape), F(OBJECT, process, NEEDED, .shape = &process_shape),
@@ -317,6 +321,7 @@ static SHAPE(dma_shape,
 #undef T
 
 #define T struct fault
+NOT_SAVED(at_peer, starved) /* matter only while the command runs */
 static SHAPE(fault_shape,
 	F(ENUM, step, NAMES("open", "allocate", "export", "register", "connect", "complete",
 			    "compare", "release")),
@@ -327,6 +332,7 @@ static SHAPE(fault_shape,
 #undef T
 
 #define T struct saved_result
+NOT_SAVED(result.route, result.traced) /* found anew; part of the reason */
 static SHAPE(result_shape,
 	NAMED("port", PORT, result.port, NEEDED | PROSE), F(FUNCTION, gpu),
 	NAMED("memory", ENUM, result.memory, NEEDED, NAMES("host", "peermem", "dmabuf")),

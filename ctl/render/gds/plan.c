@@ -148,7 +148,8 @@ void print_gds_plan(const struct node *node, const struct gds_plan *plan,
 	print_mounts(plan);
 	print_drives(plan, verbose);
 	print_findings(stdout, diagnosis, verbose);
-	print_verdict("GDS:", diagnosis->gpudirect, remark(node, plan));
+	print_verdict("GDS:", diagnosis->gpudirect, diagnosis->gpudirect_reason,
+		      remark(node, plan));
 }
 
 static json_t *drive_object(const struct gds_drive *drive)

@@ -53,6 +53,11 @@ void json_add_findings(json_t *report, const struct diagnosis *diagnosis)
 	json_object_set_new(report, "silenced", json_strings(&diagnosis->silenced));
 }
 
+static const char *id_of(const struct finding *finding)
+{
+	return finding ? finding->id : NULL;
+}
+
 void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis)
 {
 	json_object_update_new(report, json_pack("{s{ss ss} s{sb so}}", "verdict", "rdma",
@@ -60,6 +65,9 @@ void json_add_diagnosis(json_t *report, const struct node *node, const struct di
 						 verdict_name(diagnosis->gpudirect), "module",
 						 "loaded", node->module.loaded, "version",
 						 json_fact(node->module.version)));
+	json_object_set_new(report, "verdict_reason",
+			    json_pack("{ss? ss?}", "rdma", id_of(diagnosis->rdma_reason),
+				      "gpudirect", id_of(diagnosis->gpudirect_reason)));
 	json_add_findings(report, diagnosis);
 }
 

@@ -20,7 +20,7 @@ json_t *json_flag(struct fact fact);
 json_t *json_report(void);
 /* Adds "findings" and "silenced". */
 void json_add_findings(json_t *report, const struct diagnosis *diagnosis);
-/* Those, "verdict" and "module". */
+/* Those, "verdict", "verdict_reason" and "module". */
 void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis);
 void json_add_node(json_t *report, const struct node *node, const routes *gpus);
 void json_add_watch(json_t *report, const struct watch *watch);

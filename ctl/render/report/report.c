@@ -26,15 +26,16 @@ static const char *or_unknown(struct fact fact)
 }
 
 static void add_answer(struct document *doc, const char *question, enum verdict verdict,
-		       const char *remark)
+		       const struct finding *reason, const char *remark)
 {
 	static const enum colour colours[] = {
 		[VERDICT_READY] = COLOUR_GOOD,	    [VERDICT_DEGRADED] = COLOUR_DOUBT,
 		[VERDICT_UNKNOWN] = COLOUR_DOUBT,   [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
 		[VERDICT_UNSUPPORTED] = COLOUR_BAD,
 	};
-	const char *text = fmt("%s: %s%s", question, conclusion_name(verdict),
-			       doc->report->tested ? fmt(" (%s)", remark) : "");
+	const char *text = fmt("%s: %s%s%s", question, conclusion_name(verdict),
+			       doc->report->tested ? fmt(" (%s)", remark) : "",
+			       reason ? fmt(", because %s", verdict_reason_text(reason)) : "");
 
 	document_add(doc, BLOCK_CALLOUT, text)->colour = colours[verdict];
 }
@@ -45,9 +46,9 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 	strings software = { 0 };
 
 	document_add(doc, BLOCK_SECTION, "Conclusion");
-	add_answer(doc, "GPUDirect RDMA", diagnosis->gpudirect,
+	add_answer(doc, "GPUDirect RDMA", diagnosis->gpudirect, diagnosis->gpudirect_reason,
 		   results_gpudirect_remark(report->node, &report->results));
-	add_answer(doc, "RDMA in host memory", diagnosis->rdma,
+	add_answer(doc, "RDMA in host memory", diagnosis->rdma, diagnosis->rdma_reason,
 		   results_rdma_remark(&report->results));
 	list_each(dev, &report->node->rdma)
 		if (dev->software)

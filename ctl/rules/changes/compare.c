@@ -138,6 +138,8 @@ struct comparison *compare_nodes(const struct evidence *before, const struct evi
 	all->silenced = own->silenced;
 	all->rdma = now->rdma;
 	all->gpudirect = now->gpudirect;
+	all->rdma_reason = now->rdma_reason;
+	all->gpudirect_reason = now->gpudirect_reason;
 	comparison->diagnosis = all;
 	list_each(change, &comparison->changes)
 		if (strings_have(&own->silenced, change->rule))

@@ -195,6 +195,7 @@ kernel_build() {
 		"${TOOLCHAIN[@]}" KCFLAGS=-Werror W=1 "${check[@]}"
 	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod" "$out"
 	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod/other" "$out/other"
+	"$TOP/tests/call-circles" "$dir/root$work"/kmod/*.o
 	cp "$dir/root$work/gdr.ko" "$out"
 	echo "$sum" >"$out/sources"
 	chown -R --reference="$TOP" "$TOP/build"

@@ -16,7 +16,7 @@ struct gdr_region {
 	bool ended; /* its slot is free, but the invalidation that ended it has yet to return */
 };
 
-struct gdr_ledger {
+struct gdr_stats {
 	struct gdr_client_args accounts[GDR_ACCOUNTS];
 	struct gdr_region regions[GDR_REGIONS];
 	unsigned int nr_accounts, nr_regions;
@@ -24,31 +24,31 @@ struct gdr_ledger {
 };
 
 /* Guards the regions and the counts; the trace lock guards the rest. Innermost. */
-static DEFINE_RAW_SPINLOCK(gdr_ledger_lock);
-static struct gdr_ledger *gdr_ledger;
+static DEFINE_RAW_SPINLOCK(gdr_stats_lock);
+static struct gdr_stats *gdr_stats;
 
-int gdr_ledger_open(void)
+int gdr_stats_open(void)
 {
-	gdr_ledger = kvzalloc(sizeof(*gdr_ledger), GFP_KERNEL | __GFP_NOWARN);
-	return gdr_ledger ? 0 : -ENOMEM;
+	gdr_stats = kvzalloc(sizeof(*gdr_stats), GFP_KERNEL | __GFP_NOWARN);
+	return gdr_stats ? 0 : -ENOMEM;
 }
 
-void gdr_ledger_close(void)
+void gdr_stats_close(void)
 {
-	kvfree(gdr_ledger);
-	gdr_ledger = NULL;
+	kvfree(gdr_stats);
+	gdr_stats = NULL;
 }
 
-struct gdr_client_args *gdr_ledger_account(const char *module)
+struct gdr_client_args *gdr_stats_account(const char *module)
 {
-	struct gdr_client_args *account = gdr_ledger->accounts;
+	struct gdr_client_args *account = gdr_stats->accounts;
 
-	for (; account < gdr_ledger->accounts + gdr_ledger->nr_accounts; account++)
+	for (; account < gdr_stats->accounts + gdr_stats->nr_accounts; account++)
 		if (!strcmp(account->module, module))
 			return account;
-	if (gdr_ledger->nr_accounts == GDR_ACCOUNTS)
+	if (gdr_stats->nr_accounts == GDR_ACCOUNTS)
 		return NULL;
-	gdr_ledger->nr_accounts++;
+	gdr_stats->nr_accounts++;
 	strscpy(account->module, module, sizeof(account->module));
 	return account;
 }
@@ -60,9 +60,9 @@ struct gdr_client_args *gdr_ledger_account(const char *module)
 static struct gdr_region *gdr_region_find(struct gdr_client_args *account,
 					  const struct gdr_call *call)
 {
-	struct gdr_region *region = gdr_ledger->regions, *found = NULL;
+	struct gdr_region *region = gdr_stats->regions, *found = NULL;
 
-	for (; region < gdr_ledger->regions + gdr_ledger->nr_regions; region++)
+	for (; region < gdr_stats->regions + gdr_stats->nr_regions; region++)
 		if ((account ? region->account == account && region->context == call->context :
 			       region->ticket == call->ticket) &&
 		    region->since_ns <= call->record.time_ns &&
@@ -84,14 +84,14 @@ static void gdr_region_add(struct gdr_client_args *account, const struct gdr_cal
 {
 	unsigned int i = 0;
 
-	while (i < gdr_ledger->nr_regions && !gdr_ledger->regions[i].ended)
+	while (i < gdr_stats->nr_regions && !gdr_stats->regions[i].ended)
 		i++;
 	if (i == GDR_REGIONS) {
-		gdr_ledger->overflowed = true;
+		gdr_stats->overflowed = true;
 		return;
 	}
-	gdr_ledger->nr_regions = max(gdr_ledger->nr_regions, i + 1);
-	gdr_ledger->regions[i] = (struct gdr_region){
+	gdr_stats->nr_regions = max(gdr_stats->nr_regions, i + 1);
+	gdr_stats->regions[i] = (struct gdr_region){
 		.account = account,
 		.context = call->context,
 		.ticket = call->ticket,
@@ -119,7 +119,7 @@ static void gdr_region_follow(struct gdr_region *region, const struct gdr_call *
 	}
 }
 
-void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *call)
+void gdr_stats_note(struct gdr_client_args *account, const struct gdr_call *call)
 {
 	u32 kind = call->record.kind;
 	struct gdr_region *region;
@@ -127,7 +127,7 @@ void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *cal
 
 	if (!account && kind != GDR_CALL_INVALIDATE)
 		return;
-	raw_spin_lock_irqsave(&gdr_ledger_lock, flags);
+	raw_spin_lock_irqsave(&gdr_stats_lock, flags);
 	if (kind == GDR_CALL_ACQUIRE) {
 		account->declined += call->result <= 0;
 	} else if ((kind == GDR_CALL_GET_PAGES || kind == GDR_CALL_DMA_MAP) && call->result) {
@@ -139,22 +139,22 @@ void gdr_ledger_note(struct gdr_client_args *account, const struct gdr_call *cal
 		if (region)
 			gdr_region_follow(region, call);
 	}
-	raw_spin_unlock_irqrestore(&gdr_ledger_lock, flags);
+	raw_spin_unlock_irqrestore(&gdr_stats_lock, flags);
 }
 
-const struct gdr_client_args *gdr_ledger_read(struct gdr_client_args *args)
+const struct gdr_client_args *gdr_stats_read(struct gdr_client_args *args)
 {
 	const struct gdr_client_args *account;
 	u32 slot = args->slot;
 
-	if (!gdr_ledger || slot >= gdr_ledger->nr_accounts)
+	if (!gdr_stats || slot >= gdr_stats->nr_accounts)
 		return NULL;
-	account = &gdr_ledger->accounts[array_index_nospec(slot, GDR_ACCOUNTS)];
-	raw_spin_lock_irq(&gdr_ledger_lock);
+	account = &gdr_stats->accounts[array_index_nospec(slot, GDR_ACCOUNTS)];
+	raw_spin_lock_irq(&gdr_stats_lock);
 	*args = *account;
-	if (gdr_ledger->overflowed)
+	if (gdr_stats->overflowed)
 		args->facts |= GDR_CLIENT_INEXACT;
-	raw_spin_unlock_irq(&gdr_ledger_lock);
+	raw_spin_unlock_irq(&gdr_stats_lock);
 	args->slot = slot;
 	return account;
 }
