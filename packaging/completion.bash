@@ -9,7 +9,7 @@ _gdrctl_words() {
 	if [[ $command == -* ]]; then
 		command=status
 	elif [ "$COMP_CWORD" = 1 ] || [ "$previous" = help ]; then
-		cut -d' ' -f1 <<<"$commands" | uniq
+		cut -d' ' -f1 <<<"$commands" | sort -u
 		return
 	fi
 	if grep -q "^$command [a-z]" <<<"$commands"; then

@@ -64,3 +64,8 @@ finding() {
 needs_corpus() {
 	[ -d "$CORPUS" ] || skip "no corpus in $CORPUS"
 }
+
+# A line for each command that gdrctl --help lists.
+command_names() {
+	"$GDRCTL" --help | sed -n '1,/^Each command/s/^  \([a-z].\{14\}\).*/\1/p' | sed 's/ *$//' | grep .
+}

@@ -12,7 +12,7 @@
 #define START "(^|[^0-9a-z])"
 
 /* The second group of each is what goes. Where they overlap, the later one names it. */
-static const struct shape {
+static const struct identifier_form {
 	const char *kind, *pattern;
 	bool numbered;
 } shapes[] = {
@@ -32,9 +32,9 @@ static const struct shape {
 };
 
 /* For each byte of a text, the shape that covers it. */
-typedef const struct shape **marks;
+typedef const struct identifier_form **marks;
 
-static void mark(marks covered, size_t from, size_t to, const struct shape *shape)
+static void mark(marks covered, size_t from, size_t to, const struct identifier_form *shape)
 {
 	while (from < to)
 		covered[from++] = shape;
@@ -63,7 +63,7 @@ static bool in_word(char c)
 }
 
 static void mark_words(marks covered, const char *text, const strings *words,
-		       const struct shape *shape)
+		       const struct identifier_form *shape)
 {
 	list_each(word, words) {
 		size_t len = strlen(word);
@@ -79,7 +79,8 @@ struct replacement {
 	const char *original, *shown;
 };
 
-static const char *stand_in(struct redactor *redactor, const struct shape *shape, const char *value)
+static const char *stand_in(struct redactor *redactor, const struct identifier_form *shape,
+			    const char *value)
 {
 	size_t *count = text_is(shape->kind, "guid")	? &redactor->nr_guids :
 			text_is(shape->kind, "address") ? &redactor->nr_addresses :
@@ -102,7 +103,8 @@ static const char *stand_in(struct redactor *redactor, const struct shape *shape
 
 const char *redact(struct redactor *redactor, const char *text)
 {
-	static const struct shape host = { "host" }, other = { "hidden" }, serial = { "serial" };
+	static const struct identifier_form host = { "host" }, other = { "hidden" },
+					    serial = { "serial" };
 	strings pieces = { 0 };
 	marks covered;
 

@@ -35,5 +35,5 @@ load ../guide
 @test "the README shows what status prints" {
 	set_acs 0000:02:01.0 0x1d
 	replay status
-	diff <(sed -n '/^System /,/^GPUDirect: /p' "$TOP/README.md") - <<<"$output"
+	diff <(sed -n '/^System /,/^```/p' "$TOP/README.md" | sed '/^```/,$d') - <<<"$output"
 }

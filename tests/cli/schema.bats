@@ -13,7 +13,7 @@ validate() {
 
 @test "every command has a schema" {
 	local names name
-	names=$("$GDRCTL" --help | sed -n '/^Commands:/,/^$/s/^  \(.\{15\}\).*/\1/p' | sed 's/ *$//; s/ /-/')
+	names=$(command_names | tr ' ' -)
 	[[ $names == status*peermem-trace* ]]
 	for name in ${names/rxe/rxe-add rxe-del}; do
 		[ -s "$SCHEMAS/$name.json" ] || mismatch "there is no docs/schema/$name.json"

@@ -5,7 +5,7 @@
 load node
 
 commands() {
-	"$GDRCTL" --help | sed -n '1,/^Each command/s/^  \([a-z].\{14\}\).*/\1/p' | sed 's/ *$//; s/ /:/'
+	command_names | tr ' ' :
 }
 
 @test "every command has help with an example, and a man page with each of its options" {
@@ -91,7 +91,7 @@ commands() {
 		bash -c '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _gdrctl "$1" "${*: -1}"; echo "${COMPREPLY[*]}"' \
 			"$TOP/packaging/completion.bash" "$GDRCTL" "$@"
 	}
-	[ "$(complete_words p)" = 'ping peermem preflight' ]
+	[ "$(complete_words p)" = 'peermem ping preflight' ]
 	[ "$(complete_words peermem t)" = 'trace test' ]
 	[ "$(complete_words peermem trace --c)" = --callback ]
 	[ "$(complete_words --sysr)" = --sysroot ]

@@ -78,7 +78,7 @@ fits() {
 }
 
 @test "columns that do not fit follow in a second block, and a long list is folded whole" {
-	replay status
+	replay status -v
 	says 'PORT ADDRESS mlx5_0/1 192.168.100.101'
 	says "mlx5_15/1 $ADDRESS"
 	[[ $(tr -d ' \n' <<<"$output") == *"=$(echo 000{{0..9},{a..f}}:02:00.0 | tr ' ' ';')("* ]]
@@ -107,7 +107,7 @@ fits() {
 		# shellcheck disable=SC2086 # a name may be two words
 		run "$GDRCTL" $name --help
 		fits
-	done < <("$GDRCTL" --help | sed -n '/^Commands:/,/^$/p' | grep '^  ' | cut -c3-17)
+	done < <(command_names)
 }
 
 @test "status and diff give rates and links in the same units" {

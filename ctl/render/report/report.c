@@ -33,11 +33,13 @@ static void add_answer(struct document *doc, const char *question, enum verdict 
 		[VERDICT_UNKNOWN] = COLOUR_DOUBT,   [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
 		[VERDICT_UNSUPPORTED] = COLOUR_BAD,
 	};
-	const char *text = fmt("%s: %s%s%s", question, conclusion_name(verdict),
-			       doc->report->tested ? fmt(" (%s)", remark) : "",
-			       reason ? fmt(", because %s", verdict_reason_text(reason)) : "");
+	const char *text = fmt("%s: %s%s", question, conclusion_name(verdict),
+			       doc->report->tested ? fmt(" (%s)", remark) : "");
 
 	document_add(doc, BLOCK_CALLOUT, text)->colour = colours[verdict];
+	if (reason)
+		document_add(doc, BLOCK_PARAGRAPH,
+			     fmt("The reason: %s.", verdict_reason_text(reason)));
 }
 
 static void add_conclusion(struct document *doc, const struct node_report *report)
