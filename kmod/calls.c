@@ -18,7 +18,7 @@ atomic64_t gdr_calls_missed;
 static siphash_key_t gdr_hash_key;
 static gdr_discovered_fn *gdr_discovered __read_mostly;
 
-/* Which argument is which, counted from 1. */
+/* The position of each argument, counted from 1; 0 if the function has no such argument. */
 struct gdr_signature {
 	u8 address, bytes, context, ticket, device, callback;
 	u8 context_out; /* points to where the function leaves the context */

@@ -58,7 +58,7 @@ static const struct gdr_request gdr_requests[] = {
 	GDR_REQUEST(DMABUF, dmabuf, step, GDR_DMABUF_PROVIDER),
 };
 
-/* A file's subscription is set once, and lasts until the file is released. */
+/* A file's subscription is set once, and stays until the file is released. */
 static struct gdr_stream *gdr_file_stream(struct file *file)
 {
 	/* Pairs with the cmpxchg() in gdr_subscribe(). */

@@ -23,7 +23,9 @@ struct gdr_stats {
 	bool overflowed;
 };
 
-/* Guards the regions and the counts; the trace lock guards the rest. Innermost. */
+/*
+ * Guards the regions and the counts; gdr_trace_lock guards the rest. Innermost in the lock order.
+ */
 static DEFINE_RAW_SPINLOCK(gdr_stats_lock);
 static struct gdr_stats *gdr_stats;
 
@@ -54,8 +56,9 @@ struct gdr_client_args *gdr_stats_account(const char *module)
 }
 
 /*
- * The core's invalidation names a ticket and no client; everything else names a context. By the
- * time that a call returns, a newer region may have its context, so that one is passed over.
+ * The core's invalidation is matched by ticket, since it names no client; every other call by
+ * context. By the time a call returns, a newer region may have reused its context, so regions that
+ * began after the call did are skipped.
  */
 static struct gdr_region *gdr_region_find(struct gdr_client_args *account,
 					  const struct gdr_call *call)

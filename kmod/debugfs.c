@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The same answers as text, for people. Ports have a file for each device, so that reading
- * about one NIC never waits for another.
+ * The ioctls' results as text. Ports have a file for each device, so that reading about one NIC
+ * never waits for another.
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -26,7 +26,7 @@ static void gdr_show_addr(struct seq_file *m, const char *label, const struct gd
 		   PCI_FUNC(addr->devfn));
 }
 
-/* Whoever may rename a device chooses these bytes. */
+/* Escapes the name: anyone who may rename a device controls these bytes. */
 static void gdr_show_name(struct seq_file *m, const char *label, const char *name)
 {
 	seq_printf(m, "%s%*pE", label, (int)strlen(name), name);
@@ -226,7 +226,10 @@ void gdr_debugfs_init(void)
 	gdr_debugfs_ports = debugfs_create_dir("ports", gdr_debugfs_root);
 }
 
-/* An open file outlives a failed init and its code, so these wait until nothing can fail. */
+/*
+ * An open file would outlive a failed init and the module's code, so these files are created only
+ * once nothing can fail.
+ */
 void gdr_debugfs_publish(void)
 {
 	debugfs_create_file("devices", 0400, gdr_debugfs_root, NULL, &gdr_devices_fops);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Maps a dma-buf as a NIC would, says where the addresses lead, and undoes it. An exporter may
- * wait for ever, so the work is done by a worker and the caller waits only so long.
+ * Maps a dma-buf as a NIC would, reports where the addresses point, and unmaps it. An exporter may
+ * block for ever, so a worker does the mapping and the caller waits with a time-out.
  */
 #include <linux/delay.h>
 #include <linux/iommu.h>
@@ -27,16 +27,19 @@ struct gdr_mapping {
 	struct completion done;
 	struct dma_buf *buf;
 	struct pci_dev *nic;
-	struct iommu_domain *domain; /* NULL unless it translates */
+	struct iommu_domain *domain; /* NULL unless the IOMMU translates the NIC's DMA */
 	struct gdr_window bars[6];
-	bool abandoned; /* by the caller, so nothing more is begun */
+	bool abandoned; /* the caller stopped waiting, so no further step is started */
 	int ret;
 	struct gdr_dmabuf_args args;
 };
 
 static struct workqueue_struct *gdr_mapping_queue;
 
-/* We hold a mapping only under the reservation lock, which the exporter takes to call this. */
+/*
+ * Nothing to do: we hold a mapping only under the reservation lock, which the exporter takes to
+ * call this.
+ */
 static void gdr_buffer_moves(struct dma_buf_attachment *attach)
 {
 }
@@ -64,7 +67,7 @@ static u32 gdr_locate(const struct gdr_mapping *job, u64 address, u64 *physical)
 									GDR_PLACE_OTHER;
 }
 
-/* One run of IOVAs can lead anywhere, so each page is looked up. */
+/* Contiguous IOVAs can map to any physical pages, so each page is looked up. */
 static void gdr_survey(struct gdr_mapping *job, struct sg_table *table)
 {
 	struct gdr_dmabuf_args *args = &job->args;
@@ -101,7 +104,10 @@ static bool gdr_lock_buffer(struct gdr_mapping *job)
 	return false;
 }
 
-/* Nothing is pinned: the lock keeps the buffer still, and a pin could itself make it move. */
+/*
+ * Nothing is pinned: the reservation lock keeps the buffer in place, and pinning could itself move
+ * it.
+ */
 static void gdr_attach_and_map(struct gdr_mapping *job)
 {
 	struct gdr_dmabuf_args *args = &job->args;
@@ -131,7 +137,10 @@ detach:
 	dma_buf_detach(job->buf, attach);
 }
 
-/* Only a bound driver keeps a device's DMA set up, and only the lock keeps it bound. */
+/*
+ * A device's DMA setup is valid only while a driver is bound, and only the device lock keeps it
+ * bound.
+ */
 static int gdr_map_as_nic(struct gdr_mapping *job)
 {
 	struct device *dev = &job->nic->dev;
@@ -166,7 +175,9 @@ static void gdr_mapping_run(struct work_struct *work)
 	job->ret = gdr_map_as_nic(job);
 	dma_buf_put(job->buf);
 	pci_dev_put(job->nic);
-	/* If this lets the module go, destroying the queue waits for the rest. */
+	/*
+	 * If this lets the module unload, destroy_workqueue() waits for the rest of this function.
+	 */
 	module_put(THIS_MODULE);
 	complete(&job->done);
 	gdr_mapping_put(job);
@@ -200,7 +211,7 @@ static int gdr_take_provider(struct gdr_mapping *job)
 	return ret;
 }
 
-/* Mapping can move a buffer or use up a BAR, which must not happen to a running job's. */
+/* Mapping can move a buffer or use up a BAR, so a buffer that a running job uses is refused. */
 static int gdr_check_buffer(struct dma_buf *buf)
 {
 	bool unused;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stream of changes to RDMA devices and to the modules that GPUDirect rests on. */
+/* The stream of changes to RDMA devices and to the modules that GPUDirect depends on. */
 #include <linux/module.h>
 
 #include "compat/rdma.h"

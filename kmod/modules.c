@@ -6,8 +6,8 @@
 #include "gdr.h"
 
 /*
- * A module that is GOING looks the same whether or not it ever started, so those that are
- * starting are remembered. Guarded by the lock; the pointers are only compared.
+ * MODULE_STATE_GOING looks the same whether or not a module's init succeeded, so the modules that
+ * are starting are remembered. Guarded by gdr_starting_lock; the pointers are only compared.
  */
 static DEFINE_SPINLOCK(gdr_starting_lock);
 static const struct module *gdr_starting[128];
@@ -48,7 +48,10 @@ static int gdr_modules_notify(struct notifier_block *nb, unsigned long action, v
 
 static struct notifier_block gdr_modules_notifier = {
 	.notifier_call = gdr_modules_notify,
-	/* Before kprobes' own, which in some kernels leaves a dying module's probes half armed. */
+	/*
+	 * Run before kprobes' notifier, which in some kernels leaves an unloading module's probes
+	 * half armed.
+	 */
 	.priority = 1,
 };
 

@@ -8,15 +8,16 @@
 #include "gdr.h"
 
 /*
- * Some kernels log an unlimited warning whenever they refuse a path that has ACS redirect, so a
- * monitor would fill the log. Refusals are remembered for as long as the path stays the same.
+ * Some kernels log a warning, without a rate limit, whenever they refuse a path that has ACS
+ * redirect, so a monitor would fill the log. Refusals are remembered for as long as the path stays
+ * the same.
  */
 struct gdr_refusal {
 	struct gdr_pci_addr provider, client;
 	u32 path_hash;
 };
 
-/* Guards the ring. Taken inside pci_bus_sem. */
+/* Guards the gdr_refusals ring. Taken inside pci_bus_sem. */
 static DEFINE_MUTEX(gdr_refusals_lock);
 static struct gdr_refusal gdr_refusals[1024];
 static unsigned long gdr_nr_refusals;
@@ -38,13 +39,16 @@ static u32 gdr_p2p_verdict(struct pci_dev *provider, struct pci_dev *client,
 	int distance = -1;
 	u32 i;
 
-	/* Its stub answers -1 too, which would read as a refusal. */
+	/* The stub of pci_p2pdma_distance() returns -1 too, which would look like a refusal. */
 	if (!IS_ENABLED(CONFIG_PCI_P2PDMA))
 		return GDR_P2PDMA_NOT_BUILT;
 	for (i = 0; i < args->nr_hops; i++) {
 		const struct gdr_pci_hop *hop = &args->hops[i];
 
-		/* The kernel would take a silent bridge's all-ones for ACS redirect. */
+		/*
+		 * An unresponsive bridge reads as all ones, which the kernel takes for ACS
+		 * redirect.
+		 */
 		if (!(hop->facts & GDR_HOP_READABLE))
 			return GDR_P2PDMA_UNKNOWN;
 		refusal.path_hash = jhash_3words(hop->vendor, hop->device, hop->acs_ctrl,

@@ -93,7 +93,7 @@ static bool gdr_pci_answers(struct pci_dev *pdev)
 	for (bridge = pci_upstream_bridge(pdev); bridge; bridge = pci_upstream_bridge(bridge))
 		if (bridge->current_state != PCI_D0 && bridge->current_state != PCI_UNKNOWN)
 			return false;
-	/* Not the vendor id: a VF's always reads as all ones. */
+	/* Test the class, not the vendor id: a VF's vendor id always reads as all ones. */
 	return !pci_read_config_dword(pdev, PCI_CLASS_REVISION, &class) && class != U32_MAX;
 }
 
@@ -208,7 +208,10 @@ static u32 gdr_iommu_kind(struct device *dev)
 	return domain->type == IOMMU_DOMAIN_BLOCKED ? GDR_IOMMU_BLOCKED : GDR_IOMMU_DRIVER;
 }
 
-/* Only a bound driver keeps the group and its domain in place, and only the lock keeps that. */
+/*
+ * The group and its domain stay in place only while a driver is bound, and only the device lock
+ * keeps it bound.
+ */
 static void gdr_pci_read_iommu(struct device *dev, struct gdr_pci_args *args)
 {
 	struct iommu_group *group;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Watches the modules of the peer-memory API come and go. Linking to that API would make
- * gdr.ko unloadable wherever it is missing, so modules are recognised by their symbol tables.
+ * Tracks the loading and unloading of the peer-memory API's modules. Linking to that API would stop
+ * gdr.ko from loading wherever the API is missing, so modules are recognised by their symbol
+ * tables.
  */
 #include <linux/module.h>
 #include <linux/nospec.h>
@@ -36,7 +37,7 @@ static struct gdr_peermem_args *gdr_peermem_find(const char *name)
 	return NULL;
 }
 
-/* An unused slot, or else that of a module which is gone. */
+/* Claims an unused slot, or else the slot of a module that failed or was unloaded. */
 static struct gdr_peermem_args *gdr_peermem_claim(const char *name)
 {
 	struct gdr_peermem_args *entry = gdr_peermem_find("");
@@ -52,7 +53,7 @@ static struct gdr_peermem_args *gdr_peermem_claim(const char *name)
 	return entry;
 }
 
-/* Takes the module notifier's @action. Returns whether @mod has a part in the API. */
+/* @action is the module notifier's. Returns whether @mod has a role in the peer-memory API. */
 bool gdr_peermem_note(struct module *mod, unsigned long action)
 {
 	u32 role = action == MODULE_STATE_COMING ? gdr_peermem_role(mod) : 0;

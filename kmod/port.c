@@ -115,7 +115,7 @@ static bool gdr_read_gid(struct ib_device *ibdev, struct gdr_gid_args *args)
 		return false;
 	rcu_read_lock();
 	ndev = rdma_read_gid_attr_ndev_rcu(attr);
-	/* A RoCE entry without its interface is on its way out, and its owner cannot be told. */
+	/* A RoCE entry without an interface is being removed, and its namespace is unknown. */
 	if (IS_ERR(ndev))
 		visible = !rdma_protocol_roce(ibdev, args->port);
 	else

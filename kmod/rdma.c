@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ib_client: keeps the list of RDMA devices, and lends them to queries. */
+/* The ib_client: keeps the list of RDMA devices, and gives queries references to them. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/nsproxy.h>
@@ -63,7 +63,7 @@ static void gdr_device_describe(struct ib_device *ibdev, struct gdr_device_args 
 		info->facts |= GDR_DEVICE_PCI_PARENT;
 }
 
-/* ibdev->name is rewritten in place by a rename, where dev_name()'s string is freed. */
+/* Uses ibdev->name, which a rename rewrites in place. A rename frees dev_name()'s string. */
 static void gdr_device_announce(struct ib_device *ibdev, u32 kind, u32 port)
 {
 	struct gdr_event event = { .record.kind = kind, .index = ibdev->index, .port = port };
@@ -159,7 +159,7 @@ static struct ib_client gdr_client = {
 	.no_kverbs_req = true,
 };
 
-/* The caller's device with the lowest index at or above @index. */
+/* The device in the caller's network namespace with the lowest index at or above @index. */
 static struct gdr_device *gdr_device_find(u32 index)
 {
 	struct gdr_device *gdev, *best = NULL;

@@ -53,7 +53,10 @@ static bool gdr_stream_ready(struct gdr_stream *stream)
 	return ready;
 }
 
-/* Records are dropped only while the ring is full, so the first free slot is where they were. */
+/*
+ * Records are dropped only while the ring is full, so the record that counts them belongs in the
+ * first free slot.
+ */
 static void gdr_stream_advance(struct gdr_stream *stream)
 {
 	struct gdr_channel *channel = stream->channel;

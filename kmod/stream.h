@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Records on their way to the readers of /dev/gdr. */
+/* Queues of records for the readers of /dev/gdr. */
 #ifndef KMOD_STREAM_H
 #define KMOD_STREAM_H
 
@@ -39,10 +39,13 @@ struct gdr_stream {
 	/* The subscriber's view of devices and processes. */
 	struct net *net;
 	struct pid *pid;
-	u64 missed_before; /* by the probes, when it subscribed */
+	u64 missed_before; /* calls that the probes had already missed when it subscribed */
 };
 
-/* Fits @record to one reader, or says that it is not for that reader. Runs under the lock. */
+/*
+ * Adapts @record to one reader, or returns false to skip that reader. Runs under the channel's
+ * lock.
+ */
 typedef bool (*gdr_adapt_t)(const struct gdr_stream *stream, struct gdr_record *record, void *data);
 
 struct gdr_stream *gdr_stream_open(struct gdr_channel *channel);

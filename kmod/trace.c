@@ -17,13 +17,15 @@
 
 /*
  * Guards the tracers, the probes and whether the clients' counts exist. Taken inside the module
- * notifier chain's lock, and outside kprobes' own. No handler takes it.
+ * notifier chain's lock, and outside kprobes' own locks. No probe handler takes it.
  */
 static DEFINE_MUTEX(gdr_trace_lock);
 static LIST_HEAD(gdr_probes);
 static unsigned int gdr_nr_tracers, gdr_nr_probes;
 
-/* Clients that a handler saw register, until a context that may sleep probes them. */
+/*
+ * Clients that a handler saw register. They wait here until a context that may sleep probes them.
+ */
 struct gdr_discovery {
 	struct gdr_peer_client client;
 	bool invalidates;
@@ -87,7 +89,10 @@ static bool gdr_probe_in(const struct gdr_probe *probe, const struct module *mod
 	return !probe->error && (!mod || within_module((unsigned long)probe->rp.kp.addr, mod));
 }
 
-/* Those in @mod, or all. Afterwards none of their handlers runs, not even for a sleeping call. */
+/*
+ * Disarms the probes in @mod, or all if it is NULL. Afterwards none of their handlers runs, not
+ * even for a call that is still sleeping.
+ */
 static bool gdr_probes_disarm(const struct module *mod)
 {
 	static struct kretprobe *batch[GDR_PROBES_MAX];
@@ -183,7 +188,9 @@ static void gdr_probe_client(const struct gdr_discovery *found)
 	struct gdr_client_args *account;
 	struct gdr_probe *acquire;
 
-	/* acquire goes last, so that a region which is seen to begin is seen to end. */
+	/*
+	 * acquire is probed last, so that the trace has the end of every region whose start it has.
+	 */
 	gdr_probe_callback(GDR_CALL_RELEASE, client->release);
 	gdr_probe_callback(GDR_CALL_PUT_PAGES, client->put_pages);
 	gdr_probe_callback(GDR_CALL_DMA_UNMAP, client->dma_unmap);
@@ -251,7 +258,7 @@ static void gdr_forget_registrations(const char *module)
 	}
 }
 
-/* A module is probed before its loader returns, and is let go before its text is freed. */
+/* A module's probes are armed before its loader returns, and disarmed before its text is freed. */
 void gdr_trace_module(const struct module *mod, bool live)
 {
 	struct gdr_probe *probe;
@@ -336,7 +343,9 @@ void gdr_query_trace(const struct gdr_stream *stream, struct gdr_trace_args *arg
 	mutex_unlock(&gdr_trace_lock);
 }
 
-/* The caller's file traces. Only another module's functions may be named. */
+/*
+ * The caller's file must be subscribed to the trace. Only another module's functions may be named.
+ */
 int gdr_request_probe(struct gdr_probe_args *args)
 {
 	size_t len = strnlen(args->symbol, sizeof(args->symbol));

@@ -37,14 +37,19 @@ void gdr_calls_init(gdr_discovered_fn *discovered);
 /* Sets the handlers of a probe that is not armed. */
 void gdr_calls_prepare(struct kretprobe *rp);
 
-/* All but gdr_stats_note() need the trace lock. To open or close it, no probe may be armed. */
+/*
+ * All but gdr_stats_note() need gdr_trace_lock. No probe may be armed during gdr_stats_open() or
+ * gdr_stats_close().
+ */
 int gdr_stats_open(void);
 void gdr_stats_close(void);
 /* The module's counts, made on first use; NULL when there is no room. */
 struct gdr_client_args *gdr_stats_account(const char *module);
 /* From a probe's handler. */
 void gdr_stats_note(struct gdr_client_args *account, const struct gdr_call *call);
-/* Gives the account itself, or NULL after the last. */
+/*
+ * Copies the account at @args->slot to @args. Returns the account itself, or NULL after the last.
+ */
 const struct gdr_client_args *gdr_stats_read(struct gdr_client_args *args);
 
 #endif

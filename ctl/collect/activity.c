@@ -6,7 +6,7 @@
 #include "collect/sources.h"
 
 #define WATCH_MS 100
-/* 100 Mb/s for that time: far above a subnet manager's or a monitor's chatter. */
+/* 100 Mb/s for WATCH_MS: far more than a subnet manager or a monitor sends. */
 #define BUSY_BYTES 1250000
 
 static int64_t sum_counters(const struct rdma_port *port, const char *first, const char *second,

@@ -7,7 +7,7 @@
 
 /* Bytes that the port has sent and received, roughly; -1 if it has no such counters. */
 int64_t port_traffic_bytes(const struct rdma_port *port);
-/* Watches the ports for a moment. An answer for each, or NULL if there are none. */
+/* Watches the traffic for a moment. Returns a flag for each port, or NULL if @ports is empty. */
 const bool *ports_busy(const rdma_ports *ports);
 
 #endif

@@ -26,30 +26,33 @@ static void add_controller(const struct block_scan *scan, struct block_dev *bloc
 		strings_add_once(&block->functions, dev->bdf);
 }
 
-/* A namespace hangs off its controller, or, with multipath, off a subsystem that lists them. */
+/*
+ * An NVMe namespace's parent is its controller or, with multipath, a subsystem that lists the
+ * controllers.
+ */
 static void read_nvme(const struct block_scan *scan, struct block_dev *block, const char *dir)
 {
-	const char *above = text_copy(dir, text_basename(dir) - dir - 1);
+	const char *parent = text_copy(dir, text_basename(dir) - dir - 1);
 	const struct pci_dev *dev = read_link_pci(scan->fs, scan->node,
 						  fmt("/sys/class/block/%s", block->name));
 	strings names;
 
-	block->multipath = text_starts(text_basename(above), "nvme-subsys");
+	block->multipath = text_starts(text_basename(parent), "nvme-subsys");
 	if (!block->multipath) {
-		add_controller(scan, block, above);
+		add_controller(scan, block, parent);
 		if (dev && !block->functions.len)
 			list_add(&block->functions, dev->bdf);
-	} else if (known(read_dir(scan->fs, above, &names))) {
+	} else if (known(read_dir(scan->fs, parent, &names))) {
 		list_each(name, &names)
 			if (text_starts(name, "nvme") && name[4] &&
 			    !name[4 + strspn(name + 4, "0123456789")])
-				add_controller(scan, block, fmt("%s/%s", above, name));
+				add_controller(scan, block, fmt("%s/%s", parent, name));
 	}
 	if (!known(block->variety) && block->functions.len)
 		block->variety = fact_text("pcie");
 }
 
-/* A mapping's UUID starts with the name of the program that made it. */
+/* A device-mapper UUID starts with the name of the program that created the device. */
 static struct fact mapper_user(struct fact uuid)
 {
 	if (text_starts(uuid.text, "LVM-"))
@@ -127,7 +130,7 @@ static void take_mount(char *line, void *data)
 	}
 	list_add(&storage->mounts, mount);
 	link = fmt("/sys/dev/block/%s", device);
-	/* btrfs makes up a number for each subvolume. */
+	/* btrfs reports an anonymous device number (0:N) for each subvolume. */
 	if (text_starts(device, "0:") && text_starts(mount->source, "/dev/"))
 		link = fmt("/sys/class/block/%s", text_basename(mount->source));
 	else if (text_starts(device, "0:"))

@@ -8,27 +8,27 @@
 
 struct collect_options {
 	LIST(struct pci_addr) accelerators; /* functions to treat as GPUs */
-	int pid; /* the process to judge; 0 for this one */
+	int pid; /* the process to diagnose; 0 for this one */
 	const struct fs *job_root; /* that process's root, where it has its own */
 	struct fact nccl_version; /* known when the user gave it */
 	bool without_symbols; /* /proc/kallsyms is slow, and only matters for GPU memory */
 	bool module_files; /* read the file of every module in use, which takes seconds */
 	bool with_storage;
 	bool all_kernels; /* read the modules of every installed kernel */
-	const char *kernel; /* or of this one; "" for the one that boots next */
-	pci_path former_accelerators; /* GPUs too, if they are still there */
-	strings hung_devices; /* RDMA devices whose ports must not be asked about */
+	const char *kernel; /* read only this kernel's modules; "" for the one that boots next */
+	pci_path former_accelerators; /* also treated as GPUs, if still present */
+	strings hung_devices; /* RDMA devices whose ports must not be queried */
 };
 
 /*
- * The live RDMA devices whose drivers do not answer. It asks from a child process, so call it
- * before any memory is registered.
+ * Returns the live RDMA devices whose drivers hang. It forks, so call it before any memory is
+ * registered.
  */
 strings collect_hung_devices(void);
-/* It stops early at a limit, so ask node_excess() before judging the node. */
+/* Collection stops early if the node exceeds a size limit, so check node_excess() afterwards. */
 struct node *collect_node(const struct fs *fs, const struct collect_options *options);
 
-/* Its path in modules.dep; absent if the running kernel has no such module. */
+/* Returns the module's path in modules.dep; absent if the running kernel has no such module. */
 struct fact collect_module_file(const struct fs *fs, const struct node *node, const char *name);
 
 #endif

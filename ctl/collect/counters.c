@@ -8,9 +8,9 @@
 #include "sys/process.h"
 #include "util/units.h"
 
-#define LOOK_MS 100
+#define POLL_MS 100
 
-/* Known as soon as one of its parts is. */
+/* @sum becomes known as soon as any one part is known. */
 static void add(struct fact *sum, struct fact part, int64_t unit)
 {
 	if (known(part))
@@ -34,7 +34,7 @@ static void add_pcie_errors(const struct fs *fs, const struct pci_dev *dev, stri
 
 static void read_port(const struct fs *fs, const routes *gpus, struct port_counters *counters)
 {
-	/* The last of each kind are rxe's and Broadcom's names. */
+	/* The last files in a list are the names that rxe and Broadcom's driver use. */
 	static const struct {
 		enum counter counter;
 		int unit;
@@ -99,13 +99,13 @@ struct watch *collect_watch(const struct fs *fs, const struct node *node, const 
 	struct watch *watch = collect_counters(fs, node, gpus);
 
 	while (clock_ns() - start < duration_ns && !interrupted())
-		poll(NULL, 0, LOOK_MS);
+		poll(NULL, 0, POLL_MS);
 	watch->seconds = (double)(clock_ns() - start) / NS_PER_S;
 	list_each(counters, &watch->ports) {
 		struct port_counters now = { counters->port };
 
 		read_port(fs, gpus, &now);
-		/* A counter that fell was reset, and its rise is not known. */
+		/* A counter that decreased was reset, so its increase is unknown. */
 		for (int i = 0; i < NR_COUNTERS; i++)
 			counters->values[i] =
 				known(counters->values[i]) &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Watching the ports for a while. */
+/* Reads the ports' counters, once or over an interval. */
 #ifndef COLLECT_COUNTERS_H
 #define COLLECT_COUNTERS_H
 
@@ -7,9 +7,9 @@
 #include "model/route.h"
 #include "sys/fs.h"
 
-/* Their values now. */
+/* Returns the counters' current values. */
 struct watch *collect_counters(const struct fs *fs, const struct node *node, const routes *gpus);
-/* Ctrl-C, if it is being caught, ends the wait early. */
+/* Returns each counter's increase over @duration_ns. A caught Ctrl-C ends the wait early. */
 struct watch *collect_watch(const struct fs *fs, const struct node *node, const routes *gpus,
 			    int64_t duration_ns);
 

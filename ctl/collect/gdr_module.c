@@ -18,8 +18,8 @@ static struct pci_dev *from_kernel(const struct node *node, struct gdr_pci_addr 
 	return pci_find(&node->pci, GDRDEV_ADDR(struct pci_addr, addr));
 }
 
-static void ask_device(int fd, const struct node *node, struct rdma_dev *dev,
-		       const struct gdr_device_args *args)
+static void query_device(int fd, const struct node *node, struct rdma_dev *dev,
+			 const struct gdr_device_args *args)
 {
 	dev->registered = true;
 	dev->driver = fact_text(fmt("%s", args->driver));
@@ -35,7 +35,7 @@ static void ask_device(int fd, const struct node *node, struct rdma_dev *dev,
 	}
 }
 
-static void ask_devices(int fd, struct node *node)
+static void query_devices(int fd, struct node *node)
 {
 	struct gdr_device_args args = { .flags = GDR_QUERY_NEXT };
 
@@ -43,11 +43,11 @@ static void ask_devices(int fd, struct node *node)
 		struct rdma_dev *dev = node_rdma(node, args.name);
 
 		if (dev)
-			ask_device(fd, node, dev, &args);
+			query_device(fd, node, dev, &args);
 	}
 }
 
-static void ask_peermem(int fd, struct peermem *peermem)
+static void query_peermem(int fd, struct peermem *peermem)
 {
 	struct gdr_peermem_args args = { 0 };
 
@@ -63,7 +63,7 @@ static void ask_peermem(int fd, struct peermem *peermem)
 	}
 }
 
-/* Config space needs CAP_SYS_ADMIN; the module answers whoever may open it. */
+/* Reading config space in sysfs needs CAP_SYS_ADMIN. gdr.ko only needs access to /dev/gdr. */
 static void take_config(struct pci_config *config, const struct gdr_pci_args *args)
 {
 	const struct gdr_pci_hop *hop = &args->hop;
@@ -84,14 +84,14 @@ static void take_config(struct pci_config *config, const struct gdr_pci_args *ar
 	}
 }
 
-static void ask_function(int fd, struct pci_dev *dev)
+static void query_function(int fd, struct pci_dev *dev)
 {
 	struct gdr_pci_args args = { .addr = to_kernel(dev) };
 
 	if (gdrdev_query(fd, GDR_IOC_PCI, &args))
 		return;
 	take_config(&dev->config, &args);
-	/* sysfs has a group's type only from 5.11. */
+	/* sysfs shows an IOMMU group's type only since Linux 5.11. */
 	if (unread(dev->iommu_type) && args.iommu == GDR_IOMMU_IDENTITY)
 		dev->iommu_type = fact_text("identity");
 	else if (unread(dev->iommu_type) && args.iommu == GDR_IOMMU_TRANSLATED)
@@ -115,13 +115,13 @@ static void add_peer(struct pci_dev *dev, const struct pci_dev *other,
 	list_add(&dev->peers, peer);
 }
 
-static void ask_pci(int fd, struct node *node)
+static void query_pci(int fd, struct node *node)
 {
 	pci_devs devices = { 0 };
 
 	list_each(dev, &node->pci) {
 		if (dev->on_path)
-			ask_function(fd, dev);
+			query_function(fd, dev);
 		if (dev->role == ROLE_OTHER)
 			continue;
 		list_each(other, &devices) {
@@ -153,9 +153,9 @@ void collect_module(const struct fs *fs, struct node *node)
 	if (!ret) {
 		node->module.loaded = true;
 		node->kernel.p2pdma_built = fact_num(!!(version.features & GDR_FEATURE_P2PDMA));
-		ask_devices(fd, node);
-		ask_peermem(fd, &node->peermem);
-		ask_pci(fd, node);
+		query_devices(fd, node);
+		query_peermem(fd, &node->peermem);
+		query_pci(fd, node);
 	}
 	if (fd >= 0)
 		close(fd);

@@ -3,7 +3,7 @@
 #include "collect/pci_names.h"
 #include "collect/sources.h"
 
-/* What lspci would call it. */
+/* The GPU's name in pci.ids. An identical GPU's name is reused, since the look-up is slow. */
 static struct fact database_name(const struct fs *fs, const struct node *node,
 				 const struct pci_dev *dev)
 {
@@ -14,7 +14,9 @@ static struct fact database_name(const struct fs *fs, const struct node *node,
 	return collect_pci_name(fs, dev).device;
 }
 
-/* The BAR through which peers reach its memory. NVIDIA calls it BAR1, whatever its register. */
+/*
+ * The size of the BAR that exposes GPU memory to peers. NVIDIA calls it BAR1, whatever its index.
+ */
 static struct fact find_bar1(const struct gpu *gpu)
 {
 	int skip = gpu_maker(gpu)->peer_bar;
@@ -27,7 +29,7 @@ static struct fact find_bar1(const struct gpu *gpu)
 	return FACT_IS_ABSENT;
 }
 
-/* The last of @paths if this process may open them all; else why it may not. */
+/* Returns the last of @paths if the process may open them all, otherwise the first error. */
 static struct fact device_access(const struct fs *fs, const char *paths)
 {
 	strings list = text_split(paths, " ");

@@ -10,14 +10,14 @@ static void add_text(strings *list, const char *text)
 		strings_add_once(list, text);
 }
 
-/* A host called "rdma" is not given away by that word, and rules need it. */
+/* A host name that is a public word, such as "rdma", identifies nobody, and rules need the word. */
 static void add_host_name(struct redactor *redactor, const char *name)
 {
 	if (strpbrk(name, "0123456789") || !word_is_public(name))
 		add_text(&redactor->hosts, name);
 }
 
-/* Takes "name:port" too. An address is left to be found by its shape. */
+/* Also accepts "name:port". IP addresses are skipped: redact() finds them by pattern. */
 static void add_host(struct redactor *redactor, const char *name)
 {
 	const char *dot;
@@ -49,7 +49,7 @@ struct redactor *collect_identity(const struct fs *fs, const struct node *node)
 	for (size_t i = 0; fs && i < ARRAY_SIZE(serials); i++) {
 		const char *serial = read_text(fs, "/sys/class/dmi/id", serials[i]).text;
 
-		/* Firmware without one says "0" or "N/A". */
+		/* Firmware without a serial number reports "0" or "N/A". */
 		if (serial && strlen(serial) > 3)
 			add_text(&redactor->serials, serial);
 	}

@@ -7,7 +7,7 @@
 #include "sys/fs.h"
 #include "util/redact.h"
 
-/* Without @fs, only those that the model has. */
+/* If @fs is NULL, only the names in the model are used. */
 struct redactor *collect_identity(const struct fs *fs, const struct node *node);
 
 #endif

@@ -12,7 +12,7 @@ struct interface {
 
 typedef LIST(struct interface) interfaces;
 
-/* Those of this network namespace, whatever /sys shows. */
+/* Returns the interfaces of this network namespace, even if /sys shows another's. */
 interfaces collect_interfaces(void);
 
 #endif

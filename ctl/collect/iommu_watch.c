@@ -8,12 +8,12 @@
 #include "collect/sources.h"
 #include "parse/log/iommu_fault.h"
 
-/* An interrupt reports a fault, and may come after the completion. */
+/* The IOMMU reports a fault by interrupt, which may arrive after the work completion. */
 #define INTERRUPT_DELAY_MS 50
 
 struct fault_search {
 	const struct pci_dev *device; /* NULL for any */
-	const char *iommu_link; /* where its link "iommu" leads; may be NULL */
+	const char *iommu_link; /* the target of the device's "iommu" symlink; may be NULL */
 	struct iommu_log log;
 	struct iommu_fault found;
 };
@@ -23,7 +23,7 @@ static void take_message(char *message, void *data)
 	struct fault_search *search = data;
 	const char *smmu = iommu_log_smmu(message);
 
-	/* An SMMU names no PCI domain, and bus numbers repeat from one SMMU to the next. */
+	/* An SMMU's message has no PCI domain, and different SMMUs reuse bus numbers. */
 	if (smmu && search->iommu_link && !text_has(search->iommu_link, fmt("/%s/iommu/", smmu)))
 		return;
 	if (iommu_log_take(&search->log, message) && search->log.fault.kind > search->found.kind &&

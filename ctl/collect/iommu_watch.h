@@ -15,12 +15,12 @@ struct iommu_watch {
 
 struct iommu_watch iommu_watch_open(void);
 void iommu_watch_close(const struct iommu_watch *watch);
-/* Passes over what has been logged so far. */
+/* Skips what has been logged so far. */
 void iommu_watch_restart(const struct iommu_watch *watch);
-/* Adds to @dma the most telling of @nic's faults since the last call, if there is one. */
+/* Stores in @dma the most informative fault logged for @nic since the last call, if any. */
 void iommu_watch_collect(const struct iommu_watch *watch, const struct node *node,
 			 const struct rdma_dev *nic, struct dma_evidence *dma);
-/* Whether the log has any device's fault at all, so that the kernel may be holding more back. */
+/* Whether the log has a fault of any device. If so, the kernel may be rate-limiting new ones. */
 bool iommu_log_has_faults(void);
 
 #endif

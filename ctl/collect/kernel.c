@@ -95,7 +95,10 @@ static void collect_symbols(const struct fs *fs, struct node *node, bool storage
 		node->kernel.p2pdma_built = absent(otherwise) ? fact_num(0) : otherwise;
 }
 
-/* A module whose client cannot register fails to load, so one that is live has registered. */
+/*
+ * A module that cannot register its peer-memory client fails to load, so a live module has
+ * registered.
+ */
 static void collect_client_modules(const struct fs *fs, struct node *node,
 				   const struct gpu_maker *maker)
 {

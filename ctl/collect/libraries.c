@@ -44,7 +44,10 @@ static const char *find_in_cache(const struct search *search, const char *soname
 	return NULL;
 }
 
-/* What we cannot reach on the live node, the loader cannot either. Elsewhere that shows nothing. */
+/*
+ * On the live node, a file that we cannot access is missing for the loader too. In a sysroot,
+ * EACCES proves nothing.
+ */
 static struct fact presence(const struct fs *fs, const char *path)
 {
 	int ret = fs_stat(fs, path, &(struct stat){ 0 });
@@ -79,7 +82,7 @@ struct fact find_library(const struct fs *fs, const struct node *node, const cha
 	return search_library(&search, name);
 }
 
-/* From the file that it links to: libcuda.so.1 leads to libcuda.so.570.172.08. */
+/* Takes the version from the symlink's target: libcuda.so.1 points to libcuda.so.570.172.08. */
 static struct fact driver_library_version(const struct fs *fs, const char *soname,
 					  struct fact library)
 {
@@ -113,7 +116,7 @@ static void find_providers_by_file(const struct fs *fs, struct node *node)
 	strings files;
 	struct fact listed = read_dir(fs, fmt("%slibibverbs", dir), &files);
 
-	/* A build from source keeps them beside the library. */
+	/* A build from source keeps the providers beside libibverbs. */
 	if (!known(listed) && listed.state != FACT_DENIED)
 		read_dir(fs, dir, &files);
 	list_each(dev, &node->rdma)
@@ -124,8 +127,11 @@ static void find_providers_by_file(const struct fs *fs, struct node *node)
 							      dev->family->provider);
 }
 
-/* The library itself is the better witness. It lists no device whose node is missing. */
-static void ask_verbs(struct node *node)
+/*
+ * libibverbs' own device list is more reliable than looking for provider files. But it also omits a
+ * device whose /dev node is missing.
+ */
+static void find_providers_by_listing(struct node *node)
 {
 	const char *why;
 	const struct verbs_lib *verbs = verbs_load(&why);
@@ -138,7 +144,7 @@ static void ask_verbs(struct node *node)
 	}
 	if (!known(node->libraries.verbs))
 		node->libraries.verbs = fact_text("libibverbs.so.1");
-	/* Its question would make the kernel load ib_uverbs. */
+	/* Listing the devices would make the kernel load ib_uverbs. */
 	if (!node_module(node, "ib_uverbs") || verbs_list(verbs, &listed))
 		return;
 	list_each(dev, &node->rdma) {
@@ -172,5 +178,5 @@ void collect_libraries(const struct fs *fs, struct node *node)
 	if (known(libraries->verbs))
 		find_providers_by_file(fs, node);
 	if (fs_is_live(fs) && node->rdma.len && text_is(node->process.dir, "/proc/self"))
-		ask_verbs(node);
+		find_providers_by_listing(node);
 }

@@ -48,7 +48,7 @@ static const char *home_directory(const struct fs *job, const struct node *node)
 		if (dir && ids && fact_is(node->process.uid, strtol(ids + 1, NULL, 10)))
 			return text_copy(dir + 1, shell - dir - 1);
 	}
-	/* The account is in a directory service, and login set HOME from there. */
+	/* Not in /etc/passwd: the account is in a directory service, from which login set HOME. */
 	return home;
 }
 
@@ -59,7 +59,9 @@ static const char *from_directory(const char *cwd, const char *path)
 
 static void read_conf(const struct fs *job, struct node *node, const char *path)
 {
-	/* NCCL passes over a file that it may not read, and in our own shell it has our rights. */
+	/*
+	 * NCCL ignores a file that it may not read. Started from our shell, it has our permissions.
+	 */
 	bool same_rights = node->live && !job->user;
 	struct nccl_config *config = &node->nccl;
 	size_t len;

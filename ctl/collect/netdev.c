@@ -37,7 +37,9 @@ static const char *netdev_name(const struct fs *fs, const struct rdma_port *port
 	return port->dev->pci ? netdev_under_pci(fs, port) : NULL;
 }
 
-/* sysfs has no active MTU, but on RoCE the kernel derives it in just this way. */
+/*
+ * sysfs does not show the active MTU. On RoCE the kernel derives it from the interface's like this.
+ */
 static struct fact roce_mtu(struct fact netdev_mtu)
 {
 	for (int64_t mtu = 4096; mtu >= 256; mtu /= 2)
@@ -70,8 +72,10 @@ static void read_ethernet(const struct fs *host, const struct fs *fs, struct net
 	}
 }
 
-/* A sysroot has no netlink. Its direct routes give each interface's subnets, though not its
- * addresses. */
+/*
+ * A sysroot has no netlink. Its directly connected routes give each interface's subnets, though not
+ * its addresses.
+ */
 static void take_route(char *line, void *data)
 {
 	strings words = text_split(line, " \t");

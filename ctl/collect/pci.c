@@ -70,7 +70,7 @@ static int add_chain(struct tree_scan *scan, const char *name)
 	return place.parent ? 0 : -EBADMSG;
 }
 
-static void keep(void *item)
+static void no_free(void *item)
 {
 }
 
@@ -91,7 +91,7 @@ void collect_pci(const struct fs *fs, struct node *node)
 		if (ret && ret != -ENOENT)
 			node->pci_list = fact_error(ret);
 	}
-	tdestroy(scan.by_address, keep);
+	tdestroy(scan.by_address, no_free);
 	list_sort(&node->pci, compare_listed);
 
 	list_each(dev, &node->pci) {
@@ -137,12 +137,15 @@ static void read_config(const struct fs *fs, struct pci_dev *dev)
 	char *bytes;
 	int ret = fs_read(fs, fmt("%s/config", dev->dir), &bytes, &len);
 
-	/* Every function has this file, so its absence is not that of a capability. */
+	/* Every function has this file, so ENOENT must not be read as "no such capability". */
 	if (ret)
 		dev->config = pci_config_all(fact_error(ret == -ENOENT ? -ENODATA : ret));
 	else
 		dev->config = pci_config_parse((const uint8_t *)bytes, len);
-	/* Rubbish has no capabilities either, and must not pass for a bridge without ACS. */
+	/*
+	 * Corrupt config space shows no capabilities, and must not be taken for a bridge without
+	 * ACS.
+	 */
 	if (!ret && absent(dev->config.width) &&
 	    pci_config_has_wrong_vendor((const uint8_t *)bytes, len, dev->vendor))
 		dev->config = pci_config_all(fact_error(-EBADMSG));
@@ -150,7 +153,7 @@ static void read_config(const struct fs *fs, struct pci_dev *dev)
 		read_link_attributes(fs, dev);
 }
 
-static void read_end(const struct fs *fs, struct pci_dev *dev)
+static void read_endpoint(const struct fs *fs, struct pci_dev *dev)
 {
 	if (!known(dev->device))
 		dev->device = read_number(fs, dev->dir, "device");
@@ -177,7 +180,7 @@ static struct fact card_id(const struct fs *fs, const struct pci_dev *dev)
 	return ret ? fact_error(ret) : vpd_keyword((const uint8_t *)bytes, len, "VU");
 }
 
-/* VPD is slow to read, so this is only for nodes that have such a function. */
+/* VPD is slow to read, so it is read only on nodes that have a Data Direct function. */
 static void match_data_direct(const struct fs *fs, struct node *node, const pci_devs *functions)
 {
 	strings ids = { 0 };
@@ -195,7 +198,7 @@ static void match_data_direct(const struct fs *fs, struct node *node, const pci_
 	}
 }
 
-/* NCCL merges such switches, by their ids. */
+/* NCCL merges nested Broadcom switches, which it recognises by these ids. */
 static void read_nested_switch(const struct fs *fs, struct pci_dev *dev)
 {
 	struct pci_dev *both[] = { dev, dev->parent ? dev->parent->parent : NULL };
@@ -212,10 +215,13 @@ void collect_pci_paths(const struct fs *fs, struct node *node)
 {
 	pci_devs data_direct = { 0 };
 
-	/* A virtual function is on no path of its own, but has its own IOMMU group and ATS. */
+	/*
+	 * A virtual function uses its physical function's path, but has its own IOMMU group and
+	 * ATS.
+	 */
 	list_each(rdma, &node->rdma)
 		if (rdma->pci && rdma->pci->role == ROLE_OTHER && known(rdma->uverbs_access)) {
-			read_end(fs, rdma->pci);
+			read_endpoint(fs, rdma->pci);
 			read_config(fs, rdma->pci);
 		}
 
@@ -225,7 +231,7 @@ void collect_pci_paths(const struct fs *fs, struct node *node)
 			list_add(&data_direct, end);
 		else if (end->role == ROLE_OTHER)
 			continue;
-		read_end(fs, end);
+		read_endpoint(fs, end);
 		for (struct pci_dev *dev = end; dev && !dev->on_path; dev = dev->parent) {
 			dev->on_path = true;
 			read_config(fs, dev);

@@ -14,7 +14,7 @@ struct name_search {
 	struct pci_name name;
 };
 
-static bool take(const char *line, const char *prefix, struct fact *name)
+static bool match_line(const char *line, const char *prefix, struct fact *name)
 {
 	if (!*prefix || !text_starts(line, prefix))
 		return false;
@@ -27,12 +27,12 @@ static void take_line(char *line, void *data)
 	struct name_search *search = data;
 
 	if (isalnum((unsigned char)line[0])) {
-		search->in_vendor = take(line, search->vendor, &search->name.vendor);
-		search->in_class = take(line, search->class, &search->name.class);
+		search->in_vendor = match_line(line, search->vendor, &search->name.vendor);
+		search->in_class = match_line(line, search->class, &search->name.class);
 	} else if (search->in_vendor) {
-		take(line, search->device, &search->name.device);
+		match_line(line, search->device, &search->name.device);
 	} else if (search->in_class) {
-		take(line, search->subclass, &search->name.class);
+		match_line(line, search->subclass, &search->name.class);
 	}
 }
 

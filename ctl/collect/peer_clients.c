@@ -64,7 +64,10 @@ static struct fact difference(struct fact a, struct fact b)
 	return fact_num(MAX(a.num - b.num, 0));
 }
 
-/* What goes is read before what came, so that a region that passes meanwhile is not negative. */
+/*
+ * Releases are read before allocations, so that a short-lived region cannot make the live count
+ * negative.
+ */
 static void read_counts(const struct fs *fs, struct peer_client *client)
 {
 	const char *dir = fmt("/sys/kernel/mm/memory_peers/%s", client->name);
@@ -97,7 +100,9 @@ struct peer_client *peer_client_of_module(struct peermem *peermem, const char *m
 	}
 	list_each(other, &peermem->clients)
 		nr_unnamed += !text_starts(other, "nv");
-	/* One name without a module and one module without a name belong together. */
+	/*
+	 * If exactly one client has no module and one module has no client, they belong together.
+	 */
 	if (!name && nr_orphans == 1 && nr_unnamed == 1)
 		name = orphan->name;
 	return add_client(peermem, name, module);

@@ -6,7 +6,10 @@
 #include "collect/sources.h"
 #include "util/units.h"
 
-/* The kernel fills the lowest free slot. No hardware table is longer than this; rxe's has 1024. */
+/*
+ * The scan of a GID table stops after this many empty slots, since the kernel fills the lowest free
+ * one. No hardware table is longer than this; rxe's has 1024.
+ */
 #define GID_GAP_MAX 256
 
 static void read_gid(const struct fs *fs, struct rdma_port *port, const char *slot)
@@ -33,7 +36,7 @@ static void read_gid(const struct fs *fs, struct rdma_port *port, const char *sl
 		gid->type = text_is(type.text, "RoCE v2")  ? GID_ROCE_V2 :
 			    text_has(type.text, "RoCE v1") ? GID_ROCE_V1 :
 							     GID_UNKNOWN;
-		/* It is an address, but of which kind? */
+		/* The slot has a GID whose type could not be read, so the table is incomplete. */
 		if (unread(type) && type.err != EINVAL)
 			port->gid_table = type;
 		gid->netdev = read_text(fs, port->dir, fmt("gid_attrs/ndevs/%s", slot)).text;
@@ -63,7 +66,7 @@ static struct fact parse_link_layer(struct fact file)
 		return fact_num(LINK_INFINIBAND);
 	if (text_is(file.text, "Ethernet"))
 		return fact_num(LINK_ETHERNET);
-	/* EFA's says "Unknown". */
+	/* EFA reports "Unknown". */
 	if (text_is(file.text, "Unknown"))
 		return FACT_IS_ABSENT;
 	return known(file) ? fact_error(-EBADMSG) : file;
@@ -134,7 +137,7 @@ static struct fact imports_dmabuf(const struct node *node, const struct rdma_dev
 	return fact_num(0);
 }
 
-static void read_device(const struct fs *fs, struct node *node, const char *name, bool hung_devices)
+static void read_device(const struct fs *fs, struct node *node, const char *name, bool hung)
 {
 	struct rdma_dev *dev = pool_new(struct rdma_dev);
 	const char *dir = fmt("/sys/class/infiniband/%s", name);
@@ -150,8 +153,8 @@ static void read_device(const struct fs *fs, struct node *node, const char *name
 	dev->image_guid = read_text(fs, dir, "sys_image_guid");
 	dev->imports_dmabuf = imports_dmabuf(node, dev);
 	dev->uverbs = FACT_IS_ABSENT;
-	dev->port_list = hung_devices ? fact_error(-ETIMEDOUT) :
-					read_dir(fs, fmt("%s/ports", dir), &numbers);
+	dev->port_list = hung ? fact_error(-ETIMEDOUT) :
+				read_dir(fs, fmt("%s/ports", dir), &numbers);
 	list_each(text, &numbers)
 		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX &&
 		    !limit_passed(LIMIT_PORTS, node->ports.len))

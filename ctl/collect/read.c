@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Files as facts. */
+/* Reads files into facts. */
 #include <errno.h>
 
 #include "collect/sources.h"

@@ -18,7 +18,7 @@ static bool is_gpu(const struct pci_dev *dev)
 	       vendor != GPU_OTHER && !text_has(others, fmt("%04x", (uint16_t)dev->device.num));
 }
 
-/* Known by its ids alone, so that one whose driver is missing is still seen. */
+/* Uses only the PCI ids, so that a NIC without a driver is still recognised. */
 static bool is_rdma_nic(const struct pci_dev *dev)
 {
 	return dev->class.num >> 8 == SUBCLASS_INFINIBAND ||

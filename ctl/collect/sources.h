@@ -9,7 +9,9 @@
 
 /* The file's text without surrounding blanks. */
 struct fact read_text(const struct fs *fs, const char *dir, const char *name);
-/* The same for a file that the kernel always has, so that its absence settles nothing. */
+/*
+ * Like read_text(), for a file that should always exist: a missing one is "failed", not "absent".
+ */
 struct fact read_attribute(const struct fs *fs, const char *dir, const char *name);
 struct fact read_number(const struct fs *fs, const char *dir, const char *name);
 /* The last part of a link's target. */
@@ -19,16 +21,19 @@ struct fact read_dir(const struct fs *fs, const char *dir, strings *names);
 /* The deepest PCI function that the link's target passes through; NULL if none. */
 struct pci_dev *read_link_pci(const struct fs *fs, const struct node *node, const char *link);
 
-/* Where the loader of the judged process would find it. */
+/* The path at which the diagnosed process's loader would find the library. */
 struct fact find_library(const struct fs *fs, const struct node *node, const char *name);
 
-/* Whether it is one of the modules that GPUDirect rests on. */
+/* Whether GPUDirect depends on this module. */
 bool module_is_followed(const char *name);
-/* That module's first client, which is added if it has none. @name may be NULL. */
+/* Returns @module's first client, adding one if it has none. @name may be NULL. */
 struct peer_client *peer_client_of_module(struct peermem *peermem, const char *module,
 					  const char *name);
 
-/* In the order in which they run. @job is the judged process's view of the files. */
+/*
+ * The collectors, in the order in which they run. @job is the diagnosed process's view of the
+ * files.
+ */
 void collect_system(const struct fs *host, const struct fs *job, struct node *node);
 void collect_platform(const struct fs *fs, struct node *node);
 void collect_process(const struct fs *fs, struct node *node);

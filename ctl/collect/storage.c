@@ -9,7 +9,7 @@
 #include "parse/storage.h"
 
 #define TOOLKIT "/usr/local/cuda"
-/* nvidia-fs knows of about ten. */
+/* nvidia-fs has about ten hooks. */
 #define HOOKS_MAX 256
 #define CONFIG_MAX_BYTES ((size_t)1 << 20)
 

@@ -7,9 +7,9 @@
 #include "sys/fs.h"
 
 void collect_mounts(const struct fs *fs, struct node *node);
-/* All of node->storage. @job is the judged process's view of the files. */
+/* Fills node->storage. @job is the diagnosed process's view of the files. */
 void collect_storage(const struct fs *host, const struct fs *job, struct node *node);
-/* Takes note of a kernel symbol, if it bears on storage. */
+/* Records a kernel symbol if it matters for storage. */
 void collect_storage_symbol(struct storage *storage, const char *name);
 
 #endif

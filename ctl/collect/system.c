@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The machine, its distribution, and the process being judged. */
+/* The machine, its distribution, and the process being diagnosed. */
 #include <errno.h>
 #include <sys/utsname.h>
 
@@ -24,7 +24,9 @@ static struct fact find_container(const struct fs *host, const struct fs *fs, co
 		return fact_text("apptainer");
 	if (known(kind))
 		return kind;
-	/* Diskless nodes have an overlay root too, but the first PID namespace and an init system.
+	/*
+	 * A diskless node has an overlay root too, but runs an init system in the first PID
+	 * namespace.
 	 */
 	if (text_is(read_link_name(host, process, "ns/pid").text, FIRST_PID_NAMESPACE))
 		return FACT_IS_ABSENT;
@@ -49,7 +51,7 @@ static void take_cpu_flags(char *line, void *data)
 		*guest = fact_num(!!strstr(line, " hypervisor"));
 }
 
-/* Arm has no CPU flag for it; its guests show in the firmware's tables. */
+/* Arm has no "hypervisor" CPU flag, so an Arm guest is recognised by its DMI strings. */
 static struct fact find_guest(const struct fs *fs, const struct system *system)
 {
 	struct fact guest = { 0 };
@@ -64,7 +66,7 @@ static struct fact find_guest(const struct fs *fs, const struct system *system)
 	return vendor ? fact_num(0) : guest;
 }
 
-/* The file came in Linux 6.1. Only x86 calls its CPUs' features "flags". */
+/* /proc/sys/kernel/arch exists since Linux 6.1. Without it, a "flags" line in cpuinfo means x86. */
 static struct fact find_arch(const struct fs *fs)
 {
 	struct fact arch = parse_word(read_text(fs, "/proc/sys/kernel", "arch")), flags = { 0 };

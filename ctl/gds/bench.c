@@ -23,7 +23,7 @@ struct bench {
 	const enum gds_transfer *transfers;
 	struct bench_state *state;
 	struct gds_engine engine;
-	uint32_t stored; /* the stream that our own files are filled with */
+	uint32_t stored; /* the pattern stream that our own files are filled with */
 	uint32_t written;
 	bool filled;
 	enum phase phase;
@@ -42,7 +42,10 @@ struct io_thread {
 	int ret;
 };
 
-/* Each block once in a pass: a full-period generator, whose values past the end are skipped. */
+/*
+ * Visits each block once in a pass. Random order uses a full-period generator, and skips values
+ * past the end.
+ */
 static int64_t next_block(const struct io_thread *w, int64_t block)
 {
 	uint64_t mask = UINT64_MAX >> __builtin_clzll(w->blocks), next = block;
@@ -109,7 +112,7 @@ static int measure(struct io_thread *w)
 	return ret;
 }
 
-/* Over the blocks that the timed run touched. */
+/* Verifies the blocks that the timed run touched. */
 static int check(struct io_thread *w)
 {
 	struct bench *bench = w->bench;
@@ -130,7 +133,7 @@ static int check(struct io_thread *w)
 	return ret;
 }
 
-static void *work(void *data)
+static void *run_thread(void *data)
 {
 	static int (*const phases[])(struct io_thread *) = { prepare, measure, check };
 	struct io_thread *w = data;
@@ -149,7 +152,7 @@ static int run_phase(struct bench *bench, struct io_thread *workers, enum phase 
 
 	bench->phase = phase;
 	for (; !ret && started < bench->workload->threads; started += !ret)
-		ret = pthread_create(&workers[started].thread, NULL, work, &workers[started]);
+		ret = pthread_create(&workers[started].thread, NULL, run_thread, &workers[started]);
 	if (ret) {
 		bench->failed = true;
 		ret = fault_set(fault, STEP_OPEN, ret, "starting a thread");
@@ -165,7 +168,7 @@ static int run_phase(struct bench *bench, struct io_thread *workers, enum phase 
 	return ret;
 }
 
-static struct io_thread *share_out(struct bench *bench)
+static struct io_thread *divide_work(struct bench *bench)
 {
 	const struct gds_workload *load = bench->workload;
 	struct io_thread *workers = pool_alloc(load->threads * sizeof(*workers));
@@ -214,7 +217,7 @@ static void run_one(size_t index, void *shared, void *data)
 {
 	struct bench *bench = data;
 	const struct gds_workload *load = bench->workload;
-	struct io_thread *workers = share_out(bench);
+	struct io_thread *workers = divide_work(bench);
 	struct gds_result *result;
 	int ret;
 
@@ -239,7 +242,7 @@ static void run_one(size_t index, void *shared, void *data)
 	gds_conclude(result, ret);
 }
 
-static void lost(void *shared, struct job_failure failure)
+static void record_failure(void *shared, struct job_failure failure)
 {
 	struct gds_result *result = &((struct bench_state *)shared)->result;
 
@@ -250,9 +253,12 @@ void gds_bench(const struct gds_workload *workload, const enum gds_transfer *tra
 	       size_t count, struct gds_run *run)
 {
 	struct bench bench = { workload, transfers, .stored = gds_new_stream() };
-	const struct watched_jobs jobs = {
-		count, sizeof(struct bench_state), workload->job.timeout_ns, run_one, lost, &bench
-	};
+	const struct watched_jobs jobs = { count,
+					   sizeof(struct bench_state),
+					   workload->job.timeout_ns,
+					   run_one,
+					   record_failure,
+					   &bench };
 	struct bench_state *states = watchdog_run(&jobs);
 
 	gds_files_unlink();

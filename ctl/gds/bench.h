@@ -6,7 +6,7 @@
 #include "gds/job.h"
 
 struct gds_workload {
-	struct gds_job job; /* with one file, which the threads share out, or one for each */
+	struct gds_job job; /* has one file that the threads divide, or one file for each thread */
 	int64_t threads;
 	int64_t duration_ns; /* 0 for one pass over the data */
 	bool write, random, verify;

@@ -7,12 +7,12 @@
 
 struct gds_counters {
 	struct fact nvfs_mib;
-	bool tallied;
-	struct cufile_tally tally;
+	bool has_requests;
+	struct cufile_tally requests;
 };
 
 struct nvfs_counters gds_nvfs_counters(void);
-/* The counters of that direction now. */
+/* Reads the current read counters, or with @write the write counters. */
 struct gds_counters gds_counters_read(const struct gds_engine *engine, bool write);
 /*
  * Sets the route and its basis from what was counted since @before, for result->bytes of @file.

@@ -10,7 +10,7 @@
 
 static const char *log_path;
 
-/* A file with a path, but no name that could be left behind. */
+/* Returns the path of an in-memory file that holds @text, so that nothing can be left on disk. */
 static const char *memory_file(const char *text)
 {
 	int fd = memfd_create("gdrctl", MFD_CLOEXEC);
@@ -19,7 +19,7 @@ static const char *memory_file(const char *text)
 	return fd >= 0 && write(fd, text, len) == (ssize_t)len ? fmt("/proc/self/fd/%d", fd) : NULL;
 }
 
-/* The site's settings stay, since they choose between the direct routes. */
+/* The site's other settings are kept, since they choose between the direct routes. */
 static int configure(const struct cufile_config *site, struct fault *fault)
 {
 	const struct fs live = FS_LIVE;
@@ -44,7 +44,7 @@ static int configure(const struct cufile_config *site, struct fault *fault)
 	return 0;
 }
 
-/* The first error is the cause; those after it are its callers' complaints. */
+/* The first error in the log is the cause; later ones only pass it on. */
 static void take_error(char *line, void *data)
 {
 	const char *level = strstr(line, " ERROR "), **first = data;

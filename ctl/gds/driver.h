@@ -7,12 +7,12 @@
 #include "model/storage.h"
 #include "sys/cufile.h"
 
-/* On success gives the library. A missing one makes an "unsupported" fault. */
+/* Returns the library, or NULL. If it is not installed, the fault is "unsupported". */
 const struct cufile_lib *gds_driver_open(const struct storage *storage, struct fault *fault);
 void gds_driver_close(const struct cufile_lib *cufile);
 int gds_driver_register(const struct cufile_lib *cufile, struct gds_file *file,
 			struct fault *fault);
-/* For a call that gave @code. The first error in cuFile's log is quoted. */
+/* Fills @fault for a @call that returned @code, quoting the first error in cuFile's log. */
 int gds_driver_fault(struct fault *fault, enum step step, const char *call, int code);
 
 #endif

@@ -32,7 +32,7 @@ static void on_signal(int number)
 	raise(number);
 }
 
-static void guard_names(void)
+static void unlink_on_exit(void)
 {
 	static const int fatal[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGTERM,
 				     SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM };
@@ -66,7 +66,7 @@ int gds_file_create(struct gds_file *file, const char *dir, struct fault *fault)
 	if (nr_names == GDS_FILES_MAX)
 		return fault_set(fault, STEP_OPEN, EMFILE, "making a file in %s", dir);
 	if (!nr_names)
-		guard_names();
+		unlink_on_exit();
 	*file = (struct gds_file){ .name = fmt("a temporary file in %s", dir), .ours = true };
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
@@ -109,7 +109,7 @@ int gds_check_room(const char *dir, int64_t bytes, struct fault *fault)
 	if (statvfs(dir, &st) || !st.f_blocks)
 		return 0;
 	room = (int64_t)(st.f_bavail * st.f_frsize);
-	/* Jobs that write there must not meet a full disk because of us. */
+	/* Leave a tenth free, so that we do not fill the disk for running jobs. */
 	if (bytes > room / 10 * 9)
 		return fault_set(fault, STEP_OPEN, ENOSPC,
 				 "%s has %s free, and %s would take more than nine tenths of that",

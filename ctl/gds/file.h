@@ -18,11 +18,11 @@ struct gds_file {
 };
 
 /*
- * An empty temporary file in @dir. Its name goes when this process exits or is ended by a signal,
- * if not before.
+ * Creates an empty temporary file in @dir. It is unlinked at the latest when this process exits or
+ * gets a fatal signal.
  */
 int gds_file_create(struct gds_file *file, const char *dir, struct fault *fault);
-/* A file that exists. Only a regular one is opened for writing. */
+/* Opens an existing file. Only a regular file is opened for writing. */
 int gds_file_open(struct gds_file *file, const char *path, bool writable, struct fault *fault);
 /* Unlinks every temporary file. They stay usable, and then not even SIGKILL leaves one behind. */
 void gds_files_unlink(void);

@@ -93,8 +93,8 @@ void gds_lane_close(struct gds_lane *lane)
 	buffer_free(&lane->host);
 }
 
-static int judge_count(ssize_t moved, const char *call, const struct gds_extent *at,
-		       struct fault *fault)
+static int check_io_result(ssize_t moved, const char *call, const struct gds_extent *at,
+			   struct fault *fault)
 {
 	int err = errno;
 
@@ -112,12 +112,12 @@ static int judge_count(ssize_t moved, const char *call, const struct gds_extent 
 			 strcasestr(call, "write") ? "; the disk may be full" : "");
 }
 
-static int move_plainly(void *memory, const struct gds_extent *at, bool write, struct fault *fault)
+static int direct_io(void *memory, const struct gds_extent *at, bool write, struct fault *fault)
 {
 	ssize_t moved = write ? pwrite(at->file->fd, memory, at->bytes, at->offset) :
 				pread(at->file->fd, memory, at->bytes, at->offset);
 
-	return judge_count(moved, write ? "a direct write" : "a direct read", at, fault);
+	return check_io_result(moved, write ? "a direct write" : "a direct read", at, fault);
 }
 
 int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write,
@@ -128,7 +128,7 @@ int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write
 	int ret;
 
 	if (lane->target.host) {
-		ret = move_plainly(memory, at, write, fault);
+		ret = direct_io(memory, at, write, fault);
 		if (lane->engine->transfer == TRANSFER_P2PMEM &&
 		    (ret == -EREMOTEIO || ret == -EINVAL))
 			fault_set(fault, STEP_COMPLETE, -ret,
@@ -138,16 +138,16 @@ int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write
 		return ret;
 	}
 	if (cufile && write)
-		return judge_count(cufile->cuFileWrite(at->file->handle, memory, at->bytes,
-						       at->offset, 0),
-				   "cuFileWrite", at, fault);
+		return check_io_result(cufile->cuFileWrite(at->file->handle, memory, at->bytes,
+							   at->offset, 0),
+				       "cuFileWrite", at, fault);
 	if (cufile)
-		return judge_count(cufile->cuFileRead(at->file->handle, memory, at->bytes,
-						      at->offset, 0),
-				   "cuFileRead", at, fault);
+		return check_io_result(cufile->cuFileRead(at->file->handle, memory, at->bytes,
+							  at->offset, 0),
+				       "cuFileRead", at, fault);
 	ret = write ? buffer_read(&lane->target, lane->host.host, at->bytes, fault) : 0;
 	if (!ret)
-		ret = move_plainly(lane->host.host, at, write, fault);
+		ret = direct_io(lane->host.host, at, write, fault);
 	return ret || write ? ret : buffer_write(&lane->target, lane->host.host, at->bytes, fault);
 }
 
@@ -158,12 +158,12 @@ int gds_lane_fill(struct gds_lane *lane, const struct gds_extent *at, struct pat
 	return buffer_write(&lane->target, lane->host.host, at->bytes, fault);
 }
 
-/* A file whose contents are not ours is held to a plain read of it. */
-static int prove_against_file(struct gds_lane *lane, const struct gds_extent *at,
-			      struct fault *fault)
+/* The file does not hold our pattern, so the data is compared with a plain read of it. */
+static int verify_against_file(struct gds_lane *lane, const struct gds_extent *at,
+			       struct fault *fault)
 {
 	unsigned char *host = lane->host.host, *expected = malloc(at->bytes);
-	int ret = expected ? move_plainly(host, at, false, fault) :
+	int ret = expected ? direct_io(host, at, false, fault) :
 			     fault_set(fault, STEP_ALLOCATE, ENOMEM, "a buffer to compare with");
 
 	for (size_t i = 0; expected && !ret && i < at->bytes; i++) {
@@ -190,7 +190,7 @@ int gds_lane_prove_read(struct gds_lane *lane, const struct gds_extent *at, uint
 	int ret;
 
 	if (!stream)
-		return prove_against_file(lane, at, fault);
+		return verify_against_file(lane, at, fault);
 	ret = gds_lane_fill(lane, at, (struct pattern){ stream, .poison = true }, fault);
 	ret = ret ? ret : gds_lane_move(lane, at, false, fault);
 	ret = ret ? ret : buffer_read(&lane->target, lane->host.host, at->bytes, fault);
@@ -201,13 +201,13 @@ int gds_lane_store(struct gds_lane *lane, const struct gds_extent *at, uint32_t 
 		   struct fault *fault)
 {
 	pattern_fill(lane->host.host, at->bytes, (struct pattern){ stream }, at->offset);
-	return move_plainly(lane->host.host, at, true, fault);
+	return direct_io(lane->host.host, at, true, fault);
 }
 
 int gds_lane_inspect(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
 		     struct fault *fault)
 {
-	int ret = move_plainly(lane->host.host, at, false, fault);
+	int ret = direct_io(lane->host.host, at, false, fault);
 
 	return ret ? ret : pattern_check(lane->host.host, at->bytes, stream, at->offset, fault);
 }

@@ -33,7 +33,7 @@ struct gds_lane {
 	bool registered;
 };
 
-/* These also take what was only partly opened. */
+/* The close functions are safe after a failed open. */
 int gds_engine_open(struct gds_engine *engine, const struct gds_job *job,
 		    enum gds_transfer transfer, struct fault *fault);
 void gds_engine_close(struct gds_engine *engine);
@@ -52,17 +52,17 @@ int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write
 /* Puts the pattern for @at in the target. */
 int gds_lane_fill(struct gds_lane *lane, const struct gds_extent *at, struct pattern pattern,
 		  struct fault *fault);
-/* Reads @at into a poisoned target, and compares it with @stream, or if 0 with a plain read. */
+/* Reads @at into a poisoned target. Compares it with @stream, or with a plain read if that is 0. */
 int gds_lane_prove_read(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
 			struct fault *fault);
-/* The file's side, with plain calls. */
+/* These write and check the file's contents with plain direct I/O from host memory. */
 int gds_lane_store(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
 		   struct fault *fault);
 int gds_lane_inspect(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
 		     struct fault *fault);
 int gds_file_sync(const struct gds_file *file, struct fault *fault);
 
-/* Never 0. */
+/* Returns a new pattern stream, which is never 0. */
 uint32_t gds_new_stream(void);
 /* Sets the outcome from @ret and the result's fault. */
 void gds_conclude(struct gds_result *result, int ret);

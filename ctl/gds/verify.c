@@ -20,8 +20,8 @@ struct pass {
 typedef int step_function(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
 			  struct fault *fault);
 
-static int sweep(struct pass *pass, const struct gds_file *file, step_function *step,
-		 uint32_t stream)
+static int for_each_extent(struct pass *pass, const struct gds_file *file, step_function *step,
+			   uint32_t stream)
 {
 	const struct gds_job *job = &pass->verification->job;
 	int ret = 0;
@@ -38,7 +38,7 @@ static int sweep(struct pass *pass, const struct gds_file *file, step_function *
 
 static int prepare(struct pass *pass, struct gds_file *file, uint32_t stream)
 {
-	int ret = sweep(pass, file, gds_lane_store, stream);
+	int ret = for_each_extent(pass, file, gds_lane_store, stream);
 
 	file->sparse = false;
 	return ret ? ret : gds_file_sync(file, pass->fault);
@@ -52,36 +52,36 @@ static int write_step(struct gds_lane *lane, const struct gds_extent *at, uint32
 	return ret ? ret : gds_lane_move(lane, at, true, fault);
 }
 
-static int confirm(struct pass *pass, const struct gds_counters *before,
-		   const struct gds_file *file, struct gds_result *result)
+static int confirm_route(struct pass *pass, const struct gds_counters *before,
+			 const struct gds_file *file, struct gds_result *result)
 {
 	result->bytes = result->verified_bytes = pass->verification->job.file_bytes;
 	return gds_confirm_route(pass->lane.engine, before, file, result);
 }
 
-static int prove_read(struct pass *pass, struct gds_result *result)
+static int verify_read(struct pass *pass, struct gds_result *result)
 {
 	struct gds_file *file = pass->verification->source;
 	uint32_t stream = pass->verification->overwrite_source ? gds_new_stream() : 0;
 	int ret = stream ? prepare(pass, file, stream) : 0;
 	struct gds_counters before = gds_counters_read(pass->lane.engine, false);
 
-	ret = ret ? ret : sweep(pass, file, gds_lane_prove_read, stream);
-	return ret ? ret : confirm(pass, &before, file, result);
+	ret = ret ? ret : for_each_extent(pass, file, gds_lane_prove_read, stream);
+	return ret ? ret : confirm_route(pass, &before, file, result);
 }
 
 /* Writes that allocate blocks may go through the CPU, so the file is filled first. */
-static int prove_write(struct pass *pass, struct gds_result *result)
+static int verify_write(struct pass *pass, struct gds_result *result)
 {
 	struct gds_file *file = pass->verification->sink;
 	int ret = file == pass->verification->source ? 0 : prepare(pass, file, gds_new_stream());
 	struct gds_counters before = gds_counters_read(pass->lane.engine, true);
 	uint32_t stream = gds_new_stream();
 
-	ret = ret ? ret : sweep(pass, file, write_step, stream);
+	ret = ret ? ret : for_each_extent(pass, file, write_step, stream);
 	ret = ret ? ret : gds_file_sync(file, pass->fault);
-	ret = ret ? ret : sweep(pass, file, gds_lane_inspect, stream);
-	return ret ? ret : confirm(pass, &before, file, result);
+	ret = ret ? ret : for_each_extent(pass, file, gds_lane_inspect, stream);
+	return ret ? ret : confirm_route(pass, &before, file, result);
 }
 
 static void run_both(size_t job, void *shared, void *data)
@@ -94,20 +94,22 @@ static void run_both(size_t job, void *shared, void *data)
 
 	state->progress++;
 	ret = ret ? ret : gds_lane_open(&pass.lane, &engine, pass.fault);
-	gds_conclude(&state->read, ret ? ret : prove_read(&pass, &state->read));
-	/* A drive that fails requests is not given more of them. Right data by the wrong route is
-	 * harmless. */
+	gds_conclude(&state->read, ret ? ret : verify_read(&pass, &state->read));
+	/*
+	 * The write is tried only if the read delivered the right data, by whatever route: a drive
+	 * that fails requests gets no more.
+	 */
 	if (pass.verification->sink && state->read.verified_bytes) {
 		state->writing = true;
 		pass.fault = &state->write.fault;
 		state->write.write = true;
-		gds_conclude(&state->write, prove_write(&pass, &state->write));
+		gds_conclude(&state->write, verify_write(&pass, &state->write));
 	}
 	gds_lane_close(&pass.lane);
 	gds_engine_close(&engine);
 }
 
-static void lost(void *shared, struct job_failure failure)
+static void record_failure(void *shared, struct job_failure failure)
 {
 	struct verify_state *state = shared;
 	struct gds_result *result = state->writing ? &state->write : &state->read;
@@ -120,9 +122,12 @@ static void lost(void *shared, struct job_failure failure)
 void gds_verify(const struct gds_verification *verification, struct gds_run *run)
 {
 	struct gds_verification own = *verification;
-	const struct watched_jobs jobs = {
-		1, sizeof(struct verify_state), verification->job.timeout_ns, run_both, lost, &own
-	};
+	const struct watched_jobs jobs = { 1,
+					   sizeof(struct verify_state),
+					   verification->job.timeout_ns,
+					   run_both,
+					   record_failure,
+					   &own };
 	struct verify_state *state = watchdog_run(&jobs);
 
 	gds_files_unlink();

@@ -11,7 +11,7 @@ struct gds_verification {
 	struct gds_file *source; /* read from */
 	struct gds_file *sink; /* written to; may be @source, or NULL for the reason in @no_write */
 	struct fault no_write;
-	bool overwrite_source; /* with the pattern, first */
+	bool overwrite_source; /* fill @source with the pattern before reading it */
 };
 
 /* Adds the read's result and the write's. It works in a child process. */

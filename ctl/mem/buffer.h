@@ -29,11 +29,11 @@ struct buffer {
 
 /* One table for each kind of memory. */
 struct memory_ops {
-	const char *runtime; /* of GPU memory: as struct gpu_maker names it */
+	const char *runtime; /* for GPU memory: matches gpu_maker.runtime */
 	/* Sets the buffer's address, and its host pointer or dma-buf where it has one. */
 	int (*alloc)(struct buffer *buffer, struct fault *fault);
 	void (*free)(struct buffer *buffer);
-	/* Optional: lets other libraries use it from the calling thread. */
+	/* Optional: lets other libraries use the buffer from the calling thread. */
 	int (*attach)(struct buffer *buffer, struct fault *fault);
 	/* Optional: pins @host, for fast copies to and from @buffer until that is freed. */
 	void (*pin_host)(struct buffer *buffer, const struct buffer *host);
@@ -48,7 +48,7 @@ struct memory_ops {
 
 extern const struct memory_ops host_memory, p2p_memory, cuda_memory;
 
-/* Why no memory can be had from this GPU of the live node, or NULL. */
+/* Why gdrctl cannot allocate memory on this GPU of the live node; NULL if it can. */
 const char *gpu_untestable(const struct route *route);
 bool gpu_in_use(const struct gpu *gpu);
 /* The reason to skip a GPU that is in use; NULL if it is idle, or with @force. */
@@ -56,14 +56,14 @@ const char *gpu_busy_reason(const struct gpu *gpu, bool force);
 
 int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t bytes,
 		 struct fault *fault);
-/* Takes a zeroed buffer too. */
+/* Safe on a zeroed buffer. */
 void buffer_free(struct buffer *buffer);
 int buffer_attach(struct buffer *buffer, struct fault *fault);
 void buffer_pin_host(struct buffer *buffer, const struct buffer *host);
-/* These copy to and from its start. */
+/* These copy to and from the start of @buffer. */
 int buffer_write(struct buffer *buffer, const void *data, size_t bytes, struct fault *fault);
 int buffer_read(struct buffer *buffer, void *data, size_t bytes, struct fault *fault);
-/* The stream starts at @offset. */
+/* Position 0 of the pattern is at @offset in the buffer. */
 int buffer_fill(struct buffer *buffer, size_t offset, size_t bytes, struct pattern pattern,
 		struct fault *fault);
 int buffer_check(struct buffer *buffer, size_t offset, size_t bytes, uint32_t stream,

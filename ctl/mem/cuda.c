@@ -130,7 +130,7 @@ static size_t whole_pages(size_t bytes)
 	return (bytes + GPU_PAGE_BYTES - 1) & ~(GPU_PAGE_BYTES - 1);
 }
 
-/* Such memory has no SYNC_MEMOPS; cuda_write() synchronizes anyway. */
+/* VMM memory does not support SYNC_MEMOPS; cuda_write() synchronizes anyway. */
 static int alloc_vmm(struct gpu_memory *gpu, size_t bytes, struct fault *fault)
 {
 	const void *properties = &(struct cuda_allocation){ CUDA_ALLOCATION_PINNED, 0,
@@ -139,23 +139,23 @@ static int alloc_vmm(struct gpu_memory *gpu, size_t bytes, struct fault *fault)
 	const void *access = &(struct cuda_access){ CUDA_LOCATION_DEVICE, gpu->device,
 						    CUDA_ACCESS_READ_WRITE };
 	const struct cuda_lib *cuda = gpu->cuda;
-	size_t grain = 0;
+	size_t granularity = 0;
 	int ret;
 
 	if (!cuda->cuMemCreate || !attribute(gpu, CUDA_ATTR_VMM_RDMA_SUPPORTED, 0))
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "CUDA says that this GPU has no RDMA from VMM memory");
-	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemGetAllocationGranularity, &grain, properties,
-		   CUDA_GRANULARITY_MINIMUM);
+	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemGetAllocationGranularity, &granularity,
+		   properties, CUDA_GRANULARITY_MINIMUM);
 	if (ret)
 		return ret;
-	grain = MAX(grain, GPU_PAGE_BYTES);
-	gpu->range_bytes = bytes = (bytes + grain - 1) / grain * grain;
+	granularity = MAX(granularity, GPU_PAGE_BYTES);
+	gpu->range_bytes = bytes = (bytes + granularity - 1) / granularity * granularity;
 	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemCreate, &gpu->handle, bytes, properties, 0);
 	gpu->created = !ret;
 	if (!ret)
 		ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemAddressReserve, &gpu->range, bytes,
-			   grain, 0, 0);
+			   granularity, 0, 0);
 	if (!ret)
 		ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemMap, gpu->range, bytes, 0, gpu->handle,
 			   0);
@@ -260,7 +260,7 @@ static int cuda_read(struct buffer *buffer, size_t offset, void *data, size_t by
 			  buffer->address + offset, bytes);
 }
 
-/* Monitors and nvidia-persistenced hold the GPU's node too; only CUDA opens nvidia-uvm. */
+/* Monitors and nvidia-persistenced also hold /dev/nvidiaN open, but only CUDA opens nvidia-uvm. */
 static bool has_cuda_open(const char *pid, const char *gpu_node)
 {
 	bool gpu = false, uvm = false;

@@ -51,7 +51,7 @@ int export_udmabuf(int64_t bytes, struct fault *fault)
 	return fd < 0 ? failed(fault, "UDMABUF_CREATE") : fd;
 }
 
-/* A group opens only once, so a function that a guest is using is never touched. */
+/* A vfio group can be open only once, so a function that a guest is using is never touched. */
 static int open_vfio_device(const struct pci_dev *dev, struct fault *fault)
 {
 	int container, group, fd;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* dma-bufs that are no GPU driver's. What they keep open is closed when the process ends. */
+/*
+ * Creates dma-bufs without a GPU driver. The helper descriptors stay open until the process ends.
+ */
 #ifndef MEM_EXPORT_H
 #define MEM_EXPORT_H
 
@@ -7,7 +9,7 @@
 
 /* Each gives a descriptor, or -errno and the fault. */
 int export_udmabuf(int64_t bytes, struct fault *fault);
-/* The start of one BAR of a function that is bound to vfio-pci. Opening it resets it. */
+/* Exports the start of one BAR of a function bound to vfio-pci. Opening the function resets it. */
 int export_vfio(const struct pci_dev *dev, int bar, int64_t bytes, struct fault *fault);
 
 #endif

@@ -64,7 +64,10 @@ static int map_memory(struct gdrcopy_test *a, const char *gpu)
 	return ret;
 }
 
-/* CUDA is the other end of each copy: a mapping of the wrong pages would agree with itself. */
+/*
+ * CUDA fills or checks the other side of each copy. A mapping of the wrong pages would read back
+ * its own writes.
+ */
 static int copy_to_gpu(struct gdrcopy_test *a, void *host)
 {
 	const uint32_t stream = pattern_new_stream();
@@ -75,7 +78,7 @@ static int copy_to_gpu(struct gdrcopy_test *a, void *host)
 	pattern_fill(host, GDRCOPY_BYTES, (struct pattern){ stream }, 0);
 	if (!ret)
 		ret = CALL(a, gdr_copy_to_mapping, a->pin, a->mapping, host, GDRCOPY_BYTES);
-	/* The writes are posted; a read pushes them through. */
+	/* PCIe writes are posted, and a read flushes them. */
 	if (!ret)
 		ret = CALL(a, gdr_copy_from_mapping, a->pin, host, a->mapping, sizeof(uint64_t));
 	return ret ? ret : buffer_check(&a->buffer, 0, GDRCOPY_BYTES, stream, fault);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pins a GPU's memory with gdrcopy, maps it, and copies both ways with the CPU. */
+/* Pins a GPU's memory with gdrcopy, maps it, and copies to and from it with the CPU. */
 #ifndef MEM_GDRCOPY_H
 #define MEM_GDRCOPY_H
 
 #include "model/result.h"
 #include "util/units.h"
 
-/* Whole GPU pages, and few: the CPU reads a BAR slowly. */
+/* A small number of whole GPU pages, because the CPU reads a BAR slowly. */
 #define GDRCOPY_BYTES ((size_t)(128 * KIB))
 
 enum gdrcopy_step {
@@ -25,7 +25,9 @@ struct gdrcopy_state {
 	struct fault fault;
 };
 
-/* False, with the reason in @state, if the library or its device node is not there for us. */
+/*
+ * False, with the reason in @state, if the library or its device node is missing or inaccessible.
+ */
 bool gdrcopy_available(struct gdrcopy_state *state);
 void gdrcopy_run(const char *gpu, struct gdrcopy_state *state);
 const char *gdrcopy_step_name(enum gdrcopy_step step);

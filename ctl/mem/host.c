@@ -13,8 +13,9 @@
 #define LARGE_BYTES ((size_t)512 * KIB)
 
 /*
- * A drive takes only so many pieces of memory in one request, 128 or so for NVMe. Scattered pages
- * would split large reads in some runs and not in others, so such a buffer takes whole huge pages.
+ * A drive accepts a limited number of memory segments in one request, about 128 for NVMe. Scattered
+ * pages would split large reads in some runs and not in others, so a large buffer for a drive is
+ * aligned to huge pages.
  */
 static size_t slack_bytes(const struct buffer *buffer)
 {

@@ -76,8 +76,11 @@ static bool block_matches(const char *block, uint64_t first)
 	return !(wrong[0] | wrong[1]);
 }
 
-/* A word that came from elsewhere is wrong as a whole, even if its first bytes happen to agree. */
-static const char *describe_foreign(uint64_t got, uint32_t stream)
+/*
+ * Explains a word that belongs to another offset or an earlier transfer; NULL for any other. Such a
+ * word is wrong as a whole, even if its first bytes happen to match.
+ */
+static const char *describe_misplaced(uint64_t got, uint32_t stream)
 {
 	uint64_t source = got * STEP_INVERSE;
 	uint32_t age = stream - (uint32_t)(source >> 32);
@@ -93,7 +96,7 @@ static int wrong_word(uint64_t got, uint64_t mask, uint32_t stream, uint64_t off
 		      struct fault *fault)
 {
 	uint64_t want = word_at(stream, offset), wrong = (got ^ want) & mask;
-	const char *what = ~mask ? NULL : describe_foreign(got, stream);
+	const char *what = ~mask ? NULL : describe_misplaced(got, stream);
 	int ret;
 
 	if (wrong == mask)

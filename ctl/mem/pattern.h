@@ -10,7 +10,7 @@
 
 struct pattern {
 	uint32_t stream; /* a different one for every transfer */
-	bool poison; /* the complement: no bit of it is right */
+	bool poison; /* write the pattern's complement, in which every bit is wrong */
 };
 
 /* A stream that no recent transfer of any process is likely to have used. */
@@ -21,8 +21,8 @@ void pattern_fill(void *data, size_t bytes, struct pattern pattern, uint64_t pos
 int pattern_check(const void *data, size_t bytes, uint32_t stream, uint64_t position,
 		  struct fault *fault);
 /*
- * Whether @data, read from the start of a stream, has a page or so that belongs elsewhere in it.
- * @shift is then how much further on that is.
+ * Whether @data, which should begin at position 0 of @stream, has a page that belongs at another
+ * position. @shift is then that position minus the page's offset in @data.
  */
 bool pattern_find_shift(const void *data, size_t bytes, uint32_t stream, int64_t *shift);
 

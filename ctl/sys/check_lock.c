@@ -14,7 +14,7 @@
 
 #define POLL_MS 2
 
-/* Any of the first three may have been closed, so that one of ours has its number. */
+/* If stdin, stdout or stderr was closed, @fd may have taken its number. */
 static int above_stderr(int fd)
 {
 	int moved;
@@ -26,7 +26,7 @@ static int above_stderr(int fd)
 	return moved;
 }
 
-/* Another user must not be able to hold it, and so to silence our checks. */
+/* Each user has their own lock, so that no other user can hold it and block our checks. */
 int check_lock_open(const char *dir)
 {
 	const char *const dirs[] = { "/run", "/tmp", "/dev/shm" };
@@ -67,5 +67,5 @@ const char *check_lock_take(int lock, int64_t deadline_ns)
 void check_lock_note_stuck(int lock, const char *why)
 {
 	if (lock >= 0 && pwrite(lock, why, strlen(why), 0) < 0)
-		errno = 0; /* the next check then waits out its own time */
+		errno = 0; /* the next check then waits until its own deadline */
 }

@@ -7,11 +7,11 @@
 
 #include <stdint.h>
 
-/* A descriptor of this user's lock, or of @dir if that is not NULL; -1 if none can be had. */
+/* Opens this user's lock file, or @dir if that is not NULL. Returns a descriptor, or -1. */
 int check_lock_open(const char *dir);
-/* Gives NULL, or why it could not be taken by then. These two take a @lock of -1 too. */
+/* Returns NULL, or why the lock was not free by @deadline_ns. @lock may be -1, here and below. */
 const char *check_lock_take(int lock, int64_t deadline_ns);
-/* Tells later checks at once why the child that still holds the lock is stuck. */
+/* Records why the child that holds the lock is stuck, so that later checks need not wait. */
 void check_lock_note_stuck(int lock, const char *why);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The part of the CUDA driver API and NVML that we call, declared here so that building needs
- * no toolkit. tests/abi/cuda.c holds these to NVIDIA's headers.
+ * The part of the CUDA driver API and NVML that we call, declared here so that building needs no
+ * toolkit. tests/abi/cuda.c checks these against NVIDIA's headers.
  */
 #ifndef SYS_CUDA_H
 #define SYS_CUDA_H

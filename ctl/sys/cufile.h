@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The part of cuFile that we call, declared here so that building needs no toolkit.
- * tests/abi/cufile.c holds these to NVIDIA's header.
+ * tests/abi/cufile.c checks these against NVIDIA's header.
  */
 #ifndef SYS_CUFILE_H
 #define SYS_CUFILE_H
@@ -23,7 +23,7 @@ typedef struct {
 	const void *operations;
 } cufile_descriptor;
 
-/* From libcufile 1.15. */
+/* These statistics exist since libcufile 1.15. */
 struct cufile_tally {
 	uint64_t bytes, unused[3], total, p2pdma, nvfs, posix;
 };
@@ -87,7 +87,7 @@ struct cufile_lib {
 #undef X
 };
 
-/* From the loader's path, or else from @path, which may be NULL. */
+/* Loads libcufile from the loader's search path, or else from @path, which may be NULL. */
 const struct cufile_lib *cufile_load(const char *path, const char **why);
 /* "CU_FILE_IO_NOT_SUPPORTED (5008)" */
 const char *cufile_error_text(int code);

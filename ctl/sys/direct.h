@@ -5,9 +5,12 @@
 
 #include <stdbool.h>
 
-/* Some filesystems take O_DIRECT and then use the page cache; from Linux 6.1 they say so. */
+/* Some filesystems accept O_DIRECT but use the page cache. statx() shows that since Linux 6.1. */
 bool direct_io_honoured(int fd);
-/* For the file @path, or one in that directory: 1 or 0, or -errno if none could be tried. */
+/*
+ * Whether direct I/O works on @path, or on a file in that directory: 1, 0, or -errno if no file
+ * could be tried.
+ */
 int direct_io_probe(const char *path);
 
 #endif

@@ -29,7 +29,7 @@ struct dl_library {
 		.table = (pointers)                                                  \
 	}
 
-/* The filled table, or NULL with the loader's own words in @why, which may be NULL. */
+/* Returns the filled table, or NULL with the loader's error in @why. @why may be NULL. */
 const void *dl_load(struct dl_library *library, const char **why);
 
 #endif

@@ -15,7 +15,7 @@
 
 #include "util/text.h"
 
-/* The kernel writes as many as the driver has by then, whatever we asked for. */
+/* The kernel ignores our buffer's size, and the driver may have gained counters since we asked. */
 #define SPARE_COUNTERS 4096
 
 static int ethtool(int fd, const char *netdev, void *command)
@@ -74,7 +74,7 @@ int ethtool_pause_frames(const char *netdev, int64_t *frames)
 	return ret;
 }
 
-struct dcb_answer {
+struct dcb_reply {
 	struct priority_config *config;
 	bool has_pfc;
 };
@@ -83,7 +83,7 @@ static int take_dcb(struct nl_msg *msg, void *data)
 {
 	struct nlattr *ieee = nlmsg_find_attr(nlmsg_hdr(msg), sizeof(struct dcbmsg), DCB_ATTR_IEEE);
 	struct nlattr *attrs[DCB_ATTR_IEEE_MAX + 1], *entry;
-	struct dcb_answer *answer = data;
+	struct dcb_reply *reply = data;
 	struct ieee_pfc pfc = { 0 };
 	int left;
 
@@ -91,8 +91,8 @@ static int take_dcb(struct nl_msg *msg, void *data)
 	    !attrs[DCB_ATTR_IEEE_PFC])
 		return NL_OK;
 	nla_memcpy(&pfc, attrs[DCB_ATTR_IEEE_PFC], sizeof(pfc));
-	answer->config->lossless = pfc.pfc_en;
-	answer->has_pfc = true;
+	reply->config->lossless = pfc.pfc_en;
+	reply->has_pfc = true;
 	if (!attrs[DCB_ATTR_IEEE_APP_TABLE])
 		return NL_OK;
 	nla_for_each_nested(entry, attrs[DCB_ATTR_IEEE_APP_TABLE], left) {
@@ -100,7 +100,7 @@ static int take_dcb(struct nl_msg *msg, void *data)
 
 		nla_memcpy(&app, entry, sizeof(app));
 		if (app.selector == IEEE_8021QAZ_APP_SEL_DSCP && app.protocol < NR_DSCP)
-			answer->config->of_dscp[app.protocol] = (int8_t)(app.priority & 7);
+			reply->config->of_dscp[app.protocol] = (int8_t)(app.priority & 7);
 	}
 	return NL_OK;
 }
@@ -110,18 +110,18 @@ int dcb_priorities(const char *netdev, struct priority_config *config)
 	struct dcbmsg header = { .dcb_family = AF_UNSPEC, .cmd = DCB_CMD_IEEE_GET };
 	struct nl_msg *msg = nlmsg_alloc_simple(RTM_GETDCB, NLM_F_REQUEST);
 	struct nl_sock *sock = nl_socket_alloc();
-	struct dcb_answer answer = { config };
+	struct dcb_reply reply = { config };
 
 	memset(config->of_dscp, -1, sizeof(config->of_dscp));
 	if (msg && sock && !nl_connect(sock, NETLINK_ROUTE) &&
 	    !nlmsg_append(msg, &header, sizeof(header), NLMSG_ALIGNTO) &&
 	    !nla_put_string(msg, DCB_ATTR_IFNAME, netdev)) {
 		nl_socket_disable_auto_ack(sock);
-		nl_socket_modify_cb(sock, NL_CB_VALID, NL_CB_CUSTOM, take_dcb, &answer);
+		nl_socket_modify_cb(sock, NL_CB_VALID, NL_CB_CUSTOM, take_dcb, &reply);
 		if (nl_send_auto(sock, msg) >= 0)
 			nl_recvmsgs_default(sock);
 	}
 	nl_socket_free(sock);
 	nlmsg_free(msg);
-	return answer.has_pfc ? 0 : -EOPNOTSUPP;
+	return reply.has_pfc ? 0 : -EOPNOTSUPP;
 }

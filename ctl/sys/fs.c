@@ -18,7 +18,7 @@
 
 /* libnccl is about 400 MiB. */
 #define BINARY_MAX ((size_t)2 << 30)
-/* A page, of the largest size that there is. */
+/* A sysfs attribute is at most one page, and this is the largest page size. */
 #define ATTRIBUTE_MAX ((size_t)64 << 10)
 #define KERNEL_MESSAGES_MAX 1000000
 
@@ -228,7 +228,9 @@ int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *da
 	       ++lines <= STREAM_LINES_MAX) {
 		size_t len = strcspn(line, "\n");
 
-		/* A line with a NUL in it has no length that we can see; count it in full. */
+		/*
+		 * The length of a line that contains a NUL is unknown, so count the whole buffer.
+		 */
 		total += line[len] ? len + 1 : sizeof(line);
 		line[len] = '\0';
 		visit(line, data);

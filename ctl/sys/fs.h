@@ -28,7 +28,7 @@ struct fs {
 #define FS_LIVE ((struct fs){ -1 })
 
 int fs_open_root(struct fs *fs, const char *dir);
-/* A root at @dir of another. */
+/* Opens @dir, a path inside @above, as a new root. */
 int fs_open_below(struct fs *fs, const struct fs *above, const char *dir);
 void fs_close(struct fs *fs);
 bool fs_is_live(const struct fs *fs);
@@ -49,7 +49,7 @@ int stream_each_line(FILE *file, void (*visit)(char *line, void *data), void *da
 /* The text of /dev/kmsg's records, from the oldest; in a sysroot, that is a file of lines. */
 int fs_each_kernel_message(const struct fs *fs, void (*visit)(char *message, void *data),
 			   void *data);
-/* The same in two steps on the live system. Each read gives the messages since the last. */
+/* The same in two steps, on the live system. Each read gives the messages since the last read. */
 int kernel_log_open(void);
 void kernel_log_read(int fd, void (*visit)(char *message, void *data), void *data);
 /* The first 63 bytes from where @start first occurs in a file of up to 2 GiB. */
@@ -57,7 +57,10 @@ int fs_find_text(const struct fs *fs, const char *path, const char *start, char 
 /* Names in natural order, without "." and "..". */
 int fs_list(const struct fs *fs, const char *dir, strings *names);
 int fs_readlink(const struct fs *fs, const char *path, char **target);
-/* An absolute @path without its links and dots. What does not exist is taken as it is written. */
+/*
+ * Resolves the symlinks, "." and ".." in an absolute @path. Parts that do not exist are kept as
+ * written.
+ */
 int fs_resolve(const struct fs *fs, const char *path, const char **real);
 int fs_stat(const struct fs *fs, const char *path, struct stat *st);
 bool fs_exists(const struct fs *fs, const char *path);

@@ -15,7 +15,7 @@ struct gdrapi_pin {
 	unsigned long handle;
 };
 
-/* X(return type, symbol, parameters). An int is 0 or a positive errno. */
+/* X(return type, symbol, parameters). An int result is 0 or a positive errno. */
 #define GDRAPI_CALLS(X)                                                                 \
 	X(struct gdrapi_session *, gdr_open, (void))                                    \
 	X(int, gdr_close, (struct gdrapi_session *))                                    \

@@ -7,14 +7,16 @@
 #include <stddef.h>
 #include <uapi/gdr.h>
 
-/* Between the model's PCI address and the module's, in either direction. */
+/* Converts between the model's PCI address and the module's, in either direction. */
 #define GDRDEV_ADDR(type, addr) ((type){ (addr).domain, (addr).bus, (addr).devfn })
 
 /* A descriptor, or -errno. */
 int gdrdev_open(void);
 int gdrdev_request(int fd, unsigned long request, void *args);
 
-/* One record of a stream, whose records have @record_bytes; false if none came in time. */
+/*
+ * Reads one record of @record_bytes and keeps its first @known_bytes. False if none came in time.
+ */
 bool gdrdev_read(int fd, void *record, size_t known_bytes, size_t record_bytes, int timeout_ms);
 #define gdrdev_query(fd, request, args) \
 	((args)->size = sizeof(*(args)), gdrdev_request(fd, request, args))

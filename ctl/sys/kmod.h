@@ -19,7 +19,7 @@ struct kmod_contents {
 	kmod_symbols exports;
 };
 
-/* Gives 0 or -errno: ENOPKG without libkmod, and EBADMSG for a file that is no module. */
+/* Gives 0 or -errno: ENOPKG without libkmod, and EBADMSG if the file is not a module. */
 int kmod_read(const struct fs *fs, const char *path, struct kmod_contents *contents);
 /* The first value with that key, or NULL. */
 const char *kmod_info(const struct kmod_contents *contents, const char *key);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* This process's dealings with the machine: CPUs, namespaces and Ctrl-C. */
+/* This process's CPU affinity, network namespace and Ctrl-C handling, and the system's CPU time. */
 #ifndef SYS_PROCESS_H
 #define SYS_PROCESS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The time that all CPUs together have not been idle; -1 if unknown. It ticks in 10 ms. */
+/* The busy time of all CPUs together, with a resolution of 10 ms; -1 if unknown. */
 int64_t cpu_busy_ns(void);
 /*
  * Moves this thread to the allowed CPUs in @cpulist ("0-55,112-167"). Threads with different

@@ -36,7 +36,10 @@ static int write_beside(const char *path, const char *suffix, const char *text,
 		if (fd < 0 && errno != EEXIST)
 			return -errno;
 	}
-	/* As far as we may, and the filesystem can. The umask took some of the mode away. */
+	/*
+	 * Copy the owner and mode where permitted. fchmod() restores the bits that the umask
+	 * removed.
+	 */
 	if (like && fchown(fd, like->st_uid, like->st_gid) && fchown(fd, -1, like->st_gid))
 		mode &= ~S_IRWXG;
 	if (like)
@@ -71,7 +74,7 @@ static int set_contents(int fd, const char *data, size_t len)
 	return ftruncate(fd, (off_t)len) || fsync(fd) ? -errno : 0;
 }
 
-/* The old contents go back if the new do not fit. */
+/* If writing fails, as on a full disk, the old contents are restored. */
 static int write_in_place(const char *path, const char *text, const struct stat *old)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC), ret;
@@ -111,11 +114,14 @@ int file_replace(const char *path, const char *text)
 	if (exists && access(path, W_OK))
 		return -errno;
 	target = realpath(path, NULL);
-	/* A signal waits until the temporary file has gone. */
+	/* Block signals until the temporary file has been renamed or removed. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	ret = write_and_rename(target ? target : path, text, exists ? &st : NULL);
-	/* A file that is mounted into a container cannot be renamed over, nor get a neighbour. */
+	/*
+	 * A file that is bind-mounted into a container cannot be renamed over, and its folder may
+	 * be read-only.
+	 */
 	if (exists && (ret == -EBUSY || ret == -EROFS || ret == -EACCES))
 		ret = write_in_place(path, text, &st);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -18,7 +18,7 @@
 
 #define POLL_MS 2
 
-/* Any of the first three may have been closed, so that one of ours has its number. */
+/* If stdin, stdout or stderr was closed, @fd may have taken its number. */
 static int above_stderr(int fd)
 {
 	return fd < 0 || fd > STDERR_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -55,7 +55,7 @@ static void set_descriptors(const struct subprocess *child, int out, int err)
 	}
 }
 
-/* Returns the errno, if it returns. */
+/* Returns only on failure, with the errno. */
 static int execute(const strings *program)
 {
 	char **argv = pool_alloc((program->len + 1) * sizeof(*argv));
@@ -122,7 +122,7 @@ static const char *last_opened(const struct subprocess *child, pid_t pid)
 	return last;
 }
 
-static void give_up(const struct subprocess *child, pid_t pid, struct subprocess_end *end)
+static void kill_hung_child(const struct subprocess *child, pid_t pid, struct subprocess_end *end)
 {
 	int64_t deadline = clock_ns() + child->reap_ns;
 
@@ -143,7 +143,7 @@ static void await_end(const struct subprocess *child, pid_t pid, struct subproce
 		if (child->made_progress && child->made_progress(end->shared, child->data)) {
 			deadline = clock_ns() + child->timeout_ns;
 		} else if (clock_ns() >= deadline) {
-			give_up(child, pid, end);
+			kill_hung_child(child, pid, end);
 			return;
 		}
 		poll(NULL, 0, POLL_MS);

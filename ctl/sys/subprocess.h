@@ -11,7 +11,7 @@ struct subprocess {
 	/* One of these two: a command line, or a function. */
 	const strings *program;
 	void (*run)(void *shared, void *data);
-	void *data; /* for all the functions here */
+	void *data; /* passed to every callback in this struct */
 	/* For @run: which descriptors the child keeps, with 0 for standard input. NULL keeps all.
 	 */
 	bool (*keeps_fd)(int fd, void *data);
@@ -19,9 +19,10 @@ struct subprocess {
 	/* The rest is for subprocess_run(). */
 	size_t shared_bytes; /* zeroed memory that both processes see */
 	int64_t timeout_ns;
-	bool (*made_progress)(const void *shared, void *data); /* restarts that time; may be NULL */
+	/* true restarts the time-out; may be NULL */
+	bool (*made_progress)(const void *shared, void *data);
 	int64_t reap_ns; /* how long to wait for a killed child, which may be stuck in a driver */
-	bool captures; /* its output; else that is discarded */
+	bool captures; /* capture its output instead of discarding it */
 };
 
 enum subprocess_cause {
@@ -35,7 +36,7 @@ enum subprocess_cause {
 struct subprocess_end {
 	enum subprocess_cause cause;
 	int status; /* as a shell gives it */
-	int signal; /* that ended it, or 0 */
+	int signal; /* the signal that ended it, or 0 */
 	int err; /* for SUBPROCESS_NOT_STARTED */
 	const char
 		*reading; /* for a hung one with @keeps_fd: the file that it opened last, or NULL */
@@ -43,9 +44,15 @@ struct subprocess_end {
 	void *shared; /* NULL if it did not start */
 };
 
-/* Gives its pid, or -errno. It gets @orphan_signal if we die. An output of -1 is discarded. */
+/*
+ * Returns the child's pid, or -errno. The child gets @orphan_signal if we die. An @out or @err of
+ * -1 discards that output.
+ */
 pid_t subprocess_start(const struct subprocess *child, int out, int err, int orphan_signal);
-/* Waits for its end, or kills it at the time limit. Call subprocess_free() afterwards. */
+/*
+ * Runs the child and waits for it, or kills it at the time limit. Call subprocess_free()
+ * afterwards.
+ */
 struct subprocess_end subprocess_run(const struct subprocess *child);
 void subprocess_free(const struct subprocess *child, struct subprocess_end *end);
 

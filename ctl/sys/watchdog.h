@@ -14,7 +14,7 @@
 struct job_failure {
 	const char *text;
 	int err; /* ETIMEDOUT if it hung; may be 0 */
-	bool starved; /* it was refused memory or a process, or was killed: no driver's doing */
+	bool starved; /* it ran out of memory or processes, or was killed: not a driver's fault */
 };
 
 struct watched_jobs {
@@ -22,7 +22,10 @@ struct watched_jobs {
 	size_t state_bytes; /* each job's zeroed state, which both processes see */
 	int64_t timeout_ns; /* how long a job's state may stay unchanged */
 	void (*run)(size_t job, void *state, void *data);
-	/* In the parent: the child ended during this job. The next job gets a new child. */
+	/*
+	 * Called in the parent if the child died or hung during this job. The next job gets a new
+	 * child.
+	 */
 	void (*lost)(void *state, struct job_failure failure);
 	void *data;
 };

@@ -11,7 +11,7 @@ struct remembered_device {
 	struct remembered_device *next;
 	uint32_t index;
 	char name[GDR_NAME_MAX];
-	char *gids; /* a line for each */
+	char *gids; /* a line for each GID */
 };
 
 static strings read_gids(int fd, const struct gdr_device_args *device)
@@ -34,7 +34,7 @@ static strings read_gids(int fd, const struct gdr_device_args *device)
 	return lines;
 }
 
-/* The place in the list that points to it, or to NULL. */
+/* Returns the pointer that links to the device, or the list's final NULL pointer. */
 static struct remembered_device **find(struct event_feed *feed, uint32_t index)
 {
 	struct remembered_device **at = &feed->devices;
@@ -66,7 +66,10 @@ static void forget(struct remembered_device **at)
 	free(device);
 }
 
-/* The table is read now, so the first of a burst of events may show the changes of all. */
+/*
+ * The GID table is read now, not at the event, so the first event of a burst may show all its
+ * changes.
+ */
 static void compare_gids(int fd, struct remembered_device *device, struct event *event)
 {
 	struct gdr_device_args args = { .index = device->index };

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A subscription to gdr.ko's events, with enough memory of each device to say what changed. */
+/*
+ * A subscription to gdr.ko's events. It remembers each device's name and GIDs, to show what
+ * changed.
+ */
 #ifndef TRACE_EVENTS_H
 #define TRACE_EVENTS_H
 
@@ -15,7 +18,10 @@ struct event_feed {
 
 /* Gives 0 or -errno. */
 int feed_open(struct event_feed *feed);
-/* Waits up to @timeout_ms for one. Its texts live in the pool; the feed's memory does not. */
+/*
+ * Waits up to @timeout_ms for an event. The event's strings are in the pool; the feed's state is
+ * not.
+ */
 bool feed_next(struct event_feed *feed, struct event *event, int timeout_ms);
 void feed_close(struct event_feed *feed);
 

@@ -17,7 +17,10 @@ struct target {
 	const char *function;
 };
 
-/* acquire goes last, so that a region which is seen to begin is seen to end. Any may be missing. */
+/*
+ * acquire is probed last, so that the trace has the end of every region whose start it has. Any of
+ * these functions may be missing.
+ */
 static const struct target nvidia_client[] = {
 	{ CALL_RELEASE, "nv_mem_release" },
 	{ CALL_REVOKE, "nv_get_p2p_free_callback" },
@@ -56,7 +59,10 @@ static const struct target nvidia_driver[] = {
 
 static const struct target core[] = { { CALL_INVALIDATE, "ib_invalidate_peer_memory" }, { 0 } };
 
-/* Gives the request's -errno, or the positive reason why the probe is not armed. */
+/*
+ * Returns 0 if the probe is armed, -errno if the request failed, or a positive errno for why it is
+ * not armed.
+ */
 static int add_probe(const struct tracer *tracer, enum call_kind kind, const char *module,
 		     const char *function)
 {

@@ -14,17 +14,17 @@ struct tracer {
 	const struct node *node;
 	struct traced_client clients[TRACED_CLIENTS_MAX];
 	size_t nr_traced; /* modules in @clients */
-	size_t nr_clients; /* that they have registered */
-	bool sees_invalidation; /* the core's callback is probed */
+	size_t nr_clients; /* peer-memory clients that those modules have registered */
+	bool sees_invalidation; /* the RDMA core's invalidation callback is probed */
 };
 
 /* Gives NULL, or why nothing can be traced. */
 const char *tracer_open(struct tracer *tracer, const struct node *node);
-/* "acquire=module:function". Gives NULL, or what is wrong with it. */
+/* Probes a callback given as "acquire=module:function". Returns NULL, or an error message. */
 const char *tracer_name_callback(struct tracer *tracer, const char *text);
-/* Waits up to @timeout_ms for one. */
+/* Waits up to @timeout_ms for a call. */
 bool tracer_next(struct tracer *tracer, struct call *call, int timeout_ms);
-/* Calls that no probe could follow since the trace began. */
+/* The number of calls that the probes have missed since the trace began. */
 int64_t tracer_missed(const struct tracer *tracer);
 /* NULL if that module's callbacks are not probed. */
 const struct traced_client *tracer_client(const struct tracer *tracer, const char *module);

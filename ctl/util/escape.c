@@ -27,7 +27,10 @@ locale_t utf8_locale(void)
 	return utf8;
 }
 
-/* The bytes of the character at @text; 0 if it is none, cannot be seen or reorders the line. */
+/*
+ * The length of the character at @text; 0 if it is invalid, invisible or changes the text
+ * direction.
+ */
 static size_t visible_bytes(const char *text)
 {
 	locale_t before;
@@ -67,7 +70,7 @@ const char *text_safe(const char *text)
 
 static const char *quote(const char *text, bool starts_word)
 {
-	/* A command would take it for an option, with or without quotes. */
+	/* A command would take a leading "-" for an option, with or without quotes. */
 	if (starts_word && *text == '-')
 		text = fmt("./%s", text);
 	if (text_is_name(text, "_-+=.,:/@%"))

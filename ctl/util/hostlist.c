@@ -67,7 +67,7 @@ static const char *expand(struct expansion *e, const char *done, const char *res
 	return problem;
 }
 
-static void keep(void *name)
+static void no_free(void *name)
 {
 }
 
@@ -85,18 +85,18 @@ const char *hostlist_expand(const char *text, strings *hosts)
 		problem = expand(&e, "", text_copy(text, len));
 		text += len;
 	}
-	tdestroy(e.seen, keep);
+	tdestroy(e.seen, no_free);
 	return problem ? problem : hosts->len ? NULL : "it names no host";
 }
 
-/* A name, cut at the number that counts. */
+/* A host name, split at the number that a range would replace. */
 struct numbered {
 	const char *name;
-	int start, width; /* the width is 0 if it has none */
+	int start, width; /* the number's position; the width is 0 if there is none */
 	long number;
 };
 
-/* The last number of the first label; of an IPv4 address, the last of all. */
+/* Splits at the last number in the first label, or at the last octet of an IPv4 address. */
 static struct numbered split(const char *name)
 {
 	int end = (int)(name[strspn(name, DIGITS ".")] ? strcspn(name, ".") : strlen(name)), start;

@@ -7,7 +7,7 @@
 
 #define HOSTS_MAX 65536
 
-/* Adds each host once, in the order written. Gives a message, or NULL. */
+/* Adds each host once, in the order written. Returns an error message, or NULL. */
 const char *hostlist_expand(const char *text, strings *hosts);
 const char *hostlist_fold(const strings *hosts);
 

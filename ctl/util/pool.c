@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* With 0 everything has a block of its own, whose bounds a memory checker can see. */
+/* Define this as 0 to give each allocation its own block, whose bounds a memory checker can see. */
 #ifndef POOL_BLOCK_BYTES
 #define POOL_BLOCK_BYTES ((size_t)64 * 1024)
 #endif

@@ -22,10 +22,10 @@ struct pool_mark {
 /* What gdrctl exits with when it could not decide. */
 #define EXIT_NO_MEMORY 3
 
-/* Says so, and exits with that. */
+/* Prints a message and exits with EXIT_NO_MEMORY. */
 _Noreturn void out_of_memory(void);
 
-/* For what a library allocates, outside the pool. */
+/* Exits if an allocation outside the pool, such as a library's, returned NULL. */
 static inline void *must(void *allocated)
 {
 	if (!allocated)
@@ -35,7 +35,7 @@ static inline void *must(void *allocated)
 
 void *must_malloc(size_t bytes);
 
-/* Zeroed. Safe from any thread. */
+/* Returns zeroed memory. Safe from any thread. */
 void *pool_alloc(size_t bytes) __attribute__((returns_nonnull));
 struct pool_mark pool_mark(void);
 void pool_release(struct pool_mark mark);

@@ -11,11 +11,13 @@
 #define GROUPS "(" GROUP "(:" GROUP ")*)"
 #define START "(^|[^0-9a-z])"
 
-/* The second group of each is what goes. Where they overlap, the later one names it. */
+/*
+ * Each pattern's second group is replaced. Where matches overlap, the later pattern gives the kind.
+ */
 static const struct identifier_form {
 	const char *kind, *pattern;
 	bool numbered;
-} shapes[] = {
+} forms[] = {
 	{ "guid", START "(" HEX "{4}(:" HEX "{4}){3})", true },
 	/* Also the names that udev makes of a MAC or a GUID: enx0c42a1000001. */
 	{ "guid", "(^|[^0-9a-z]|x)(" HEX "{12,})", true },
@@ -31,30 +33,33 @@ static const struct identifier_form {
 	{ "path", "(^|[^]0-9a-z])(/[^[:space:]'\"`:,;()]+)" },
 };
 
-/* For each byte of a text, the shape that covers it. */
+/* For each byte of a text, the form of identifier that covers it, or NULL. */
 typedef const struct identifier_form **marks;
 
-static void mark(marks covered, size_t from, size_t to, const struct identifier_form *shape)
+static void mark(marks covered, size_t from, size_t to, const struct identifier_form *form)
 {
 	while (from < to)
-		covered[from++] = shape;
+		covered[from++] = form;
 }
 
-static void mark_shape(marks covered, const char *text, size_t index)
+static void mark_form(marks covered, const char *text, size_t index)
 {
-	static regex_t compiled[ARRAY_SIZE(shapes)];
-	static bool ready[ARRAY_SIZE(shapes)];
+	static regex_t compiled[ARRAY_SIZE(forms)];
+	static bool ready[ARRAY_SIZE(forms)];
 	regmatch_t match[3];
 
-	/* Only lack of memory fails it, and going on would publish what was to be hidden. */
+	/*
+	 * regcomp() fails only for lack of memory, and continuing would publish what must be
+	 * hidden.
+	 */
 	if (!ready[index] &&
-	    regcomp(&compiled[index], shapes[index].pattern, REG_EXTENDED | REG_ICASE))
+	    regcomp(&compiled[index], forms[index].pattern, REG_EXTENDED | REG_ICASE))
 		out_of_memory();
 	ready[index] = true;
 	for (size_t at = 0;
 	     !regexec(&compiled[index], text + at, ARRAY_SIZE(match), match, at ? REG_NOTBOL : 0);
 	     at += match[2].rm_eo)
-		mark(covered, at + match[2].rm_so, at + match[2].rm_eo, &shapes[index]);
+		mark(covered, at + match[2].rm_so, at + match[2].rm_eo, &forms[index]);
 }
 
 static bool in_word(char c)
@@ -63,7 +68,7 @@ static bool in_word(char c)
 }
 
 static void mark_words(marks covered, const char *text, const strings *words,
-		       const struct identifier_form *shape)
+		       const struct identifier_form *form)
 {
 	list_each(word, words) {
 		size_t len = strlen(word);
@@ -71,7 +76,7 @@ static void mark_words(marks covered, const char *text, const strings *words,
 		for (const char *at = text; len && (at = strcasestr(at, word)); at++)
 			if ((at == text || !in_word(at[-1]) || !in_word(*word)) &&
 			    !in_word(at[len]))
-				mark(covered, at - text, at - text + len, shape);
+				mark(covered, at - text, at - text + len, form);
 	}
 }
 
@@ -79,24 +84,24 @@ struct replacement {
 	const char *original, *shown;
 };
 
-static const char *stand_in(struct redactor *redactor, const struct identifier_form *shape,
-			    const char *value)
+static const char *pseudonym(struct redactor *redactor, const struct identifier_form *form,
+			     const char *value)
 {
-	size_t *count = text_is(shape->kind, "guid")	? &redactor->nr_guids :
-			text_is(shape->kind, "address") ? &redactor->nr_addresses :
-							  &redactor->nr_serials;
+	size_t *count = text_is(form->kind, "guid")    ? &redactor->nr_guids :
+			text_is(form->kind, "address") ? &redactor->nr_addresses :
+							 &redactor->nr_serials;
 	struct replacement *entry;
 	size_t slot = 0;
 
-	if (!shape->numbered)
-		return fmt("[%s]", shape->kind);
+	if (!form->numbered)
+		return fmt("[%s]", form->kind);
 	for (const char *at = value; *at; at++)
 		slot = (slot * 31 + (unsigned char)*at) % ARRAY_SIZE(redactor->seen);
 	list_each(seen, &redactor->seen[slot])
 		if (text_is(seen->original, value))
 			return seen->shown;
 	entry = pool_new(struct replacement);
-	*entry = (struct replacement){ value, fmt("[%s-%zu]", shape->kind, ++*count) };
+	*entry = (struct replacement){ value, fmt("[%s-%zu]", form->kind, ++*count) };
 	list_add(&redactor->seen[slot], entry);
 	return entry->shown;
 }
@@ -112,9 +117,9 @@ const char *redact(struct redactor *redactor, const char *text)
 		return text;
 	/* Everything is found in the original, so that no replacement hides another match. */
 	covered = pool_alloc((strlen(text) + 1) * sizeof(void *));
-	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++)
-		if (redactor->paths || !text_is(shapes[i].kind, "path"))
-			mark_shape(covered, text, i);
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+		if (redactor->paths || !text_is(forms[i].kind, "path"))
+			mark_form(covered, text, i);
 	mark_words(covered, text, &redactor->versions, NULL);
 	mark_words(covered, text, &redactor->serials, &serial);
 	mark_words(covered, text, &redactor->hosts, &host);
@@ -126,7 +131,8 @@ const char *redact(struct redactor *redactor, const char *text)
 		while (text[to] && !covered[to] == !covered[from])
 			to++;
 		piece = text_copy(text + from, to - from);
-		list_add(&pieces, covered[from] ? stand_in(redactor, covered[from], piece) : piece);
+		list_add(&pieces,
+			 covered[from] ? pseudonym(redactor, covered[from], piece) : piece);
 	}
 	return strings_join(&pieces, "");
 }

@@ -112,7 +112,10 @@ bool text_matches(const char *text, const char *patterns)
 
 	for (size_t len; text && *(patterns += strspn(patterns, " ")); patterns += len) {
 		len = strcspn(patterns, " ");
-		/* Most fail at their first letter, and a node may have 100,000 mounts. */
+		/*
+		 * Shortcut: most patterns differ in their first letter, and a node may have 100,000
+		 * mounts.
+		 */
 		if (*patterns != *text && isalnum((unsigned char)*patterns))
 			continue;
 		snprintf(pattern, sizeof(pattern), "%.*s", (int)len, patterns);

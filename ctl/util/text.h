@@ -17,12 +17,12 @@ char *fmt(const char *format, ...) PRINTF_LIKE(1);
 char *vfmt(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 char *text_copy(const char *text, size_t len);
 char *text_trim(const char *text);
-/* Without a pair of single or double quotes around it. */
+/* Removes a pair of single or double quotes around @text. */
 const char *text_unquote(const char *text);
 char *text_lower(const char *text);
 const char *text_basename(const char *path);
 
-/* These take NULL for @text, and then answer no. */
+/* These return false if @text is NULL. */
 bool text_is(const char *text, const char *other);
 bool text_has(const char *text, const char *part);
 bool text_starts(const char *text, const char *prefix);
@@ -35,7 +35,7 @@ bool text_matches(const char *text, const char *patterns);
 /* Whether it is not empty, and has only letters, digits and the characters in @also. */
 bool text_is_name(const char *text, const char *also);
 
-/* How many letters must be added, dropped or changed to make one of the other, case aside. */
+/* The edit (Levenshtein) distance, ignoring case. */
 size_t text_distance(const char *a, const char *b);
 
 /* The non-empty pieces between any of @separators. */
@@ -48,7 +48,7 @@ void strings_add_once(strings *list, const char *text);
 /* In natural order: mlx5_2 before mlx5_10. */
 void strings_sort(strings *list);
 
-/* With "..." at its end if it has more than @bytes. No character is cut in two. */
+/* Shortens @text to at most @bytes, ending in "...". No UTF-8 character is split. */
 char *text_shorten(const char *text, size_t bytes);
 /* "1 port", "2 ports" */
 char *text_count(size_t n, const char *noun);

@@ -15,7 +15,9 @@ struct access_probe {
 	int64_t shift_bytes;
 };
 
-/* It writes only where it has read the right data, so never to memory that is not ours. */
+/*
+ * Writes only after a read returned the right data, so it never writes to memory that is not ours.
+ */
 static enum gpu_access read_then_write(struct access_probe *probe, struct region *gpu,
 				       struct region *host)
 {
@@ -67,11 +69,11 @@ void access_check(const struct transfer *failed, struct dma_evidence *dma, struc
 		dma->access = try_region(&probe, failed->to);
 	if (dma->access == ACCESS_NO_READ) {
 		bool key_refused = progress->wc_status == IBV_WC_REM_ACCESS_ERR;
-		enum gpu_access anew = try_new_region(&probe, &failed->from->buffer.spec);
+		enum gpu_access retried = try_new_region(&probe, &failed->from->buffer.spec);
 
-		if (anew == ACCESS_MISPLACED)
-			dma->access = anew;
-		else if (anew == ACCESS_WORKS && key_refused)
+		if (retried == ACCESS_MISPLACED)
+			dma->access = retried;
+		else if (retried == ACCESS_WORKS && key_refused)
 			dma->access = ACCESS_REVOKED;
 	}
 	dma->shift_bytes = probe.shift_bytes;

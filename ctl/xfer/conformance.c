@@ -10,7 +10,9 @@
 #include "util/units.h"
 #include "xfer/transfer.h"
 
-/* CUDA gives smaller buffers a part of a larger one, and freeing those tells the kernel nothing. */
+/*
+ * CUDA carves smaller buffers out of a larger allocation, and the kernel does not see them freed.
+ */
 #define BUFFER_BYTES (4 * MIB)
 #define GPU_PAGE (64 * KIB)
 #define REPEATS 64
@@ -46,7 +48,7 @@ static int register_part(struct case_context *ctx, struct region *region,
 	return ret;
 }
 
-/* Into the region and out of it, which shows that its DMA addresses are the right ones. */
+/* Transfers into the region and out of it, which shows that its DMA addresses are right. */
 static int verify(struct case_context *ctx, struct region *region)
 {
 	const struct buffer_spec host_spec = { MEMORY_HOST };
@@ -88,7 +90,7 @@ static int run_unaligned(struct case_context *ctx)
 	return ret ? ret : try_range(ctx, GPU_PAGE, GPU_PAGE + 1);
 }
 
-/* The second straddles two of the GPU's pages. */
+/* The second range straddles two GPU pages. */
 static int run_tiny(struct case_context *ctx)
 {
 	int ret = try_range(ctx, 77, 1);
@@ -96,7 +98,7 @@ static int run_tiny(struct case_context *ctx)
 	return ret ? ret : try_range(ctx, GPU_PAGE - 1, 2);
 }
 
-/* The one that stays must still work when the pages that they share are unpinned once. */
+/* The second region must still work after the first has unpinned the pages that they share. */
 static int run_overlapping(struct case_context *ctx)
 {
 	struct region first, second = { 0 };
@@ -139,7 +141,7 @@ struct case_thread {
 	int ret;
 };
 
-static void *work(void *data)
+static void *run_thread(void *data)
 {
 	struct case_thread *worker = data;
 
@@ -155,7 +157,7 @@ static int run_threaded(struct case_context *ctx)
 	for (; !err && started < THREADS; started += !err) {
 		workers[started] = (struct case_thread){ .ctx = *ctx };
 		workers[started].ctx.fault = &workers[started].fault;
-		err = pthread_create(&workers[started].thread, NULL, work, &workers[started]);
+		err = pthread_create(&workers[started].thread, NULL, run_thread, &workers[started]);
 	}
 	while (started--) {
 		pthread_join(workers[started].thread, NULL);
@@ -223,7 +225,7 @@ static int64_t median(int64_t times[LATENCY_RUNS])
 static int measure(struct case_context *ctx, const struct buffer *buffer, int64_t bytes,
 		   struct registration_latency *latency)
 {
-	int64_t up[LATENCY_RUNS], down[LATENCY_RUNS];
+	int64_t register_ns[LATENCY_RUNS], deregister_ns[LATENCY_RUNS];
 	struct region region;
 
 	for (int i = 0; i < LATENCY_RUNS; i++) {
@@ -232,11 +234,12 @@ static int measure(struct case_context *ctx, const struct buffer *buffer, int64_
 
 		if (ret)
 			return ret;
-		up[i] = clock_ns() - start;
+		register_ns[i] = clock_ns() - start;
 		region_deregister(&region, &ctx->nic);
-		down[i] = clock_ns() - start - up[i];
+		deregister_ns[i] = clock_ns() - start - register_ns[i];
 	}
-	*latency = (struct registration_latency){ bytes, median(up), median(down) };
+	*latency = (struct registration_latency){ bytes, median(register_ns),
+						  median(deregister_ns) };
 	return 0;
 }
 
@@ -245,7 +248,7 @@ static int64_t bar1_bytes(const struct case_context *ctx)
 	return known(ctx->spec->gpu->bar1_bytes) ? ctx->spec->gpu->bar1_bytes.num : INT64_MAX;
 }
 
-/* It stays within a quarter of BAR1, which other processes need too. */
+/* Uses at most a quarter of BAR1, which other processes need too. */
 static int run_latency(struct case_context *ctx)
 {
 	static const int64_t sizes[LATENCY_SIZES] = { GPU_PAGE, MIB, 4 * MIB, 64 * MIB };
@@ -259,7 +262,7 @@ static int run_latency(struct case_context *ctx)
 	return ret;
 }
 
-static bool registers(struct case_context *ctx, int64_t bytes)
+static bool can_register(struct case_context *ctx, int64_t bytes)
 {
 	struct region region = { 0 };
 	struct buffer buffer;
@@ -271,17 +274,17 @@ static bool registers(struct case_context *ctx, int64_t bytes)
 	return done;
 }
 
-/* Doubles until the GPU's memory or BAR1 ends, then halves the gap to about a hundredth. */
+/* Doubles the size until GPU memory or BAR1 runs out, then bisects to about 1%. */
 static int run_largest(struct case_context *ctx)
 {
 	int64_t good = 0, bad = MIB;
 
-	for (; bad < 4096 * GIB && registers(ctx, bad); bad *= 2)
+	for (; bad < 4096 * GIB && can_register(ctx, bad); bad *= 2)
 		good = bad;
 	while (good && bad - good > MAX(good / 128, MIB)) {
 		int64_t middle = (good + bad) / 2;
 
-		*(registers(ctx, middle) ? &good : &bad) = middle;
+		*(can_register(ctx, middle) ? &good : &bad) = middle;
 	}
 	ctx->state->largest_bytes = good;
 	return good ? 0 : -EIO;

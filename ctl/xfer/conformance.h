@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cases of `gdrctl peermem test`: what is done through verbs and CUDA, in a process of its own.
- */
+/* The cases of `gdrctl peermem test`. Each uses verbs and CUDA, in a process of its own. */
 #ifndef XFER_CONFORMANCE_H
 #define XFER_CONFORMANCE_H
 
@@ -13,11 +12,12 @@ struct case_spec {
 	int64_t timeout_ns;
 };
 
-/* Holds no pointer. */
+/* Shared with a child process, so it holds no pointer. */
 struct case_state {
 	int pid;
 	bool passed;
-	int64_t settled_ns; /* when all was deregistered, and no memory freed for that */
+	/* when the case ended: after deregistering, before freeing its buffer */
+	int64_t settled_ns;
 	_Atomic int64_t registrations, verified_bytes;
 	struct registration_latency latency[LATENCY_SIZES];
 	int64_t largest_bytes;

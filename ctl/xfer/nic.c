@@ -3,7 +3,7 @@
 
 #include "xfer/verbs.h"
 
-/* The first that supports a device is used for it. */
+/* A device uses the first transport that supports it. */
 static const struct transport *const transports[] = { &verbs_transport };
 
 int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,

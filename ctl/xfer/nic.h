@@ -13,7 +13,7 @@ void nic_close(struct nic *nic);
 int region_open(struct region *region, struct nic *nic, const struct buffer_spec *spec,
 		size_t bytes, struct fault *fault);
 void region_close(struct region *region, struct nic *nic);
-/* The same two for a region whose buffer is someone else's. */
+/* Like region_open() and region_close(), but the caller allocates and frees the buffer. */
 int region_register(struct region *region, struct nic *nic, struct fault *fault);
 void region_deregister(struct region *region, struct nic *nic);
 

@@ -13,7 +13,9 @@ struct path_test_spec {
 	int64_t timeout_ns;
 };
 
-/* Holds no pointer. The step of the fault at @current shows how far the work has come. */
+/*
+ * Shared with a child process, so it holds no pointer. ops[current].fault.step shows the progress.
+ */
 struct path_test {
 	int current;
 	struct {
@@ -21,13 +23,17 @@ struct path_test {
 		double gbps;
 		struct fault fault;
 	} ops[NR_OPS];
-	struct dma_evidence dma; /* for every operation that failed in its transfer */
-	struct fault access_progress; /* only so that its steps show as progress */
+	struct dma_evidence dma; /* applies to every operation whose transfer failed */
+	struct fault access_progress; /* only lets the watchdog see access_check()'s progress */
 };
 
-/* Tries every operation, each on fresh queue pairs, since a failure ruins them. */
+/*
+ * Tries every operation, each on new queue pairs, since a failure leaves them in the error state.
+ */
 void path_test_run(const struct path_test_spec *spec, struct path_test *test);
-/* Uses a new region of GPU memory, only so that the IOMMU reports its fault once more. */
+/*
+ * Repeats the failed access on a new region of GPU memory, so that the IOMMU logs its fault again.
+ */
 void path_test_provoke_fault(const struct path_test_spec *spec, struct path_test *test);
 /* Whether some operation failed with a fault that @matches. */
 bool path_test_failed(const struct path_test *test, bool (*matches)(const struct fault *fault));

@@ -6,7 +6,7 @@
 
 #include "util/units.h"
 
-/* Empty polls between two looks at the clock. */
+/* The number of empty polls between two reads of the clock. */
 #define SPINS 4096
 #define SLEEP_MS 100
 
@@ -58,7 +58,10 @@ int qp_set_post_recv(struct qp_set *set, int qp, struct memory_ref local, size_t
 	return set->nic->transport->post_recv(set, qp, local, bytes, fault);
 }
 
-/* What completes before the queues are armed raises no event, so the caller polls once between. */
+/*
+ * A completion that arrives before the queues are armed raises no event. So calls alternate between
+ * arming and sleeping, and the caller polls in between.
+ */
 static void arm_or_sleep(struct qp_set *set, struct wait_state *idle)
 {
 	const struct transport *transport = set->nic->transport;

@@ -57,8 +57,7 @@ int transfer_move(const struct transfer_side *side, struct memory_ref remote,
 	}
 	if (ret || side->op != OP_WRITE)
 		return ret;
-	/* A write may be acknowledged before it is in memory. A read of it is answered only after.
-	 */
+	/* A write may be acknowledged before it reaches memory. Reading it back flushes it. */
 	flush.op = OP_READ;
 	return qp_set_execute(side->qp_set, side->qp, flush, fault);
 }

@@ -16,14 +16,15 @@ struct transfer_side {
 	size_t offset, bytes;
 	enum op op;
 	bool initiator; /* it posts the requests; the other side is their target */
-	uint32_t stream; /* of the pattern */
+	uint32_t stream; /* the pattern's stream */
 };
 
 /* Writes the pattern to the source, and its complement to the destination. */
 int transfer_prepare(const struct transfer_side *side, struct fault *fault);
 /*
- * For the initiator. If the target is in this process, @target gets a receive for each message.
- * If it is NULL, all goes as one message, and a send's receive must be posted already.
+ * Called by the initiator. If the target is in this process, a receive is posted on @target for
+ * each send. If @target is NULL, the data goes as one message, and a send's receive must be posted
+ * already.
  */
 int transfer_move(const struct transfer_side *side, struct memory_ref remote,
 		  const struct transfer_side *target, struct fault *fault);
@@ -39,7 +40,7 @@ struct transfer {
 	int64_t timeout_ns;
 
 	/* The results. */
-	uint32_t stream; /* of the data */
+	uint32_t stream; /* the pattern stream that was transferred */
 	double gbps;
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a way of moving data must provide. docs/architecture.md shows how to add one. Other code
- * uses nic.h and qp_set.h, which call these operations.
+ * The operations that a transport must provide. docs/architecture.md shows how to add one. Other
+ * code uses nic.h and qp_set.h, which call these operations.
  */
 #ifndef XFER_TRANSPORT_H
 #define XFER_TRANSPORT_H
@@ -20,7 +20,7 @@ struct nic {
 	/* Set by open(). */
 	int64_t mtu_bytes;
 	uint16_t lid;
-	uint8_t ack_timeout; /* for a queue pair whose ACK time-out nobody chose */
+	uint8_t ack_timeout; /* the default ACK time-out for its queue pairs */
 };
 
 /* Memory that is registered with a NIC. */
@@ -59,7 +59,7 @@ struct qp_set {
 struct qp_address {
 	uint32_t qpn, psn;
 	uint16_t lid;
-	uint8_t reads; /* RDMA reads that it takes at once */
+	uint8_t reads; /* how many incoming RDMA reads it can have outstanding */
 	struct in6_addr gid;
 };
 
@@ -68,19 +68,19 @@ struct request {
 	struct memory_ref local, remote;
 	size_t bytes;
 	uint64_t id; /* comes back in its completion */
-	bool signalled; /* only then does it have one */
+	bool signalled; /* only a signalled request has a completion */
 	bool may_inline;
 	bool chained; /* the next in the array is posted together with it */
 };
 
-/* A request in the transport's own form, so that posting it costs the least. Never copy one. */
+/* A request in the transport's own format, so that posting is cheap. It must not be copied. */
 struct prepared_request {
 	alignas(uint64_t) char opaque[144];
 };
 
 struct completion {
-	uint64_t id; /* of a receive: its queue pair's index */
-	size_t bytes; /* of a receive */
+	uint64_t id; /* for a receive: its queue pair's index */
+	size_t bytes; /* only for a receive */
 };
 
 enum queue { SEND_QUEUE, RECV_QUEUE };
@@ -107,15 +107,20 @@ struct transport {
 
 	void (*prepare)(const struct qp_set *set, const struct request *request,
 			struct prepared_request *prepared);
-	/* Posts @count of them, one by one. The bandwidth loop spends its time here. */
+	/* Posts @count requests, one by one. The bandwidth loop spends its time here. */
 	int (*post)(struct qp_set *set, int qp, struct prepared_request *requests, size_t count,
 		    struct fault *fault);
 	int (*post_recv)(struct qp_set *set, int qp, struct memory_ref local, size_t bytes,
 			 struct fault *fault);
-	/* Returns how many it took, without waiting. A bad one is a fault, with verbs' status. */
+	/*
+	 * Returns how many completions it took, without waiting. A failed one is a fault, with its
+	 * ibv_wc_status.
+	 */
 	int (*poll)(struct qp_set *set, enum queue queue, struct completion *done, int most,
 		    struct fault *fault);
-	/* Asks for one event at that queue's next completion, and takes an event that has come. */
+	/*
+	 * arm() requests one event at the queue's next completion. take_event() consumes an event.
+	 */
 	void (*arm)(struct qp_set *set, enum queue queue);
 	void (*take_event)(struct qp_set *set);
 };

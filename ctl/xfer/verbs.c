@@ -48,7 +48,9 @@ static int open_context(struct verbs_nic *own, const char *name, struct fault *f
 	return own->context ? 0 : fault_set(fault, STEP_OPEN, err, "ibv_open_device");
 }
 
-/* What the header's ibv_query_port() does. The exported function leaves out the port's flags. */
+/*
+ * Equivalent to the header's inline ibv_query_port(). The exported function omits the port's flags.
+ */
 static int query_port(const struct verbs_nic *own, int port, struct ibv_port_attr *attr)
 {
 	struct verbs_context *extended = verbs_get_ctx_op(own->context, query_port);
@@ -60,7 +62,7 @@ static int query_port(const struct verbs_nic *own, int port, struct ibv_port_att
 
 /*
  * Soft-RoCE acknowledges only as fast as its CPU allows, and can break a connection by
- * retransmitting what was not lost. Eight tries of a second still end within our ten seconds.
+ * retransmitting what was not lost. Eight tries of 1 s still fit in our 10 s time-out.
  */
 static uint8_t default_ack_timeout(const struct ibv_device_attr *device)
 {
@@ -83,7 +85,7 @@ static int open_nic(struct nic *nic, const char *device, struct fault *fault)
 	ret = open_context(own, device, fault);
 	if (ret)
 		return ret;
-	/* EFA, for one, has no transport that the specification knows. */
+	/* EFA, for example, is neither InfiniBand nor iWARP. */
 	if (own->context->device->transport_type != IBV_TRANSPORT_IB &&
 	    own->context->device->transport_type != IBV_TRANSPORT_IWARP)
 		return fault_unsupported(fault, STEP_OPEN, "the device has no RC queue pairs");
@@ -116,7 +118,10 @@ static void close_nic(struct nic *nic)
 		own->lib->close_device(own->context);
 }
 
-/* Relaxed ordering is an optional flag, which only the newer entry points know to drop. */
+/*
+ * Relaxed ordering is an optional flag. Only the newer entry points drop it where it is
+ * unsupported.
+ */
 static struct ibv_mr *register_buffer(const struct verbs_nic *own, const struct buffer *buffer)
 {
 	const struct verbs_lib *verbs = own->lib;
@@ -188,7 +193,7 @@ static int create_completion_queues(struct qp_set *set, struct fault *fault)
 	return 0;
 }
 
-/* From here on it takes receives. */
+/* In the INIT state, receives can be posted. */
 static int move_to_init(struct qp_set *set, struct ibv_qp *qp, struct fault *fault)
 {
 	struct ibv_qp_attr attr = {
@@ -209,7 +214,7 @@ static int create_qp(struct qp_set *set, int index, struct fault *fault)
 	struct verbs_qps *own = set->private;
 	int ret;
 
-	/* No query tells how much a device takes inline. */
+	/* A device's inline limit cannot be queried, so halve the size until it is accepted. */
 	for (;; spec->inline_bytes /= 2) {
 		struct ibv_qp_init_attr attr = {
 			.send_cq = own->cqs[SEND_QUEUE],

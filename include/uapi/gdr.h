@@ -42,7 +42,7 @@
 #define GDR_IOC_CLIENT _IO(GDR_IOC_TYPE, 0x0a)
 #define GDR_IOC_DMABUF _IO(GDR_IOC_TYPE, 0x0b)
 
-/* Lists are walked with this flag: it asks for the first entry at or after the given one. */
+/* To walk a list: this flag asks for the first entry at or after the given one. */
 #define GDR_QUERY_NEXT (1U << 0)
 
 /* The kernel was built with CONFIG_PCI_P2PDMA. */
@@ -84,7 +84,7 @@ struct gdr_pci_addr {
 	__u16 reserved;
 };
 
-/* Config space answered. Without this only @addr, @vendor and @device mean anything. */
+/* Config space could be read. Without this only @addr, @vendor and @device are valid. */
 #define GDR_HOP_READABLE (1U << 0)
 /* It is PCI Express: @port_type, the link and the payload size are valid. */
 #define GDR_HOP_PCIE (1U << 1)
@@ -128,10 +128,10 @@ struct gdr_pci_hop {
 };
 
 enum gdr_p2pdma {
-	GDR_P2PDMA_UNKNOWN = 0, /* a function on the path does not answer; nothing was asked */
+	GDR_P2PDMA_UNKNOWN = 0, /* a function on the path is unreadable; no verdict was sought */
 	GDR_P2PDMA_YES = 1, /* allowed, which does not mean that it avoids the host bridge */
 	GDR_P2PDMA_NO = 2,
-	GDR_P2PDMA_NOT_BUILT = 3, /* the kernel has no CONFIG_PCI_P2PDMA, and so no opinion */
+	GDR_P2PDMA_NOT_BUILT = 3, /* the kernel has no CONFIG_PCI_P2PDMA, so no verdict */
 };
 
 #define GDR_P2P_HOPS_MAX 48
@@ -303,8 +303,8 @@ enum gdr_link_layer {
  * @reserved:      zero
  * @netdev:        its interface; empty if it has none in the caller's network namespace
  *
- * This asks the driver, may wait as long as the driver does, and passes on its errno. It holds
- * up nothing but the removal of the same device.
+ * This asks the driver, may wait as long as the driver does, and passes on its errno. While it
+ * waits, it blocks only the removal of the same device.
  */
 struct gdr_port_args {
 	__u32 size;
@@ -383,7 +383,7 @@ enum gdr_module_state {
  * @failures: loads whose init function failed
  * @name:     the module
  *
- * The list has the modules that were loaded after gdr.ko. The kernel tells no module about
+ * The list has the modules that were loaded after gdr.ko. A module cannot learn about
  * earlier ones, so an empty list does not mean that the API is missing: read /proc/kallsyms
  * and /sys/module too. A load that fails on a symbol or a signature leaves no entry.
  */
@@ -403,8 +403,8 @@ struct gdr_peermem_args {
  * Streams. GDR_IOC_EVENTS or GDR_IOC_TRACE subscribes an open file to one stream until it is
  * closed; asking for the other one then gives EBUSY. read() returns whole records, waits unless
  * the file is O_NONBLOCK, and gives EINVAL without a subscription or room for one record.
- * poll() works. The kernel never waits for a reader: it drops what finds no room, and puts a
- * record of kind 0 in its place.
+ * poll() works. The kernel never waits for a reader: when the buffer is full it drops
+ * records, and puts one record of kind 0 in their place.
  */
 
 /**
@@ -477,12 +477,12 @@ struct gdr_event {
  * @flags:        in: none
  * @record_bytes: the size of struct gdr_call in this module
  * @capacity:     how many unread records are kept
- * @slots:        how many calls of one function can be followed at a time
+ * @slots:        how many calls of one function can be traced at a time
  * @nr_probes:    probes that are armed now
- * @missed:       calls that could not be followed since this file subscribed
+ * @missed:       calls that could not be traced since this file subscribed
  *
  * Repeat the request to read the counts again. All tracers share one set of probes, which is
- * removed when the last of them closes. A client that registers meanwhile is probed unasked.
+ * removed when the last of them closes. A client that registers meanwhile is probed automatically.
  *
  * EPERM: the caller lacks CAP_SYS_ADMIN, or the kernel is locked down for confidentiality.
  * EOPNOTSUPP: the kernel has no kretprobes.
@@ -499,7 +499,7 @@ struct gdr_trace_args {
 
 #define GDR_TRACE_ARGS_SIZE_V1 32
 
-/* What a probed function is, which says where its arguments are. */
+/* The role of a probed function, which determines the meaning of its arguments. */
 enum gdr_call_kind {
 	/* A client's callbacks, as in struct peer_memory_client. */
 	GDR_CALL_ACQUIRE = 1,
@@ -518,7 +518,9 @@ enum gdr_call_kind {
 	GDR_CALL_GPU_MAP = 13,
 	GDR_CALL_GPU_UNMAP = 14,
 	GDR_CALL_GPU_FREE = 15, /* free_page_table and free_dma_mapping */
-	/* No call, and no kind of probe: the probes of @module were armed or removed. */
+	/*
+	 * Not a call, and not valid in GDR_IOC_PROBE: the probes of @module were armed or removed.
+	 */
 	GDR_CALL_PROBES_CHANGED = 16,
 };
 
@@ -534,9 +536,10 @@ enum gdr_call_kind {
  * @error:    0 if it is armed now, else why not; ENOENT while there is no such function
  * @padding:  zero
  *
- * It is armed whenever its module is loaded. Naming it again only reads @error.
+ * The probe is armed whenever its module is loaded. Repeating the request only reads @error.
  *
- * EINVAL: this file does not trace. EEXIST: it is probed as another kind. ENOSPC: too many.
+ * EINVAL: this file is not subscribed to the trace. EEXIST: the function is probed as another
+ * kind. ENOSPC: too many probes.
  */
 struct gdr_probe_args {
 	__u32 size;
@@ -568,8 +571,8 @@ struct gdr_probe_args {
  *               of client callback that was probed in @module just then
  * @facts:       GDR_CALL_PCI_DEVICE, GDR_CALL_REVOCABLE
  * @pid:         the calling process in the subscriber's PID namespace; 0 if it is outside
- * @thread:      tells threads apart; no PID
- * @comm:        its name
+ * @thread:      distinguishes threads; not a PID
+ * @comm:        the thread's name
  * @module:      the module that has the function
  */
 struct gdr_call {
@@ -597,7 +600,7 @@ struct gdr_call {
  * struct gdr_client_args - argument of GDR_IOC_CLIENT: a module's counts in the running trace
  * @size:          in, out
  * @flags:         in: none
- * @slot:          in: 0, 1, 2 and so on, until ENOENT; there is none while nobody traces
+ * @slot:          in: 0, 1, 2 and so on, until ENOENT; there are no slots unless a trace runs
  * @facts:         GDR_CLIENT_*
  * @armed:         bit N is set if a function of enum gdr_call_kind N is probed now
  * @nr_registered: clients that it was seen to register since it was loaded
@@ -607,8 +610,8 @@ struct gdr_call {
  * @live_bytes:    their sizes
  * @declined:      times that acquire answered "not mine"
  * @failures:      errors from get_pages and dma_map
- * @invalidations: regions that were taken back
- * @module:        its name
+ * @invalidations: regions that were revoked or invalidated
+ * @module:        the module's name
  * @name:          of the first client that it was seen to register, or empty
  * @version:       likewise
  */
@@ -651,7 +654,7 @@ enum gdr_dmabuf_step {
 };
 
 enum gdr_place {
-	GDR_PLACE_UNKNOWN = 0, /* an address that the IOMMU does not translate for us */
+	GDR_PLACE_UNKNOWN = 0, /* an address for which the IOMMU has no translation */
 	GDR_PLACE_BAR = 1, /* in a BAR of @provider */
 	GDR_PLACE_SYSTEM = 2,
 	GDR_PLACE_OTHER = 3, /* neither of the two */
@@ -662,7 +665,7 @@ enum gdr_place {
  * struct gdr_segment - one run of DMA addresses
  * @address:  what the NIC would put on the bus
  * @bytes:    its length
- * @physical: what the IOMMU makes of @address; 0 if it is no IOVA
+ * @physical: the IOMMU's translation of @address; 0 if that is not an IOVA
  * @place:    enum gdr_place of its first byte
  * @reserved: zero
  *
@@ -684,23 +687,23 @@ struct gdr_segment {
  * @reserved:    in: zero
  * @nic:         in: the function to attach as
  * @provider:    in: the function whose memory it should be
- * @step:        enum gdr_dmabuf_step: the one that refused
+ * @step:        enum gdr_dmabuf_step: the step that failed
  * @error:       its errno
  * @facts:       GDR_DMABUF_PEER2PEER, GDR_DMABUF_TRANSLATED
- * @nr_segments: all of them, of which @segments has the first
+ * @nr_segments: the total number; @segments has only the first ones
  * @bytes:       the buffer's size
  * @iova_bytes:  how much of the mapping the IOMMU translates
  * @place_bytes: how much of it is in each enum gdr_place
- * @exporter:    its name
+ * @exporter:    the exporter's name
  * @segments:    in the buffer's order
  *
  * No DMA is done. The NIC's device lock is held throughout, so its driver cannot unbind.
  *
- * EPERM: no CAP_SYS_ADMIN. EBADF, EINVAL: @fd is no dma-buf. EFBIG: it is larger than
+ * EPERM: no CAP_SYS_ADMIN. EBADF, EINVAL: @fd is not a dma-buf. EFBIG: it is larger than
  * GDR_DMABUF_BYTES_MAX. ETXTBSY: it is in use. ENXIO: @nic has no driver, or one such as vfio
  * that manages its DMA. EBUSY: its lock is held. EOPNOTSUPP: the kernel cannot attach for
- * peer-to-peer. ETIMEDOUT: the exporter took more than GDR_DMABUF_TIMEOUT_MS; the rest is undone
- * when it answers, and until then gdr.ko cannot be removed.
+ * peer-to-peer. ETIMEDOUT: the exporter took more than GDR_DMABUF_TIMEOUT_MS; clean-up happens
+ * when it returns, and until then gdr.ko cannot be removed.
  */
 struct gdr_dmabuf_args {
 	__u32 size;

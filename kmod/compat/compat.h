@@ -18,8 +18,9 @@
 #endif
 
 /*
- * pci_p2pdma_distance() once took pci_bus_sem itself, so holding that around it could deadlock.
- * It had to stop before the DMA layer could call it, which is what the probe looks for.
+ * In older kernels pci_p2pdma_distance() takes pci_bus_sem itself, so calling it with that lock
+ * held could deadlock. It cannot take the lock in kernels whose DMA layer calls it, and the feature
+ * probe detects those.
  */
 #define GDR_P2PDMA_UNDER_BUS_SEM __is_defined(GDR_HAVE_DMA_P2PDMA)
 
@@ -32,7 +33,9 @@ static inline bool gdr_driver_manages_dma(struct device_driver *driver)
 #endif
 }
 
-/* Only for a module that is COMING: after its init the table loses the undefined symbols. */
+/*
+ * @mod must be in MODULE_STATE_COMING: after its init, the table no longer has undefined symbols.
+ */
 static inline const Elf_Sym *gdr_module_symbol(struct module *mod, const char *name)
 {
 #ifdef CONFIG_KALLSYMS

@@ -18,8 +18,7 @@
 #include <linux/dma-buf.h>
 #include <linux/dma-resv.h>
 
-/* What MODULE_IMPORT_NS() makes, whose argument is a name in some kernels and a string in others.
- */
+/* MODULE_IMPORT_NS() expanded, since it takes a name in some kernels and a string in others. */
 MODULE_INFO(import_ns, "DMA_BUF");
 #endif
 

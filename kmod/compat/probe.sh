@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # probe.sh SOURCE RESULT SYMVERS CC [FLAG...]
 # Writes a GDR_HAVE_<NAME> line to RESULT if SOURCE compiles and the symbol on its "export:"
-# line, if it has one, is in SYMVERS. Without the two controls, a broken toolchain would read
-# as a kernel with no features.
+# line, if it has one, is in SYMVERS. Without the control probes must_compile and must_fail,
+# a broken toolchain would look like a kernel with no features.
 set -eu
 source=$1 result=$2 symvers=$3
 shift 3

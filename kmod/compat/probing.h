@@ -14,9 +14,10 @@
 #define GDR_HAS_KERNEL_ARGUMENTS __is_defined(GDR_HAVE_KERNEL_ARGUMENT)
 
 /*
- * Without ftrace, a probe is turned into a jump, and turned back some time after it is removed.
- * If its module goes meanwhile, the kernel leaves it behind, and warns at the next probe at that
- * address. A second probe with a post handler keeps it a breakpoint.
+ * Without ftrace, the kernel optimizes a probe into a jump, and undoes that some time after the
+ * probe is removed. If the module is unloaded meanwhile, a stale probe is left behind, and the
+ * kernel warns at the next probe at that address. A second probe with a post handler, the anchor,
+ * prevents the optimization.
  */
 #define GDR_PROBES_NEED_ANCHOR \
 	(IS_ENABLED(CONFIG_OPTPROBES) && !IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
@@ -43,8 +44,8 @@ static inline struct kretprobe *gdr_kretprobe_of(struct kretprobe_instance *ri)
 }
 
 /*
- * Whether the probed function itself runs in an NMI. x86 counts its breakpoint trap as one, so
- * that alone does not tell; but an NMI never runs with interrupts enabled.
+ * Whether the probed function itself runs in an NMI. x86 counts its breakpoint trap as an NMI, so
+ * in_nmi() is not enough; but a real NMI never runs with interrupts enabled.
  */
 static inline bool gdr_in_nmi(struct pt_regs *regs)
 {
@@ -55,7 +56,7 @@ static inline bool gdr_in_nmi(struct pt_regs *regs)
 #endif
 }
 
-/* Reads kernel memory that may not be there. Gives 0 or -errno. */
+/* Reads kernel memory that may be unmapped. Returns 0 or -errno. */
 static inline long gdr_peek(void *to, const void *from, size_t bytes)
 {
 #ifdef GDR_HAVE_COPY_NOFAULT

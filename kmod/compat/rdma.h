@@ -33,7 +33,9 @@ static inline bool gdr_ib_imports_dmabuf(struct ib_device *ibdev)
 #endif
 }
 
-/* The caller does dev_put(). Where ib_core keeps this private, the default GID knows. */
+/*
+ * The caller does dev_put(). If ib_device_get_netdev() is not exported, GID 0 gives the interface.
+ */
 static inline struct net_device *gdr_ib_get_netdev(struct ib_device *ibdev, u32 port)
 {
 #ifdef GDR_HAVE_DEVICE_GET_NETDEV

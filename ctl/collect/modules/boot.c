@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which kernels can be booted, and which of them the boot loader is set to. */
+/* Finds the bootable kernels, and the one that the boot loader will start next. */
 #include "collect/modules/boot.h"
 
 #include <ctype.h>
@@ -11,7 +11,7 @@ static bool kernel_has_image(const struct fs *fs, const char *release)
 	       fs_exists(fs, fmt("/lib/modules/%s/vmlinuz", release));
 }
 
-/* As rpm compares: a number beats a word, so 427.13.1.el9_4 is newer than 427.el9. */
+/* Compares as rpm does: a number sorts after a word, so 427.13.1.el9_4 is newer than 427.el9. */
 static int compare_releases(const void *a, const void *b)
 {
 	strings first = text_split(*(const char *const *)a, ".-_+~");
@@ -44,7 +44,7 @@ strings collect_releases(const struct fs *fs)
 	return bootable.len ? bootable : indexed;
 }
 
-/* The longest, since 6.1.0-1 is a part of 6.1.0-10. */
+/* Returns the longest release that occurs in @text, since 6.1.0-1 is a prefix of 6.1.0-10. */
 static const char *release_in(const char *text, const strings *releases)
 {
 	const char *found = NULL;
@@ -55,7 +55,7 @@ static const char *release_in(const char *text, const strings *releases)
 	return found;
 }
 
-/* The kernel of the entry that is numbered "2", or "1>0" inside a submenu. */
+/* The kernel of the GRUB menu entry @wanted: a number such as "2", or "1>0" inside a submenu. */
 static const char *numbered_entry(const strings *lines, const char *wanted, const strings *releases)
 {
 	int top = -1, inner = -1;
@@ -76,7 +76,7 @@ static const char *numbered_entry(const strings *lines, const char *wanted, cons
 	return NULL;
 }
 
-/* grub-mkconfig sets it twice: for a one-time entry, and then for all other boots. */
+/* grub-mkconfig writes "set default=" twice: for a one-time entry, then for all other boots. */
 static const char *default_entry(const strings *lines)
 {
 	const char *entry = "0";
@@ -100,7 +100,7 @@ static struct fact read_grub(const struct fs *fs, const char *name)
 	return absent(file) ? read_text(fs, "/boot/grub2", name) : file;
 }
 
-/* GRUB reads these two files. /etc/default/grub counts only once update-grub has run. */
+/* GRUB reads grubenv and grub.cfg. /etc/default/grub has no effect until update-grub has run. */
 struct fact collect_next_boot(const struct fs *fs, const strings *releases)
 {
 	struct fact state = read_grub(fs, "grubenv");

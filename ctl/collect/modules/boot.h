@@ -4,9 +4,9 @@
 
 #include "collect/sources.h"
 
-/* Oldest first. */
+/* Returns the installed kernels' releases, oldest first. */
 strings collect_releases(const struct fs *fs);
-/* Known only where GRUB's files say. */
+/* The release that boots next. It is known only if GRUB's files identify it. */
 struct fact collect_next_boot(const struct fs *fs, const strings *releases);
 
 #endif

@@ -11,7 +11,7 @@
 /* A line of modules.dep. */
 struct entry {
 	const char *name, *path;
-	const char *needs; /* their files, with blanks between */
+	const char *needs; /* the files of its dependencies, separated by blanks */
 	int64_t nr_needed;
 	bool tried;
 	int ret;
@@ -117,7 +117,7 @@ static void take_alias(char *line, void *data)
 		source->exporter = module_name_of(module);
 }
 
-/* "0xCRC NAME MODULE ...", of which only the kernel's own count: modules may have been replaced. */
+/* Parses "0xCRC NAME MODULE ...". Only vmlinux's lines count: modules may have been replaced. */
 static void take_symvers(char *line, void *data)
 {
 	char *rest, *crc = strtok_r(line, "\t", &rest), *symbol = strtok_r(NULL, "\t", &rest);
@@ -152,7 +152,10 @@ static bool is_builtin(const struct tree *tree, const char *name)
 	return false;
 }
 
-/* Without the kernel's headers, its own symbols are not listed anywhere. These are never its. */
+/*
+ * Without the kernel's headers, no file lists vmlinux's symbols. These symbols are never in
+ * vmlinux, so they are missing if no module exports them.
+ */
 static bool only_modules_export(const struct tree *tree, const char *symbol)
 {
 	return text_starts(symbol, "nvidia_") || text_starts(symbol, "nvUvm") ||
@@ -192,7 +195,7 @@ static void resolve(const struct tree *tree, struct module_file *file, const kmo
 	}
 }
 
-static void describe(const struct tree *tree, struct entry *entry, struct module_file *file)
+static void describe_module(const struct tree *tree, struct entry *entry, struct module_file *file)
 {
 	const struct kmod_contents *contents = &entry->contents;
 	const struct kmod_symbol *layout;
@@ -217,14 +220,14 @@ static void describe(const struct tree *tree, struct entry *entry, struct module
 		file->exports_storage_hooks |= text_ends(export->name, "_register_nvfs_dma_ops");
 }
 
-static void take_sample(const struct tree *tree, struct module_file *sample)
+static void read_in_tree_sample(const struct tree *tree, struct module_file *sample)
 {
 	list_each(entry, &tree->entries) {
 		if (!text_starts(entry->path + strlen(tree->dir), "/kernel/"))
 			continue;
 		sample->name = entry->name;
 		sample->path = entry_path(entry);
-		describe(tree, entry, sample);
+		describe_module(tree, entry, sample);
 		return;
 	}
 }
@@ -266,10 +269,10 @@ void collect_module_files(const struct fs *fs, struct installed_kernel *kernel,
 		needs = text_split(entry->needs, " ");
 		list_each(needed, &needs)
 			list_add(&file->needs, module_name_of(needed));
-		describe(&tree, entry, file);
+		describe_module(&tree, entry, file);
 		if (known(file->contents))
 			resolve(&tree, file, &entry->contents.imports);
 		if (!kernel->sample.name)
-			take_sample(&tree, &kernel->sample);
+			read_in_tree_sample(&tree, &kernel->sample);
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One installed kernel's module files, and how their symbols fit together. */
+/* Reads one installed kernel's module files, and resolves their imported symbols. */
 #ifndef COLLECT_MODULES_FILES_H
 #define COLLECT_MODULES_FILES_H
 

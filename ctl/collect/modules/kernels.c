@@ -3,7 +3,7 @@
 #include "collect/modules/boot.h"
 #include "collect/modules/files.h"
 
-/* The modules that GPUDirect rests on, in the order in which they must be built. */
+/* The modules that GPUDirect depends on, in the order in which they must be built. */
 static const char *followed_modules(void)
 {
 	const char *names = "ib_core ib_uverbs mlx5_core mlx5_ib rdma_ucm rdma_rxe efa irdma "
@@ -41,8 +41,8 @@ static void take_option(char *line, void *data)
 		list_add((strings *)data, fmt("%s", line + strlen("CONFIG_")));
 }
 
-static void read_surroundings(const struct fs *fs, const struct node *node,
-			      struct installed_kernel *kernel)
+static void read_build_environment(const struct fs *fs, const struct node *node,
+				   struct installed_kernel *kernel)
 {
 	const char *release = kernel->release, *dir = fmt("/lib/modules/%s", release);
 	const char *configs[] = { fmt("/boot/config-%s", release), fmt("%s/config", dir),
@@ -60,7 +60,11 @@ static void read_surroundings(const struct fs *fs, const struct node *node,
 	}
 }
 
-/* Those that are missing and explained; and with @all, those in use and the API's users. */
+/*
+ * The modules whose files are read: nvidia_peermem and gdr if they are not loaded, to explain why.
+ * With @all: those two, nvidia, ib_core, every followed module that is loaded, and the peer-memory
+ * API's exporter and its users.
+ */
 static strings modules_to_read(const struct fs *fs, const struct node *node, bool all)
 {
 	strings followed = text_split(followed_modules(), " "), names = { 0 }, holders = { 0 };
@@ -83,8 +87,8 @@ static strings modules_to_read(const struct fs *fs, const struct node *node, boo
 	return names;
 }
 
-static void collect_others(const struct fs *fs, struct node *node, const strings *names,
-			   const struct collect_options *options)
+static void collect_other_kernels(const struct fs *fs, struct node *node, const strings *names,
+				  const struct collect_options *options)
 {
 	strings releases = collect_releases(fs);
 	const char *wanted = options->kernel;
@@ -105,14 +109,17 @@ static void collect_others(const struct fs *fs, struct node *node, const strings
 		if (text_is(kernel->release, node->installed.release)) {
 			*kernel = node->installed;
 		} else if (options->all_kernels || text_is(kernel->release, wanted)) {
-			read_surroundings(fs, node, kernel);
+			read_build_environment(fs, node, kernel);
 			collect_module_files(fs, kernel, names, true);
 		}
 	}
 }
 
-/* Only the driver's own file tells a reboot that is due from a build that went wrong. */
-static bool needs_closer_look(const struct node *node)
+/*
+ * If nvidia_peermem's file does not match the loaded driver, only nvidia's own file shows whether a
+ * reboot is pending or a build went wrong.
+ */
+static bool needs_driver_file(const struct node *node)
 {
 	const struct module_file *peermem = kernel_module(&node->installed, "nvidia_peermem");
 	const struct kmodule *driver = node_module(node, "nvidia");
@@ -129,14 +136,14 @@ void collect_kernels(const struct fs *fs, struct node *node, const struct collec
 		strings_add_once(&names, "nvidia_fs");
 	node->installed.release = node->system.release.text;
 	if (node->installed.release && names.len && !options->without_symbols) {
-		read_surroundings(fs, node, &node->installed);
+		read_build_environment(fs, node, &node->installed);
 		collect_module_files(fs, &node->installed, &names, options->module_files);
 	}
-	if (!options->module_files && needs_closer_look(node)) {
+	if (!options->module_files && needs_driver_file(node)) {
 		node->installed.modules.len = 0;
 		list_add(&names, "nvidia");
 		collect_module_files(fs, &node->installed, &names, true);
 	}
 	if (options->all_kernels || options->kernel)
-		collect_others(fs, node, &names, options);
+		collect_other_kernels(fs, node, &names, options);
 }

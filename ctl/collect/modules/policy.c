@@ -9,7 +9,10 @@ static int compare_basenames(const void *a, const void *b)
 		      text_basename(*(const char *const *)b));
 }
 
-/* Of files with one name the first folder's counts, and all are read in the order of names. */
+/*
+ * As in modprobe: a file hides those of the same name in later folders, and files are read in name
+ * order.
+ */
 static void collect_modprobe(const struct fs *fs, struct node *node)
 {
 	static const char *const tops[] = { "/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib" };
@@ -63,7 +66,7 @@ static void add_build(const struct fs *fs, struct dkms_package *package, const c
 	}
 }
 
-/* Its first line is "DKMS make.log for NAME-VERSION for kernel RELEASE (ARCH)". */
+/* make.log begins "DKMS make.log for NAME-VERSION for kernel RELEASE (ARCH)". */
 static const char *find_failed_build(const struct fs *fs, const char *dir)
 {
 	char *text;
@@ -103,7 +106,7 @@ void collect_module_policy(const struct fs *fs, struct node *node)
 					   1);
 	policy->signatures_forced =
 		text_is(read_text(fs, "/sys/module/module/parameters", "sig_enforce").text, "Y");
-	/* The file shows only the keys that the reader may view. */
+	/* /proc/keys shows only the keys that the reader may view. */
 	if (node->host.signatures_enforced &&
 	    !fs_each_line(fs, "/proc/keys", take_key, &policy->keys) && policy->keys.len &&
 	    fact_is(node->process.uid, 0))

@@ -35,7 +35,9 @@ static struct fleet_finding *find_or_add(const struct fleet_finding *finding, fl
 			return f;
 	entry = pool_new(struct fleet_finding);
 	*entry = *finding;
-	/* A finding's own summary may be about one node, and has not outlasted the pool's release.
+	/*
+	 * Use the rule's summary. The finding's own may be specific to one node, and was freed with
+	 * the pool.
 	 */
 	entry->summary = rule_resembling(finding->id)->summary;
 	if (finding->severity == SEV_UNKNOWN)

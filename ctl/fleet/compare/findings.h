@@ -6,9 +6,9 @@
 #include "model/fleet_comparison.h"
 #include "model/snapshot/snapshot.h"
 
-/* What report would say of that snapshot, in one block outside the pool. */
+/* The findings that `gdrctl report` would give for @snapshot, in one block outside the pool. */
 struct packed_findings *findings_pack(const struct snapshot *snapshot, const routes *gpus);
-/* Returns their entries in @all, to which it adds the new ones. Frees @packed. */
+/* Merges @packed into @all and frees it. Returns the entries of @all that match its findings. */
 fleet_findings fleet_findings_add(struct packed_findings *packed, fleet_findings *all);
 /* Worst first, and then the commonest. */
 void fleet_findings_sort(fleet_findings *all);

@@ -10,18 +10,19 @@ struct property_key {
 	struct property property; /* first, for the search tree; its value is not used */
 	LIST(struct variant) variants;
 	struct variant *usual; /* the commonest */
-	struct variant *lack; /* stands for the nodes that do not have the property */
+	struct variant *absent_variant; /* stands for the nodes that do not have the property */
 	const struct profile *last_seen;
-	bool tied; /* no value is the commonest, so the usual one's hosts are named too */
+	bool tied; /* several values are the commonest, so the usual one's hosts are listed too */
 };
 
 /* One value of a key. */
 struct variant {
 	struct property property; /* first, for the search tree */
 	struct property_key *key;
-	struct variant *next; /* what followed it on the last node, as a guess for the next node */
+	/* the next variant on the previous node: a guess that saves a look-up */
+	struct variant *next;
 	size_t count; /* of nodes */
-	strings hosts; /* only of a minority */
+	strings hosts; /* listed only for a minority value, or in a tie */
 };
 
 struct profile {
@@ -124,15 +125,15 @@ void grouping_add_host(struct profile *profile, const char *host)
 
 static void find_usual(struct property_key *key, size_t nr_nodes)
 {
-	size_t having = 0;
+	size_t nr_with_property = 0;
 
 	list_each(variant, &key->variants)
-		having += variant->count;
-	if (having < nr_nodes && key->property.flags & (PROPERTY_DEVICE | PROPERTY_SETTING)) {
-		key->lack = add_variant(key,
-					key->property.flags & PROPERTY_DEVICE ? "missing" : "unset",
-					false);
-		key->lack->count = nr_nodes - having;
+		nr_with_property += variant->count;
+	if (nr_with_property < nr_nodes &&
+	    key->property.flags & (PROPERTY_DEVICE | PROPERTY_SETTING)) {
+		key->absent_variant = add_variant(
+			key, key->property.flags & PROPERTY_DEVICE ? "missing" : "unset", false);
+		key->absent_variant->count = nr_nodes - nr_with_property;
 	}
 	list_each(variant, &key->variants)
 		if (!key->usual || variant->count > key->usual->count)
@@ -153,7 +154,7 @@ static void find_minorities(struct grouping *grouping, size_t nr_nodes)
 
 	list_each(key, &grouping->keys) {
 		find_usual(key, nr_nodes);
-		if (key->lack && (key->lack != key->usual || key->tied))
+		if (key->absent_variant && (key->absent_variant != key->usual || key->tied))
 			list_add(&expected, key);
 	}
 	list_each(profile, &grouping->profiles) {
@@ -166,11 +167,11 @@ static void find_minorities(struct grouping *grouping, size_t nr_nodes)
 		}
 		list_each(key, &expected)
 			if (key->last_seen != profile)
-				add_hosts(key->lack, profile);
+				add_hosts(key->absent_variant, profile);
 	}
 }
 
-/* A difference, and all that identifies it: everything but its subjects. */
+/* A difference with its search key, which is everything but its subjects. */
 struct known_difference {
 	struct property value; /* without a subject */
 	const char *usual, *usual_hosts, *hosts;
@@ -245,7 +246,7 @@ static int compare_groups(const void *one, const void *other)
 	return a->len != b->len ? compare_hosts(b, a) : compare_hosts(a, b);
 }
 
-static void leave_in_pool(void *item)
+static void no_free(void *item)
 {
 }
 
@@ -276,8 +277,8 @@ void grouping_conclude(struct grouping *grouping, struct fleet_comparison *c)
 	}
 	list_sort(&c->groups, compare_groups);
 	list_sort(&c->differences, compare_differences);
-	tdestroy(known_differences, leave_in_pool);
-	tdestroy(grouping->key_tree, leave_in_pool);
-	tdestroy(grouping->variant_tree, leave_in_pool);
-	tdestroy(grouping->profile_tree, leave_in_pool);
+	tdestroy(known_differences, no_free);
+	tdestroy(grouping->key_tree, no_free);
+	tdestroy(grouping->variant_tree, no_free);
+	tdestroy(grouping->profile_tree, no_free);
 }

@@ -9,12 +9,12 @@
 /* The property values that some nodes share, and those nodes. */
 struct profile;
 
-/* All zeros is an empty one. */
+/* A zeroed struct is an empty grouping. */
 struct grouping {
 	void *key_tree, *variant_tree, *profile_tree; /* for tsearch() */
 	LIST(struct property_key) keys;
 	LIST(struct profile) profiles;
-	struct variant *first; /* of the last node, as a guess at the next one's */
+	struct variant *first; /* the previous node's first variant: a guess that saves a look-up */
 };
 
 /* The profile with exactly these properties. It has no host until grouping_add_host(). */

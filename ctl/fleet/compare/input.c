@@ -27,7 +27,7 @@ static void read_file(struct inventory *inventory, const char *path)
 		note_broken(inventory, fmt("it cannot be read: %s", strerror(-ret)));
 }
 
-/* As latest.json is, if it leads to another of the folder's files. */
+/* Whether @path is a symlink to another file in @folder, such as latest.json. */
 static bool is_alias(const char *path, const char *folder)
 {
 	char target[PATH_MAX], top[PATH_MAX];
@@ -38,7 +38,7 @@ static bool is_alias(const char *path, const char *folder)
 	       !text_has(target + strlen(top), "/.");
 }
 
-/* Links are followed. What is hidden, such as .git or an editor's copy, is passed over. */
+/* Symlinks are followed. Hidden files, such as .git or an editor's backup, are skipped. */
 static void read_folder(struct inventory *inventory, const char *path)
 {
 	FTS *tree = must(fts_open((char *[]){ fmt("%s", path), NULL }, FTS_LOGICAL, NULL));

@@ -5,7 +5,9 @@
 
 #include "fleet/compare/inventory.h"
 
-/* A file, a folder, or "-" for standard input. Gives -errno only if there is no such thing. */
+/*
+ * @path is a file, a folder, or "-" for standard input. Returns -errno only if stat() fails on it.
+ */
 int inventory_read(struct inventory *inventory, const char *path);
 
 #endif

@@ -9,10 +9,10 @@
 struct inventory_entry {
 	const char *name; /* first, for the search tree */
 	const char *file;
-	size_t number; /* in the input */
-	const char *task; /* srun's number for it, or NULL */
-	bool labelled; /* by a launcher */
-	bool self_named; /* by the host name in its snapshot */
+	size_t number; /* its position in the input */
+	const char *task; /* srun's task number, or NULL */
+	bool labelled; /* a launcher put a label before its lines */
+	bool self_named; /* @name is the host name in its snapshot */
 	struct profile *profile; /* NULL if it sent no snapshot */
 	fleet_findings findings;
 	const char *trouble;
@@ -31,31 +31,36 @@ static char *copy_outside_pool(const char *text)
 	return text ? must(strdup(text)) : NULL;
 }
 
-static void leave_to_pool(void *memory)
+static void no_free(void *memory)
 {
 }
 
-/* The pool takes jansson's thousands of small objects too, which saves a fifth of the time. */
+/* Allocating jansson's thousands of small objects from the pool saves a fifth of the time. */
 static const char *parse_in_pool(const struct reply *reply, struct snapshot **snapshot)
 {
 	const char *problem;
 
-	json_set_alloc_funcs(pool_alloc, leave_to_pool);
+	json_set_alloc_funcs(pool_alloc, no_free);
 	problem = snapshot_parse(reply->json, reply->len, snapshot);
 	json_set_alloc_funcs(must_malloc, free);
-	/* Or an older snapshot, which has more values, would differ for that alone. */
+	/*
+	 * An older snapshot may hold values that newer ones hide, and must not differ for that
+	 * alone.
+	 */
 	if (!problem)
 		node_hide_secrets(&(*snapshot)->node);
 	return problem;
 }
 
-/* A node takes a megabyte while it is loaded, and is let go before the next. */
+/*
+ * A loaded node takes a megabyte, so each is freed before the next. Returns its host name, or NULL.
+ */
 static const char *read_snapshot(struct inventory *inventory, const struct reply *reply,
 				 struct inventory_entry *entry)
 {
 	struct pool_mark mark = pool_mark();
 	struct snapshot *snapshot = NULL;
-	const char *problem = parse_in_pool(reply, &snapshot), *kept;
+	const char *problem = parse_in_pool(reply, &snapshot), *host_name;
 	const struct node *node = problem ? NULL : &snapshot->node;
 	const routes gpus = node ? routes_find(node) : (routes){ 0 };
 	struct properties *properties = node ? node_properties(node, &gpus, snapshot->redacted) :
@@ -71,11 +76,11 @@ static const char *read_snapshot(struct inventory *inventory, const struct reply
 		entry->trouble = fmt("%s", text);
 	else
 		entry->profile = grouping_profile(&inventory->grouping, properties);
-	kept = host && *host ? fmt("%s", host) : NULL;
+	host_name = host && *host ? fmt("%s", host) : NULL;
 	free(properties);
 	free(text);
 	free(host);
-	return kept;
+	return host_name;
 }
 
 void inventory_take(const struct reply *reply, void *data)
@@ -100,7 +105,7 @@ void inventory_take(const struct reply *reply, void *data)
 		entry->name = fmt("task%s", reply->label);
 	else if (!reply->label)
 		entry->name = file_stem(inventory->file);
-	/* A file of other text is not a node's silence. */
+	/* A plain file that holds other text is broken input, not a node that did not reply. */
 	if (!reply->label && !reply->json && !reply->broken && reply->trouble) {
 		entry->broken = true;
 		entry->trouble = fmt("it is no snapshot: it says \"%s\"", reply->trouble);
@@ -113,7 +118,7 @@ static int compare_names(const void *a, const void *b)
 	return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Of one name, an entry with a snapshot comes first. */
+/* Among entries with the same name, those with a snapshot come first. */
 static int compare_entries(const void *one, const void *other)
 {
 	const struct inventory_entry *a = *(struct inventory_entry *const *)one,
@@ -125,26 +130,29 @@ static int compare_entries(const void *one, const void *other)
 	return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-/* Files whose snapshots claim one host name go by their own names; if those are the same too, by
- * their paths. */
-static void rename_twins(struct inventory *inventory, bool by_path)
+/*
+ * If snapshots in different files have the same host name, names each after its file, or with
+ * @by_path after its path.
+ */
+static void rename_duplicates(struct inventory *inventory, bool by_path)
 {
 	struct inventory_entry **at = inventory->entries.at;
 
 	list_sort(&inventory->entries, compare_entries);
 	for (size_t first = 0, end = 0; first < inventory->entries.len; first = end) {
-		bool twins = false;
+		bool duplicates = false;
 
 		for (; end < inventory->entries.len && text_is(at[end]->name, at[first]->name);
 		     end++)
-			twins |= at[end]->self_named && !text_is(at[end]->file, at[first]->file);
-		for (size_t i = first; twins && i < end; i++)
+			duplicates |= at[end]->self_named &&
+				      !text_is(at[end]->file, at[first]->file);
+		for (size_t i = first; duplicates && i < end; i++)
 			if (at[i]->self_named)
 				at[i]->name = by_path ? at[i]->file : file_stem(at[i]->file);
 	}
 }
 
-static void note(node_groups *groups, const char *host, const char *reason)
+static void add_to_group(node_groups *groups, const char *host, const char *reason)
 {
 	struct node_group *group = groups->len ? groups->at[groups->len - 1] : NULL;
 
@@ -171,32 +179,32 @@ static const char *short_name(const char *host)
 	return text_copy(host, strcspn(host, "."));
 }
 
-/* n1 and n1.example are one host, whichever of them the list has. */
+/* n1 and n1.example are the same host, whichever form @expected uses. */
 static strings find_missing(const struct inventory *inventory, const strings *expected)
 {
-	strings whole = { 0 }, brief = { 0 }, missing = { 0 };
+	strings full_names = { 0 }, short_names = { 0 }, missing = { 0 };
 
 	list_each(entry, &inventory->entries) {
-		list_add(&whole, entry->name);
-		list_add(&brief, short_name(entry->name));
+		list_add(&full_names, entry->name);
+		list_add(&short_names, short_name(entry->name));
 	}
-	list_sort(&whole, compare_hosts);
-	list_sort(&brief, compare_hosts);
+	list_sort(&full_names, compare_hosts);
+	list_sort(&short_names, compare_hosts);
 	list_each(host, expected)
-		if (!is_among(&whole, host) && !is_among(&brief, host) &&
-		    !is_among(&whole, short_name(host)))
+		if (!is_among(&full_names, host) && !is_among(&short_names, host) &&
+		    !is_among(&full_names, short_name(host)))
 			list_add(&missing, host);
 	return missing;
 }
 
-/* Many nodes may have such a name. */
+/* Whether @host is a name that many different nodes may have. */
 static bool is_placeholder(const char *host)
 {
 	return text_is(host, "[host]") || text_is(short_name(host), "localhost");
 }
 
 /* A launcher may run several tasks on a node, or report a node that a second try then reached. */
-static bool adds_nothing(const struct inventory_entry *entry, const struct inventory_entry *first)
+static bool is_redundant(const struct inventory_entry *entry, const struct inventory_entry *first)
 {
 	if (!entry->profile)
 		return entry->labelled && !entry->broken && first->profile;
@@ -205,8 +213,8 @@ static bool adds_nothing(const struct inventory_entry *entry, const struct inven
 	       !is_placeholder(entry->name);
 }
 
-/* Those that still share a name become "NAME#1", "NAME#2" and so on, in the order of the input. */
-static void number_twins(struct inventory *inventory)
+/* Entries that still share a name become "NAME#1", "NAME#2" and so on, in input order. */
+static void number_duplicates(struct inventory *inventory)
 {
 	__typeof__(inventory->entries) all = inventory->entries;
 
@@ -216,7 +224,7 @@ static void number_twins(struct inventory *inventory)
 		size_t start = inventory->entries.len;
 
 		for (; end < all.len && text_is(all.at[end]->name, all.at[first]->name); end++)
-			if (end == first || !adds_nothing(all.at[end], all.at[first]))
+			if (end == first || !is_redundant(all.at[end], all.at[first]))
 				list_add(&inventory->entries, all.at[end]);
 		for (size_t i = start;
 		     inventory->entries.len - start > 1 && i < inventory->entries.len; i++)
@@ -248,21 +256,21 @@ void inventory_conclude(struct inventory *inventory, const strings *expected,
 {
 	strings missing;
 
-	rename_twins(inventory, false);
-	rename_twins(inventory, true);
+	rename_duplicates(inventory, false);
+	rename_duplicates(inventory, true);
 	missing = find_missing(inventory, expected);
-	number_twins(inventory);
+	number_duplicates(inventory);
 	list_each(entry, &inventory->entries) {
 		if (entry->profile)
 			grouping_add_host(entry->profile, entry->name);
 		else
-			note(entry->broken ? &comparison->broken : &comparison->silent, entry->name,
-			     entry->trouble ? entry->trouble : "sent nothing");
+			add_to_group(entry->broken ? &comparison->broken : &comparison->silent,
+				     entry->name, entry->trouble ? entry->trouble : "sent nothing");
 		list_each(f, &entry->findings)
 			list_add(&f->hosts, entry->name);
 	}
 	list_each(host, &missing)
-		note(&comparison->silent, host, "is not in the input");
+		add_to_group(&comparison->silent, host, "is not in the input");
 	grouping_conclude(&inventory->grouping, comparison);
 	list_each(group, &comparison->groups)
 		add_finding_ids(inventory, group);

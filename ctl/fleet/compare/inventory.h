@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who sent what: gives every reply a node's name, and notes those that sent nothing of use. */
+/* Assigns each reply to a node, and records the nodes that sent no usable snapshot. */
 #ifndef FLEET_COMPARE_INVENTORY_H
 #define FLEET_COMPARE_INVENTORY_H
 
@@ -10,10 +10,10 @@ struct inventory {
 	struct grouping grouping;
 	LIST(struct inventory_entry) entries;
 	fleet_findings findings;
-	const char *file; /* that is being read */
+	const char *file; /* the file that is being read */
 };
 
-/* For replies_read(), with the roll as @data. */
+/* A callback for replies_read(), with the inventory as @data. */
 void inventory_take(const struct reply *reply, void *data);
 /* @expected are hosts that should have answered. */
 void inventory_conclude(struct inventory *inventory, const strings *expected,

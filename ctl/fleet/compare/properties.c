@@ -12,7 +12,7 @@
 #include "model/snapshot/pseudonyms.h"
 #include "util/units.h"
 
-/* The properties so far, and what the next ones are about. */
+/* The properties so far, and the subject of the next ones. */
 struct property_builder {
 	LIST(struct property) properties;
 	const char *subject;
@@ -123,7 +123,7 @@ static void add_system(struct property_builder *s, const struct node *node)
 	add(s, 0, "loaded", node_module(node, "nvidia_fs") ? "loaded" : "not loaded");
 }
 
-/* The narrowest link from the switch that it is under up to the CPU. */
+/* Adds the width of the narrowest link between @dev's switch and the CPU. */
 static void add_uplink(struct property_builder *s, const struct pci_dev *dev)
 {
 	int64_t lanes = 0;
@@ -200,7 +200,7 @@ static void add_gpus(struct property_builder *s, const struct node *node, const 
 	}
 }
 
-/* The one that NCCL is told to use, or else the best. */
+/* Adds the GID that NCCL_IB_GID_INDEX selects, or else the port's best GID. */
 static void add_gid(struct property_builder *s, const struct node *node,
 		    const struct rdma_port *port)
 {
@@ -273,7 +273,7 @@ static void add_settings(struct property_builder *s, const struct library *libra
 	list_each(setting, &settings) {
 		int flags = PROPERTY_SETTING;
 
-		/* No two hosts have the same id. */
+		/* A host id differs on every host, so it is not compared. */
 		if (setting_find(&settings, setting->name) != setting ||
 		    !text_starts(setting->name, library->prefix) ||
 		    text_ends(setting->name, "_HOSTID"))
@@ -289,33 +289,33 @@ static void add_settings(struct property_builder *s, const struct library *libra
 	}
 }
 
-static const char *copy_to(char **room, const char *text)
+static const char *copy_to(char **cursor, const char *text)
 {
-	const char *copy = *room;
+	const char *copy = *cursor;
 
-	*room = stpcpy(*room, text) + 1;
+	*cursor = stpcpy(*cursor, text) + 1;
 	return copy;
 }
 
-/* The texts follow the array. */
+/* Copies the properties into one block: the array, then its strings. */
 static struct properties *pack(const struct property_builder *s)
 {
 	size_t array_bytes = s->properties.len * sizeof(struct property), text_bytes = 0;
 	struct properties *packed;
-	char *room;
+	char *cursor;
 
 	list_each(p, &s->properties)
 		text_bytes += strlen(p->subject) + strlen(p->attribute) + strlen(p->text) + 3;
 	packed = must_malloc(sizeof(*packed) + array_bytes + text_bytes);
 	packed->len = 0;
-	room = (char *)packed->at + array_bytes;
+	cursor = (char *)packed->at + array_bytes;
 	list_each(p, &s->properties) {
 		struct property *copy = &packed->at[packed->len++];
 
 		*copy = *p;
-		copy->subject = copy_to(&room, p->subject);
-		copy->attribute = copy_to(&room, p->attribute);
-		copy->text = copy_to(&room, p->text);
+		copy->subject = copy_to(&cursor, p->subject);
+		copy->attribute = copy_to(&cursor, p->attribute);
+		copy->text = copy_to(&cursor, p->text);
 	}
 	return packed;
 }

@@ -25,7 +25,7 @@ struct properties {
 	struct property at[];
 };
 
-/* One block outside the pool, so that it outlasts the node. The caller frees it. */
+/* Returns one block outside the pool, so that it outlives the node. The caller frees it. */
 struct properties *node_properties(const struct node *node, const routes *gpus, bool redacted);
 
 #endif

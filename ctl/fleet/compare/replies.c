@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Lines of different nodes come interleaved, and srun breaks long ones. So each node's text is
- * gathered until its braces close, and then let go.
+ * Different nodes' lines arrive interleaved, and srun splits long lines. So each node's text is
+ * buffered until its braces balance, then delivered and freed.
  */
 #include "fleet/compare/replies.h"
 
@@ -12,7 +12,7 @@
 #include "util/hostlist.h"
 
 #define LABEL_MAX 255
-#define RULE "---------------"
+#define DASHES "---------------"
 
 struct sender {
 	const char *label; /* first, for the search tree */
@@ -20,8 +20,8 @@ struct sender {
 	size_t len, size;
 	long depth;
 	bool quoted, escaped, delivered, overlong, has_format;
-	const char *noise;
-	const char *host; /* of a task, where srun has told it */
+	const char *other_text;
+	const char *host; /* the task's host, if an error from srun named it */
 };
 
 struct reply_reader {
@@ -30,7 +30,10 @@ struct reply_reader {
 	void *tree;
 	LIST(struct sender) senders;
 	struct sender plain, *last;
-	/* clush -b and dshbak put a host list between two rules, and then those hosts' lines. */
+	/*
+	 * clush -b and dshbak print a host list between two lines of dashes, then those hosts'
+	 * output.
+	 */
 	enum { PREFIXED, HEADING, UNDERLINE, BLOCK } place;
 	strings block;
 };
@@ -59,7 +62,7 @@ static struct sender *sender_of(struct reply_reader *r, const char *label)
 static void reset(struct sender *s)
 {
 	free(s->text);
-	*s = (struct sender){ s->label, .delivered = s->delivered, .noise = s->noise,
+	*s = (struct sender){ s->label, .delivered = s->delivered, .other_text = s->other_text,
 			      .host = s->host };
 }
 
@@ -91,7 +94,7 @@ static void append(struct sender *s, const char *text, size_t len)
 }
 
 /* Returns the end of the object, if that is on this line. */
-static const char *scan(struct sender *s, const char *at)
+static const char *find_object_end(struct sender *s, const char *at)
 {
 	static const bool matters[256] = {
 		['\0'] = true, ['"'] = true, ['\\'] = true, ['{'] = true, ['}'] = true
@@ -123,7 +126,9 @@ static const char *object_start(const char *text)
 	return brace && (brace == next || text_has(brace, SNAPSHOT_FORMAT)) ? brace : text;
 }
 
-/* Takes one object, or its share of this line. Returns what follows the object, or NULL. */
+/*
+ * Consumes one object, or the part of it on this line. Returns the text after the object, or NULL.
+ */
 static const char *feed_one(struct reply_reader *r, struct sender *s, const char *text)
 {
 	const char *end;
@@ -134,13 +139,13 @@ static const char *feed_one(struct reply_reader *r, struct sender *s, const char
 	while (!s->quoted && (*text == ' ' || *text == '\t'))
 		text++;
 	if (s->depth ? !s->quoted && *text == 'g' && text_starts(text, "gdrctl:") : *text != '{') {
-		if (!s->noise && *text)
-			s->noise = text_trim(text_copy(text, strnlen(text, 200)));
+		if (!s->other_text && *text)
+			s->other_text = text_trim(text_copy(text, strnlen(text, 200)));
 		return NULL;
 	}
-	end = scan(s, text);
+	end = find_object_end(s, text);
 	append(s, text, end ? (size_t)(end - text) : strlen(text));
-	/* Only a plain file's line ends are its own. */
+	/* Keep line ends only in a plain file: a launcher may have added its own. */
 	if (!end && s == &r->plain && r->place != BLOCK)
 		append(s, "\n", 1);
 	if (end && s->overlong)
@@ -161,7 +166,9 @@ static const char *label_end(const char *line)
 	return labelled ? colon : NULL;
 }
 
-/* After an object without a line end comes the next one, or the next node's label. */
+/*
+ * An object without a final newline may be followed by another object, or by the next node's label.
+ */
 static void feed(struct reply_reader *r, struct sender *s, const char *text)
 {
 	while ((text = feed_one(r, s, text)) && *text && r->senders.len <= HOSTS_MAX) {
@@ -180,12 +187,12 @@ static void finish(struct reply_reader *r, struct sender *s)
 	if (s->depth)
 		deliver(r, s, (struct reply){ .trouble = "it is cut short", .broken = true });
 	else if (!s->delivered)
-		deliver(r, s, (struct reply){ .trouble = s->noise });
+		deliver(r, s, (struct reply){ .trouble = s->other_text });
 }
 
 /* "clush: n[3-4] (2): exited with exit code 255", "pdsh@me: n3: ...", "srun: error: n3: task 2:
  * ..." */
-static void take_complaint(struct reply_reader *r, const char *text)
+static void take_launcher_error(struct reply_reader *r, const char *text)
 {
 	const char *start = text_starts(text, "error: ") ? text + strlen("error: ") : text,
 		   *rest = strstr(start, ": ");
@@ -194,7 +201,7 @@ static void take_complaint(struct reply_reader *r, const char *text)
 	strings hosts = { 0 }, tasks = { 0 };
 
 	if (start != text && text_starts(start, failure)) {
-		take_complaint(r, fmt("%s: node failure", start + strlen(failure)));
+		take_launcher_error(r, fmt("%s: node failure", start + strlen(failure)));
 		return;
 	}
 	if (!rest || (start + len != rest && start[len + 1] != '(') ||
@@ -214,7 +221,7 @@ static void take_complaint(struct reply_reader *r, const char *text)
 
 		s->host = tasks.len ? hosts.at[0] : NULL;
 
-		s->noise = s->noise ? s->noise : fmt("%.200s", rest + 2);
+		s->other_text = s->other_text ? s->other_text : fmt("%.200s", rest + 2);
 	}
 }
 
@@ -226,7 +233,7 @@ static bool take_heading(struct reply_reader *r, const char *line)
 		r->place = UNDERLINE;
 		return true;
 	}
-	if (!text_starts(line, RULE))
+	if (!text_starts(line, DASHES))
 		return false;
 	if (r->place == BLOCK)
 		finish(r, &r->plain);
@@ -247,7 +254,7 @@ static void take_mixed_line(struct reply_reader *r, char *line)
 	}
 	if (labelled && (text_starts(label, "clush:") || text_starts(label, "pdsh@") ||
 			 text_starts(label, "srun:"))) {
-		take_complaint(r, colon + 1 + !!colon[1]);
+		take_launcher_error(r, colon + 1 + !!colon[1]);
 	} else if (!labelled || r->place == BLOCK || text_starts(label, "gdrctl:") ||
 		   text_starts(label, "slurmstepd")) {
 		feed(r, &r->plain, line);
@@ -289,11 +296,11 @@ static void take_line(struct reply_reader *r, char *line)
 		take_mixed_line(r, line);
 }
 
-static void keep(void *sender)
+static void no_free(void *sender)
 {
 }
 
-/* Gives what is wrong with the file as a whole, or NULL. */
+/* Returns what is wrong with the file as a whole, or NULL. */
 static const char *read_lines(struct reply_reader *r, FILE *file)
 {
 	static char line[REPLY_MAX_BYTES + LABEL_MAX];
@@ -327,6 +334,6 @@ int replies_read(FILE *file, void (*take)(const struct reply *reply, void *data)
 	r.place = PREFIXED;
 	list_each(sender, &r.senders)
 		finish(&r, sender);
-	tdestroy(r.tree, keep);
+	tdestroy(r.tree, no_free);
 	return ret;
 }

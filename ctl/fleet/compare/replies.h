@@ -7,7 +7,7 @@
 
 #include "util/text.h"
 
-/* What one node may send. */
+/* The most that one node may send. */
 #define REPLY_MAX_BYTES ((size_t)16 << 20)
 
 struct reply {
@@ -15,7 +15,7 @@ struct reply {
 	const char *json; /* NULL if there is none; valid only during the call */
 	size_t len;
 	const char *trouble; /* without JSON: what came instead, or NULL for nothing */
-	bool broken; /* it began an object, or sent what is no text */
+	bool broken; /* the input is truncated, too large, or not text */
 };
 
 /* Calls @take for each object, and for each node that sent none. Gives 0 or -errno. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A fleet test. The first host that answers leads: it tells every member, itself included, whom
- * to measure with, and hears the rate. The data goes between the members, as in gdrctl bw.
+ * A fleet test. The first host that responds is the leader. It tells every member, itself included,
+ * which partner to measure with, and collects the rates. The data goes directly between the
+ * members, as in gdrctl bw.
  */
 #ifndef FLEET_TEST_FLEET_H
 #define FLEET_TEST_FLEET_H
@@ -20,16 +21,19 @@ struct fleet {
 	int tcp_port, slow_percent; /* 0 to choose by the kind of port */
 	int64_t timeout_ns, duration_ms;
 	struct listener listener;
-	struct fleet_message join; /* this node's offer */
-	/* Runs one transfer on the port of that name, as @run->server says. */
+	struct fleet_message join; /* this node's FLEET_JOIN message, which lists its ports */
+	/* Runs one transfer on the named port, as server or client according to @run->server. */
 	void (*transfer)(void *data, const char *port, struct run *run, struct channel *channel);
 	void *data;
 	void (*progress)(const struct rail_test *rail); /* may be NULL */
 };
 
-/* How long a member may take over one order. */
+/* How long a member may take to carry out one order. */
 int64_t fleet_round_ns(const struct fleet *fleet);
-/* Joins the first earlier host that answers. -ENOENT if there is none, so that this one leads. */
+/*
+ * Joins the first earlier host in the list that responds. -ENOENT if none does: this host then
+ * leads.
+ */
 int fleet_join(struct fleet *fleet, struct channel *leader, struct fault *fault);
 /* Carries out orders until the leader ends the test. */
 int fleet_follow(struct fleet *fleet, struct channel *leader, struct fault *fault);

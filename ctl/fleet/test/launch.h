@@ -9,7 +9,10 @@
 const char *launch_hosts(void);
 /* Whether the launcher started another task on this node before this one. */
 bool launch_is_spare(void);
-/* By @name if that is not NULL, else by this host's names and addresses. -1 if it is not there. */
+/*
+ * Returns this host's index, or -1. It is found by @name or, if that is NULL, by its names and
+ * addresses.
+ */
 long launch_find_self(const strings *hosts, const char *name);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The leader of a fleet test: who is there, and one round after another. */
+/* The leader of a fleet test: accepts the members, then runs the rounds. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,22 +12,22 @@
 #include "sys/subprocess.h"
 #include "util/units.h"
 
-/* A member's watchdog fires first, and has this long to say so. */
+/* A member's own watchdog fires first, and the member has this long to report that. */
 #define GRACE_NS (3 * NS_PER_S)
 
 #define SLOW_PERCENT 75
-/* The rate of a software device follows the load on the CPUs. */
+/* A software device's rate varies with the CPU load. */
 #define SOFTWARE_SLOW_PERCENT 20
 #define SPARE_DESCRIPTORS 64
 
 struct leader {
 	struct fleet *fleet;
 	struct fleet_run *run;
-	struct channel *channels; /* a descriptor of -1 for a node that is not there */
+	struct channel *channels; /* one for each node; the fd is -1 if the node is not connected */
 	int64_t serial;
 };
 
-static void drop(struct leader *l, size_t node, const char *why)
+static void drop_member(struct leader *l, size_t node, const char *why)
 {
 	channel_close(&l->channels[node]);
 	l->run->nodes[node].trouble = why;
@@ -36,17 +36,17 @@ static void drop(struct leader *l, size_t node, const char *why)
 			rail->ports[node].rating = RATING_ABSENT;
 }
 
-static void tell(struct leader *l, size_t node, struct fleet_message message)
+static void send_to_member(struct leader *l, size_t node, struct fleet_message message)
 {
 	struct fault fault;
 
 	message.test = l->fleet->test;
 	if (l->channels[node].fd >= 0 && fleet_send(&l->channels[node], &message, &fault) &&
 	    message.type != FLEET_END)
-		drop(l, node, "stopped answering");
+		drop_member(l, node, "stopped answering");
 }
 
-static void enrol(struct leader *l, const struct fleet_message *join, struct channel channel)
+static void add_member(struct leader *l, const struct fleet_message *join, struct channel channel)
 {
 	struct fleet_node *node = &l->run->nodes[join->node];
 	strings *const lists[] = {
@@ -60,8 +60,8 @@ static void enrol(struct leader *l, const struct fleet_message *join, struct cha
 		strings_add_once(lists[join->offers[i].state], fmt("%s", join->offers[i].name));
 }
 
-/* Hosts before this one on the list have had their time-out already. */
-static void gather(struct leader *l)
+/* Waits only for later hosts in the list: the earlier ones have already timed out. */
+static void accept_members(struct leader *l)
 {
 	struct fleet *fleet = l->fleet;
 	size_t awaited = fleet->hosts.len - fleet->self - 1;
@@ -78,25 +78,26 @@ static void gather(struct leader *l)
 			channel_close(&channel);
 			continue;
 		}
-		enrol(l, &join, channel);
-		tell(l, join.node, (struct fleet_message){ FLEET_WAIT });
+		add_member(l, &join, channel);
+		send_to_member(l, join.node, (struct fleet_message){ FLEET_WAIT });
 		awaited--;
 		l->run->nr_joined++;
 	}
 }
 
-static void order(struct leader *l, const struct rail_test *rail, size_t node, size_t partner,
-		  bool serve)
+static void send_order(struct leader *l, const struct rail_test *rail, size_t node, size_t partner,
+		       bool serve)
 {
 	struct fleet_message message = { FLEET_ORDER, .node = (int64_t)partner, .serial = l->serial,
 					 .serve = serve };
 
 	snprintf(message.port, sizeof(message.port), "%s", rail->ports[node].name);
-	tell(l, node, message);
+	send_to_member(l, node, message);
 }
 
-/* All share one deadline, so that any number of dead nodes costs the round one wait. */
-static bool hear(struct leader *l, size_t node, int64_t deadline, struct fleet_message *report)
+/* All nodes share one deadline, so any number of dead nodes delays the round only once. */
+static bool receive_report(struct leader *l, size_t node, int64_t deadline,
+			   struct fleet_message *report)
 {
 	struct channel *channel = &l->channels[node];
 	struct fault fault;
@@ -107,7 +108,7 @@ static bool hear(struct leader *l, size_t node, int64_t deadline, struct fleet_m
 	if (!fleet_receive(channel, l->fleet->test, report, &fault) &&
 	    report->type == FLEET_REPORT && report->serial == l->serial)
 		return true;
-	drop(l, node, "stopped answering");
+	drop_member(l, node, "stopped answering");
 	return false;
 }
 
@@ -121,15 +122,15 @@ static void measure(struct rail_test *rail, const pair_tests *round, void *data)
 	if (l->fleet->progress)
 		l->fleet->progress(rail);
 	for (size_t node = 0; node < l->run->nr_nodes; node++)
-		tell(l, node, (struct fleet_message){ FLEET_WAIT });
+		send_to_member(l, node, (struct fleet_message){ FLEET_WAIT });
 	list_each(pair, round) {
-		order(l, rail, pair->b, pair->a, true);
-		order(l, rail, pair->a, pair->b, false);
+		send_order(l, rail, pair->b, pair->a, true);
+		send_order(l, rail, pair->a, pair->b, false);
 	}
 	list_each(pair, round) {
-		bool heard = hear(l, pair->a, deadline, &client);
+		bool received = receive_report(l, pair->a, deadline, &client);
 
-		pair->cancelled = !hear(l, pair->b, deadline, &server) || !heard;
+		pair->cancelled = !receive_report(l, pair->b, deadline, &server) || !received;
 		if (pair->cancelled)
 			continue;
 		if (*client.failure || *server.failure)
@@ -140,14 +141,14 @@ static void measure(struct rail_test *rail, const pair_tests *round, void *data)
 	}
 }
 
-struct own_member {
+struct local_member {
 	struct fleet *fleet;
 	struct channel ends[2];
 };
 
 static void run_member(void *shared, void *data)
 {
-	struct own_member *member = data;
+	struct local_member *member = data;
 	struct fault ignored; /* the leader sees that it has gone */
 
 	channel_close(&member->ends[0]);
@@ -157,7 +158,7 @@ static void run_member(void *shared, void *data)
 /* This node is a member too, in a process of its own. */
 static pid_t start_member(struct leader *l, struct fault *fault)
 {
-	struct own_member member = { l->fleet };
+	struct local_member member = { l->fleet };
 	pid_t child;
 
 	if (channel_pair(member.ends, l->fleet->timeout_ns, fault))
@@ -167,11 +168,11 @@ static pid_t start_member(struct leader *l, struct fault *fault)
 	if (child < 0)
 		fault_set(fault, STEP_OPEN, -child, "starting a process");
 	channel_close(&member.ends[1]);
-	enrol(l, &l->fleet->join, member.ends[0]);
+	add_member(l, &l->fleet->join, member.ends[0]);
 	return child;
 }
 
-static int allow_descriptors(size_t count, struct fault *fault)
+static int raise_fd_limit(size_t count, struct fault *fault)
 {
 	struct rlimit limit;
 
@@ -209,17 +210,17 @@ int fleet_lead(struct fleet *fleet, struct fleet_run *run, struct fault *fault)
 		run->nodes[node] = (struct fleet_node){ fleet->hosts.at[node], "did not answer" };
 		l.channels[node].fd = -1;
 	}
-	member = allow_descriptors(count + SPARE_DESCRIPTORS, fault) ? -1 : start_member(&l, fault);
+	member = raise_fd_limit(count + SPARE_DESCRIPTORS, fault) ? -1 : start_member(&l, fault);
 	if (member < 0)
 		return -EIO;
-	gather(&l);
+	accept_members(&l);
 	fleet_find_rails(run);
 	list_each(rail, &run->rails) {
 		rail->slow_percent = slow_percent(&l);
 		rail_test_run(rail, measure, &l);
 	}
 	for (size_t node = 0; node < count; node++) {
-		tell(&l, node, (struct fleet_message){ FLEET_END });
+		send_to_member(&l, node, (struct fleet_message){ FLEET_END });
 		channel_close(&l.channels[node]);
 	}
 	kill(member, SIGKILL);

@@ -16,22 +16,22 @@ struct assignment {
 	const struct fleet_message *order;
 };
 
-/* Meeting may take one time-out and the transfer's first failed step another. */
+/* Connecting to the partner may take one time-out, and the transfer's first failed step another. */
 int64_t fleet_round_ns(const struct fleet *fleet)
 {
 	return 2 * fleet->timeout_ns + fleet->duration_ms * NS_PER_MS;
 }
 
-/* With @patient, a host that has not started listening yet is tried again. */
-static int connection(const struct fleet *fleet, size_t node, bool patient, struct channel *channel,
-		      struct fault *fault)
+/* With @retry, keeps trying a host that is not listening yet. */
+static int connect_to_node(const struct fleet *fleet, size_t node, bool retry,
+			   struct channel *channel, struct fault *fault)
 {
-	struct channel_options connection = { fleet->hosts.at[node], .port = fleet->tcp_port,
-					      .timeout_ns = fleet->timeout_ns };
+	struct channel_options options = { fleet->hosts.at[node], .port = fleet->tcp_port,
+					   .timeout_ns = fleet->timeout_ns };
 	int64_t deadline = clock_ns() + fleet->timeout_ns;
 	int ret;
 
-	while ((ret = channel_connect(channel, &connection, OVER_TCP, fault)) && patient &&
+	while ((ret = channel_connect(channel, &options, OVER_TCP, fault)) && retry &&
 	       clock_ns() < deadline && !interrupted()) {
 		channel_close(channel);
 		poll(NULL, 0, RETRY_MS);
@@ -43,10 +43,10 @@ static int connection(const struct fleet *fleet, size_t node, bool patient, stru
 static int join_host(struct fleet *fleet, size_t node, struct channel *leader, struct fault *fault)
 {
 	struct fleet_message welcome;
-	int ret = connection(fleet, node, true, leader, fault);
+	int ret = connect_to_node(fleet, node, true, leader, fault);
 
 	ret = ret ? ret : fleet_send(leader, &fleet->join, fault);
-	/* It may itself be waiting for the hosts before it. */
+	/* That host may itself still be waiting for the hosts before it. */
 	leader->timeout_ns = (int64_t)(node + 1) * fleet->timeout_ns;
 	ret = ret ? ret : fleet_receive(leader, fleet->test, &welcome, fault);
 	if (ret)
@@ -62,7 +62,7 @@ int fleet_join(struct fleet *fleet, struct channel *leader, struct fault *fault)
 	return fleet->self < LEADERS_TRIED ? -ENOENT : -EHOSTUNREACH;
 }
 
-/* Whoever else connects, such as a partner of an earlier round that came too late, is dropped. */
+/* Any other connection, such as a late partner from an earlier round, is closed. */
 static int await_partner(struct fleet *fleet, const struct fleet_message *order,
 			 struct channel *channel, struct fault *fault)
 {
@@ -81,8 +81,8 @@ static int await_partner(struct fleet *fleet, const struct fleet_message *order,
 	return fault_of_peer(fault, 0, "%s did not call", fleet->hosts.at[order->node]);
 }
 
-static int meet(struct fleet *fleet, const struct fleet_message *order, struct channel *channel,
-		struct fault *fault)
+static int connect_partner(struct fleet *fleet, const struct fleet_message *order,
+			   struct channel *channel, struct fault *fault)
 {
 	struct fleet_message hello = { FLEET_MEET, fleet->test, (int64_t)fleet->self,
 				       .serial = order->serial };
@@ -90,11 +90,11 @@ static int meet(struct fleet *fleet, const struct fleet_message *order, struct c
 
 	if (order->serve)
 		return await_partner(fleet, order, channel, fault);
-	ret = connection(fleet, order->node, false, channel, fault);
+	ret = connect_to_node(fleet, order->node, false, channel, fault);
 	return ret ? ret : fleet_send(channel, &hello, fault);
 }
 
-static void carry_out(size_t job, void *state, void *data)
+static void run_transfer(size_t job, void *state, void *data)
 {
 	const struct assignment *assignment = data;
 	struct fleet_message *report = state;
@@ -102,7 +102,7 @@ static void carry_out(size_t job, void *state, void *data)
 	struct channel channel;
 
 	run->server = assignment->order->serve;
-	run->failed = meet(assignment->fleet, assignment->order, &channel, &run->fault);
+	run->failed = connect_partner(assignment->fleet, assignment->order, &channel, &run->fault);
 	if (!run->failed)
 		assignment->fleet->transfer(assignment->fleet->data, assignment->order->port, run,
 					    &channel);
@@ -118,20 +118,23 @@ static void carry_out(size_t job, void *state, void *data)
 	report->ceiling_mbps = MIN(run->local[0].ceiling.mbps, run->remote[0].ceiling.mbps);
 }
 
-static void lose(void *state, struct job_failure failure)
+static void record_failure(void *state, struct job_failure failure)
 {
 	struct fleet_message *report = state;
 
 	snprintf(report->failure, sizeof(report->failure), "%s", failure.text);
 }
 
-static int obey(struct fleet *fleet, const struct fleet_message *order, struct channel *leader,
-		struct fault *fault)
+static int execute_order(struct fleet *fleet, const struct fleet_message *order,
+			 struct channel *leader, struct fault *fault)
 {
 	struct assignment assignment = { fleet, order };
-	const struct watched_jobs jobs = {
-		1, sizeof(struct fleet_message), fleet_round_ns(fleet), carry_out, lose, &assignment
-	};
+	const struct watched_jobs jobs = { 1,
+					   sizeof(struct fleet_message),
+					   fleet_round_ns(fleet),
+					   run_transfer,
+					   record_failure,
+					   &assignment };
 	struct fleet_message *report;
 
 	if ((size_t)order->node >= fleet->hosts.len)
@@ -148,12 +151,12 @@ int fleet_follow(struct fleet *fleet, struct channel *leader, struct fault *faul
 	struct fleet_message message = { 0 };
 	int ret = 0;
 
-	/* The leader speaks in every round. */
+	/* The leader sends a message in every round, so a longer silence means that it has gone. */
 	leader->timeout_ns = 2 * fleet_round_ns(fleet) + LEADERS_TRIED * fleet->timeout_ns;
 	while (!ret && message.type != FLEET_END) {
 		ret = fleet_receive(leader, fleet->test, &message, fault);
 		if (!ret && message.type == FLEET_ORDER)
-			ret = obey(fleet, &message, leader, fault);
+			ret = execute_order(fleet, &message, leader, fault);
 	}
 	return ret;
 }

@@ -7,7 +7,7 @@
 #define MAGIC 0x67647266 /* "gdrf" */
 #define HEADER_BYTES 6
 
-static void describe(struct codec *c, struct fleet_message *m)
+static void code_message(struct codec *c, struct fleet_message *m)
 {
 	codec_number(c, m->type, FLEET_JOIN, FLEET_END);
 	codec_field(c, m->test);
@@ -32,7 +32,7 @@ int fleet_send(struct channel *channel, struct fleet_message *message, struct fa
 	struct codec header = { bytes, HEADER_BYTES },
 		     body = { bytes, sizeof(bytes), HEADER_BYTES };
 
-	describe(&body, message);
+	code_message(&body, message);
 	codec_unsigned(&header, MAGIC, 4);
 	codec_unsigned(&header, body.at - HEADER_BYTES, 2);
 	return channel_write(channel, bytes, body.at, fault);
@@ -56,7 +56,7 @@ int fleet_receive(struct channel *channel, int64_t test, struct fleet_message *m
 	ret = channel_read(channel, bytes, body.size, fault);
 	if (ret)
 		return ret;
-	describe(&body, message);
+	code_message(&body, message);
 	if (body.bad || message->test != test)
 		return fault_of_peer(fault, 0,
 				     "the peer belongs to another test, or has another host list");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the leader of a fleet test and its members say to each other. */
+/* The messages between the leader of a fleet test and its members. */
 #ifndef FLEET_TEST_MESSAGE_H
 #define FLEET_TEST_MESSAGE_H
 
@@ -7,7 +7,7 @@
 #include "xfer/channel/channel.h"
 
 #define FLEET_NAME_BYTES 72
-/* How long the rest of a first message may take, while other callers wait. */
+/* The time limit for the rest of a first message. It is short, since other clients are waiting. */
 #define FLEET_GREETING_NS (2 * NS_PER_S)
 
 enum fleet_type { FLEET_JOIN = 1, FLEET_ORDER, FLEET_REPORT, FLEET_MEET, FLEET_WAIT, FLEET_END };
@@ -19,10 +19,10 @@ struct fleet_offer {
 	int64_t state; /* enum offer_state */
 };
 
-/* Every message has the first three. */
+/* Every message uses the first three fields. The others are for the types named beside them. */
 struct fleet_message {
 	int64_t type;
-	int64_t test; /* tells this test's nodes from those of another */
+	int64_t test; /* distinguishes this test's nodes from another test's */
 	int64_t node; /* the sender; in an order, the partner */
 
 	int64_t nr_offers, software; /* FLEET_JOIN */
@@ -33,7 +33,7 @@ struct fleet_message {
 	char port[FLEET_NAME_BYTES];
 
 	int64_t kbps, ceiling_mbps; /* FLEET_REPORT */
-	char failure[400]; /* and in FLEET_JOIN, why there is no offer */
+	char failure[400]; /* also in FLEET_JOIN: why the node offers no port */
 };
 
 int fleet_send(struct channel *channel, struct fleet_message *message, struct fault *fault);

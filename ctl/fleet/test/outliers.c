@@ -3,7 +3,7 @@
 
 #define PAIRS_SHOWN 8
 
-/* Hosts of which the same is said share an entry. */
+/* Hosts with the same kind, port and text share an entry. */
 static void add(outliers *list, const char *kind, enum severity severity, const char *host,
 		const char *port, const char *text)
 {
@@ -65,7 +65,7 @@ static bool has_own_entry(enum rating rating)
 	return rating == RATING_BAD || rating == RATING_UNDECIDED || rating == RATING_FABRIC;
 }
 
-/* A failed transfer is never passed over, even between ports that worked with others. */
+/* A failed transfer is always reported, even between ports that worked with other partners. */
 static void add_pairs(outliers *list, const struct fleet_run *run, const struct rail_test *rail)
 {
 	size_t counts[2] = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a fleet test has to complain of. */
+/* Lists the problems that a fleet test found. */
 #ifndef FLEET_TEST_OUTLIERS_H
 #define FLEET_TEST_OUTLIERS_H
 

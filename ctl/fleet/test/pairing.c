@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * One fast transfer clears both of its ports, since noise does not make a bad port fast. A port is
- * blamed only if it was never fast, and was slow with several partners that are cleared.
+ * rated bad only if it was never fast, and was slow with several cleared partners.
  *
- * Three rounds pair neighbours in the host list, which mostly share a switch, and then distant
- * nodes. Three more give every doubtful port a partner that is beyond doubt. That leaves bad ports,
- * and good ones behind a bad uplink, which are slow with all but each other. So the last rounds
- * pair the suspects among themselves, and with those that this has cleared.
+ * The first three rounds pair neighbours in the host list, which mostly share a switch, and then
+ * distant nodes. Three more pair every doubtful port with a reference: a cleared port that was
+ * never slow with another cleared port. That leaves bad ports, and good ports behind a bad uplink,
+ * which are fast only with each other. So the last rounds pair the suspects (the ports not yet
+ * cleared) with each other, and with the ports that those rounds have cleared.
  */
 #include "fleet/test/pairing.h"
 
-#define WITNESS_ROUNDS 3
-#define CALM_ROUNDS 4
+#define REFERENCE_ROUNDS 3
+#define STABLE_ROUNDS 4
 #define FAST_MARGIN_PERCENT 10
-#define MEDIAN_FROM 12
+#define MEDIAN_MIN_PAIRS 12
 #define PARTNERS_TRIED 64
 
 struct group {
@@ -44,8 +45,8 @@ static bool cleared(const struct rail_test *s, size_t node)
 	return false;
 }
 
-/* The cleared ports that it was slow with, each counted once. */
-static size_t accusers(const struct rail_test *s, size_t node)
+/* Counts the distinct cleared ports that @node was slow with. */
+static size_t nr_slow_partners(const struct rail_test *s, size_t node)
 {
 	const pair_tests *own = &s->ports[node].pair_tests;
 	size_t count = 0;
@@ -73,29 +74,33 @@ static bool is_suspect(const struct rail_test *s, size_t node)
 	return !cleared(s, node);
 }
 
-static bool is_witness(const struct rail_test *s, size_t node)
+static bool is_reference(const struct rail_test *s, size_t node)
 {
-	return cleared(s, node) && !accusers(s, node);
+	return cleared(s, node) && !nr_slow_partners(s, node);
 }
 
-/* Cleared, but slow with another that is, and fast only with those that are in doubt themselves. */
+/*
+ * A cleared port that was slow with another cleared port, and has not been fast with a reference
+ * since the first rounds.
+ */
 static bool is_doubtful(const struct rail_test *s, size_t node)
 {
-	if (!cleared(s, node) || !accusers(s, node))
+	if (!cleared(s, node) || !nr_slow_partners(s, node))
 		return false;
 	list_each(pair, &s->ports[node].pair_tests)
-		if (pair->round > WITNESS_ROUNDS && fast(s, pair) &&
-		    is_witness(s, pair_test_partner(pair, node)))
+		if (pair->round > REFERENCE_ROUNDS && fast(s, pair) &&
+		    is_reference(s, pair_test_partner(pair, node)))
 			return false;
 	return true;
 }
 
-static bool is_insider(const struct rail_test *s, size_t node)
+/* Fast only with ports that, like itself, were slow with several cleared ports: a bad uplink. */
+static bool is_isolated(const struct rail_test *s, size_t node)
 {
-	if (!cleared(s, node) || accusers(s, node) < 2)
+	if (!cleared(s, node) || nr_slow_partners(s, node) < 2)
 		return false;
 	list_each(pair, &s->ports[node].pair_tests)
-		if (fast(s, pair) && accusers(s, pair_test_partner(pair, node)) < 2)
+		if (fast(s, pair) && nr_slow_partners(s, pair_test_partner(pair, node)) < 2)
 			return false;
 	return true;
 }
@@ -139,7 +144,7 @@ static void pair(struct planner *p, size_t a, size_t b)
 	list_add(&p->round, pair);
 }
 
-static bool have_met(const struct rail_test *s, size_t a, size_t b)
+static bool were_paired(const struct rail_test *s, size_t a, size_t b)
 {
 	list_each(pair, &s->ports[a].pair_tests)
 		if (pair_test_partner(pair, a) == b && !pair->cancelled)
@@ -147,34 +152,37 @@ static bool have_met(const struct rail_test *s, size_t a, size_t b)
 	return false;
 }
 
-/* Gives each of @seekers a free one of @offers that it has not met; with @again, else any. */
-static void match(struct planner *p, struct group seekers, struct group offers, bool again)
+/*
+ * Pairs each of @seekers with a free one of @candidates that is new to it. With @again, an earlier
+ * partner will do if there is no new one.
+ */
+static void match(struct planner *p, struct group seekers, struct group candidates, bool again)
 {
 	size_t first = 0;
 
 	for (size_t *seeker = seekers.nodes; seeker < seekers.nodes + seekers.len; seeker++) {
 		const size_t *choice = NULL;
 
-		while (first < offers.len && p->paired[offers.nodes[first]])
+		while (first < candidates.len && p->paired[candidates.nodes[first]])
 			first++;
 		for (size_t i = first;
-		     !p->paired[*seeker] && i < MIN(offers.len, first + PARTNERS_TRIED); i++) {
-			const size_t *offer = &offers.nodes[i];
+		     !p->paired[*seeker] && i < MIN(candidates.len, first + PARTNERS_TRIED); i++) {
+			const size_t *candidate = &candidates.nodes[i];
 
-			if (p->paired[*offer] || *offer == *seeker)
+			if (p->paired[*candidate] || *candidate == *seeker)
 				continue;
-			if (!have_met(p->rail_test, *seeker, *offer))
-				pair(p, *seeker, *offer);
+			if (!were_paired(p->rail_test, *seeker, *candidate))
+				pair(p, *seeker, *candidate);
 			else if (again && !choice)
-				choice = offer;
+				choice = candidate;
 		}
 		if (choice && !p->paired[*seeker])
 			pair(p, *seeker, *choice);
 	}
 }
 
-/* Returns whether there was anything to measure. */
-static bool play(struct planner *p)
+/* Measures the planned pairs. Returns false if there were none. */
+static bool run_round(struct planner *p)
 {
 	struct rail_test *s = p->rail_test;
 	pair_tests round = p->round;
@@ -193,7 +201,7 @@ static bool play(struct planner *p)
 	return true;
 }
 
-/* Among a few nodes, one bad port is in most of the pairs. */
+/* With few nodes, one bad port is in most pairs, so the 80th percentile replaces the median. */
 static void find_typical(struct rail_test *s)
 {
 	double *rates = pool_alloc(s->pair_tests.len * sizeof(*rates));
@@ -203,7 +211,7 @@ static void find_typical(struct rail_test *s)
 		if (!pair->cancelled && !pair->failure)
 			rates[count++] = pair->gbps;
 	s->typical_gbps = median(rates, count);
-	if (count && count < MEDIAN_FROM)
+	if (count && count < MEDIAN_MIN_PAIRS)
 		s->typical_gbps = rates[count - 1 - count / 5];
 }
 
@@ -220,49 +228,53 @@ static void first_rounds(struct planner *p)
 			else
 				pair(p, all.nodes[i], all.nodes[i + half]);
 		}
-		play(p);
+		run_round(p);
 	}
 	find_typical(p->rail_test);
 }
 
-static void witness_rounds(struct planner *p)
+static void reference_rounds(struct planner *p)
 {
-	for (int round = 0; round < WITNESS_ROUNDS; round++) {
+	for (int round = 0; round < REFERENCE_ROUNDS; round++) {
 		struct group suspects = shuffled(p, is_suspect),
-			     witnesses = shuffled(p, is_witness);
+			     references = shuffled(p, is_reference);
 
-		match(p, suspects, witnesses, false);
+		match(p, suspects, references, false);
 		match(p, suspects, shuffled(p, cleared), true);
-		match(p, shuffled(p, is_doubtful), witnesses, true);
-		if (!play(p))
+		match(p, shuffled(p, is_doubtful), references, true);
+		if (!run_round(p))
 			return;
 		if (p->rail_test->typical_gbps <= 0)
 			find_typical(p->rail_test);
 	}
 }
 
-static bool lacks_insider(const struct rail_test *s, size_t node)
+static bool untried_with_isolated(const struct rail_test *s, size_t node)
 {
 	list_each(pair, &s->ports[node].pair_tests)
-		if (!pair->cancelled && is_insider(s, pair_test_partner(pair, node)))
+		if (!pair->cancelled && is_isolated(s, pair_test_partner(pair, node)))
 			return false;
 	return is_suspect(s, node);
 }
 
-/* Returns whether it came to rest, so that no suspect is likely to be behind a bad uplink. */
+/*
+ * Returns whether the set of suspects stopped shrinking, so that none of them is likely to be
+ * behind a bad uplink.
+ */
 static bool suspect_rounds(struct planner *p)
 {
-	for (int calm = 0; calm < CALM_ROUNDS;) {
-		struct group suspects = shuffled(p, is_suspect), insiders = shuffled(p, is_insider);
+	for (int stable = 0; stable < STABLE_ROUNDS;) {
+		struct group suspects = shuffled(p, is_suspect),
+			     isolated = shuffled(p, is_isolated);
 
 		if (p->rail_test->rounds >= RAIL_TEST_ROUNDS_MAX)
 			return false;
-		match(p, shuffled(p, lacks_insider), insiders, false);
-		match(p, suspects, insiders, false);
+		match(p, shuffled(p, untried_with_isolated), isolated, false);
+		match(p, suspects, isolated, false);
 		match(p, suspects, suspects, false);
-		if (!play(p))
+		if (!run_round(p))
 			break;
-		calm = in_order(p, is_suspect).len < suspects.len ? 0 : calm + 1;
+		stable = in_order(p, is_suspect).len < suspects.len ? 0 : stable + 1;
 	}
 	return true;
 }
@@ -274,12 +286,12 @@ static size_t root_of(size_t *parents, size_t node)
 	return node;
 }
 
-/* Marks the ports that a chain of fast pairs joins to most of the others. */
-static const bool *find_mainland(const struct rail_test *s)
+/* Marks the ports that a chain of fast pairs connects to more than half of the nodes. */
+static const bool *find_majority(const struct rail_test *s)
 {
 	size_t *parents = pool_alloc(s->nr_nodes * sizeof(size_t)),
 	       *sizes = pool_alloc(s->nr_nodes * sizeof(size_t));
-	bool *mainland = pool_alloc(s->nr_nodes * sizeof(bool));
+	bool *majority = pool_alloc(s->nr_nodes * sizeof(bool));
 
 	for (size_t node = 0; node < s->nr_nodes; node++)
 		parents[node] = node;
@@ -292,20 +304,21 @@ static const bool *find_mainland(const struct rail_test *s)
 	for (size_t node = 0; node < s->nr_nodes; node++)
 		sizes[root_of(parents, node)]++;
 	for (size_t node = 0; node < s->nr_nodes; node++)
-		mainland[node] = 2 * sizes[root_of(parents, node)] > s->nr_nodes;
-	return mainland;
+		majority[node] = 2 * sizes[root_of(parents, node)] > s->nr_nodes;
+	return majority;
 }
 
-static enum rating judge(const struct rail_test *s, size_t node, bool at_rest, bool any_insider,
-			 bool on_mainland)
+static enum rating rate_port(const struct rail_test *s, size_t node, bool converged,
+			     bool any_isolated, bool in_majority)
 {
 	if (cleared(s, node))
-		return !on_mainland && is_insider(s, node) ? RATING_FABRIC : RATING_GOOD;
-	/* Between slow and fast is not worth a complaint. */
+		return !in_majority && is_isolated(s, node) ? RATING_FABRIC : RATING_GOOD;
+	/* A rate between slow and fast is not reported. */
 	if (s->typical_gbps > 0 &&
 	    tested_port_gbps(&s->ports[node]) * 100 >= s->typical_gbps * s->slow_percent)
 		return RATING_GOOD;
-	return at_rest && accusers(s, node) >= 2 && !(any_insider && lacks_insider(s, node)) ?
+	return converged && nr_slow_partners(s, node) >= 2 &&
+			       !(any_isolated && untried_with_isolated(s, node)) ?
 		       RATING_BAD :
 		       RATING_UNDECIDED;
 }
@@ -314,16 +327,16 @@ void rail_test_run(struct rail_test *rail_test, rail_test_measure *measure, void
 {
 	struct planner p = { rail_test, measure, data,
 			     .paired = pool_alloc(rail_test->nr_nodes * sizeof(bool)) };
-	bool at_rest, any_insider;
-	const bool *mainland;
+	bool converged, any_isolated;
+	const bool *majority;
 
 	first_rounds(&p);
-	witness_rounds(&p);
-	at_rest = rail_test->typical_gbps > 0 && suspect_rounds(&p);
-	any_insider = in_order(&p, is_insider).len;
-	mainland = find_mainland(rail_test);
+	reference_rounds(&p);
+	converged = rail_test->typical_gbps > 0 && suspect_rounds(&p);
+	any_isolated = in_order(&p, is_isolated).len;
+	majority = find_majority(rail_test);
 	for (size_t node = 0; node < rail_test->nr_nodes; node++)
 		if (present(rail_test, node))
-			rail_test->ports[node].rating = judge(rail_test, node, at_rest, any_insider,
-							      mainland[node]);
+			rail_test->ports[node].rating = rate_port(rail_test, node, converged,
+								  any_isolated, majority[node]);
 }

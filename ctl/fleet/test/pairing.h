@@ -5,15 +5,15 @@
 
 #include "model/fleet_test.h"
 
-/* However many nodes there are. */
+/* The limit on rounds, however many nodes there are. */
 #define RAIL_TEST_ROUNDS_MAX 18
 
-/* Fills in each trial of a round. It may make a port RATING_ABSENT. No node is in two trials. */
+/* Measures each pair in @round; no node is in two pairs. It may set a port to RATING_ABSENT. */
 typedef void rail_test_measure(struct rail_test *rail_test, const pair_tests *round, void *data);
 
 /* Ports that take part start as RATING_UNDECIDED. */
 void rail_test_run(struct rail_test *rail_test, rail_test_measure *measure, void *data);
-/* Makes a survey for each port that most nodes have. */
+/* Adds a rail_test to @run for each port that most nodes have. */
 void fleet_find_rails(struct fleet_run *run);
 
 #endif

@@ -29,7 +29,10 @@ static const struct fleet_node *usual_node(const struct fleet_run *run)
 	return best;
 }
 
-/* By name. A node with as many ports under other names has those taken in order. */
+/*
+ * Assigns a node's ports to rails by name. If it has the usual number of ports under other names,
+ * those are assigned in order.
+ */
 static void place_ports(struct fleet_run *run, size_t index, const strings *names)
 {
 	const struct fleet_node *node = &run->nodes[index];

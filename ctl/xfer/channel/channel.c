@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading and writing a channel, and making one as a client. */
+/* Reading and writing a channel, and connecting one as a client. */
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -8,7 +8,7 @@
 #include "util/units.h"
 #include "xfer/channel/cm_stream.h"
 
-#define LOOK_MS 100
+#define POLL_MS 100
 
 void channel_adopt(struct channel *channel)
 {
@@ -21,7 +21,7 @@ void channel_adopt(struct channel *channel)
 		return;
 	}
 	setsockopt(channel->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
-	/* A stock peer sends no heartbeat, so only these notice that its host has died. */
+	/* perftest sends no heartbeat, so only TCP keepalive notices that its host has died. */
 	setsockopt(channel->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof(on));
 	setsockopt(channel->fd, IPPROTO_TCP, TCP_KEEPIDLE, &on, sizeof(on));
 	setsockopt(channel->fd, IPPROTO_TCP, TCP_KEEPINTVL, &on, sizeof(on));
@@ -152,13 +152,13 @@ int channel_write(struct channel *channel, const void *data, size_t bytes, struc
 		else if (clock_ns() > deadline)
 			return channel_silent(channel, fault);
 		else
-			poll(&wait, 1, LOOK_MS);
+			poll(&wait, 1, POLL_MS);
 	}
 	return 0;
 }
 
-/* What is there already, up to @bytes; returns how much. */
-static int take(struct channel *channel, void *data, size_t bytes, struct fault *fault)
+/* Reads up to @bytes without waiting. Returns how many, or -errno. */
+static int read_available(struct channel *channel, void *data, size_t bytes, struct fault *fault)
 {
 	ssize_t n;
 
@@ -172,18 +172,18 @@ static int take(struct channel *channel, void *data, size_t bytes, struct fault 
 
 int channel_read(struct channel *channel, void *data, size_t bytes, struct fault *fault)
 {
-	/* One limit for the whole, so that a trickle of bytes cannot hold a server. */
+	/* One deadline for the whole read, so that a trickle of bytes cannot tie up a server. */
 	int64_t deadline = clock_ns() + channel->timeout_ns;
 
 	for (size_t at = 0; at < bytes;) {
-		int n = take(channel, (char *)data + at, bytes - at, fault);
+		int n = read_available(channel, (char *)data + at, bytes - at, fault);
 
 		if (n < 0)
 			return n;
 		at += n;
 		if (!n && clock_ns() > deadline)
 			return channel_silent(channel, fault);
-		if (!n && channel_wait(channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, LOOK_MS) ==
+		if (!n && channel_wait(channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, POLL_MS) ==
 				  CHANNEL_HUNG_UP)
 			return channel_gone(fault);
 	}

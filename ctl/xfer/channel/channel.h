@@ -9,7 +9,7 @@
 #include "xfer/channel/cm.h"
 
 #define CHANNEL_MESSAGE_BYTES 4096
-/* Every client speaks first, and says at least this much. */
+/* The client always sends first, and its first message has at least this many bytes. */
 #define CHANNEL_GREETING_BYTES 16
 
 struct cm_stream {
@@ -19,14 +19,14 @@ struct cm_stream {
 	struct qp_set qp_set;
 	bool broken;
 	size_t slot, read,
-		held; /* the oldest receive buffer, and how much of it was read and is filled */
+		held; /* the oldest receive buffer, and its bytes consumed and received */
 };
 
 struct channel {
-	int fd; /* -1 with a mailbox */
+	int fd; /* -1 with a cm_stream */
 	struct cm_stream *cm_stream;
 	struct sockaddr_storage local, peer;
-	struct listener *listener; /* where it came in; NULL on a client */
+	struct listener *listener; /* the listener that accepted it; NULL on a client */
 	int64_t timeout_ns;
 };
 
@@ -55,7 +55,7 @@ int channel_connect(struct channel *channel, const struct channel_options *optio
 int channel_pair(struct channel ends[2], int64_t timeout_ns, struct fault *fault);
 void channel_close(struct channel *channel);
 
-/* Failing to listen on what is not @needed is no error. */
+/* Listens on each kind in @over (OVER_*). Only a failure for the kind @needed is an error. */
 int listener_open(struct listener *listener, const struct channel_options *options, int over,
 		  int needed, struct fault *fault);
 /*
@@ -71,13 +71,16 @@ int channel_write(struct channel *channel, const void *data, size_t bytes, struc
 /* -ECONNRESET if the other end has gone. */
 int channel_read(struct channel *channel, void *data, size_t bytes, struct fault *fault);
 
-/* The two faults that a channel gives. */
+/* These fill @fault for a peer that closed the connection, and for one that timed out. */
 int channel_gone(struct fault *fault);
 int channel_silent(const struct channel *channel, struct fault *fault);
 
 enum { CHANNEL_DATA = 1, CHANNEL_HUNG_UP = 2 };
 
-/* Waits for one of @wanted, or for @wake_fd (which may be -1). Returns which of @wanted hold. */
+/*
+ * Waits for one of @wanted, or for @wake_fd (which may be -1). Returns the @wanted bits that are
+ * set.
+ */
 int channel_wait(struct channel *channel, int wanted, int wake_fd, int timeout_ms);
 
 #endif

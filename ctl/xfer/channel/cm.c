@@ -72,7 +72,7 @@ static int expect(struct cm *cm, enum rdma_cm_event_type type, const char *what,
 
 	if (ret)
 		return fault_of_peer(fault, -ret, "%s", what);
-	/* iWARP goes straight to the end. */
+	/* iWARP skips CONNECT_RESPONSE and reports ESTABLISHED. */
 	if (event->event == type ||
 	    (type == RDMA_CM_EVENT_CONNECT_RESPONSE && event->event == RDMA_CM_EVENT_ESTABLISHED))
 		return 0;
@@ -106,7 +106,7 @@ int cm_resolve(struct cm *cm, const struct sockaddr_storage *from,
 	return expect(cm, RDMA_CM_EVENT_ROUTE_RESOLVED, what, &event, fault);
 }
 
-/* rdma_cm connects nothing but the queue pairs of verbs. */
+/* rdma_cm works only with the verbs transport, so the set is known to hold verbs queue pairs. */
 static struct ibv_qp *verbs_qp(const struct qp_set *qp_set, int qp)
 {
 	return ((const struct verbs_qps *)qp_set->private)->qps[qp];

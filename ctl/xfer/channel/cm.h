@@ -11,7 +11,7 @@ struct cm {
 	const struct rdmacm_lib *lib;
 	struct rdma_event_channel *events;
 	struct rdma_cm_id *id;
-	struct rdma_conn_param asked; /* by the other end */
+	struct rdma_conn_param asked; /* the parameters that the other end requested */
 	bool connected;
 	int64_t timeout_ns;
 };

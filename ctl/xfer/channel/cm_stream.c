@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 
-/* The region has these receive buffers, and then one to send from. */
+/* The region holds this many receive buffers, followed by one send buffer. */
 #define SLOTS 16
 
 static char *slot_bytes(struct cm_stream *stream, size_t slot)
@@ -71,7 +71,7 @@ int cm_stream_write(struct cm_stream *stream, const void *data, size_t bytes, st
 }
 
 /* Whether there is something to read. A failed receive ends the connection. */
-static bool fetch(struct cm_stream *stream)
+static bool poll_receive(struct cm_stream *stream)
 {
 	struct fault ignored;
 	struct completion done;
@@ -91,7 +91,7 @@ int cm_stream_take(struct cm_stream *stream, void *data, size_t bytes, struct fa
 {
 	int ret = 0;
 
-	if (!fetch(stream))
+	if (!poll_receive(stream))
 		return 0;
 	bytes = MIN(bytes, stream->held - stream->read);
 	memcpy(data, slot_bytes(stream, stream->slot) + stream->read, bytes);
@@ -104,9 +104,9 @@ int cm_stream_take(struct cm_stream *stream, void *data, size_t bytes, struct fa
 	return ret ? ret : (int)bytes;
 }
 
-static int state(struct cm_stream *stream, int wanted)
+static int ready_flags(struct cm_stream *stream, int wanted)
 {
-	bool gone = cm_hung_up(&stream->cm), data = fetch(stream);
+	bool gone = cm_hung_up(&stream->cm), data = poll_receive(stream);
 
 	return wanted &
 	       ((data ? CHANNEL_DATA : 0) | (gone || stream->broken ? CHANNEL_HUNG_UP : 0));
@@ -121,7 +121,8 @@ int cm_stream_wait(struct cm_stream *stream, int wanted, int wake_fd, int timeou
 	};
 
 	stream->nic.transport->arm(&stream->qp_set, RECV_QUEUE);
-	if (!state(stream, wanted) && poll(fds, ARRAY_SIZE(fds), timeout_ms) > 0 && fds[0].revents)
+	if (!ready_flags(stream, wanted) && poll(fds, ARRAY_SIZE(fds), timeout_ms) > 0 &&
+	    fds[0].revents)
 		stream->nic.transport->take_event(&stream->qp_set);
-	return state(stream, wanted);
+	return ready_flags(stream, wanted);
 }

@@ -5,15 +5,15 @@
 
 #include "xfer/channel/channel.h"
 
-/* For a mailbox whose cm is resolved, or is a request that was taken. */
+/* Connects @stream after cm_resolve(), or with @accept after cm_take_request(). */
 int cm_stream_open(struct cm_stream *stream, bool accept, struct fault *fault);
 void cm_stream_close(struct cm_stream *stream);
 int cm_stream_write(struct cm_stream *stream, const void *data, size_t bytes, struct fault *fault);
-/* What is there already, up to @bytes; returns how much. */
+/* Reads up to @bytes without waiting. Returns how many, or -errno. */
 int cm_stream_take(struct cm_stream *stream, void *data, size_t bytes, struct fault *fault);
 int cm_stream_wait(struct cm_stream *stream, int wanted, int wake_fd, int timeout_ms);
 
-/* Readies a channel, of either kind, that has just been connected. */
+/* Sets the addresses and socket options of a newly connected channel, of either kind. */
 void channel_adopt(struct channel *channel);
 
 #endif

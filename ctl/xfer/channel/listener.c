@@ -9,9 +9,9 @@
 #include "xfer/channel/cm_stream.h"
 #include "xfer/channel/pending_clients.h"
 
-/* The kernel lowers it to net.core.somaxconn. A whole fleet may call at once. */
+/* A whole fleet may connect at once. The kernel lowers this to net.core.somaxconn. */
 #define BACKLOG 65536
-#define LOOK_MS 200
+#define POLL_MS 200
 
 static int family_slot(const struct sockaddr_storage *endpoint)
 {
@@ -73,8 +73,10 @@ int listener_open(struct listener *listener, const struct channel_options *optio
 				continue;
 			ret = kind == OVER_TCP ? listen_tcp(&listener->fds[slot], at, where) :
 						 listen_cm(listener, at, where);
-			/* One family may be switched off, but a port in use would split the
-			 * clients. */
+			/*
+			 * An address family may be disabled. But if the port is in use, some
+			 * clients would reach another server.
+			 */
 			if (ret == -EADDRINUSE && kind == needed)
 				return ret;
 			have |= ret ? 0 : kind;
@@ -115,7 +117,7 @@ int listener_accept(struct listener *listener, struct channel *channel, struct f
 			return 0;
 		}
 		memcpy(fds + 4, pending->waiting, pending->len * sizeof(*fds));
-		if (poll(fds, 4 + pending->len, LOOK_MS) <= 0)
+		if (poll(fds, 4 + pending->len, POLL_MS) <= 0)
 			continue;
 		for (int i = 0; i < 2; i++) {
 			if (fds[i].revents)

@@ -8,13 +8,13 @@
 #include "util/units.h"
 #include "xfer/channel/channel.h"
 
-/* poll() then reports data only when there are so many bytes. */
+/* Makes poll() report data only when at least @bytes have arrived. */
 static void set_low_water(int fd, int bytes)
 {
 	setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof(bytes));
 }
 
-static int take_out(struct pending_clients *pending, size_t i)
+static int remove_client(struct pending_clients *pending, size_t i)
 {
 	int fd = pending->waiting[i].fd;
 	size_t after = --pending->len - i;
@@ -27,12 +27,12 @@ static int take_out(struct pending_clients *pending, size_t i)
 
 void pending_admit(struct pending_clients *pending, int listening_fd, int64_t timeout_ns)
 {
-	/* A transfer needs descriptors too. */
+	/* Leave half of the descriptors for the transfer itself. */
 	size_t most = MIN(PENDING_MAX, (size_t)sysconf(_SC_OPEN_MAX) / 2);
 	int fd = accept4(listening_fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
 	if (pending->len && (fd < 0 ? errno == EMFILE : pending->len >= most))
-		close(take_out(pending, 0));
+		close(remove_client(pending, 0));
 	if (fd < 0)
 		return;
 	set_low_water(fd, CHANNEL_GREETING_BYTES);
@@ -53,7 +53,7 @@ int pending_take_greeted(struct pending_clients *pending)
 			i++;
 			continue;
 		}
-		fd = take_out(pending, i);
+		fd = remove_client(pending, i);
 		if (!ioctl(fd, FIONREAD, &bytes) && bytes >= CHANNEL_GREETING_BYTES) {
 			set_low_water(fd, 1);
 			return fd;
@@ -66,5 +66,5 @@ int pending_take_greeted(struct pending_clients *pending)
 void pending_close(struct pending_clients *pending)
 {
 	while (pending->len)
-		close(take_out(pending, pending->len - 1));
+		close(remove_client(pending, pending->len - 1));
 }

@@ -19,9 +19,11 @@ struct pending_clients {
 	int64_t deadline_ns[PENDING_MAX];
 };
 
-/* Takes a connection from @listening_fd. If the lobby is full, the oldest is closed. */
+/* Accepts a connection from @listening_fd. If the list is full, the oldest is closed. */
 void pending_admit(struct pending_clients *pending, int listening_fd, int64_t timeout_ns);
-/* A connection whose greeting is there to read, or -1. Closes those that left or are overdue. */
+/*
+ * Returns a connection whose greeting has arrived, or -1. Closes those that hung up or timed out.
+ */
 int pending_take_greeted(struct pending_clients *pending);
 void pending_close(struct pending_clients *pending);
 

@@ -6,23 +6,29 @@
 #include "util/units.h"
 #include "xfer/session/rail.h"
 
-/* With -a one moderation serves all sizes; past this a slow link would seem to have stopped. */
+/*
+ * The most bytes between two completions. With -a, one CQ moderation applies to all sizes, and on a
+ * slow link large messages would otherwise look like a hang.
+ */
 #define COMPLETION_BYTES (8 * MIB)
-/* Small messages go round a page, because a NIC's writes to one cache line wait for each other. */
+/* Small messages cycle through a page, because a NIC's writes to one cache line are serialized. */
 #define CYCLE_BYTES 4096
 #define CACHE_LINE 64
 #define RING (CYCLE_BYTES / CACHE_LINE)
-/* perftest gives no peak for longer runs. */
+/* Like perftest, report no peak for runs with more iterations than this. */
 #define PEAK_ITERATIONS 20000
 #define PEAK_CHECKPOINTS 2048
 
-/* A signalled request's id has its queue pair's index, and how many messages it completes. */
+/*
+ * A signalled request's id holds its queue pair's index, and the number of messages that it
+ * completes.
+ */
 struct qp_state {
 	int index;
 	int64_t unposted, room;
-	int64_t batch, batch_left; /* messages up to and with the next signalled one */
-	int64_t prepared_batch; /* what the signalled request's id says now */
-	int64_t next; /* in the ring */
+	int64_t batch, batch_left; /* messages up to and including the next signalled one */
+	int64_t prepared_batch; /* the count that is now in the signalled request's id */
+	int64_t next; /* the next index in the ring */
 	struct prepared_request
 		*requests; /* a chain; or a ring of unsignalled ones, then a signalled one */
 };
@@ -122,8 +128,11 @@ static int post_singly(struct sender_state *sender, struct qp_state *qp)
 	return ret;
 }
 
-/* Unsignalled requests never report, so each queue pair goes on to its next signalled one. */
-static void wind_down(struct sender_state *sender)
+/*
+ * Stops early. Unsignalled requests give no completion, so each queue pair continues to its next
+ * signalled one.
+ */
+static void stop_early(struct sender_state *sender)
 {
 	sender->total = sender->posted;
 	for (struct qp_state *qp = sender->qps; qp < sender->qps + sender->nr_qps; qp++) {
@@ -187,7 +196,7 @@ static int run_loop(struct sender_state *sender)
 		}
 		idle = (struct wait_state){ 0 };
 		if (atomic_load_explicit(&rail->signals->stop, memory_order_relaxed))
-			wind_down(sender);
+			stop_early(sender);
 		ret = post(sender);
 	}
 	return ret;

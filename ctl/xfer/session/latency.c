@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The latency loop. A write or a send is answered in kind and counts half its round trip; a read
- * counts the whole.
+ * The latency loop. The server answers a write with a write and a send with a send, and the latency
+ * is half the round trip. For a read it is the whole round trip.
  */
 #include <errno.h>
 #include <math.h>
@@ -17,7 +17,7 @@
 struct ping_pong {
 	struct rail *rail;
 	struct prepared_request request;
-	volatile uint8_t *out, *in; /* a write's last byte, which carries its number */
+	volatile uint8_t *out, *in; /* each write's last byte, which holds its sequence number */
 	uint8_t number;
 };
 
@@ -58,7 +58,7 @@ static int send_message(struct ping_pong *exchange)
 	return ret ? ret : qp_set_drain(&rail->qp_set, SEND_QUEUE, 1, &rail->fault);
 }
 
-/* 1 when the other end's message has come, 0 when the step was released instead. */
+/* Returns 1 when the peer's message has arrived, 0 if the step ended first, or -errno. */
 static int await_message(struct ping_pong *exchange)
 {
 	struct rail *rail = exchange->rail;
@@ -162,7 +162,10 @@ int rail_latency(struct rail *rail)
 		return fault_set(&rail->fault, STEP_ALLOCATE, ENOMEM,
 				 "a sample for each iteration");
 	}
-	/* Every send of this step was awaited in it, so none is left for rail_await_sends(). */
+	/*
+	 * This step has already waited for all its sends, so rail_await_sends() must not count
+	 * them.
+	 */
 	rail->received = received;
 	return ret;
 }

@@ -73,7 +73,9 @@ int rail_build(struct rail *rail)
 	if (!ret)
 		ret = region_open(&rail->exposed, &rail->nic, &rail->setup.buffer, bytes,
 				  &rail->fault);
-	/* GPU memory comes as its last user left it, and the peer may read this. */
+	/*
+	 * New GPU memory still holds its last user's data, which the peer must not be able to read.
+	 */
 	if (!ret)
 		ret = buffer_fill(&rail->own.buffer, 0, bytes, (struct pattern){ 0 }, &rail->fault);
 	if (!ret)
@@ -152,7 +154,7 @@ static int probe(struct rail *rail, enum op op, size_t bytes, enum fault_kind if
 	return ret;
 }
 
-/* A stock server's memory allows only the operation under test. */
+/* A perftest server's memory allows only the operation under test. */
 int rail_probe_perftest(struct rail *rail)
 {
 	int ret = probe(rail, rail->spec->op, 1, FAULT_NO_PATH);
@@ -160,7 +162,7 @@ int rail_probe_perftest(struct rail *rail)
 	return ret ? ret : probe(rail, rail->spec->op, rail->mtu_bytes, FAULT_BLACK_HOLE);
 }
 
-/* The read brings a full-size packet back the other way. */
+/* The read tests a full-size packet in the opposite direction. */
 int rail_probe(struct rail *rail)
 {
 	int ret;

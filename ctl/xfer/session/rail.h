@@ -9,13 +9,13 @@
 /* What this end uses for a rail. */
 struct rail_setup {
 	const struct rdma_port *port;
-	const struct gid *gid; /* NULL to go by LID */
-	bool gid_asked; /* -x was given, whether or not that slot has one */
+	const struct gid *gid; /* NULL to address by LID */
+	bool gid_asked; /* -x was given, even if that GID slot is empty */
 	struct buffer_spec buffer;
-	const char *cpus; /* near the NIC; may be NULL */
+	const char *cpus; /* the CPUs near the NIC; may be NULL */
 };
 
-/* What an end did in one step. The two ends swap these when the step ends. */
+/* What one end did in a step. The two ends exchange these when the step ends. */
 struct step_stats {
 	int64_t sends; /* since the run began, so that the receiver can tell when it has them all */
 	int64_t messages, elapsed_ns; /* in the measured window */
@@ -45,7 +45,10 @@ struct rail {
 	int64_t timeout_ns;
 
 	struct nic nic;
-	/* A slot for each queue pair in each: messages leave @own, or are read into it. */
+	/*
+	 * Each region has a slot for each queue pair. This end sends from @own or reads into it;
+	 * the peer's requests go to @exposed.
+	 */
 	struct region own, exposed;
 	size_t slot_bytes;
 	int64_t mtu_bytes;
@@ -57,7 +60,7 @@ struct rail {
 	uint32_t stream;
 	int64_t received;
 	_Atomic int64_t completed; /* in this step, so far */
-	_Atomic bool finished; /* its own work, that is; it may still be serving the peer's */
+	_Atomic bool finished; /* its own work is done; it may still be serving the peer's */
 	struct step_stats stats, peer;
 	struct fault fault;
 };
@@ -77,7 +80,7 @@ struct qp_info rail_qp_info(const struct rail *rail, int qp);
 /* Whether this end posts the measured requests, and whether the other does. */
 bool rail_initiates(const struct rail *rail);
 bool rail_responds(const struct rail *rail);
-/* Tells the watcher that the tally is final. */
+/* Tells the main thread that the rail's stats are final. */
 void rail_finish(struct rail *rail);
 /* Takes the sends that have arrived and posts new receives. Returns how many, or -errno. */
 int rail_receive(struct rail *rail);

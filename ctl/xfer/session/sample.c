@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Adds the rails' figures up to one row of results. */
+/* Sums the rails' stats into one row of results. */
 #include "util/units.h"
 #include "xfer/session/steps.h"
 

@@ -8,7 +8,7 @@
 #include "xfer/session/steps.h"
 
 /*
- * perftest's first message is its version in 16 bytes. We claim one that has no exchange of
+ * perftest's first message is its version in 16 bytes. We claim a version that does not exchange
  * options, and put our own name after its NUL, where perftest does not look.
  */
 #define HELLO_BYTES CHANNEL_GREETING_BYTES
@@ -61,16 +61,16 @@ void session_run(struct run *run, struct channel *channel, const struct session_
 	close(s->signals.wake_fd);
 }
 
-struct far_end {
+struct loopback_server {
 	struct run run;
 	struct channel *channel;
 	struct session_hooks hooks;
 };
 
-static void *serve_far_end(void *data)
+static void *run_loopback_server(void *data)
 {
 	static const struct session_limits unlimited = { .memory_bytes = INT64_MAX };
-	struct far_end *far = data;
+	struct loopback_server *far = data;
 
 	session_run(&far->run, far->channel, &far->hooks, &unlimited);
 	channel_close(far->channel);
@@ -79,7 +79,7 @@ static void *serve_far_end(void *data)
 
 void session_loopback(struct run *run, const struct session_hooks *hooks, int64_t timeout_ns)
 {
-	struct far_end *far = pool_new(struct far_end);
+	struct loopback_server *far = pool_new(struct loopback_server);
 	struct channel ends[2];
 	pthread_t thread;
 	int err;
@@ -90,7 +90,7 @@ void session_loopback(struct run *run, const struct session_hooks *hooks, int64_
 	run->failed = channel_pair(ends, timeout_ns, &run->fault);
 	if (run->failed)
 		return;
-	err = pthread_create(&thread, NULL, serve_far_end, far);
+	err = pthread_create(&thread, NULL, run_loopback_server, far);
 	if (err)
 		run->failed = fault_set(&run->fault, STEP_OPEN, err, "starting a thread");
 	else
@@ -99,7 +99,7 @@ void session_loopback(struct run *run, const struct session_hooks *hooks, int64_
 	if (!err)
 		pthread_join(thread, NULL);
 	channel_close(&ends[1]);
-	/* Both ends are ours, so which of them failed first must not change the diagnosis. */
+	/* Both ends are in this process, so the diagnosis must not depend on which failed first. */
 	if (run->fault.at_peer && run->fault.step < STEP_CONNECT)
 		run->local[run->failed_rail] = far->run.local[run->failed_rail];
 	run->fault.at_peer = false;

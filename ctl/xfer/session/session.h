@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One measurement, from either end. The peer may be gdrctl or a stock perftest. */
+/* One measurement, from either end. The peer may be gdrctl or perftest. */
 #ifndef XFER_SESSION_SESSION_H
 #define XFER_SESSION_SESSION_H
 
 #include "xfer/channel/channel.h"
 #include "xfer/session/rail.h"
 
-/* What the session asks of its caller, and tells it. All but the first two may be NULL. */
+/* Callbacks to the session's caller. All but the first two may be NULL. */
 struct session_hooks {
 	/*
 	 * Fills run->local and @setups. A client sets run->nr_rails too; a server finds it set, and
@@ -14,7 +14,7 @@ struct session_hooks {
 	 */
 	int (*choose)(void *data, struct run *run, const struct channel *channel,
 		      struct rail_setup *setups);
-	/* Whether the two ends can talk at all, before anything is sent. */
+	/* Checks that the two ports are compatible, before any RDMA traffic is sent. */
 	int (*agree)(struct run *run);
 	void (*started)(void *data, const struct run *run);
 	void (*sampled)(void *data, const struct run *run, const struct sample *sample);
@@ -26,7 +26,7 @@ struct session_hooks {
 
 struct session_limits {
 	int64_t memory_bytes; /* the most that a client may make this server allocate */
-	bool gbits; /* the unit in which a stock peer is told the result */
+	bool gbits; /* report the result to a perftest peer in Gb/s, not MiB/s */
 };
 
 /* Runs @run->spec, or as a server what the client asks for. The outcome is in @run. */

@@ -55,7 +55,9 @@ int session_build_rails(struct session *s)
 	return session_step(s, rail_build);
 }
 
-/* A stock server listens again only after the handshake that precedes this. */
+/*
+ * Retries if refused: a perftest server starts listening again only after the preceding handshake.
+ */
 static int connect_qp(struct session *s, struct rail *rail, int qp)
 {
 	int64_t deadline = clock_ns() + s->channel->timeout_ns;
@@ -74,10 +76,10 @@ static int connect_qp(struct session *s, struct rail *rail, int qp)
 	return ret;
 }
 
-/* Clients from elsewhere that are waiting their turn are refused: closing a request rejects it. */
+/* Requests from other hosts that are waiting their turn are rejected, by closing their ids. */
 static int accept_qp(struct session *s, struct rail *rail, int qp)
 {
-	struct in6_addr client = sockaddr_ip(&s->channel->peer), asker;
+	struct in6_addr client = sockaddr_ip(&s->channel->peer), requester;
 	int64_t deadline = clock_ns() + s->channel->timeout_ns;
 	struct cm *cm = &rail->cms[qp];
 
@@ -88,8 +90,8 @@ static int accept_qp(struct session *s, struct rail *rail, int qp)
 		ret = cm_take_request(listener_cm(s->channel), cm, &s->run->fault);
 		if (ret)
 			return ret;
-		asker = sockaddr_ip(&cm->id->route.addr.dst_storage);
-		if (IN6_ARE_ADDR_EQUAL(&client, &asker))
+		requester = sockaddr_ip(&cm->id->route.addr.dst_storage);
+		if (IN6_ARE_ADDR_EQUAL(&client, &requester))
 			return cm_accept(cm, &rail->qp_set, qp, &s->run->fault);
 	} while (clock_ns() < deadline);
 	return channel_silent(s->channel, &s->run->fault);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs one step in the rails' threads, while this thread keeps time and minds the peer. */
+/* Runs one step in the rails' threads, while the main thread keeps time and talks to the peer. */
 #include "xfer/session/steps.h"
 
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include "util/units.h"
 #include "xfer/wire/native.h"
 
-#define LOOK_MS 100
+#define POLL_MS 100
 #define HEARTBEAT_NS (250 * NS_PER_MS)
 #define PROGRESS_NS NS_PER_S
 /* Starting CUDA, or registering gigabytes, takes longer than a message does. */
@@ -22,19 +22,22 @@ struct rail_thread {
 	pthread_t thread;
 	int slot;
 	_Atomic int ret;
-	int64_t opened, closed; /* messages completed at the two margins */
+	/* messages completed at the start and at the end of the measured window */
+	int64_t at_window_start, at_window_end;
 };
 
 struct running_step {
 	struct session *s;
 	struct rail_thread workers[RAILS_MAX];
 	int nr_workers;
-	bool timed, told_stop, told_done, peer_done;
-	int64_t start_ns, start_cpu_ns, heard_ns, spoke_ns, shown_ns, shown_messages;
-	int64_t opened_ns, closed_ns; /* the margins; 0 until reached */
+	bool timed, sent_stop, sent_done, peer_done;
+	int64_t start_ns, start_cpu_ns, last_received_ns, last_heartbeat_ns, shown_ns,
+		shown_messages;
+	int64_t window_start_ns,
+		window_end_ns; /* the measured window's start and end; 0 until reached */
 };
 
-static void *work(void *data)
+static void *run_thread(void *data)
 {
 	struct rail_thread *worker = data;
 
@@ -84,12 +87,16 @@ static void show_progress(struct running_step *step, int64_t now)
 	step->shown_messages = messages;
 }
 
-static int64_t closing_ms(const struct running_step *step)
+static int64_t window_end_ms(const struct running_step *step)
 {
-	return run_closing_ms(&step->s->run->spec, (step->opened_ns - step->start_ns) / NS_PER_MS);
+	return run_closing_ms(&step->s->run->spec,
+			      (step->window_start_ns - step->start_ns) / NS_PER_MS);
 }
 
-/* Returns how long it is until the clock must be looked at again. */
+/*
+ * Updates the progress and the measured window. Returns the milliseconds until the next call is
+ * due.
+ */
 static int keep_time(struct running_step *step)
 {
 	const struct run_spec *spec = &step->s->run->spec;
@@ -98,34 +105,39 @@ static int keep_time(struct running_step *step)
 	if (now - step->shown_ns >= PROGRESS_NS)
 		show_progress(step, now);
 	if (!spec->duration_ms || step->s->signals.stop)
-		return LOOK_MS;
-	if (!step->opened_ns && ms >= spec->margin_ms) {
-		step->opened_ns = now;
+		return POLL_MS;
+	if (!step->window_start_ns && ms >= spec->margin_ms) {
+		step->window_start_ns = now;
 		for (int i = 0; i < step->nr_workers; i++)
-			step->workers[i].opened = step->workers[i].rail->completed;
+			step->workers[i].at_window_start = step->workers[i].rail->completed;
 	}
-	if (step->opened_ns && !step->closed_ns && ms >= closing_ms(step)) {
-		step->closed_ns = now;
+	if (step->window_start_ns && !step->window_end_ns && ms >= window_end_ms(step)) {
+		step->window_end_ns = now;
 		for (int i = 0; i < step->nr_workers; i++)
-			step->workers[i].closed = step->workers[i].rail->completed;
+			step->workers[i].at_window_end = step->workers[i].rail->completed;
 	}
 	if (ms >= spec->duration_ms)
 		step->s->signals.stop = true;
-	left_ms = !step->opened_ns ? spec->margin_ms - ms :
-				     (step->closed_ns ? spec->duration_ms : closing_ms(step)) - ms;
-	return (int)MIN(MAX(left_ms, 0), LOOK_MS);
+	left_ms = !step->window_start_ns ?
+			  spec->margin_ms - ms :
+			  (step->window_end_ns ? spec->duration_ms : window_end_ms(step)) - ms;
+	return (int)MIN(MAX(left_ms, 0), POLL_MS);
 }
 
-/* A run that was cut short, or was too slow to complete anything between the margins, counts whole.
+/*
+ * Counts only the measured window. The whole run counts if it was cut short, or completed nothing
+ * in the window.
  */
 static void apply_margins(struct running_step *step)
 {
-	for (int i = 0; step->closed_ns > step->opened_ns && i < step->nr_workers; i++) {
+	for (int i = 0; step->window_end_ns > step->window_start_ns && i < step->nr_workers; i++) {
 		const struct rail_thread *worker = &step->workers[i];
 
-		if (worker->closed > worker->opened) {
-			worker->rail->stats.messages = worker->closed - worker->opened;
-			worker->rail->stats.elapsed_ns = step->closed_ns - step->opened_ns;
+		if (worker->at_window_end > worker->at_window_start) {
+			worker->rail->stats.messages = worker->at_window_end -
+						       worker->at_window_start;
+			worker->rail->stats.elapsed_ns = step->window_end_ns -
+							 step->window_start_ns;
 		}
 	}
 }
@@ -136,30 +148,33 @@ static void finish_own(struct running_step *step)
 
 	apply_margins(step);
 	step->s->cpu_ns = cpu_ns < 0 ? -1 : cpu_ns - step->start_cpu_ns;
-	step->told_done = true;
+	step->sent_done = true;
 }
 
-static int tell_peer(struct running_step *step)
+static int update_peer(struct running_step *step)
 {
 	struct session *s = step->s;
 	/* A passive server's CPU time is known only when the client has finished. */
 	bool may_finish = !step->timed || !s->run->server || step->peer_done;
 
-	if (interrupted() && !step->told_stop && !step->told_done) {
-		step->told_stop = s->run->interrupted = true;
+	if (interrupted() && !step->sent_stop && !step->sent_done) {
+		step->sent_stop = s->run->interrupted = true;
 		return native_send(s, MESSAGE_STOP);
 	}
-	if (!step->told_done && may_finish && all_finished(step)) {
+	if (!step->sent_done && may_finish && all_finished(step)) {
 		finish_own(step);
 		return native_send(s, MESSAGE_DONE);
 	}
-	if (clock_ns() - step->spoke_ns < HEARTBEAT_NS)
+	if (clock_ns() - step->last_heartbeat_ns < HEARTBEAT_NS)
 		return 0;
-	step->spoke_ns = clock_ns();
+	step->last_heartbeat_ns = clock_ns();
 	return native_send(s, MESSAGE_ALIVE);
 }
 
-/* Heartbeats show only that the peer's main thread lives. 0 for a run of so many iterations. */
+/*
+ * The step's own time limit, since heartbeats show only that the peer's main thread is alive. 0
+ * means none: the peer has finished, or the run has a fixed number of iterations.
+ */
 static int64_t step_limit_ns(const struct running_step *step)
 {
 	const struct run_spec *spec = &step->s->run->spec;
@@ -170,7 +185,7 @@ static int64_t step_limit_ns(const struct running_step *step)
 	       STEP_TIMEOUTS * step->s->channel->timeout_ns;
 }
 
-static int listen_native(struct running_step *step, int wait_ms)
+static int poll_native(struct running_step *step, int wait_ms)
 {
 	struct session *s = step->s;
 	int64_t limit_ns = step_limit_ns(step);
@@ -181,17 +196,17 @@ static int listen_native(struct running_step *step, int wait_ms)
 				     "the peer did not finish a step in %d s",
 				     (int)(limit_ns / NS_PER_S));
 	if (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, s->signals.wake_fd, wait_ms))
-		return clock_ns() - step->heard_ns > s->channel->timeout_ns ?
+		return clock_ns() - step->last_received_ns > s->channel->timeout_ns ?
 			       channel_silent(s->channel, &s->run->fault) :
 			       0;
 	type = native_receive(s, step->peer_done ? MESSAGE_ALIVE : MESSAGE_DONE);
-	step->heard_ns = clock_ns();
+	step->last_received_ns = clock_ns();
 	step->peer_done |= type == MESSAGE_DONE;
 	return MIN(type, 0);
 }
 
-/* A stock peer says nothing during a step, and may already be waiting in the next. */
-static int listen_perftest(struct running_step *step, int wait_ms)
+/* perftest sends nothing during a step, and may already have sent its next message. */
+static int poll_perftest(struct running_step *step, int wait_ms)
 {
 	struct session *s = step->s;
 
@@ -201,30 +216,31 @@ static int listen_perftest(struct running_step *step, int wait_ms)
 	return 0;
 }
 
-static int watch(struct running_step *step)
+static int supervise(struct running_step *step)
 {
 	struct session *s = step->s;
-	bool alone = s->run->perftest_version;
+	bool perftest = s->run->perftest_version;
 	eventfd_t wakes;
 	int ret = 0;
 
-	step->peer_done = alone;
-	while (!ret && !(step->told_done && step->peer_done)) {
-		int wait_ms = step->timed ? keep_time(step) : LOOK_MS;
+	step->peer_done = perftest;
+	while (!ret && !(step->sent_done && step->peer_done)) {
+		int wait_ms = step->timed ? keep_time(step) : POLL_MS;
 
-		ret = alone ? listen_perftest(step, wait_ms) : listen_native(step, wait_ms);
+		ret = perftest ? poll_perftest(step, wait_ms) : poll_native(step, wait_ms);
 		eventfd_read(s->signals.wake_fd, &wakes);
 		if (s->run->interrupted)
 			s->signals.stop = true;
 		if (!ret && first_failure(step)) {
-			/* A peer that died breaks the transfer too, and is the better thing to
-			 * report. */
-			ret = alone ? listen_perftest(step, LOOK_MS) : listen_native(step, LOOK_MS);
+			/*
+			 * If the peer died, that broke the transfer, so report its death instead.
+			 */
+			ret = perftest ? poll_perftest(step, POLL_MS) : poll_native(step, POLL_MS);
 			return ret ? ret : first_failure(step);
 		}
-		if (!ret && !alone)
-			ret = tell_peer(step);
-		if (!ret && alone && !step->told_done && all_finished(step))
+		if (!ret && !perftest)
+			ret = update_peer(step);
+		if (!ret && perftest && !step->sent_done && all_finished(step))
 			finish_own(step);
 	}
 	return ret;
@@ -256,9 +272,11 @@ static int start_workers(struct running_step *step, rail_fn *fn, pthread_rwlock_
 		worker->rail = rail;
 		worker->fn = fn;
 		worker->gate = gate;
-		/* A lone rail is left to the scheduler, which can keep two such runs apart. */
+		/*
+		 * A single rail is not pinned to one CPU, so the scheduler can keep two runs apart.
+		 */
 		worker->slot = s->run->nr_rails > 1 ? cpu_slot(s, i) : -1;
-		err = pthread_create(&worker->thread, NULL, work, worker);
+		err = pthread_create(&worker->thread, NULL, run_thread, worker);
 		if (err)
 			return fault_set(&s->run->fault, STEP_OPEN, err, "starting a thread");
 		step->nr_workers++;
@@ -276,11 +294,11 @@ static int run_step(struct session *s, rail_fn *fn, bool timed)
 	pthread_rwlock_wrlock(&gate);
 	ret = start_workers(&step, fn, &gate);
 	step.start_cpu_ns = timed ? cpu_busy_ns() : 0;
-	step.start_ns = step.heard_ns = step.spoke_ns = step.shown_ns = clock_ns();
+	step.start_ns = step.last_received_ns = step.last_heartbeat_ns = step.shown_ns = clock_ns();
 	pthread_rwlock_unlock(&gate);
 
 	if (!ret)
-		ret = watch(&step);
+		ret = supervise(&step);
 	s->signals.abort = ret;
 	s->signals.stop = s->signals.release = true;
 	for (int i = 0; i < step.nr_workers; i++)

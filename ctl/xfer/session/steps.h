@@ -17,16 +17,16 @@ struct session {
 	size_t least_slot_bytes;
 	int64_t cpu_ns, peer_cpu_ns; /* spent in the last step */
 	struct step_stats
-		peer_stats[RAILS_MAX]; /* kept from the rails until their threads have ended */
+		peer_stats[RAILS_MAX]; /* copied to the rails only after their threads end */
 	int keys_rail;
 };
 
 /*
  * Runs @fn in a thread for each rail, all started together. With a gdrctl peer it returns when
- * both ends have finished, with the peer's tallies in the rails.
+ * both ends have finished, with the peer's stats in the rails.
  */
 int session_step(struct session *s, rail_fn *fn);
-/* The same, keeping the run's duration and showing progress. */
+/* The same, but it enforces the run's duration and shows progress. */
 int session_timed_step(struct session *s, rail_fn *fn);
 
 /* The stages that both protocols go through, in order. */
@@ -34,7 +34,7 @@ int session_open_rails(struct session *s);
 int session_build_rails(struct session *s);
 int session_connect_cm(struct session *s);
 void session_started(struct session *s);
-/* From the tallies of the step just run. */
+/* Builds a sample from the stats of the step that just ran. */
 struct sample *session_sample(struct session *s);
 void session_add_sample(struct session *s, struct sample *sample);
 void session_set_size(struct session *s, int64_t bytes);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Fields to and from bytes. One function describes a message for both directions, and every
- * number that is read is held to its range.
+ * Encodes and decodes message fields. One function describes a message for both directions, and
+ * every number that is read is range-checked.
  */
 #ifndef XFER_WIRE_CODEC_H
 #define XFER_WIRE_CODEC_H

@@ -34,7 +34,7 @@ static void code_spec(struct codec *c, struct run_spec *spec)
 	codec_number(c, spec->stream, 0, UINT32_MAX);
 }
 
-static void code_end(struct codec *c, struct endpoint *end)
+static void code_endpoint(struct codec *c, struct endpoint *end)
 {
 	codec_text(c, end->device, sizeof(end->device));
 	codec_text(c, end->gpu, sizeof(end->gpu));
@@ -71,7 +71,7 @@ static void code_keys(struct codec *c, struct rail *rail)
 	}
 }
 
-static void code_tally(struct codec *c, struct step_stats *stats)
+static void code_stats(struct codec *c, struct step_stats *stats)
 {
 	int64_t *const fields[] = {
 		&stats->sends,	      &stats->messages,		 &stats->elapsed_ns,
@@ -89,7 +89,7 @@ static void code_done(struct codec *c, struct session *s)
 {
 	codec_number(c, *(c->reading ? &s->peer_cpu_ns : &s->cpu_ns), -1, COUNT_MAX);
 	for (int i = 0; i < s->run->nr_rails; i++)
-		code_tally(c, c->reading ? &s->peer_stats[i] : &s->rails[i].stats);
+		code_stats(c, c->reading ? &s->peer_stats[i] : &s->rails[i].stats);
 }
 
 static void code_error(struct codec *c, struct run *run)
@@ -117,7 +117,7 @@ static void code_message(struct codec *c, struct session *s, enum message type)
 	}
 	for (int i = 0; (type == MESSAGE_REQUEST || type == MESSAGE_OFFER) && i < run->nr_rails;
 	     i++)
-		code_end(c, c->reading ? &run->remote[i] : &run->local[i]);
+		code_endpoint(c, c->reading ? &run->remote[i] : &run->local[i]);
 	if (type == MESSAGE_KEYS)
 		code_keys(c, &s->rails[s->keys_rail]);
 	if (type == MESSAGE_DONE)

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The course of a run between two gdrctls. */
+/* The sequence of a run between two gdrctl processes. */
 #include "xfer/wire/native.h"
 
 #include <errno.h>
 
 #include "util/units.h"
 
-#define FAREWELL_NS NS_PER_S
+#define SHUTDOWN_NS NS_PER_S
 
 static int expect(struct session *s, enum message wanted)
 {
@@ -20,7 +20,7 @@ static int expect(struct session *s, enum message wanted)
 						 channel_silent(s->channel, &s->run->fault);
 }
 
-static int meet_as_client(struct session *s)
+static int negotiate_as_client(struct session *s)
 {
 	int ret = session_open_rails(s);
 
@@ -29,7 +29,7 @@ static int meet_as_client(struct session *s)
 	return ret ? ret : expect(s, MESSAGE_OFFER);
 }
 
-static int meet_as_server(struct session *s)
+static int negotiate_as_server(struct session *s)
 {
 	struct run *run = s->run;
 	const struct run_spec own = run->spec;
@@ -51,7 +51,7 @@ static int meet_as_server(struct session *s)
 	return ret ? ret : native_send(s, MESSAGE_OFFER);
 }
 
-static int swap_keys(struct session *s)
+static int exchange_keys(struct session *s)
 {
 	int ret = 0;
 
@@ -66,14 +66,14 @@ static int swap_keys(struct session *s)
 
 static int set_up(struct session *s)
 {
-	int ret = s->run->server ? meet_as_server(s) : meet_as_client(s);
+	int ret = s->run->server ? negotiate_as_server(s) : negotiate_as_client(s);
 
 	if (!ret)
 		ret = s->hooks->agree(s->run);
 	if (!ret)
 		ret = session_build_rails(s);
 	if (!ret)
-		ret = swap_keys(s);
+		ret = exchange_keys(s);
 	if (!ret)
 		ret = s->run->spec.use_cm ? session_connect_cm(s) : session_step(s, rail_connect);
 	return ret ? ret : session_step(s, rail_probe);
@@ -139,14 +139,17 @@ static int measure_size(struct session *s, int64_t bytes)
 	return spec->verify == VERIFY_AFTER ? verify_once(s) : 0;
 }
 
-/* Closing on unread data resets a connection, which could cost the peer our last message. */
-static void say_farewell(struct session *s)
+/*
+ * Closing a socket with unread data resets the connection, and the peer could lose our last
+ * message.
+ */
+static void shut_down_channel(struct session *s)
 {
-	int64_t deadline = clock_ns() + FAREWELL_NS;
+	int64_t deadline = clock_ns() + SHUTDOWN_NS;
 	struct fault ignored;
 	char byte;
 
-	s->channel->timeout_ns = FAREWELL_NS;
+	s->channel->timeout_ns = SHUTDOWN_NS;
 	if (!s->channel->cm_stream)
 		shutdown(s->channel->fd, SHUT_WR);
 	while (!s->channel->cm_stream && clock_ns() < deadline &&
@@ -169,6 +172,6 @@ int native_run(struct session *s)
 	}
 	if (ret && !run->fault.at_peer && ret != -ECONNRESET)
 		native_send(s, MESSAGE_ERROR);
-	say_farewell(s);
+	shut_down_channel(s);
 	return ret;
 }

@@ -6,13 +6,13 @@
 #include "xfer/session/steps.h"
 
 enum message {
-	MESSAGE_REQUEST = 1, /* the client's spec and ends */
-	MESSAGE_OFFER, /* the server's ends */
+	MESSAGE_REQUEST = 1, /* the client's spec and endpoints */
+	MESSAGE_OFFER, /* the server's endpoints */
 	MESSAGE_KEYS, /* the queue pairs of rail s->keys_rail */
-	MESSAGE_DONE, /* this end has finished a step; its tallies */
+	MESSAGE_DONE, /* this end has finished a step; its stats */
 	MESSAGE_ALIVE,
 	MESSAGE_STOP, /* Ctrl-C */
-	MESSAGE_ERROR, /* the sender's fault; nothing follows */
+	MESSAGE_ERROR, /* the sender's struct fault; no message follows */
 };
 
 int native_send(struct session *s, enum message type);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The course of a run with a stock ib_write_bw or ib_read_bw. In every exchange the client writes,
- * and then the server answers in kind. Options are not exchanged: both ends must be given the same.
+ * The sequence of a run with perftest's ib_write_bw or ib_read_bw. In every exchange the client
+ * writes first, and the server replies in the same format. Options are not exchanged: both ends
+ * must be given the same ones.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -19,9 +20,9 @@
 #define CYCLE_BYTES 4096
 #define CYCLE_BYTES_MAX (1024 * 1024)
 #define CACHE_LINE 64
-#define LOOK_MS 100
-/* What management packets might add to a port's counters within a time limit. */
-#define CHATTER_BYTES 65536
+#define POLL_MS 100
+/* The most that management packets might add to a port's counters during one time-out. */
+#define IDLE_TRAFFIC_BYTES 65536
 
 struct perftest_peer {
 	struct session *s;
@@ -29,7 +30,7 @@ struct perftest_peer {
 	bool with_gid; /* which of the two text forms a key has */
 };
 
-static int swap(struct perftest_peer *peer, void *data, size_t bytes)
+static int exchange(struct perftest_peer *peer, void *data, size_t bytes)
 {
 	struct channel *channel = peer->s->channel;
 	char own[sizeof(uint64_t)];
@@ -43,17 +44,17 @@ static int swap(struct perftest_peer *peer, void *data, size_t bytes)
 	return ret || !peer->s->run->server ? ret : channel_write(channel, own, bytes, peer->fault);
 }
 
-static int swap_basics(struct perftest_peer *peer)
+static int exchange_parameters(struct perftest_peer *peer)
 {
 	struct run *run = peer->s->run;
 	uint32_t cycle = htobe32(CYCLE_BYTES), line = htobe32(CACHE_LINE);
 	char mtu[2] = { (char)('0' + __builtin_ctzll(run_mtu_bytes(run, 0) / 128)) };
-	int ret = swap(peer, &cycle, sizeof(cycle));
+	int ret = exchange(peer, &cycle, sizeof(cycle));
 
 	if (!ret)
-		ret = swap(peer, &line, sizeof(line));
+		ret = exchange(peer, &line, sizeof(line));
 	if (!ret)
-		ret = swap(peer, mtu, sizeof(mtu));
+		ret = exchange(peer, mtu, sizeof(mtu));
 	if (ret)
 		return ret;
 	if (be32toh(cycle) > CYCLE_BYTES_MAX || mtu[0] < '0' + IBV_MTU_256 ||
@@ -123,7 +124,10 @@ static bool parse_key(const char *text, bool with_gid, struct qp_info *key)
 	return true;
 }
 
-/* The short form ends in NUL where the long one goes on, so a server can follow its client. */
+/*
+ * The short form has a NUL where the long form continues, so a server can detect which its client
+ * uses.
+ */
 static int read_key(struct perftest_peer *peer, struct qp_info *key)
 {
 	struct channel *channel = peer->s->channel;
@@ -147,7 +151,7 @@ static int read_key(struct perftest_peer *peer, struct qp_info *key)
 	return ret;
 }
 
-static int swap_key(struct perftest_peer *peer, int qp, struct qp_info *theirs)
+static int exchange_key(struct perftest_peer *peer, int qp, struct qp_info *theirs)
 {
 	struct qp_info own = rail_qp_info(&peer->s->rails[0], qp);
 	int ret = peer->s->run->server ? read_key(peer, theirs) : write_key(peer, own);
@@ -157,25 +161,28 @@ static int swap_key(struct perftest_peer *peer, int qp, struct qp_info *theirs)
 	return peer->s->run->server ? write_key(peer, own) : read_key(peer, theirs);
 }
 
-static int swap_all_keys(struct perftest_peer *peer)
+static int exchange_all_keys(struct perftest_peer *peer)
 {
 	struct rail *rail = &peer->s->rails[0];
 	int ret = 0;
 
 	for (int qp = 0; !ret && qp < rail->spec->nr_qps; qp++)
-		ret = swap_key(peer, qp, &rail->remote[qp]);
+		ret = exchange_key(peer, qp, &rail->remote[qp]);
 	return ret;
 }
 
-/* perftest's barrier is one more swap of the first key. */
+/* perftest's barrier is one more exchange of the first key. */
 static int barrier(struct perftest_peer *peer)
 {
 	struct qp_info ignored = { 0 };
 
-	return swap_key(peer, 0, &ignored);
+	return exchange_key(peer, 0, &ignored);
 }
 
-/* It is silent while it measures, for however long; only the port's counters show that it lives. */
+/*
+ * perftest sends nothing while it measures, however long that takes. Only the port's counters show
+ * that it is alive.
+ */
 static int await_measurement(struct perftest_peer *peer)
 {
 	struct session *s = peer->s;
@@ -183,14 +190,14 @@ static int await_measurement(struct perftest_peer *peer)
 	int64_t deadline = clock_ns() + s->channel->timeout_ns +
 			   s->run->spec.duration_ms * NS_PER_MS;
 
-	while (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, LOOK_MS)) {
+	while (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, POLL_MS)) {
 		int64_t traffic = s->hooks->traffic(s->rails[0].setup.port);
 
 		if (interrupted())
 			return fault_of_peer(peer->fault, 0,
 					     "interrupted; only a stock client knows what it had "
 					     "measured");
-		if (traffic - seen > CHATTER_BYTES) {
+		if (traffic - seen > IDLE_TRAFFIC_BYTES) {
 			deadline = MAX(deadline, clock_ns() + s->channel->timeout_ns);
 			seen = traffic;
 		}
@@ -200,7 +207,7 @@ static int await_measurement(struct perftest_peer *peer)
 	return 0;
 }
 
-static int swap_real(struct perftest_peer *peer, double *value)
+static int exchange_double(struct perftest_peer *peer, double *value)
 {
 	union {
 		double real;
@@ -209,14 +216,14 @@ static int swap_real(struct perftest_peer *peer, double *value)
 	int ret;
 
 	word.bits = htobe64(word.bits);
-	ret = swap(peer, &word.bits, sizeof(word.bits));
+	ret = exchange(peer, &word.bits, sizeof(word.bits));
 	word.bits = be64toh(word.bits);
 	*value = isfinite(word.real) && word.real > 0 ? word.real : 0;
 	return ret;
 }
 
 /* Gives the peer our result, and adds its own to @sample. */
-static int swap_reports(struct perftest_peer *peer, struct sample *sample)
+static int exchange_reports(struct perftest_peer *peer, struct sample *sample)
 {
 	double unit = (double)sample->message_bytes *
 		      (peer->s->limits->gbits ? 8 / 1e9 : 1.0 / MIB);
@@ -225,19 +232,22 @@ static int swap_reports(struct perftest_peer *peer, struct sample *sample)
 	double mpps = sample->messages_per_s / 1e6;
 	int ret;
 
-	if ((ret = swap(peer, &size, sizeof(size))) ||
-	    (ret = swap(peer, &iterations, sizeof(iterations))) || (ret = swap_real(peer, &peak)) ||
-	    (ret = swap_real(peer, &average)) || (ret = swap_real(peer, &mpps)))
+	if ((ret = exchange(peer, &size, sizeof(size))) ||
+	    (ret = exchange(peer, &iterations, sizeof(iterations))) ||
+	    (ret = exchange_double(peer, &peak)) || (ret = exchange_double(peer, &average)) ||
+	    (ret = exchange_double(peer, &mpps)))
 		return ret;
-	/* A stock server that measured nothing sends whatever was on its stack. */
+	/* A perftest server that measured nothing sends uninitialized values. */
 	if (!rail_responds(&peer->s->rails[0]))
 		return 0;
 	if (!rail_initiates(&peer->s->rails[0])) {
 		sample->message_bytes = (int64_t)MIN(be64toh(size), (uint64_t)MESSAGE_BYTES_MAX);
 		sample->iterations = (int64_t)MIN(be64toh(iterations), (uint64_t)INT64_MAX);
 	}
-	/* Its bandwidths are in a unit that only it knows, but their ratio and its message rate are
-	 * not. */
+	/*
+	 * The unit of the peer's bandwidths is unknown, so use only their ratio and its message
+	 * rate.
+	 */
 	mpps = MIN(mpps, 1e6);
 	sample->messages_per_s += mpps * 1e6;
 	sample->rail_messages_per_s[0] += mpps * 1e6;
@@ -255,7 +265,7 @@ static int connect_rail(struct perftest_peer *peer)
 	if (s->run->spec.use_cm && !(ret = barrier(peer)) && !(ret = session_connect_cm(s)))
 		ret = barrier(peer);
 	if (!ret)
-		ret = swap_all_keys(peer);
+		ret = exchange_all_keys(peer);
 	if (ret)
 		return ret;
 	remote->lid = s->rails[0].remote[0].qp.lid;
@@ -263,11 +273,11 @@ static int connect_rail(struct perftest_peer *peer)
 	if (!s->run->spec.use_cm && !(ret = s->hooks->agree(s->run)))
 		ret = session_step(s, rail_connect);
 	if (!ret)
-		ret = swap_all_keys(peer);
+		ret = exchange_all_keys(peer);
 	return ret ? ret : barrier(peer);
 }
 
-static int measure_both_ways(struct perftest_peer *peer)
+static int measure_bidirectional(struct perftest_peer *peer)
 {
 	const struct run_spec *spec = &peer->s->run->spec;
 	struct sample *sample;
@@ -281,7 +291,9 @@ static int measure_both_ways(struct perftest_peer *peer)
 				     "interrupted while the stock peer was measuring; the row has "
 				     "this end's direction only");
 	}
-	/* A stock server answers only when spoken to, which swap_reports() then waits for. */
+	/*
+	 * A perftest server never sends first, so a client does its waiting in exchange_reports().
+	 */
 	if (!ret && peer->s->run->server)
 		ret = await_measurement(peer);
 	if (!ret && spec->first_bytes != spec->last_bytes)
@@ -289,7 +301,7 @@ static int measure_both_ways(struct perftest_peer *peer)
 	if (ret)
 		return ret;
 	sample = session_sample(peer->s);
-	ret = swap_reports(peer, sample);
+	ret = exchange_reports(peer, sample);
 	if (!ret)
 		session_add_sample(peer->s, sample);
 	return ret;
@@ -305,7 +317,7 @@ static int measure(struct perftest_peer *peer)
 	for (int64_t bytes = spec->first_bytes; !ret && bytes <= spec->last_bytes; bytes *= 2) {
 		session_set_size(s, bytes);
 		if (spec->bidirectional) {
-			ret = measure_both_ways(peer);
+			ret = measure_bidirectional(peer);
 		} else if (!s->run->server && !s->run->interrupted &&
 			   !(ret = session_timed_step(s, rail_bandwidth))) {
 			last = session_sample(s);
@@ -317,7 +329,7 @@ static int measure(struct perftest_peer *peer)
 	if (s->run->server)
 		ret = await_measurement(peer);
 	if (!ret && !(ret = barrier(peer)))
-		ret = swap_reports(peer, last);
+		ret = exchange_reports(peer, last);
 	if (!ret && s->run->server)
 		session_add_sample(s, last);
 	return ret;
@@ -342,7 +354,7 @@ int perftest_run(struct session *s)
 				     "the peer is perftest %s, which serves one device",
 				     run->perftest_version);
 	peer.with_gid = s->rails[0].setup.gid || s->rails[0].setup.gid_asked;
-	if (ret || (ret = swap_basics(&peer)) || (ret = session_build_rails(s)) ||
+	if (ret || (ret = exchange_parameters(&peer)) || (ret = session_build_rails(s)) ||
 	    (ret = connect_rail(&peer)))
 		return ret;
 	if (!run->server && (ret = session_step(s, rail_probe_perftest)))

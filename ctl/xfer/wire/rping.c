@@ -17,7 +17,7 @@ struct advert {
 
 int pinger_open(struct pinger *pinger, struct channel *channel, size_t bytes, struct fault *fault)
 {
-	/* The client never names the server's memory. The last byte stays NUL. */
+	/* The client never accesses the server's memory. The last byte stays NUL. */
 	const struct buffer_spec memory = { .memory = MEMORY_HOST,
 					    .local_only = channel->listener };
 
@@ -32,8 +32,8 @@ void pinger_close(struct pinger *pinger)
 		region_close(&pinger->region, &pinger->channel->cm_stream->nic);
 }
 
-static int pass_advert(struct pinger *pinger, struct advert *advert, bool reading,
-		       struct fault *fault)
+static int send_or_receive_advert(struct pinger *pinger, struct advert *advert, bool reading,
+				  struct fault *fault)
 {
 	uint8_t bytes[ADVERT_BYTES];
 	struct codec c = { bytes, sizeof(bytes), .reading = reading };
@@ -47,12 +47,12 @@ static int pass_advert(struct pinger *pinger, struct advert *advert, bool readin
 	return reading ? 0 : channel_write(pinger->channel, bytes, sizeof(bytes), fault);
 }
 
-static int offer(struct pinger *pinger, size_t offset, struct fault *fault)
+static int advertise(struct pinger *pinger, size_t offset, struct fault *fault)
 {
 	struct advert advert = { region_remote(&pinger->region, offset), pinger->bytes };
-	int ret = pass_advert(pinger, &advert, false, fault);
+	int ret = send_or_receive_advert(pinger, &advert, false, fault);
 
-	return ret ? ret : pass_advert(pinger, &advert, true, fault);
+	return ret ? ret : send_or_receive_advert(pinger, &advert, true, fault);
 }
 
 int ping_send(struct pinger *pinger, int64_t number, const char **text, struct fault *fault)
@@ -65,9 +65,9 @@ int ping_send(struct pinger *pinger, int64_t number, const char **text, struct f
 		out[at++] = (char)('A' + letter % LETTERS);
 	out[pinger->bytes - 1] = '\0';
 	memset(back, 0xff, pinger->bytes);
-	ret = offer(pinger, 0, fault);
+	ret = advertise(pinger, 0, fault);
 	if (!ret)
-		ret = offer(pinger, pinger->bytes, fault);
+		ret = advertise(pinger, pinger->bytes, fault);
 	for (at = 0; !ret && at < pinger->bytes; at++) {
 		if (out[at] != back[at]) {
 			ret = fault_set(fault, STEP_COMPARE, 0, "wrong data at offset %zu", at);
@@ -94,20 +94,20 @@ static int serve_advert(struct pinger *pinger, enum op op, struct advert *advert
 					       bytes },
 			     fault);
 	text[advert->bytes] = '\0';
-	return ret ? ret : pass_advert(pinger, advert, false, fault);
+	return ret ? ret : send_or_receive_advert(pinger, advert, false, fault);
 }
 
 int ping_answer(struct pinger *pinger, const char **text, struct fault *fault)
 {
 	struct advert advert = { 0 };
-	int ret = pass_advert(pinger, &advert, true, fault);
+	int ret = send_or_receive_advert(pinger, &advert, true, fault);
 
 	if (ret == -ECONNRESET)
 		return 0;
 	if (!ret)
 		ret = serve_advert(pinger, OP_READ, &advert, fault);
 	if (!ret)
-		ret = pass_advert(pinger, &advert, true, fault);
+		ret = send_or_receive_advert(pinger, &advert, true, fault);
 	if (!ret)
 		ret = serve_advert(pinger, OP_WRITE, &advert, fault);
 	*text = pinger->region.buffer.host;

@@ -19,9 +19,9 @@ struct pinger {
 
 int pinger_open(struct pinger *pinger, struct channel *channel, size_t bytes, struct fault *fault);
 void pinger_close(struct pinger *pinger);
-/* One ping, compared byte for byte. @text is what came back, and lasts until the next. */
+/* Sends one ping and compares every byte. @text is the reply, valid until the next ping. */
 int ping_send(struct pinger *pinger, int64_t number, const char **text, struct fault *fault);
-/* One ping served: 1, or 0 if the client has left instead. */
+/* Serves one ping. Returns 1, 0 if the client has disconnected, or -errno. */
 int ping_answer(struct pinger *pinger, const char **text, struct fault *fault);
 
 #endif
