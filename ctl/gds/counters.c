@@ -65,10 +65,8 @@ static bool route_from_cufile(const struct gds_counters *before, const struct gd
 		  posix		? GDS_CPU :
 		  p2pdma > nvfs ? GDS_P2PDMA :
 				  GDS_NVFS,
-		  fmt("cuFile counted requests: %llu by nvidia-fs, %llu by P2PDMA and %llu by "
-		      "POSIX "
-		      "calls",
-		      nvfs, p2pdma, posix));
+		  fmt("cuFile counted %llu nvidia-fs, %llu P2PDMA and %llu POSIX requests", nvfs,
+		      p2pdma, posix));
 	return true;
 }
 
@@ -88,26 +86,27 @@ static void route_from_nvfs(const struct gds_engine *engine, const struct gds_co
 		set_route(result, GDS_NVFS, count);
 	else if (counted && rise >= expected)
 		set_route(result, GDS_UNKNOWN,
-			  expected ? "nvidia-fs counts for the whole node, and other processes are "
-				     "using it" :
-				     "nvidia-fs counts whole MiB, so move at least one");
+			  expected ? "nvidia-fs's counters cover the whole node, and other "
+				     "processes are using it" :
+				     "nvidia-fs counts only whole MiB; transfer at least 1 MiB");
 	else if (counted && rise < 0)
-		set_route(result, GDS_UNKNOWN, "nvidia-fs's counters were reset meanwhile");
+		set_route(result, GDS_UNKNOWN,
+			  "nvidia-fs's counters were reset during the transfer");
 	else if (p2pdma)
 		set_route(result, GDS_UNKNOWN,
-			  "P2PDMA passes nvidia-fs's counters by, and this libcufile gave no count "
-			  "of "
-			  "its own; those from 1.15 can");
+			  "nvidia-fs does not count P2PDMA transfers, and libcufile gave no counts "
+			  "(they need version 1.15 or later)");
 	else if (!node_module(job->node, "nvidia_fs") && known(job->node->kernel.module_list) &&
 		 !counted)
-		set_route(result, GDS_CPU, "nvidia-fs is not loaded, and P2PDMA is not asked for");
+		set_route(result, GDS_CPU,
+			  "nvidia-fs is not loaded, and P2PDMA is not enabled in cuFile");
 	else if (!counted)
 		set_route(result, GDS_UNKNOWN,
-			  "nvidia-fs is not counting; as root, echo 1 > "
+			  "nvidia-fs's counters are off; to turn them on, run as root: echo 1 > "
 			  "/sys/module/nvidia_fs/parameters/rw_stats_enabled");
 	else if (kind && kind->write_key)
 		set_route(result, GDS_UNKNOWN,
-			  fmt("%s, but it need not see %s", count, kind->name));
+			  fmt("%s, but it may not count I/O on %s", count, kind->name));
 	else
 		set_route(result, GDS_CPU, count);
 }
@@ -132,7 +131,7 @@ int gds_confirm_route(const struct gds_engine *engine, const struct gds_counters
 		result->route = GDS_CPU;
 	else if (file->sparse && !result->write)
 		set_route(result, GDS_UNKNOWN,
-			  "the file has holes, which are read without the drive");
+			  "the file is sparse, and reading a hole does not use the drive");
 	else if (!engine->cufile)
 		route_for_p2pmem(engine->job->mount, result);
 	else if (!route_from_cufile(before, &after, result))
@@ -140,6 +139,7 @@ int gds_confirm_route(const struct gds_engine *engine, const struct gds_counters
 	if (!engine->cufile || result->route != GDS_CPU)
 		return 0;
 	return fault_set(&result->fault, STEP_COMPLETE, 0,
-			 "cuFile copied through the CPU, although that was forbidden: %s",
+			 "cuFile copied through the CPU, although compatibility mode was disabled: "
+			 "%s",
 			 result->basis);
 }

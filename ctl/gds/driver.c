@@ -36,7 +36,7 @@ static int configure(const struct cufile_config *site, struct fault *fault)
 	path = memory_file(text);
 	log_path = memory_file("");
 	if (!path || !log_path)
-		return fault_set(fault, STEP_OPEN, errno, "making a private configuration");
+		return fault_set(fault, STEP_OPEN, errno, "creating a temporary cufile.json");
 	setenv("CUFILE_ENV_PATH_JSON", path, 1);
 	setenv("CUFILE_LOGFILE_PATH", log_path, 1);
 	setenv("CUFILE_ALLOW_COMPAT_MODE", "false", 1);
@@ -60,7 +60,7 @@ int gds_driver_fault(struct fault *fault, enum step step, const char *call, int 
 
 	fs_each_line(&live, log_path, take_error, &logged);
 	return fault_set(fault, step, 0, "%s: %s%s%s", call, cufile_error_text(code),
-			 logged ? "; cuFile logs: " : "", logged ? logged : "");
+			 logged ? "; cuFile's log says: " : "", logged ? logged : "");
 }
 
 const struct cufile_lib *gds_driver_open(const struct storage *storage, struct fault *fault)

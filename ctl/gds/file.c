@@ -49,10 +49,11 @@ static void unlink_on_exit(void)
 static int make_direct(struct gds_file *file, struct fault *fault)
 {
 	if (fcntl(file->fd, F_SETFL, O_DIRECT))
-		return fault_set(fault, STEP_OPEN, errno, "%s does not take O_DIRECT", file->name);
+		return fault_set(fault, STEP_OPEN, errno, "%s does not support O_DIRECT",
+				 file->name);
 	if (!direct_io_honoured(file->fd))
 		return fault_set(fault, STEP_OPEN, 0,
-				 "%s takes O_DIRECT, but would go through the page cache",
+				 "%s accepts O_DIRECT, but its I/O would still use the page cache",
 				 file->name);
 	return 0;
 }
@@ -64,7 +65,7 @@ int gds_file_create(struct gds_file *file, const char *dir, struct fault *fault)
 	int err;
 
 	if (nr_names == GDS_FILES_MAX)
-		return fault_set(fault, STEP_OPEN, EMFILE, "making a file in %s", dir);
+		return fault_set(fault, STEP_OPEN, EMFILE, "creating a file in %s", dir);
 	if (!nr_names)
 		unlink_on_exit();
 	*file = (struct gds_file){ .name = fmt("a temporary file in %s", dir), .ours = true };
@@ -76,9 +77,9 @@ int gds_file_create(struct gds_file *file, const char *dir, struct fault *fault)
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (file->fd < 0 && err != ENOSPC && err != EDQUOT && err != EIO)
 		return fault_unsupported(fault, STEP_OPEN,
-					 fmt("cannot make a file in %s: %s", dir, strerror(err)));
+					 fmt("cannot create a file in %s: %s", dir, strerror(err)));
 	if (file->fd < 0)
-		return fault_set(fault, STEP_OPEN, err, "making a file in %s", dir);
+		return fault_set(fault, STEP_OPEN, err, "creating a file in %s", dir);
 	return make_direct(file, fault);
 }
 
@@ -112,7 +113,7 @@ int gds_check_room(const char *dir, int64_t bytes, struct fault *fault)
 	/* Leave a tenth free, so that we do not fill the disk for running jobs. */
 	if (bytes > room / 10 * 9)
 		return fault_set(fault, STEP_OPEN, ENOSPC,
-				 "%s has %s free, and %s would take more than nine tenths of that",
-				 dir, size_text(room), size_text(bytes));
+				 "%s has %s free, and %s would use more than 90%% of that", dir,
+				 size_text(room), size_text(bytes));
 	return 0;
 }

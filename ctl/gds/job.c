@@ -176,9 +176,9 @@ static int verify_against_file(struct gds_lane *lane, const struct gds_extent *a
 	for (size_t i = 0; expected && !ret && i < at->bytes; i++)
 		if (host[i] != expected[i])
 			ret = fault_set(fault, STEP_COMPARE, 0,
-					"wrong data at offset %lld: %02x arrived, and a plain read "
-					"gave %02x; unless the file was changed meanwhile, that is "
-					"corruption",
+					"wrong data at offset %lld: got %02x, but a plain read "
+					"gave %02x; this is corruption, unless the file changed "
+					"during the test",
 					(long long)at->offset + (long long)i, host[i], expected[i]);
 	free(expected);
 	return ret;

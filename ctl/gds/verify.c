@@ -136,7 +136,7 @@ void gds_verify(const struct gds_verification *verification, struct gds_run *run
 		gds_conclude(&state->write, -1);
 	} else if (!state->writing) {
 		fault_unsupported(&state->write.fault, STEP_OPEN,
-				  "not tried, since the read did not work");
+				  "not tried, because the read did not succeed");
 	}
 	state->write.write = true;
 	state->read.transfer = state->write.transfer = verification->transfer;

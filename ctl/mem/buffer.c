@@ -21,7 +21,7 @@ static const struct memory_ops *runtime_of(const struct gpu_maker *maker)
 
 static const char *no_runtime(const struct gpu_maker *maker)
 {
-	return fmt("gdrctl gets GPU memory through CUDA only, so it cannot test an %s GPU",
+	return fmt("gdrctl allocates GPU memory only through CUDA, so it cannot test an %s GPU",
 		   maker->name);
 }
 

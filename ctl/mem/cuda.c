@@ -90,10 +90,10 @@ static int open_gpu(struct gpu_memory *gpu, const struct buffer_spec *spec, stru
 		return ret;
 	if (gpu->cuda->cuDeviceGetByPCIBusId(&gpu->device, spec->gpu))
 		return fault_unsupported(fault, STEP_ALLOCATE,
-					 "CUDA shows this process no GPU at that address");
+					 "this GPU is not visible to CUDA in this process");
 	if (!spec->copied_only && !attribute(gpu, CUDA_ATTR_RDMA_SUPPORTED, 1)) {
 		ret = fault_unsupported(fault, STEP_ALLOCATE,
-					"CUDA says that this GPU has no GPUDirect RDMA");
+					"CUDA says that this GPU does not support GPUDirect RDMA");
 		fault->gpu_incapable = true;
 		return ret;
 	}
@@ -144,7 +144,8 @@ static int alloc_vmm(struct gpu_memory *gpu, size_t bytes, struct fault *fault)
 
 	if (!cuda->cuMemCreate || !attribute(gpu, CUDA_ATTR_VMM_RDMA_SUPPORTED, 0))
 		return fault_unsupported(fault, STEP_ALLOCATE,
-					 "CUDA says that this GPU has no RDMA from VMM memory");
+					 "CUDA says that this GPU does not support RDMA on VMM "
+					 "memory");
 	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemGetAllocationGranularity, &granularity,
 		   properties, CUDA_GRANULARITY_MINIMUM);
 	if (ret)

@@ -45,7 +45,7 @@ int export_udmabuf(int64_t bytes, struct fault *fault)
 		return failed(fault, "opening /dev/udmabuf");
 	memfd = memfd_create("gdrctl", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (memfd < 0 || ftruncate(memfd, bytes) || fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK))
-		return failed(fault, "making a memfd");
+		return failed(fault, "creating a memfd");
 	fd = ioctl(device, UDMABUF_REQUEST,
 		   &(struct udmabuf_request){ memfd, UDMABUF_CLOEXEC, 0, bytes });
 	return fd < 0 ? failed(fault, "UDMABUF_CREATE") : fd;
@@ -58,18 +58,19 @@ static int open_vfio_device(const struct pci_dev *dev, struct fault *fault)
 	char *target;
 
 	if (fs_readlink(&FS_LIVE, fmt("%s/iommu_group", dev->dir), &target))
-		return fault_unsupported(fault, STEP_EXPORT, "the function has no IOMMU group");
+		return fault_unsupported(fault, STEP_EXPORT, "the device has no IOMMU group");
 	group = open(fmt("/dev/vfio/%s", text_basename(target)), O_RDWR | O_CLOEXEC);
 	if (group < 0 && errno == EBUSY)
-		return fault_unsupported(fault, STEP_EXPORT, "another process has its vfio group");
+		return fault_unsupported(fault, STEP_EXPORT,
+					 "another process is using the device's vfio group");
 	if (group < 0)
-		return failed(fault, "opening its vfio group");
+		return failed(fault, "opening the device's vfio group");
 	container = open("/dev/vfio/vfio", O_RDWR | O_CLOEXEC);
 	if (container < 0)
 		return failed(fault, "opening /dev/vfio/vfio");
 	if (ioctl(group, VFIO_GROUP_SET_CONTAINER, &container))
-		return failed(fault,
-			      "claiming its IOMMU group, all of which must be bound to vfio");
+		return failed(fault, "claiming the IOMMU group (all of its devices must be bound "
+				     "to vfio)");
 	if (ioctl(container, VFIO_SET_IOMMU, VFIO_TYPE1v2_IOMMU))
 		return failed(fault, "VFIO_SET_IOMMU");
 	fd = ioctl(group, VFIO_GROUP_GET_DEVICE_FD, dev->bdf);
@@ -89,7 +90,7 @@ int export_vfio(const struct pci_dev *dev, int bar, int64_t bytes, struct fault 
 	fd = ioctl(device, VFIO_FEATURE_REQUEST, &request);
 	if (fd < 0 && (errno == ENOTTY || errno == EOPNOTSUPP))
 		return fault_unsupported(fault, STEP_EXPORT,
-					 "this kernel's vfio-pci exports no dma-buf "
+					 "this kernel's vfio-pci cannot export a dma-buf "
 					 "(CONFIG_VFIO_PCI_DMABUF)");
 	return fd < 0 ? failed(fault, "VFIO_DEVICE_FEATURE_DMA_BUF") : fd;
 }

@@ -127,7 +127,7 @@ void gdrcopy_run(const char *gpu, struct gdrcopy_state *state)
 		state->step = GDRCOPY_RELEASE;
 	if (release(&a) && !ret)
 		ret = fault_set(&state->fault, STEP_RELEASE, 0,
-				"gdrcopy did not let go of the memory");
+				"gdrcopy failed to release the memory");
 	state->passed = !ret;
 }
 

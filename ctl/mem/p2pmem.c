@@ -14,14 +14,14 @@ static int p2pmem_alloc(struct buffer *buffer, struct fault *fault)
 	void *memory;
 
 	if (fd < 0)
-		return fault_unsupported(fault, STEP_ALLOCATE,
-					 errno == ENOENT ?
-						 fmt("%s offers no peer-to-peer memory: it has no "
-						     "p2pmem/allocate in sysfs, which needs Linux "
-						     "6.2 with CONFIG_PCI_P2PDMA and a driver that "
-						     "has such memory",
-						     buffer->spec.gpu) :
-						 fmt("cannot open %s, which takes root", path));
+		return fault_unsupported(
+			fault, STEP_ALLOCATE,
+			errno == ENOENT ?
+				fmt("%s offers no peer-to-peer memory: p2pmem/allocate is missing "
+				    "in sysfs. That file needs Linux 6.2 or later, "
+				    "CONFIG_PCI_P2PDMA and a driver that provides such memory",
+				    buffer->spec.gpu) :
+				fmt("cannot open %s, which needs root", path));
 	memory = mmap(NULL, buffer->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	err = errno;
 	close(fd);

@@ -88,8 +88,8 @@ static const char *describe_misplaced(uint64_t got, uint32_t stream)
 	if (!got || age >= STALE_STREAMS)
 		return NULL;
 	if (age)
-		return "it holds stale data from an earlier transfer";
-	return fmt("it holds the data meant for offset %" PRIu64, (source & UINT32_MAX) * 8);
+		return "found stale data from an earlier transfer";
+	return fmt("found the data meant for offset %" PRIu64, (source & UINT32_MAX) * 8);
 }
 
 static int wrong_word(uint64_t got, uint64_t mask, uint32_t stream, uint64_t offset,
@@ -100,12 +100,12 @@ static int wrong_word(uint64_t got, uint64_t mask, uint32_t stream, uint64_t off
 	int ret;
 
 	if (wrong == mask)
-		what = "nothing arrived there: it still holds the poison";
+		what = "the data never arrived: the buffer is unchanged";
 	if (!what || __builtin_popcountll(wrong) == 1) {
 		offset += __builtin_ctzll(wrong) / 8;
 		what = __builtin_popcountll(wrong) == 1 ?
 			       fmt("bit %d is flipped", __builtin_ctzll(wrong) % 8) :
-			       fmt("its word reads %016" PRIx64 ", not %016" PRIx64, got & mask,
+			       fmt("the 64-bit word is %016" PRIx64 ", not %016" PRIx64, got & mask,
 				   want & mask);
 	}
 	ret = fault_set(fault, STEP_COMPARE, 0, "wrong data at offset %" PRIu64 ": %s", offset,

@@ -54,7 +54,7 @@ static struct job_failure failure_of(const struct subprocess_end *end, int64_t t
 	if (end->cause == SUBPROCESS_NOT_STARTED)
 		return (struct job_failure){ "starting a process", end->err, .starved = true };
 	if (end->cause == SUBPROCESS_HUNG)
-		return (struct job_failure){ fmt("the driver did not answer in %g s",
+		return (struct job_failure){ fmt("the driver did not respond within %g s",
 						 (double)timeout_ns / NS_PER_S),
 					     ETIMEDOUT };
 	if (end->signal)

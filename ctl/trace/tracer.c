@@ -123,12 +123,12 @@ static const char *why_refused(int ret)
 	case -ENOTTY:
 		return "the loaded gdr.ko is too old to trace; reload it";
 	case -EOPNOTSUPP:
-		return "this kernel has no kprobes (CONFIG_KRETPROBES), or cannot tell a "
+		return "this kernel has no kprobes (CONFIG_KRETPROBES), or cannot read a probed "
 		       "function's arguments";
 	case -EACCES:
 	case -EPERM:
-		return "tracing needs CAP_SYS_ADMIN on the host, and a kernel that is not locked "
-		       "down for confidentiality";
+		return "tracing needs CAP_SYS_ADMIN on the host, and a kernel that is not in "
+		       "lockdown=confidentiality mode";
 	default:
 		return fmt("/dev/gdr: %s", errno_text(-ret));
 	}
@@ -168,7 +168,7 @@ const char *tracer_name_callback(struct tracer *tracer, const char *text)
 	       strcasecmp(parts.at[0], call_kind_name(kind)) != 0)
 		kind++;
 	if (parts.len != 3 || kind > CALL_INVALIDATE)
-		return "write CALLBACK=MODULE:FUNCTION, where CALLBACK is acquire, get_pages, "
+		return "expected CALLBACK=MODULE:FUNCTION, where CALLBACK is acquire, get_pages, "
 		       "dma_map, dma_unmap, put_pages, release, revoke or invalidate";
 	module = module_name_of(parts.at[1]);
 	ret = add_probe(tracer, kind, module, parts.at[2]);
@@ -177,10 +177,10 @@ const char *tracer_name_callback(struct tracer *tracer, const char *text)
 	if (!ret || (ret == ENOENT && !node_module(tracer->node, module)))
 		return NULL;
 	if (ret == ENOENT)
-		return fmt("%s has no such function; /proc/kallsyms lists what it has", module);
+		return fmt("%s has no such function; see /proc/kallsyms for its functions", module);
 	if (ret == -EEXIST)
 		return "that function is already probed as another callback";
-	return fmt("it cannot be probed: %s", errno_text(abs(ret)));
+	return fmt("cannot probe that function: %s", errno_text(abs(ret)));
 }
 
 const struct traced_client *tracer_client(const struct tracer *tracer, const char *module)

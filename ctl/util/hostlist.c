@@ -25,7 +25,7 @@ static const char *add_host(struct expansion *e, const char *name)
 	const char **slot;
 
 	if (name[strspn(name, NAME_CHARS)] || strlen(name) > NAME_MAX_CHARS)
-		return fmt("'%.80s' is no host name", name);
+		return fmt("'%.80s' is not a valid host name", name);
 	if (++e->made > HOSTS_MAX)
 		return fmt("it has more than %d hosts", HOSTS_MAX);
 	slot = tsearch(name, &e->seen, compare_names);
@@ -56,7 +56,7 @@ static const char *expand(struct expansion *e, const char *done, const char *res
 		long last = strtol(end, NULL, 10), n = strtol(range, NULL, 10);
 
 		if (!is_index(range, width) || !is_index(end, strlen(end)) || n > last)
-			return fmt("'%.40s' is no range of numbers", range);
+			return fmt("'%.40s' is not a valid range of numbers", range);
 		for (; !problem && n <= last; n++)
 			problem = expand(e,
 					 fmt("%s%.*s%0*ld", done,
@@ -86,7 +86,7 @@ const char *hostlist_expand(const char *text, strings *hosts)
 		text += len;
 	}
 	tdestroy(e.seen, no_free);
-	return problem ? problem : hosts->len ? NULL : "it names no host";
+	return problem ? problem : hosts->len ? NULL : "it is empty";
 }
 
 /* A host name, split at the number that a range would replace. */

@@ -22,7 +22,7 @@ static struct pool_block *newest;
 
 void out_of_memory(void)
 {
-	fputs("gdrctl: out of memory; see ulimit -v, and the job's own limit\n", stderr);
+	fputs("gdrctl: out of memory; check ulimit -v and the job's memory limit\n", stderr);
 	_Exit(EXIT_NO_MEMORY);
 }
 

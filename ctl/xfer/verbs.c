@@ -88,7 +88,8 @@ static int open_nic(struct nic *nic, const char *device, struct fault *fault)
 	/* EFA, for example, is neither InfiniBand nor iWARP. */
 	if (own->context->device->transport_type != IBV_TRANSPORT_IB &&
 	    own->context->device->transport_type != IBV_TRANSPORT_IWARP)
-		return fault_unsupported(fault, STEP_OPEN, "the device has no RC queue pairs");
+		return fault_unsupported(fault, STEP_OPEN,
+					 "the device does not support RC queue pairs");
 	ret = own->lib->query_device(own->context, &own->device_attr);
 	if (ret)
 		return fault_set(fault, STEP_OPEN, ret, "ibv_query_device");
@@ -150,8 +151,8 @@ static int register_region(struct nic *nic, struct region *region, struct fault 
 
 	if (dmabuf && !own->lib->reg_dmabuf_mr)
 		return fault_unsupported(fault, STEP_REGISTER,
-					 "this libibverbs has no ibv_reg_dmabuf_mr, which came in "
-					 "rdma-core 34");
+					 "this libibverbs has no ibv_reg_dmabuf_mr, which needs "
+					 "rdma-core 34 or later");
 	mr = region->handle = register_buffer(own, &region->buffer);
 	if (mr) {
 		region->local_key = mr->lkey;

@@ -41,8 +41,8 @@ static struct fleet_finding *find_or_add(const struct fleet_finding *finding, fl
 	 */
 	entry->summary = rule_resembling(finding->id)->summary;
 	if (finding->severity == SEV_UNKNOWN)
-		entry->summary = fmt("%s; a misspelt line of " SITE_FILE
-				     " may be meant to silence this failure",
+		entry->summary = fmt("%s; a misspelled line in " SITE_FILE
+				     " may have been meant to ignore this failure",
 				     entry->summary);
 	list_add(all, entry);
 	return entry;

@@ -24,7 +24,7 @@ static void read_file(struct inventory *inventory, const char *path)
 	if (file && !piped)
 		fclose(file);
 	if (ret)
-		note_broken(inventory, fmt("it cannot be read: %s", strerror(-ret)));
+		note_broken(inventory, fmt("cannot read the file: %s", strerror(-ret)));
 }
 
 /* Whether @path is a symlink to another file in @folder, such as latest.json. */
@@ -48,7 +48,7 @@ static void read_folder(struct inventory *inventory, const char *path)
 		if (at->fts_level && (*at->fts_name == '.' || is_alias(inventory->file, path)))
 			fts_set(tree, at, FTS_SKIP);
 		else if (at->fts_info == FTS_DEFAULT)
-			note_broken(inventory, "it is not a regular file");
+			note_broken(inventory, "not a regular file");
 		else if (at->fts_info != FTS_D && at->fts_info != FTS_DP && at->fts_info != FTS_DC)
 			read_file(inventory, inventory->file);
 	}

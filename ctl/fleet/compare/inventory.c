@@ -108,7 +108,7 @@ void inventory_take(const struct reply *reply, void *data)
 	/* A plain file that holds other text is broken input, not a node that did not reply. */
 	if (!reply->label && !reply->json && !reply->broken && reply->trouble) {
 		entry->broken = true;
-		entry->trouble = fmt("it is no snapshot: it says \"%s\"", reply->trouble);
+		entry->trouble = fmt("not a snapshot: the file says \"%s\"", reply->trouble);
 	}
 	list_add(&inventory->entries, entry);
 }

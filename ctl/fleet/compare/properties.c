@@ -41,7 +41,7 @@ static void add_fact(struct property_builder *s, int flags, const char *attribut
 	if (unread(fact))
 		add_unknown(s, flags, attribute, fmt("with %s unknown", attribute));
 	else
-		add(s, flags, attribute, known(fact) ? text : fmt("with %s none", attribute));
+		add(s, flags, attribute, known(fact) ? text : fmt("with no %s", attribute));
 }
 
 static void add_text(struct property_builder *s, const char *attribute, struct fact fact)
@@ -227,7 +227,7 @@ static void add_port(struct property_builder *s, const struct node *node,
 	if (known(port->state))
 		add(s, 0, "state", port_state_name(port->state));
 	else
-		add_unknown(s, 0, "state", "in a state unknown");
+		add_unknown(s, 0, "state", "in an unknown state");
 	if (!port_active(port))
 		return;
 	add_fact(s, 0, "rate", port->rate_mbps, fmt("at %s", rate_text(port->rate_mbps.num)));
@@ -283,7 +283,7 @@ static void add_settings(struct property_builder *s, const struct library *libra
 			flags |= PROPERTY_CONFLICT;
 		s->subject = text_safe(setting->name);
 		if (redacted && has_pseudonym(setting->value))
-			add_unknown(s, flags, "setting", "redacted, and so unknown");
+			add_unknown(s, flags, "setting", "unknown (redacted)");
 		else
 			add(s, flags, "setting", fmt("set to %s", setting->value));
 	}

@@ -150,7 +150,8 @@ static const char *feed_one(struct reply_reader *r, struct sender *s, const char
 		append(s, "\n", 1);
 	if (end && s->overlong)
 		deliver(r, s,
-			(struct reply){ .trouble = "it is larger than 16 MiB", .broken = true });
+			(struct reply){ .trouble = "the snapshot is larger than 16 MiB",
+					.broken = true });
 	else if (end)
 		deliver(r, s, (struct reply){ .json = s->text, .len = s->len });
 	return end;
@@ -185,7 +186,8 @@ static void feed(struct reply_reader *r, struct sender *s, const char *text)
 static void finish(struct reply_reader *r, struct sender *s)
 {
 	if (s->depth)
-		deliver(r, s, (struct reply){ .trouble = "it is cut short", .broken = true });
+		deliver(r, s,
+			(struct reply){ .trouble = "the snapshot is truncated", .broken = true });
 	else if (!s->delivered)
 		deliver(r, s, (struct reply){ .trouble = s->other_text });
 }
@@ -309,14 +311,14 @@ static const char *read_lines(struct reply_reader *r, FILE *file)
 		size_t len = strlen(line);
 
 		if (len == sizeof(line) - 1)
-			return "it has a line of more than 16 MiB";
+			return "the input has a line longer than 16 MiB";
 		if ((!len || line[len - 1] != '\n') && !feof(file))
-			return "it has NUL bytes: it is compressed, or UTF-16";
+			return "the input has NUL bytes; it may be compressed or UTF-16";
 		while (len && (line[len - 1] == '\n' || line[len - 1] == '\r'))
 			line[--len] = '\0';
 		take_line(r, first && text_starts(line, "\xef\xbb\xbf") ? line + 3 : line);
 		if (r->senders.len > HOSTS_MAX)
-			return "it names more than 65536 nodes";
+			return "the input has more than 65536 nodes";
 	}
 	return NULL;
 }

@@ -43,7 +43,7 @@ static void send_to_member(struct leader *l, size_t node, struct fleet_message m
 	message.test = l->fleet->test;
 	if (l->channels[node].fd >= 0 && fleet_send(&l->channels[node], &message, &fault) &&
 	    message.type != FLEET_END)
-		drop_member(l, node, "stopped answering");
+		drop_member(l, node, "stopped responding");
 }
 
 static void add_member(struct leader *l, const struct fleet_message *join, struct channel channel)
@@ -108,7 +108,7 @@ static bool receive_report(struct leader *l, size_t node, int64_t deadline,
 	if (!fleet_receive(channel, l->fleet->test, report, &fault) &&
 	    report->type == FLEET_REPORT && report->serial == l->serial)
 		return true;
-	drop_member(l, node, "stopped answering");
+	drop_member(l, node, "stopped responding");
 	return false;
 }
 
@@ -182,7 +182,8 @@ static int raise_fd_limit(size_t count, struct fault *fault)
 	limit.rlim_max = MAX(limit.rlim_max, count);
 	if (setrlimit(RLIMIT_NOFILE, &limit))
 		return fault_set(fault, STEP_OPEN, 0,
-				 "the leader needs ulimit -n %zu, a connection for each node",
+				 "the leader needs a connection to each node; raise ulimit -n to "
+				 "%zu",
 				 count);
 	return 0;
 }
@@ -207,7 +208,7 @@ int fleet_lead(struct fleet *fleet, struct fleet_run *run, struct fault *fault)
 
 	*run = (struct fleet_run){ count, pool_alloc(count * sizeof(*run->nodes)) };
 	for (size_t node = 0; node < count; node++) {
-		run->nodes[node] = (struct fleet_node){ fleet->hosts.at[node], "did not answer" };
+		run->nodes[node] = (struct fleet_node){ fleet->hosts.at[node], "did not respond" };
 		l.channels[node].fd = -1;
 	}
 	member = raise_fd_limit(count + SPARE_DESCRIPTORS, fault) ? -1 : start_member(&l, fault);

@@ -78,7 +78,7 @@ static int await_partner(struct fleet *fleet, const struct fleet_message *order,
 		}
 		channel_close(channel);
 	}
-	return fault_of_peer(fault, 0, "%s did not call", fleet->hosts.at[order->node]);
+	return fault_of_peer(fault, 0, "%s did not connect", fleet->hosts.at[order->node]);
 }
 
 static int connect_partner(struct fleet *fleet, const struct fleet_message *order,

@@ -52,13 +52,13 @@ int fleet_receive(struct channel *channel, int64_t test, struct fleet_message *m
 	body.bad = codec_unsigned(&header, 0, 4) != MAGIC;
 	body.size = codec_unsigned(&header, 0, 2);
 	if (body.bad || body.size > sizeof(bytes))
-		return fault_of_peer(fault, 0, "the peer is no gdrctl fleet test");
+		return fault_of_peer(fault, 0, "the peer is not running gdrctl fleet test");
 	ret = channel_read(channel, bytes, body.size, fault);
 	if (ret)
 		return ret;
 	code_message(&body, message);
 	if (body.bad || message->test != test)
-		return fault_of_peer(fault, 0,
-				     "the peer belongs to another test, or has another host list");
+		return fault_of_peer(
+			fault, 0, "the peer belongs to another test, or has a different host list");
 	return 0;
 }

@@ -33,10 +33,10 @@ static const char *describe(const struct rail_test *rail, const struct tested_po
 		failure = pair->failure ? pair->failure : failure;
 	}
 	if (!count)
-		return "had no partner";
+		return "not tested: no partner was available";
 	if (failed)
 		return fmt("%zu of %s failed: %s", failed, text_count(count, "transfer"), failure);
-	return fmt("%.3g Gb/s in %s, where %.3g is typical", tested_port_gbps(port),
+	return fmt("%.3g Gb/s in %s; typical is %.3g Gb/s", tested_port_gbps(port),
 		   text_count(count, "transfer"), rail->typical_gbps);
 }
 
@@ -47,16 +47,15 @@ static void add_ports(outliers *list, const struct fleet_run *run, const struct 
 		const char *host = run->nodes[node].host;
 
 		if (fleet_port_missing(run, rail, node))
-			add(list, "missing", SEV_FAIL, host, rail->name,
-			    "not there, or not active");
+			add(list, "missing", SEV_FAIL, host, rail->name, "missing or not active");
 		else if (port->rating == RATING_BAD)
 			add(list, "bad", SEV_FAIL, host, port->name, describe(rail, port));
 		else if (port->rating == RATING_UNDECIDED)
 			add(list, "undecided", SEV_UNKNOWN, host, port->name, describe(rail, port));
 		else if (port->rating == RATING_FABRIC)
 			add(list, "fabric", SEV_FAIL, host, rail->name,
-			    "fast with each other and slow with other nodes; look at their "
-			    "switch's uplinks");
+			    "fast with each other but slow with other nodes; check their switch's "
+			    "uplinks");
 	}
 }
 
@@ -83,8 +82,8 @@ static void add_pairs(outliers *list, const struct fleet_run *run, const struct 
 			    fmt("with %s: %s", partner, pair->failure));
 		else
 			add(list, "slow-pair", SEV_INFO, run->nodes[pair->a].host, rail->name,
-			    fmt("%.3g Gb/s with %s, although each is fast with others", pair->gbps,
-				partner));
+			    fmt("%.3g Gb/s with %s, although both are fast with other nodes",
+				pair->gbps, partner));
 	}
 	for (size_t failed = 0; failed < ARRAY_SIZE(counts); failed++)
 		if (counts[failed] > PAIRS_SHOWN)
@@ -112,21 +111,23 @@ outliers fleet_outliers(const struct fleet_run *run)
 		list_each(port, &node->down)
 			if (!node->trouble)
 				add(&list, "missing", SEV_FAIL, node->host, port,
-				    "not there, or not active");
+				    "missing or not active");
 		list_each(port, &node->ports)
 			if (!on_a_rail(run, node - run->nodes, port))
 				add(&list, "undecided", SEV_UNKNOWN, node->host, port,
-				    "not tested, since most nodes have no such active port");
+				    "not tested: this port is missing or not active on most nodes");
 		list_each(port, &node->busy)
 			add(&list, "busy", SEV_UNKNOWN, node->host, port,
-			    "left to a job that uses it or a GPU; --force takes it");
+			    "not tested: a job is using this port or a GPU; --force tests it "
+			    "anyway");
 	}
 	list_each(rail, &run->rails) {
 		add_ports(&list, run, rail);
 		add_pairs(&list, run, rail);
 		if (rail_test_uniformly_slow(rail))
 			add(&list, "slow-rail", SEV_WARN, NULL, rail->name,
-			    fmt("the typical pair moves %.3g Gb/s, and the ports could do %.3g",
+			    fmt("a typical pair reaches %.3g Gb/s, but the ports should allow %.3g "
+				"Gb/s",
 				rail->typical_gbps, rail->ceiling_gbps));
 	}
 	return list;

@@ -131,7 +131,7 @@ int channel_gone(struct fault *fault)
 
 int channel_silent(const struct channel *channel, struct fault *fault)
 {
-	return fault_of_peer(fault, ETIMEDOUT, "the peer was silent for %g s",
+	return fault_of_peer(fault, ETIMEDOUT, "the peer sent nothing for %g s",
 			     (double)channel->timeout_ns / NS_PER_S);
 }
 

@@ -85,8 +85,8 @@ static int expect(struct cm *cm, enum rdma_cm_event_type type, const char *what,
 int cm_resolve(struct cm *cm, const struct sockaddr_storage *from,
 	       const struct sockaddr_storage *to, int tos, int64_t timeout_ns, struct fault *fault)
 {
-	const char *what = fmt("no RDMA device here reaches %s; rdma_cm needs an IP address on the "
-			       "RDMA interface at both ends",
+	const char *what = fmt("no local RDMA device can reach %s; rdma_cm needs an IP address on "
+			       "the RDMA interface at both ends",
 			       sockaddr_text(to));
 	int wait_ms = (int)(timeout_ns / NS_PER_MS / 2), ret = open_id(cm, timeout_ns, fault);
 	struct rdma_cm_event event;

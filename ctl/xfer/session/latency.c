@@ -41,8 +41,8 @@ int rail_latency_prepare(struct rail *rail)
 		return rail_await_sends(rail);
 	if (!rail->exposed.buffer.host)
 		return fault_set(&rail->fault, STEP_OPEN, 0,
-				 "write latency polls on memory, which the CPU cannot do on a GPU; "
-				 "use send or read");
+				 "write latency needs the CPU to poll the buffer, which it cannot "
+				 "do in GPU memory; use send or read");
 	((uint8_t *)rail->exposed.buffer.host)[rail->message_bytes - 1] = 0;
 	return 0;
 }

@@ -30,8 +30,8 @@ static int greet(struct session *s)
 	s->run->unknown_peer = !*theirs || theirs[strspn(theirs, "0123456789.")];
 	if (s->run->unknown_peer || strtod(theirs, NULL) < OLDEST_PERFTEST)
 		return fault_of_peer(fault, 0,
-				     "the peer is neither gdrctl nor perftest 5.70 or later: it "
-				     "began with '%s'",
+				     "the peer is neither gdrctl nor perftest 5.70 or later: its "
+				     "first message was '%s'",
 				     text_safe(theirs));
 	if (!text_is(theirs + HELLO_NAME_AT, hello + HELLO_NAME_AT))
 		s->run->perftest_version = fmt("%s", theirs);

@@ -154,8 +154,8 @@ int native_receive(struct session *s, enum message wanted)
 	if (size > MESSAGE_MAX ||
 	    (type != wanted && (type < MESSAGE_ALIVE || type > MESSAGE_ERROR)))
 		return fault_of_peer(fault, 0,
-				     "the peer sent rubbish: a message of type %u and %u bytes",
-				     type, size);
+				     "the peer sent an invalid message: type %u, %u bytes", type,
+				     size);
 	ret = channel_read(s->channel, bytes, size, fault);
 	if (ret)
 		return ret;
@@ -164,8 +164,8 @@ int native_receive(struct session *s, enum message wanted)
 	code_message(&c, s, type);
 	if (c.bad)
 		return fault_of_peer(fault, 0,
-				     "the peer sent rubbish: a field of message type %u is missing "
-				     "or out of range",
+				     "the peer sent an invalid message of type %u: a field is "
+				     "missing or out of range",
 				     type);
 	s->run->interrupted |= type == MESSAGE_STOP;
 	return type == MESSAGE_ERROR ? -EREMOTEIO : (int)type;

@@ -40,13 +40,14 @@ static int negotiate_as_server(struct session *s)
 	if (!run->loopback &&
 	    (own.op != run->spec.op || own.latency != run->spec.latency ||
 	     own.last_bytes != run->spec.last_bytes || own.nr_qps != run->spec.nr_qps))
-		list_add(&run->notes, "the test and its options are the client's");
+		list_add(&run->notes, "the client's test and options override the server's");
 	if (run_spec_problem(&run->spec))
-		return fault_of_peer(&run->fault, 0, "the client asked for the impossible: %s",
+		return fault_of_peer(&run->fault, 0, "the client sent invalid options: %s",
 				     run_spec_problem(&run->spec));
 	if (run->nr_rails > 1 && (run->spec.use_cm || run->spec.latency))
 		return fault_of_peer(&run->fault, 0,
-				     "the client asked for several rails with -R or for latency");
+				     "the client asked for several rails, which -R and latency "
+				     "tests do not support");
 	ret = session_open_rails(s);
 	return ret ? ret : native_send(s, MESSAGE_OFFER);
 }

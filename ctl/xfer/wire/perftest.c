@@ -59,8 +59,7 @@ static int exchange_parameters(struct perftest_peer *peer)
 		return ret;
 	if (be32toh(cycle) > CYCLE_BYTES_MAX || mtu[0] < '0' + IBV_MTU_256 ||
 	    mtu[0] > '0' + IBV_MTU_4096)
-		return fault_of_peer(peer->fault, 0,
-				     "the peer sent rubbish for its page size or MTU");
+		return fault_of_peer(peer->fault, 0, "the peer sent an invalid page size or MTU");
 	peer->s->least_slot_bytes = MAX(be32toh(cycle), CYCLE_BYTES);
 	run->remote[0].mtu_bytes = 128 << (mtu[0] - '0');
 	return 0;
@@ -146,8 +145,8 @@ static int read_key(struct perftest_peer *peer, struct qp_info *key)
 				   KEY_TEXT_GID_BYTES - KEY_TEXT_BYTES, peer->fault);
 	if (!ret && !parse_key(text, peer->with_gid, key))
 		return fault_of_peer(peer->fault, 0,
-				     "the peer sent rubbish for a queue pair's address; were both "
-				     "ends given the same test and options?");
+				     "the peer sent an invalid queue pair address; were both ends "
+				     "given the same test and options?");
 	return ret;
 }
 
@@ -195,8 +194,8 @@ static int await_measurement(struct perftest_peer *peer)
 
 		if (interrupted())
 			return fault_of_peer(peer->fault, 0,
-					     "interrupted; only a stock client knows what it had "
-					     "measured");
+					     "interrupted; only the perftest client has the "
+					     "results so far");
 		if (traffic - seen > IDLE_TRAFFIC_BYTES) {
 			deadline = MAX(deadline, clock_ns() + s->channel->timeout_ns);
 			seen = traffic;
@@ -288,8 +287,8 @@ static int measure_bidirectional(struct perftest_peer *peer)
 	if (!ret && peer->s->run->interrupted) {
 		session_add_sample(peer->s, session_sample(peer->s));
 		return fault_of_peer(peer->fault, 0,
-				     "interrupted while the stock peer was measuring; the row has "
-				     "this end's direction only");
+				     "interrupted while the perftest peer was measuring; the "
+				     "result covers only this end's direction");
 	}
 	/*
 	 * A perftest server never sends first, so a client does its waiting in exchange_reports().
@@ -343,15 +342,15 @@ int perftest_run(struct session *s)
 
 	if (run->spec.latency || run->spec.op == OP_SEND || run->spec.verify == VERIFY_DURING)
 		return fault_of_peer(&run->fault, 0,
-				     "the peer is perftest %s, with which only bw write and bw "
-				     "read work, unverified; run gdrctl there",
+				     "the peer is perftest %s, so only bw write and bw read work, "
+				     "without verification; run gdrctl on the peer instead",
 				     run->perftest_version);
 	run->nr_rails = run->server;
 	run->remote[0].gid_index = -1;
 	ret = session_open_rails(s);
 	if (!ret && run->nr_rails > 1)
 		return fault_of_peer(&run->fault, 0,
-				     "the peer is perftest %s, which serves one device",
+				     "the peer is perftest %s, which supports only one device",
 				     run->perftest_version);
 	peer.with_gid = s->rails[0].setup.gid || s->rails[0].setup.gid_asked;
 	if (ret || (ret = exchange_parameters(&peer)) || (ret = session_build_rails(s)) ||

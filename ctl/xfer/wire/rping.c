@@ -87,7 +87,8 @@ static int serve_advert(struct pinger *pinger, enum op op, struct advert *advert
 	int ret;
 
 	if (!advert->bytes || advert->bytes > pinger->bytes)
-		return fault_of_peer(fault, 0, "the client asked for %u bytes, and the most is %zu",
+		return fault_of_peer(fault, 0,
+				     "the client asked for %u bytes, but the maximum is %zu",
 				     advert->bytes, pinger->bytes);
 	ret = qp_set_execute(qp_set, 0,
 			     (struct request){ op, region_local(&pinger->region, 0), advert->place,
