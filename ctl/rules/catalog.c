@@ -4,8 +4,9 @@
 #include <string.h>
 
 /*
- * Each file's table of rules, and the questions that it answers. Equally severe findings come in
- * this order: what was expected is first, as it names the cause where the others see an absence.
+ * Each file's table of rules, and the questions that select it. Findings of equal severity are
+ * listed in this order. The expectations come first, because they name a missing device where other
+ * rules see only the effects.
  */
 /* clang-format off */
 #define AREAS(AREA)                                        \

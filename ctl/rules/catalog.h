@@ -5,7 +5,7 @@
 
 #include "rules/rule.h"
 
-/* What a command wants to know. Each table of rules answers some of these. */
+/* What a command wants to know. Each table of rules belongs to one or more of these. */
 enum question {
 	ASK_NODE = 1 << 0,
 	ASK_TRANSFERS = 1 << 1,
@@ -20,7 +20,7 @@ typedef LIST(const struct rule) rule_list;
 
 /* @questions has bits of enum question. */
 rule_list rules_for(unsigned int questions);
-/* Every rule, by id. */
+/* Every rule, sorted by id. */
 explanations rules_explained(void);
 
 #endif

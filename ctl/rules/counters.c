@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the counters did while they were watched. */
+/* Rules about counters that rose during `status --watch`. */
 #include "rules/rule.h"
 
-/* A lossy fabric retransmits now and then, and a healthy Gen5 link corrects the odd error. */
+/* A lossy fabric retransmits occasionally, and a healthy Gen5 link has a few corrected errors. */
 #define RETRANSMITS_PER_S 10
 #define CORRECTED_PER_S 1
 

@@ -3,7 +3,7 @@
 #include "rules/rule.h"
 
 /* Source validation, request redirect, completion redirect and upstream forwarding. */
-#define JUDGED_BITS 0x1d
+#define CHECKED_ACS_BITS 0x1d
 #define ABOVE_DMA_FUNCTION 0x19
 #define ABOVE_GPU 0x15
 #define AT_ROOT_PORT 0x1c
@@ -15,11 +15,11 @@ static void expect_acs(struct rule_context *ctx, const struct pci_dev *port, uns
 
 	if (unread(acs))
 		report_unread(ctx, port->bdf, "ACS on the ports of a Data Direct path", acs);
-	if (!known(acs) || (acs.num & JUDGED_BITS) == wanted)
+	if (!known(acs) || (acs.num & CHECKED_ACS_BITS) == wanted)
 		return;
 	f = report(ctx, SEV_WARN, port->bdf);
 	finding_evidence(f, "%s has ACS control %04x, where the bits in %04x should be %04x",
-			 port->bdf, (unsigned int)acs.num, JUDGED_BITS, wanted);
+			 port->bdf, (unsigned int)acs.num, CHECKED_ACS_BITS, wanted);
 }
 
 static void check_route(struct rule_context *ctx, const struct pci_dev *gpu,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that rules can look at: the node, and what a command did on it. */
+/* The input of the rules: the node's facts, and the results of what a command ran on it. */
 #ifndef RULES_EVIDENCE_H
 #define RULES_EVIDENCE_H
 
@@ -13,7 +13,7 @@
 struct evidence {
 	const struct node *node;
 	routes routes;
-	/* The rest is empty unless the command did that. */
+	/* Each of the other members is empty unless the command produced it. */
 	results results;
 	judgements judgements;
 	const struct watch *watch;
@@ -23,7 +23,7 @@ struct evidence {
 	const struct run *run;
 	const struct rxe_attempt *rxe;
 	mappings mappings;
-	const struct snapshot *snapshot; /* that @node was replayed from */
+	const struct snapshot *snapshot; /* the snapshot that @node was loaded from */
 	const struct comparison *comparison;
 	const struct preflight *preflight;
 	const struct gds_plan *gds;

@@ -6,7 +6,7 @@
 #include "rules/fix.h"
 #include "rules/rule.h"
 
-static expectations wanted(const struct rule_context *ctx, enum expect_key key)
+static expectations expectations_for(const struct rule_context *ctx, enum expect_key key)
 {
 	expectations list = { 0 };
 
@@ -16,7 +16,7 @@ static expectations wanted(const struct rule_context *ctx, enum expect_key key)
 	return list;
 }
 
-static size_t at_least(const expectations *list, int64_t level)
+static size_t count_at_least(const expectations *list, int64_t level)
 {
 	size_t count = 0;
 
@@ -25,18 +25,18 @@ static size_t at_least(const expectations *list, int64_t level)
 	return count;
 }
 
-/* How many fewer there are than the file's lines for that key add up to. */
-static size_t missing(const struct rule_context *ctx, enum expect_key key)
+/* The expected count for @key, summed over the file's lines, minus the count found; at least 0. */
+static size_t count_missing(const struct rule_context *ctx, enum expect_key key)
 {
-	expectations list = wanted(ctx, key);
-	size_t want = at_least(&list, INT64_MIN),
+	expectations list = expectations_for(ctx, key);
+	size_t want = count_at_least(&list, INT64_MIN),
 	       have = expect_read(ctx->node, ctx->routes, key).len;
 
 	return want > have ? want - have : 0;
 }
 
-static struct finding *violate(struct rule_context *ctx, const struct expectation *e,
-			       const char *subject)
+static struct finding *report_violation(struct rule_context *ctx, const struct expectation *e,
+					const char *subject)
 {
 	struct finding *f = report(ctx, SEV_FAIL, subject);
 
@@ -49,25 +49,25 @@ static struct finding *violate(struct rule_context *ctx, const struct expectatio
 static struct finding *check_count(struct rule_context *ctx, enum expect_key key,
 				   struct fact listed, const char *noun)
 {
-	expectations list = wanted(ctx, key);
+	expectations list = expectations_for(ctx, key);
 	readings seen = expect_read(ctx->node, ctx->routes, key);
 	strings names = { 0 };
 	struct finding *f = NULL;
 
-	if (!missing(ctx, key))
+	if (!count_missing(ctx, key))
 		return NULL;
 	if (unread(listed)) {
 		report_unread(ctx, NULL, fmt("the list of %s", noun), listed);
 		return NULL;
 	}
 	list_each(e, &list)
-		f = violate(ctx, e, NULL);
+		f = report_violation(ctx, e, NULL);
 	list_each(reading, &seen)
 		list_add(&names, reading->subject);
 	if (!f)
 		return NULL;
-	f->summary = fmt("%zu of %zu expected %s%s", seen.len, at_least(&list, INT64_MIN), noun,
-			 list.len > 1 ? fmt(", by the sum of %zu lines", list.len) : "");
+	f->summary = fmt("%zu of %zu expected %s%s", seen.len, count_at_least(&list, INT64_MIN),
+			 noun, list.len > 1 ? fmt(", by the sum of %zu lines", list.len) : "");
 	if (names.len)
 		finding_evidence(f, "there are: %s", strings_brief(&names, 32));
 	return f;
@@ -93,7 +93,7 @@ static void check_nics(struct rule_context *ctx)
 
 static void check_ports(struct rule_context *ctx)
 {
-	struct finding *f = missing(ctx, EXPECT_NICS) ?
+	struct finding *f = count_missing(ctx, EXPECT_NICS) ?
 				    NULL :
 				    check_count(ctx, EXPECT_PORTS, ctx->node->rdma_list,
 						"ports with a link");
@@ -106,21 +106,22 @@ static void check_ports(struct rule_context *ctx)
 	f->advice = "Check the cable, its modules, and the switch port at the far end.";
 }
 
-/* Devices that are not there at all have their own finding, and are given the benefit here. */
+/* Missing devices have their own finding, so here they count as meeting the expected level. */
 static void check_levels(struct rule_context *ctx, enum expect_key key, const char *what,
 			 const char *advice)
 {
-	expectations list = wanted(ctx, key);
+	expectations list = expectations_for(ctx, key);
 	readings seen = expect_read(ctx->node, ctx->routes, key);
 	bool of_nics = key == EXPECT_NIC_LINKS;
 	int64_t worst = INT64_MAX;
 
-	/* Unless the file has no line that would give them one. */
-	if (key != EXPECT_PORTS && !missing(ctx, of_nics ? EXPECT_NICS : EXPECT_GPUS))
+	/* Report missing devices here if no gpus or nics line of the file reports them. */
+	if (key != EXPECT_PORTS && !count_missing(ctx, of_nics ? EXPECT_NICS : EXPECT_GPUS))
 		check_count(ctx, key, of_nics ? ctx->node->rdma_list : ctx->node->pci_list,
 			    of_nics ? "NICs" : "GPUs");
 	list_each(e, &list) {
-		size_t good = missing(ctx, key), unsure = 0, want = at_least(&list, e->level);
+		size_t good = count_missing(ctx, key), unsure = 0,
+		       want = count_at_least(&list, e->level);
 
 		list_each(reading, &seen) {
 			good += fact_above(reading->value, e->level - 1);
@@ -128,19 +129,19 @@ static void check_levels(struct rule_context *ctx, enum expect_key key, const ch
 		}
 		list_each(reading, &seen) {
 			struct fact value = reading->value;
-			bool foreseen = false;
+			bool level_expected = false;
 
 			list_each(other, &list)
-				foreseen |= other->level == value.num;
+				level_expected |= other->level == value.num;
 			if (good < want && good + unsure >= want && !known(value))
 				report_unread(ctx, reading->subject, what, value);
 			if (good + unsure < want && known(value) && value.num < e->level) {
-				struct finding *f = violate(ctx, e, reading->subject);
+				struct finding *f = report_violation(ctx, e, reading->subject);
 				const char *text = fmt("%s at %s", reading->subject,
 						       expect_level_text(key, value.num));
 
 				finding_evidence(f, "%s", text);
-				if (!foreseen && value.num <= worst) {
+				if (!level_expected && value.num <= worst) {
 					worst = value.num;
 					f->summary = fmt("%s, expected %s", text,
 							 expect_level_text(key, e->level));
@@ -168,7 +169,7 @@ static void check_widths(struct rule_context *ctx)
 
 static void check_distances(struct rule_context *ctx)
 {
-	if (!missing(ctx, EXPECT_NICS))
+	if (!count_missing(ctx, EXPECT_NICS))
 		check_levels(ctx, EXPECT_DISTANCES, "a GPU's distance to a NIC",
 			     "Compare gdrctl topo with a good node's: a card may be in the wrong "
 			     "slot.");
@@ -176,7 +177,7 @@ static void check_distances(struct rule_context *ctx)
 
 static void check_reg_method(struct rule_context *ctx, enum expect_key key)
 {
-	expectations list = wanted(ctx, key);
+	expectations list = expectations_for(ctx, key);
 	readings seen = expect_read(ctx->node, ctx->routes, key);
 
 	if (!list.len || !list.at[0]->count)
@@ -189,7 +190,7 @@ static void check_reg_method(struct rule_context *ctx, enum expect_key key)
 				      "whether GPU memory registers that way", reading->value);
 		if (!fact_is(reading->value, 0))
 			continue;
-		f = violate(ctx, list.at[0], reading->subject);
+		f = report_violation(ctx, list.at[0], reading->subject);
 		if (reading->value.text)
 			finding_evidence(f, "%s", reading->value.text);
 		f->advice = "gdrctl status -v says what is in the way.";
@@ -222,7 +223,7 @@ static void check_versions(struct rule_context *ctx)
 					->affects = AFFECTS_GPUDIRECT;
 			if (unread(reading->value) || strings_have(&e->versions, version))
 				continue;
-			f = violate(ctx, e, reading->subject);
+			f = report_violation(ctx, e, reading->subject);
 			strings_add_once(&found, version);
 			f->summary = fmt("%s is %s, expected %s", expect_key_name(e->key),
 					 strings_brief(&found, 3),
@@ -236,7 +237,7 @@ static void check_versions(struct rule_context *ctx)
 
 static void check_bandwidth(struct rule_context *ctx)
 {
-	expectations list = wanted(ctx, EXPECT_MIN_GBPS);
+	expectations list = expectations_for(ctx, EXPECT_MIN_GBPS);
 
 	list_each(e, &list) {
 		if (!ctx->evidence->judgements.len)
@@ -248,8 +249,8 @@ static void check_bandwidth(struct rule_context *ctx)
 			if (speed->gbps * 1000 >= (double)e->level ||
 			    !expect_holds_speed(ctx->node, ctx->routes, speed))
 				continue;
-			f = violate(ctx, e, speed->subject);
-			/* A low memlock limit means small messages, which is the job's doing. */
+			f = report_violation(ctx, e, speed->subject);
+			/* A low memlock limit forces small messages, so the process is at fault. */
 			if (!fact_above(process_memlock_bytes(&ctx->node->process),
 					MEMLOCK_AMPLE_BYTES - 1))
 				f->scope = SCOPE_PROCESS;
@@ -260,11 +261,11 @@ static void check_bandwidth(struct rule_context *ctx)
 	}
 }
 
-#define RULE(name, what, bears, function, how)                                              \
-	{                                                                                   \
-		.id = (name), .summary = (what), .affects = (bears), .check = (function),   \
-		.method = "With check --expect. " how,                                      \
-		.ignorable = "When the node is meant to differ; give it a file of its own." \
+#define RULE(name, what, affected, function, how)                                            \
+	{                                                                                    \
+		.id = (name), .summary = (what), .affects = (affected), .check = (function), \
+		.method = "With check --expect. " how,                                       \
+		.ignorable = "When the node is meant to differ; give it a file of its own."  \
 	}
 
 const struct rule expect_rules[] = {

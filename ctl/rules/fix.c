@@ -67,14 +67,14 @@ void fix_kernel_parameter(struct finding *f, const struct node *node, const char
 	}
 }
 
-const char *release_word(const char *release)
+const char *release_or_placeholder(const char *release)
 {
 	return name_or(release, "RELEASE");
 }
 
 void fix_initramfs(struct finding *f, const struct node *node, const char *release)
 {
-	const char *word = release_word(release);
+	const char *word = release_or_placeholder(release);
 
 	if (node_distro(node) == DISTRO_DEBIAN)
 		finding_command(f, "update-initramfs -u -k %s", word);
@@ -82,7 +82,7 @@ void fix_initramfs(struct finding *f, const struct node *node, const char *relea
 		finding_command(f, "dracut --force --kver %s", word);
 }
 
-/* DKMS gives up on a module at the first version whose source has gone. */
+/* DKMS stops processing a module at the first version whose source is missing. */
 bool fix_stale_dkms(struct finding *f, const struct node *node, const char *prefix)
 {
 	bool found = false;
@@ -103,7 +103,7 @@ bool fix_stale_dkms(struct finding *f, const struct node *node, const char *pref
 	return found;
 }
 
-void fix_enrol_key(struct finding *f, const struct node *node)
+void fix_signing_key(struct finding *f, const struct node *node)
 {
 	bool ubuntu = text_has(node->system.os_family.text, "ubuntu");
 
@@ -122,14 +122,14 @@ bool fix_module_loading(struct finding *f, const struct node *node, const char *
 		f->advice =
 			"Remove what the old version left, and build for this kernel. That lasts:";
 		finding_command(f, "dkms autoinstall -k %s",
-				release_word(node->system.release.text));
+				release_or_placeholder(node->system.release.text));
 		return true;
 	}
 	if (!host->signatures_enforced || (known(host->log_read) && !host->log[LOG_UNSIGNED].len))
 		return false;
 	finding_evidence(f, "the kernel loads only signed modules%s",
 			 host->log[LOG_UNSIGNED].len ? ", and has rejected one" : "");
-	fix_enrol_key(f, node);
+	fix_signing_key(f, node);
 	return true;
 }
 

@@ -22,8 +22,9 @@ static void fix_headers(struct finding *f, const struct node *node,
 			const struct installed_kernel *kernel)
 {
 	if (kernel->release && !kernel->has_headers)
-		fix_install(f, node, fmt("linux-headers-%s", release_word(kernel->release)),
-			    fmt("kernel-devel-%s", release_word(kernel->release)),
+		fix_install(f, node,
+			    fmt("linux-headers-%s", release_or_placeholder(kernel->release)),
+			    fmt("kernel-devel-%s", release_or_placeholder(kernel->release)),
 			    "kernel-default-devel");
 }
 
@@ -31,7 +32,7 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 		    const struct installed_kernel *kernel, const char *module)
 {
 	const struct dkms_package *package = dkms_package_of(node, module);
-	const char *release = release_word(kernel->release), *name;
+	const char *release = release_or_placeholder(kernel->release), *name;
 
 	if (package)
 		name = fmt("%s/%s", name_or(package->name, "NAME"),
@@ -55,7 +56,7 @@ static void rebuild(struct finding *f, const struct node *node,
 		    const struct load_forecast *forecast, const char *advice)
 {
 	f->advice = advice;
-	/* Without OFED's tree for this kernel, NVIDIA's build takes that of another. */
+	/* Without OFED's source tree for this kernel, NVIDIA's build uses another kernel's tree. */
 	if (!forecast->kernel->has_ofed_tree && dkms_package_of(node, "ib_core"))
 		fix_dkms_build(f, node, forecast->kernel, "ib_core");
 	fix_dkms_build(f, node, forecast->kernel, forecast->module);
@@ -143,7 +144,7 @@ static bool fix_cause(struct finding *f, const struct node *node,
 	case LOAD_UNSIGNED:
 		if (forecast->file && known(forecast->file->contents) && !forecast->file->signer)
 			fix_dkms_build(f, node, forecast->kernel, forecast->module);
-		fix_enrol_key(f, node);
+		fix_signing_key(f, node);
 		return false;
 	case LOAD_CONFLICT:
 		f->advice = "Either serves. To move to nvidia-peermem, stop the jobs, remove the "

@@ -72,12 +72,13 @@ static void check_unsupported(struct rule_context *ctx)
 
 static void advise_driver(struct rule_context *ctx, struct finding *f, const struct gpu *gpu)
 {
-	const char *module = gpu_maker(gpu)->driver, *rival = gpu_maker(gpu)->rival_driver;
+	const char *module = gpu_maker(gpu)->driver, *conflicting = gpu_maker(gpu)->rival_driver;
 
-	if (rival && text_is(gpu->pci->driver.text, rival)) {
-		f->advice = fmt("Keep %s from loading, rebuild the initramfs and reboot:", rival);
+	if (conflicting && text_is(gpu->pci->driver.text, conflicting)) {
+		f->advice = fmt("Keep %s from loading, rebuild the initramfs and reboot:",
+				conflicting);
 		finding_command(f, "echo %s > /etc/modprobe.d/no-%s.conf",
-				fmt("blacklist %s", rival), rival);
+				fmt("blacklist %s", conflicting), conflicting);
 		finding_command(f, node_distro(ctx->node) == DISTRO_DEBIAN ? "update-initramfs -u" :
 									     "dracut --force");
 	} else if (node_module(ctx->node, module)) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Does the IOMMU stand between a NIC and its GPU? */
+/* Does the IOMMU translate the traffic between a NIC and its GPU? */
 #include "analysis/dma.h"
 #include "analysis/peer_path.h"
 #include "rules/fix.h"
@@ -28,8 +28,10 @@ static void check_iommu(struct rule_context *ctx)
 
 		if (!nic)
 			continue;
-		/* Before 5.11 a group has no type file, and the command line is all there is to go
-		 * by. */
+		/*
+		 * Before Linux 5.11 a group has no type file, so only the kernel command line shows
+		 * the mode.
+		 */
 		if (unread(nic->iommu_type) && !node_boots_passthrough(node))
 			report_unread(ctx, nic->bdf, "the type of a NIC's IOMMU group",
 				      nic->iommu_type);

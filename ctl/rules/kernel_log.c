@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the kernel log says happened. */
+/* Findings from known messages in the kernel log. */
 #include "rules/rule.h"
 
 static bool is_normal_here(const struct node *node, const struct log_signature *signature)
@@ -10,7 +10,7 @@ static bool is_normal_here(const struct node *node, const struct log_signature *
 	return false;
 }
 
-/* A line stays in the log after its cause is repaired, so it only informs. */
+/* A line stays in the log after its cause is fixed, so these findings are only info. */
 static void check_log(struct rule_context *ctx)
 {
 	for (size_t i = 0; i < nr_kernel_signatures; i++) {

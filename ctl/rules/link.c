@@ -5,12 +5,14 @@
 #include "analysis/ceiling.h"
 #include "rules/rule.h"
 
-/* The largest in common use; assumed where the real one cannot be read, so as not to warn wrongly.
+/*
+ * The largest Max Payload Size in common use. Assuming it where the real one cannot be read avoids
+ * false warnings.
  */
-#define HOPEFUL_PAYLOAD 512
+#define ASSUMED_PAYLOAD_BYTES 512
 
-/* What both ends of the link above @dev can do. */
-static void link_best(const struct pci_dev *dev, int64_t *speed_mts, int64_t *width)
+/* The highest speed and width that both ends of the link above @dev support. */
+static void link_capability(const struct pci_dev *dev, int64_t *speed_mts, int64_t *width)
 {
 	const struct pci_config *port = dev->parent ? &dev->parent->config : &dev->config;
 
@@ -24,7 +26,7 @@ static bool trained_down(const struct pci_dev *dev)
 {
 	int64_t speed_mts, width;
 
-	link_best(dev, &speed_mts, &width);
+	link_capability(dev, &speed_mts, &width);
 	return fact_above(dev->config.width, 0) &&
 	       (dev->config.width.num < width ||
 		(dev->role != ROLE_GPU && known(dev->config.speed_mts) &&
@@ -37,7 +39,7 @@ static void report_link(struct rule_context *ctx, const struct pci_dev *dev,
 	struct finding *f = report(ctx, SEV_WARN, dev->bdf);
 	int64_t speed_mts, width;
 
-	link_best(dev, &speed_mts, &width);
+	link_capability(dev, &speed_mts, &width);
 	if (dev->role != ROLE_GPU)
 		f->affects = AFFECTS_RDMA;
 	finding_evidence(f, "%s%s runs at %s, %s %s; %s", dev->bdf,
@@ -53,7 +55,7 @@ static void report_link(struct rule_context *ctx, const struct pci_dev *dev,
 		f->advice = "The slot or the card is the limit. Move the card to a faster slot.";
 }
 
-/* The halves of one physical port each need carry only their share. */
+/* When several PCIe functions share one physical port, each needs to carry only its share. */
 static int64_t needed_mbps(const struct node *node, const struct rdma_port *port)
 {
 	int64_t halves = 0;
@@ -74,7 +76,7 @@ static void check_port_links(struct rule_context *ctx, const struct rdma_port *p
 			path.gpu = route->gpu;
 	links = data_path_links(&path);
 	list_each(dev, &links) {
-		int64_t mbps = link_payload_mbps(dev, HOPEFUL_PAYLOAD);
+		int64_t mbps = link_payload_mbps(dev, ASSUMED_PAYLOAD_BYTES);
 
 		if (dev->role == ROLE_GPU || dev->config.width.err == ENODEV ||
 		    pci_is_emulated(dev) || (node_is_guest(ctx->node) && dev != port->dev->pci))
@@ -94,7 +96,7 @@ static void check_port_links(struct rule_context *ctx, const struct rdma_port *p
 
 static void check_links(struct rule_context *ctx)
 {
-	/* A Data Direct NIC's traffic takes another link, and a guest's bridges are made up. */
+	/* A Data Direct NIC's traffic uses another PCIe link, and a guest's bridges are virtual. */
 	list_each(port, &ctx->node->ports)
 		if (port_serves_jobs(ctx, port) && !port->dev->data_direct &&
 		    !(node_is_guest(ctx->node) && rdma_dev_folded(port->dev)))

@@ -4,7 +4,7 @@
 
 #include "rules/rule.h"
 
-/* NCCL's own buffers do not fit under this. */
+/* NCCL's own buffers need more than this. */
 #define MEMLOCK_FAIL_BYTES (64 * MIB)
 
 static void advise(const struct node *node, struct finding *f)
@@ -33,7 +33,7 @@ static void advise(const struct node *node, struct finding *f)
 	}
 }
 
-static enum severity weigh(const struct rule_context *ctx, int64_t limit_bytes)
+static enum severity memlock_severity(const struct rule_context *ctx, int64_t limit_bytes)
 {
 	list_each(result, ctx->results)
 		if (fault_is_memlock(ctx->node, &result->fault))
@@ -55,7 +55,7 @@ static void check_memlock(struct rule_context *ctx)
 		report_unread(ctx, NULL, "the locked-memory limit", limit);
 		return;
 	}
-	f = report(ctx, weigh(ctx, limit.num), "RLIMIT_MEMLOCK");
+	f = report(ctx, memlock_severity(ctx, limit.num), "RLIMIT_MEMLOCK");
 	f->summary = fmt("this process may lock only %s, and registered memory is locked",
 			 size_text(limit.num));
 	if (process->user_namespace)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* gdr.ko itself. Its absence decides no verdict; it only limits what is seen. */
+/* Is gdr.ko available? Its absence affects no verdict; it only limits what gdrctl can see. */
 #include "analysis/modules/loading.h"
 #include "rules/fix_loading.h"
 #include "rules/rule.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The way between a GPU and its NICs. */
+/* The PCIe path between a GPU and its NICs. */
 #include <errno.h>
 
 #include "analysis/peer_path.h"
@@ -18,7 +18,7 @@ static void check_acs_path(struct rule_context *ctx, const struct route *route,
 			report_unread(ctx, bridge->bdf,
 				      "ACS on the switch ports between GPU and NIC",
 				      bridge->config.acs_ctrl);
-	/* Those platforms are specified with redirect on some of these ports. */
+	/* Coherent and Data Direct platforms require redirect on some of these ports. */
 	if (!failed && (route->coherent || node_has_data_direct(ctx->node)))
 		return;
 	list_each(bridge, &found) {
@@ -51,7 +51,7 @@ static void check_acs(struct rule_context *ctx)
 	}
 }
 
-/* A cloud's file describes the switches that its guests are not shown. */
+/* A cloud provider's NCCL topology file describes the switches that its guests cannot see. */
 static bool near_by_topology_file(const struct rule_context *ctx)
 {
 	list_each(gpu, &ctx->nccl->gpus)

@@ -4,12 +4,15 @@
 #include "rules/fix_loading.h"
 #include "rules/rule.h"
 
-/* It is a fault only where a GPU has no other way to be registered. */
-static enum severity weigh(const struct rule_context *ctx, struct load_forecast *forecast,
-			   bool *fixable)
+/*
+ * A missing nvidia-peermem is a failure only if a GPU has no other registration method. Also adds
+ * evidence to @forecast, and clears @fixable if none of the NVIDIA GPUs supports GPUDirect.
+ */
+static enum severity peermem_severity(const struct rule_context *ctx,
+				      struct load_forecast *forecast, bool *fixable)
 {
 	enum severity severity = SEV_INFO;
-	size_t nr_nvidia = 0, nr_incapable = 0, nr_served = 0, nr_driverless = 0;
+	size_t nr_nvidia = 0, nr_incapable = 0, nr_dmabuf = 0, nr_driverless = 0;
 
 	list_each(route, ctx->routes) {
 		if (!gpu_uses_peer_module(route->gpu, "nvidia_peermem"))
@@ -20,18 +23,18 @@ static enum severity weigh(const struct rule_context *ctx, struct load_forecast 
 			list_add(&forecast->evidence, route->peermem.why);
 		if (!route_in_use(route) || route->peermem.usable == ANSWER_YES)
 			continue;
-		nr_served += route->dmabuf.usable == ANSWER_YES;
+		nr_dmabuf += route->dmabuf.usable == ANSWER_YES;
 		if (route->dmabuf.usable != ANSWER_YES)
 			severity = MAX(severity,
 				       route->dmabuf.usable == ANSWER_NO ? SEV_FAIL : SEV_UNKNOWN);
 	}
 	if (!nr_nvidia)
 		list_add(&forecast->evidence, "this node has no NVIDIA GPU, so nothing needs it");
-	else if (nr_served && severity == SEV_INFO)
+	else if (nr_dmabuf && severity == SEV_INFO)
 		list_add(&forecast->evidence,
 			 "dma-buf works here and makes peermem unnecessary, except for programs "
 			 "that pass GPU memory to ibv_reg_mr");
-	/* Whether dma-buf will serve them is not known until they have one. */
+	/* Whether dma-buf works is unknown until the GPUs have a driver. */
 	if (nr_nvidia && nr_driverless == nr_nvidia) {
 		list_add(&forecast->evidence,
 			 "no GPU has its driver, which comes first; gdrctl status says why");
@@ -50,7 +53,7 @@ static void check_cause(struct rule_context *ctx)
 
 	if (!text_is(strchr(ctx->rule->id, '.') + 1, load_cause_name(forecast.cause)))
 		return;
-	severity = weigh(ctx, &forecast, &fixable);
+	severity = peermem_severity(ctx, &forecast, &fixable);
 	f = report(ctx, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
 		   "nvidia_peermem");
 	if (forecast.cause == LOAD_POSSIBLE && forecast.unsure)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ordering, BAR1 and other settings of the machine that bear on transfers. */
+/* Relaxed ordering, BAR1 and other platform settings that affect transfers. */
 
 #include "analysis/libs/nccl_syntax.h"
 #include "model/libs/library.h"

@@ -6,7 +6,7 @@
 
 #define LID_UNASSIGNED 0xffff
 
-/* Why someone evidently means to use this port; NULL if nothing says so. */
+/* Evidence that this port is meant to be used; NULL if there is none. */
 static const char *sign_of_use(const struct node *node, const struct rdma_port *port)
 {
 	if (nccl_names_port(node, port))
@@ -27,7 +27,7 @@ static const struct gpu *deprived_gpu(const struct rule_context *ctx, const stru
 	return nic && !port->dev->software ? gpu_deprived_of(ctx->routes, nic) : NULL;
 }
 
-/* Whether no port is, or might be, active. */
+/* Whether every visible port is known to be inactive. */
 static bool all_inactive(const struct node *node)
 {
 	list_each(port, &node->ports)
@@ -36,7 +36,7 @@ static bool all_inactive(const struct node *node)
 	return true;
 }
 
-static bool awaits_manager(const struct rdma_port *port)
+static bool awaits_subnet_manager(const struct rdma_port *port)
 {
 	return fact_is(port->link_layer, LINK_INFINIBAND) &&
 	       (fact_is(port->state, PORT_INIT) || fact_is(port->state, PORT_ARMED));
@@ -45,15 +45,16 @@ static bool awaits_manager(const struct rdma_port *port)
 static bool any_meant_for_use(const struct node *node)
 {
 	list_each(port, &node->ports)
-		if ((sign_of_use(node, port) || awaits_manager(port)) && port_in_view(node, port))
+		if ((sign_of_use(node, port) || awaits_subnet_manager(port)) &&
+		    port_in_view(node, port))
 			return true;
 	return false;
 }
 
-/* How much it matters that this port is not active. Unused ports matter not at all. */
-static enum severity weigh_inactive(const struct rule_context *ctx, const struct rdma_port *port)
+/* The severity of this port being inactive. An unused port is only info. */
+static enum severity inactive_severity(const struct rule_context *ctx, const struct rdma_port *port)
 {
-	bool meant = sign_of_use(ctx->node, port) || awaits_manager(port);
+	bool meant = sign_of_use(ctx->node, port) || awaits_subnet_manager(port);
 
 	if (all_inactive(ctx->node))
 		return meant || !any_meant_for_use(ctx->node) ? SEV_FAIL : SEV_INFO;
@@ -64,7 +65,7 @@ static enum severity weigh_inactive(const struct rule_context *ctx, const struct
 
 static bool is_down(const struct node *node, const struct rdma_port *port)
 {
-	return known(port->state) && !port_active(port) && !awaits_manager(port) &&
+	return known(port->state) && !port_active(port) && !awaits_subnet_manager(port) &&
 	       port_in_view(node, port);
 }
 
@@ -98,9 +99,9 @@ static void check_down(struct rule_context *ctx)
 
 		if (!known(port->state))
 			report_unread(ctx, port->name, "the state of a port", port->state);
-		if (!is_down(ctx->node, port) || weigh_inactive(ctx, port) == SEV_INFO)
+		if (!is_down(ctx->node, port) || inactive_severity(ctx, port) == SEV_INFO)
 			continue;
-		f = report(ctx, weigh_inactive(ctx, port), port->name);
+		f = report(ctx, inactive_severity(ctx, port), port->name);
 		gpu = deprived_gpu(ctx, port);
 		finding_evidence(f, "%s is %s (%s)%s%s", port->name, port_state_name(port->state),
 				 port_phys_name(port->phys_state),
@@ -115,7 +116,7 @@ static void check_down(struct rule_context *ctx)
 static void check_unused(struct rule_context *ctx)
 {
 	list_each(port, &ctx->node->ports)
-		if (is_down(ctx->node, port) && weigh_inactive(ctx, port) == SEV_INFO)
+		if (is_down(ctx->node, port) && inactive_severity(ctx, port) == SEV_INFO)
 			finding_evidence(report(ctx, SEV_INFO, port->name), "%s is %s (%s)",
 					 port->name, port_state_name(port->state),
 					 port_phys_name(port->phys_state));
@@ -126,9 +127,9 @@ static void check_subnet_manager(struct rule_context *ctx)
 	list_each(port, &ctx->node->ports) {
 		struct finding *f;
 
-		if (!awaits_manager(port) || !port_in_view(ctx->node, port))
+		if (!awaits_subnet_manager(port) || !port_in_view(ctx->node, port))
 			continue;
-		f = report(ctx, weigh_inactive(ctx, port), port->name);
+		f = report(ctx, inactive_severity(ctx, port), port->name);
 		finding_evidence(f, "%s has a link (%s) but is in state %s", port->name,
 				 port_phys_name(port->phys_state), port_state_name(port->state));
 		f->advice = "The cable is fine. Enable the subnet manager on the switch, or run "

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a reboot into another kernel would take away. */
+/* What would stop working after a reboot into another kernel. */
 #include "rules/preflight.h"
 
 #include "analysis/modules/origin.h"
@@ -33,7 +33,7 @@ static const char *owner_of(const char *module)
 	return module_is_nvidia_driver(module) ? "the NVIDIA driver" : module;
 }
 
-/* Ubuntu's ready-built NVIDIA modules, and those of NVIDIA's installer, lie under kernel/ too. */
+/* Ubuntu's prebuilt NVIDIA modules, and those from NVIDIA's installer, are under kernel/ too. */
 static bool comes_with_kernel(const struct module_file *file)
 {
 	return !module_is_out_of_tree(file) && !text_starts(file->name, "nvidia") &&
@@ -50,12 +50,12 @@ static void add_build(struct finding *f, const struct node *node,
 	if (!entry->needs_build)
 		return;
 	if (absent(kernel->index)) {
-		finding_command(f, "depmod %s", release_word(kernel->release));
+		finding_command(f, "depmod %s", release_or_placeholder(kernel->release));
 	} else if (!package && comes_with_kernel(entry->now)) {
 		fix_install(f, node,
 			    fmt(ubuntu ? "linux-modules-extra-%s" : "linux-image-%s",
-				release_word(kernel->release)),
-			    fmt("kernel-modules-%s", release_word(kernel->release)),
+				release_or_placeholder(kernel->release)),
+			    fmt("kernel-modules-%s", release_or_placeholder(kernel->release)),
 			    "kernel-default");
 	} else if (!package) {
 		finding_remark(f, fmt("no DKMS package: install %s for %s as its vendor says",
@@ -66,8 +66,8 @@ static void add_build(struct finding *f, const struct node *node,
 	}
 }
 
-/* Without gdr.ko only a diagnosis is lost. */
-static enum severity weigh(const struct module_forecast *entry)
+/* Losing gdr.ko is only a warning, because jobs do not need it. */
+static enum severity module_severity(const struct module_forecast *entry)
 {
 	if (text_is(entry->rule, "module.unexamined"))
 		return SEV_UNKNOWN;
@@ -92,20 +92,20 @@ static void advise(struct rule_context *ctx, struct finding *f, const struct mod
 static void check_modules(struct rule_context *ctx)
 {
 	list_each(entry, &ctx->evidence->preflight->modules) {
-		const struct module_file *then = entry->forecast.file;
+		const struct module_file *next_file = entry->forecast.file;
 		struct finding *f;
 
 		if (!text_is(entry->rule, ctx->rule->id))
 			continue;
-		f = report(ctx, weigh(entry), entry->now->name);
+		f = report(ctx, module_severity(entry), entry->now->name);
 		if (entry->forecast.cause != LOAD_POSSIBLE || f->severity == SEV_UNKNOWN)
 			explain_load(f, &entry->forecast);
-		else if (known(then->path) && !module_is_out_of_tree(then) &&
+		else if (known(next_file->path) && !module_is_out_of_tree(next_file) &&
 			 known(entry->now->path))
 			finding_evidence(f, "%s gives way to %s", entry->now->path.text,
-					 then->path.text);
-		if (entry->needs_build &&
-		    (entry->forecast.cause == LOAD_NOT_INSTALLED || !module_is_out_of_tree(then)))
+					 next_file->path.text);
+		if (entry->needs_build && (entry->forecast.cause == LOAD_NOT_INSTALLED ||
+					   !module_is_out_of_tree(next_file)))
 			explain_dkms(f, ctx->node, entry);
 		advise(ctx, f, entry);
 	}
@@ -197,7 +197,9 @@ const struct rule preflight_rules[] = {
 	{ 0 },
 };
 
-/* Each finding's commands are right alone; together they must follow the order of the builds. */
+/*
+ * Each finding's commands work on their own. Combined, they must follow the modules' build order.
+ */
 strings preflight_repair_commands(const struct node *node, const struct preflight *preflight,
 				  const struct diagnosis *diagnosis)
 {

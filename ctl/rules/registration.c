@@ -5,7 +5,10 @@
 #include "rules/fix_loading.h"
 #include "rules/rule.h"
 
-/* What the files suggest, unless a registration was really tried. */
+/*
+ * The state of a registration method as predicted from the node's files, overridden by the result
+ * of any real registration.
+ */
 static struct reg_method reg_method_of(const struct rule_context *ctx, const struct route *route,
 				       enum memory memory)
 {
@@ -35,13 +38,13 @@ static bool lacks_p2pdma(const struct rule_context *ctx, const struct route *rou
 	return false;
 }
 
-/* The smallest change that opens one way. */
+/* Advises the smallest change that makes one registration method work. */
 static void advise(const struct rule_context *ctx, struct finding *f, const struct route *route)
 {
 	const struct node *node = ctx->node;
 	struct load_forecast forecast = peermem_predict(node);
 
-	/* Where the modules cannot be seen, loading it is still the likeliest cure. */
+	/* If the module files cannot be read, loading nvidia-peermem is still the likeliest fix. */
 	if (forecast.cause == LOAD_UNKNOWN)
 		forecast.cause = LOAD_POSSIBLE;
 	if (route->port->dev->software)
@@ -77,7 +80,7 @@ static bool was_tried(const struct rule_context *ctx, const struct route *route)
 	return false;
 }
 
-/* Where a client is there and refused, only a trace tells at which step. */
+/* If a peer-memory client is loaded but registration failed, only a trace shows at which step. */
 static void suggest_trace(const struct rule_context *ctx, struct finding *f,
 			  const struct route *route)
 {
@@ -89,7 +92,7 @@ static void suggest_trace(const struct rule_context *ctx, struct finding *f,
 	}
 }
 
-/* Neither way is known to work. If a transfer was meant to settle it, says why it did not. */
+/* Reports that neither method is known to work and, if the transfer was skipped, why. */
 static void report_undecided(struct rule_context *ctx, const struct route *route,
 			     struct reg_method peermem, struct reg_method dmabuf)
 {
@@ -104,7 +107,7 @@ static void report_undecided(struct rule_context *ctx, const struct route *route
 			tested_elsewhere = true;
 		else if (result->outcome == OUTCOME_SKIP)
 			skipped = result;
-		/* That has a finding of its own. */
+		/* Another rule reports this result. */
 		else if (!result_refused(result) || fault_is_memlock(ctx->node, &result->fault) ||
 			 fault_is_handover(ctx->node, &result->fault))
 			return;
@@ -146,7 +149,10 @@ static void check_no_reg_method(struct rule_context *ctx)
 			finding_subject(f, route->port->name);
 		finding_evidence(f, "peermem: %s", peermem.why);
 		finding_evidence(f, "dma-buf: %s", dmabuf.why);
-		/* The node is at fault only for a nearest pair. q->pairs has those first. */
+		/*
+		 * The node is at fault only if a GPU's nearest port fails. ctx->pairs lists those
+		 * pairs first.
+		 */
 		nearest_fails |= !route->by_request;
 		f->scope = nearest_fails ? SCOPE_NODE : SCOPE_PROCESS;
 		if (!route->by_request || !nearest_fails)
@@ -155,7 +161,7 @@ static void check_no_reg_method(struct rule_context *ctx)
 	}
 }
 
-/* Reports @broken where @other works. */
+/* Reports the GPUs for which method @broken fails and method @other works. */
 static struct finding *check_one_reg_method(struct rule_context *ctx, enum memory broken,
 					    enum memory other)
 {

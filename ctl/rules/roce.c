@@ -175,7 +175,7 @@ static const struct ip_address *shared_subnet(const struct netdev *a, const stru
 	return NULL;
 }
 
-static bool kept_apart(const struct netdev *netdev)
+static bool arp_isolated(const struct netdev *netdev)
 {
 	return netdev->has_master || fact_above(netdev->arp_filter, 0) ||
 	       (fact_above(netdev->arp_ignore, 0) && fact_above(netdev->arp_announce, 0));
@@ -194,7 +194,7 @@ static void check_subnet(struct rule_context *ctx)
 			const char *name = port->netdev->name;
 			struct finding *f;
 
-			if (!subnet || kept_apart(port->netdev))
+			if (!subnet || arp_isolated(port->netdev))
 				continue;
 			if (!known(port->netdev->arp_ignore)) {
 				report_unread(ctx, name, "an interface's ARP settings",
@@ -220,7 +220,7 @@ static void check_subnet(struct rule_context *ctx)
 	}
 }
 
-/* NCCL's and UCX's classes hold the DSCP in their upper six bits. */
+/* NCCL's and UCX's traffic classes have the DSCP in their upper six bits. */
 static struct fact traffic_class(const struct node *node)
 {
 	const char *ucx = process_getenv(&node->process, "UCX_IB_TRAFFIC_CLASS");

@@ -15,7 +15,7 @@ struct rule_context {
 	const struct evidence *evidence;
 	const struct node *node;
 	const routes *routes;
-	const routes *pairs; /* @routes, and then any other route that a transfer took */
+	const routes *pairs; /* @routes, followed by any other route that a transfer used */
 	const results *results;
 	const struct nccl_plan *nccl;
 	const struct rule *rule;
@@ -28,23 +28,26 @@ struct rule {
 	enum scope scope;
 	enum affects affects;
 	void (*check)(struct rule_context *ctx);
-	const char *method; /* how it is established */
+	const char *method; /* how the finding is detected */
 	const char *ignorable; /* when it can be ignored */
 	/* For a check that several rules share: this rule's fix, as a text or a function. */
 	const char *advice;
 	void (*advise)(const struct rule_context *ctx, struct finding *f);
 };
 
-/* The rule's one finding of that severity, made on first use. @subject may be NULL. */
+/* The rule's only finding of @severity, created on first use. @subject may be NULL. */
 struct finding *report(struct rule_context *ctx, enum severity severity, const char *subject);
-/* Reports that @what could not be read, and how to get at it. */
+/* Reports that @what could not be read, with advice on getting access. */
 struct finding *report_unread(struct rule_context *ctx, const char *subject, const char *what,
 			      struct fact fact);
 
-/* On the fabric, or named by NCCL_IB_HCA. */
+/* Whether @port is on the compute fabric, or is active and named by NCCL_IB_HCA. */
 bool port_serves_jobs(const struct rule_context *ctx, const struct rdma_port *port);
 
-/* The failure of bw, lat or ping, or NULL. It has a port only if this node's facts bear on it. */
+/*
+ * The failure of bw, lat or ping as a result, or NULL. The result has a port only if this node's
+ * facts can explain the failure.
+ */
 struct result *failed_run_as_result(const struct rule_context *ctx);
 
 #endif

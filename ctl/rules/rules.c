@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs the rules and draws the verdicts. */
+/* Runs the rules and derives the verdicts. */
 #include "rules/rules.h"
 #include "analysis/libs/nccl.h"
 #include "rules/preflight.h"
@@ -17,11 +17,12 @@ static enum verdict verdict_of(const struct finding *f)
 	return MAX(by_severity[f->severity], f->at_best);
 }
 
-static void admit(struct diagnosis *diagnosis, const silences *list, struct finding *f)
+static void add_finding(struct diagnosis *diagnosis, const silences *list, struct finding *f)
 {
 	if (finding_silenced(list, f)) {
 		list_add(&diagnosis->silenced, f->id);
-		/* Not hearing of it makes neither absent hardware present nor an unread fact known.
+		/*
+		 * Silenced findings about absent hardware or unread facts still limit the verdict.
 		 */
 		if (f->at_best != VERDICT_UNSUPPORTED && f->severity != SEV_UNKNOWN)
 			return;
@@ -45,7 +46,7 @@ static routes all_pairs(const struct evidence *evidence)
 
 	list_each(route, &evidence->routes)
 		list_add(&pairs, route);
-	/* The results of one route are together. */
+	/* The results of one route are adjacent. */
 	list_each(result, &evidence->results) {
 		if (result->route && result->route->by_request && result->route != last)
 			list_add(&pairs, (struct route *)result->route);
@@ -80,15 +81,15 @@ struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *ev
 	}
 	diagnosis->site_file_wrong = evidence->site_mistakes.len;
 	list_each(f, &found) {
-		finding_doubt_if_meant(&evidence->silences, f);
-		/* Advice may lead up to commands that gdr does not know for this distribution. */
+		finding_apply_mistyped_silences(&evidence->silences, f);
+		/* Advice that ends in ":" may have no commands for this distribution. */
 		if (!f->commands.len && text_ends(f->advice, ":"))
 			f->advice = fmt("%.*s.", (int)strlen(f->advice) - 1, f->advice);
 	}
 	for (int severity = SEV_FAIL; severity >= SEV_INFO; severity--)
 		list_each(f, &found)
 			if ((int)f->severity == severity)
-				admit(diagnosis, &evidence->silences, f);
+				add_finding(diagnosis, &evidence->silences, f);
 	return diagnosis;
 }
 

@@ -8,7 +8,7 @@
 
 struct diagnosis *diagnose(const struct evidence *evidence);
 
-/* Only what the command's own doing showed, and not the state of the node. */
+/* Only the findings from the transfers that the command ran, not from the state of the node. */
 struct diagnosis *diagnose_transfers(const struct evidence *evidence);
 
 /* Why nvidia-peermem and gdr.ko are not loaded. */
@@ -16,7 +16,7 @@ struct diagnosis *diagnose_loading(const struct evidence *evidence);
 
 /* Only GPUDirect Storage, whose verdict takes the place of GPUDirect's. */
 struct diagnosis *diagnose_storage(const struct evidence *evidence);
-/* What a reboot would take away. Also fills in the commands that repair it. */
+/* What would stop working after a reboot. Also fills in the commands that prevent it. */
 struct diagnosis *diagnose_preflight(const struct evidence *evidence, struct preflight *preflight);
 /* @questions has bits of enum question. */
 struct diagnosis *diagnose_for(unsigned int questions, const struct evidence *evidence);

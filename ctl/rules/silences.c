@@ -5,16 +5,16 @@
 
 #include "rules/catalog.h"
 
-/* Letters that are wrong, missing or extra in a misspelt id. */
-#define SLIPS_MAX 2
-/* Finding the nearest id takes time, and a file with more is not a list of ids at all. */
+/* The largest edit distance at which an id counts as a typo of another. */
+#define TYPO_DISTANCE_MAX 2
+/* Finding the nearest id is slow, and a file with more mistakes is probably not a list of ids. */
 #define MISTAKES_MAX 16
 
 const struct explanation *rule_resembling(const char *id)
 {
 	explanations all = rules_explained();
 	const struct explanation *nearest = NULL;
-	size_t least = SLIPS_MAX + 1, len = strlen(id);
+	size_t least = TYPO_DISTANCE_MAX + 1, len = strlen(id);
 
 	list_each(rule, &all) {
 		size_t own = strlen(rule->id);
@@ -55,7 +55,7 @@ const char *rule_id_mistake(const char *id)
 			      "gdrctl explain lists them");
 }
 
-/* NULL if the line is right. */
+/* What is wrong with the line; NULL if it is valid. */
 static const char *mistake_in(const explanations *all, const struct silence *silence)
 {
 	if (!is_rule_id(all, silence->id))
@@ -85,7 +85,9 @@ strings silences_mistakes(const silences *list)
 	return mistakes;
 }
 
-/* A PCI address may lack its domain, a device's name covers its ports, and a port may follow ":".
+/*
+ * @named may be a PCI address without its domain, a device name (which covers all its ports), or
+ * DEVICE:PORT.
  */
 static bool names_subject(const char *named, const char *subject)
 {
@@ -120,7 +122,7 @@ bool finding_silenced(const silences *list, const struct finding *f)
 	return f->subjects.len || subject_silenced(list, f, NULL);
 }
 
-void finding_doubt_if_meant(const silences *list, struct finding *f)
+void finding_apply_mistyped_silences(const silences *list, struct finding *f)
 {
 	size_t mistakes = 0;
 	explanations all;
@@ -130,7 +132,7 @@ void finding_doubt_if_meant(const silences *list, struct finding *f)
 	all = rules_explained();
 	list_each(silence, list) {
 		struct silence meant = *silence;
-		const struct silence *mended = &meant;
+		const struct silence *corrected = &meant;
 		const struct explanation *rule;
 
 		if (!mistake_in(&all, silence))
@@ -145,7 +147,7 @@ void finding_doubt_if_meant(const silences *list, struct finding *f)
 		list_each(subject, &silence->subjects)
 			if (!is_rule_id(&all, subject))
 				list_add(&meant.subjects, subject);
-		if (finding_silenced(&(silences){ &mended, 1 }, f)) {
+		if (finding_silenced(&(silences){ &corrected, 1 }, f)) {
 			f->severity = SEV_UNKNOWN;
 			f->doubted = true;
 			finding_evidence(f,

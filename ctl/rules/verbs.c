@@ -3,8 +3,8 @@
 #include "rules/fix.h"
 #include "rules/rule.h"
 
-/* A multi-plane ConnectX has a second device for subnet management, made without a node. */
-static bool is_management_twin(const struct node *node, const struct rdma_dev *dev)
+/* A multi-plane ConnectX has a second device for subnet management, which has no uverbs node. */
+static bool is_management_device(const struct node *node, const struct rdma_dev *dev)
 {
 	list_each(other, &node->rdma)
 		if (dev->pci && other->pci == dev->pci && known(other->uverbs))
@@ -19,7 +19,7 @@ static void check_uverbs(struct rule_context *ctx)
 
 		if (unread(dev->uverbs))
 			report_unread(ctx, dev->name, "/sys/class/infiniband_verbs", dev->uverbs);
-		if (!absent(dev->uverbs) || is_management_twin(ctx->node, dev))
+		if (!absent(dev->uverbs) || is_management_device(ctx->node, dev))
 			continue;
 		f = report(ctx, SEV_FAIL, dev->name);
 		if (node_module(ctx->node, "ib_uverbs")) {
@@ -144,7 +144,7 @@ static void check_provider(struct rule_context *ctx)
 	}
 }
 
-/* NCCL does without it, and a container is often given only the uverbs nodes. */
+/* Only info: NCCL does not need rdma_cm, and a container is often given only the uverbs nodes. */
 static void check_rdmacm_node(struct rule_context *ctx)
 {
 	const struct node *node = ctx->node;

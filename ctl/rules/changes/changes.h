@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files of this folder share to list how two states of a node differ. */
+/* Helpers, private to this folder, that list the differences between two states of a node. */
 #ifndef RULES_CHANGES_CHANGES_H
 #define RULES_CHANGES_CHANGES_H
 
@@ -13,23 +13,23 @@ struct diff_context {
 	struct comparison *comparison;
 };
 
-/* Whose facts are being compared. */
+/* The device or mount whose facts are being compared. For the whole node, both names are NULL. */
 struct diff_subject {
 	struct diff_context *diff;
 	const char *subject, *title;
 };
 
-/* Equal values add nothing. */
+/* Adds nothing if @before and @after are equal. */
 void add_change(struct diff_context *diff, enum change_weight weight, const char *rule,
 		const char *subject, const char *title, const char *what, const char *before,
 		const char *after);
-/* With a @rule it is a regression. */
+/* With a @rule, the change is a regression; with RULE_UNREAD, a fact that became unreadable. */
 void note_change(const struct diff_subject *about, const char *rule, const char *what,
 		 const char *before, const char *after);
-/* One that decides nothing, and is only told when both sides were read. */
+/* Notes a change that is never a regression, and only if both values could be read. */
 void note_fact(const struct diff_subject *about, const char *what, struct fact before,
 	       struct fact after);
-/* A device that is not listed is lost only if the list is whole. */
+/* Notes a missing item. It counts as lost only if @list could be read, and otherwise as unknown. */
 void note_gone(const struct diff_subject *about, const char *rule, const char *what,
 	       struct fact list);
 

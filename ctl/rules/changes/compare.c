@@ -14,8 +14,8 @@ static void list_changes(struct diff_context *diff)
 	compare_results(diff);
 }
 
-/* What a finding's subject is called now. */
-static const char *renamed(const struct diff_context *diff, const char *subject)
+/* The name that @subject of the earlier state has in the later state. */
+static const char *current_name(const struct diff_context *diff, const char *subject)
 {
 	const struct node *node = diff->before->node;
 
@@ -40,9 +40,9 @@ static const char *renamed(const struct diff_context *diff, const char *subject)
 	return subject;
 }
 
-/* Whether it was as bad before, for that subject or with none. */
-static bool was_there(const struct diff_context *diff, const struct diagnosis *before,
-		      const struct finding *f, const char *subject)
+/* Whether @before has @f at the same or a worse severity. A NULL @subject matches any. */
+static bool already_reported(const struct diff_context *diff, const struct diagnosis *before,
+			     const struct finding *f, const char *subject)
 {
 	list_each(old, &before->findings) {
 		if (!text_is(old->id, f->id) || old->severity < f->severity)
@@ -50,13 +50,13 @@ static bool was_there(const struct diff_context *diff, const struct diagnosis *b
 		if (!subject)
 			return true;
 		list_each(named, &old->subjects)
-			if (text_is(renamed(diff, named), subject))
+			if (text_is(current_name(diff, named), subject))
 				return true;
 	}
 	return false;
 }
 
-/* A copy with only the subjects that are new, or NULL. */
+/* A copy of @f with only its new subjects; NULL if nothing about @f is new. */
 static struct finding *new_part(const struct diff_context *diff, const struct diagnosis *before,
 				const struct finding *f)
 {
@@ -65,9 +65,10 @@ static struct finding *new_part(const struct diff_context *diff, const struct di
 	*part = *f;
 	part->subjects = (strings){ 0 };
 	list_each(subject, &f->subjects)
-		if (!was_there(diff, before, f, subject))
+		if (!already_reported(diff, before, f, subject))
 			list_add(&part->subjects, subject);
-	return part->subjects.len || (!f->subjects.len && !was_there(diff, before, f, NULL)) ?
+	return part->subjects.len ||
+			       (!f->subjects.len && !already_reported(diff, before, f, NULL)) ?
 		       part :
 		       NULL;
 }
@@ -80,7 +81,7 @@ static const char *subjects_text(const struct finding *f)
 static struct diagnosis *compare_findings(struct diff_context *diff, const struct diagnosis *before,
 					  const struct diagnosis *after)
 {
-	struct diagnosis *news = pool_new(struct diagnosis);
+	struct diagnosis *new_findings = pool_new(struct diagnosis);
 	const char *labels[] = { "RDMA", "GPUDirect" };
 	const enum verdict verdicts[][2] = { { before->rdma, after->rdma },
 					     { before->gpudirect, after->gpudirect } };
@@ -91,18 +92,18 @@ static struct diagnosis *compare_findings(struct diff_context *diff, const struc
 
 		if (!part || (unknown && f->affects == AFFECTS_NOTHING))
 			continue;
-		list_add(&news->findings, part);
+		list_add(&new_findings->findings, part);
 		add_change(diff, unknown ? CHANGE_UNREAD : CHANGE_REGRESSION, NULL, NULL,
 			   subjects_text(part), f->id, "none", severity_name(f->severity));
 	}
 	list_each(f, &before->findings)
-		if (f->severity >= SEV_WARN && !was_there(diff, after, f, NULL))
+		if (f->severity >= SEV_WARN && !already_reported(diff, after, f, NULL))
 			add_change(diff, CHANGE_PLAIN, NULL, NULL, subjects_text(f), f->id,
 				   severity_name(f->severity), "none");
 	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
 		add_change(diff, CHANGE_PLAIN, NULL, NULL, NULL, labels[i],
 			   verdict_name(verdicts[i][0]), verdict_name(verdicts[i][1]));
-	return news;
+	return new_findings;
 }
 
 static int compare_weights(const void *a, const void *b)
@@ -120,29 +121,29 @@ struct comparison *compare_nodes(const struct evidence *before, const struct evi
 	struct comparison *comparison = pool_new(struct comparison);
 	struct diff_context diff = { before, after, tolerances, .comparison = comparison };
 	struct evidence compared = *after, unsilenced = *before;
-	struct diagnosis *now = diagnose(after), *own, *all = pool_new(struct diagnosis);
+	struct diagnosis *now = diagnose(after), *regressions, *all = pool_new(struct diagnosis);
 
 	unsilenced.silences = (silences){ 0 };
 	list_changes(&diff);
 	comparison->diagnosis = compare_findings(&diff, diagnose(&unsilenced), now);
 	compared.comparison = comparison;
-	own = diagnose_for(ASK_REGRESSIONS, &compared);
+	regressions = diagnose_for(ASK_REGRESSIONS, &compared);
 	for (int severity = SEV_FAIL; severity > SEV_INFO; severity--) {
-		list_each(f, &own->findings)
+		list_each(f, &regressions->findings)
 			if ((int)f->severity == severity)
 				list_add(&all->findings, f);
 		list_each(f, &comparison->diagnosis->findings)
 			if ((int)f->severity == severity)
 				list_add(&all->findings, f);
 	}
-	all->silenced = own->silenced;
+	all->silenced = regressions->silenced;
 	all->rdma = now->rdma;
 	all->gpudirect = now->gpudirect;
 	all->rdma_reason = now->rdma_reason;
 	all->gpudirect_reason = now->gpudirect_reason;
 	comparison->diagnosis = all;
 	list_each(change, &comparison->changes)
-		if (strings_have(&own->silenced, change->rule))
+		if (strings_have(&regressions->silenced, change->rule))
 			change->weight = CHANGE_PLAIN;
 	list_sort(&comparison->changes, compare_weights);
 	return comparison;

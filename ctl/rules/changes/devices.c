@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How PCI functions, ports and the GPUs' routes differ from what they were. */
+/* Changes in PCI functions, RDMA ports and the GPUs' routes. */
 #include "analysis/peer_path.h"
 #include "rules/changes/changes.h"
 #include "rules/rule.h"
 
-/* One of which less is worse. */
+/* Compares a quantity for which a decrease is a regression. */
 static void note_amount(const struct diff_subject *about, const char *rule, const char *what,
 			const char *(*text)(int64_t), struct fact before, struct fact after)
 {
@@ -18,7 +18,7 @@ static void note_amount(const struct diff_subject *about, const char *rule, cons
 		    known(after) ? text(after.num) : "unknown");
 }
 
-static struct diff_subject function_topic(struct diff_context *diff, const struct pci_dev *dev)
+static struct diff_subject function_subject(struct diff_context *diff, const struct pci_dev *dev)
 {
 	bool named = dev->label && !text_is(dev->label, dev->bdf);
 
@@ -26,7 +26,7 @@ static struct diff_subject function_topic(struct diff_context *diff, const struc
 				      named ? fmt("%s (%s)", dev->label, dev->bdf) : dev->bdf };
 }
 
-/* Each link is counted at its lower end: an end point, or a switch's upstream port. */
+/* Each PCIe link is compared once, at its lower end: an endpoint or a switch's upstream port. */
 static bool ends_a_link(const struct pci_dev *dev)
 {
 	int depth = 0;
@@ -36,7 +36,7 @@ static bool ends_a_link(const struct pci_dev *dev)
 	return dev->role != ROLE_OTHER || depth % 2;
 }
 
-/* An idle GPU slows its link down, and so does the switch inside an AMD one. */
+/* An idle GPU lowers its link speed, and so does the switch inside an AMD GPU. */
 static bool speed_follows_load(const struct pci_dev *dev)
 {
 	return dev->role == ROLE_GPU || gpu_makers[gpu_vendor_find(dev->vendor)]->has_own_switch;
@@ -45,7 +45,7 @@ static bool speed_follows_load(const struct pci_dev *dev)
 static void compare_function(struct diff_context *diff, const struct pci_dev *old,
 			     const struct pci_dev *new)
 {
-	const struct diff_subject about = function_topic(diff, new);
+	const struct diff_subject about = function_subject(diff, new);
 
 	if (ends_a_link(new)) {
 		note_amount(&about, "pcie.link-worse", "PCIe width", pci_width_text,
@@ -65,7 +65,7 @@ static void compare_function(struct diff_context *diff, const struct pci_dev *ol
 static void compare_p2p(struct diff_context *diff, const struct pci_dev *old,
 			const struct pci_dev *new)
 {
-	const struct diff_subject about = function_topic(diff, new);
+	const struct diff_subject about = function_subject(diff, new);
 
 	list_each(peer, &old->peers) {
 		const struct pci_dev *other = match_after(&diff->matches, peer->dev);
@@ -96,7 +96,7 @@ static void compare_functions(struct diff_context *diff)
 
 	list_each(dev, &old->pci) {
 		const struct pci_dev *same = match_after(&diff->matches, dev);
-		const struct diff_subject about = function_topic(diff, dev);
+		const struct diff_subject about = function_subject(diff, dev);
 
 		if (same && same->on_path)
 			compare_function(diff, dev, same);
@@ -106,7 +106,7 @@ static void compare_functions(struct diff_context *diff)
 			note_gone(&about, "pcie.device-lost", kinds[dev->role], new->pci_list);
 	}
 	list_each(dev, &new->pci) {
-		const struct diff_subject about = function_topic(diff, dev);
+		const struct diff_subject about = function_subject(diff, dev);
 
 		if (dev->role != ROLE_OTHER && !match_before(&diff->matches, dev) &&
 		    !has_rdma_device(new, dev))
@@ -185,7 +185,7 @@ static void compare_reg_method(const struct diff_subject *about, const char *wha
 {
 	const char *rule = new.usable == ANSWER_NO ? "gpu.way-lost" : RULE_UNREAD;
 
-	/* That follows from a lost NIC, which is told as that. */
+	/* A method that is lost with its NIC is left out: the lost NIC is reported already. */
 	if (old.usable == new.usable || new.obstacle == OBSTACLE_NO_NIC)
 		return;
 	note_change(about, old.usable == ANSWER_YES ? rule : NULL, what, answer_name(old.usable),
@@ -203,7 +203,7 @@ static bool acs_unread(const struct route *route)
 	return false;
 }
 
-/* Only for the same pair of devices, so that a lost NIC is not told twice. */
+/* Called only if the GPU has kept its port, so that a lost NIC is not reported twice. */
 static void compare_path(const struct diff_subject *about, const struct route *old,
 			 const struct route *new)
 {
@@ -244,7 +244,7 @@ static void compare_routes(struct diff_context *diff, bool redacted)
 
 		if (!new)
 			continue;
-		about = function_topic(diff, new->gpu->pci);
+		about = function_subject(diff, new->gpu->pci);
 		if (!redacted)
 			note_fact(&about, "UUID", old->gpu->uuid, new->gpu->uuid);
 		note_fact(&about, "BAR1", as_size(old->gpu->bar1_bytes),

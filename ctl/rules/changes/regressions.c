@@ -3,9 +3,9 @@
 #include "rules/changes/changes.h"
 #include "rules/rule.h"
 
-static bool is_covered(const struct diagnosis *news, const struct change *change)
+static bool is_covered(const struct diagnosis *new_findings, const struct change *change)
 {
-	list_each(f, &news->findings)
+	list_each(f, &new_findings->findings)
 		if ((f->severity == SEV_UNKNOWN) == (change->weight == CHANGE_UNREAD) &&
 		    strings_have(&f->subjects, change->subject))
 			return true;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How transfers fare, against how they did. */
+/* Changes in the outcome and speed of transfers. */
 #include "rules/changes/changes.h"
 #include "rules/rule.h"
 
@@ -56,7 +56,7 @@ static const struct result *result_after(const struct diff_context *diff, const 
 	return NULL;
 }
 
-/* A path whose port or GPU is lost is told as that. */
+/* Skips a path whose port or GPU is gone, because compare_devices() reports that. */
 void compare_results(struct diff_context *diff)
 {
 	list_each(old, &diff->before->results) {

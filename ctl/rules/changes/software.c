@@ -47,15 +47,18 @@ void compare_system(struct diff_context *diff)
 				  new->storage.nvfs.hook_list);
 }
 
-/* The words of @cmdline that @other lacks. The image's name is told as the kernel. */
-static const char *own_words(const char *cmdline, const char *other)
+/*
+ * The words of @cmdline that @other lacks. BOOT_IMAGE is left out, because the kernel release is
+ * compared separately.
+ */
+static const char *unique_words(const char *cmdline, const char *other)
 {
-	strings words = text_split(cmdline, " "), others = text_split(other, " "), own = { 0 };
+	strings words = text_split(cmdline, " "), others = text_split(other, " "), unique = { 0 };
 
 	list_each(word, &words)
 		if (!strings_have(&others, word) && !text_starts(word, "BOOT_IMAGE="))
-			list_add(&own, word);
-	return own.len ? strings_join(&own, " ") : "none";
+			list_add(&unique, word);
+	return unique.len ? strings_join(&unique, " ") : "none";
 }
 
 static void compare_cmdline(struct diff_context *diff)
@@ -65,7 +68,7 @@ static void compare_cmdline(struct diff_context *diff)
 
 	if (old && new)
 		note_change(&(struct diff_subject){ diff }, NULL, "kernel parameters",
-			    own_words(old, new), own_words(new, old));
+			    unique_words(old, new), unique_words(new, old));
 }
 
 /* Mounts are matched by their paths, which redaction changes. */

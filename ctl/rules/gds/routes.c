@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What stands between storage and a GPU. analysis/gds/predict.c finds the obstacles; these name
- * them. */
+/* Findings for the obstacles between storage and a GPU, which analysis/gds/predict.c finds. */
 #include "analysis/modules/loading.h"
 #include "rules/fix.h"
 #include "rules/fix_loading.h"
@@ -55,12 +54,12 @@ static void advise_missing(const struct rule_context *ctx, struct finding *f)
 		f->advice = "DKMS did not build it for this kernel. Build it, read what DKMS says, "
 			    "and load it:";
 		finding_command(f, "dkms autoinstall -k %s",
-				release_word(node->system.release.text));
+				release_or_placeholder(node->system.release.text));
 	}
 	finding_command(f, "modprobe nvidia_fs");
 }
 
-static void quote_refusals(const struct rule_context *ctx, struct finding *f)
+static void quote_load_errors(const struct rule_context *ctx, struct finding *f)
 {
 	list_each(line, &ctx->node->host.log[LOG_NVFS_REFUSED])
 		finding_evidence(f, "the kernel log says: %s", line);
@@ -70,7 +69,7 @@ static void advise_unloaded(const struct rule_context *ctx, struct finding *f)
 {
 	struct load_forecast forecast = load_predict(ctx->node, &ctx->node->installed, "nvidia_fs");
 
-	quote_refusals(ctx, f);
+	quote_load_errors(ctx, f);
 	if (forecast.cause > LOAD_NOT_INSTALLED)
 		fix_load(f, ctx->node, &forecast);
 	else if (ctx->node->host.log[LOG_NVFS_REFUSED].len)
@@ -82,12 +81,12 @@ static void advise_unloaded(const struct rule_context *ctx, struct finding *f)
 
 static void advise_proprietary(const struct rule_context *ctx, struct finding *f)
 {
-	quote_refusals(ctx, f);
+	quote_load_errors(ctx, f);
 	f->advice = "Install the open kernel modules of the same driver version, which need a "
 		    "Turing or later GPU, reboot, and build nvidia-fs again.";
 }
 
-static void advise_stock(const struct rule_context *ctx, struct finding *f)
+static void advise_unpatched(const struct rule_context *ctx, struct finding *f)
 {
 	f->advice = "Install the client's build that has GPUDirect Storage, and load it in place "
 		    "of this one.";
@@ -113,7 +112,7 @@ static void advise_stale(const struct rule_context *ctx, struct finding *f)
 	rebuild_initramfs(ctx->node, f);
 }
 
-static void advise_hidden(const struct rule_context *ctx, struct finding *f)
+static void advise_no_access(const struct rule_context *ctx, struct finding *f)
 {
 	f->scope = SCOPE_PROCESS;
 	if (!node_in_container(ctx->node)) {
@@ -140,8 +139,7 @@ static void advise_registry(const struct rule_context *ctx, struct finding *f)
 	list_each(pair, &others) {
 		bool replaced = strcasestr(pair, "ForceStaticBar1");
 
-		/* A line end would start another directive in the file, and those can run commands.
-		 */
+		/* A newline would start another modprobe directive, which could run commands. */
 		if (!replaced && !strcasestr(pair, "ForceDisableIomapWC") &&
 		    text_is_name(pair, "_="))
 			kept = fmt("%s%s;", kept, pair);
@@ -188,8 +186,8 @@ static void advise_no_gpu(const struct rule_context *ctx, struct finding *f)
 	f->at_best = VERDICT_UNSUPPORTED;
 }
 
-static void relay_list(struct rule_context *ctx, enum gds_cause cause, const gds_obstacles *list,
-		       const char *mount)
+static void report_obstacles(struct rule_context *ctx, enum gds_cause cause,
+			     const gds_obstacles *list, const char *mount)
 {
 	list_each(obstacle, list) {
 		const char *subject = obstacle->subject ? obstacle->subject : mount;
@@ -204,7 +202,7 @@ static void relay_list(struct rule_context *ctx, enum gds_cause cause, const gds
 	}
 }
 
-static void relay(struct rule_context *ctx)
+static void check_obstacles(struct rule_context *ctx)
 {
 	const struct gds_plan *plan = ctx->evidence->gds;
 	enum gds_cause cause = (enum gds_cause)(ctx->rule - gds_rules);
@@ -212,9 +210,9 @@ static void relay(struct rule_context *ctx)
 
 	if (!plan)
 		return;
-	relay_list(ctx, cause, &plan->obstacles, NULL);
+	report_obstacles(ctx, cause, &plan->obstacles, NULL);
 	list_each(mount, &plan->mounts)
-		relay_list(ctx, cause, &mount->obstacles, mount->mount->path);
+		report_obstacles(ctx, cause, &mount->obstacles, mount->mount->path);
 	for (int severity = SEV_INFO; severity <= SEV_FAIL; severity++) {
 		struct finding *f = ctx->found[severity];
 
@@ -224,7 +222,7 @@ static void relay(struct rule_context *ctx)
 		if (ctx->rule->advise)
 			ctx->rule->advise(ctx, f);
 	}
-	/* Information is shown as one line, which should then say what was seen. */
+	/* An info finding is printed as one line, so put its evidence in the summary. */
 	if (ctx->found[SEV_INFO])
 		ctx->found[SEV_INFO]->summary = fmt("%s: %s", ctx->rule->summary,
 						    ctx->found[SEV_INFO]->evidence.at[0]);
@@ -241,39 +239,39 @@ static void relay(struct rule_context *ctx)
 				  "MiB, with mode 644.";
 }
 
-#define RELAYED(name) .id = (name), .affects = AFFECTS_GPUDIRECT, .check = relay
+#define OBSTACLE_RULE(name) .id = (name), .affects = AFFECTS_GPUDIRECT, .check = check_obstacles
 
-#define IF_COPY_DOES "When a copy through the CPU is fast enough there."
-#define IF_NVFS_DOES "When reads go through nvidia-fs instead."
-#define IF_P2PDMA_DOES "Never; it is not reported while the kernel's P2PDMA does the work."
+#define IF_COPY_SUFFICES "When a copy through the CPU is fast enough there."
+#define IF_NVFS_USED "When reads go through nvidia-fs instead."
+#define IF_P2PDMA_USED "Never; it is not reported while the kernel's P2PDMA does the work."
 
 const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_MOUNT_UNREAD] = {
-		RELAYED("gds.mounts-unread"),
+		OBSTACLE_RULE("gds.mounts-unread"),
 		.summary = "the mount table could not be read",
 		.method = "The process's mountinfo is missing, or has a line that makes no sense.",
 		.ignorable = "Never.",
 	},
 	[GDS_FILESYSTEM] = {
-		RELAYED("gds.filesystem"),
+		OBSTACLE_RULE("gds.filesystem"),
 		.summary = "this filesystem has no direct route to a GPU",
 		.method = "Its type is none of xfs, ext4, nfs, lustre, gpfs, beegfs, scatefs and "
 			  "wekafs.",
-		.ignorable = IF_COPY_DOES,
+		.ignorable = IF_COPY_SUFFICES,
 		.advice = "Keep the data on XFS or ext4 on NVMe, or on NFS over RDMA, Lustre, "
 			  "GPFS, BeeGFS or Weka. A container needs that as a volume.",
 	},
 	[GDS_JOURNAL] = {
-		RELAYED("gds.ext4-journal"),
+		OBSTACLE_RULE("gds.ext4-journal"),
 		.summary = "ext4 has a direct route only with data=ordered in the mount table",
 		.method = "The mount table lacks the option. That is a warning if the mode is in "
 			  "force all the same, and a failure if /proc/fs/ext4 shows another mode "
 			  "or no journal.",
-		.ignorable = IF_COPY_DOES,
+		.ignorable = IF_COPY_SUFFICES,
 		.advise = advise_journal,
 	},
 	[GDS_NO_DIRECT_IO] = {
-		RELAYED("gds.no-direct-io"),
+		OBSTACLE_RULE("gds.no-direct-io"),
 		.summary = "files there cannot be read with O_DIRECT",
 		.method = "The named file, or one in the named directory, is opened for reading "
 			  "with O_DIRECT, and statx is asked whether that is honoured.",
@@ -282,33 +280,33 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 			  "fs-verity, on a mount that allows direct I/O.",
 	},
 	[GDS_BLOCK_LAYER] = {
-		RELAYED("gds.block-device"),
+		OBSTACLE_RULE("gds.block-device"),
 		.summary = "a device under the filesystem has no direct route to a GPU",
 		.method = "The mount is followed through partitions, md and device mapper. cuFile "
 			  "takes NVMe over PCIe or RDMA, ScaleFlux and NVMesh drives, and md RAID "
 			  "0; it takes no other level, and no LVM, dm-crypt or dm-multipath.",
-		.ignorable = IF_COPY_DOES,
+		.ignorable = IF_COPY_SUFFICES,
 		.advice = "Keep the data on an NVMe drive, a partition of one, or an md RAID 0 of "
 			  "them. NVMe over fabrics needs the RDMA transport.",
 	},
 	[GDS_NO_RDMA] = {
-		RELAYED("gds.no-rdma"),
+		OBSTACLE_RULE("gds.no-rdma"),
 		.summary = "network storage reaches a GPU directly only over RDMA",
 		.method = "No hardware RDMA port is active. A Lustre server that is named by a "
 			  "TCP address leaves it undecided.",
-		.ignorable = IF_COPY_DOES,
+		.ignorable = IF_COPY_SUFFICES,
 		.advice = "gdrctl status says what keeps the ports down.",
 	},
 	[GDS_NFS_TCP] = {
-		RELAYED("gds.nfs-tcp"),
+		OBSTACLE_RULE("gds.nfs-tcp"),
 		.summary = "NFS is not mounted over RDMA",
 		.method = "The mount's proto option.",
-		.ignorable = IF_COPY_DOES,
+		.ignorable = IF_COPY_SUFFICES,
 		.advice = "Unmount it, and mount it with proto=rdma,port=20049, if the server "
 			  "offers that. Put the same in /etc/fstab.",
 	},
 	[GDS_NO_GPU] = {
-		RELAYED("gds.no-gpu"),
+		OBSTACLE_RULE("gds.no-gpu"),
 		.summary = "no GPU here can do GPUDirect Storage",
 		.method = "There is no NVIDIA GPU, or only a GeForce, a GB10 or one that belongs "
 			  "to a guest.",
@@ -316,120 +314,120 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.advise = advise_no_gpu,
 	},
 	[GDS_GPU_DRIVER] = {
-		RELAYED("gds.gpu-driver"),
+		OBSTACLE_RULE("gds.gpu-driver"),
 		.summary = "no GPU has its driver",
 		.method = "No GPU's PCI function is bound to nvidia.",
 		.ignorable = "Never.",
 		.advice = "gdrctl status says why the driver is not bound.",
 	},
 	[GDS_PROPRIETARY] = {
-		RELAYED("gds.proprietary-driver"),
+		OBSTACLE_RULE("gds.proprietary-driver"),
 		.summary = "direct routes need the open GPU driver, so reads go through the CPU",
 		.method = "/proc/driver/nvidia/version. The kernel will not link nvidia-fs, which "
 			  "uses GPL-only symbols, to a proprietary module. An old nvidia-fs that "
 			  "did load is not reported.",
-		.ignorable = IF_COPY_DOES,
+		.ignorable = IF_COPY_SUFFICES,
 		.advise = advise_proprietary,
 	},
 	[GDS_NVFS_MISSING] = {
-		RELAYED("gds.nvidia-fs-missing"),
+		OBSTACLE_RULE("gds.nvidia-fs-missing"),
 		.summary = "nvidia-fs is not installed for this kernel",
 		.method = "It is not loaded, and not in modules.dep. Its source in /usr/src means "
 			  "that DKMS skipped it.",
-		.ignorable = IF_P2PDMA_DOES,
+		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_missing,
 	},
 	[GDS_NVFS_UNLOADED] = {
-		RELAYED("gds.nvidia-fs-not-loaded"),
+		OBSTACLE_RULE("gds.nvidia-fs-not-loaded"),
 		.summary = "nvidia-fs is not loaded",
 		.method = "It is not in /sys/module. The kernel log is searched for the reason.",
-		.ignorable = IF_P2PDMA_DOES,
+		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_unloaded,
 	},
 	[GDS_STOCK_DRIVER] = {
-		RELAYED("gds.stock-driver"),
+		OBSTACLE_RULE("gds.stock-driver"),
 		.summary = "the storage driver lacks the hook that nvidia-fs needs",
 		.method = "No function whose name ends in register_nvfs_dma_ops comes from it in "
 			  "/proc/kallsyms, nor from this kernel's module files.",
-		.ignorable = IF_P2PDMA_DOES,
-		.advise = advise_stock,
+		.ignorable = IF_P2PDMA_USED,
+		.advise = advise_unpatched,
 	},
 	[GDS_STALE_INITRAMFS] = {
-		RELAYED("gds.stale-initramfs"),
+		OBSTACLE_RULE("gds.stale-initramfs"),
 		.summary = "the patched storage driver is on disk, but the stock one is running",
 		.method = "modules.symbols has the hook, and /proc/kallsyms does not.",
-		.ignorable = IF_P2PDMA_DOES,
+		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_stale,
 	},
 	[GDS_HOOK_UNUSED] = {
-		RELAYED("gds.hook-not-found"),
+		OBSTACLE_RULE("gds.hook-not-found"),
 		.summary = "nvidia-fs has not found the storage driver's hook",
 		.method = "The hook is in /proc/kallsyms, and the driver is not in "
 			  "/proc/driver/nvidia-fs/modules.",
-		.ignorable = IF_P2PDMA_DOES,
+		.ignorable = IF_P2PDMA_USED,
 		.advice = "While no job uses it, unload nvidia_fs and load it again. If the "
 			  "driver is still not listed, the two speak different versions of the "
 			  "hook: install an nvidia-fs and an OFED that were released together.",
 	},
 	[GDS_HIDDEN] = {
-		RELAYED("gds.not-given"),
+		OBSTACLE_RULE("gds.not-given"),
 		.summary = "this process was not given something that cuFile needs",
 		.method = "A GPU's device files and /dev/nvidia-fs0; /run/udev in a container; "
 			  "for GPFS and Weka, a uverbs device and rdma_cm.",
 		.ignorable = "When jobs start with other devices than this shell; check one with "
 			     "--pid.",
-		.advise = advise_hidden,
+		.advise = advise_no_access,
 	},
 	[GDS_P2P_KERNEL] = {
-		RELAYED("gds.p2pdma-kernel"),
+		OBSTACLE_RULE("gds.p2pdma-kernel"),
 		.summary = "this kernel cannot do P2PDMA for a process",
 		.method = "It is older than 6.2 and has no backport, or lacks CONFIG_PCI_P2PDMA.",
-		.ignorable = IF_NVFS_DOES,
+		.ignorable = IF_NVFS_USED,
 		.advice = "Boot a kernel of 6.2 or later that has CONFIG_PCI_P2PDMA, or use "
 			  "nvidia-fs.",
 	},
 	[GDS_P2P_SOFTWARE] = {
-		RELAYED("gds.p2pdma-too-old"),
+		OBSTACLE_RULE("gds.p2pdma-too-old"),
 		.summary = "the GPU, its driver or libcufile is too old for P2PDMA",
 		.method = "P2PDMA needs Ampere, driver 565 and libcufile 1.13.",
-		.ignorable = IF_NVFS_DOES,
+		.ignorable = IF_NVFS_USED,
 		.advice = "Upgrade what is named, or use nvidia-fs.",
 	},
 	[GDS_P2P_REGISTRY] = {
-		RELAYED("gds.p2pdma-parameters"),
+		OBSTACLE_RULE("gds.p2pdma-parameters"),
 		.summary = "the GPU driver lacks the parameters that P2PDMA needs",
 		.method = "RegistryDwords must set RMForceStaticBar1 and RmForceDisableIomapWC to "
 			  "1, except on Grace.",
-		.ignorable = IF_NVFS_DOES,
+		.ignorable = IF_NVFS_USED,
 		.advise = advise_registry,
 	},
 	[GDS_P2P_MULTIPATH] = {
-		RELAYED("gds.p2pdma-multipath"),
+		OBSTACLE_RULE("gds.p2pdma-multipath"),
 		.summary = "NVMe's native multipath is in the way of P2PDMA",
 		.method = "nvme_core.multipath is Y, or the namespace hangs off an NVMe "
 			  "subsystem. Grace is exempt.",
-		.ignorable = IF_NVFS_DOES,
+		.ignorable = IF_NVFS_USED,
 		.advise = advise_multipath,
 	},
 	[GDS_P2P_RAID] = {
-		RELAYED("gds.p2pdma-raid"),
+		OBSTACLE_RULE("gds.p2pdma-raid"),
 		.summary = "P2PDMA does not pass through md on this kernel",
 		.method = "An md array needs Linux 7.1, or Grace.",
-		.ignorable = IF_NVFS_DOES,
+		.ignorable = IF_NVFS_USED,
 		.advice = "Use the drives singly, Linux 7.1 or later, or nvidia-fs.",
 	},
 	[GDS_P2P_REFUSED] = {
-		RELAYED("gds.p2pdma-refused"),
+		OBSTACLE_RULE("gds.p2pdma-refused"),
 		.summary = "the kernel refuses P2PDMA between a drive and its nearest GPU",
 		.method = "The kernel's own answer, through gdr.ko. Under one switch without ACS "
 			  "redirect it always agrees, so the module is not needed there.",
-		.ignorable = IF_NVFS_DOES,
+		.ignorable = IF_NVFS_USED,
 		.advice = "Use a drive under the same PCIe switch as the GPU, with ACS redirect "
 			  "off there; gdrctl topo shows the pairs. nvidia-fs does not ask the "
 			  "kernel.",
 	},
 	[GDS_P2P_KEYS] = {
-		RELAYED("gds.p2pdma-keys"),
+		OBSTACLE_RULE("gds.p2pdma-keys"),
 		.summary = "cufile.json's keys for P2PDMA disagree",
 		.method = "From libcufile 1.16, both properties.use_pci_p2pdma and the key of "
 			  "that kind of storage must be true.",
@@ -437,7 +435,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.advice = "Set both to true in cufile.json for P2PDMA, or both to false.",
 	},
 	[GDS_P2P_UNASKED] = {
-		RELAYED("gds.p2pdma-unused"),
+		OBSTACLE_RULE("gds.p2pdma-unused"),
 		.summary = "the kernel's P2PDMA is another route, which cuFile was not told to use",
 		.method = "nvidia-fs cannot serve an NVMe mount, and the kernel has P2PDMA.",
 		.ignorable = "Always.",
@@ -445,7 +443,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 			  "cufile.json, and run this check again.",
 	},
 	[GDS_ACS] = {
-		RELAYED("gds.acs-redirect"),
+		OBSTACLE_RULE("gds.acs-redirect"),
 		.summary = "a switch port sends drive-GPU traffic up to the root complex instead "
 			   "of across",
 		.method = "As pcie.acs-redirect, between each drive and its nearest GPU.",
@@ -454,7 +452,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.advise = advise_acs,
 	},
 	[GDS_IOMMU] = {
-		RELAYED("gds.iommu"),
+		OBSTACLE_RULE("gds.iommu"),
 		.summary = "the IOMMU translates a drive's DMA",
 		.method = "The drive's IOMMU group is of type DMA, on an x86 host. With P2PDMA "
 			  "the kernel allows for that, and it is only information.",
@@ -462,7 +460,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.advise = advise_iommu,
 	},
 	[GDS_CONFIG_REJECTED] = {
-		RELAYED("gds.config-rejected"),
+		OBSTACLE_RULE("gds.config-rejected"),
 		.summary = "cuFile refuses its configuration, and will not start",
 		.method = "The file is read as cuFile reads it: JSON with comments, and the types "
 			  "and limits of libcufile 1.9 to 1.17.",
@@ -470,14 +468,14 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.advise = advise_config,
 	},
 	[GDS_COMPAT_FORCED] = {
-		RELAYED("gds.compat-forced"),
+		OBSTACLE_RULE("gds.compat-forced"),
 		.summary = "cuFile is told to copy everything through the CPU",
 		.method = "force_compat_mode in cufile.json, or CUFILE_FORCE_COMPAT_MODE.",
 		.ignorable = "When that is meant.",
 		.advice = "Set it to false there.",
 	},
 	[GDS_DENIED] = {
-		RELAYED("gds.denylist"),
+		OBSTACLE_RULE("gds.denylist"),
 		.summary = "cufile.json bars this storage from the direct routes",
 		.method = "The mount, its type, its driver or one of its devices is on the "
 			  "denylist.",
@@ -485,7 +483,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.advice = "Take it off that list, unless it was put there for a reason.",
 	},
 	[GDS_RDMA_ADDRESSES] = {
-		RELAYED("gds.rdma-addresses"),
+		OBSTACLE_RULE("gds.rdma-addresses"),
 		.summary = "cuFile's RDMA addresses do not fit this node",
 		.method = "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must hold "
 			  "addresses of this node's RDMA ports.",
@@ -494,7 +492,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 			  "was copied from another node has that node's.",
 	},
 	[GDS_PEER_TYPE] = {
-		RELAYED("gds.rdma-peer-type"),
+		OBSTACLE_RULE("gds.rdma-peer-type"),
 		.summary = "cuFile is set to register GPU memory in a way that does not work here",
 		.method = "For GPFS and Weka, rdma_peer_type is compared with what status finds "
 			  "about peermem and dma-buf.",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* GPUDirect Storage on the node as a whole: what does not decide any one mount's route. */
+/* Node-wide GPUDirect Storage rules, which do not decide the route of any one mount. */
 #include <inttypes.h>
 
 #include "analysis/gds/cufile.h"
@@ -8,8 +8,8 @@
 
 #define FULL_DIRECT_IO_KIB 16384
 
-/* Whether cuFile's own affairs matter to the question. */
-static bool about_cufile(const struct rule_context *ctx)
+/* Whether cuFile's installation and settings are relevant to this check. */
+static bool cufile_relevant(const struct rule_context *ctx)
 {
 	const struct gds_plan *plan = ctx->evidence->gds;
 
@@ -46,7 +46,7 @@ static void check_library(struct rule_context *ctx)
 {
 	struct finding *f;
 
-	if (!about_cufile(ctx) || !absent(ctx->node->storage.library))
+	if (!cufile_relevant(ctx) || !absent(ctx->node->storage.library))
 		return;
 	f = report(ctx, SEV_WARN, "libcufile.so.0");
 	f->scope = userspace_scope(ctx->node);
@@ -59,7 +59,7 @@ static void check_library(struct rule_context *ctx)
 static void check_mistakes(struct rule_context *ctx)
 {
 	const struct cufile_config *config = &ctx->node->storage.config;
-	strings lines = about_cufile(ctx) ? cufile_mistakes(config) : (strings){ 0 };
+	strings lines = cufile_relevant(ctx) ? cufile_mistakes(config) : (strings){ 0 };
 
 	if (cufile_refusals(&ctx->node->storage).len)
 		return;
@@ -75,7 +75,7 @@ static void check_mistakes(struct rule_context *ctx)
 static void check_keys(struct rule_context *ctx)
 {
 	const struct cufile_config *config = &ctx->node->storage.config;
-	strings keys = about_cufile(ctx) ? cufile_unknown_keys(config) : (strings){ 0 };
+	strings keys = cufile_relevant(ctx) ? cufile_unknown_keys(config) : (strings){ 0 };
 	struct finding *f;
 
 	if (!keys.len)
@@ -93,7 +93,7 @@ static void check_keys(struct rule_context *ctx)
 		"cuFile ignores a key that it does not know. Check the spelling and the section.";
 }
 
-static void hint(struct rule_context *ctx, const char *key, const char *effect)
+static void report_tuning(struct rule_context *ctx, const char *key, const char *effect)
 {
 	struct finding *f = report(ctx, SEV_INFO, key);
 
@@ -109,15 +109,16 @@ static void check_tuning(struct rule_context *ctx)
 	const struct cufile_config *config = &ctx->node->storage.config;
 	size_t active = 0;
 
-	if (!about_cufile(ctx) || cufile_refusals(&ctx->node->storage).len)
+	if (!cufile_relevant(ctx) || cufile_refusals(&ctx->node->storage).len)
 		return;
 	if (cufile_number(config, chunk, FULL_DIRECT_IO_KIB) < FULL_DIRECT_IO_KIB)
-		hint(ctx, chunk, "large reads are cut into more requests than with 16384");
+		report_tuning(ctx, chunk, "large reads are cut into more requests than with 16384");
 	list_each(port, &ctx->node->ports)
 		active += port_active(port);
 	if (active > 1 && cufile_get(config, policy) &&
 	    text_is(cufile_get(config, policy)->value, "FirstFit"))
-		hint(ctx, policy, fmt("each GPU uses one of the %zu active ports", active));
+		report_tuning(ctx, policy,
+			      fmt("each GPU uses one of the %zu active ports", active));
 }
 
 static void check_fallback(struct rule_context *ctx)
@@ -126,7 +127,7 @@ static void check_fallback(struct rule_context *ctx)
 	const struct cufile_config *config = &ctx->node->storage.config;
 	struct finding *f;
 
-	if (!about_cufile(ctx) || cufile_flag(config, key) != ANSWER_NO ||
+	if (!cufile_relevant(ctx) || cufile_flag(config, key) != ANSWER_NO ||
 	    cufile_flag(config, "properties.force_compat_mode") == ANSWER_YES)
 		return;
 	f = report(ctx, SEV_INFO, cufile_get(config, key)->origin);
@@ -135,7 +136,7 @@ static void check_fallback(struct rule_context *ctx)
 
 static void check_log(struct rule_context *ctx)
 {
-	if (!about_cufile(ctx))
+	if (!cufile_relevant(ctx))
 		return;
 	list_each(line, &ctx->node->host.log[LOG_NVFS]) {
 		struct finding *f;

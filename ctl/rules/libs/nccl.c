@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* NCCL settings that keep a job off RDMA or GPUDirect, or from starting. */
+/* NCCL settings that stop a job from starting, or from using RDMA or GPUDirect. */
 #include "analysis/libs/nccl.h"
 #include "analysis/libs/nccl_syntax.h"
 #include "rules/libs/setting.h"
 #include "rules/rule.h"
 
-/* The plugins built on NCCL's own IB code obey NCCL_IB_DISABLE; others need not. */
+/* Plugins built on NCCL's own IB code obey NCCL_IB_DISABLE; other plugins may ignore it. */
 static void check_plugin_disabled(struct rule_context *ctx)
 {
 	const struct nccl_config *config = &ctx->node->nccl;

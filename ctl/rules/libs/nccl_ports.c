@@ -7,7 +7,7 @@
 #include "rules/libs/setting.h"
 #include "rules/rule.h"
 
-static bool takes_no_port(const struct rule_context *ctx, const struct setting *hca)
+static bool selects_no_port(const struct rule_context *ctx, const struct setting *hca)
 {
 	struct nccl_list list = nccl_list_parse(hca->value);
 
@@ -25,7 +25,7 @@ static bool takes_no_port(const struct rule_context *ctx, const struct setting *
 const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setting *setting)
 {
 	if (setting == ctx->nccl->ports_basis.setting)
-		return takes_no_port(ctx, setting) ?
+		return selects_no_port(ctx, setting) ?
 			       "takes no active port, so NCCL cannot use RDMA" :
 			       NULL;
 	if (setting == nccl_get(&ctx->node->nccl, "NCCL_SOCKET_IFNAME") &&
@@ -36,7 +36,7 @@ const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setti
 	return NULL;
 }
 
-static bool is_taken(const struct nccl_plan *plan, const struct rdma_port *port)
+static bool is_selected(const struct nccl_plan *plan, const struct rdma_port *port)
 {
 	list_each(chosen, &plan->ports)
 		if (chosen->port == port)
@@ -44,9 +44,12 @@ static bool is_taken(const struct nccl_plan *plan, const struct rdma_port *port)
 	return false;
 }
 
-/* mlx5_1 is a device, and as a prefix also takes mlx5_10, which the list does not name. */
-static const char *swept_in_by(const struct node *node, const struct nccl_list *list,
-			       const struct rdma_port *port)
+/*
+ * The entry that matches @port only as a prefix, or NULL. For example, "mlx5_1" names one device
+ * but also matches mlx5_10.
+ */
+static const char *accidental_prefix(const struct node *node, const struct nccl_list *list,
+				     const struct rdma_port *port)
 {
 	struct nccl_list exact = { .exact = true, .entries = list->entries };
 
@@ -58,10 +61,13 @@ static const char *swept_in_by(const struct node *node, const struct nccl_list *
 	return NULL;
 }
 
-/* A site's file is for every job. One job's list may be meant for a few GPUs, unless it has a typo.
+/*
+ * Describes the GPU that loses GPUDirect because @list omits @port; NULL if there is none. A list
+ * in a file applies to every job. A list in one job's environment may be meant for only a few GPUs,
+ * so it is reported only if one of its entries matches no device.
  */
-static const char *starved_gpu(const struct rule_context *ctx, const struct nccl_list *list,
-			       const struct rdma_port *port)
+static const char *omitted_port_problem(const struct rule_context *ctx,
+					const struct nccl_list *list, const struct rdma_port *port)
 {
 	bool suspect = ctx->nccl->ports_basis.setting->origin;
 
@@ -88,30 +94,30 @@ static const char *starved_gpu(const struct rule_context *ctx, const struct nccl
 static const char *selection_problem(const struct rule_context *ctx, const struct nccl_list *list,
 				     const struct rdma_port *port)
 {
-	const char *entry = swept_in_by(ctx->node, list, port);
-	bool taken = is_taken(ctx->nccl, port);
+	const char *entry = accidental_prefix(ctx->node, list, port);
+	bool selected = is_selected(ctx->nccl, port);
 
 	if (entry)
 		return fmt("\"%s\" is a prefix, and %s %s too", entry,
 			   list->excludes ? "drops" : "takes", port->dev->name);
-	if (taken && port->gids.len && fact_is(port->link_layer, LINK_ETHERNET) &&
+	if (selected && port->gids.len && fact_is(port->link_layer, LINK_ETHERNET) &&
 	    !port_has_address(port) && !port_on_fabric(ctx->node, ctx->routes, port))
 		return fmt("%s has only a self-assigned address", port->name);
 	list_each(chosen, &ctx->nccl->ports) {
-		if (taken && chosen->port->link_layer.num != port->link_layer.num &&
+		if (selected && chosen->port->link_layer.num != port->link_layer.num &&
 		    fact_is(port->link_layer, LINK_ETHERNET))
 			return fmt("%s is RoCE, and %s InfiniBand", port->name, chosen->port->name);
-		if (taken && !port_on_fabric(ctx->node, ctx->routes, port) &&
+		if (selected && !port_on_fabric(ctx->node, ctx->routes, port) &&
 		    port_on_fabric(ctx->node, ctx->routes, chosen->port))
 			return fmt("%s is slower than the rest and near no GPU, like a management "
 				   "port",
 				   port->name);
-		if (!taken && port_has_address(port) && !rdma_dev_folded(port->dev) &&
+		if (!selected && port_has_address(port) && !rdma_dev_folded(port->dev) &&
 		    ports_share_cable(port, chosen->port))
 			return fmt("%s is left out, and is the other half of %s", port->name,
 				   chosen->port->name);
 	}
-	return starved_gpu(ctx, list, port);
+	return omitted_port_problem(ctx, list, port);
 }
 
 static void check_hca(struct rule_context *ctx)
@@ -123,7 +129,7 @@ static void check_hca(struct rule_context *ctx)
 
 	if (!hca || !node_has_hardware_port(ctx->node) || nccl_line_mistake(ctx->node, hca))
 		return;
-	if (takes_no_port(ctx, hca)) {
+	if (selects_no_port(ctx, hca)) {
 		f = report_setting(ctx, SEV_FAIL, NULL, hca);
 		finding_evidence(f, "%s %s", setting_text(hca), nccl_fatal_effect(ctx, hca));
 	}

@@ -4,7 +4,7 @@
 
 #include "rules/rule.h"
 
-/* What @setting does that keeps NCCL from starting or from all RDMA; NULL if nothing. */
+/* Describes how @setting stops NCCL from starting or from using RDMA; NULL if it does not. */
 const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setting *setting);
 
 #endif

@@ -8,13 +8,13 @@
 
 #define BLANKS " \t"
 
-/* What becomes of one line that sets something. */
+/* The planned change to one NAME=value line. */
 struct edit {
 	const struct setting *written;
-	struct setting meant;
-	bool is_ours; /* other libraries' lines, and other files', are left alone */
-	bool is_repeat;
-	const char *why_mended, *why_dropped, *why_spared;
+	struct setting intended;
+	bool editable; /* false for other libraries' or files' lines, which stay as they are */
+	bool is_duplicate;
+	const char *why_corrected, *why_dropped, *why_kept;
 };
 
 typedef LIST(struct edit) edits;
@@ -27,7 +27,7 @@ static const char *trailing_comment(const char *value)
 	return mark && mark > value && strchr(BLANKS, mark[-1]) ? mark : "";
 }
 
-/* As a shell would read it: without a comment, blanks or quotes. NULL if it is several words. */
+/* The value as a shell would read it: no comment, blanks or quotes. NULL if it is several words. */
 static const char *intended_value(const char *written)
 {
 	const char *value =
@@ -37,37 +37,37 @@ static const char *intended_value(const char *written)
 	return strpbrk(value, BLANKS "\"'$`") ? NULL : value;
 }
 
-static struct edit *mend(const struct setting *written, const char *path)
+static struct edit *plan_edit(const struct setting *written, const char *path)
 {
 	const char *name = nccl_intended_name(written->name), *value;
 	struct edit *edit = pool_new(struct edit);
 
 	*edit = (struct edit){ written, *written };
-	edit->is_ours = text_is(written->origin, path) && name && !strncasecmp(name, "NCCL_", 5);
-	if (!edit->is_ours || !nccl_spelling_mistake(written))
+	edit->editable = text_is(written->origin, path) && name && !strncasecmp(name, "NCCL_", 5);
+	if (!edit->editable || !nccl_spelling_mistake(written))
 		return edit;
 	value = intended_value(written->value);
 	if (!value) {
 		edit->why_dropped = nccl_spelling_mistake(written);
 		return edit;
 	}
-	edit->meant.name = name;
-	edit->meant.value = value;
-	edit->why_dropped = nccl_spelling_mistake(&edit->meant);
-	edit->why_mended = nccl_spelling_mistake(written);
+	edit->intended.name = name;
+	edit->intended.value = value;
+	edit->why_dropped = nccl_spelling_mistake(&edit->intended);
+	edit->why_corrected = nccl_spelling_mistake(written);
 	return edit;
 }
 
-/* Of several lines for one setting, the one that NCCL obeys now stays, or else the first. */
-static bool loses_to_another(const edits *all, const struct edit *edit)
+/* If several lines set one variable, the line that NCCL uses now is kept, or else the first. */
+static bool is_overridden(const edits *all, const struct edit *edit)
 {
 	list_each(other, all) {
-		bool wins = !other->why_mended == !edit->why_mended ?
-				    other->meant.line < edit->meant.line :
-				    !other->why_mended;
+		bool wins = !other->why_corrected == !edit->why_corrected ?
+				    other->intended.line < edit->intended.line :
+				    !other->why_corrected;
 
-		if (wins && other->is_ours && !other->why_dropped &&
-		    text_is(other->meant.name, edit->meant.name))
+		if (wins && other->editable && !other->why_dropped &&
+		    text_is(other->intended.name, edit->intended.name))
 			return true;
 	}
 	return false;
@@ -82,8 +82,8 @@ static const struct node *node_with(const struct node *real, const edits *all)
 	*node = *real;
 	node->nccl.settings = (setting_list){ 0 };
 	list_each(edit, all)
-		if (!edit->why_dropped && !edit->is_repeat)
-			list_add(&node->nccl.settings, &edit->meant);
+		if (!edit->why_dropped && !edit->is_duplicate)
+			list_add(&node->nccl.settings, &edit->intended);
 	/* Only the topology file that is in force was read. */
 	is = nccl_get(&node->nccl, "NCCL_TOPO_FILE");
 	if (is && (!was || !text_is(was->value, is->value)))
@@ -91,8 +91,8 @@ static const struct node *node_with(const struct node *real, const edits *all)
 	return node;
 }
 
-/* Such a list may be right for the node once it is repaired. */
-static bool takes_down_port(const struct node *node, const struct setting *setting)
+/* An NCCL_IB_HCA list that selects an inactive port may be right once that port is repaired. */
+static bool selects_inactive_port(const struct node *node, const struct setting *setting)
 {
 	struct nccl_list list = nccl_list_parse(setting->value);
 
@@ -103,7 +103,10 @@ static bool takes_down_port(const struct node *node, const struct setting *setti
 	return false;
 }
 
-/* Returns whether it dropped any. One line may hide the harm of the next. */
+/*
+ * Drops the lines that a finding blames, and returns whether there were any. The caller repeats
+ * this, because one bad line can hide the effect of another.
+ */
 static bool drop_blamed(const struct evidence *real, const edits *all)
 {
 	struct evidence trial = *real;
@@ -111,16 +114,16 @@ static bool drop_blamed(const struct evidence *real, const edits *all)
 	bool dropped = false;
 
 	list_each(edit, all)
-		edit->is_repeat = edit->is_ours && loses_to_another(all, edit);
+		edit->is_duplicate = edit->editable && is_overridden(all, edit);
 	trial.node = node_with(real->node, all);
 	diagnosis = diagnose(&trial);
 	list_each(f, &diagnosis->findings) {
 		list_each(edit, all) {
-			if (!edit->is_ours || f->severity < SEV_WARN ||
-			    !strings_have(&f->blamed_lines, setting_place(&edit->meant)))
+			if (!edit->editable || f->severity < SEV_WARN ||
+			    !strings_have(&f->blamed_lines, setting_place(&edit->intended)))
 				continue;
-			if (takes_down_port(real->node, &edit->meant)) {
-				edit->why_spared = fmt(
+			if (selects_inactive_port(real->node, &edit->intended)) {
+				edit->why_kept = fmt(
 					"%s blames it, but a port that it takes is down", f->id);
 				continue;
 			}
@@ -131,7 +134,7 @@ static bool drop_blamed(const struct evidence *real, const edits *all)
 	return dropped;
 }
 
-/* An empty value counts too. */
+/* A variable with an empty value counts as set. */
 static bool is_set(const struct node *node, const char *name)
 {
 	list_each(setting, &node->nccl.settings)
@@ -204,24 +207,24 @@ static void add_edited(const struct edit *edit, const char *line, struct nccl_su
 {
 	const char *origin = setting_place(edit->written),
 		   *comment = trailing_comment(edit->written->value);
-	const char *why_dropped = edit->why_dropped ? edit->why_dropped :
-				  edit->is_repeat   ? "another line sets it" :
-						      NULL;
+	const char *why_dropped = edit->why_dropped  ? edit->why_dropped :
+				  edit->is_duplicate ? "another line sets it" :
+						       NULL;
 
 	if (why_dropped) {
 		list_add(&out->lines, fmt("# gdrctl disabled the next line: %s.", why_dropped));
 		list_add(&out->lines, fmt("# %s", line));
 		list_add(&out->notes, fmt("%s is now a comment: %s", origin, why_dropped));
-	} else if (edit->why_mended) {
+	} else if (edit->why_corrected) {
 		if (*comment)
 			list_add(&out->lines, comment);
-		list_add(&out->lines, fmt("%s=%s", edit->meant.name, edit->meant.value));
-		list_add(&out->notes, fmt("%s is corrected: %s", origin, edit->why_mended));
+		list_add(&out->lines, fmt("%s=%s", edit->intended.name, edit->intended.value));
+		list_add(&out->notes, fmt("%s is corrected: %s", origin, edit->why_corrected));
 	} else {
 		list_add(&out->lines, line);
 	}
-	if (edit->why_spared && !why_dropped)
-		list_add(&out->notes, fmt("%s stays: %s", origin, edit->why_spared));
+	if (edit->why_kept && !why_dropped)
+		list_add(&out->notes, fmt("%s stays: %s", origin, edit->why_kept));
 }
 
 static void add_file(const struct nccl_file *file, const edits *all, struct nccl_suggestion *out)
@@ -274,21 +277,21 @@ struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struc
 	const struct nccl_config *config = &evidence->node->nccl;
 	const char *path = file ? file->path : NCCL_SYSTEM_FILE;
 	struct nccl_suggestion out = { 0 };
-	const struct node *mended;
+	const struct node *edited;
 	edits all = { 0 };
 
 	list_each(setting, file ? &file->settings : &config->settings)
 		if (text_is(setting->origin, path))
-			list_add(&all, mend(setting, path));
+			list_add(&all, plan_edit(setting, path));
 	/* NCCL reads the system's file after the user's. */
 	list_each(setting, &config->settings)
 		if (text_is(setting->origin, NCCL_SYSTEM_FILE) && !text_is(path, NCCL_SYSTEM_FILE))
-			list_add(&all, mend(setting, path));
+			list_add(&all, plan_edit(setting, path));
 	while (drop_blamed(evidence, &all))
 		;
-	mended = node_with(evidence->node, &all);
-	add_ports(mended, &evidence->routes, &out);
-	add_gid(mended, &evidence->routes, &out);
+	edited = node_with(evidence->node, &all);
+	add_ports(edited, &evidence->routes, &out);
+	add_gid(edited, &evidence->routes, &out);
 	if (file)
 		add_file(file, &all, &out);
 	else

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Mends an nccl.conf: it changes the lines that a finding blames, and adds what the node needs. */
+/* Corrects an nccl.conf: changes the lines that a finding blames, and adds what the node needs. */
 #ifndef RULES_LIBS_NCCL_SUGGEST_H
 #define RULES_LIBS_NCCL_SUGGEST_H
 
 #include "rules/rules.h"
 
-/* A file as it is now, secrets and all. */
+/* The current contents of a file, with no secrets removed. */
 struct nccl_file {
 	const char *path, *text;
 	setting_list settings;
@@ -16,7 +16,7 @@ struct nccl_suggestion {
 	strings notes; /* for the user, not for the file */
 };
 
-/* Without @file, as for a snapshot, the node's saved settings take its place. */
+/* If @file is NULL, as with a snapshot, the node's saved settings are used instead. */
 struct nccl_suggestion nccl_suggest(const struct evidence *evidence, const struct nccl_file *file);
 
 #endif

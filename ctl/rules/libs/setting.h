@@ -5,7 +5,7 @@
 
 #include "rules/rule.h"
 
-/* Like report(), with the scope of where @setting comes from. One of the two may be NULL. */
+/* Like report(), but the scope follows @setting's origin. @subject or @setting may be NULL. */
 struct finding *report_setting(struct rule_context *ctx, enum severity severity,
 			       const char *subject, const struct setting *setting);
 void fix_remove_setting(const struct rule_context *ctx, struct finding *f,

@@ -45,7 +45,7 @@ static results report_cause(struct rule_context *ctx, enum dma_cause cause)
 	return found;
 }
 
-/* The driver has left the mapping out, and counts on there being no IOMMU in the way. */
+/* The driver of @owner gave the NIC a physical address, which works only without translation. */
 static void advise_raw_address(struct rule_context *ctx, const struct pci_dev *owner,
 			       bool translated)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What `gdrctl dmabuf` saw. */
+/* Findings from the mappings that `gdrctl dmabuf` made. */
 #include "rules/rule.h"
 
 static struct finding *report_mapping(struct rule_context *ctx, enum severity severity,
@@ -67,15 +67,15 @@ static void check_moved(struct rule_context *ctx)
 static void check_undecided(struct rule_context *ctx)
 {
 	list_each(mapping, &ctx->evidence->mappings) {
-		int64_t unplaced = mapping->located_bytes[LOCATION_UNKNOWN];
+		int64_t unlocated = mapping->located_bytes[LOCATION_UNKNOWN];
 		const char *why = mapping->reason;
 		struct finding *f;
 
 		if (should_be_in_bar(mapping))
-			unplaced += mapping->located_bytes[LOCATION_OTHER];
-		if (unplaced)
+			unlocated += mapping->located_bytes[LOCATION_OTHER];
+		if (unlocated)
 			why = fmt("%s is mapped to addresses that could not be placed",
-				  size_text(unplaced));
+				  size_text(unlocated));
 		else if (!why ||
 			 (mapping->state != MAPPING_UNDECIDED && mapping->state != MAPPING_MAPPED))
 			continue;

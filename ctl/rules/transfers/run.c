@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What went wrong between two hosts. */
+/* Findings from a bw, lat or ping run between two hosts. */
 #include "analysis/endpoints.h"
 #include "rules/rule.h"
 
-static struct finding *report_trouble(struct rule_context *ctx, enum fault_kind trouble)
+static struct finding *report_fault(struct rule_context *ctx, enum fault_kind kind)
 {
 	const struct run *run = ctx->evidence->run;
 	struct finding *f;
 
-	if (!run || !run->failed || run->fault.kind != trouble)
+	if (!run || !run->failed || run->fault.kind != kind)
 		return NULL;
 	f = report(ctx, SEV_FAIL,
 		   *run->local[run->failed_rail].device ?
@@ -26,7 +26,7 @@ static void show_addresses(struct finding *f, const struct run *run, int rail)
 
 static void check_peer(struct rule_context *ctx)
 {
-	struct finding *f = report_trouble(ctx, FAULT_PEER);
+	struct finding *f = report_fault(ctx, FAULT_PEER);
 
 	if (!f)
 		return;
@@ -39,7 +39,7 @@ static void check_peer(struct rule_context *ctx)
 
 static void check_gid(struct rule_context *ctx)
 {
-	struct finding *f = report_trouble(ctx, FAULT_GID);
+	struct finding *f = report_fault(ctx, FAULT_GID);
 	const struct run *run = ctx->evidence->run;
 
 	if (!f)
@@ -69,7 +69,7 @@ static const char *no_path_advice(const struct endpoint *own, const struct endpo
 
 static void check_no_path(struct rule_context *ctx)
 {
-	struct finding *f = report_trouble(ctx, FAULT_NO_PATH);
+	struct finding *f = report_fault(ctx, FAULT_NO_PATH);
 	const struct run *run = ctx->evidence->run;
 
 	if (!f)
@@ -80,7 +80,7 @@ static void check_no_path(struct rule_context *ctx)
 
 static void check_black_hole(struct rule_context *ctx)
 {
-	struct finding *f = report_trouble(ctx, FAULT_BLACK_HOLE);
+	struct finding *f = report_fault(ctx, FAULT_BLACK_HOLE);
 	const struct run *run = ctx->evidence->run;
 	int mtu;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The traps of Soft-RoCE. */
+/* Common Soft-RoCE problems. */
 #include <errno.h>
 
 #include "analysis/modules/origin.h"
@@ -16,7 +16,7 @@ static void check_namespace(struct rule_context *ctx)
 		if (!attempt && port_active(port) && text_is(port->dev->driver.text, "rdma_rxe") &&
 		    node_software_only(ctx->node))
 			subject = port->dev->name;
-	/* A mapping sends no packet. */
+	/* `gdrctl dmabuf` sends no packets, so the namespace does not matter to it. */
 	if (!subject || ctx->evidence->mappings.len || !absent(ctx->node->process.roce_socket))
 		return;
 	f = report(ctx, SEV_FAIL, subject);

@@ -84,7 +84,7 @@ static void report_run(struct rule_context *ctx, bool wrong_data)
 	    (result->port && dma_cause_of(ctx->results, result)))
 		return;
 	f = report(ctx, SEV_FAIL, result->port ? result->port->name : NULL);
-	/* Between two hosts, either or the fabric may be to blame. */
+	/* Between two hosts, the fault may be in either host or in the fabric. */
 	f->scope = run->fault.step < STEP_CONNECT ? SCOPE_PROCESS :
 		   run->loopback		  ? SCOPE_NODE :
 						    SCOPE_FABRIC;
