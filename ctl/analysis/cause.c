@@ -8,7 +8,7 @@
 
 enum {
 	CUDA_OUT_OF_MEMORY = 2,
-	CUDA_DEVICE_TAKEN = 46,
+	CUDA_DEVICE_UNAVAILABLE = 46,
 	CUDA_NOT_READY = 802,
 	CUDA_DRIVER_MISMATCH = 803
 };
@@ -32,7 +32,7 @@ bool fault_is_caused_by_job(const struct node *node, const struct fault *fault)
 {
 	return fault_is_memlock(node, fault) || fault->cuda_result == CUDA_OUT_OF_MEMORY ||
 	       fault->cuda_result == CUDA_DRIVER_MISMATCH ||
-	       fault->cuda_result == CUDA_DEVICE_TAKEN;
+	       fault->cuda_result == CUDA_DEVICE_UNAVAILABLE;
 }
 
 bool result_refused(const struct result *result)
@@ -47,7 +47,7 @@ static const struct reg_method *reg_method_used(const struct result *result)
 	return result->memory == MEMORY_PEERMEM ? &result->route->peermem : &result->route->dmabuf;
 }
 
-/* Not every exporter asks the kernel. NVIDIA's does not, so its EINVAL means something else. */
+/* NVIDIA's exporter never checks P2PDMA with the kernel, so its EINVAL has another cause. */
 bool result_lacks_p2pdma(const struct result *result)
 {
 	const struct pci_dev *nic = result->port->dev->pci;
@@ -95,7 +95,7 @@ const char *failure_cause(const struct node *node, const struct result *result)
 	switch (result->fault.cuda_result) {
 	case CUDA_OUT_OF_MEMORY:
 		return "the GPU's memory is full";
-	case CUDA_DEVICE_TAKEN:
+	case CUDA_DEVICE_UNAVAILABLE:
 		return "the GPU is in an exclusive compute mode, and another process has it";
 	case CUDA_NOT_READY:
 		return "the GPU is not ready; on an NVSwitch node, see whether "

@@ -5,23 +5,26 @@
 
 #include "model/result.h"
 
-/* Under this, a job's buffers may not fit. */
+/* With a lower RLIMIT_MEMLOCK, a job may be unable to register its buffers. */
 #define MEMLOCK_AMPLE_BYTES ((int64_t)4 << 30)
 
 bool fault_is_memlock(const struct node *node, const struct fault *fault);
-/* ENOMEM with kexec handover's mark on memory, and no limit to explain it. */
+/* ENOMEM on a node affected by kexec handover, where RLIMIT_MEMLOCK is not the cause. */
 bool fault_is_handover(const struct node *node, const struct fault *fault);
-/* It is down to this process's limits or libraries, or to another job, and not to the node. */
+/* The cause is this process's limits or libraries, or another job, and not the node. */
 bool fault_is_caused_by_job(const struct node *node, const struct fault *fault);
-/* It came at the export or the registration of GPU memory. */
+/* Whether the export or the registration of GPU memory was refused. */
 bool result_refused(const struct result *result);
 /* The exporter refused, on a path where the kernel allows no peer-to-peer DMA. */
 bool result_lacks_p2pdma(const struct result *result);
-/* The fault's own text, then the cause if one is confirmed, and what was seen of the DMA. */
+/* The fault's text, then the cause if one is confirmed, then the DMA evidence. */
 const char *failure_reason(const struct node *node, const struct result *result);
-/* NULL if none is confirmed. */
+/* NULL if no cause is confirmed. */
 const char *failure_cause(const struct node *node, const struct result *result);
-/* Turns the failure of a way that the node does not offer into a skip, where the other works. */
+/*
+ * Turns the failure of a registration method that the node does not offer into a skip, if the other
+ * method works.
+ */
 void results_skip_unoffered(const results *list);
 
 #endif

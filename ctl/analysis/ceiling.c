@@ -11,7 +11,7 @@
 #define SMALLEST_PAYLOAD 128
 #define JUDGED_BYTES (64 * KIB)
 #define JUDGED_IN_FLIGHT_BYTES MIB
-/* The margins of a two-second run leave one second, to within a millisecond. */
+/* A two-second run without its margins lasts one second, to within a millisecond. */
 #define JUDGED_NS (990 * NS_PER_MS)
 
 int64_t port_data_mbps(const struct rdma_port *port)
@@ -64,7 +64,10 @@ int64_t link_payload_mbps(const struct pci_dev *dev, int64_t assumed_payload)
 								    assumed_payload);
 }
 
-/* Each link, by the function at its lower end: the device, then each switch's upstream port. */
+/*
+ * Each PCIe link is represented by the function at its lower end: the device, then each switch's
+ * upstream port.
+ */
 static void add_links(pci_path *links, const struct pci_dev *dev, const struct pci_dev *top)
 {
 	while (dev && dev != top) {
@@ -93,7 +96,7 @@ pci_path data_path_links(const struct data_path *path)
 						   (pci_path){ 0 };
 }
 
-/* The functions of one card are on one link. */
+/* Counts the paths that use @dev's PCIe link. All functions of a card share one link. */
 static int64_t link_users(const struct data_path *paths, size_t count, const struct pci_dev *dev)
 {
 	int64_t users = 0;
@@ -121,7 +124,7 @@ struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t 
 	const struct rdma_port *port = paths[index].port;
 	pci_path links = data_path_links(&paths[index]);
 	struct ceiling ceiling;
-	int64_t sharers = 0;
+	int64_t port_users = 0;
 
 	if (port->dev->software)
 		return ceiling_of(0, 1, "a software device has none");
@@ -131,16 +134,18 @@ struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t 
 		return ceiling_of(0, 1,
 				  fmt("the rate or the PCIe path of %s is not known", port->name));
 	for (size_t i = 0; i < count; i++)
-		sharers += ports_share_cable(port, paths[i].port);
-	ceiling = ceiling_of(port_data_mbps(port), sharers, fmt("the port %s", port->name));
+		port_users += ports_share_cable(port, paths[i].port);
+	ceiling = ceiling_of(port_data_mbps(port), port_users, fmt("the port %s", port->name));
 	if (paths[index].data_direct)
 		return ceiling;
 
 	list_each(dev, &links) {
 		int64_t users = link_users(paths, count, dev), mbps = link_payload_mbps(dev, 0);
 
-		/* Unprivileged we lack the payload size, which matters only if the link could
-		 * limit. */
+		/*
+		 * Only root can read the payload size. It matters only if this link could be the
+		 * bottleneck.
+		 */
 		if (!mbps && payload_mbps(dev, SMALLEST_PAYLOAD) / users < ceiling.mbps)
 			return ceiling_of(0, 1,
 					  fmt("the PCIe link of %s could not be read in full",
@@ -160,7 +165,7 @@ static struct ceiling rail_ceiling(const struct run *run, int rail)
 
 	if (own.mbps && !run->perftest_version && peer.mbps < own.mbps)
 		own = ceiling_of(peer.mbps, 1, fmt("%s, at the peer", peer.limit));
-	/* In a loopback one flow already crosses the PCIe link both ways. */
+	/* In a loopback, one flow already crosses the PCIe link in both directions. */
 	own.mbps *= run->spec.bidirectional && !run->loopback ? 2 : 1;
 	return own;
 }

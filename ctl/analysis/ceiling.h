@@ -13,20 +13,25 @@ struct data_path {
 	bool data_direct;
 };
 
-/* For @paths[@index], when all @count run at once and share ports and links equally. */
+/*
+ * The ceiling of @paths[@index], when all @count paths run at once and share ports and PCIe links
+ * equally.
+ */
 struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t index);
 /* The PCIe links on a path, each by the function at its lower end. */
 pci_path data_path_links(const struct data_path *path);
 /* The same from @dev to @gpu, or to host memory if that is NULL. */
 pci_path pci_links_between(const struct pci_dev *dev, const struct gpu *gpu);
-/* What the link above @dev carries, with @assumed_payload if its own is not known; 0 if that cannot
- * be told. */
+/*
+ * The payload rate of the PCIe link above @dev; 0 if it is not known. @assumed_payload is used if
+ * the device's own payload size is not known.
+ */
 int64_t link_payload_mbps(const struct pci_dev *dev, int64_t assumed_payload);
-/* The port's rate less its line code; 0 if that is not known. */
+/* The port's rate without the overhead of line encoding; 0 if it is not known. */
 int64_t port_data_mbps(const struct rdma_port *port);
 /* Whether the two are the PCIe halves of one physical port, as on DGX Spark. */
 bool ports_share_cable(const struct rdma_port *a, const struct rdma_port *b);
-/* One for each rail, on the run's largest message size. */
+/* Compares each rail's bandwidth with its ceiling, at the run's largest message size. */
 judgements judge_run(const struct run *run, int percent);
 
 #endif

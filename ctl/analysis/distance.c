@@ -63,7 +63,10 @@ pci_path pci_redirecting(const struct pci_dev *target, const struct pci_dev *ini
 	list_each(bridge, &path) {
 		struct fact acs = bridge->config.acs_ctrl;
 
-		/* With ATS the requests arrive translated, and this bit lets them across. */
+		/*
+		 * With ATS the requests are already translated, and this bit lets them go peer to
+		 * peer.
+		 */
 		if (fact_has(acs, ACS_DIRECT_TRANSLATED) &&
 		    fact_is(initiator->config.ats_enabled, 1))
 			continue;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where PCI functions stand to each other. */
+/* Distances and paths between PCI functions. */
 #ifndef ANALYSIS_DISTANCE_H
 #define ANALYSIS_DISTANCE_H
 
@@ -10,11 +10,14 @@ const struct pci_dev *pci_common(const struct pci_dev *a, const struct pci_dev *
 enum distance pci_distance(const struct pci_dev *a, const struct pci_dev *b);
 /* The bridges that peer traffic crosses: from @a up and down to @b, without pci_common(). */
 pci_path pci_bridges_between(const struct pci_dev *a, const struct pci_dev *b);
-/* Those of them that send @initiator's DMA up to the root complex. */
+/* The bridges between the two whose ACS redirects @initiator's DMA to the root complex. */
 pci_path pci_redirecting(const struct pci_dev *target, const struct pci_dev *initiator);
-/* How many those are. It is unread if none is seen to redirect, and one could not be read. */
+/*
+ * The number of redirecting bridges. The fact is unread if no bridge is seen to redirect and some
+ * bridge's ACS could not be read.
+ */
 struct fact pci_count_redirecting(const struct pci_dev *target, const struct pci_dev *initiator);
-/* Links between the two, through their root buses if need be. */
+/* The number of hops between the two, through their root buses if necessary. */
 int pci_hops(const struct pci_dev *a, const struct pci_dev *b);
 struct topology topology_build(const struct node *node);
 

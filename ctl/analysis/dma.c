@@ -10,7 +10,7 @@ bool rdma_dev_translated(const struct rdma_dev *dev)
 	return dev->pci && text_starts(dev->pci->iommu_type.text, "DMA");
 }
 
-/* Only the GPU's own BAR counts: an I/O virtual address may equal one in any other by chance. */
+/* Only the GPU's own BAR counts: an I/O virtual address may fall in another BAR by chance. */
 bool result_has_raw_address(const struct result *result)
 {
 	return result->route &&
@@ -31,7 +31,10 @@ static enum dma_cause logged_cause(const struct result *result)
 	return DMA_UNEXPLAINED;
 }
 
-/* The kernel logs only the first few faults, so a later path has nothing but the same symptom. */
+/*
+ * The kernel logs only the first few IOMMU faults, so a later path takes its cause from another
+ * transfer with the same symptom.
+ */
 static enum dma_cause cause_from_same_symptom(const results *all, const struct result *result)
 {
 	list_each(other, all)
@@ -48,7 +51,7 @@ enum dma_cause dma_cause_of(const results *all, const struct result *result)
 
 	if (result->outcome != OUTCOME_FAIL)
 		return DMA_UNEXPLAINED;
-	/* The symptoms of a NIC that fails in host memory too say nothing of the GPU's driver. */
+	/* If the NIC fails in host memory too, the symptoms say nothing about the GPU's driver. */
 	if (results_host_failed(all, result->port))
 		return logged_cause(result);
 	/* Misplaced addresses may also run past the end of their mapping, and fault there. */
@@ -72,7 +75,7 @@ bool results_blame_iommu(const results *all, const struct rdma_dev *nic)
 	return false;
 }
 
-/* Whether the NIC's requests for a BAR's own addresses get to the IOMMU, and why. */
+/* Whether the NIC's DMA to a BAR's physical addresses goes through the IOMMU, and why. */
 static enum answer passes_iommu(const struct node *node, const struct pci_dev *nic,
 				const struct pci_dev *provider, const char **why)
 {

@@ -8,17 +8,17 @@
 
 enum dma_cause { DMA_UNEXPLAINED, DMA_UNMAPPED, DMA_READ_ONLY, DMA_MISPLACED, DMA_REVOKED };
 
-/* Of one failed transfer. @all has the other transfers of the same command. */
+/* The cause of one failed transfer. @all has the other transfers of the same command. */
 enum dma_cause dma_cause_of(const results *all, const struct result *result);
 /* Whether a transfer through @nic failed for a cause that an IOMMU fault has shown. */
 bool results_blame_iommu(const results *all, const struct rdma_dev *nic);
-/* Whether its IOMMU fault was at a physical address of the GPU's memory. */
+/* Whether the transfer's IOMMU fault was at a physical address of the GPU's memory. */
 bool result_has_raw_address(const struct result *result);
 /* Whether an IOMMU translates the addresses of that RDMA device. */
 bool rdma_dev_translated(const struct rdma_dev *dev);
 /*
- * For a mapping with untranslated addresses although the NIC's are translated: makes it
- * unreachable where the IOMMU will see them, and gives it a reason where that cannot be decided.
+ * Checks a mapping that has physical addresses although an IOMMU translates the NIC's DMA. Marks it
+ * unreachable if that DMA goes through the IOMMU; only sets its reason if that is unknown.
  */
 void mapping_judge_addresses(const struct node *node, struct mapping *mapping);
 

@@ -37,8 +37,8 @@ void endpoint_describe(struct endpoint *end, const struct rdma_port *port, const
 	}
 }
 
-static int gid_fit(const struct rdma_port *port, const struct gid *gid,
-		   const struct endpoint *remote)
+static int gid_match_score(const struct rdma_port *port, const struct gid *gid,
+			   const struct endpoint *remote)
 {
 	struct endpoint own;
 
@@ -58,25 +58,26 @@ const struct gid *gid_to_reach(const struct rdma_port *port, const struct endpoi
 		return NULL;
 	list_each(gid, &port->gids) {
 		if (remote && remote->gid_type >= GID_ROCE_V1 ?
-			    gid_fit(port, gid, remote) > gid_fit(port, best, remote) :
+			    gid_match_score(port, gid, remote) >
+				    gid_match_score(port, best, remote) :
 			    gid->type == GID_ROCE_V2 && IN6_ARE_ADDR_EQUAL(&gid->raw, own_ip))
 			best = gid;
 	}
 	return best;
 }
 
-static int port_fit(const struct rdma_port *port, const struct endpoint *remote,
-		    const rdma_ports *taken)
+static int port_match_score(const struct rdma_port *port, const struct endpoint *remote,
+			    const rdma_ports *taken)
 {
 	const struct gid *gid = gid_to_reach(port, remote, &in6addr_any);
-	int fit = 2 + text_is(port->dev->name, remote->device);
+	int score = 2 + text_is(port->dev->name, remote->device);
 
 	list_each(other, taken)
 		if (other == port)
-			fit &= ~2;
+			score &= ~2;
 	if (!fact_is(port->link_layer, remote->link_layer))
-		return fit;
-	return fit + 4 * (1 + (gid ? gid_fit(port, gid, remote) : 0));
+		return score;
+	return score + 4 * (1 + (gid ? gid_match_score(port, gid, remote) : 0));
 }
 
 const struct rdma_port *port_to_reach(const rdma_ports *candidates, const struct endpoint *remote,
@@ -86,7 +87,7 @@ const struct rdma_port *port_to_reach(const rdma_ports *candidates, const struct
 
 	list_each(port, candidates)
 		if (*remote->device &&
-		    port_fit(port, remote, taken) > port_fit(best, remote, taken))
+		    port_match_score(port, remote, taken) > port_match_score(best, remote, taken))
 			best = port;
 	return best;
 }
@@ -105,7 +106,7 @@ const char *endpoint_address_text(const struct endpoint *end)
 		   gid_type_name(end->gid_type), ip);
 }
 
-static const char *disagreement(const struct endpoint *own, const struct endpoint *peer)
+static const char *why_incompatible(const struct endpoint *own, const struct endpoint *peer)
 {
 	if (own->link_layer && peer->link_layer && own->link_layer != peer->link_layer)
 		return "one end is InfiniBand and the other Ethernet";
@@ -123,7 +124,7 @@ static const char *disagreement(const struct endpoint *own, const struct endpoin
 int endpoints_check(struct run *run)
 {
 	for (int i = 0; !run->spec.use_cm && i < run->nr_rails; i++) {
-		const char *why = disagreement(&run->local[i], &run->remote[i]);
+		const char *why = why_incompatible(&run->local[i], &run->remote[i]);
 		int ret;
 
 		if (!why)

@@ -4,11 +4,11 @@
 #include "analysis/distance.h"
 #include "analysis/routes.h"
 
-#define LEARNT_SHARE 0.85
-/* A path under this share of the fastest like it is too slow to learn from. */
-#define PEER_SHARE 0.5
+#define MIN_GBPS_SHARE 0.85
+/* min_gbps ignores a path below this share of the fastest path with the same kind of memory. */
+#define SLOW_PATH_SHARE 0.5
 
-static void add(readings *list, const char *subject, struct fact value)
+static void add_reading(readings *list, const char *subject, struct fact value)
 {
 	struct reading *reading = pool_new(struct reading);
 
@@ -16,8 +16,8 @@ static void add(readings *list, const char *subject, struct fact value)
 	list_add(list, reading);
 }
 
-/* Virtual functions come and go with guests and pods. */
-static bool counts(const struct rdma_dev *dev)
+/* Virtual functions are not counted, because they come and go with guests and pods. */
+static bool is_counted(const struct rdma_dev *dev)
 {
 	return !rdma_dev_folded(dev);
 }
@@ -25,27 +25,28 @@ static bool counts(const struct rdma_dev *dev)
 static void read_nic(readings *list, const struct rdma_dev *dev, enum expect_key key)
 {
 	if (key == EXPECT_NICS)
-		add(list, dev->name, fact_num(0));
+		add_reading(list, dev->name, fact_num(0));
 	else if (key == EXPECT_NIC_LINKS && !dev->software && dev->pci)
-		add(list, dev->name, dev->pci->config.width);
+		add_reading(list, dev->name, dev->pci->config.width);
 	else if (key == EXPECT_FIRMWARE && !dev->software)
-		add(list, dev->name, dev->firmware);
+		add_reading(list, dev->name, dev->firmware);
 	if (key != EXPECT_PORTS)
 		return;
 	if (!known(dev->port_list))
-		add(list, dev->name, dev->port_list);
+		add_reading(list, dev->name, dev->port_list);
 	list_each(port, &dev->ports)
 		if (!known(port->state) || port->state.num >= PORT_INIT)
-			add(list, port->name, known(port->state) ? port->rate_mbps : port->state);
+			add_reading(list, port->name,
+				    known(port->state) ? port->rate_mbps : port->state);
 }
 
-/* Whatever the state of its ports. */
+/* The negated distance to the nearest NIC, whatever the state of that NIC's ports. */
 static struct fact nearest_nic(const struct node *node, const struct gpu *gpu)
 {
 	enum distance best = DISTANCE_UNKNOWN;
 
 	list_each(dev, &node->rdma)
-		if (counts(dev) && rdma_position(dev))
+		if (is_counted(dev) && rdma_position(dev))
 			best = MIN(best,
 				   pci_distance(gpu->pci, dev->data_direct ? dev->data_direct :
 									     rdma_position(dev)));
@@ -58,9 +59,9 @@ static void read_reg_method(readings *list, const struct route *route,
 	struct fact value = { method->usable == ANSWER_UNKNOWN ? FACT_UNSUPPORTED : FACT_KNOWN,
 			      .num = method->usable == ANSWER_YES, .text = method->why };
 
-	/* A job's own devices, and a missing NIC, are other matters. */
+	/* A GPU that this job may not open, and a missing NIC, are reported elsewhere. */
 	if (route->gpu_state != GPU_NOT_GIVEN && method->obstacle != OBSTACLE_NO_NIC)
-		add(list, route->gpu->pci->bdf, value);
+		add_reading(list, route->gpu->pci->bdf, value);
 }
 
 static void read_gpu(readings *list, const struct node *node, const struct route *route,
@@ -69,17 +70,17 @@ static void read_gpu(readings *list, const struct node *node, const struct route
 	const struct pci_dev *dev = route->gpu->pci;
 
 	if (key == EXPECT_GPUS)
-		add(list, dev->bdf, fact_num(0));
+		add_reading(list, dev->bdf, fact_num(0));
 	else if (key == EXPECT_GPU_LINKS)
-		add(list, dev->bdf, dev->config.width);
+		add_reading(list, dev->bdf, dev->config.width);
 	else if (key == EXPECT_DISTANCES)
-		add(list, dev->bdf, nearest_nic(node, route->gpu));
+		add_reading(list, dev->bdf, nearest_nic(node, route->gpu));
 	else if (key == EXPECT_PEERMEM || key == EXPECT_DMABUF)
 		read_reg_method(list, route,
 				key == EXPECT_PEERMEM ? &route->peermem : &route->dmabuf);
 }
 
-/* Only the first maker that is here counts, since a CPU may have another's graphics built in. */
+/* Only the first maker present counts: the CPU may have another maker's integrated graphics. */
 static void read_gpu_driver(readings *list, const struct node *node)
 {
 	enum gpu_vendor first = node->gpus.len ? GPU_OTHER : 0;
@@ -91,9 +92,9 @@ static void read_gpu_driver(readings *list, const struct node *node)
 		if (vendor < first && known(node_gpu_driver(node, vendor).version))
 			first = vendor;
 	if (first == GPU_OTHER)
-		add(list, "the accelerator's driver", (struct fact){ 0 });
+		add_reading(list, "the accelerator's driver", (struct fact){ 0 });
 	else
-		add(list, gpu_makers[first]->driver, node_gpu_driver(node, first).version);
+		add_reading(list, gpu_makers[first]->driver, node_gpu_driver(node, first).version);
 }
 
 readings expect_read(const struct node *node, const routes *gpus, enum expect_key key)
@@ -103,16 +104,17 @@ readings expect_read(const struct node *node, const routes *gpus, enum expect_ke
 	list_each(route, gpus)
 		read_gpu(&list, node, route, key);
 	list_each(dev, &node->rdma)
-		if (counts(dev))
+		if (is_counted(dev))
 			read_nic(&list, dev, key);
 	if (key == EXPECT_KERNEL)
-		add(&list, "kernel", node->system.release);
+		add_reading(&list, "kernel", node->system.release);
 	else if (key == EXPECT_GPU_DRIVER)
 		read_gpu_driver(&list, node);
 	return list;
 }
 
-static struct expectation *entry(expectations *list, enum expect_key key, int64_t level)
+static struct expectation *find_or_add_expectation(expectations *list, enum expect_key key,
+						   int64_t level)
 {
 	struct expectation *e;
 
@@ -130,17 +132,18 @@ static void learn_key(expectations *list, enum expect_key key, const readings *s
 	bool all = seen->len;
 
 	if (key <= EXPECT_NICS)
-		entry(list, key, 0);
+		find_or_add_expectation(list, key, 0);
 	list_each(reading, seen) {
 		all &= fact_is(reading->value, 1);
 		if (key >= EXPECT_KERNEL && reading->value.text && *reading->value.text)
-			strings_add_once(&entry(list, key, 0)->versions, reading->value.text);
+			strings_add_once(&find_or_add_expectation(list, key, 0)->versions,
+					 reading->value.text);
 		else if (key <= EXPECT_PORTS || (key <= EXPECT_DISTANCES && known(reading->value) &&
 						 (key == EXPECT_DISTANCES || reading->value.num)))
-			entry(list, key, reading->value.num)->count++;
+			find_or_add_expectation(list, key, reading->value.num)->count++;
 	}
 	if (all && (key == EXPECT_PEERMEM || key == EXPECT_DMABUF))
-		entry(list, key, 0)->count = 1;
+		find_or_add_expectation(list, key, 0)->count = 1;
 }
 
 bool expect_holds_speed(const struct node *node, const routes *gpus, const struct judgement *speed)
@@ -155,7 +158,7 @@ bool expect_holds_speed(const struct node *node, const routes *gpus, const struc
 static bool is_slow(const judgements *speeds, const struct judgement *speed)
 {
 	list_each(other, speeds)
-		if (other->on_gpu == speed->on_gpu && speed->gbps < other->gbps * PEER_SHARE)
+		if (other->on_gpu == speed->on_gpu && speed->gbps < other->gbps * SLOW_PATH_SHARE)
 			return true;
 	return speed->slow;
 }
@@ -164,22 +167,22 @@ static void learn_speed(struct learnt *learnt, const struct node *node, const ro
 			const judgements *speeds)
 {
 	const struct judgement *slowest = NULL;
-	judgements held = { 0 };
+	judgements applicable = { 0 };
 	bool all_slow = true;
 
 	list_each(speed, speeds) {
 		if (expect_holds_speed(node, gpus, speed))
-			list_add(&held, speed);
+			list_add(&applicable, speed);
 		else
 			strings_add_once(&learnt->notes, fmt("min_gbps does not apply to %s, which "
 							     "is for management "
 							     "or storage",
 							     speed->port->name));
 	}
-	list_each(speed, &held)
-		all_slow &= is_slow(&held, speed);
-	list_each(speed, &held) {
-		if (!all_slow && is_slow(&held, speed))
+	list_each(speed, &applicable)
+		all_slow &= is_slow(&applicable, speed);
+	list_each(speed, &applicable) {
+		if (!all_slow && is_slow(&applicable, speed))
 			list_add(&learnt->notes, fmt("min_gbps is not learnt from %s, which is "
 						     "slow at %.3g Gb/s and "
 						     "may fail it",
@@ -189,10 +192,10 @@ static void learn_speed(struct learnt *learnt, const struct node *node, const ro
 	}
 	if (!slowest)
 		return;
-	entry(&learnt->expected, EXPECT_MIN_GBPS,
-	      MAX((int64_t)(slowest->gbps * LEARNT_SHARE * 1000), 1));
+	find_or_add_expectation(&learnt->expected, EXPECT_MIN_GBPS,
+				MAX((int64_t)(slowest->gbps * MIN_GBPS_SHARE * 1000), 1));
 	list_add(&learnt->notes, fmt("min_gbps is %.0f%% of the %.3g Gb/s of %s",
-				     LEARNT_SHARE * 100, slowest->gbps, slowest->subject));
+				     MIN_GBPS_SHARE * 100, slowest->gbps, slowest->subject));
 	if (all_slow)
 		list_add(&learnt->notes, "every path is slow here, so min_gbps asks too little of "
 					 "other nodes; see gdrctl test --bandwidth");

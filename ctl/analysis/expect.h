@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A node in the terms of an expectations file. */
+/* Reads a node's values for the keys of an expectations file. */
 #ifndef ANALYSIS_EXPECT_H
 #define ANALYSIS_EXPECT_H
 
@@ -14,7 +14,10 @@
 readings expect_read(const struct node *node, const routes *gpus, enum expect_key key);
 /* Whether min_gbps applies to that path. It does not to a port for management or storage. */
 bool expect_holds_speed(const struct node *node, const routes *gpus, const struct judgement *speed);
-/* What this node would meet exactly, with some room under the slowest sound one of @speeds. */
+/*
+ * Expectations that this node meets exactly, except that min_gbps is somewhat below the slowest
+ * healthy path in @speeds.
+ */
 struct learnt expect_learn(const struct node *node, const routes *gpus, const judgements *speeds);
 
 #endif

@@ -3,13 +3,13 @@
 
 #include <inttypes.h>
 
-/* From the surest sign of being the same device to the weakest. */
-enum { BY_SERIAL, BY_SLOT, BY_ADDRESS, BY_BRANCH, BY_NAME, NR_SIGNS };
+/* The keys by which devices are matched, most reliable first. */
+enum { BY_SERIAL, BY_SLOT, BY_ADDRESS, BY_BRANCH, BY_NAME, NR_MATCH_KEYS };
 
 struct unmatched_device {
 	const void *device;
-	const char *signs[NR_SIGNS]; /* each may be NULL */
-	bool taken;
+	const char *keys[NR_MATCH_KEYS]; /* each may be NULL */
+	bool matched;
 };
 
 typedef LIST(struct unmatched_device) candidates;
@@ -38,7 +38,7 @@ static void add_match(matches *list, const void *before, const void *after)
 	list_add(list, match);
 }
 
-/* Device and function numbers from the root down, which renumbered buses leave as they are. */
+/* The device and function numbers from the root down. Renumbering buses does not change them. */
 static const char *branch(const struct pci_dev *dev)
 {
 	return fmt("%s/%02x", dev->parent ? branch(dev->parent) : "", dev->addr.devfn);
@@ -53,26 +53,26 @@ static void add_candidate(candidates *list, const void *device, const struct pci
 
 	candidate->device = device;
 	if (known(serial) && serial.text[strspn(serial.text, "0:")])
-		candidate->signs[BY_SERIAL] = serial.text;
+		candidate->keys[BY_SERIAL] = serial.text;
 	if (pci) {
-		candidate->signs[BY_SLOT] = fmt("%s %s%s", model, pci->root_bus, branch(pci));
-		candidate->signs[BY_ADDRESS] = fmt("%s %s", model, pci->bdf);
-		candidate->signs[BY_BRANCH] = fmt("%s %s", model, branch(pci));
+		candidate->keys[BY_SLOT] = fmt("%s %s%s", model, pci->root_bus, branch(pci));
+		candidate->keys[BY_ADDRESS] = fmt("%s %s", model, pci->bdf);
+		candidate->keys[BY_BRANCH] = fmt("%s %s", model, branch(pci));
 	}
-	candidate->signs[BY_NAME] = name ? fmt("%s %s", model, name) : model;
+	candidate->keys[BY_NAME] = name ? fmt("%s %s", model, name) : model;
 	list_add(list, candidate);
 }
 
 static void match_candidates(matches *list, const candidates *before, const candidates *after,
 			     bool redacted)
 {
-	for (int sign = redacted ? BY_SLOT : BY_SERIAL; sign < NR_SIGNS; sign++) {
+	for (int key = redacted ? BY_SLOT : BY_SERIAL; key < NR_MATCH_KEYS; key++) {
 		list_each(old, before) {
 			list_each(new, after) {
-				if (old->taken || new->taken || !old->signs[sign] ||
-				    !text_is(new->signs[sign], old->signs[sign]))
+				if (old->matched || new->matched || !old->keys[key] ||
+				    !text_is(new->keys[key], old->keys[key]))
 					continue;
-				old->taken = new->taken = true;
+				old->matched = new->matched = true;
 				add_match(list, old->device, new->device);
 			}
 		}
@@ -88,7 +88,7 @@ static candidates gpus_of(const struct node *node)
 	return list;
 }
 
-/* Virtual functions come and go with guests and pods. */
+/* Virtual functions are left out, because they come and go with guests and pods. */
 static candidates rdma_of(const struct node *node)
 {
 	candidates list = { 0 };
@@ -99,7 +99,7 @@ static candidates rdma_of(const struct node *node)
 	return list;
 }
 
-/* Drives, and NICs without an RDMA device on one side. */
+/* Drives, and the NICs still unmatched because one snapshot has no RDMA device for them. */
 static candidates others_of(const struct node *node, const matches *list, bool is_before)
 {
 	candidates found = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which device of a node is which of the same node at another time. */
+/* Matches the devices of two snapshots of one node. */
 #ifndef ANALYSIS_MATCH_H
 #define ANALYSIS_MATCH_H
 
@@ -9,12 +9,12 @@ struct match {
 	const void *before, *after;
 };
 
-/* Of GPUs, RDMA devices, ports, and PCI functions with the bridges above them. */
+/* Pairs of GPUs, RDMA devices, ports, and PCI functions with the bridges above them. */
 typedef LIST(struct match) matches;
 
 /* @redacted says that GUIDs and UUIDs were replaced in one of the two. */
 matches match_nodes(const struct node *before, const struct node *after, bool redacted);
-/* NULL if it has no counterpart. */
+/* NULL if the device has no counterpart. */
 const void *match_after(const matches *list, const void *before);
 const void *match_before(const matches *list, const void *after);
 

@@ -7,11 +7,11 @@
 
 /* The bridges between @route's GPU and @nic that send peer traffic to the root complex. */
 pci_path redirecting_bridges(const struct route *route, const struct pci_dev *nic);
-/* The NIC of that route, if the host's IOMMU could stand in its way; else NULL. */
+/* The route's NIC, if the host's IOMMU could affect its DMA; else NULL. */
 const struct pci_dev *nic_behind_host_iommu(const struct node *node, const struct route *route);
 /* Whether an x86 host translates the DMA of that route's NIC. */
 bool iommu_in_the_way(const struct node *node, const struct route *route);
-/* Nothing that was seen of the transfer itself explains it, so ACS or the IOMMU is the suspect. */
+/* The transfer did not complete and no evidence explains it, so ACS or the IOMMU is suspect. */
 bool incomplete_without_cause(const results *list, const struct result *result);
 /* Whether only that GPU's transfers through @nic did not complete, for no known cause. */
 bool gpu_transfer_failed(const results *list, const struct gpu *gpu, const struct rdma_dev *nic);

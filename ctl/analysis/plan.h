@@ -14,15 +14,15 @@ struct test_path {
 
 typedef LIST(struct test_path) test_paths;
 
-/* Each of @gpus through each of @only; if that is empty, through each active hardware port. */
+/* Pairs each of @gpus with each port in @only, or if that is empty each active hardware port. */
 routes plan_pairs(const struct node *node, const routes *gpus, const rdma_ports *only);
-/* Host memory on each active port, then each GPU by both ways. @only may be empty. */
+/* Host memory on each active port, then each GPU with peermem and dma-buf. @only may be empty. */
 test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_ports *only);
 /* An empty @only selects every port. */
 bool port_selected(const rdma_ports *only, const struct rdma_port *port);
 /* Why no transfer can be tried on this port, or NULL. */
 const char *port_unusable(const struct node *node, const struct rdma_port *port);
-/* The GID to connect with; NULL to go by LID. */
+/* The GID to connect with; NULL to connect by LID. */
 const struct gid *port_default_gid(const struct rdma_port *port);
 
 #endif

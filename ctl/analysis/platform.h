@@ -10,11 +10,11 @@ enum distro { DISTRO_OTHER, DISTRO_DEBIAN, DISTRO_REDHAT, DISTRO_SUSE };
 enum distro node_distro(const struct node *node);
 bool node_in_container(const struct node *node);
 bool node_is_guest(const struct node *node);
-/* Its command line leaves the IOMMU in passthrough mode. */
+/* Whether the kernel command line puts the IOMMU in passthrough mode. */
 bool node_boots_passthrough(const struct node *node);
 /* Kexec handover has left free CMA pages without a CMA area. */
 bool node_marked_by_handover(const struct node *node);
-/* Only RDMA devices that the CPU emulates. */
+/* Whether the node has RDMA devices, and all of them are software devices. */
 bool node_software_only(const struct node *node);
 /* Whether the DMA function of a ConnectX-8 is present. */
 bool node_has_data_direct(const struct node *node);

@@ -16,7 +16,7 @@ static struct reg_method undecided(const char *why)
 	return (struct reg_method){ ANSWER_UNKNOWN, OBSTACLE_UNREAD, why };
 }
 
-/* The module that has the maker's client, or else the client's name; NULL if none is live. */
+/* The module with the maker's peer-memory client, else the client's name; NULL if not loaded. */
 static const char *live_client(const struct peermem *peermem, const struct gpu_maker *maker)
 {
 	list_each(module, &peermem->clients)
@@ -97,7 +97,7 @@ static struct reg_method judge_dmabuf(const struct node *node, const struct rout
 	return works(fmt("%s, and %s imports it", export.why, nic->driver.text));
 }
 
-static const char *why_unfit(const struct route *route)
+static const char *why_gpu_unusable(const struct route *route)
 {
 	switch (route->gpu_state) {
 	case GPU_INCAPABLE:
@@ -117,7 +117,7 @@ static const char *why_unfit(const struct route *route)
 void reg_methods_judge(const struct node *node, struct route *route)
 {
 	if (route->gpu_state != GPU_USABLE) {
-		route->peermem = blocked(OBSTACLE_GPU, why_unfit(route));
+		route->peermem = blocked(OBSTACLE_GPU, why_gpu_unusable(route));
 	} else if (!route->port) {
 		route->peermem = blocked(OBSTACLE_NO_NIC, "there is no RDMA port");
 	} else if (route->port->dev->software) {

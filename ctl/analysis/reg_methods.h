@@ -5,7 +5,7 @@
 
 #include "model/route.h"
 
-/* Fills @route's two ways from its other fields. */
+/* Fills in route->peermem and route->dmabuf from the route's other fields. */
 void reg_methods_judge(const struct node *node, struct route *route);
 
 #endif

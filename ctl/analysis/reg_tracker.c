@@ -3,15 +3,15 @@
 
 #include <errno.h>
 
-/* Makes room for one more, doubling at powers of two. */
-static void *grown(void *items, size_t len, size_t item_bytes)
+/* Makes room for one more item. The array doubles whenever @len is a power of two. */
+static void *grow_array(void *items, size_t len, size_t item_bytes)
 {
 	if (len & (len - 1))
 		return items;
 	return must(reallocarray(items, MAX(2 * len, 1), item_bytes));
 }
 
-static void drop(void *items, size_t *len, size_t index, size_t item_bytes)
+static void remove_item(void *items, size_t *len, size_t index, size_t item_bytes)
 {
 	char *item = (char *)items + index * item_bytes;
 
@@ -28,7 +28,7 @@ static int64_t end_of(const struct call *call)
 	return call->start_ns + call->duration_ns;
 }
 
-static void take_gpu_grant(struct reg_tracker *tracker, const struct call *call)
+static void record_gpu_hold(struct reg_tracker *tracker, const struct call *call)
 {
 	if (!is_followed(tracker, call))
 		return;
@@ -36,21 +36,21 @@ static void take_gpu_grant(struct reg_tracker *tracker, const struct call *call)
 	if (call->result)
 		return;
 	tracker->nr_pins += call->kind != CALL_GPU_MAP;
-	tracker->holds = grown(tracker->holds, tracker->nr_holds, sizeof(*tracker->holds));
+	tracker->holds = grow_array(tracker->holds, tracker->nr_holds, sizeof(*tracker->holds));
 	tracker->holds[tracker->nr_holds++] = (struct gpu_hold){ call->context, end_of(call),
 								 call->kind == CALL_GPU_MAP };
 }
 
 /*
- * A record is made when its call returns, and by then a freed pointer may serve another thread.
- * So a call belongs with the newest holder of that pointer from before the call began.
+ * A call is recorded when it returns, and by then another thread may have reused the pointer that
+ * it freed. So match the newest hold on that pointer that predates the start of the call.
  */
-static void take_gpu_return(struct reg_tracker *tracker, const struct call *call)
+static void release_gpu_hold(struct reg_tracker *tracker, const struct call *call)
 {
 	for (size_t i = tracker->nr_holds; !call->result && i--;) {
 		if (tracker->holds[i].context == call->context &&
 		    tracker->holds[i].since_ns <= call->start_ns) {
-			drop(tracker->holds, &tracker->nr_holds, i, sizeof(*tracker->holds));
+			remove_item(tracker->holds, &tracker->nr_holds, i, sizeof(*tracker->holds));
 			return;
 		}
 	}
@@ -71,7 +71,7 @@ static struct registration *find_open(const struct reg_tracker *tracker, const s
 	return NULL;
 }
 
-/* The GPU driver's last answer inside that callback. */
+/* The last call into the GPU driver that was made inside the callback @call. */
 static const struct call *inner_call(const struct reg_tracker *tracker, const struct call *call)
 {
 	for (size_t back = 1; back <= MIN(tracker->nr_gpu_calls, TRACKER_RECENT); back++) {
@@ -99,7 +99,7 @@ static enum refusal gpu_refusal(int err)
 	return err == ENOMEM ? REFUSAL_BAR1 : REFUSAL_GPU;
 }
 
-/* The core asks each client in turn, which is one attempt and not several. */
+/* The RDMA core asks each client in turn. Those calls count as one registration attempt. */
 static struct registration *find_declined(struct reg_tracker *tracker, const struct call *call)
 {
 	for (size_t back = 1; back <= MIN(tracker->nr_declined, TRACKER_RECENT); back++) {
@@ -137,7 +137,7 @@ static struct registration *take_acquire(struct reg_tracker *tracker, const stru
 		return r;
 	}
 	set_refusal(tracker, r, REFUSAL_NONE, call, 0);
-	tracker->open = grown(tracker->open, tracker->nr_open, sizeof(*r));
+	tracker->open = grow_array(tracker->open, tracker->nr_open, sizeof(*r));
 	tracker->open[tracker->nr_open] = *r;
 	return &tracker->open[tracker->nr_open++];
 }
@@ -165,7 +165,7 @@ static void take_map(struct reg_tracker *tracker, struct registration *r, const 
 		set_refusal(tracker, r, REFUSAL_MAP, call, -call->result);
 }
 
-/* With PEER_MEM_INVALIDATE_UNMAPS the core calls neither after an invalidation. */
+/* With PEER_MEM_INVALIDATE_UNMAPS, the core skips dma_unmap and put_pages after invalidation. */
 static struct registration *close_registration(struct reg_tracker *tracker, struct registration *r,
 					       const struct call *call)
 {
@@ -177,11 +177,14 @@ static struct registration *close_registration(struct reg_tracker *tracker, stru
 	tracker->nr_uninvalidated += r->mapped && !r->invalidated;
 	*closed = *r;
 	closed->closed_ns = call->start_ns;
-	drop(tracker->open, &tracker->nr_open, r - tracker->open, sizeof(*r));
+	remove_item(tracker->open, &tracker->nr_open, r - tracker->open, sizeof(*r));
 	return closed;
 }
 
-/* A core may undo the whole region inside the invalidation, whose own record then comes last. */
+/*
+ * The RDMA core may release the whole region inside the invalidate call, whose record then arrives
+ * last.
+ */
 static struct registration *take_late_invalidation(struct reg_tracker *tracker,
 						   const struct call *call)
 {
@@ -241,9 +244,9 @@ const struct registration *reg_tracker_take(struct reg_tracker *tracker, const s
 	tracker->totals.lost += call->lost;
 	if (call->kind == CALL_GPU_PIN || call->kind == CALL_GPU_PIN_PERSISTENT ||
 	    call->kind == CALL_GPU_MAP)
-		take_gpu_grant(tracker, call);
+		record_gpu_hold(tracker, call);
 	else if (call->kind > CALL_INVALIDATE && call->kind <= CALL_GPU_FREE)
-		take_gpu_return(tracker, call);
+		release_gpu_hold(tracker, call);
 	else if (call->kind == CALL_ACQUIRE)
 		r = is_followed(tracker, call) ? take_acquire(tracker, call) : NULL;
 	else if (call->kind != CALL_LOST && call->kind <= CALL_INVALIDATE)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Puts calls together into registrations. A trace may run for days, so this keeps its own memory
- * and none in the pool.
+ * Groups traced calls into registrations. A trace may run for days, so the tracker manages its own
+ * memory and does not use the pool.
  */
 #ifndef ANALYSIS_REG_TRACKER_H
 #define ANALYSIS_REG_TRACKER_H
@@ -17,10 +17,10 @@ struct gpu_hold {
 	bool is_mapping;
 };
 
-/* All zeros is an empty one. */
+/* A zeroed tracker is empty and ready for use. */
 struct reg_tracker {
-	int only_pid; /* follows what this process begins; 0 for all */
-	size_t nr_clients; /* how many may decline one address in turn */
+	int only_pid; /* follow only this process's registrations; 0 for all */
+	size_t nr_clients; /* how many clients may decline one address in turn */
 	struct trace_totals totals;
 	struct registration *open;
 	size_t nr_open;
@@ -30,7 +30,7 @@ struct reg_tracker {
 	int64_t nr_unfinished; /* released without their dma_unmap or put_pages */
 	int64_t nr_uninvalidated; /* released without an invalidation */
 	enum answer revocable; /* of the latest registration */
-	/* What the next call of a thread may belong with. */
+	/* Ring buffers of recent entries, against which a thread's next call is matched. */
 	struct call gpu_calls[TRACKER_RECENT];
 	struct registration declined[TRACKER_RECENT], closed[TRACKER_RECENT];
 	size_t nr_gpu_calls, nr_declined, nr_closed;
@@ -38,7 +38,7 @@ struct reg_tracker {
 
 /* The registration that @call is a callback of, valid until the next call; or NULL. */
 const struct registration *reg_tracker_take(struct reg_tracker *tracker, const struct call *call);
-/* What was taken and not given back, or NULL. */
+/* Describes the regions, pins and mappings that were never released; NULL if there are none. */
 const char *reg_tracker_imbalance(const struct reg_tracker *tracker);
 void reg_tracker_free(struct reg_tracker *tracker);
 

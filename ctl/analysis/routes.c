@@ -29,7 +29,7 @@ bool port_in_view(const struct node *node, const struct rdma_port *port)
 	return !rdma_dev_folded(own) || rdma_reachable(own);
 }
 
-static const struct pci_dev *gpu_side(const struct rdma_dev *dev)
+static const struct pci_dev *gpu_facing_function(const struct rdma_dev *dev)
 {
 	return dev->data_direct ? dev->data_direct : rdma_position(dev);
 }
@@ -53,8 +53,10 @@ bool port_on_fabric(const struct node *node, const routes *gpus, const struct rd
 		if (port_active(other) && !other->dev->software &&
 		    other->rate_mbps.num > port->rate_mbps.num)
 			return false;
-	/* Where GPUs have ports of their own, an equally fast one of another link layer is for
-	 * storage. */
+	/*
+	 * If GPUs have ports of their own, an equally fast port of another link layer is for
+	 * storage.
+	 */
 	list_each(route, gpus)
 		if (route->port && port_near_gpu(gpus, route->port) &&
 		    route->port->link_layer.num != port->link_layer.num)
@@ -87,9 +89,9 @@ struct ranked_port {
 	int64_t cost[8]; /* compared in order; lower is better */
 };
 
-static struct ranked_port weigh(const struct gpu *gpu, const struct rdma_port *port, int users)
+static struct ranked_port rank_port(const struct gpu *gpu, const struct rdma_port *port, int users)
 {
-	const struct pci_dev *nic = gpu_side(port->dev);
+	const struct pci_dev *nic = gpu_facing_function(port->dev);
 	enum distance distance = nic ? pci_distance(gpu->pci, nic) : DISTANCE_UNKNOWN;
 
 	return (struct ranked_port){
@@ -109,14 +111,14 @@ static bool better(const struct ranked_port *a, const struct ranked_port *b)
 	return false;
 }
 
-/* @users counts GPUs by port, so that equally near ports are shared out. */
+/* @users counts the GPUs on each port, to spread GPUs over equally near ports. */
 static void choose_port(const struct node *node, struct route *route, int *users)
 {
 	struct ranked_port best = { .distance = DISTANCE_UNKNOWN };
 	size_t chosen = 0;
 
 	for (size_t i = 0; i < node->ports.len; i++) {
-		struct ranked_port next = weigh(route->gpu, node->ports.at[i], users[i]);
+		struct ranked_port next = rank_port(route->gpu, node->ports.at[i], users[i]);
 
 		if (!best.port || better(&next, &best)) {
 			best = next;
@@ -158,7 +160,7 @@ struct route *route_via(const struct node *node, struct route *nearest,
 	*route = *nearest;
 	route->port = port;
 	route->by_request = true;
-	route->distance = weigh(route->gpu, port, 0).distance;
+	route->distance = rank_port(route->gpu, port, 0).distance;
 	reg_methods_judge(node, route);
 	return route;
 }

@@ -11,9 +11,9 @@ struct change {
 	enum change_weight weight;
 	const char *rule; /* the finding that reports it; NULL for a plain one */
 	const char *subject; /* as findings name it; NULL for the whole node */
-	const char *title; /* as people do */
+	const char *title; /* the subject as it is shown to the user */
 	const char *what, *before, *after;
-	size_t order; /* in which it was found */
+	size_t order; /* the order in which changes were found */
 };
 
 struct comparison {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What came of `gdrctl peermem test`. */
+/* The results of `gdrctl peermem test`. */
 #ifndef MODEL_CONFORMANCE_H
 #define MODEL_CONFORMANCE_H
 
@@ -22,7 +22,7 @@ struct registration_latency {
 struct conformance {
 	const struct route *route;
 	const struct rdma_port *port;
-	strings modules; /* whose callbacks ran */
+	strings modules; /* the modules whose callbacks ran */
 	bool traced;
 	LIST(struct case_result) cases;
 	struct registration_latency latency[LATENCY_SIZES];

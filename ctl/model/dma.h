@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What was learnt about a NIC's DMA after a transfer had failed. None of it holds a pointer. */
+/* Evidence about a NIC's DMA, gathered after a transfer failed. These structs hold no pointers. */
 #ifndef MODEL_DMA_H
 #define MODEL_DMA_H
 
@@ -17,24 +17,24 @@ struct iommu_fault {
 	enum iommu_fault_kind kind;
 	bool write;
 	uint64_t address;
-	char bar_owner[20]; /* the PCI function in whose BAR the address lies; empty if none's */
+	char bar_owner[20]; /* the PCI function whose BAR contains the address, or empty */
 	int bar;
-	char code[48]; /* the kernel's words for why: "fault reason 0x05" */
+	char code[48]; /* the reason as the kernel logged it: "fault reason 0x05" */
 };
 
-/* What came of copying GPU memory to host memory through the NIC, and then back. */
+/* The result of copying GPU memory to host memory through the NIC, and then back. */
 enum gpu_access {
 	ACCESS_UNTRIED,
 	ACCESS_WORKS,
 	ACCESS_NO_READ,
-	ACCESS_NO_WRITE, /* but it reads the right data */
-	ACCESS_MISPLACED, /* it reads another part of the buffer */
-	ACCESS_REVOKED, /* it refuses the region's key, and a new region works */
+	ACCESS_NO_WRITE, /* the NIC reads the right data, but cannot write */
+	ACCESS_MISPLACED, /* the NIC reads another part of the buffer */
+	ACCESS_REVOKED, /* the NIC refuses the region's key, but a new region works */
 };
 
 struct dma_evidence {
 	enum gpu_access access;
-	int64_t shift_bytes; /* for ACCESS_MISPLACED: how much further on that part is */
+	int64_t shift_bytes; /* for ACCESS_MISPLACED: the offset of the data that was read */
 	struct iommu_fault iommu;
 	int log_err; /* why the kernel log could not be read, or 0 */
 };

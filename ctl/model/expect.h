@@ -24,7 +24,7 @@ enum expect_key {
 	NR_EXPECT_KEYS,
 };
 
-/* Keys from EXPECT_PORTS to EXPECT_DISTANCES: so many at that level or a better, higher one. */
+/* For keys from EXPECT_PORTS to EXPECT_DISTANCES: @count devices at @level or higher (better). */
 struct expectation {
 	enum expect_key key;
 	int64_t count;
@@ -52,7 +52,7 @@ typedef LIST(struct reading) readings;
 const char *expect_key_name(enum expect_key key);
 /* "400 Gb/s", "x16", "PIX" */
 const char *expect_level_text(enum expect_key key, int64_t level);
-/* The line of a file that says it. */
+/* The expectation as a line of an expectations file. */
 const char *expectation_text(const struct expectation *expectation);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A value together with whether, and why not, we have it. */
+/* A value with its state: known, or the reason why it is not. */
 #ifndef MODEL_FACT_H
 #define MODEL_FACT_H
 
@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum fact_state {
-	FACT_UNSUPPORTED, /* this system cannot be asked; a zeroed fact says so */
+	FACT_UNSUPPORTED, /* not available on this system; the state of a zeroed fact */
 	FACT_KNOWN,
 	FACT_ABSENT, /* we looked, and it is not there */
 	FACT_DENIED,
@@ -61,7 +61,7 @@ static inline bool fact_has(struct fact fact, int64_t bits)
 	return known(fact) && (fact.num & bits);
 }
 
-/* Whether it is known, and an earlier version than @other. */
+/* Whether @version is known, and earlier than @other. */
 bool version_below(struct fact version, const char *other);
 
 /* Why a fact is not known: "permission denied". */

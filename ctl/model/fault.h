@@ -16,11 +16,11 @@ enum step {
 	STEP_RELEASE,
 };
 
-/* What kind of failure it was, where the code that met it can tell. */
+/* The kind of failure, if the code that detected it can tell. */
 enum fault_kind {
 	FAULT_OTHER,
-	FAULT_DRIVER, /* a call hung or crashed, instead of answering */
-	FAULT_PEER, /* it cannot be reached, died, stalled or made no sense */
+	FAULT_DRIVER, /* a call into a driver hung or crashed */
+	FAULT_PEER, /* the peer is unreachable, died, stalled or sent invalid data */
 	FAULT_GID, /* the two ends' addresses cannot work together */
 	FAULT_NO_PATH, /* not even a small packet arrives */
 	FAULT_BLACK_HOLE, /* small packets arrive, and full-size ones do not */
@@ -30,9 +30,9 @@ enum fault_kind {
 struct fault {
 	enum step step;
 	enum fault_kind kind;
-	bool at_peer; /* it happened at the other end, which told us */
+	bool at_peer; /* the peer had the fault, and reported it */
 	bool unsupported; /* the device says that it has no such feature; nothing is broken */
-	bool gpu_incapable; /* and the feature is GPUDirect RDMA itself */
+	bool gpu_incapable; /* the unsupported feature is GPUDirect RDMA itself */
 	bool starved; /* gdrctl was refused memory or a process, or was killed from outside */
 	int err; /* errno, or 0 */
 	int wc_status; /* enum ibv_wc_status, or 0 */
@@ -48,7 +48,7 @@ int fault_of_peer(struct fault *fault, int err, const char *format, ...) PRINTF_
 int fault_unsupported(struct fault *fault, enum step step, const char *why);
 /* The data was wrong, or a completion had an error. */
 bool fault_is_bad_dma(const struct fault *fault);
-/* It came while data was being moved or checked, so a time-out counts too. */
+/* Whether the fault occurred while data was moved or checked. That includes a timeout. */
 bool fault_in_transfer(const struct fault *fault);
 /* "register: ibv_reg_mr of 4 MiB: EFAULT (Bad address)" */
 const char *fault_text(const struct fault *fault);

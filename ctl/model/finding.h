@@ -17,7 +17,7 @@ enum verdict {
 	VERDICT_UNSUPPORTED,
 };
 
-/* Whatever bears on RDMA bears on GPUDirect too. */
+/* Whatever affects RDMA affects GPUDirect too. */
 enum affects { AFFECTS_NOTHING, AFFECTS_GPUDIRECT, AFFECTS_RDMA };
 
 struct finding {
@@ -25,13 +25,13 @@ struct finding {
 	enum severity severity;
 	enum scope scope;
 	enum affects affects;
-	enum verdict at_best; /* a limit on the verdict beyond what the severity sets */
+	enum verdict at_best; /* the best verdict allowed, whatever the severity */
 	strings subjects;
 	const char *summary;
 	strings evidence;
 	strings blamed_lines; /* of nccl.conf, each as "FILE:LINE" */
-	bool doubted; /* a failure, made unknown by a mistake in the site file */
-	/* The fix: what to do, the commands, and what they cost. Each may be missing. */
+	bool doubted; /* a failure shown as unknown, because the site file has a mistake */
+	/* The fix: what to do, the commands, and their side effects. Each may be missing. */
 	const char *advice;
 	strings commands;
 	const char *caveat;
@@ -47,7 +47,10 @@ struct diagnosis {
 
 #define SITE_FILE "/etc/gdr/ignore"
 
-/* A wish not to hear of a finding; with subjects, only when it has no others. */
+/*
+ * A request to hide a finding. If it lists subjects, it hides the finding only if that has no other
+ * subjects.
+ */
 struct silence {
 	const char *id;
 	strings subjects;

@@ -5,13 +5,13 @@
 
 #include "model/finding.h"
 
-/* Some nodes against the commonest value. */
+/* Nodes whose value differs from the most common one. */
 struct difference {
 	strings hosts, subjects; /* "mlx5_2" */
 	const char *attribute; /* "link_width" */
 	const char *value, *usual; /* as they read after the subject: "at x8" */
 	size_t nr_usual;
-	strings usual_hosts; /* only in a tie, where neither side is the odd one */
+	strings usual_hosts; /* set only in a tie, where neither value is the outlier */
 	bool only_two; /* no node has a third value */
 	bool conflict; /* traffic between such nodes breaks */
 };
@@ -26,11 +26,11 @@ struct fleet_finding {
 
 typedef LIST(struct fleet_finding) fleet_findings;
 
-/* Nodes that have something in common: all that is compared, or why they could not be. */
+/* Nodes that are equal in every compared property, or were left out for the same reason. */
 struct node_group {
 	strings hosts;
 	const char *reason;
-	strings finding_ids; /* that any of them has */
+	strings finding_ids; /* the findings that any of these nodes has */
 };
 
 typedef LIST(struct node_group) node_groups;

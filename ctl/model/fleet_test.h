@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One rail of a fleet test: pairs that were measured, and what follows for each port. */
+/* The results of a fleet test: the pairs measured on each rail, and each port's rating. */
 #ifndef MODEL_FLEET_TEST_H
 #define MODEL_FLEET_TEST_H
 
@@ -18,7 +18,7 @@ struct pair_test {
 	int round;
 	double gbps; /* of the slower direction; 0 if it failed */
 	const char *failure; /* NULL if the data arrived and was right */
-	bool cancelled; /* a node did not answer, so it says nothing about the ports */
+	bool cancelled; /* a node did not respond, so the test says nothing about the ports */
 };
 
 typedef LIST(struct pair_test) pair_tests;
@@ -41,10 +41,10 @@ struct rail_test {
 
 struct fleet_node {
 	const char *host;
-	const char *trouble; /* why it took no part, or stopped; NULL if it did not */
-	strings ports; /* those that it offered */
-	strings busy; /* those that it left to a job */
-	strings down; /* those that are meant for use, and cannot be used */
+	const char *trouble; /* why the node took no part, or stopped; else NULL */
+	strings ports; /* the ports that it offered for the test */
+	strings busy; /* the ports left out because a job uses them */
+	strings down; /* the ports that should be usable, but are not */
 	bool software;
 };
 
@@ -70,7 +70,7 @@ size_t pair_test_partner(const struct pair_test *pair, size_t node);
 bool pair_test_slow(const struct rail_test *rail_test, const struct pair_test *pair);
 /* The median of a port's rates; 0 if it has none. */
 double tested_port_gbps(const struct tested_port *port);
-/* Of @count values, which it sorts. */
+/* The median of @count values. Sorts @values. */
 double median(double *values, size_t count);
 /* Whether the whole rail is far below what its ports could do. */
 bool rail_test_uniformly_slow(const struct rail_test *rail_test);

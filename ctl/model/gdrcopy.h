@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What came of gdrcopy on one GPU. No NIC takes part, so it is kept apart from RDMA's results. */
+/* The gdrcopy result for one GPU. No NIC takes part, so it is separate from the RDMA results. */
 #ifndef MODEL_GDRCOPY_H
 #define MODEL_GDRCOPY_H
 

@@ -27,16 +27,17 @@ enum gds_kind_id {
 struct gds_kind {
 	const char *name;
 	const char *module; /* as nvidia-fs lists it */
-	const char *hook; /* how its registration function starts; NULL if it has none */
+	const char *hook; /* the prefix of its nvidia-fs registration function, or NULL */
 	const char *p2pdma_key; /* NULL if it has no such route */
-	const char *filesystem; /* of a network filesystem: its type, and its part of cufile.json */
-	const char *section;
-	const char *write_key; /* where cuFile itself speaks RDMA: what makes writes direct */
+	const char *filesystem; /* a network filesystem's type in the mount table */
+	const char *section; /* that filesystem's section of cufile.json */
+	/* The key that enables direct writes, if cuFile itself does the RDMA. */
+	const char *write_key;
 };
 
 extern const struct gds_kind gds_kinds[NR_KINDS];
 
-/* What can stand in the way. Each has a rule. */
+/* The kinds of obstacle. Each has a rule. */
 enum gds_cause {
 	GDS_MOUNT_UNREAD,
 	GDS_FILESYSTEM,
@@ -77,7 +78,7 @@ struct gds_obstacle {
 	enum severity severity;
 	bool blocks; /* the route cannot be taken, whatever the severity */
 	const char *subject; /* NULL for the mount */
-	const char *seen; /* for SEV_UNKNOWN, what could not be read */
+	const char *seen; /* the evidence; for SEV_UNKNOWN, what could not be read */
 	struct fact unread;
 };
 
@@ -107,7 +108,7 @@ struct gds_support {
 	enum answer nvfs, p2pdma;
 };
 
-/* What is asked about. */
+/* What to predict the route for. */
 struct gds_question {
 	const char *path; /* NULL for every candidate mount */
 	struct fact direct_open; /* 0 if a file there refused O_DIRECT */
@@ -127,7 +128,7 @@ const char *gds_route_name(enum gds_route route);
 /* "through nvidia-fs" */
 const char *gds_route_text(enum gds_route route);
 bool gds_route_direct(enum gds_route route);
-/* Whether @symbols has that kind's registration function; it is returned. */
+/* That kind's registration function, if @symbols has it; else NULL. */
 const char *gds_kind_hook(const struct gds_kind *kind, const strings *symbols);
 /* Whether cuFile, as configured, tries the kernel's P2PDMA. */
 bool gds_asks_p2pdma(const struct storage *storage);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What came of gds verify or gds bench. */
+/* The results of `gdrctl gds verify` and `gdrctl gds bench`. */
 #ifndef MODEL_GDS_RUN_H
 #define MODEL_GDS_RUN_H
 
@@ -16,7 +16,7 @@ struct gds_result {
 	enum outcome outcome;
 	struct fault fault; /* for a skip or a failure */
 	enum gds_route route;
-	char basis[240]; /* how the route was told, or why it could not be */
+	char basis[240]; /* how the route was determined, or why it could not be */
 	int64_t bytes, verified_bytes, operations;
 	int64_t elapsed_ns, waited_ns, cpu_ns;
 };
@@ -29,7 +29,7 @@ struct gds_run {
 	LIST(struct gds_result) results;
 };
 
-/* The data is right, but a transfer that should be direct was not seen to be. */
+/* The data is correct, but the transfer could not be confirmed to be direct. */
 static inline bool gds_unconfirmed(const struct gds_result *result)
 {
 	return result->outcome == OUTCOME_PASS && result->route == GDS_UNKNOWN;

@@ -15,7 +15,7 @@ struct health {
 	const struct diagnosis *diagnosis;
 	const struct watch *counters;
 	results results;
-	strings problems; /* what kept the check from being whole */
+	strings problems; /* why the check is incomplete */
 	double seconds;
 	int64_t time_s; /* since 1970 */
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How large a node may be. Work on pairs of these would otherwise take hours. */
+/* Limits on the size of a node. Without them, loops over pairs of these items could take hours. */
 #ifndef MODEL_LIMITS_H
 #define MODEL_LIMITS_H
 
@@ -15,7 +15,7 @@ enum limit {
 	NR_LIMITS
 };
 
-/* NULL, or words such as "more than 16384 RDMA ports". */
+/* NULL if @count is within the limit; else a text such as "more than 131072 mounts". */
 const char *limit_passed(enum limit limit, size_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What came of mapping a dma-buf for a NIC. */
+/* The result of mapping a dma-buf for a NIC. */
 #ifndef MODEL_MAPPING_H
 #define MODEL_MAPPING_H
 
@@ -7,7 +7,7 @@
 #include "model/trace.h"
 
 enum mapping_source { SOURCE_GPU, SOURCE_VFIO, SOURCE_UDMABUF };
-/* How far it got. That is no pass or failure: rules judge where a mapping leads. */
+/* How far the mapping got. This is not pass or fail: the rules judge where a mapping points. */
 enum mapping_state {
 	MAPPING_SKIPPED,
 	MAPPING_UNDECIDED,
@@ -30,7 +30,7 @@ struct mapping {
 	const struct pci_dev *provider; /* NULL for udmabuf */
 	const struct pci_dev *nic; /* NULL only when skipped */
 	enum mapping_state state;
-	const char *step; /* that refused: export, attach or map */
+	const char *step; /* the step that was refused: export, attach or map */
 	const char *reason; /* NULL if it was mapped, and nothing is in doubt */
 	int err;
 	const char *exporter;
@@ -45,7 +45,7 @@ typedef LIST(struct mapping) mappings;
 
 /* "GPU0 for mlx5_0" */
 const char *mapping_name(const struct mapping *mapping);
-/* Where all of it is; NR_LOCATIONS if that is more than one place. */
+/* Where the whole mapping points; NR_LOCATIONS if it points to more than one location. */
 enum location mapping_location(const struct mapping *mapping);
 /* Takes NR_LOCATIONS too. */
 const char *location_name(enum location location);

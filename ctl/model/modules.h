@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Kernel modules as they are installed, and what would come of loading one. */
+/* Installed kernel modules, and predictions of whether they load. */
 #ifndef MODEL_MODULES_H
 #define MODEL_MODULES_H
 
@@ -17,9 +17,10 @@ struct unmet_symbol {
 
 struct module_file {
 	const char *name; /* as the kernel calls it: "nvidia_peermem" */
-	struct fact path; /* its number is that of the modules that it needs */
+	struct fact path; /* path.num is the number of modules that this one depends on */
 	bool builtin;
-	struct fact contents; /* known when the file was read; so is the rest, each may be NULL */
+	/* Known if the file was read, which sets the rest; each may be NULL. */
+	struct fact contents;
 	const char *version, *srcversion, *vermagic, *rdma_stack;
 	const char *signer; /* empty where it is signed and libkmod cannot say by whom */
 	const char *key_id;
@@ -29,24 +30,24 @@ struct module_file {
 	bool imports_peer_api, exports_storage_hooks;
 	LIST(struct unmet_symbol) unmet;
 	int64_t nr_unchecked; /* imports that could not be compared with their export */
-	strings unread; /* the modules that export some of those */
+	strings unread; /* the unread modules that export some of those imports */
 };
 
 struct installed_kernel {
 	const char *release;
 	struct fact index; /* known when its modules.dep was read */
-	struct fact api_exporter; /* the module that modules.symbols names for the API */
+	struct fact api_exporter; /* the peer-memory API's exporter, from modules.symbols */
 	bool has_headers, has_ofed_tree;
 	struct fact config; /* known when @options was read */
 	strings options; /* those of interest that are built in or modules, without CONFIG_ */
-	struct module_file sample; /* one that came with the kernel, to compare others with */
+	struct module_file sample; /* an in-tree module, to compare the others with */
 	LIST(struct module_file) modules;
 };
 
-/* A line of modprobe.d, or its equal on the kernel's command line. */
+/* A line of modprobe.d, or its equivalent on the kernel command line. */
 struct modprobe_line {
-	const char *
-		verb; /* alias, blacklist, install, options, or the kernel's own module_blacklist */
+	/* alias, blacklist, install, options, or the kernel's own module_blacklist */
+	const char *verb;
 	const char *module, *value;
 	const char *file;
 	int64_t line; /* 0 for the command line */
@@ -58,7 +59,7 @@ typedef LIST(struct modprobe_line) modprobe_lines;
 struct dkms_package {
 	const char *name, *version;
 	bool has_source;
-	strings modules; /* as far as a build for any kernel shows */
+	strings modules; /* the modules seen in its builds for any kernel */
 	strings built_for; /* releases */
 	const char *failed_for; /* the release whose build left a make.log and no module */
 };
@@ -66,7 +67,7 @@ struct dkms_package {
 /* What decides whether modules load, apart from their files. */
 struct module_policy {
 	bool loading_disabled;
-	bool signatures_forced; /* by sig_enforce, where lockdown has another errno */
+	bool signatures_forced; /* by sig_enforce, which gives a different errno from lockdown */
 	struct fact trusted_keys; /* known when @keys is what the kernel has */
 	strings keys;
 	modprobe_lines lines;
@@ -98,9 +99,9 @@ struct load_forecast {
 	const struct installed_kernel *kernel;
 	const struct module_file *file; /* may be NULL */
 	enum load_cause cause;
-	int err; /* what modprobe will report; 0 if nothing, or if that cannot be told */
-	bool unsure; /* something that could stand in the way was not read */
-	bool needs_restart; /* the files are right, and what is running is not */
+	int err; /* the errno that modprobe will report; 0 if none or not predictable */
+	bool unsure; /* something that could prevent the load was not read */
+	bool needs_restart; /* the files on disk are correct, but the running state is not */
 	const struct modprobe_line *line; /* the one to blame, or NULL */
 	strings evidence;
 };

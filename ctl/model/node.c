@@ -15,8 +15,10 @@ const char *node_excess(const struct node *node)
 	};
 	const char *excess = NULL;
 
-	/* Kubernetes sets variables for each service, and those may be called nccl-this and
-	 * nccl-that. */
+	/*
+	 * Only settings from files count. Kubernetes sets environment variables for each service,
+	 * and services may have names that start with "nccl".
+	 */
 	list_each(setting, &node->nccl.settings)
 		counts[LIMIT_SETTINGS] += !!setting->origin;
 	list_each(dev, &node->pci)

@@ -23,7 +23,7 @@ struct system {
 struct host {
 	struct fact cmdline, cma_total_kib, cma_free_kib, governor;
 	bool signatures_enforced;
-	struct fact ofed_default; /* where /usr/src/ofa_kernel/default leads */
+	struct fact ofed_default; /* the target of the link /usr/src/ofa_kernel/default */
 
 	struct fact log_read;
 	strings log[KERNEL_SIGNATURES_MAX]; /* what each of kernel_signatures captured */
@@ -34,14 +34,14 @@ struct process {
 	const char *dir; /* in /proc */
 	struct fact uid;
 	strings gids;
-	bool own_root; /* its files are not ours, as in a container seen from the host */
+	bool own_root; /* it has another root directory, as a container seen from the host does */
 	struct fact memlock_bytes, memlock_hard_bytes;
 	struct fact cap_effective, cap_bounding;
-	bool user_namespace; /* its capabilities then count for nothing on the host */
+	bool user_namespace; /* its capabilities then have no effect on the host */
 	struct fact environment; /* known when @environ is */
 	strings environ;
-	struct fact
-		roce_socket; /* whether its network namespace listens on UDP 4791; for rxe only */
+	/* Whether its network namespace listens on UDP 4791; for rxe only. */
+	struct fact roce_socket;
 };
 
 struct kmodule {
@@ -69,7 +69,7 @@ struct peer_client {
 };
 
 struct peermem {
-	struct fact exporter; /* the module that has the API; absent if none does */
+	struct fact exporter; /* the module that exports the peer-memory API; absent if none does */
 
 	struct fact builtin_client; /* a GPU driver has its maker's peer_symbol */
 	strings clients; /* live client modules */
@@ -89,7 +89,7 @@ struct libraries {
 	struct fact gpu[NR_GPU_VENDORS]; /* the path of each maker's library */
 	struct fact gpu_version[NR_GPU_VENDORS]; /* from its file's name */
 	struct fact rdmacm_access; /* to /dev/infiniband/rdma_cm */
-	const char *verbs_error; /* the loader's words, when the file is there and does not load */
+	const char *verbs_error; /* the loader's error, if the file exists but does not load */
 };
 
 struct node {
@@ -101,8 +101,8 @@ struct node {
 	strings interfaces; /* every network interface's name */
 	struct kernel kernel;
 	struct installed_kernel installed; /* the files of the running kernel */
-	LIST(struct installed_kernel)
-	kernels; /* all that can be booted, oldest first, if asked for */
+	/* All bootable kernels, oldest first; empty unless the command asked for them. */
+	LIST(struct installed_kernel) kernels;
 	struct fact next_boot; /* the release that the boot loader is set to */
 	struct module_policy policy;
 	struct peermem peermem;
@@ -119,7 +119,7 @@ struct node {
 	LIST(struct rdma_port) ports; /* of all devices */
 };
 
-/* The limit that it is past, or NULL. */
+/* Describes the limit in model/limits.h that the node exceeds; NULL if it exceeds none. */
 const char *node_excess(const struct node *node);
 /* NULL if there is no such device. */
 struct rdma_dev *node_rdma(const struct node *node, const char *name);

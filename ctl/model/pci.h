@@ -51,7 +51,7 @@ struct pci_config {
 	struct fact speed_mts, width, max_speed_mts, max_width;
 };
 
-/* The kernel's answer about one other function. */
+/* The kernel's P2PDMA verdict for one other function. */
 struct pci_peer {
 	const struct pci_dev *dev;
 	enum p2pdma verdict;
@@ -68,10 +68,12 @@ struct pci_dev {
 	size_t nr_virtual;
 	enum pci_role role;
 	const char *label; /* "GPU0", "mlx5_0", "nvme0"; for a function with a role */
-	bool on_path; /* has a role or is above one; only these have the facts from numa_node on */
+	/* Has a role or is above one that has; else facts from numa_node on are unset. */
+	bool on_path;
 
 	struct fact vendor, device, class, driver;
-	struct fact subsystem_device; /* of a Broadcom switch inside another, and of that one */
+	/* Read only for nested Broadcom switches, both inner and outer. */
+	struct fact subsystem_device;
 	struct fact numa_node, local_cpus, iommu_group, iommu_type;
 	struct pci_config config;
 	struct fact bar_bytes[6]; /* memory BARs */
@@ -81,14 +83,14 @@ struct pci_dev {
 typedef LIST(struct pci_dev) pci_devs;
 typedef LIST(const struct pci_dev) pci_path;
 
-/* Takes a missing domain, nvidia-smi's 8-digit one, and either case. */
+/* Accepts an address without a domain, nvidia-smi's 8-digit domain, and upper or lower case. */
 bool pci_addr_parse(const char *text, struct pci_addr *addr);
 const char *pci_addr_text(struct pci_addr addr);
 int pci_addr_compare(struct pci_addr a, struct pci_addr b);
 /* @devs is sorted by address. */
 struct pci_dev *pci_find(const pci_devs *devs, struct pci_addr addr);
 const struct pci_peer *pci_peer(const struct pci_dev *a, const struct pci_dev *b);
-/* One of QEMU's own devices. Its link, PCIe settings and timing are made up. Takes NULL. */
+/* Whether QEMU emulates it, so its link, PCIe settings and timing are not real. Accepts NULL. */
 bool pci_is_emulated(const struct pci_dev *dev);
 bool pci_is_vga(const struct pci_dev *dev);
 /* The index of its largest memory BAR, or of the first that could not be read. */

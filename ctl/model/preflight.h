@@ -8,7 +8,7 @@
 struct module_forecast {
 	const struct module_file *now;
 	struct load_forecast forecast;
-	const char *rule; /* the finding that tells of it; NULL if it will load as it does now */
+	const char *rule; /* the finding that reports it; NULL if it will load as it does now */
 	bool needs_build;
 };
 
@@ -16,7 +16,7 @@ struct preflight {
 	const struct installed_kernel *kernel;
 	const char *chosen_because;
 	LIST(struct module_forecast) modules; /* in the order in which they must be built */
-	strings options_gone, options_missed; /* those that are needed, and the rest */
+	strings options_gone, options_missed; /* lost kernel options: needed ones, and the rest */
 	bool loses_ofed;
 	strings repair; /* commands, in order */
 };

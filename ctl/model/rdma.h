@@ -49,7 +49,7 @@ struct rdma_port {
 	struct netdev *netdev; /* may be NULL */
 };
 
-/* What goes with one kind of NIC. */
+/* The drivers and the libibverbs provider of one kind of NIC. */
 struct rdma_family {
 	const char *pci_driver, *module, *provider;
 	bool peer_memory; /* its driver is known to consult peer-memory clients */
@@ -60,10 +60,10 @@ struct rdma_dev {
 	const struct rdma_family *family; /* NULL for a driver that we do not know */
 	/* For a software device, the NIC under its interface. NULL if there is none. */
 	struct pci_dev *pci;
-	struct pci_dev *dma; /* gdr.ko's word on which function does its DMA */
+	struct pci_dev *dma; /* the function that does its DMA, according to gdr.ko */
 	struct pci_dev *data_direct; /* the function through which a ConnectX-8 reaches GPUs */
 	bool software;
-	bool registered; /* gdr.ko was told of it */
+	bool registered; /* the RDMA core announced the device to gdr.ko */
 	struct fact node_type; /* 4 is iWARP */
 	struct fact driver, firmware, board, node_guid, image_guid, imports_dmabuf;
 	struct fact uverbs; /* the path of its device node */
@@ -92,7 +92,7 @@ const char *rate_text(int64_t mbps);
 /* The GID most likely to reach other hosts; NULL if the port has none. */
 const struct gid *port_best_gid(const struct rdma_port *port);
 const struct gid *port_gid(const struct rdma_port *port, int64_t index);
-/* Someone gave it an address: one that the interface made up itself does not count. */
+/* Whether the port has a configured IP address. A link-local address does not count. */
 bool port_has_address(const struct rdma_port *port);
 
 const char *gid_type_name(enum gid_type type);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Everything that `gdrctl report` tells. */
+/* The contents of `gdrctl report`. */
 #ifndef MODEL_REPORT_H
 #define MODEL_REPORT_H
 
@@ -25,16 +25,18 @@ struct node_report {
 	bool tested;
 	results results;
 	gdrcopy_results gdrcopy;
-	/* For a redacted node: numbers its made-up addresses, so that nobody takes them for real.
+	/*
+	 * For a redacted node: replaces its pseudonym addresses with numbers, so that nobody
+	 * mistakes them for real addresses.
 	 */
 	struct redactor *numbering;
 };
 
-/* "3D controller: NVIDIA Corporation GH100", with lspci's stand-ins for missing entries. */
+/* "3D controller: NVIDIA Corporation GH100", with lspci's placeholders for missing entries. */
 const char *pci_name_text(const struct pci_name *name);
 /* A verdict as the answer to "does it work?". */
 const char *conclusion_name(enum verdict verdict);
-/* Whether software RDMA devices are all that is there, or all that is active. */
+/* Whether the node has a software RDMA device, and no active hardware port. */
 bool node_simulates_rdma(const struct node *node);
 
 #endif

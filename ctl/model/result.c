@@ -31,7 +31,10 @@ bool results_host_failed(const results *list, const struct rdma_port *port)
 	return false;
 }
 
-/* A GPU passes if nothing failed, and one way worked through each hardware NIC that was asked. */
+/*
+ * A GPU passes if nothing failed, and some registration method worked on each hardware NIC that was
+ * tested.
+ */
 static enum outcome gpu_outcome(const results *list, const struct gpu *gpu)
 {
 	enum outcome outcome = OUTCOME_PASS;

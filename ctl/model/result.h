@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What came of a transfer. */
+/* The result of a transfer. */
 #ifndef MODEL_RESULT_H
 #define MODEL_RESULT_H
 
@@ -8,7 +8,7 @@
 
 enum op { OP_WRITE, OP_READ, OP_SEND, NR_OPS };
 enum memory { MEMORY_HOST, MEMORY_PEERMEM, MEMORY_DMABUF, MEMORY_P2PMEM };
-/* Of any test. A transfer is never unknown. */
+/* The outcome of any test. A transfer is never unknown. */
 enum outcome { OUTCOME_SKIP, OUTCOME_PASS, OUTCOME_FAIL, OUTCOME_UNKNOWN, NR_OUTCOMES };
 
 struct result {
@@ -27,7 +27,7 @@ struct result {
 
 typedef LIST(struct result) results;
 
-/* Of the GPUs that have results. */
+/* How many GPUs have results, and how many have each outcome. */
 struct gpu_counts {
 	size_t tested, with[NR_OUTCOMES];
 };
@@ -42,7 +42,7 @@ bool results_host_failed(const results *list, const struct rdma_port *port);
 bool results_route_passed(const results *list, const struct route *route, enum memory memory);
 size_t results_count(const results *list, enum outcome outcome);
 
-/* "NIC", "GPU" or "NIC and GPU"; NULL if the emulator made up neither. */
+/* "NIC", "GPU" or "NIC and GPU"; NULL if neither is emulated. */
 const char *result_emulated_parts(const struct result *result);
 /* "GPU0 via mlx5_0/1" */
 const char *result_path_name(const struct result *result);

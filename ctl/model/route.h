@@ -16,7 +16,7 @@ enum gpu_state {
 enum reg_obstacle {
 	OBSTACLE_NONE,
 	OBSTACLE_UNREAD,
-	OBSTACLE_GPU, /* the GPU is not fit, or not of a kind that we can judge */
+	OBSTACLE_GPU, /* the GPU is not usable, or not of a kind that we can judge */
 	OBSTACLE_NO_NIC,
 	OBSTACLE_NIC, /* the NIC's driver cannot do it */
 	OBSTACLE_NO_API,
@@ -25,7 +25,7 @@ enum reg_obstacle {
 	OBSTACLE_NO_P2PDMA,
 };
 
-/* One way to register GPU memory. */
+/* One method of registering GPU memory: peermem or dma-buf. */
 struct reg_method {
 	enum answer usable;
 	enum reg_obstacle obstacle;
@@ -36,7 +36,7 @@ struct route {
 	const struct gpu *gpu;
 	enum gpu_state gpu_state;
 	const struct rdma_port *port; /* the nearest active one, else the nearest, else NULL */
-	bool by_request; /* @port is another one, which the user asked for */
+	bool by_request; /* the user asked for @port instead of the nearest */
 	enum distance distance;
 	bool coherent; /* linked to the CPU by NVLink-C2C */
 	struct reg_method peermem, dmabuf;
@@ -44,7 +44,10 @@ struct route {
 
 typedef LIST(struct route) routes;
 
-/* The user asked for it, and it crosses the host bridge, which not every healthy node allows. */
+/*
+ * The user chose this port, and the path crosses the host bridge, which may fail even on a healthy
+ * node.
+ */
 static inline bool route_is_far_request(const struct route *route)
 {
 	return route && route->by_request && route->distance > DISTANCE_PXB;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A measurement between two ends: what was asked for, who took part, and what came of it. */
+/* A measurement between two ends: its parameters, its endpoints and its results. */
 #ifndef MODEL_RUN_H
 #define MODEL_RUN_H
 
@@ -23,20 +23,20 @@ struct run_spec {
 	int64_t nr_qps, tx_depth, rx_depth, post_list, cq_moderation, inline_bytes;
 	int64_t mtu_bytes; /* 0 for the ports' own */
 	int64_t sl, tclass, ack_timeout;
-	int64_t stream; /* the first of the run's patterns */
+	int64_t stream; /* the number of the run's first test pattern */
 };
 
-/* The fastest that a path could be, and the part that makes it so. */
+/* The highest rate that a path could reach, and the part that limits it. */
 struct ceiling {
 	int64_t mbps; /* 0 if there is none; @limit then says why */
 	char limit[112];
 };
 
-/* One end of one rail. Of a stock peer, only the LID, GID and queue pair are known. */
+/* One end of one rail. For a perftest peer, only the LID, GID and queue pair are known. */
 struct endpoint {
 	char device[64], gpu[16];
 	int64_t port, link_layer, software, busy, memory, mtu_bytes, lid;
-	int64_t gid_index; /* -1 when it goes by LID */
+	int64_t gid_index; /* -1 when it is addressed by LID */
 	int64_t gid_type, prefix_bits; /* 0 when not known */
 	struct in6_addr gid;
 	struct ceiling ceiling;
@@ -51,20 +51,20 @@ struct latency {
 /* One message size. Rates are summed over the rails, and over both directions. */
 struct sample {
 	int64_t message_bytes, iterations;
-	int64_t elapsed_ns; /* what the figures cover */
+	int64_t elapsed_ns; /* the time that the figures cover */
 	double messages_per_s, peak_messages_per_s;
 	double slower_messages_per_s; /* of each rail's slower direction */
 	double rail_messages_per_s[RAILS_MAX];
 	struct latency latency;
-	int64_t moved_bytes, cpu_ns,
-		peer_cpu_ns; /* margins included; the times are -1 if unknown */
+	/* These include the margins. The times are -1 if unknown. */
+	int64_t moved_bytes, cpu_ns, peer_cpu_ns;
 };
 
 struct run {
 	struct run_spec spec;
 	bool server, loopback;
 	const char *peer; /* its address */
-	bool unknown_peer; /* the peer greeted as neither gdrctl nor any perftest */
+	bool unknown_peer; /* the peer identified itself as neither gdrctl nor perftest */
 	const char *perftest_version; /* NULL if the peer is gdrctl */
 	int64_t nr_rails;
 	struct endpoint local[RAILS_MAX], remote[RAILS_MAX];
@@ -77,7 +77,7 @@ struct run {
 	int64_t verified_bytes;
 };
 
-/* A run's bandwidth held against its ceiling. */
+/* A run's bandwidth compared with its ceiling. */
 struct judgement {
 	const char *subject;
 	double gbps;
@@ -89,19 +89,19 @@ struct judgement {
 
 typedef LIST(struct judgement) judgements;
 
-/* What became of `gdrctl rxe add`. */
+/* The result of `gdrctl rxe add`. */
 struct rxe_attempt {
 	const char *netdev, *device;
 	bool no_address, down, vlan;
 	struct fact module_file; /* rdma_rxe's, under /lib/modules */
-	int err; /* the kernel's refusal */
+	int err; /* the kernel's error, if it refused */
 	bool added, kept;
 };
 
-/* Why no end could run @spec, or NULL. */
+/* Why @spec is invalid, or NULL. */
 const char *run_spec_problem(const struct run_spec *spec);
 double sample_gbps(const struct sample *sample, double messages_per_s);
-/* When a timed run stops counting. One that began to count late makes up for it from the margin. */
+/* When a timed run stops counting. If counting began late, it continues into the end margin. */
 int64_t run_closing_ms(const struct run_spec *spec, int64_t opened_ms);
 /* The path MTU of a rail. */
 int64_t run_mtu_bytes(const struct run *run, int rail);

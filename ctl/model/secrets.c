@@ -11,14 +11,13 @@
 
 /* The lists below are shell patterns. A number needs an entry only if a rule reads it. */
 
-/* Besides those that each library lists in model/libs. */
-
+/* Variables whose values are kept, besides those that each library lists in model/libs. */
 static const char known_variables[] =
 	"HOME HOSTNAME LD_LIBRARY_PATH MASTER_ADDR SLURM_JOB_ID SLURMD_NODENAME "
 	"CUDA_VISIBLE_DEVICES PYTORCH_ALLOC_CONF PYTORCH_CUDA_ALLOC_CONF RDMAV_DRIVERS FI_PROVIDER "
 	"OFI_NCCL_PROTOCOL";
 
-/* The kernel takes "-" and "_" alike; these have "_". */
+/* The kernel treats "-" and "_" in parameter names alike. These are written with "_". */
 static const char known_parameters[] =
 	"BOOT_IMAGE iommu intel_iommu amd_iommu pci pcie_aspm pcie_ports pcie_acs_override kho cma "
 	"lockdown lsm mitigations isolcpus nohz_full rcu_nocbs idle intel_pstate amd_pstate numa "
@@ -40,7 +39,10 @@ static const char known_commands[] =
 static const char known_mount_options[] =
 	"data dax errors proto mountproto port vers nfsvers sec local_lock lookupcache";
 
-/* Their source names a server or a pool. Others', as with FUSE, may be a URL with a password. */
+/*
+ * The mount source of these names a server or a pool. With others, such as FUSE, it may be a URL
+ * with a password.
+ */
 static const char known_filesystems[] = "nfs nfs4 lustre gpfs beegfs scatefs wekafs virtiofs zfs";
 
 static const char known_cufile_keys[] =
@@ -134,7 +136,7 @@ bool value_is_hidden(const char *value)
 	return text_has(value, "[hidden");
 }
 
-/* The pieces between @separators. One that is inside double quotes does not separate. */
+/* Splits @text at @separators, except inside double quotes. */
 static strings split_unquoted(const char *text, const char *separators)
 {
 	strings pieces = { 0 };
@@ -230,7 +232,10 @@ static strings kept_environment(const strings *entries)
 	return kept;
 }
 
-/* Any line with an "=" is a setting to NCCL: a URL with a password, or a key in base64. */
+/*
+ * NULL for a line that is no real setting. NCCL takes any line with an "=" as one, even a URL with
+ * a password or a key in base64.
+ */
 static const char *setting_name(const struct setting *setting)
 {
 	const char *name = nccl_intended_name(setting->name);
@@ -250,7 +255,10 @@ static setting_list kept_settings(const setting_list *settings)
 		*copy = *setting;
 		copy->name = name ? setting->name : HIDDEN;
 		copy->value = name ? variable_value(name, setting->value) : HIDDEN;
-		/* A rule reports a second line that says something else than the first. */
+		/*
+		 * Two different values must stay different when hidden, because a rule reports
+		 * that.
+		 */
 		for (size_t i = 0; name && i < kept.len; i++)
 			if (text_is(kept.at[i]->name, copy->name) &&
 			    text_is(kept.at[i]->value, copy->value) &&

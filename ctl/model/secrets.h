@@ -10,15 +10,15 @@
 
 #define HIDDEN "[hidden]"
 
-/* Doing it twice changes nothing. */
+/* Calling this a second time changes nothing. */
 void node_hide_secrets(struct node *node);
 /* @value, or HIDDEN, for a variable of the environment or of nccl.conf. */
 const char *variable_value(const char *name, const char *value);
-/* Whether any of it was replaced. */
+/* Whether any part of @value was hidden. */
 bool value_is_hidden(const char *value);
 /* Whether it is a number, perhaps with a unit, or a word such as "on" or "false". */
 bool value_is_plain(const char *value);
-/* The parameters on @cmdline that bear on RDMA. */
+/* The parameters on @cmdline that affect RDMA. */
 const char *cmdline_for_rdma(const char *cmdline);
 
 #endif

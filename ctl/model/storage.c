@@ -10,7 +10,7 @@ static bool path_under(const char *path, const char *dir)
 	return text_is(dir, "/") || (text_starts(path, dir) && (!path[len] || path[len] == '/'));
 }
 
-/* Of the mounts on @above that lie on the way to @path, the first one met hides the others. */
+/* Among the mounts on @above that contain @path, the outermost hides the others. */
 static const struct mount *next_mount(const struct storage *storage, const struct mount *above,
 				      const char *path)
 {

@@ -35,7 +35,7 @@ struct block_dev {
 struct cufile_config {
 	struct fact file; /* its path, if it was read */
 	const char *missing; /* what CUFILE_ENV_PATH_JSON names, if that is not there */
-	const char *error; /* why it is not JSON to cuFile */
+	const char *error; /* why cuFile cannot parse the file */
 	struct fact log_dir; /* absent if logging.dir names no directory */
 	LIST(struct setting) settings; /* by key, as "logging.level"; the last counts */
 };
@@ -47,7 +47,7 @@ struct nvfs {
 	struct fact counting; /* whether it counts the bytes that it moves */
 	strings exported; /* registration functions in the running kernel */
 	struct fact disk_list; /* known when @on_disk is complete */
-	strings on_disk; /* those in this kernel's module files */
+	strings on_disk; /* registration functions in this kernel's module files */
 };
 
 struct storage {
@@ -67,7 +67,7 @@ struct nvfs_counters {
 	struct fact read_mib, written_mib, processes;
 };
 
-/* The mount that an absolute path without links is on; NULL if there is none. */
+/* The mount that contains @path (absolute, without symbolic links); NULL if there is none. */
 const struct mount *storage_mount_of(const struct storage *storage, const char *path);
 const struct block_dev *storage_block(const struct storage *storage, const char *name);
 /* The value after "@name=", "" for a bare option, or NULL. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Calls that gdr.ko followed, and the registrations that they add up to. */
+/* Calls that gdr.ko traced, and the registrations that they make up. */
 #ifndef MODEL_TRACE_H
 #define MODEL_TRACE_H
 
@@ -34,7 +34,7 @@ struct call {
 	int result, pid;
 	uint32_t thread;
 	bool has_nic, revocable;
-	bool has_release; /* its client has that callback, which is optional */
+	bool has_release; /* the client has the optional release callback */
 	struct pci_addr nic;
 	char comm[16], module[64];
 };

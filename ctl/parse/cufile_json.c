@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* cufile.json. cuFile reads it with an old JsonCpp, whose habits are followed here. */
+/* Parses cufile.json. cuFile reads it with an old JsonCpp, whose quirks are reproduced here. */
 #include <ctype.h>
 #include <jansson.h>
 
@@ -16,8 +16,11 @@ static size_t line_of(const char *text, const char *at)
 	return line;
 }
 
-/* Returns the closing quote. JsonCpp takes any byte in a string. */
-static char *tame_string(char *at)
+/*
+ * Blanks the control characters in a string, because JsonCpp accepts any byte there. Returns the
+ * closing quote.
+ */
+static char *sanitize_string(char *at)
 {
 	for (at++; *at && *at != '"'; at++) {
 		if (*at == '\\' && at[1])
@@ -42,8 +45,8 @@ static char *blank_comment(char *at)
 	return end ? end - 1 : NULL;
 }
 
-/* Turns the text into plain JSON, line for line. Gives a message if cuFile would refuse it. */
-static const char *make_plain(char *text)
+/* Turns the text into standard JSON on the same lines. Returns an error if cuFile rejects it. */
+static const char *make_standard_json(char *text)
 {
 	bool commented = false;
 	char last = '\0', *end;
@@ -68,7 +71,7 @@ static const char *make_plain(char *text)
 			continue;
 		}
 		if (*at == '"')
-			at = tame_string(at);
+			at = sanitize_string(at);
 		last = *at;
 		commented = false;
 	}
@@ -86,7 +89,7 @@ static json_t *load(const char *data, size_t len, size_t flags, const char **err
 	else if (text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff"))
 		*error = "line 1: it is saved as UTF-16";
 	else
-		*error = make_plain(text);
+		*error = make_standard_json(text);
 	if (*error)
 		return NULL;
 	flags |= JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY;

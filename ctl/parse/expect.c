@@ -47,7 +47,7 @@ static bool parse_level(enum expect_key key, const char *text, int64_t *level)
 	return false;
 }
 
-/* Gives the form that the value should have had, or NULL. */
+/* Returns NULL if the value is valid, or else a description of the expected form. */
 static const char *parse_value(struct expectation *e, const char *value)
 {
 	static const char *const examples[] = {
@@ -55,7 +55,7 @@ static const char *parse_value(struct expectation *e, const char *value)
 		"8 at x16", "8 at x16", "8 at PIX (or PXB, PHB, NODE, SYS)"
 	};
 	strings words = text_split(value, " \t");
-	bool fine;
+	bool valid;
 
 	if (e->key == EXPECT_MIN_GBPS)
 		return parse_gbps(strings_join(&words, ""), &e->level) ? NULL :
@@ -72,16 +72,16 @@ static const char *parse_value(struct expectation *e, const char *value)
 		e->count = !strcasecmp(value, "yes");
 		return e->count || !strcasecmp(value, "no") ? NULL : "yes or no";
 	}
-	fine = words.len && number_parse(words.at[0], 10, &e->count) && e->count >= 0 &&
-	       e->count <= COUNT_MAX;
+	valid = words.len && number_parse(words.at[0], 10, &e->count) && e->count >= 0 &&
+		e->count <= COUNT_MAX;
 	if (e->key < EXPECT_PORTS || (e->key == EXPECT_PORTS && words.len == 1))
-		fine &= words.len == 1;
+		valid &= words.len == 1;
 	else
-		fine = fine && words.len > 2 && !strcasecmp(words.at[1], "at") &&
-		       parse_level(e->key,
-				   strings_join(&(strings){ words.at + 2, words.len - 2 }, ""),
-				   &e->level);
-	return fine ? NULL : fmt("a value such as %s", examples[e->key]);
+		valid = valid && words.len > 2 && !strcasecmp(words.at[1], "at") &&
+			parse_level(e->key,
+				    strings_join(&(strings){ words.at + 2, words.len - 2 }, ""),
+				    &e->level);
+	return valid ? NULL : fmt("a value such as %s", examples[e->key]);
 }
 
 static const char *parse_key(const char *name, enum expect_key *key)
@@ -96,7 +96,7 @@ static const char *parse_key(const char *name, enum expect_key *key)
 	return fmt("there is no key '%.40s'; there are %s", name, strings_join(&names, ", "));
 }
 
-/* Of two lines on one matter, only what both ask for counts, so that no healthy node is drained. */
+/* If two lines set the same thing, the weaker one applies, so that no healthy node is drained. */
 static void keep_weaker(struct expectation *kept, const struct expectation *other)
 {
 	kept->count = MIN(kept->count, other->count);

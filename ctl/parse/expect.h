@@ -5,7 +5,7 @@
 
 #include "model/expect.h"
 
-/* Gives a message for each of the first lines that are wrong. The others are added to @list. */
+/* Adds the valid lines to @list, and returns an error for each of the first invalid ones. */
 strings expectations_parse(const char *data, size_t len, const char *file, expectations *list);
 
 #endif

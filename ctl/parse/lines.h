@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text files as people save them: any line ends, a byte order mark, and "#" comments. */
+/* Splits hand-edited text files: any line endings, a byte order mark, and "#" comments. */
 #ifndef PARSE_LINES_H
 #define PARSE_LINES_H
 
 #include "util/text.h"
 
-/* Every line, blank ones too, without its comment. Gives a message, or NULL. */
+/* Fills @lines with every line, blank ones too, without its comment. Returns an error, or NULL. */
 const char *lines_split(const char *data, size_t len, const char *file, strings *lines);
 
 #endif

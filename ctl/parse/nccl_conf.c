@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* It is not a shell: a line is cut at its first "=", and nothing is trimmed or unquoted. */
+/*
+ * nccl.conf is not a shell script: a line is split at its first "=", and nothing is trimmed or
+ * unquoted.
+ */
 #include "model/limits.h"
 #include "parse/nccl.h"
 

@@ -9,7 +9,7 @@ static unsigned int word(const uint8_t *bytes, size_t at)
 	return bytes[at] | bytes[at + 1] << 8;
 }
 
-/* An offset, 0 if it is not there, or -1 for a list that loops or leaves its space. */
+/* The capability's offset; 0 if it is absent, or -1 if the list loops or goes out of bounds. */
 static int find_capability(const uint8_t *bytes, unsigned int id)
 {
 	unsigned int at = bytes[PCI_CAPABILITY_LIST] & ~3U;
@@ -91,7 +91,7 @@ struct pci_config pci_config_parse(const uint8_t *bytes, size_t len)
 	return config;
 }
 
-/* A virtual function, and one that has gone, have all ones there. */
+/* A virtual function, and a device that has gone, read as vendor 0xffff. */
 bool pci_config_has_wrong_vendor(const uint8_t *bytes, size_t len, struct fact vendor)
 {
 	return len >= PCI_STD_HEADER_SIZEOF && known(vendor) &&

@@ -6,7 +6,7 @@
 #include "model/pci.h"
 
 struct pci_config pci_config_parse(const uint8_t *bytes, size_t len);
-/* Whether it contradicts the vendor that sysfs gives. */
+/* Whether config space contradicts the vendor that sysfs gives. */
 bool pci_config_has_wrong_vendor(const uint8_t *bytes, size_t len, struct fact vendor);
 /* Every fact set to @fact. */
 struct pci_config pci_config_all(struct fact fact);

@@ -5,7 +5,7 @@
 
 #include "model/finding.h"
 
-/* A line is an id and optional subjects; "#" starts a comment. Gives a message, or NULL. */
+/* A line is an id and optional subjects; "#" starts a comment. Returns an error, or NULL. */
 const char *silences_parse(const char *data, size_t len, const char *file, silences *list);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "model/storage.h"
 
-/* A line of mountinfo; NULL if it makes no sense. @device gets "MAJOR:MINOR". */
+/* Parses a line of mountinfo; NULL if it is malformed. @device gets "MAJOR:MINOR". */
 struct mount *parse_mount(const char *line, const char **device);
 struct nvfs_counters parse_nvfs_stats(struct fact file);
 

@@ -99,7 +99,7 @@ struct fact parse_total(struct fact file)
 	return parse_number(fact_text(words.at[1]));
 }
 
-/* Its size, and in @start its address. */
+/* Returns the BAR's size, and puts its address in @start. */
 static struct fact bar_bytes_in(const char *line, uint64_t *start)
 {
 	strings words = text_split(line, " ");
@@ -165,7 +165,7 @@ void parse_memlock(struct fact limits, struct process *process)
 	process->memlock_hard_bytes = limit_bytes(words.at[4]);
 }
 
-/* The two flavours have the version at different words, so look for its shape. */
+/* The open and proprietary modules print the version at different positions, so match its form. */
 struct gpu_driver parse_nvidia_version(struct fact file)
 {
 	struct fact line = parse_field(file, "NVRM version", ':');

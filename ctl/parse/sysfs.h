@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The text formats of /sys and /proc. Each passes on a fact that is not known. */
+/* Parsers for files in /sys and /proc. Each returns its input unchanged if that is not known. */
 #ifndef PARSE_SYSFS_H
 #define PARSE_SYSFS_H
 

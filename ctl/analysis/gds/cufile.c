@@ -7,7 +7,7 @@
 #include "util/units.h"
 
 /* A later library may have other limits. */
-#define LIMITS_HOLD_BELOW "1.18"
+#define LIMITS_APPLY_BELOW "1.18"
 
 struct key_group {
 	const char *type, *section, *names;
@@ -96,26 +96,26 @@ static const struct key_group *group_of(const char *key)
 static const char *wrong_choice(const struct setting *setting, bool enforced)
 {
 	for (const struct choice *c = choices; c < choices + ARRAY_SIZE(choices); c++) {
-		bool fine = text_is(setting->type, "list") ||
-			    text_has_word(c->words, setting->value);
+		bool valid = text_is(setting->type, "list") ||
+			     text_has_word(c->words, setting->value);
 
 		if (c->enforced != enforced || !text_is(setting->name, c->key))
 			continue;
 		list_each(item, &setting->items)
-			fine &= text_has_word(c->words, item);
-		if (!fine)
+			valid &= text_has_word(c->words, item);
+		if (!valid)
 			return fmt("takes only these: %s", c->words);
 	}
 	return NULL;
 }
 
-static const char *wrong_number(const struct setting *setting, bool limits_hold)
+static const char *wrong_number(const struct setting *setting, bool limits_apply)
 {
 	int64_t value;
 
 	if (*setting->value == '-')
 		return "takes no negative number";
-	for (size_t i = 0; limits_hold && i < ARRAY_SIZE(limits); i++) {
+	for (size_t i = 0; limits_apply && i < ARRAY_SIZE(limits); i++) {
 		if (!text_is(setting->name, limits[i].key) ||
 		    !number_parse(setting->value, 10, &value))
 			continue;
@@ -127,7 +127,7 @@ static const char *wrong_number(const struct setting *setting, bool limits_hold)
 	return NULL;
 }
 
-static const char *refusal(const struct storage *storage, const struct setting *setting)
+static const char *why_rejected(const struct storage *storage, const struct setting *setting)
 {
 	const struct key_group *group = group_of(setting->name);
 
@@ -140,7 +140,7 @@ static const char *refusal(const struct storage *storage, const struct setting *
 	if (text_is(setting->type, "number"))
 		return wrong_number(setting, !known(storage->library_version) ||
 						     version_below(storage->library_version,
-								   LIMITS_HOLD_BELOW));
+								   LIMITS_APPLY_BELOW));
 	return wrong_choice(setting, true);
 }
 
@@ -151,7 +151,7 @@ strings cufile_refusals(const struct storage *storage)
 	if (storage->config.error)
 		list_add(&lines, fmt("%s, %s", storage->config.file.text, storage->config.error));
 	list_each(setting, &storage->config.settings) {
-		const char *why = refusal(storage, setting);
+		const char *why = why_rejected(storage, setting);
 
 		if (why)
 			list_add(&lines,

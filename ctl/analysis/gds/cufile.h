@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What cuFile makes of its settings. */
+/* Checks cufile.json as cuFile does. */
 #ifndef ANALYSIS_GDS_CUFILE_H
 #define ANALYSIS_GDS_CUFILE_H
 
@@ -7,9 +7,9 @@
 
 /* Why cuFile refuses to start with this configuration, a line for each reason. */
 strings cufile_refusals(const struct storage *storage);
-/* Settings that cuFile takes, but that cannot do what was meant. */
+/* Settings that cuFile accepts, but that cannot have the intended effect. */
 strings cufile_mistakes(const struct cufile_config *config);
-/* Keys that no release we know of reads. */
+/* Keys that no known release of cuFile reads. */
 strings cufile_unknown_keys(const struct cufile_config *config);
 
 /* The known key that has the same last part as @key; NULL if there is none. */

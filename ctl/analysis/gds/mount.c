@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a mount down to its drives, and from each drive to a GPU. */
+/* Follows a mount down to its drives, and each drive to its nearest GPU. */
 #include "analysis/ceiling.h"
 #include "analysis/distance.h"
 #include "analysis/gds/parts.h"
@@ -22,7 +22,7 @@ static const struct gpu *nearest_gpu(const struct gds_context *c, const struct p
 	return best;
 }
 
-static void place_drive(const struct gds_context *c, struct gds_drive *drive)
+static void find_path_to_gpu(const struct gds_context *c, struct gds_drive *drive)
 {
 	const struct pci_dev *gpu;
 
@@ -50,7 +50,7 @@ static void add_drive(const struct gds_context *c, struct gds_mount *mount,
 	if (function && pci_addr_parse(function, &addr))
 		drive->pci = pci_find(&c->node->pci, addr);
 	if (drive->pci)
-		place_drive(c, drive);
+		find_path_to_gpu(c, drive);
 	list_add(&mount->drives, drive);
 }
 
@@ -64,7 +64,9 @@ static const struct gds_kind *drive_kind(const struct gds_context *c, const stru
 		return &gds_kinds[KIND_SCALEFLUX];
 	if (text_is(block->kind, "nvmesh"))
 		return &gds_kinds[KIND_NVMESH];
-	/* No driver on offer has SCSI's hook, so without it that is just another disk. */
+	/*
+	 * No available SCSI driver has the nvidia-fs hook, so SCSI counts only if the hook is seen.
+	 */
 	if (text_is(block->kind, "scsi") &&
 	    strings_have(&c->storage->nvfs.hooks, gds_kinds[KIND_SCSI].module))
 		return &gds_kinds[KIND_SCSI];
@@ -92,8 +94,8 @@ static void judge_drive(const struct gds_context *c, struct gds_mount *mount,
 		add_drive(c, mount, block, NULL);
 }
 
-static void descend(const struct gds_context *c, struct gds_mount *mount, const char *name,
-		    int depth)
+static void follow_block_device(const struct gds_context *c, struct gds_mount *mount,
+				const char *name, int depth)
 {
 	const struct block_dev *block = storage_block(c->storage, name);
 	bool md = block && text_is(block->kind, "md"), dm = block && text_is(block->kind, "dm");
@@ -116,10 +118,10 @@ static void descend(const struct gds_context *c, struct gds_mount *mount, const 
 	if (!block->lower.len)
 		judge_drive(c, mount, block);
 	list_each(lower, &block->lower)
-		descend(c, mount, lower, depth + 1);
+		follow_block_device(c, mount, lower, depth + 1);
 }
 
-/* cuFile goes by the mount table, which leaves out a mode that is the default. */
+/* cuFile reads the journal mode from the mount table, which omits the default mode. */
 static void judge_journal(const struct gds_context *c, struct gds_mount *mount)
 {
 	const struct mount *m = mount->mount;
@@ -157,7 +159,7 @@ void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount)
 
 	mount->kind = c->question->p2pmem ? NULL : network_kind(m->type);
 	if (known(m->block))
-		descend(c, mount, m->block.text, 0);
+		follow_block_device(c, mount, m->block.text, 0);
 	else if (local)
 		gds_add_unread(&mount->obstacles, GDS_BLOCK_LAYER, m->source,
 			       "a mount's device in /sys/dev/block", m->block);
@@ -179,19 +181,19 @@ void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount)
 }
 
 static void judge_iommu(const struct gds_context *c, struct gds_mount *mount,
-			const struct pci_dev *dev, bool by_kernel)
+			const struct pci_dev *dev, bool uses_p2pdma)
 {
 	if (!text_is(c->node->system.arch.text, "x86_64") || node_is_guest(c->node))
 		return;
-	if (unread(dev->iommu_type) && !node_boots_passthrough(c->node) && !by_kernel)
+	if (unread(dev->iommu_type) && !node_boots_passthrough(c->node) && !uses_p2pdma)
 		gds_add_unread(&mount->obstacles, GDS_IOMMU, dev->bdf,
 			       "the type of a drive's IOMMU group", dev->iommu_type);
 	else if (text_starts(dev->iommu_type.text, "DMA"))
-		gds_add(&mount->obstacles, GDS_IOMMU, by_kernel ? SEV_INFO : SEV_WARN, dev->bdf,
+		gds_add(&mount->obstacles, GDS_IOMMU, uses_p2pdma ? SEV_INFO : SEV_WARN, dev->bdf,
 			"%s is in an IOMMU group of type %s", dev->bdf, dev->iommu_type.text);
 }
 
-void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool by_kernel)
+void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool uses_p2pdma)
 {
 	list_each(drive, &mount->drives) {
 		if (!drive->pci && !c->coherent && text_is(drive->block->variety.text, "pcie"))
@@ -207,24 +209,27 @@ void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool 
 				"%s has ACS control %04x, between %s and %s", bridge->bdf,
 				(unsigned int)bridge->config.acs_ctrl.num, drive->gpu->pci->label,
 				drive->block->name);
-		judge_iommu(c, mount, drive->pci, by_kernel);
+		judge_iommu(c, mount, drive->pci, uses_p2pdma);
 	}
 }
 
-/* Stripes load all drives alike, so each link limits the whole by its share of them. */
+/*
+ * Striping loads all drives equally, so a PCIe link that serves k of n drives limits the total to
+ * n/k times its own rate.
+ */
 int64_t gds_ceiling_mbps(const struct gds_mount *mount, const struct gpu *gpu)
 {
 	int64_t least = 0;
 	pci_path links = { 0 }, functions = { 0 };
 
 	list_each(drive, &mount->drives) {
-		bool again = false;
+		bool duplicate = false;
 
 		if (!drive->pci)
 			return 0;
 		list_each(function, &functions)
-			again |= function == drive->pci;
-		if (again)
+			duplicate |= function == drive->pci;
+		if (duplicate)
 			continue;
 		list_add(&functions, drive->pci);
 		pci_path own = pci_links_between(drive->pci, gpu);
@@ -245,7 +250,7 @@ int64_t gds_ceiling_mbps(const struct gds_mount *mount, const struct gpu *gpu)
 	return least;
 }
 
-/* md takes a refused request for a bad drive, and may drop that drive from its array. */
+/* md treats a refused request as a drive failure, and may drop that drive from its array. */
 const char *gds_p2pmem_risk(const struct gds_mount *mount)
 {
 	if (mount && mount->route == GDS_P2PDMA)

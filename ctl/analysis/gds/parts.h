@@ -11,14 +11,14 @@ struct gds_context {
 	const struct storage *storage;
 	const routes *routes;
 	const struct gds_question *question;
-	LIST(const struct gpu) gpus; /* those that a read could go to */
+	LIST(const struct gpu) gpus; /* the possible targets of a read */
 	bool coherent;
 };
 
-/* Fills in the kind, the layers and the drives, and what bars every direct route. */
+/* Fills in the mount's kind, layers and drives, and the obstacles to every direct route. */
 void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount);
-/* ACS and the IOMMU between each drive and its GPU. */
-void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool by_kernel);
+/* Checks ACS and the IOMMU between each drive and its GPU. */
+void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool uses_p2pdma);
 void gds_judge_rdma(const struct gds_context *c, struct gds_mount *mount);
 
 gds_obstacles gds_judge_nvfs(const struct gds_context *c, const struct gds_kind *kind);

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts the parts together as cuFile does: P2PDMA if asked for, then nvidia-fs, then the CPU. */
+/* Chooses the route in cuFile's order: P2PDMA if it is enabled, then nvidia-fs, then the CPU. */
 #include "analysis/gds/cufile.h"
 #include "analysis/gds/parts.h"
 #include "analysis/platform.h"
 
-static enum answer passable(const gds_obstacles *list)
+static enum answer route_usable(const gds_obstacles *list)
 {
 	enum answer answer = ANSWER_YES;
 
 	list_each(obstacle, list) {
 		if (obstacle->blocks)
 			return ANSWER_NO;
-		/* These slow a route down, but do not choose it. */
+		/* ACS and the IOMMU slow a route down, but do not decide which route is taken. */
 		if (obstacle->severity == SEV_UNKNOWN && obstacle->cause != GDS_ACS &&
 		    obstacle->cause != GDS_IOMMU)
 			answer = ANSWER_UNKNOWN;
@@ -19,8 +19,8 @@ static enum answer passable(const gds_obstacles *list)
 	return answer;
 }
 
-/* What is only worth knowing: what could not be read is then not worth a line. */
-static gds_obstacles aside(const gds_obstacles *list)
+/* A copy of @list with every obstacle lowered to SEV_INFO, and without the unread ones. */
+static gds_obstacles as_info(const gds_obstacles *list)
 {
 	gds_obstacles quiet = { 0 };
 
@@ -37,7 +37,7 @@ static void append(gds_obstacles *to, gds_obstacles from)
 		list_add(to, obstacle);
 }
 
-/* Returns the route that a read takes for want of a GPU, or GDS_UNKNOWN if there is one. */
+/* Fills c->gpus. If no GPU is usable, returns the route that results; else GDS_UNKNOWN. */
 static enum gds_route find_gpus(struct gds_context *c, gds_obstacles *list)
 {
 	const struct route *best = NULL;
@@ -93,8 +93,8 @@ static gds_obstacles judge_config(const struct storage *storage)
 	return list;
 }
 
-static void judge_denied(const struct gds_context *c, struct gds_mount *mount, const char *key,
-			 const char *name)
+static void judge_denylist(const struct gds_context *c, struct gds_mount *mount, const char *key,
+			   const char *name)
 {
 	const struct setting *list = cufile_get(&c->storage->config, fmt("denylist.%s", key));
 
@@ -106,11 +106,11 @@ static void judge_denied(const struct gds_context *c, struct gds_mount *mount, c
 
 static void judge_access(const struct gds_context *c, struct gds_mount *mount)
 {
-	judge_denied(c, mount, "mounts", mount->mount->path);
-	judge_denied(c, mount, "filesystems", mount->mount->type);
-	judge_denied(c, mount, "drivers", mount->kind->module);
+	judge_denylist(c, mount, "mounts", mount->mount->path);
+	judge_denylist(c, mount, "filesystems", mount->mount->type);
+	judge_denylist(c, mount, "drivers", mount->kind->module);
 	list_each(block, &mount->layers)
-		judge_denied(c, mount, "devices", fmt("/dev/%s", block->name));
+		judge_denylist(c, mount, "devices", fmt("/dev/%s", block->name));
 	if (mount->kind->filesystem || mount->kind == &gds_kinds[KIND_NVME_OF])
 		gds_judge_rdma(c, mount);
 	if (!mount->kind->filesystem && node_in_container(c->node) && absent(c->storage->udev))
@@ -118,17 +118,17 @@ static void judge_access(const struct gds_context *c, struct gds_mount *mount)
 			"cuFile identifies drives through /run/udev, which is not there");
 }
 
-/* The other route is worth a word where the kernel has it. */
+/* Mentions P2PDMA as an alternative to nvidia-fs, if the kernel supports it. */
 static void suggest_p2pdma(const gds_obstacles *p2pdma, struct gds_mount *mount)
 {
 	if (p2pdma->len && p2pdma->at[0]->cause == GDS_P2P_KERNEL)
 		return;
 	gds_add(&mount->obstacles, GDS_P2P_UNASKED, SEV_INFO, NULL,
 		"the kernel has P2PDMA, and properties.use_pci_p2pdma is not true");
-	append(&mount->obstacles, aside(p2pdma));
+	append(&mount->obstacles, as_info(p2pdma));
 }
 
-/* libcufile 1.16 reads such keys, and NVIDIA lists no such route. */
+/* libcufile 1.16 reads P2PDMA keys for network filesystems, but NVIDIA lists no such route. */
 static bool asks_network_p2pdma(const struct gds_context *c, struct gds_mount *mount)
 {
 	const char *key = fmt("fs.%s.use_pci_p2pdma",
@@ -146,24 +146,24 @@ static enum gds_route choose_route(const struct gds_context *c, struct gds_mount
 	const char *key = mount->kind->p2pdma_key;
 	bool asked = key && gds_asks_p2pdma(c->storage);
 	gds_obstacles nvfs = gds_judge_nvfs(c, mount->kind), p2pdma = { 0 };
-	enum answer by_nvfs = passable(&nvfs);
+	enum answer by_nvfs = route_usable(&nvfs);
 
 	if (key)
 		p2pdma = gds_judge_p2pdma(c, mount->kind, mount);
 	else if (by_nvfs == ANSWER_NO && asks_network_p2pdma(c, mount))
 		return GDS_UNKNOWN;
-	if (asked && (passable(&p2pdma) != ANSWER_NO || by_nvfs == ANSWER_NO)) {
+	if (asked && (route_usable(&p2pdma) != ANSWER_NO || by_nvfs == ANSWER_NO)) {
 		append(&mount->obstacles, p2pdma);
-		if (passable(&p2pdma) != ANSWER_NO)
-			return passable(&p2pdma) == ANSWER_YES ? GDS_P2PDMA : GDS_UNKNOWN;
-		/* nvidia-fs is no fault of a node that does without it. */
+		if (route_usable(&p2pdma) != ANSWER_NO)
+			return route_usable(&p2pdma) == ANSWER_YES ? GDS_P2PDMA : GDS_UNKNOWN;
+		/* A node without nvidia-fs does not need to hear about its obstacles. */
 		if (!absent(c->storage->nvfs.installed))
-			append(&mount->obstacles, aside(&nvfs));
+			append(&mount->obstacles, as_info(&nvfs));
 		return GDS_CPU;
 	}
 	append(&mount->obstacles, nvfs);
 	if (asked)
-		append(&mount->obstacles, aside(&p2pdma));
+		append(&mount->obstacles, as_info(&p2pdma));
 	else if (key && cufile_flag(&c->storage->config, key) == ANSWER_YES)
 		gds_add(&mount->obstacles, GDS_P2P_KEYS, SEV_WARN, key,
 			"%s is true, but properties.use_pci_p2pdma is not", key);
@@ -176,9 +176,9 @@ static void judge_for_p2pmem(const struct gds_context *c, struct gds_mount *moun
 {
 	enum answer answer;
 
-	if (mount->kind && passable(&mount->obstacles) != ANSWER_NO)
+	if (mount->kind && route_usable(&mount->obstacles) != ANSWER_NO)
 		append(&mount->obstacles, gds_judge_p2pdma(c, mount->kind, mount));
-	answer = passable(&mount->obstacles);
+	answer = route_usable(&mount->obstacles);
 	mount->route = answer == ANSWER_YES ? GDS_P2PDMA :
 		       answer == ANSWER_NO  ? GDS_NONE :
 					      GDS_UNKNOWN;
@@ -196,8 +196,8 @@ static void judge_for_cufile(const struct gds_context *c, struct gds_mount *moun
 	if (mount->kind)
 		judge_access(c, mount);
 	append(&mount->obstacles, config);
-	shared = passable(&mount->obstacles);
-	/* Which route is meant cannot be told from a file that cannot be read. */
+	shared = route_usable(&mount->obstacles);
+	/* If cufile.json cannot be read, the configured route is unknown. */
 	if (mount->kind && c->gpus.len && !c->storage->config.error &&
 	    !unread(c->storage->config.file)) {
 		mount->route = choose_route(c, mount);
@@ -214,7 +214,7 @@ static void judge_for_cufile(const struct gds_context *c, struct gds_mount *moun
 	     cufile_flag(&c->storage->config, "properties.allow_compat_mode") == ANSWER_NO &&
 	     cufile_flag(&c->storage->config, "properties.force_compat_mode") != ANSWER_YES))
 		mount->route = GDS_NONE;
-	/* With no copy to fall back on, what only slowed a read now makes it fail. */
+	/* Without a CPU copy to fall back on, every blocking obstacle makes the read fail. */
 	list_each(obstacle, &mount->obstacles)
 		if (obstacle->blocks && mount->route == GDS_NONE && !without_gpu)
 			obstacle->severity = SEV_FAIL;
@@ -252,8 +252,11 @@ static void add_mount(const struct gds_context *c, struct gds_plan *plan, const 
 	list_add(&plan->mounts, mount);
 }
 
-/* Nobody asked about a home directory on NFS, nor about a node that does without GDS. */
-static void quieten(struct gds_plan *plan)
+/*
+ * With no path given, obstacles are only information if the node does not use GDS. So are those of
+ * an indirect mount, such as a home directory on NFS, if another mount is direct.
+ */
+static void demote_irrelevant_obstacles(struct gds_plan *plan)
 {
 	bool any_direct = false;
 
@@ -261,9 +264,9 @@ static void quieten(struct gds_plan *plan)
 		any_direct |= gds_route_direct(mount->route);
 	list_each(mount, &plan->mounts)
 		if (!plan->in_use || (any_direct && !gds_route_direct(mount->route)))
-			mount->obstacles = aside(&mount->obstacles);
+			mount->obstacles = as_info(&mount->obstacles);
 	if (!plan->in_use)
-		plan->obstacles = aside(&plan->obstacles);
+		plan->obstacles = as_info(&plan->obstacles);
 }
 
 static void judge_support(const struct gds_context *c, struct gds_support *support,
@@ -271,10 +274,10 @@ static void judge_support(const struct gds_context *c, struct gds_support *suppo
 {
 	gds_obstacles nvfs = gds_judge_nvfs(c, kind), p2pdma;
 
-	*support = (struct gds_support){ kind, passable(&nvfs), ANSWER_NO };
+	*support = (struct gds_support){ kind, route_usable(&nvfs), ANSWER_NO };
 	if (kind->p2pdma_key && c->gpus.len && gds_asks_p2pdma(c->storage)) {
 		p2pdma = gds_judge_p2pdma(c, kind, NULL);
-		support->p2pdma = passable(&p2pdma);
+		support->p2pdma = route_usable(&p2pdma);
 	}
 }
 
@@ -303,6 +306,6 @@ struct gds_plan *gds_predict(const struct node *node, const routes *gpus,
 		if (!named || mount == named)
 			add_mount(&c, plan, mount, without_gpu);
 	if (!named)
-		quieten(plan);
+		demote_irrelevant_obstacles(plan);
 	return plan;
 }

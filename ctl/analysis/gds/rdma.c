@@ -5,7 +5,7 @@
 #include "analysis/gds/parts.h"
 #include "analysis/routes.h"
 
-/* The most particular list counts: the mount's, the filesystem's, then the global one. */
+/* The most specific list wins: the mount's, then the filesystem's, then the global one. */
 static const struct setting *address_list(const struct cufile_config *config,
 					  const struct gds_mount *mount)
 {
@@ -23,7 +23,7 @@ static const struct setting *address_list(const struct cufile_config *config,
 	return NULL;
 }
 
-/* A captured tree has each interface's subnets, but not its addresses. */
+/* A sysroot has each interface's subnets, but not its addresses. */
 static bool port_has_ip(const struct node *node, const struct rdma_port *port,
 			const struct in6_addr *ip)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each of the two direct routes needs of the node. */
+/* What the two direct routes, nvidia-fs and P2PDMA, require of the node. */
 #include <strings.h>
 
 #include "analysis/gds/parts.h"
@@ -42,19 +42,19 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 	const char *on_disk = gds_kind_hook(kind, &nvfs->on_disk);
 	bool loaded = node_module(c->node, "nvidia_fs"), listed = loaded && known(nvfs->hook_list);
 	bool found = listed && strings_have(&nvfs->hooks, kind->module);
-	bool lacking = kind->hook && !running && known(c->node->kernel.symbols);
-	bool idle = !running && kind != &gds_kinds[KIND_NVME] &&
-		    !node_module(c->node, kind->module);
+	bool hook_missing = kind->hook && !running && known(c->node->kernel.symbols);
+	bool not_loaded = !running && kind != &gds_kinds[KIND_NVME] &&
+			  !node_module(c->node, kind->module);
 
-	if (idle && on_disk) {
+	if (not_loaded && on_disk) {
 		gds_add(list, GDS_HOOK_UNUSED, SEV_INFO, kind->module,
 			"%s has the hook, and is not loaded", kind->module)
 			->blocks = true;
-	} else if (idle && lacking && unread(nvfs->disk_list)) {
+	} else if (not_loaded && hook_missing && unread(nvfs->disk_list)) {
 		gds_add_unread(list, GDS_STOCK_DRIVER, kind->module,
 			       fmt("the file of %s, which is not loaded", kind->module),
 			       nvfs->disk_list);
-	} else if (lacking || (listed && !found && !running)) {
+	} else if (hook_missing || (listed && !found && !running)) {
 		if (on_disk)
 			gds_add(list, GDS_STALE_INITRAMFS, SEV_FAIL, kind->module,
 				"the %s module on disk exports %s, and the running one does not",
@@ -62,7 +62,7 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 		else
 			gds_add(list, GDS_STOCK_DRIVER, SEV_FAIL, kind->module,
 				"the %s %s driver offers nvidia-fs no hook%s",
-				idle ? "installed" : "running", kind->module,
+				not_loaded ? "installed" : "running", kind->module,
 				unread(nvfs->disk_list) ?
 					"; the one on disk could not be examined" :
 					"");
@@ -174,15 +174,16 @@ static void judge_key(const struct gds_context *c, const char *key, gds_obstacle
 static void judge_layers(const struct gds_context *c, const struct gds_mount *mount,
 			 gds_obstacles *list)
 {
-	bool stacks = c->coherent || !version_below(c->node->system.release, "7.1");
+	bool stacking_supported = c->coherent || !version_below(c->node->system.release, "7.1");
 
 	list_each(block, &mount->layers) {
-		if (block->multipath && !c->coherent && !(c->question->p2pmem && stacks))
+		if (block->multipath && !c->coherent &&
+		    !(c->question->p2pmem && stacking_supported))
 			gds_add(list, GDS_P2P_MULTIPATH, SEV_FAIL, "nvme_core",
 				"%s is behind NVMe's multipath layer", block->name);
 		if (!text_is(block->kind, "md"))
 			continue;
-		if (!stacks)
+		if (!stacking_supported)
 			gds_add(list, GDS_P2P_RAID, SEV_FAIL, block->name,
 				"%s is an md array, and Linux %s is older than 7.1", block->name,
 				c->node->system.release.text);
@@ -195,7 +196,7 @@ static void judge_layers(const struct gds_context *c, const struct gds_mount *mo
 	}
 }
 
-/* Under one switch, with no redirect, the kernel always agrees. */
+/* Under one switch and without ACS redirect, the kernel always allows P2PDMA. */
 static void judge_drives(const struct gds_context *c, const struct gds_mount *mount,
 			 gds_obstacles *list)
 {

@@ -69,27 +69,27 @@ static bool in_range(const struct setting *range, const struct gid *gid)
 			      (int)strtol(strchr(range->value, '/') + 1, NULL, 10) + (v4 ? 96 : 0));
 }
 
-/* NCCL holds index 0, and scans upwards for a reason to change. */
+/* NCCL starts with GID index 0, and scans upwards for a better one. */
 static int automatic_gid(const struct nccl_config *config, const struct rdma_port *port)
 {
 	const struct setting *family = nccl_get(config, "NCCL_IB_ADDR_FAMILY");
 	enum gid_type type = nccl_number(config, "NCCL_IB_ROCE_VERSION_NUM", 2) == 1 ? GID_ROCE_V1 :
 										       GID_ROCE_V2;
 	bool want_v4 = !family || !text_is(family->value, "AF_INET6");
-	const struct gid *held = port_gid(port, 0);
+	const struct gid *current = port_gid(port, 0);
 
 	list_each(gid, &port->gids) {
-		bool held_valid = held && !IN6_IS_ADDR_LINKLOCAL(&held->raw);
+		bool current_valid = current && !IN6_IS_ADDR_LINKLOCAL(&current->raw);
 
 		if (!gid->index || ip_is_v4(&gid->raw) != want_v4 ||
 		    !in_range(nccl_get(config, "NCCL_IB_ADDR_RANGE"), gid))
 			continue;
-		if ((held && ip_is_v4(&held->raw)) != want_v4 ||
+		if ((current && ip_is_v4(&current->raw)) != want_v4 ||
 		    (!IN6_IS_ADDR_LINKLOCAL(&gid->raw) && gid->type == type &&
-		     (!held_valid || held->type != type)))
-			held = gid;
+		     (!current_valid || current->type != type)))
+			current = gid;
 	}
-	return held ? held->index : 0;
+	return current ? current->index : 0;
 }
 
 static const struct nccl_port *choose_gid(const struct nccl_config *config,
@@ -117,7 +117,7 @@ static void choose_ports(const struct node *node, struct nccl_plan *plan)
 {
 	const struct setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
 	struct nccl_list list = nccl_list_parse(hca ? hca->value : "");
-	size_t most = nccl_version(&node->nccl) < NCCL_VERSION(2, 18, 5) ? 16 : 32;
+	size_t max_ports = nccl_version(&node->nccl) < NCCL_VERSION(2, 18, 5) ? 16 : 32;
 
 	plan->ports_basis = (struct nccl_basis){ hca ? "the active ports that the list takes" :
 						       "every active port",
@@ -125,7 +125,8 @@ static void choose_ports(const struct node *node, struct nccl_plan *plan)
 	list_each(port, &node->ports)
 		if (fact_is(port->state, PORT_ACTIVE) && known(port->link_layer) &&
 		    rdma_reachable(port->dev) && !absent(port->dev->provider) &&
-		    plan->ports.len < most && nccl_list_takes(&list, port->dev->name, port->number))
+		    plan->ports.len < max_ports &&
+		    nccl_list_takes(&list, port->dev->name, port->number))
 			list_add(&plan->ports, choose_gid(&node->nccl, port));
 }
 
@@ -137,7 +138,7 @@ static bool any_port_unread(const struct node *node)
 	return unread(node->rdma_list);
 }
 
-/* Why the built-in IB transport is out; a NULL reason if it is not. */
+/* Why NCCL cannot use its built-in IB transport; the reason is NULL if it can. */
 static struct nccl_basis why_not_ib(const struct node *node, const struct nccl_plan *plan)
 {
 	if (nccl_number(&node->nccl, "NCCL_IB_DISABLE", 0))
@@ -151,8 +152,8 @@ static struct nccl_basis why_not_ib(const struct node *node, const struct nccl_p
 	return (struct nccl_basis){ 0 };
 }
 
-static void decide(struct nccl_plan *plan, enum nccl_transport transport, const char *why,
-		   const struct setting *setting)
+static void set_transport(struct nccl_plan *plan, enum nccl_transport transport, const char *why,
+			  const struct setting *setting)
 {
 	plan->transport = transport;
 	plan->transport_basis = (struct nccl_basis){ why, setting };
@@ -170,28 +171,30 @@ static void choose_transport(const struct node *node, struct nccl_plan *plan)
 	struct nccl_basis no_ib = why_not_ib(node, plan);
 
 	if (config->unread_file || !known(node->process.environment))
-		decide(plan, TRANSPORT_UNKNOWN,
-		       fmt("%s could not be read",
-			   config->unread_file ? config->unread_file : "the environment"),
-		       NULL);
+		set_transport(plan, TRANSPORT_UNKNOWN,
+			      fmt("%s could not be read",
+				  config->unread_file ? config->unread_file : "the environment"),
+			      NULL);
 	else if (net && !compare(net->value, "Socket"))
-		decide(plan, TRANSPORT_SOCKET, "only sockets are allowed", net);
+		set_transport(plan, TRANSPORT_SOCKET, "only sockets are allowed", net);
 	else if (known(config->plugin) && !only_ib)
-		decide(plan, TRANSPORT_UNKNOWN, fmt("the plugin %s decides", config->plugin.text),
-		       nccl_get(config, "NCCL_NET_PLUGIN"));
+		set_transport(plan, TRANSPORT_UNKNOWN,
+			      fmt("the plugin %s decides", config->plugin.text),
+			      nccl_get(config, "NCCL_NET_PLUGIN"));
 	else if (net && !only_ib)
-		decide(plan, TRANSPORT_NONE,
-		       "there is no network of that name, so NCCL will not start", net);
+		set_transport(plan, TRANSPORT_NONE,
+			      "there is no network of that name, so NCCL will not start", net);
 	else if (!no_ib.why)
-		decide(plan, TRANSPORT_IB, "it has active RDMA ports", net);
+		set_transport(plan, TRANSPORT_IB, "it has active RDMA ports", net);
 	else if (!no_ib.setting && any_port_unread(node))
-		decide(plan, TRANSPORT_UNKNOWN, "the state of a port could not be read", NULL);
+		set_transport(plan, TRANSPORT_UNKNOWN, "the state of a port could not be read",
+			      NULL);
 	else if (only_ib)
-		decide(plan, TRANSPORT_NONE,
-		       fmt("only IB is allowed, and %s, so NCCL will not start", no_ib.why),
-		       no_ib.setting);
+		set_transport(plan, TRANSPORT_NONE,
+			      fmt("only IB is allowed, and %s, so NCCL will not start", no_ib.why),
+			      no_ib.setting);
 	else
-		decide(plan, TRANSPORT_SOCKET, no_ib.why, no_ib.setting);
+		set_transport(plan, TRANSPORT_SOCKET, no_ib.why, no_ib.setting);
 }
 
 struct nccl_plan *nccl_predict(const struct node *node, const routes *gpus)
@@ -204,7 +207,7 @@ struct nccl_plan *nccl_predict(const struct node *node, const routes *gpus)
 	return plan;
 }
 
-/* One job cannot mix InfiniBand and RoCE, so these are of the kind that has more. */
+/* One job cannot mix InfiniBand and RoCE, so this takes the link layer with more ports. */
 rdma_ports nccl_fabric_ports(const struct node *node, const routes *gpus)
 {
 	rdma_ports infiniband = { 0 }, roce = { 0 };

@@ -11,7 +11,8 @@ enum path { PATH_LOC, PATH_PIX, PATH_PXB, PATH_P2C, PATH_PHB, PATH_SYS, NR_PATHS
 static const char *const path_names[] = { "LOC", "PIX", "PXB", "P2C", "PHB", "SYS" };
 
 /* NCCL sees one switch where a Broadcom chip presents a base switch with others below it. */
-static bool absorbed(const struct pci_dev *child, const struct pci_dev *parent, int64_t version)
+static bool merged_into_parent(const struct pci_dev *child, const struct pci_dev *parent,
+			       int64_t version)
 {
 	if (!parent || !fact_is(child->vendor, PCI_VENDOR_BROADCOM) ||
 	    !fact_is(parent->vendor, PCI_VENDOR_BROADCOM) ||
@@ -43,7 +44,7 @@ static struct nccl_place place_of(const struct nccl_config *config, const struct
 		    !pci_addr_compare(listed->addr, card))
 			return *listed;
 	for (dev = switch_above(dev); dev; dev = switch_above(dev))
-		if (!absorbed(dev, switch_above(dev), nccl_version(config)))
+		if (!merged_into_parent(dev, switch_above(dev), nccl_version(config)))
 			list_add(&above, dev);
 	while (above.len)
 		list_add(&place.switches, above.at[--above.len]->bdf);
@@ -66,8 +67,8 @@ static enum path path_between(const struct nccl_place *gpu, const struct nccl_pl
 	return coherent ? PATH_P2C : PATH_PHB;
 }
 
-/* A name in upper case, or an old-style number. Other text is ignored. */
-static int level_set(const struct nccl_config *config)
+/* NCCL_NET_GDR_LEVEL, or -1. NCCL takes an upper-case name or an old-style number only. */
+static int configured_level(const struct nccl_config *config)
 {
 	static const enum path by_number[] = { PATH_LOC, PATH_PIX, PATH_PXB, PATH_PHB, PATH_SYS };
 	const struct setting *setting = nccl_get(config, "NCCL_NET_GDR_LEVEL");
@@ -90,14 +91,14 @@ static bool within_level(const struct nccl_config *config, enum path path)
 	int64_t version = nccl_version(config);
 	bool c2c = version >= NCCL_VERSION(2, 26, 0) &&
 		   nccl_number(config, "NCCL_NET_GDR_C2C", version >= NCCL_VERSION(2, 27, 0));
-	int level = level_set(config);
+	int level = configured_level(config);
 
 	if (path == PATH_P2C && c2c && (level < 0 || version < NCCL_VERSION(2, 29, 0)))
 		return true;
 	return (int)path <= (level < 0 ? PATH_PXB : level);
 }
 
-/* It only looks whether a file exists, and which file depends on its version. */
+/* NCCL detects peermem by whether a file exists. Which file depends on NCCL's version. */
 static bool sees_peermem(const struct node *node)
 {
 	const strings *registered = &node->peermem.registered;
@@ -109,19 +110,19 @@ static bool sees_peermem(const struct node *node)
 	       (version >= NCCL_VERSION(2, 23, 0) && node_module(node, "nvidia_peermem"));
 }
 
-static void answer(struct nccl_gpu *gpu, enum answer tries, bool switched_off, const char *why,
-		   const struct setting *setting)
+static void set_gpudirect(struct nccl_gpu *gpu, enum answer tries, bool switched_off,
+			  const char *why, const struct setting *setting)
 {
 	gpu->tries_gpudirect = tries;
 	gpu->switched_off = switched_off;
 	gpu->basis = (struct nccl_basis){ why, setting };
 }
 
-static void judge(const struct node *node, struct nccl_gpu *gpu, enum path path)
+static void predict_gpudirect(const struct node *node, struct nccl_gpu *gpu, enum path path)
 {
 	const struct nccl_config *config = &node->nccl;
 	const struct setting *asked = nccl_get(config, "NCCL_NET_GDR_LEVEL");
-	const struct setting *level = level_set(config) < 0 ? NULL : asked;
+	const struct setting *level = configured_level(config) < 0 ? NULL : asked;
 	bool reads = nccl_number(config, "NCCL_NET_GDR_READ", -2);
 	bool dmabuf_on = nccl_version(config) >= NCCL_VERSION(2, 13, 0) &&
 			 nccl_number(config, "NCCL_DMABUF_ENABLE", 1);
@@ -129,32 +130,34 @@ static void judge(const struct node *node, struct nccl_gpu *gpu, enum path path)
 	bool dmabuf = dmabuf_on && route->dmabuf.usable == ANSWER_YES;
 
 	if (route->gpu_state != GPU_USABLE || gpu->port->dev->software)
-		answer(gpu, ANSWER_NO, false,
-		       route->gpu_state != GPU_USABLE ? route->peermem.why :
-							"its NIC is a software device",
-		       NULL);
+		set_gpudirect(gpu, ANSWER_NO, false,
+			      route->gpu_state != GPU_USABLE ? route->peermem.why :
+							       "its NIC is a software device",
+			      NULL);
 	else if (!within_level(config, path))
-		answer(gpu, ANSWER_NO, level && path <= PATH_P2C,
-		       fmt("%s is beyond the GDR level%s", gpu->path,
-			   level ? "" : ", PXB by default"),
-		       level);
+		set_gpudirect(gpu, ANSWER_NO, level && path <= PATH_P2C,
+			      fmt("%s is beyond the GDR level%s", gpu->path,
+				  level ? "" : ", PXB by default"),
+			      level);
 	else if (dmabuf || sees_peermem(node))
-		answer(gpu, ANSWER_YES, false,
-		       fmt("through %s%s", dmabuf ? "dma-buf" : "peermem",
-			   reads ? "" : ", for receiving only"),
-		       reads ? level : nccl_get(config, "NCCL_NET_GDR_READ"));
+		set_gpudirect(gpu, ANSWER_YES, false,
+			      fmt("through %s%s", dmabuf ? "dma-buf" : "peermem",
+				  reads ? "" : ", for receiving only"),
+			      reads ? level : nccl_get(config, "NCCL_NET_GDR_READ"));
 	else if (dmabuf_on && route->dmabuf.usable == ANSWER_UNKNOWN)
-		answer(gpu, ANSWER_UNKNOWN, false, route->dmabuf.why, NULL);
+		set_gpudirect(gpu, ANSWER_UNKNOWN, false, route->dmabuf.why, NULL);
 	else if (route->dmabuf.usable == ANSWER_YES)
-		answer(gpu, ANSWER_NO, true, "it sees no peermem, and does not use dma-buf",
-		       nccl_get(config, "NCCL_DMABUF_ENABLE"));
+		set_gpudirect(gpu, ANSWER_NO, true, "it sees no peermem, and does not use dma-buf",
+			      nccl_get(config, "NCCL_DMABUF_ENABLE"));
 	else if (route->peermem.usable == ANSWER_YES)
-		answer(gpu, ANSWER_NO, true,
-		       "before 2.23 it looks for peermem only in /sys/kernel/mm/memory_peers, "
-		       "which is not there",
-		       NULL);
+		set_gpudirect(gpu, ANSWER_NO, true,
+			      "before 2.23 it looks for peermem only in "
+			      "/sys/kernel/mm/memory_peers, "
+			      "which is not there",
+			      NULL);
 	else
-		answer(gpu, ANSWER_NO, false, "neither peermem nor dma-buf is available", NULL);
+		set_gpudirect(gpu, ANSWER_NO, false, "neither peermem nor dma-buf is available",
+			      NULL);
 }
 
 static const struct pci_dev *nic_for_nccl(const struct nccl_config *config,
@@ -166,7 +169,7 @@ static const struct pci_dev *nic_for_nccl(const struct nccl_config *config,
 	return rdma_position(dev);
 }
 
-/* The nearest, then the fastest; among equals, the one that status pairs it with. */
+/* The nearest NIC, then the fastest; among equals, the one that gdrctl status shows. */
 static enum path choose_nic(const struct node *node, const struct nccl_plan *plan,
 			    const struct nccl_place *nics, struct nccl_gpu *gpu)
 {
@@ -203,13 +206,13 @@ void nccl_predict_gpus(const struct node *node, const routes *gpus, struct nccl_
 
 		gpu->route = route;
 		if (plan->transport == TRANSPORT_IB)
-			judge(node, gpu, choose_nic(node, plan, nics, gpu));
+			predict_gpudirect(node, gpu, choose_nic(node, plan, nics, gpu));
 		else if (plan->transport == TRANSPORT_UNKNOWN)
-			answer(gpu, ANSWER_UNKNOWN, false, plan->transport_basis.why,
-			       plan->transport_basis.setting);
+			set_gpudirect(gpu, ANSWER_UNKNOWN, false, plan->transport_basis.why,
+				      plan->transport_basis.setting);
 		else
-			answer(gpu, ANSWER_NO, false, "it does not use RDMA",
-			       plan->transport_basis.setting);
+			set_gpudirect(gpu, ANSWER_NO, false, "it does not use RDMA",
+				      plan->transport_basis.setting);
 		list_add(&plan->gpus, gpu);
 	}
 }

@@ -76,8 +76,7 @@ const char *nccl_line_mistake(const struct node *node, const struct setting *set
 	list_each(first, &node->nccl.settings) {
 		if (first == setting)
 			return value_mistake(setting);
-		/* Overriding one file from another, or from the environment, is what precedence is
-		 * for. */
+		/* Overriding a file from another file or from the environment is no mistake. */
 		if (text_is(first->name, setting->name))
 			return text_is(first->origin, setting->origin) &&
 					       !text_is(first->value, setting->value) ?

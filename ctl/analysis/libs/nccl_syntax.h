@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lines that do not mean to NCCL what they meant to their author. */
+/* Finds settings that NCCL reads differently from what their author intended. */
 #ifndef ANALYSIS_LIBS_NCCL_SYNTAX_H
 #define ANALYSIS_LIBS_NCCL_SYNTAX_H
 
@@ -7,7 +7,7 @@
 
 /* What is wrong with how a setting is written, or NULL. Such a line gets no second finding. */
 const char *nccl_line_mistake(const struct node *node, const struct setting *setting);
-/* The same for a line of a file by itself, whatever other lines say. */
+/* The same check for one line of a file, without regard to the other lines. */
 const char *nccl_spelling_mistake(const struct setting *setting);
 
 #endif

@@ -16,7 +16,7 @@ struct load_attempt {
 	struct load_forecast forecast;
 };
 
-static bool conclude(struct load_attempt *a, enum load_cause cause, int err, const char *evidence)
+static bool set_cause(struct load_attempt *a, enum load_cause cause, int err, const char *evidence)
 {
 	a->forecast.cause = cause;
 	a->forecast.err = err;
@@ -24,7 +24,7 @@ static bool conclude(struct load_attempt *a, enum load_cause cause, int err, con
 	return true;
 }
 
-static void doubt(struct load_attempt *a, const char *evidence)
+static void mark_unsure(struct load_attempt *a, const char *evidence)
 {
 	a->forecast.unsure = true;
 	strings_add_once(&a->forecast.evidence, evidence);
@@ -39,25 +39,25 @@ static bool blame_line(struct load_attempt *a, const struct modprobe_line *line,
 					fmt("the kernel's command line has %s", line->value);
 
 	a->forecast.line = line;
-	return conclude(a, cause, err, fmt("%s: %s", text, effect));
+	return set_cause(a, cause, err, fmt("%s: %s", text, effect));
 }
 
-/* The module itself, or one that must be loaded before it. */
-static bool concerns(const struct load_attempt *a, const struct modprobe_line *line)
+/* Whether @line is about the module itself, or about one that must be loaded before it. */
+static bool line_applies(const struct load_attempt *a, const struct modprobe_line *line)
 {
 	return text_is(line->module, a->forecast.module) ||
 	       (strings_have(&a->file->needs, line->module) &&
 		!(a->running && node_module(a->node, line->module)));
 }
 
-/* Distributions use install lines to load helpers first; those go on to load the module. */
+/* Distributions use install lines to load helpers first. Such lines still load the module. */
 static bool replaced_by_command(struct load_attempt *a)
 {
 	list_each(line, &a->node->policy.lines) {
 		if (text_is(line->verb, "alias") && text_is(line->module, a->forecast.module) &&
 		    (text_is(line->value, "off") || text_is(line->value, "null")))
 			return blame_line(a, line, LOAD_BLACKLISTED, 0, "its name leads nowhere");
-		if (text_is(line->verb, "install") && concerns(a, line) &&
+		if (text_is(line->verb, "install") && line_applies(a, line) &&
 		    !text_has(line->value, "modprobe") && !text_has(line->value, "insmod"))
 			return blame_line(a, line, LOAD_BLACKLISTED, 0,
 					  "modprobe runs that instead of loading it");
@@ -68,34 +68,34 @@ static bool replaced_by_command(struct load_attempt *a)
 static bool not_installed(struct load_attempt *a)
 {
 	if (absent(a->file->path))
-		return conclude(a, LOAD_NOT_INSTALLED, 0,
-				fmt("/lib/modules/%s/modules.dep lists no %s", a->kernel->release,
-				    a->forecast.module));
-	/* A captured tree may have the lists and no module files at all. */
+		return set_cause(a, LOAD_NOT_INSTALLED, 0,
+				 fmt("/lib/modules/%s/modules.dep lists no %s", a->kernel->release,
+				     a->forecast.module));
+	/* A sysroot may have modules.dep and no module files at all. */
 	return absent(a->file->contents) && (a->node->live || known(a->kernel->sample.contents)) &&
-	       conclude(a, LOAD_NOT_INSTALLED, ENOENT,
-			fmt("modules.dep lists %s, which is not there", a->file->path.text));
+	       set_cause(a, LOAD_NOT_INSTALLED, ENOENT,
+			 fmt("modules.dep lists %s, which is not there", a->file->path.text));
 }
 
 static bool loading_disabled(struct load_attempt *a)
 {
 	a->forecast.needs_restart = a->running && a->node->policy.loading_disabled;
 	return a->forecast.needs_restart &&
-	       conclude(a, LOAD_BLACKLISTED, EPERM,
-			"kernel.modules_disabled is 1: no module loads until the next boot");
+	       set_cause(a, LOAD_BLACKLISTED, EPERM,
+			 "kernel.modules_disabled is 1: no module loads until the next boot");
 }
 
-static bool forbidden(struct load_attempt *a)
+static bool in_module_blacklist(struct load_attempt *a)
 {
 	list_each(line, &a->node->policy.lines)
-		if (text_is(line->verb, "module_blacklist") && concerns(a, line))
+		if (text_is(line->verb, "module_blacklist") && line_applies(a, line))
 			return blame_line(a, line, LOAD_BLACKLISTED, EPERM,
 					  "the kernel refuses it");
 	return false;
 }
 
-/* The kernel's own key, or one that it has already accepted. */
-static bool key_is_proven(const struct load_attempt *a)
+/* Whether the module is signed with the kernel's own key, or one it has already accepted. */
+static bool key_is_trusted(const struct load_attempt *a)
 {
 	const char *key = a->file->key_id;
 
@@ -117,28 +117,30 @@ static bool not_trusted(struct load_attempt *a)
 	if ((!forced && !a->node->host.signatures_enforced) || !known(a->file->contents))
 		return false;
 	if (!signer)
-		return conclude(a, LOAD_UNSIGNED, err,
-				fmt("the kernel loads only signed modules, and %s has no signature",
-				    path));
-	if (key_is_proven(a))
+		return set_cause(
+			a, LOAD_UNSIGNED, err,
+			fmt("the kernel loads only signed modules, and %s has no signature", path));
+	if (key_is_trusted(a))
 		return false;
 	if (!known(policy->trusted_keys) || !*signer) {
-		doubt(a, fmt("whether the kernel trusts the key of %s was not seen; /proc/keys "
-			     "shows that to root",
-			     path));
+		mark_unsure(a,
+			    fmt("whether the kernel trusts the key of %s was not seen; /proc/keys "
+				"shows that to root",
+				path));
 		return false;
 	}
 	list_each(key, &policy->keys) {
 		if (!text_has(key, signer))
 			continue;
-		doubt(a, fmt("the kernel has a key called \"%s\"; mokutil --test-key tells whether "
-			     "it is the one that signed %s",
-			     signer, path));
+		mark_unsure(a, fmt("the kernel has a key called \"%s\"; mokutil --test-key tells "
+				   "whether "
+				   "it is the one that signed %s",
+				   signer, path));
 		return false;
 	}
-	return conclude(a, LOAD_UNSIGNED, err,
-			fmt("%s is signed by \"%s\", and the kernel has no such key", path,
-			    signer));
+	return set_cause(a, LOAD_UNSIGNED, err,
+			 fmt("%s is signed by \"%s\", and the kernel has no such key", path,
+			     signer));
 }
 
 static const char *vermagic_release(const struct module_file *file)
@@ -163,26 +165,28 @@ static bool for_other_kernel(struct load_attempt *a)
 			   !text_is(strchrnul(file->vermagic, ' '),
 				    strchrnul(sample->vermagic, ' '));
 	if (refused)
-		return conclude(a, LOAD_OTHER_KERNEL, ENOEXEC,
-				fmt("%s was built for %s %s, not for %s", file->path.text,
-				    other ? "Linux" : "another configuration of", built_for,
-				    other ? a->kernel->release : "the installed one"));
+		return set_cause(a, LOAD_OTHER_KERNEL, ENOEXEC,
+				 fmt("%s was built for %s %s, not for %s", file->path.text,
+				     other ? "Linux" : "another configuration of", built_for,
+				     other ? a->kernel->release : "the installed one"));
 	list_each(unmet, &file->unmet)
 		if (text_is(unmet->exporter, "vmlinux"))
-			return conclude(a, LOAD_OTHER_KERNEL,
-					text_is(unmet->symbol, "module_layout") ? ENOEXEC : EINVAL,
-					fmt("%s was built for Linux %s, and the kernel's %s has "
-					    "changed since",
-					    file->path.text, built_for, unmet->symbol));
+			return set_cause(a, LOAD_OTHER_KERNEL,
+					 text_is(unmet->symbol, "module_layout") ? ENOEXEC : EINVAL,
+					 fmt("%s was built for Linux %s, and the kernel's %s has "
+					     "changed since",
+					     file->path.text, built_for, unmet->symbol));
 	if (other && file->nr_unchecked)
-		doubt(a, fmt("%s was built for Linux %s; without the headers of %s its symbols "
-			     "cannot be compared",
-			     file->path.text, built_for, a->kernel->release));
+		mark_unsure(a,
+			    fmt("%s was built for Linux %s; without the headers of %s its symbols "
+				"cannot be compared",
+				file->path.text, built_for, a->kernel->release));
 	return false;
 }
 
-/* A module that was loaded from elsewhere, as by a driver container, exports too. */
-static bool met_by_running(const struct load_attempt *a, const struct unmet_symbol *unmet)
+/* A module loaded from elsewhere, such as a driver container, also provides its exports. */
+static bool exported_by_loaded_module(const struct load_attempt *a,
+				      const struct unmet_symbol *unmet)
 {
 	const struct module_file *driver = kernel_module(a->kernel, "nvidia");
 
@@ -194,13 +198,16 @@ static bool met_by_running(const struct load_attempt *a, const struct unmet_symb
 	       (!driver || absent(driver->path));
 }
 
-/* The kernel reports the error of the last symbol that fails, so a mixture cannot be foretold. */
+/*
+ * The kernel reports the error of the last symbol that fails. With both missing and mismatched
+ * symbols, the errno cannot be predicted.
+ */
 static bool symbols_fail(struct load_attempt *a)
 {
 	size_t missing = 0, differing = 0;
 
 	list_each(unmet, &a->file->unmet) {
-		if (met_by_running(a, unmet))
+		if (exported_by_loaded_module(a, unmet))
 			continue;
 		if (missing + differing < SYMBOLS_SHOWN)
 			list_add(&a->forecast.evidence,
@@ -238,9 +245,9 @@ static bool for_other_driver(struct load_attempt *a)
 		return false;
 	symbols_fail(a);
 	a->forecast.needs_restart = text_is(own, installed);
-	return conclude(a, LOAD_DRIVER_MISMATCH, a->forecast.err,
-			fmt("%s is of driver %s, and the %s nvidia module is %s",
-			    a->file->path.text, own, loaded ? "loaded" : "installed", other));
+	return set_cause(a, LOAD_DRIVER_MISMATCH, a->forecast.err,
+			 fmt("%s is of driver %s, and the %s nvidia module is %s",
+			     a->file->path.text, own, loaded ? "loaded" : "installed", other));
 }
 
 static bool core_is_ofed(const struct load_attempt *a, const struct module_file *core)
@@ -262,10 +269,10 @@ static bool for_other_stack(struct load_attempt *a)
 		return false;
 	if (!symbols_fail(a))
 		a->forecast.err = ENOEXEC;
-	return conclude(a, LOAD_OTHER_STACK, a->forecast.err,
-			fmt("%s was built against %s, and ib_core is %s", a->file->path.text,
-			    ofed ? "the kernel's own RDMA stack" : "OFED",
-			    ofed ? "OFED's" : "the kernel's own"));
+	return set_cause(a, LOAD_OTHER_STACK, a->forecast.err,
+			 fmt("%s was built against %s, and ib_core is %s", a->file->path.text,
+			     ofed ? "the kernel's own RDMA stack" : "OFED",
+			     ofed ? "OFED's" : "the kernel's own"));
 }
 
 /* The kernel takes octal and hexadecimal too. */
@@ -278,7 +285,7 @@ static bool parse_int(const char *text, long *value)
 	return end != text + quoted && !end[quoted];
 }
 
-/* A value that is no number stops the load at once; of the numbers, the last counts. */
+/* A non-numeric value fails the load at once. Among numeric values, the last one counts. */
 static bool has_bad_value(struct load_attempt *a, const char *parameter)
 {
 	const struct modprobe_line *culprit = NULL;
@@ -304,7 +311,7 @@ static bool has_bad_value(struct load_attempt *a, const char *parameter)
 	       blame_line(a, culprit, LOAD_BAD_PARAMETER, EINVAL, fmt("%s is 0 or 1", parameter));
 }
 
-/* One that this version does not have is ignored with a warning. */
+/* A parameter that this version of the module lacks is ignored, with a warning. */
 static bool has_bad_parameter(struct load_attempt *a)
 {
 	static const char *const switches[] = { "peerdirect_support", "persistent_api_support" };
@@ -324,23 +331,27 @@ static bool is_stub(struct load_attempt *a)
 
 	if (!a->is_peermem || (known(file->contents) ? file->imports_peer_api : file->path.num))
 		return false;
-	return conclude(a, LOAD_STUB, EINVAL,
-			fmt("%s %s: it is a stub, built before OFED", file->path.text,
-			    known(file->contents) ? "does not import " PEERMEM_REGISTER :
-						    "needs no other module"));
+	return set_cause(a, LOAD_STUB, EINVAL,
+			 fmt("%s %s: it is a stub, built before OFED", file->path.text,
+			     known(file->contents) ? "does not import " PEERMEM_REGISTER :
+						     "needs no other module"));
 }
 
-/* Only a core that lists its clients in sysfs refuses a second one of the same name. */
-static bool clashes(struct load_attempt *a)
+/* Only an RDMA core that lists its clients in sysfs refuses a second client of the same name. */
+static bool client_name_taken(struct load_attempt *a)
 {
 	const struct peermem *peermem = &a->node->peermem;
 
 	return a->is_peermem && a->running && strings_have(&peermem->clients, "nv_peer_mem") &&
-	       conclude(a, LOAD_CONFLICT, strings_have(&peermem->registered, "nv_mem") ? EINVAL : 0,
-			"nv_peer_mem is loaded, and has the client name nv_mem");
+	       set_cause(a, LOAD_CONFLICT,
+			 strings_have(&peermem->registered, "nv_mem") ? EINVAL : 0,
+			 "nv_peer_mem is loaded, and has the client name nv_mem");
 }
 
-/* One that is in use in spite of such a line is loaded by name, and will be again. */
+/*
+ * A blacklist line matters only for the running kernel: a module that is in use despite it was
+ * loaded by name, and will be again after a reboot.
+ */
 static bool skipped_at_boot(struct load_attempt *a)
 {
 	list_each(line, &a->node->policy.lines)
@@ -351,28 +362,28 @@ static bool skipped_at_boot(struct load_attempt *a)
 	return false;
 }
 
-/* Only where the file itself could not be read do earlier attempts count. */
+/* Earlier load failures count as evidence only if the module file could not be read. */
 static bool failed_before(struct load_attempt *a)
 {
 	const struct host *host = &a->node->host;
 
 	if (!a->running || !a->is_peermem || known(a->file->contents))
 		return false;
-	/* A load that reached its init had the right symbols, whatever an older line says. */
+	/* If the module's init ran, its symbols resolved, whatever an older log line says. */
 	if (strings_have(&a->node->peermem.failed, a->forecast.module))
-		return conclude(a, LOAD_INIT_FAILED, 0, "gdr.ko saw nvidia_peermem fail to start");
+		return set_cause(a, LOAD_INIT_FAILED, 0, "gdr.ko saw nvidia_peermem fail to start");
 	if (host->log[LOG_PEERMEM_CRC].len)
-		return conclude(a, LOAD_SYMBOL_VERSION, EINVAL,
-				fmt("%s, which %s exports", host->log[LOG_PEERMEM_CRC].at[0],
-				    known(a->node->peermem.exporter) ?
-					    a->node->peermem.exporter.text :
-					    "the RDMA core"));
+		return set_cause(a, LOAD_SYMBOL_VERSION, EINVAL,
+				 fmt("%s, which %s exports", host->log[LOG_PEERMEM_CRC].at[0],
+				     known(a->node->peermem.exporter) ?
+					     a->node->peermem.exporter.text :
+					     "the RDMA core"));
 	return host->signatures_enforced && host->log[LOG_UNSIGNED].len &&
-	       conclude(a, LOAD_UNSIGNED, 0,
-			"the kernel loads only signed modules, and has rejected one");
+	       set_cause(a, LOAD_UNSIGNED, 0,
+			 "the kernel loads only signed modules, and has rejected one");
 }
 
-/* An exporter that is installed and not loaded comes with the module that needs it. */
+/* If the module that exports the API is installed but not loaded, modprobe loads it first. */
 static bool lacks_api(struct load_attempt *a)
 {
 	struct fact loaded = a->node->peermem.exporter, installed = a->kernel->api_exporter;
@@ -389,54 +400,56 @@ static bool lacks_api(struct load_attempt *a)
 	a->forecast.unsure = false;
 	a->forecast.needs_restart = known(installed);
 	if (known(installed))
-		return conclude(a, LOAD_NO_API, a->forecast.cause == LOAD_POSSIBLE ? ENOENT : err,
-				fmt("the %s on disk exports %s, and the one that is loaded does "
-				    "not",
-				    installed.text, PEERMEM_REGISTER));
-	return conclude(a, LOAD_NO_API, err,
-			fmt("no module of %s exports " PEERMEM_REGISTER,
-			    a->kernel->release ? a->kernel->release : "this kernel"));
+		return set_cause(a, LOAD_NO_API, a->forecast.cause == LOAD_POSSIBLE ? ENOENT : err,
+				 fmt("the %s on disk exports %s, and the one that is loaded does "
+				     "not",
+				     installed.text, PEERMEM_REGISTER));
+	return set_cause(a, LOAD_NO_API, err,
+			 fmt("no module of %s exports " PEERMEM_REGISTER,
+			     a->kernel->release ? a->kernel->release : "this kernel"));
 }
 
-/* Checksums were compared with the files on disk, and the kernel will use what is loaded. */
-static void doubt_exporters(struct load_attempt *a)
+/* Checksums were compared with the files on disk, but the kernel uses the loaded modules. */
+static void check_exporters(struct load_attempt *a)
 {
 	if (a->file->unread.len)
-		doubt(a, fmt("its checksums were not compared with those of %s%s",
-			     strings_join(&a->file->unread, ", "),
-			     a->running ? "; gdrctl peermem why unpacks even large files" : ""));
+		mark_unsure(a,
+			    fmt("its checksums were not compared with those of %s%s",
+				strings_join(&a->file->unread, ", "),
+				a->running ? "; gdrctl peermem why unpacks even large files" : ""));
 	list_each(name, &a->file->needs) {
 		const struct kmodule *loaded = a->running ? node_module(a->node, name) : NULL;
 		const struct module_file *file = kernel_module(a->kernel, name);
 
 		if (loaded && loaded->srcversion && file && file->srcversion &&
 		    !text_is(loaded->srcversion, file->srcversion))
-			doubt(a,
-			      fmt("the loaded %s is not the one on disk; if modprobe fails, reboot",
-				  name));
+			mark_unsure(a, fmt("the loaded %s is not the one on disk; if modprobe "
+					   "fails, reboot",
+					   name));
 	}
 }
 
 static void follow_modprobe(struct load_attempt *a)
 {
-	/* In the order in which modprobe and the kernel meet them. */
+	/* In the order in which modprobe and the kernel make these checks. */
 	static bool (*const obstacles[])(struct load_attempt *) = {
-		replaced_by_command, not_installed,    loading_disabled, not_trusted,	  forbidden,
-		for_other_kernel,    for_other_driver, for_other_stack,	 symbols_fail,	  is_stub,
-		has_bad_parameter,   clashes,	       failed_before,	 skipped_at_boot,
+		replaced_by_command, not_installed,    loading_disabled,  not_trusted,
+		in_module_blacklist, for_other_kernel, for_other_driver,  for_other_stack,
+		symbols_fail,	     is_stub,	       has_bad_parameter, client_name_taken,
+		failed_before,	     skipped_at_boot,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++)
 		if (obstacles[i](a))
 			return;
-	conclude(a, LOAD_POSSIBLE, 0,
-		 fmt("%s is %s", a->file->path.text,
-		     known(a->file->contents) ? "installed" : "in modules.dep"));
-	doubt_exporters(a);
+	set_cause(a, LOAD_POSSIBLE, 0,
+		  fmt("%s is %s", a->file->path.text,
+		      known(a->file->contents) ? "installed" : "in modules.dep"));
+	check_exporters(a);
 	if (!known(a->file->contents))
-		doubt(a, fmt("that file was not examined: %s",
-			     a->file->contents.err == ENOPKG ? "libkmod is not installed" :
-							       fact_why(a->file->contents)));
+		mark_unsure(a, fmt("that file was not examined: %s",
+				   a->file->contents.err == ENOPKG ? "libkmod is not installed" :
+								     fact_why(a->file->contents)));
 	else if (a->running && strings_have(&a->node->peermem.failed, a->forecast.module))
 		list_add(&a->forecast.evidence, "gdr.ko saw an earlier load fail; nothing that can "
 						"be read explains that now");
@@ -456,22 +469,23 @@ struct load_forecast load_predict(const struct node *node, const struct installe
 
 	if (a.running && node_module(node, module)) {
 		a.forecast.file = NULL;
-		conclude(&a, LOAD_LOADED, 0, fmt("%s is loaded", module));
+		set_cause(&a, LOAD_LOADED, 0, fmt("%s is loaded", module));
 		return a.forecast;
 	}
 	if (a.file && a.file->builtin)
-		conclude(&a, LOAD_POSSIBLE, 0, fmt("%s is built in", module));
+		set_cause(&a, LOAD_POSSIBLE, 0, fmt("%s is built in", module));
 	else if (a.file)
 		follow_modprobe(&a);
 	else if (!a.running && absent(kernel->index))
-		conclude(&a, LOAD_NOT_INSTALLED, 0,
-			 fmt("%s has no modules.dep; depmod %s makes it, unless the folder is left "
-			     "over from a kernel that was removed",
-			     kernel->release, kernel->release));
-	else if (!clashes(&a))
-		doubt(&a,
-		      fmt("/lib/modules/%s/modules.dep: %s",
-			  kernel->release ? kernel->release : "RELEASE", fact_why(kernel->index)));
+		set_cause(&a, LOAD_NOT_INSTALLED, 0,
+			  fmt("%s has no modules.dep; depmod %s makes it, unless the folder is "
+			      "left "
+			      "over from a kernel that was removed",
+			      kernel->release, kernel->release));
+	else if (!client_name_taken(&a))
+		mark_unsure(&a, fmt("/lib/modules/%s/modules.dep: %s",
+				    kernel->release ? kernel->release : "RELEASE",
+				    fact_why(kernel->index)));
 	lacks_api(&a);
 	return a.forecast;
 }

@@ -5,13 +5,13 @@
 
 #include "model/node.h"
 
-/* The DKMS package that builds it, or NULL. */
+/* The DKMS package that builds @module, or NULL. */
 const struct dkms_package *dkms_package_of(const struct node *node, const char *module);
-/* One of those that OFED replaces. */
+/* Whether this is one of the modules that OFED replaces. */
 bool module_is_rdma_stack(const char *name);
 /* Whether that file came with MLNX_OFED, DOCA or another vendor's stack. */
 bool module_is_out_of_tree(const struct module_file *file);
-/* One of those that the GPU driver's package builds. */
+/* Whether this is one of the modules that NVIDIA's driver package builds. */
 bool module_is_nvidia_driver(const char *name);
 
 #endif

@@ -38,7 +38,7 @@ static void compare_options(const struct node *node, const routes *gpus,
 	}
 }
 
-/* These are compiled against one RDMA stack, so a new one needs new builds of them. */
+/* Such modules are compiled against one RDMA stack, and must be rebuilt for a new one. */
 static bool links_to_rdma(const struct module_file *file)
 {
 	return file->imports_peer_api || strings_have(&file->needs, "ib_core") ||
@@ -56,8 +56,8 @@ static bool only_lacks_driver(const struct module_forecast *entry,
 	return true;
 }
 
-static void judge(const struct preflight *preflight, struct module_forecast *entry,
-		  const struct module_forecast *driver)
+static void judge_module(const struct preflight *preflight, struct module_forecast *entry,
+			 const struct module_forecast *driver)
 {
 	const struct module_file *now = entry->now, *then = entry->forecast.file;
 	enum load_cause cause = entry->forecast.cause;
@@ -95,7 +95,7 @@ static void judge(const struct preflight *preflight, struct module_forecast *ent
 	}
 }
 
-/* gdr.ko is loaded only when it is wanted. */
+/* gdr.ko is loaded on demand, so it counts as in use if it is installed. */
 static bool is_in_use(const struct node *node, const struct module_file *file)
 {
 	return node_module(node, file->name) || (text_is(file->name, "gdr") && known(file->path));
@@ -121,13 +121,13 @@ struct preflight *preflight_predict(const struct node *node, const routes *gpus,
 			continue;
 		entry->now = file;
 		entry->forecast = load_predict(node, kernel, file->name);
-		judge(preflight, entry, driver);
-		/* One that has no file now was loaded by other means, such as a driver container.
+		judge_module(preflight, entry, driver);
+		/*
+		 * A loaded module without a file came from elsewhere, such as a driver container.
 		 */
 		if (absent(file->path) && !file->builtin &&
-		    entry->forecast.cause == LOAD_NOT_INSTALLED &&
-
-		    known(node->installed.index) && !dkms_package_of(node, file->name)) {
+		    entry->forecast.cause == LOAD_NOT_INSTALLED && known(node->installed.index) &&
+		    !dkms_package_of(node, file->name)) {
 			entry->needs_build = false;
 			entry->rule = "module.unexamined";
 			list_add(&entry->forecast.evidence, "it has no file for the running kernel "

@@ -24,10 +24,11 @@ enum gpu_flag {
 	GPU_NO_RDMA = 1 << 0,
 	GPU_COHERENT = 1 << 1, /* it reaches the CPU's memory over a link other than PCIe */
 	GPU_NO_STORAGE_P2PDMA = 1 << 2,
-	GPU_NICS_LOG_LOW_POWER = 1 << 3, /* the NICs of its machine do so even when healthy */
+	/* NICs in its machine log low slot power even when healthy. */
+	GPU_NICS_LOG_LOW_POWER = 1 << 3,
 };
 
-/* GPUs that differ from their maker's usual one. A GPU is in the group if any test fits it. */
+/* GPU models that differ from their maker's default. A GPU is in the group if any test matches. */
 struct gpu_group {
 	const char *names[4]; /* shell patterns for the model's name */
 	int64_t first_device, last_device; /* PCI device ids */
@@ -47,27 +48,29 @@ struct gpu_driver {
 
 struct node;
 
-/* Lists of names have blanks between them. Whatever does not apply is NULL. */
+/* Lists of names are separated by spaces. A member that does not apply is NULL. */
 struct gpu_maker {
 	const char *name;
 
 	/* How its GPUs are found. */
 	int64_t pci_vendor;
-	const char *other_displays; /* PCI device ids, as "%04x", of what looks like a GPU */
+	/* PCI device ids ("%04x") of display devices that are not GPUs. */
+	const char *other_displays;
 	const char *info_dir; /* has ADDRESS/information, with a GPU's model, UUID and minor */
 	const char *model_attribute; /* in a GPU's sysfs folder */
-	const char *shared_device_nodes; /* that a process needs for any of its GPUs */
-	const char *own_device_node; /* the GPU's minor follows */
+	const char *shared_device_nodes; /* needed to open any of this maker's GPUs */
+	const char *own_device_node; /* a prefix; the GPU's minor number follows */
 	int peer_bar; /* which of its memory BARs a NIC reaches, from 0; or LARGEST_BAR */
-	bool has_own_switch; /* on the card; its links slow down when idle, as a GPU's does */
+	bool has_own_switch; /* the card has a PCIe switch, whose links also slow down when idle */
 
 	/* Its software. */
 	const char *driver; /* the kernel module */
 	struct gpu_driver (*loaded_driver)(const struct node *node); /* NULL: as /sys/module says */
 	const char *rival_driver; /* may take the GPU first, and has no GPUDirect */
-	const char *modules; /* all that GPUDirect needs, in the order in which they are built */
-	const char *kernel_options; /* that GPUDirect needs, without CONFIG_ */
-	const char *library; /* that jobs need; its file is named for the driver's version */
+	const char *modules; /* all the modules that GPUDirect needs, in build order */
+	const char *kernel_options; /* those that GPUDirect needs, without CONFIG_ */
+	/* The library that jobs need; its file name has the driver's version. */
+	const char *library;
 	const char *runtime; /* names the memory_ops that allocate its memory */
 
 	/* Which GPUs can do what. The first group that fits counts. */
@@ -76,7 +79,7 @@ struct gpu_maker {
 
 	/* How its memory is registered with a NIC. */
 	const char *peer_client; /* the name of its peer-memory client */
-	const char *peer_modules; /* that have the client; the first is today's */
+	const char *peer_modules; /* the modules that provide the client, the current one first */
 	const char *peer_symbol; /* or else a symbol which shows that @driver has it built in */
 	/* Whether the driver exports a dma-buf, and why. NULL if that depends on P2PDMA instead. */
 	enum answer (*exports_dmabuf)(const struct node *node, const char **why);
@@ -102,12 +105,12 @@ struct gpu {
 /* From a PCI vendor id. */
 enum gpu_vendor gpu_vendor_find(struct fact pci_vendor);
 const struct gpu_maker *gpu_maker(const struct gpu *gpu);
-/* False for an accelerator that only --gpu made a GPU. */
+/* False for an accelerator that counts as a GPU only because --gpu named it. */
 bool gpu_maker_is_known(const struct gpu *gpu);
 /* Whether cuFile and gdrcopy, which take CUDA's memory, are worth trying on it. */
 bool gpu_may_use_cuda(const struct gpu *gpu);
 bool gpu_uses_peer_module(const struct gpu *gpu, const char *module);
-/* Its group if that has @flag, else NULL. */
+/* The GPU's group if that has @flag, else NULL. */
 const struct gpu_group *gpu_has(const struct gpu *gpu, enum gpu_flag flag);
 /* "NVIDIA or AMD" */
 const char *gpu_maker_names(void);

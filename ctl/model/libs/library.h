@@ -5,14 +5,15 @@
 
 #include "model/node.h"
 
-/* Lists of names are shell patterns, with blanks between them. */
+/* Lists of names are shell patterns, separated by spaces. */
 struct library {
 	const char *name;
 	const char *prefix; /* of its variables */
-	/* The settings whose values are no secret. Of any other, only a number or a boolean is
-	 * kept. */
+	/*
+	 * The settings whose values are not secret. For others, only numbers and booleans are kept.
+	 */
 	const char *public_settings;
-	const char *node_settings; /* that may well differ from one node to the next */
+	const char *node_settings; /* the settings that may legitimately differ between nodes */
 	bool peers_must_agree; /* on the value of every other setting */
 
 	/* The rest may be NULL. */
@@ -32,7 +33,7 @@ extern const struct library *const libraries[];
 setting_list library_settings(const struct library *library, const struct node *node);
 /* The library whose variable this is, or NULL. */
 const struct library *library_of_setting(const char *name);
-/* Whether it is meant for some RDMA library, one that has no row included. Case does not count. */
+/* Whether @name belongs to any RDMA library, even one not in LIBRARIES. Ignores case. */
 bool is_library_setting(const char *name);
 
 #endif

@@ -16,7 +16,7 @@ const struct setting *nccl_get(const struct nccl_config *config, const char *nam
 	return setting_find(&config->settings, name);
 }
 
-/* As NCCL reads a number: text that is none gives 0. */
+/* Parses a number as NCCL does: non-numeric text gives 0. */
 static int64_t number_of(const struct setting *setting, int64_t otherwise)
 {
 	int64_t value;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* NCCL's configuration on a node, what it will lead to, and what a log says it led to. */
+/* NCCL's configuration on a node, its predicted choices, and the choices that a log shows. */
 #ifndef MODEL_LIBS_NCCL_H
 #define MODEL_LIBS_NCCL_H
 
@@ -8,10 +8,10 @@
 
 #define NCCL_VERSION(major, minor, patch) ((major)*10000 + (minor)*100 + (patch))
 #define NCCL_SYSTEM_FILE "/etc/nccl.conf"
-/* Whose rules apply when no libnccl is found. */
+/* The version that is assumed when no libnccl is found. */
 #define NCCL_ASSUMED NCCL_VERSION(2, 30, 7)
 
-/* Where NCCL takes a device to be. */
+/* A device's position in the topology, as NCCL sees it. */
 struct nccl_place {
 	struct pci_addr addr;
 	strings switches; /* from the CPU down */
@@ -23,11 +23,11 @@ typedef LIST(const struct nccl_place) nccl_places;
 struct nccl_config {
 	struct fact library; /* its path */
 	struct fact version; /* both the number and the text */
-	bool version_given; /* by the user, so it need not be @library's */
+	bool version_given; /* the user gave the version, so it may differ from @library's */
 	struct fact plugin; /* the path of the network plugin that it would load */
 	setting_list settings;
 	const char *user_file; /* the one in the home directory, or NCCL_CONF_FILE */
-	const char *unread_file; /* one that exists and could not be read */
+	const char *unread_file; /* a configuration file that exists but could not be read */
 	struct fact unread_why;
 	const char *topo_path; /* NULL without a topology file */
 	struct fact topo; /* known when @places was read from it */
@@ -36,7 +36,7 @@ struct nccl_config {
 
 enum nccl_transport { TRANSPORT_UNKNOWN, TRANSPORT_IB, TRANSPORT_SOCKET, TRANSPORT_NONE };
 
-/* An answer's reason, with the setting behind it if there is one. */
+/* The reason for a prediction, with the setting behind it if there is one. */
 struct nccl_basis {
 	const char *why;
 	const struct setting *setting;
@@ -55,7 +55,7 @@ struct nccl_gpu {
 	const char *path; /* in NCCL's own terms */
 	enum answer tries_gpudirect;
 	struct nccl_basis basis;
-	bool switched_off; /* it would, but for a setting or this version */
+	bool switched_off; /* only a setting or this NCCL version prevents GPUDirect */
 };
 
 struct nccl_plan {
@@ -66,18 +66,18 @@ struct nccl_plan {
 };
 
 struct nccl_log {
-	size_t nr_lines; /* of NCCL's */
+	size_t nr_lines; /* the lines that NCCL wrote */
 	const char *version, *network;
 	strings ports, gdr_disabled, settings, warnings, socket_hosts;
-	size_t gdr_channels, rdma_channels, socket_channels; /* the second without GPUDirect */
+	size_t gdr_channels, rdma_channels, socket_channels; /* rdma_channels lack GPUDirect */
 	bool ib_channels;
-	const char *cause; /* the first that the log gives for not using RDMA, or NULL */
+	const char *cause; /* the first reason in the log for not using RDMA, or NULL */
 };
 
 int64_t nccl_version(const struct nccl_config *config);
 /* The definition that wins; NULL if there is none, or it is empty. */
 const struct setting *nccl_get(const struct nccl_config *config, const char *name);
-/* As NCCL reads a number: text that is none gives 0, not @otherwise. */
+/* Parses a number as NCCL does: non-numeric text gives 0, not @otherwise. */
 int64_t nccl_number(const struct nccl_config *config, const char *name, int64_t otherwise);
 /* A setting's name without blanks, a byte-order mark or "export"; NULL if that leaves no name. */
 const char *nccl_intended_name(const char *written);

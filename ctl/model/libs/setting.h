@@ -7,7 +7,10 @@
 
 struct setting {
 	const char *name, *value;
-	/* A file's path, or NULL for the environment. A variable that overrides a key is named. */
+	/*
+	 * A file's path, or NULL for the environment. For a file's key that an environment variable
+	 * overrides, the name of that variable.
+	 */
 	const char *origin;
 	int line; /* 0 if not known */
 	/* Only from a file whose values have types. */
@@ -15,7 +18,7 @@ struct setting {
 	strings items; /* of a list */
 };
 
-/* In order of precedence, with the definitions that lose. */
+/* In order of precedence, including the definitions that are overridden. */
 typedef LIST(const struct setting) setting_list;
 
 /* The definition that wins; NULL if there is none, or it is empty. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Log lines that mean something. docs/architecture.md shows how to add one. */
+/* Patterns for the log lines that gdr recognizes. docs/architecture.md shows how to add one. */
 #ifndef MODEL_LOG_SIGNATURE_H
 #define MODEL_LOG_SIGNATURE_H
 
@@ -16,8 +16,8 @@ struct log_signature {
 	const char *cause; /* in plain words; NULL where code draws the conclusion */
 
 	/* For the kernel's log. */
-	const char *key; /* under which snapshots save what was captured; it never changes */
-	const char *finding; /* that shows the cause; NULL if a rule asks for the lines by name */
+	const char *key; /* the snapshot key for the captured text; it must never change */
+	const char *finding; /* the finding that shows @cause; NULL if a rule reads the lines */
 	unsigned int normal_with; /* an enum gpu_flag that makes such lines harmless */
 };
 

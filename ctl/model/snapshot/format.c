@@ -12,7 +12,7 @@
 #member, FIELD_##kind, offsetof(T, member), sizeof(*((T *)0)->member), \
 			.count = ARRAY_SIZE(((T *)0)->member), __VA_ARGS__             \
 	}
-/* Members that are left out on purpose. A test refuses any other that is missing. */
+/* Members that are left out on purpose. A test fails if any other member is missing. */
 #define NOT_SAVED(...)
 #define NAMES(...)                     \
 	.names = (const char *const[]) \
@@ -176,7 +176,7 @@ static SHAPE(peer_shape,
 #undef T
 
 #define T struct pci_dev
-NOT_SAVED(bdf, dir) /* follow from the address, or need the live node */
+NOT_SAVED(bdf, dir) /* derived from the address, or valid only on the live node */
 static SHAPE(function_shape,
 	NAMED("address", ADDRESS, addr, NEEDED), F(TEXT, root_bus, NEEDED | PUBLIC),
 	F(FUNCTION, parent), F(FUNCTION, physical), F(INT, nr_virtual),
@@ -217,7 +217,7 @@ static SHAPE(netdev_shape,
 #undef T
 
 #define T struct rdma_port
-NOT_SAVED(dev, name, dir) /* follow from the device, or need the live node */
+NOT_SAVED(dev, name, dir) /* derived from the device, or valid only on the live node */
 static SHAPE(port_shape,
 	F(INT, number), F(FACT, state, .min = PORT_DOWN, .max = PORT_ACTIVE_DEFER),
 	F(FACT, phys_state), F(FACT, link_layer, .min = LINK_INFINIBAND, .max = LINK_ETHERNET),
@@ -281,7 +281,7 @@ static SHAPE(storage_shape,
 #undef T
 
 #define T struct node
-NOT_SAVED(ports) /* those of all devices */
+NOT_SAVED(ports) /* rebuilt from the devices' ports */
 static SHAPE(node_shape,
 	F(BOOL, live), F(OBJECT, system, NEEDED, .shape = &system_shape),
 	F(OBJECT, host, .shape = &host_shape), F(OBJECT, process, NEEDED, .shape = &process_shape),
@@ -332,7 +332,7 @@ static SHAPE(fault_shape,
 #undef T
 
 #define T struct saved_result
-NOT_SAVED(result.route, result.traced) /* found anew; part of the reason */
+NOT_SAVED(result.route, result.traced) /* recomputed; included in the reason */
 static SHAPE(result_shape,
 	NAMED("port", PORT, result.port, NEEDED | PROSE), F(FUNCTION, gpu),
 	NAMED("memory", ENUM, result.memory, NEEDED, NAMES("host", "peermem", "dmabuf")),

@@ -26,12 +26,15 @@ enum field_type {
 	FIELD_KERNEL_LOG, /* stands for a field for each signature: see kernel_log_shape() */
 };
 
-/* All but the first say how a field is redacted. Without one, only its public words stay. */
+/*
+ * Every flag but FIELD_REQUIRED selects how a field is redacted. A field with none of them keeps
+ * only its public words.
+ */
 enum {
 	FIELD_REQUIRED = 1 << 0,
 	FIELD_PUBLIC = 1 << 1, /* never redacted, even on a host that is called "nvidia" */
-	FIELD_PROSE =
-		1 << 2, /* a device's name, or a message: only paths, hosts and addresses go */
+	/* A device's name, or a message: only paths, hosts and addresses are redacted. */
+	FIELD_PROSE = 1 << 2,
 	FIELD_LID = 1 << 3,
 	FIELD_HOSTNAME = 1 << 4,
 	FIELD_CMDLINE = 1 << 5,
@@ -63,7 +66,7 @@ typedef LIST(void) any_list;
 extern const struct shape snapshot_shape;
 /* Its keys go into the object that has the FIELD_KERNEL_LOG. */
 const struct shape *kernel_log_shape(void);
-/* By enum fact_state. */
+/* Indexed by enum fact_state. */
 extern const char *const fact_state_names[];
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From JSON to the model. Keys that this version does not know are passed over. */
+/* Loads the model from JSON. Keys that this version does not know are ignored. */
 #include <arpa/inet.h>
 
 #include "model/snapshot/format.h"
@@ -11,26 +11,26 @@
 struct reference {
 	const struct field *field;
 	const void **pointer;
-	const char *name; /* jansson's */
+	const char *name; /* owned by jansson */
 };
 
 struct loader {
 	LIST(struct reference) references;
-	const char *where; /* built from the inside out, once something is wrong */
+	const char *where; /* the JSON path of the problem, built from the inside out */
 	const char *problem;
 };
 
 static bool load_shape(struct loader *loader, const struct shape *shape, const json_t *json,
 		       void *object);
 
-static bool wrong(struct loader *loader, const char *problem)
+static bool load_error(struct loader *loader, const char *problem)
 {
 	loader->where = "";
 	loader->problem = problem;
 	return false;
 }
 
-static const char *copy(const json_t *string)
+static const char *copy_string(const json_t *string)
 {
 	return text_copy(json_string_value(string), json_string_length(string));
 }
@@ -77,16 +77,17 @@ static bool load_fact(struct loader *loader, const struct field *field, const js
 				       (int)json_integer_value(json_object_get(json, "errno")) };
 	else if (!json_is_string(text) &&
 		 (field->type == FIELD_TEXT_FACT || !json_is_integer(number)))
-		return wrong(loader, field->type == FIELD_TEXT_FACT ? "should be a text" :
-								      "should be a whole number");
+		return load_error(loader, field->type == FIELD_TEXT_FACT ?
+						  "should be a text" :
+						  "should be a whole number");
 	else if (field->type == FIELD_FACT && json_is_string(text) &&
 		 number_parse(json_string_value(text), 10, &(int64_t){ 0 }))
-		return wrong(loader, "should be a number without quotes");
+		return load_error(loader, "should be a number without quotes");
 	else if (!in_range(field, json_integer_value(number)))
-		return wrong(loader, "is out of range");
+		return load_error(loader, "is out of range");
 	else
 		*fact = (struct fact){ FACT_KNOWN, 0, json_integer_value(number),
-				       json_is_string(text) ? copy(text) : NULL };
+				       json_is_string(text) ? copy_string(text) : NULL };
 	return true;
 }
 
@@ -101,19 +102,20 @@ static bool load_string(struct loader *loader, const struct field *field, const 
 	case FIELD_ENUM:
 		index = find_name(field->names, json);
 		store_int(field, at, index);
-		return index >= 0 || wrong(loader, "has a value that is not known");
+		return index >= 0 || load_error(loader, "has a value that is not known");
 	case FIELD_CHARS:
 		memcpy(at, text, MIN(strlen(text), field->bytes - 1));
 		return true;
 	case FIELD_IP:
-		return inet_pton(AF_INET6, text, at) == 1 || wrong(loader, "is no IPv6 address");
+		return inet_pton(AF_INET6, text, at) == 1 ||
+		       load_error(loader, "is no IPv6 address");
 	case FIELD_ADDRESS:
-		return pci_addr_parse(text, at) || wrong(loader, "is no PCI address");
+		return pci_addr_parse(text, at) || load_error(loader, "is no PCI address");
 	case FIELD_FAMILY:
 		*(const void **)at = rdma_family_find(text);
 		return true;
 	case FIELD_TEXT:
-		*(const char **)at = copy(json);
+		*(const char **)at = copy_string(json);
 		return true;
 	default:
 		reference = pool_new(struct reference);
@@ -130,8 +132,8 @@ static bool load_item(struct loader *loader, const struct field *field, const js
 
 	if (field->type == FIELD_TEXTS) {
 		if (!json_is_string(json))
-			return wrong(loader, "should be a text");
-		list_add((strings *)list, copy(json));
+			return load_error(loader, "should be a text");
+		list_add((strings *)list, copy_string(json));
 		return true;
 	}
 	item = pool_alloc(field->shape->bytes);
@@ -145,14 +147,14 @@ static bool load_value(struct loader *loader, const struct field *field, const j
 	switch (field->type) {
 	case FIELD_BOOL:
 		*(bool *)at = json_is_true(json);
-		return json_is_boolean(json) || wrong(loader, "should be true or false");
+		return json_is_boolean(json) || load_error(loader, "should be true or false");
 	case FIELD_INT:
 		store_int(field, at, json_integer_value(json));
 		return (json_is_integer(json) && in_range(field, json_integer_value(json))) ||
-		       wrong(loader, "should be a whole number in its range");
+		       load_error(loader, "should be a whole number in its range");
 	case FIELD_REAL:
 		*(double *)at = json_number_value(json);
-		return json_is_number(json) || wrong(loader, "should be a number");
+		return json_is_number(json) || load_error(loader, "should be a number");
 	case FIELD_FACT:
 	case FIELD_TEXT_FACT:
 		return load_fact(loader, field, json, at);
@@ -163,7 +165,7 @@ static bool load_value(struct loader *loader, const struct field *field, const j
 		return load_shape(loader, field->shape, json, *(void **)at);
 	default:
 		return json_is_string(json) ? load_string(loader, field, json, at) :
-					      wrong(loader, "should be a text");
+					      load_error(loader, "should be a text");
 	}
 }
 
@@ -173,8 +175,9 @@ static bool load_field(struct loader *loader, const struct field *field, const j
 	if (!field->count && field->type != FIELD_LIST && field->type != FIELD_TEXTS)
 		return load_value(loader, field, json, at);
 	if (!json_is_array(json) || (field->count && json_array_size(json) != field->count))
-		return wrong(loader, field->count ? fmt("should be a list of %zu", field->count) :
-						    "should be a list");
+		return load_error(loader, field->count ?
+						  fmt("should be a list of %zu", field->count) :
+						  "should be a list");
 	for (size_t i = 0; i < json_array_size(json); i++) {
 		const json_t *item = json_array_get(json, i);
 
@@ -193,7 +196,7 @@ static bool load_shape(struct loader *loader, const struct shape *shape, const j
 	size_t left = json_object_size(json);
 
 	if (!json_is_object(json))
-		return wrong(loader, "should be an object");
+		return load_error(loader, "should be an object");
 	for (const struct field *field = shape->fields; field->key; field++) {
 		const json_t *value = left ? json_object_get(json, field->key) : NULL;
 
@@ -205,7 +208,7 @@ static bool load_shape(struct loader *loader, const struct shape *shape, const j
 		}
 		left -= !!value;
 		if (value ? load_field(loader, field, value, (char *)object + field->offset) :
-			    !(field->flags & FIELD_REQUIRED) || wrong(loader, "is missing"))
+			    !(field->flags & FIELD_REQUIRED) || load_error(loader, "is missing"))
 			continue;
 		loader->where = fmt(".%s%s", field->key, loader->where);
 		return false;
@@ -225,7 +228,7 @@ static int compare_pci(const void *a, const void *b)
 				(*(struct pci_dev *const *)b)->addr);
 }
 
-/* What follows from the rest is not saved. A replayed node has no files, so no folders. */
+/* Fills in the members that are derived and not saved. A replayed node has no sysfs folders. */
 static void derive(struct node *node)
 {
 	list_sort(&node->pci, compare_pci);
@@ -329,7 +332,7 @@ static const char *check_results(const struct snapshot *snapshot)
 	return snapshot->results.len % NR_OPS ? "its results are incomplete" : NULL;
 }
 
-/* What collectors see to, and rules rely on. */
+/* Checks the invariants that collectors guarantee and rules rely on. */
 static const char *check(const struct snapshot *snapshot)
 {
 	const struct node *node = &snapshot->node;
@@ -379,7 +382,7 @@ const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot)
 	return problem ? fmt("is damaged: %s", problem) : NULL;
 }
 
-/* jansson takes up to 250 bytes for a value that is written in three. */
+/* Bounds memory use: jansson allocates up to 250 bytes for a value of three bytes. */
 static bool has_too_many_values(const char *data, size_t len)
 {
 	size_t count = 0;

@@ -38,7 +38,7 @@ static int common_bits(const struct in6_addr *a, const struct in6_addr *b)
 	return bits;
 }
 
-/* These say what kind of address it is, and little more. */
+/* The leading bits that are kept: they show the kind of address, and little more. */
 static int public_bits(const struct in6_addr *ip)
 {
 	if (ip_is_v4(ip))
@@ -46,7 +46,10 @@ static int public_bits(const struct in6_addr *ip)
 	return ip_is_link_local(ip) ? 64 : 16;
 }
 
-/* It follows the nearest earlier address to the bit where they part, and is random from there. */
+/*
+ * The pseudonym shares as long a prefix with that of the closest earlier address as the real
+ * addresses do. The remaining bits are random.
+ */
 struct in6_addr pseudonymize_ip(struct pseudonyms *pseudonyms, const struct in6_addr *ip)
 {
 	struct in6_addr *shown = pool_new(struct in6_addr), *real = pool_new(struct in6_addr);
@@ -129,7 +132,7 @@ void pseudonyms_allow(struct pseudonyms *pseudonyms, const char *text)
 
 static const char *pseudonymize_word(struct pseudonyms *pseudonyms, const char *word, bool is_user)
 {
-	/* A user's name goes even if it is a common word or a number. */
+	/* A user name is replaced even if it is a common word or a number. */
 	const char *key = is_user && (word_is_public(word) ||
 				      json_is_true(json_object_get(pseudonyms->words, word))) ?
 				  fmt("/home/%s", word) :

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Stand-ins for addresses and names. Equal ones stay equal, so that findings do not change. */
+/* Pseudonyms for addresses and names. Equal values stay equal, so that findings do not change. */
 #ifndef MODEL_SNAPSHOT_PSEUDONYMS_H
 #define MODEL_SNAPSHOT_PSEUDONYMS_H
 
@@ -10,7 +10,7 @@
 struct pseudonyms {
 	LIST(struct in6_addr) real, shown;
 	LIST(int64_t) lids;
-	json_t *words; /* from each word that was met to what is shown for it */
+	json_t *words; /* maps each word seen so far to what is shown for it */
 	size_t nr_replaced;
 };
 
@@ -19,9 +19,9 @@ void pseudonyms_free(struct pseudonyms *pseudonyms);
 
 /* Addresses that shared a prefix still do, and each keeps its kind. */
 struct in6_addr pseudonymize_ip(struct pseudonyms *pseudonyms, const struct in6_addr *ip);
-/* The same for "192.0.2.1" or "192.0.2.0/24". NULL if @text is no such thing. */
+/* The same for "192.0.2.1" or "192.0.2.0/24". NULL if @text is not an address or a subnet. */
 const char *pseudonymize_ip_text(struct pseudonyms *pseudonyms, const char *text);
-/* 0, the default 0xffff and equality are kept. */
+/* Keeps 0 and the default 0xffff. Equal LIDs stay equal. */
 int64_t pseudonymize_lid(struct pseudonyms *pseudonyms, int64_t lid);
 
 /* Lets the words of @text stay from now on, because the output shows them anyway. */
@@ -30,7 +30,10 @@ void pseudonyms_allow(struct pseudonyms *pseudonyms, const char *text);
 const char *pseudonymize_words(struct pseudonyms *pseudonyms, const char *text);
 /* The same, but only in the absolute paths that @text has. */
 const char *pseudonymize_paths(struct pseudonyms *pseudonyms, const char *text);
-/* For text from a redacted snapshot. Stand-ins from two snapshots cannot be compared. */
+/*
+ * Whether text from a redacted snapshot has a pseudonym. Pseudonyms from two snapshots cannot be
+ * compared.
+ */
 bool has_pseudonym(const char *text);
 
 #endif

@@ -7,7 +7,7 @@
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdef"
-/* Enough for versions, ports and the parts of a PCI address; too few for a person's number. */
+/* Enough for versions, ports and the parts of a PCI address; too few for a personal ID. */
 #define SHORT_DIGITS 4
 
 /* In lower case, and without the digits at their end. A rule may depend on any of them. */
@@ -80,7 +80,7 @@ static bool is_in_vocabulary(const char *word)
 		stem--;
 	if (end - stem > SHORT_DIGITS)
 		return false;
-	/* The kernel names an interface or a drive for its place: ens1f0np0, nvme0n1p2. */
+	/* The kernel names an interface or a drive after its location: ens1f0np0, nvme0n1p2. */
 	if (text_matches(word, "en[opsd]* ib[ops]* roce[ops]* rdmap* nvme* md* loop*") &&
 	    !word[letters + strspn(word + letters, DIGITS "cdfnpsv")])
 		stem = letters;

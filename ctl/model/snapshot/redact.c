@@ -18,7 +18,7 @@ static const char *redact_words(struct redaction *r, const char *text)
 	return pseudonymize_words(&r->pseudonyms, redact(r->redactor, text));
 }
 
-/* A setting may name a device by any start of its name. */
+/* A setting may name a device by any prefix of its name. */
 static void allow_device(struct redaction *r, const char *name)
 {
 	const size_t longest = 64;
@@ -63,7 +63,7 @@ static const char *redact_value(struct redaction *r, const char *value)
 	return address ? address : value_is_plain(value) ? value : redact_words(r, value);
 }
 
-/* A key is a name, and stays. But that of an entry in the mount table has the mount's path. */
+/* Keys are kept, except that a key under mount_table contains a mount's path. */
 static const char *redact_cufile_key(struct redaction *r, const char *key)
 {
 	const char *path = strstr(key, MOUNT_TABLE), *leaf;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What redaction makes of each kind of text in a snapshot. */
+/* How each kind of text in a snapshot is redacted. */
 #ifndef MODEL_SNAPSHOT_REDACT_H
 #define MODEL_SNAPSHOT_REDACT_H
 
@@ -11,7 +11,7 @@ struct redaction {
 	struct pseudonyms pseudonyms;
 };
 
-/* End it with pseudonyms_free(). */
+/* When done, call pseudonyms_free() on the result's pseudonyms. */
 struct redaction redaction_start(struct redactor *redactor, const struct node *node);
 /* @flags are those of the text's field. */
 const char *redact_field(struct redaction *redaction, unsigned int flags, const char *text);

@@ -36,7 +36,7 @@ static json_t *save_fact(struct redaction *redaction, const struct field *field,
 				 fact.err ? json_integer(fact.err) : NULL);
 	if (redaction && field->flags & FIELD_LID)
 		return json_integer(pseudonymize_lid(&redaction->pseudonyms, fact.num));
-	/* Programs that keep numbers as doubles would not write this one back as it was. */
+	/* Programs that store JSON numbers as doubles would round INT64_MAX. */
 	if (fact.num == INT64_MAX)
 		return json_pack("{ss}", "state", "unlimited");
 	if (!fact.text)
@@ -90,7 +90,7 @@ static json_t *save_pointer(struct redaction *redaction, const struct field *fie
 	return save_shape(redaction, field->shape, target);
 }
 
-/* NULL leaves it out. */
+/* Returns NULL for a value that is left out. */
 static json_t *save_value(struct redaction *redaction, const struct field *field, const void *at)
 {
 	switch (field->type) {

@@ -11,7 +11,7 @@
 #define SNAPSHOT_VERSION 1
 #define SNAPSHOT_BYTES_MAX ((size_t)64 << 20)
 
-/* A result without its route, which analysis makes anew. */
+/* A result without its route, which analysis recomputes. */
 struct saved_result {
 	struct result result;
 	const struct pci_dev *gpu; /* NULL for host memory */
@@ -26,14 +26,14 @@ struct snapshot {
 	LIST(struct saved_result) results;
 };
 
-/* Its transfers, with their routes taken from @gpus. */
+/* The snapshot's transfers, with their routes taken from @gpus. */
 results snapshot_results(const struct snapshot *snapshot, const routes *gpus);
 
 json_t *snapshot_to_json(const struct snapshot *snapshot);
-/* Each of the rest gives NULL, or what is wrong, to follow the file's name. */
+/* The functions below return NULL, or an error text to print after the file's name. */
 const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot);
 const char *snapshot_parse(const char *data, size_t len, struct snapshot **snapshot);
-/* A copy with stand-ins that give the same findings. Call node_hide_secrets() first. */
+/* Makes a copy with pseudonyms that gives the same findings. Call node_hide_secrets() first. */
 const char *snapshot_redact(const struct snapshot *snapshot, struct redactor *redactor,
 			    struct snapshot **redacted);
 

@@ -55,7 +55,7 @@ static enum iommu_fault_kind intel_kind(unsigned long reason)
 	case 0x83:
 	case 0x71: /* no page table entry */
 		return IOMMU_FAULT_UNMAPPED;
-	case 0x05: /* the entry does not allow it, which goes for an empty one too */
+	case 0x05: /* the entry forbids the access, or is empty */
 	case 0x06:
 	case 0x79:
 	case 0x85:
@@ -84,7 +84,7 @@ static bool take_intel(struct iommu_log *log, const char *line)
 
 /*
  * "mlx5_core 0000:04:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x7 address=0xd000
- * flags=0x20]" Other messages have no such prefix, and "device=04:00.0" in the brackets.
+ * flags=0x20]". Some messages lack the device prefix, and have "device=04:00.0" in the brackets.
  */
 static bool take_amd(struct iommu_log *log, const char *line)
 {
@@ -101,7 +101,7 @@ static bool take_amd(struct iommu_log *log, const char *line)
 	return true;
 }
 
-/* Firmware numbers the streams. On servers, the low 16 bits are the requester id. */
+/* Firmware assigns the stream ids. On servers, the low 16 bits are the PCI requester id. */
 static bool take_smmu_word(struct iommu_log *log, uint64_t word)
 {
 	unsigned int event = word & 0xff;

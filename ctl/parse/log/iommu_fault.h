@@ -20,7 +20,7 @@ struct iommu_log {
 bool iommu_log_take(struct iommu_log *log, const char *line);
 /* The name of the SMMU that @line comes from, or NULL. A machine may have many. */
 const char *iommu_log_smmu(const char *line);
-/* Whether the last fault is of that function. */
+/* Whether the last fault came from the PCI function @addr. */
 bool iommu_log_names(const struct iommu_log *log, struct pci_addr addr);
 
 #endif

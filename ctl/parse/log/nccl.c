@@ -5,14 +5,14 @@
 #include "model/secrets.h"
 #include "parse/nccl.h"
 
-/* A job's log repeats each line for every rank; more different ones than this are dropped. */
+/* A job's log repeats each line for every rank. Each list keeps this many distinct entries. */
 #define KEPT_MAX 64
 
 #define INFO "NCCL INFO "
 #define WARNING "NCCL WARN "
 #define VERSION "NCCL version "
 
-static void keep(strings *list, const char *text, const char *until)
+static void add_distinct(strings *list, const char *text, const char *until)
 {
 	size_t len = strcspn(text, until);
 
@@ -32,17 +32,17 @@ static void take_version(struct nccl_log *log, const char *line, const char *tex
 
 static void take_warning(struct nccl_log *log, const char *line, const char *text)
 {
-	keep(&log->warnings, text, "\r");
+	add_distinct(&log->warnings, text, "\r");
 }
 
-/* One rank on sockets slows them all, so that answer stays. */
+/* One rank on sockets slows all ranks, so "Socket" is never overwritten. */
 static void take_network(struct nccl_log *log, const char *line, const char *text)
 {
 	if (!log->network || (!text_is(log->network, "Socket") && !text_starts(text, log->network)))
 		log->network = text_trim(text);
 }
 
-/* Where no line says "Using network", this one is all there is to go by. */
+/* If no line says "Using network", this line is the only sign of the transport. */
 static void take_socket_interfaces(struct nccl_log *log, const char *line, const char *text)
 {
 	if (!log->network)
@@ -58,7 +58,7 @@ static void take_socket_host(struct nccl_log *log, const char *line, const char 
 		return;
 	words = text_split(text_copy(line, strstr(line, INFO) - line), ": ");
 	if (words.len >= 4)
-		keep(&log->socket_hosts, words.at[words.len - 4], "");
+		add_distinct(&log->socket_hosts, words.at[words.len - 4], "");
 }
 
 /* "[0]mlx5_0:1/IB [1]mlx5_1:1/RoCE [RO]; OOB ..." */
@@ -68,7 +68,7 @@ static void take_ports(struct nccl_log *log, const char *line, const char *text)
 
 	while ((text = strchr(text, ']')) && ++text < end)
 		if (*text != ' ' && memchr(text, '/', strcspn(text, " ;")))
-			keep(&log->ports, text, " ;\r");
+			add_distinct(&log->ports, text, " ;\r");
 }
 
 static void take_channel(struct nccl_log *log, const char *line, const char *text)
@@ -84,7 +84,7 @@ static void take_channel(struct nccl_log *log, const char *line, const char *tex
 
 static void take_gdr_disabled(struct nccl_log *log, const char *line, const char *text)
 {
-	keep(&log->gdr_disabled, text, "\r");
+	add_distinct(&log->gdr_disabled, text, "\r");
 }
 
 /* "NCCL_IB_TC set by environment to 106." The value is captured. */
@@ -101,11 +101,10 @@ static void take_setting(struct nccl_log *log, const char *line, const char *val
 		 value + len);
 	/* A log may have millions of these. */
 	pool_release(mark);
-	keep(&log->settings, shown, "\r");
+	add_distinct(&log->settings, shown, "\r");
 }
 
-/* A row has a function that takes what was captured, or else a cause for falling back on sockets.
- */
+/* A row has a function that takes the capture, or else a reason for falling back on sockets. */
 static const struct nccl_signature {
 	struct log_signature signature;
 	void (*take)(struct nccl_log *log, const char *line, const char *text);
