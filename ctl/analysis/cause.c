@@ -72,8 +72,8 @@ static const char *refusal_cause(const struct result *result)
 			   result->route->gpu->pci->bdf, dev->pci->bdf);
 	if (result->memory == MEMORY_PEERMEM && fault->err == EFAULT) {
 		if (dev->software)
-			why = "Soft-RoCE never asks one";
-		return fmt("the kernel cannot pin device memory, and no peer-memory client took "
+			why = "Soft-RoCE does not use peer-memory clients";
+		return fmt("the kernel cannot pin device memory, and no peer-memory client claimed "
 			   "the address%s%s",
 			   why ? ": " : "", why ? why : "");
 	}
@@ -89,19 +89,20 @@ const char *failure_cause(const struct node *node, const struct result *result)
 		return fmt("this process may lock only %s (RLIMIT_MEMLOCK)",
 			   size_text(node->process.memlock_bytes.num));
 	if (fault_is_handover(node, &result->fault))
-		return "kexec handover has marked memory where pages cannot be pinned";
+		return "kexec handover (KHO) has marked some memory so that its pages cannot be "
+		       "pinned";
 	if (result_refused(result))
 		return refusal_cause(result);
 	switch (result->fault.cuda_result) {
 	case CUDA_OUT_OF_MEMORY:
 		return "the GPU's memory is full";
 	case CUDA_DEVICE_UNAVAILABLE:
-		return "the GPU is in an exclusive compute mode, and another process has it";
+		return "the GPU is in exclusive compute mode, and another process is using it";
 	case CUDA_NOT_READY:
-		return "the GPU is not ready; on an NVSwitch node, see whether "
-		       "nvidia-fabricmanager runs";
+		return "the GPU is not ready; on an NVSwitch node, check that nvidia-fabricmanager "
+		       "is running";
 	case CUDA_DRIVER_MISMATCH:
-		return "libcuda and the kernel module are of different versions";
+		return "libcuda and the kernel module have different versions";
 	default:
 		return NULL;
 	}

@@ -127,9 +127,9 @@ struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t 
 	int64_t port_users = 0;
 
 	if (port->dev->software)
-		return ceiling_of(0, 1, "a software device has none");
+		return ceiling_of(0, 1, "a software device has no fixed line rate");
 	if (pci_is_emulated(port->dev->pci))
-		return ceiling_of(0, 1, "an emulated device has none");
+		return ceiling_of(0, 1, "an emulated device has no real line rate");
 	if (!port_data_mbps(port) || !links.len)
 		return ceiling_of(0, 1,
 				  fmt("the rate or the PCIe path of %s is not known", port->name));
@@ -147,9 +147,8 @@ struct ceiling path_ceiling(const struct data_path *paths, size_t count, size_t 
 		 * bottleneck.
 		 */
 		if (!mbps && payload_mbps(dev, SMALLEST_PAYLOAD) / users < ceiling.mbps)
-			return ceiling_of(0, 1,
-					  fmt("the PCIe link of %s could not be read in full",
-					      dev->bdf));
+			return ceiling_of(
+				0, 1, fmt("the PCIe link of %s could not be fully read", dev->bdf));
 		if (mbps && mbps / users < ceiling.mbps)
 			ceiling = ceiling_of(mbps, users,
 					     fmt("the PCIe link of %s, %s", dev->bdf,
@@ -173,17 +172,18 @@ static struct ceiling rail_ceiling(const struct run *run, int rail)
 static const char *why_unjudged(const struct run *run, const struct sample *sample, int rail)
 {
 	if (run->spec.verify == VERIFY_DURING)
-		return "the time includes checking the data";
+		return "the measured time includes verifying the data";
 	if (sample->message_bytes < JUDGED_BYTES)
-		return "messages under 64 KiB do not fill a link";
+		return "messages under 64 KiB are too small to saturate a link";
 	if (sample->message_bytes * run->spec.tx_depth * run->spec.nr_qps < JUDGED_IN_FLIGHT_BYTES)
-		return "under 1 MiB was in flight";
+		return "less than 1 MiB was in flight";
 	if (run->spec.duration_ms && !run->spec.margin_ms)
 		return "-f 0 leaves no time to warm up";
 	if (sample->elapsed_ns < JUDGED_NS)
 		return run->server && run->perftest_version ?
-			       "a stock client does not say how long it ran" :
-			       "that takes a warmed-up run of a second or more, such as -D 4";
+			       "a perftest client does not report how long it ran" :
+			       "the run was too short; measure for at least a second after "
+			       "warm-up, as with -D 4";
 	if (run->local[rail].busy || run->remote[rail].busy)
 		return "the port was carrying other traffic";
 	return NULL;
@@ -201,8 +201,9 @@ judgements judge_run(const struct run *run, int percent)
 		judgement->subject = endpoint_name(&run->local[i]);
 		judgement->gbps = sample_gbps(sample, sample->rail_messages_per_s[i]);
 		judgement->ceiling = rail_ceiling(run, i);
-		judgement->unjudged = judgement->ceiling.mbps ? why_unjudged(run, sample, i) :
-								"there is no ceiling";
+		judgement->unjudged = judgement->ceiling.mbps ?
+					      why_unjudged(run, sample, i) :
+					      "the path's maximum rate is not known";
 		judgement->slow = !judgement->unjudged &&
 				  judgement->gbps * 1000 <
 					  (double)judgement->ceiling.mbps * percent / 100;

@@ -87,11 +87,12 @@ static enum answer passes_iommu(const struct node *node, const struct pci_dev *n
 		return ANSWER_YES;
 	}
 	if (node_is_guest(node)) {
-		*why = "a guest cannot see whether the host's switches let such addresses across";
+		*why = "a VM cannot see whether the host's PCIe switches route such addresses "
+		       "directly";
 		return ANSWER_UNKNOWN;
 	}
 	if (!common) {
-		*why = "the two share no switch, so the DMA goes through the IOMMU";
+		*why = "the two devices share no PCIe switch, so the DMA goes through the IOMMU";
 		return ANSWER_YES;
 	}
 	for (const struct pci_dev *dev = nic; dev != common; dev = dev->parent) {
@@ -120,8 +121,8 @@ void mapping_judge_addresses(const struct node *node, struct mapping *mapping)
 	blocked = passes_iommu(node, mapping->nic, mapping->provider, &why);
 	if (blocked == ANSWER_NO)
 		return;
-	mapping->reason = fmt("the driver gave the BAR's physical addresses for %s, and the NIC's "
-			      "IOMMU does not map them; %s",
+	mapping->reason = fmt("the driver returned physical BAR addresses for %s, which the IOMMU "
+			      "has not mapped for the NIC; %s",
 			      size_text(untranslated), why);
 	if (blocked == ANSWER_YES)
 		mapping->state = MAPPING_UNREACHABLE;

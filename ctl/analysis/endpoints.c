@@ -113,9 +113,9 @@ static const char *why_incompatible(const struct endpoint *own, const struct end
 	if (own->link_layer != LINK_ETHERNET)
 		return NULL;
 	if (IN6_IS_ADDR_UNSPECIFIED(&peer->gid))
-		return "RoCE needs a GID, and the peer gave none";
+		return "RoCE needs a GID, and the peer did not send one";
 	if (own->gid_type && peer->gid_type && own->gid_type != peer->gid_type)
-		return "the GIDs are of different RoCE versions";
+		return "the two GIDs use different RoCE versions";
 	if (ip_is_v4(&own->gid) != ip_is_v4(&peer->gid))
 		return "one GID is IPv4 and the other IPv6";
 	return NULL;

@@ -175,17 +175,15 @@ static void learn_speed(struct learnt *learnt, const struct node *node, const ro
 			list_add(&applicable, speed);
 		else
 			strings_add_once(&learnt->notes, fmt("min_gbps does not apply to %s, which "
-							     "is for management "
-							     "or storage",
+							     "is a management or storage port",
 							     speed->port->name));
 	}
 	list_each(speed, &applicable)
 		all_slow &= is_slow(&applicable, speed);
 	list_each(speed, &applicable) {
 		if (!all_slow && is_slow(&applicable, speed))
-			list_add(&learnt->notes, fmt("min_gbps is not learnt from %s, which is "
-						     "slow at %.3g Gb/s and "
-						     "may fail it",
+			list_add(&learnt->notes, fmt("%s is slow (%.3g Gb/s), so it was not used "
+						     "to set min_gbps and may fail that check",
 						     speed->subject, speed->gbps));
 		else if (!slowest || speed->gbps < slowest->gbps)
 			slowest = speed;
@@ -194,11 +192,11 @@ static void learn_speed(struct learnt *learnt, const struct node *node, const ro
 		return;
 	find_or_add_expectation(&learnt->expected, EXPECT_MIN_GBPS,
 				MAX((int64_t)(slowest->gbps * MIN_GBPS_SHARE * 1000), 1));
-	list_add(&learnt->notes, fmt("min_gbps is %.0f%% of the %.3g Gb/s of %s",
+	list_add(&learnt->notes, fmt("min_gbps is %.0f%% of the %.3g Gb/s measured on %s",
 				     MIN_GBPS_SHARE * 100, slowest->gbps, slowest->subject));
 	if (all_slow)
-		list_add(&learnt->notes, "every path is slow here, so min_gbps asks too little of "
-					 "other nodes; see gdrctl test --bandwidth");
+		list_add(&learnt->notes, "every path on this node is slow, so min_gbps is too low "
+					 "for other nodes; see gdrctl test --bandwidth");
 }
 
 struct learnt expect_learn(const struct node *node, const routes *gpus, const judgements *speeds)

@@ -17,11 +17,11 @@ const char *port_unusable(const struct node *node, const struct rdma_port *port)
 	if (!node_has_verbs(node))
 		return "libibverbs cannot be loaded";
 	if (!rdma_reachable(dev))
-		return "its node in /dev/infiniband cannot be opened";
+		return "its device file in /dev/infiniband cannot be opened";
 	if (absent(dev->provider))
-		return "libibverbs has no provider for it";
+		return "libibverbs has no provider for this device";
 	if (fact_is(port->link_layer, LINK_ETHERNET) && !port->gids.len)
-		return "it has no GID in this network namespace";
+		return "the port has no GID in this network namespace";
 	return NULL;
 }
 

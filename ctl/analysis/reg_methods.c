@@ -38,7 +38,7 @@ static struct reg_method judge_peermem(const struct node *node, const struct rou
 		return works(fmt("%s is loaded", client));
 	if (client)
 		return undecided(
-			fmt("%s is loaded, but whether the driver of %s uses it is not known",
+			fmt("%s is loaded, but it is not known whether the driver of %s uses it",
 			    client, nic->name));
 	if (!known(node->kernel.module_list))
 		return undecided(fmt("/sys/module: %s", fact_why(node->kernel.module_list)));
@@ -50,9 +50,9 @@ static struct reg_method judge_peermem(const struct node *node, const struct rou
 			       fmt("%s is not loaded", text_split(maker->peer_modules, " ").at[0]));
 	if (!maker->peer_symbol || absent(peermem->builtin_client))
 		return blocked(OBSTACLE_NO_CLIENT,
-			       fmt("this %s has no peer-memory client", maker->driver));
+			       fmt("this %s driver has no peer-memory client", maker->driver));
 	return undecided(
-		fmt("%s registers its client without a trace that can be read", maker->driver));
+		fmt("cannot tell whether %s has registered its peer-memory client", maker->driver));
 }
 
 static struct reg_method judge_export(const struct node *node, const struct route *route)
@@ -69,7 +69,7 @@ static struct reg_method judge_export(const struct node *node, const struct rout
 					       undecided(why);
 	}
 	if (!known(node->kernel.p2pdma_built))
-		return undecided("whether the kernel has P2PDMA is not known");
+		return undecided("cannot tell whether the kernel supports P2PDMA");
 	if (!node->kernel.p2pdma_built.num)
 		return blocked(OBSTACLE_NO_P2PDMA, fmt("without P2PDMA in the kernel, %s moves the "
 						       "buffer to system memory",
@@ -92,8 +92,8 @@ static struct reg_method judge_dmabuf(const struct node *node, const struct rout
 	if (export.usable != ANSWER_YES)
 		return export;
 	if (!known(nic->imports_dmabuf))
-		return undecided(
-			fmt("whether the driver of %s imports a dma-buf is not known", nic->name));
+		return undecided(fmt("cannot tell whether the driver of %s can import a dma-buf",
+				     nic->name));
 	return works(fmt("%s, and %s imports it", export.why, nic->driver.text));
 }
 
@@ -103,11 +103,11 @@ static const char *why_gpu_unusable(const struct route *route)
 	case GPU_INCAPABLE:
 		return gpu_has(route->gpu, GPU_NO_RDMA)->why;
 	case GPU_PASSED_THROUGH:
-		return "the GPU is passed through to a guest";
+		return "the GPU is passed through to a VM";
 	case GPU_NO_DRIVER:
-		return "the GPU's driver is not bound";
+		return "the GPU is not bound to its driver";
 	case GPU_NOT_GIVEN:
-		return "this process may not open the GPU";
+		return "this process is not allowed to open the GPU";
 	case GPU_USABLE:
 		break;
 	}
@@ -124,8 +124,8 @@ void reg_methods_judge(const struct node *node, struct route *route)
 		route->peermem = blocked(OBSTACLE_NO_NIC,
 					 "a software RDMA device cannot reach GPU memory");
 	} else if (!gpu_maker_is_known(route->gpu)) {
-		route->peermem =
-			undecided("how this accelerator's driver shares memory is not known");
+		route->peermem = undecided(
+			"gdrctl does not know how this accelerator's driver shares memory");
 	} else {
 		route->peermem = judge_peermem(node, route);
 		route->dmabuf = judge_dmabuf(node, route);

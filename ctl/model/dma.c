@@ -18,17 +18,18 @@ const char *gpu_access_text(const struct dma_evidence *dma)
 {
 	switch (dma->access) {
 	case ACCESS_WORKS:
-		return "a second try, between this memory and host memory, worked";
+		return "a retry between this GPU memory and host memory worked";
 	case ACCESS_NO_READ:
 		return "the NIC cannot read this GPU memory correctly";
 	case ACCESS_NO_WRITE:
-		return "the NIC reads this memory correctly, but cannot write it";
+		return "the NIC reads this GPU memory correctly, but cannot write to it";
 	case ACCESS_MISPLACED:
-		return fmt("the NIC reads the data that lies %s %s the address it was asked for",
+		return fmt("the NIC reads data from %s %s the requested address",
 			   size_text(llabs(dma->shift_bytes)),
 			   dma->shift_bytes > 0 ? "after" : "before");
 	case ACCESS_REVOKED:
-		return "the NIC no longer accepts this region's key, and a new region works";
+		return "the NIC no longer accepts this memory region's key, but a newly registered "
+		       "region works";
 	case ACCESS_UNTRIED:
 		break;
 	}

@@ -37,18 +37,18 @@ const char *fact_why(struct fact fact)
 	case FACT_KNOWN:
 		return "it was read";
 	case FACT_ABSENT:
-		return "it is not there";
+		return "it does not exist";
 	case FACT_DENIED:
 		return "permission denied";
 	case FACT_UNSUPPORTED:
-		return "this system does not tell";
+		return "not available on this system";
 	case FACT_FAILED:
 		break;
 	}
 	if (fact.err == EFBIG || fact.err == E2BIG)
-		return "it is larger than the limits in gdrctl(1)";
+		return "it exceeds the size limits in gdrctl(1)";
 	if (fact.err == EBADMSG)
-		return "its contents make no sense";
+		return "its contents are malformed";
 	return fact.err == EMEDIUMTYPE ? "it is not a regular file" : errno_text(fact.err);
 }
 

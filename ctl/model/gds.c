@@ -27,10 +27,10 @@ const char *gds_route_name(enum gds_route route)
 const char *gds_route_text(enum gds_route route)
 {
 	static const char *const texts[] = {
-		[GDS_UNKNOWN] = "by a route that could not be told",
+		[GDS_UNKNOWN] = "by an unknown route",
 		[GDS_NVFS] = "directly, through nvidia-fs",
 		[GDS_P2PDMA] = "directly, by the kernel's P2PDMA",
-		[GDS_CPU] = "as a copy through the CPU",
+		[GDS_CPU] = "through a CPU copy",
 		[GDS_NONE] = "nowhere",
 	};
 

@@ -12,7 +12,7 @@ const char *limit_passed(enum limit limit, size_t count)
 		[LIMIT_FUNCTIONS] = { 65536, "PCI functions" },
 		[LIMIT_PORTS] = { 16384, "RDMA devices or ports" },
 		[LIMIT_GIDS] = { 4096, "GIDs on one port" },
-		[LIMIT_DEVICES] = { 512, "GPUs, NICs and drives, virtual functions aside" },
+		[LIMIT_DEVICES] = { 512, "GPUs, NICs and drives (not counting virtual functions)" },
 		[LIMIT_MOUNTS] = { 131072, "mounts" },
 		[LIMIT_SETTINGS] = { 1024, "NCCL settings in files" },
 	};

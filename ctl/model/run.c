@@ -28,23 +28,26 @@ const char *endpoint_name(const struct endpoint *end)
 const char *run_spec_problem(const struct run_spec *spec)
 {
 	if (spec->first_bytes > spec->last_bytes)
-		return "the first size is above the last";
+		return "the first message size is larger than the last";
 	if (spec->latency && (spec->nr_qps > 1 || spec->bidirectional || spec->post_list > 1))
 		return "latency is measured on one queue pair, one message at a time: -q, -b and "
 		       "-l do not apply";
 	if (spec->post_list > spec->tx_depth || spec->cq_moderation > spec->tx_depth)
-		return "the post list and the CQ moderation may not exceed the tx depth";
+		return "the post list (-l) and the CQ moderation (-Q) must not exceed the tx depth "
+		       "(-t)";
 	if (spec->post_list > 1 &&
 	    (spec->post_list % spec->cq_moderation || spec->iterations % spec->post_list))
-		return "the post list must be a multiple of the CQ moderation, and divide the "
-		       "iterations";
+		return "the post list (-l) must be a multiple of the CQ moderation (-Q), and the "
+		       "iterations (-n) a multiple of the post list";
 	if (spec->duration_ms && 2 * spec->margin_ms >= spec->duration_ms)
-		return "the margin must be less than half the duration";
+		return "the margin (-f) must be less than half the duration (-D)";
 	if (spec->mtu_bytes && (spec->mtu_bytes < 256 || spec->mtu_bytes & (spec->mtu_bytes - 1)))
 		return "the MTU must be 256, 512, 1024, 2048 or 4096";
 	if (spec->latency && spec->events && spec->op == OP_WRITE)
-		return "a write raises no event at the far end, so write latency cannot use -e";
+		return "an RDMA write raises no event at the receiver, so write latency cannot use "
+		       "-e";
 	if (spec->verify == VERIFY_DURING && (spec->latency || spec->duration_ms))
-		return "--verify during needs a bandwidth run with a number of iterations";
+		return "--verify during needs a bandwidth run with a number of iterations (-n), "
+		       "not a duration";
 	return NULL;
 }

@@ -29,11 +29,11 @@ const char *refusal_text(enum refusal refusal)
 {
 	static const char *const texts[NR_REFUSALS] = {
 		[REFUSAL_NONE] = "nothing refused",
-		[REFUSAL_NO_CLIENT] = "no client took the address",
+		[REFUSAL_NO_CLIENT] = "no peer-memory client claimed the address",
 		[REFUSAL_GPU] = "the GPU driver refused the range",
 		[REFUSAL_BAR1] = "BAR1 is full, or the GPU driver is out of memory",
-		[REFUSAL_PIN] = "the client could not pin the pages",
-		[REFUSAL_MAP] = "the mapping for this NIC failed",
+		[REFUSAL_PIN] = "the peer-memory client could not pin the pages",
+		[REFUSAL_MAP] = "the DMA mapping for this NIC failed",
 	};
 
 	return texts[refusal];

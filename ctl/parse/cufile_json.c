@@ -61,10 +61,11 @@ static const char *make_standard_json(char *text)
 			continue;
 		}
 		if (commented && (*at == ':' || (*at == ']' && last == '[')))
-			return fmt("line %zu: cuFile takes no comment %s", line_of(text, at),
+			return fmt("line %zu: cuFile does not accept a comment %s",
+				   line_of(text, at),
 				   *at == ':' ? "before a colon" : "inside an empty list");
 		if (last == ',' && (*at == '}' || *at == ']'))
-			return fmt("line %zu: there is a comma too many before this '%c'",
+			return fmt("line %zu: there is an extra comma before this '%c'",
 				   line_of(text, at), *at);
 		if (*at == '0' && isdigit((unsigned char)at[1]) && last && strchr(":,[", last)) {
 			*at = ' ';
@@ -85,9 +86,9 @@ static json_t *load(const char *data, size_t len, size_t flags, const char **err
 	json_t *root;
 
 	if (text_starts(text, "\xef\xbb\xbf"))
-		*error = "line 1: it starts with a byte order mark";
+		*error = "line 1: the file starts with a byte order mark";
 	else if (text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff"))
-		*error = "line 1: it is saved as UTF-16";
+		*error = "line 1: the file is saved as UTF-16";
 	else
 		*error = make_standard_json(text);
 	if (*error)

@@ -66,7 +66,7 @@ static const char *parse_value(struct expectation *e, const char *value)
 			if (!isdigit((unsigned char)*version) ||
 			    version[strspn(version, VERSION_CHARS)])
 				e->versions.len = 0;
-		return e->versions.len ? NULL : "exact versions, with commas between";
+		return e->versions.len ? NULL : "exact versions separated by commas";
 	}
 	if (e->key >= EXPECT_PEERMEM) {
 		e->count = !strcasecmp(value, "yes");
@@ -93,7 +93,7 @@ static const char *parse_key(const char *name, enum expect_key *key)
 			return NULL;
 		list_add(&names, expect_key_name(*key));
 	}
-	return fmt("there is no key '%.40s'; there are %s", name, strings_join(&names, ", "));
+	return fmt("unknown key '%.40s'; the keys are %s", name, strings_join(&names, ", "));
 }
 
 /* If two lines set the same thing, the weaker one applies, so that no healthy node is drained. */
@@ -151,6 +151,7 @@ strings expectations_parse(const char *data, size_t len, const char *file, expec
 	}
 	if (!list->len && !mistakes.len)
 		list_add(&mistakes,
-			 fmt("%s expects nothing; gdrctl check --learn writes such a file", file));
+			 fmt("%s contains no expectations; generate them with gdrctl check --learn",
+			     file));
 	return mistakes;
 }

@@ -7,7 +7,7 @@ const char *lines_split(const char *data, size_t len, const char *file, strings 
 {
 	*lines = (strings){ 0 };
 	if (len > EDITED_FILE_MAX)
-		return fmt("%s is larger than 1 MiB, which is past the limits in gdrctl(1)", file);
+		return fmt("%s is larger than 1 MiB, which exceeds the limits in gdrctl(1)", file);
 	if (strlen(data) != len)
 		return fmt("%s has NUL bytes; save it as UTF-8, not UTF-16", file);
 	if (text_starts(data, "\xef\xbb\xbf"))

@@ -104,7 +104,7 @@ static const char *wrong_choice(const struct setting *setting, bool enforced)
 		list_each(item, &setting->items)
 			valid &= text_has_word(c->words, item);
 		if (!valid)
-			return fmt("takes only these: %s", c->words);
+			return fmt("accepts only: %s", c->words);
 	}
 	return NULL;
 }
@@ -114,15 +114,16 @@ static const char *wrong_number(const struct setting *setting, bool limits_apply
 	int64_t value;
 
 	if (*setting->value == '-')
-		return "takes no negative number";
+		return "does not accept negative numbers";
 	for (size_t i = 0; limits_apply && i < ARRAY_SIZE(limits); i++) {
 		if (!text_is(setting->name, limits[i].key) ||
 		    !number_parse(setting->value, 10, &value))
 			continue;
 		if (value % limits[i].step)
-			return fmt("takes a multiple of %" PRId64, limits[i].step);
+			return fmt("requires a multiple of %" PRId64, limits[i].step);
 		if (value < limits[i].min || value > limits[i].max)
-			return fmt("takes %" PRId64 " to %" PRId64, limits[i].min, limits[i].max);
+			return fmt("accepts only %" PRId64 " to %" PRId64, limits[i].min,
+				   limits[i].max);
 	}
 	return NULL;
 }
@@ -134,9 +135,10 @@ static const char *why_rejected(const struct storage *storage, const struct sett
 	if (!group || !group->type)
 		return NULL;
 	if (!text_is(setting->type, group->type))
-		return fmt("takes %s %s", text_is(group->type, "object") ? "an" : "a", group->type);
+		return fmt("expects %s %s", text_is(group->type, "object") ? "an" : "a",
+			   group->type);
 	if (text_is(setting->name, "logging.dir") && absent(storage->config.log_dir))
-		return "needs that directory to exist";
+		return "requires that directory to exist";
 	if (text_is(setting->type, "number"))
 		return wrong_number(setting, !known(storage->library_version) ||
 						     version_below(storage->library_version,
@@ -168,8 +170,8 @@ strings cufile_mistakes(const struct cufile_config *config)
 	strings lines = { 0 };
 
 	if (config->missing)
-		list_add(&lines,
-			 fmt("CUFILE_ENV_PATH_JSON names %s, which is not there", config->missing));
+		list_add(&lines, fmt("CUFILE_ENV_PATH_JSON points to %s, which does not exist",
+				     config->missing));
 	list_each(setting, &config->settings) {
 		const char *why = wrong_choice(setting, false);
 
@@ -178,10 +180,9 @@ strings cufile_mistakes(const struct cufile_config *config)
 				 fmt("%s, but cuFile %s", cufile_setting_text(setting), why));
 	}
 	if (each > 0 && cache / each < batch)
-		list_add(&lines,
-			 fmt("max_device_cache_size_kb holds %lld buffers of "
-			     "per_buffer_cache_size_kb, and a batch of io_batchsize needs %lld",
-			     (long long)(cache / each), (long long)batch));
+		list_add(&lines, fmt("max_device_cache_size_kb has room for %lld buffers of "
+				     "per_buffer_cache_size_kb, but io_batchsize needs %lld",
+				     (long long)(cache / each), (long long)batch));
 	return lines;
 }
 

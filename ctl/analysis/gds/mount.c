@@ -130,15 +130,15 @@ static void judge_journal(const struct gds_context *c, struct gds_mount *mount)
 	if (text_is(shown, "ordered") || (c->question->p2pmem && !text_is(mode, "journal")))
 		return;
 	if (mode && !text_is(mode, "ordered"))
-		gds_add(&mount->obstacles, GDS_JOURNAL, SEV_FAIL, NULL, "%s runs with data=%s",
-			m->path, mode);
+		gds_add(&mount->obstacles, GDS_JOURNAL, SEV_FAIL, NULL,
+			"%s uses the journal mode data=%s", m->path, mode);
 	else if (absent(m->journal))
 		gds_add(&mount->obstacles, GDS_JOURNAL, SEV_FAIL, NULL, "%s has no journal",
 			m->path);
 	else
 		gds_add(&mount->obstacles, GDS_JOURNAL, SEV_WARN, NULL,
-			"the mount table shows no data=ordered for %s%s", m->path,
-			mode ? ", although that mode is in force" : "")
+			"the mount table does not show data=ordered for %s%s", m->path,
+			mode ? ", although that mode is in effect" : "")
 			->blocks = true;
 }
 
@@ -171,8 +171,8 @@ void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount)
 			       "the host's storage behind virtiofs", (struct fact){ 0 });
 	} else if (!local && !(mount->kind && mount->kind->filesystem)) {
 		mount->obstacles.len = 0;
-		gds_add(&mount->obstacles, GDS_FILESYSTEM, SEV_FAIL, NULL, "%s is %s", m->path,
-			m->type);
+		gds_add(&mount->obstacles, GDS_FILESYSTEM, SEV_FAIL, NULL,
+			"%s has filesystem type %s", m->path, m->type);
 		return;
 	}
 	if (mount->obstacles.len == before && fact_is(c->question->direct_open, 0))
@@ -198,7 +198,7 @@ void gds_judge_paths(const struct gds_context *c, struct gds_mount *mount, bool 
 	list_each(drive, &mount->drives) {
 		if (!drive->pci && !c->coherent && text_is(drive->block->variety.text, "pcie"))
 			gds_add_unread(&mount->obstacles, GDS_ACS, drive->block->name,
-				       "a drive's place in the PCI tree", FACT_IS_ABSENT);
+				       "a drive's position in the PCI tree", FACT_IS_ABSENT);
 		if (!drive->pci || !drive->gpu || c->coherent)
 			continue;
 		if (unread(drive->acs))
@@ -257,10 +257,11 @@ const char *gds_p2pmem_risk(const struct gds_mount *mount)
 		return NULL;
 	if (!mount || !mount->drives.len ||
 	    (!text_is(mount->mount->type, "xfs") && !text_is(mount->mount->type, "ext4")))
-		return "not tried: --p2pmem needs XFS or ext4 on drives that can be seen";
+		return "not tried: --p2pmem needs XFS or ext4 on drives that gdrctl can identify";
 	list_each(block, &mount->layers)
 		if (text_is(block->kind, "md") && !text_is(block->variety.text, "raid0"))
-			return fmt("not tried: if the kernel refused it, %s might drop a drive",
+			return fmt("not tried: if the kernel refused the transfer, the RAID array "
+				   "%s might drop a drive",
 				   block->name);
 	return NULL;
 }

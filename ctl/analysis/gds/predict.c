@@ -62,16 +62,17 @@ static enum gds_route find_gpus(struct gds_context *c, gds_obstacles *list)
 	}
 	if (best && best->gpu_state == GPU_NOT_GIVEN)
 		gds_add(list, GDS_HIDDEN, SEV_FAIL, best->gpu->pci->bdf,
-			"no GPU's device files can be opened: %s",
+			"cannot open the device files of any GPU: %s",
 			fact_why(best->gpu->node_access));
 	else if (best && best->gpu_state == GPU_NO_DRIVER)
 		gds_add(list, GDS_GPU_DRIVER, SEV_FAIL, best->gpu->pci->bdf,
 			"%s is not bound to the nvidia driver", best->gpu->pci->label);
 	else
 		gds_add(list, GDS_NO_GPU, SEV_INFO, best ? best->gpu->pci->bdf : NULL, "%s",
-			!best				 ? "there is no NVIDIA GPU" :
-			best->gpu_state == GPU_INCAPABLE ? "this model has no GPUDirect" :
-							   "the GPU belongs to a guest");
+			!best ? "there is no NVIDIA GPU" :
+			best->gpu_state == GPU_INCAPABLE ?
+				"this GPU model does not support GPUDirect" :
+				"the GPU is passed through to a VM");
 	return best && best->gpu_state == GPU_INCAPABLE ? GDS_CPU : GDS_NONE;
 }
 
@@ -100,7 +101,7 @@ static void judge_denylist(const struct gds_context *c, struct gds_mount *mount,
 
 	if (list &&
 	    (strings_have(&list->items, name) || strings_have(&list->items, fmt("%s/", name))))
-		gds_add(&mount->obstacles, GDS_DENIED, SEV_FAIL, NULL, "%s has %s in %s",
+		gds_add(&mount->obstacles, GDS_DENIED, SEV_FAIL, NULL, "%s lists %s in %s",
 			list->origin, name, list->name);
 }
 
@@ -115,7 +116,7 @@ static void judge_access(const struct gds_context *c, struct gds_mount *mount)
 		gds_judge_rdma(c, mount);
 	if (!mount->kind->filesystem && node_in_container(c->node) && absent(c->storage->udev))
 		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/run/udev",
-			"cuFile identifies drives through /run/udev, which is not there");
+			"cuFile identifies drives through /run/udev, which does not exist");
 }
 
 /* Mentions P2PDMA as an alternative to nvidia-fs, if the kernel supports it. */
@@ -124,7 +125,7 @@ static void suggest_p2pdma(const gds_obstacles *p2pdma, struct gds_mount *mount)
 	if (p2pdma->len && p2pdma->at[0]->cause == GDS_P2P_KERNEL)
 		return;
 	gds_add(&mount->obstacles, GDS_P2P_UNASKED, SEV_INFO, NULL,
-		"the kernel has P2PDMA, and properties.use_pci_p2pdma is not true");
+		"the kernel supports P2PDMA, but properties.use_pci_p2pdma is not set to true");
 	append(&mount->obstacles, as_info(p2pdma));
 }
 
@@ -137,7 +138,7 @@ static bool asks_network_p2pdma(const struct gds_context *c, struct gds_mount *m
 	if (!gds_asks_p2pdma(c->storage) || cufile_flag(&c->storage->config, key) != ANSWER_YES)
 		return false;
 	gds_add_unread(&mount->obstacles, GDS_P2P_KEYS, key,
-		       "whether this filesystem's client does P2PDMA", (struct fact){ 0 });
+		       "the P2PDMA support of this filesystem's client", (struct fact){ 0 });
 	return true;
 }
 

@@ -62,7 +62,7 @@ static void judge_addresses(const struct gds_context *c, struct gds_mount *mount
 		return;
 	if (!list) {
 		gds_add(&mount->obstacles, GDS_RDMA_ADDRESSES, needed ? SEV_FAIL : SEV_WARN, NULL,
-			"rdma_dev_addr_list is empty, and %s needs it",
+			"rdma_dev_addr_list is empty, but %s needs it",
 			needed ? mount->kind->name : "dynamic routing");
 		return;
 	}
@@ -72,7 +72,7 @@ static void judge_addresses(const struct gds_context *c, struct gds_mount *mount
 	if (foreign.len)
 		gds_add(&mount->obstacles, GDS_RDMA_ADDRESSES,
 			needed && foreign.len == list->items.len ? SEV_FAIL : SEV_WARN, NULL,
-			"%s has %s, which no RDMA port of this node has", list->name,
+			"%s has entries that match no RDMA port on this node: %s", list->name,
 			strings_brief(&foreign, 8));
 }
 
@@ -92,7 +92,7 @@ static void judge_peer_type(const struct gds_context *c, struct gds_mount *mount
 			dmabuf ? "dmabuf" : "peer_mem", method->why);
 	else if (method && method->usable == ANSWER_UNKNOWN)
 		gds_add_unread(&mount->obstacles, GDS_PEER_TYPE, NULL,
-			       "whether GPU memory can be registered", (struct fact){ 0 });
+			       "the node's support for registering GPU memory", (struct fact){ 0 });
 }
 
 static void judge_user_rdma(const struct gds_context *c, struct gds_mount *mount)
@@ -103,7 +103,7 @@ static void judge_user_rdma(const struct gds_context *c, struct gds_mount *mount
 		reachable |= rdma_reachable(dev);
 	if (!reachable)
 		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/dev/infiniband",
-			"%s needs a uverbs device, and none can be opened", mount->kind->name);
+			"%s needs a uverbs device, but none can be opened", mount->kind->name);
 	else if (!known(c->node->libraries.rdmacm_access))
 		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/dev/infiniband/rdma_cm",
 			"%s needs /dev/infiniband/rdma_cm: %s", mount->kind->name,
@@ -129,14 +129,14 @@ void gds_judge_rdma(const struct gds_context *c, struct gds_mount *mount)
 				       "the list of RDMA devices", c->node->rdma_list);
 		else
 			gds_add(&mount->obstacles, GDS_NO_RDMA, SEV_FAIL, NULL,
-				"%s is %s, and no hardware RDMA port is active", m->path,
+				"%s is on %s, but no hardware RDMA port is active", m->path,
 				mount->kind->name);
 		return;
 	}
 	/* LNet may add RDMA rails to a server that was named by its TCP address. */
 	if (mount->kind == &gds_kinds[KIND_LUSTRE] && text_has(m->source, "@tcp"))
 		gds_add_unread(&mount->obstacles, GDS_NO_RDMA, m->source,
-			       "whether LNet uses RDMA to a server named by TCP",
+			       "LNet's transport to a server with a TCP address",
 			       (struct fact){ 0 });
 	if (mount->kind->section)
 		judge_addresses(c, mount);

@@ -24,8 +24,7 @@ static void judge_module(const struct gds_context *c, gds_obstacles *list)
 	} else if (absent(nvfs->installed)) {
 		gds_add(list, GDS_NVFS_MISSING, SEV_FAIL, "nvidia_fs",
 			"Linux %s has no nvidia-fs.ko%s", node->system.release.text,
-			known(nvfs->source) ? fmt(", although %s is there", nvfs->source.text) :
-					      "");
+			known(nvfs->source) ? fmt(", although %s exists", nvfs->source.text) : "");
 	} else {
 		gds_add(list, GDS_NVFS_UNLOADED, SEV_FAIL, "nvidia_fs", "nvidia-fs is not loaded%s",
 			known(nvfs->installed) ?
@@ -48,23 +47,23 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 
 	if (not_loaded && on_disk) {
 		gds_add(list, GDS_HOOK_UNUSED, SEV_INFO, kind->module,
-			"%s has the hook, and is not loaded", kind->module)
+			"%s supports nvidia-fs, but is not loaded", kind->module)
 			->blocks = true;
 	} else if (not_loaded && hook_missing && unread(nvfs->disk_list)) {
 		gds_add_unread(list, GDS_STOCK_DRIVER, kind->module,
-			       fmt("the file of %s, which is not loaded", kind->module),
+			       fmt("the file of the unloaded module %s", kind->module),
 			       nvfs->disk_list);
 	} else if (hook_missing || (listed && !found && !running)) {
 		if (on_disk)
 			gds_add(list, GDS_STALE_INITRAMFS, SEV_FAIL, kind->module,
-				"the %s module on disk exports %s, and the running one does not",
+				"the %s module on disk exports %s, but the loaded module does not",
 				kind->module, on_disk);
 		else
 			gds_add(list, GDS_STOCK_DRIVER, SEV_FAIL, kind->module,
-				"the %s %s driver offers nvidia-fs no hook%s",
+				"the %s %s driver is not patched for nvidia-fs%s",
 				not_loaded ? "installed" : "running", kind->module,
 				unread(nvfs->disk_list) ?
-					"; the one on disk could not be examined" :
+					"; the module on disk could not be examined" :
 					"");
 	} else if (listed && !found) {
 		gds_add(list, GDS_HOOK_UNUSED, SEV_FAIL, kind->module,
@@ -99,7 +98,7 @@ static void judge_kernel(const struct gds_context *c, gds_obstacles *list)
 		gds_add(list, GDS_P2P_KERNEL, SEV_FAIL, "kernel",
 			"the kernel was built without CONFIG_PCI_P2PDMA");
 	else if (!known(built) || !known(release))
-		gds_add_unread(list, GDS_P2P_KERNEL, NULL, "whether the kernel has P2PDMA",
+		gds_add_unread(list, GDS_P2P_KERNEL, NULL, "the kernel's P2PDMA support",
 			       known(built) ? release : built);
 }
 
@@ -136,7 +135,7 @@ static void judge_software(const struct gds_context *c, gds_obstacles *list)
 			"the GPU driver, %s, is older than 565", driver->version.text);
 	if (version_below(library, "1.13"))
 		gds_add(list, GDS_P2P_SOFTWARE, SEV_FAIL, "libcufile",
-			"libcufile %s is older than 1.13, that of CUDA 12.8", library.text);
+			"libcufile %s is older than 1.13 (CUDA 12.8)", library.text);
 	list_each(gpu, &c->gpus)
 		if (gpu_has(gpu, GPU_NO_STORAGE_P2PDMA))
 			gds_add(list, GDS_P2P_SOFTWARE, SEV_FAIL, gpu->pci->bdf, "%s %s",
@@ -147,8 +146,8 @@ static void judge_software(const struct gds_context *c, gds_obstacles *list)
 		gds_add_unread(list, GDS_P2P_REGISTRY, NULL, "the GPU driver's parameters",
 			       registry);
 	else if (!registry_allows_p2pdma(registry))
-		gds_add(list, GDS_P2P_REGISTRY, SEV_FAIL, "nvidia", "RegistryDwords is %s",
-			registry.text);
+		gds_add(list, GDS_P2P_REGISTRY, SEV_FAIL, "nvidia",
+			"the GPU driver's RegistryDwords is %s", registry.text);
 }
 
 /* From 1.16 cuFile also has a key for each kind of storage, which is off unless set. */
@@ -162,13 +161,12 @@ static void judge_key(const struct gds_context *c, const char *key, gds_obstacle
 		return;
 	if (own == ANSWER_UNKNOWN && !known(version))
 		gds_add_unread(list, GDS_P2P_KEYS, key,
-			       "libcufile's version, on which the need for this key depends,",
-			       version);
+			       "libcufile's version (1.16 and later need this key)", version);
 	else if (own == ANSWER_NO || !old)
 		gds_add(list, GDS_P2P_KEYS, old ? SEV_WARN : SEV_FAIL, key,
 			"properties.use_pci_p2pdma is true, but %s is %s%s", key,
 			own == ANSWER_NO ? "false" : "not set",
-			old ? ", which will count from libcufile 1.16" : "");
+			old ? ", which turns P2PDMA off in libcufile 1.16 and later" : "");
 }
 
 static void judge_layers(const struct gds_context *c, const struct gds_mount *mount,
@@ -191,8 +189,7 @@ static void judge_layers(const struct gds_context *c, const struct gds_mount *mo
 			judge_key(c, "block.raid.use_pci_p2pdma", list);
 		else if (!text_is(block->variety.text, "raid0"))
 			gds_add_unread(list, GDS_P2P_RAID, block->name,
-				       "whether this RAID level passes peer-to-peer pages on",
-				       (struct fact){ 0 });
+				       "the P2PDMA support of this RAID level", (struct fact){ 0 });
 	}
 }
 
@@ -208,14 +205,15 @@ static void judge_drives(const struct gds_context *c, const struct gds_mount *mo
 			continue;
 		if (drive->p2pdma == P2PDMA_NO)
 			gds_add(list, GDS_P2P_REFUSED, SEV_FAIL, drive->pci->bdf,
-				"the kernel refuses P2PDMA between %s (%s) and %s: at %s the "
-				"traffic %s a host bridge that it does not trust",
+				"the kernel refuses P2PDMA between %s (%s) and %s: at distance %s "
+				"the traffic %s a host bridge that is not on the kernel's "
+				"allowlist",
 				drive->block->name, drive->pci->bdf, drive->gpu->pci->bdf,
 				distance_name(drive->distance),
 				drive->redirecting.len ? "is redirected to" : "crosses");
 		else if (drive->p2pdma == P2PDMA_UNKNOWN && !fact_is(drive->acs, 0))
 			gds_add_unread(list, GDS_P2P_REFUSED, drive->pci->bdf,
-				       "the kernel's P2PDMA answer", c->node->module.version);
+				       "the kernel's P2PDMA verdict", c->node->module.version);
 	}
 }
 

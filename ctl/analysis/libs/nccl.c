@@ -99,16 +99,16 @@ static const struct nccl_port *choose_gid(const struct nccl_config *config,
 	int64_t index = nccl_number(config, "NCCL_IB_GID_INDEX", automatic ? -1 : 0);
 	struct nccl_port *chosen = pool_new(struct nccl_port);
 
-	*chosen = (struct nccl_port){ port, -1, .gid_basis = { "InfiniBand goes by LID" } };
+	*chosen = (struct nccl_port){ port, -1, .gid_basis = { "InfiniBand uses LIDs" } };
 	if (fact_is(port->link_layer, LINK_INFINIBAND))
 		return chosen;
 	chosen->gid_index = index < 0 ? automatic_gid(config, port) : index;
 	chosen->gid = port_gid(port, chosen->gid_index);
 	chosen->gid_basis.setting = index < 0 ? NULL : nccl_get(config, "NCCL_IB_GID_INDEX");
 	if (index < 0)
-		chosen->gid_basis.why = "NCCL chooses it";
+		chosen->gid_basis.why = "chosen by NCCL";
 	else
-		chosen->gid_basis.why = chosen->gid_basis.setting ? "it is pinned" :
+		chosen->gid_basis.why = chosen->gid_basis.setting ? "set explicitly" :
 								    "the default before NCCL 2.21";
 	return chosen;
 }
@@ -119,7 +119,7 @@ static void choose_ports(const struct node *node, struct nccl_plan *plan)
 	struct nccl_list list = nccl_list_parse(hca ? hca->value : "");
 	size_t max_ports = nccl_version(&node->nccl) < NCCL_VERSION(2, 18, 5) ? 16 : 32;
 
-	plan->ports_basis = (struct nccl_basis){ hca ? "the active ports that the list takes" :
+	plan->ports_basis = (struct nccl_basis){ hca ? "the active ports that the list selects" :
 						       "every active port",
 						 hca };
 	list_each(port, &node->ports)
@@ -142,12 +142,12 @@ static bool any_port_unread(const struct node *node)
 static struct nccl_basis why_not_ib(const struct node *node, const struct nccl_plan *plan)
 {
 	if (nccl_number(&node->nccl, "NCCL_IB_DISABLE", 0))
-		return (struct nccl_basis){ "IB and RoCE are switched off",
+		return (struct nccl_basis){ "IB and RoCE are disabled",
 					    nccl_get(&node->nccl, "NCCL_IB_DISABLE") };
 	if (!node_has_verbs(node))
 		return (struct nccl_basis){ "libibverbs cannot be loaded" };
 	if (!plan->ports.len)
-		return (struct nccl_basis){ "no active port is open to it",
+		return (struct nccl_basis){ "NCCL has no active port that it can use",
 					    plan->ports_basis.setting };
 	return (struct nccl_basis){ 0 };
 }
@@ -179,19 +179,19 @@ static void choose_transport(const struct node *node, struct nccl_plan *plan)
 		set_transport(plan, TRANSPORT_SOCKET, "only sockets are allowed", net);
 	else if (known(config->plugin) && !only_ib)
 		set_transport(plan, TRANSPORT_UNKNOWN,
-			      fmt("the plugin %s decides", config->plugin.text),
+			      fmt("the plugin %s chooses the transport", config->plugin.text),
 			      nccl_get(config, "NCCL_NET_PLUGIN"));
 	else if (net && !only_ib)
 		set_transport(plan, TRANSPORT_NONE,
-			      "there is no network of that name, so NCCL will not start", net);
+			      "no network has that name, so NCCL will not start", net);
 	else if (!no_ib.why)
-		set_transport(plan, TRANSPORT_IB, "it has active RDMA ports", net);
+		set_transport(plan, TRANSPORT_IB, "NCCL has active RDMA ports to use", net);
 	else if (!no_ib.setting && any_port_unread(node))
 		set_transport(plan, TRANSPORT_UNKNOWN, "the state of a port could not be read",
 			      NULL);
 	else if (only_ib)
 		set_transport(plan, TRANSPORT_NONE,
-			      fmt("only IB is allowed, and %s, so NCCL will not start", no_ib.why),
+			      fmt("only IB is allowed, but %s, so NCCL will not start", no_ib.why),
 			      no_ib.setting);
 	else
 		set_transport(plan, TRANSPORT_SOCKET, no_ib.why, no_ib.setting);

@@ -132,12 +132,12 @@ static void predict_gpudirect(const struct node *node, struct nccl_gpu *gpu, enu
 	if (route->gpu_state != GPU_USABLE || gpu->port->dev->software)
 		set_gpudirect(gpu, ANSWER_NO, false,
 			      route->gpu_state != GPU_USABLE ? route->peermem.why :
-							       "its NIC is a software device",
+							       "the GPU's NIC is a software device",
 			      NULL);
 	else if (!within_level(config, path))
 		set_gpudirect(gpu, ANSWER_NO, level && path <= PATH_P2C,
-			      fmt("%s is beyond the GDR level%s", gpu->path,
-				  level ? "" : ", PXB by default"),
+			      fmt("the distance to the NIC, %s, exceeds NCCL_NET_GDR_LEVEL%s",
+				  gpu->path, level ? "" : " (PXB by default)"),
 			      level);
 	else if (dmabuf || sees_peermem(node))
 		set_gpudirect(gpu, ANSWER_YES, false,
@@ -147,13 +147,13 @@ static void predict_gpudirect(const struct node *node, struct nccl_gpu *gpu, enu
 	else if (dmabuf_on && route->dmabuf.usable == ANSWER_UNKNOWN)
 		set_gpudirect(gpu, ANSWER_UNKNOWN, false, route->dmabuf.why, NULL);
 	else if (route->dmabuf.usable == ANSWER_YES)
-		set_gpudirect(gpu, ANSWER_NO, true, "it sees no peermem, and does not use dma-buf",
+		set_gpudirect(gpu, ANSWER_NO, true,
+			      "NCCL does not detect peermem, and does not use dma-buf",
 			      nccl_get(config, "NCCL_DMABUF_ENABLE"));
 	else if (route->peermem.usable == ANSWER_YES)
 		set_gpudirect(gpu, ANSWER_NO, true,
-			      "before 2.23 it looks for peermem only in "
-			      "/sys/kernel/mm/memory_peers, "
-			      "which is not there",
+			      "before 2.23, NCCL looks for peermem only in "
+			      "/sys/kernel/mm/memory_peers, which does not exist",
 			      NULL);
 	else
 		set_gpudirect(gpu, ANSWER_NO, false, "neither peermem nor dma-buf is available",
@@ -211,7 +211,7 @@ void nccl_predict_gpus(const struct node *node, const routes *gpus, struct nccl_
 			set_gpudirect(gpu, ANSWER_UNKNOWN, false, plan->transport_basis.why,
 				      plan->transport_basis.setting);
 		else
-			set_gpudirect(gpu, ANSWER_NO, false, "it does not use RDMA",
+			set_gpudirect(gpu, ANSWER_NO, false, "NCCL does not use RDMA",
 				      plan->transport_basis.setting);
 		list_add(&plan->gpus, gpu);
 	}

@@ -24,15 +24,15 @@ static const char *name_mistake(const struct setting *setting)
 	const char *name = text_trim(setting->name);
 
 	if (text_starts(name, "export ") || text_starts(name, "export\t"))
-		return "the file is not a shell script: \"export\" becomes part of the name, and "
-		       "nothing is set";
+		return "the file is not a shell script: \"export\" becomes part of the name, so "
+		       "the line has no effect";
 	if (text_starts(name, "\xef\xbb\xbfNCCL_"))
-		return "the file starts with a byte-order mark, which becomes part of the name, "
-		       "and nothing is set";
+		return "the file starts with a byte-order mark, which becomes part of the name, so "
+		       "the line has no effect";
 	if (text_starts(name, "NCCL_") && !text_is(name, setting->name))
-		return "a blank becomes part of the name, and nothing is set";
+		return "a space becomes part of the name, so the line has no effect";
 	if (!strncasecmp(name, "NCCL_", 5) && strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
-		return "names are in upper case, so nothing is set";
+		return "names must be in upper case, so the line has no effect";
 	return NULL;
 }
 
@@ -42,23 +42,23 @@ static const char *value_mistake(const struct setting *setting)
 
 	if (*word == '"' || *word == '\'')
 		return takes_text(setting->name) ? "the quotes become part of the value" :
-						   "a quoted number reads as 0";
+						   "NCCL reads a quoted number as 0";
 	if (!takes_text(setting->name))
 		return !strcasecmp(word, "true") || !strcasecmp(word, "yes") ||
 				       !strcasecmp(word, "on") ?
-			       "a word reads as 0; write 1" :
+			       "NCCL reads a word as 0; write 1 instead" :
 			       NULL;
 	if (text_ends(value, "\r"))
-		return "the file has Windows line ends, and this NCCL keeps the carriage return in "
-		       "the value";
+		return "the file has Windows line endings, and this NCCL version keeps the "
+		       "carriage return in the value";
 	if (!text_is(value, word) ||
 	    (strpbrk(value, " \t") && (strchr(value, '#') || text_ends(setting->name, "_HCA"))))
-		return "blanks, and a comment after the value, become part of it";
+		return "spaces and trailing comments become part of the value";
 	if (text_is(setting->name, "NCCL_NET_GDR_LEVEL") && *value &&
 	    !isdigit((unsigned char)*value) &&
 	    !text_has(" LOC NVL NVB C2C PIX PXB P2C PXN PHB SYS ", fmt(" %s ", value)))
-		return "that is not one of NCCL's levels, which are in upper case, so it is "
-		       "ignored";
+		return "NCCL ignores this value: it is not a valid level (levels are in upper "
+		       "case)";
 	return NULL;
 }
 
@@ -80,7 +80,8 @@ const char *nccl_line_mistake(const struct node *node, const struct setting *set
 		if (text_is(first->name, setting->name))
 			return text_is(first->origin, setting->origin) &&
 					       !text_is(first->value, setting->value) ?
-				       fmt("the first definition wins, on line %d", first->line) :
+				       fmt("this line is ignored, because line %d sets it first",
+					   first->line) :
 				       NULL;
 	}
 	return NULL;

@@ -56,11 +56,13 @@ static bool replaced_by_command(struct load_attempt *a)
 	list_each(line, &a->node->policy.lines) {
 		if (text_is(line->verb, "alias") && text_is(line->module, a->forecast.module) &&
 		    (text_is(line->value, "off") || text_is(line->value, "null")))
-			return blame_line(a, line, LOAD_BLACKLISTED, 0, "its name leads nowhere");
+			return blame_line(a, line, LOAD_BLACKLISTED, 0,
+					  "this alias disables the module");
 		if (text_is(line->verb, "install") && line_applies(a, line) &&
 		    !text_has(line->value, "modprobe") && !text_has(line->value, "insmod"))
 			return blame_line(a, line, LOAD_BLACKLISTED, 0,
-					  "modprobe runs that instead of loading it");
+					  "modprobe runs that command instead of loading the "
+					  "module");
 	}
 	return false;
 }
@@ -69,20 +71,21 @@ static bool not_installed(struct load_attempt *a)
 {
 	if (absent(a->file->path))
 		return set_cause(a, LOAD_NOT_INSTALLED, 0,
-				 fmt("/lib/modules/%s/modules.dep lists no %s", a->kernel->release,
-				     a->forecast.module));
+				 fmt("/lib/modules/%s/modules.dep does not list %s",
+				     a->kernel->release, a->forecast.module));
 	/* A sysroot may have modules.dep and no module files at all. */
 	return absent(a->file->contents) && (a->node->live || known(a->kernel->sample.contents)) &&
 	       set_cause(a, LOAD_NOT_INSTALLED, ENOENT,
-			 fmt("modules.dep lists %s, which is not there", a->file->path.text));
+			 fmt("modules.dep lists %s, but that file does not exist",
+			     a->file->path.text));
 }
 
 static bool loading_disabled(struct load_attempt *a)
 {
 	a->forecast.needs_restart = a->running && a->node->policy.loading_disabled;
-	return a->forecast.needs_restart &&
-	       set_cause(a, LOAD_BLACKLISTED, EPERM,
-			 "kernel.modules_disabled is 1: no module loads until the next boot");
+	return a->forecast.needs_restart && set_cause(a, LOAD_BLACKLISTED, EPERM,
+						      "kernel.modules_disabled is 1: no module can "
+						      "be loaded until the next boot");
 }
 
 static bool in_module_blacklist(struct load_attempt *a)
@@ -90,7 +93,7 @@ static bool in_module_blacklist(struct load_attempt *a)
 	list_each(line, &a->node->policy.lines)
 		if (text_is(line->verb, "module_blacklist") && line_applies(a, line))
 			return blame_line(a, line, LOAD_BLACKLISTED, EPERM,
-					  "the kernel refuses it");
+					  "the kernel refuses to load the module");
 	return false;
 }
 
@@ -123,23 +126,21 @@ static bool not_trusted(struct load_attempt *a)
 	if (key_is_trusted(a))
 		return false;
 	if (!known(policy->trusted_keys) || !*signer) {
-		mark_unsure(a,
-			    fmt("whether the kernel trusts the key of %s was not seen; /proc/keys "
-				"shows that to root",
-				path));
+		mark_unsure(a, fmt("could not check whether the kernel trusts the key that signed "
+				   "%s; root can see the trusted keys in /proc/keys",
+				   path));
 		return false;
 	}
 	list_each(key, &policy->keys) {
 		if (!text_has(key, signer))
 			continue;
-		mark_unsure(a, fmt("the kernel has a key called \"%s\"; mokutil --test-key tells "
-				   "whether "
-				   "it is the one that signed %s",
+		mark_unsure(a, fmt("the kernel has a key called \"%s\"; use mokutil --test-key to "
+				   "check whether that key signed %s",
 				   signer, path));
 		return false;
 	}
 	return set_cause(a, LOAD_UNSIGNED, err,
-			 fmt("%s is signed by \"%s\", and the kernel has no such key", path,
+			 fmt("%s is signed by \"%s\", but the kernel has no such key", path,
 			     signer));
 }
 
@@ -173,14 +174,13 @@ static bool for_other_kernel(struct load_attempt *a)
 		if (text_is(unmet->exporter, "vmlinux"))
 			return set_cause(a, LOAD_OTHER_KERNEL,
 					 text_is(unmet->symbol, "module_layout") ? ENOEXEC : EINVAL,
-					 fmt("%s was built for Linux %s, and the kernel's %s has "
-					     "changed since",
+					 fmt("%s was built for Linux %s, and the kernel symbol %s "
+					     "has changed since then",
 					     file->path.text, built_for, unmet->symbol));
 	if (other && file->nr_unchecked)
-		mark_unsure(a,
-			    fmt("%s was built for Linux %s; without the headers of %s its symbols "
-				"cannot be compared",
-				file->path.text, built_for, a->kernel->release));
+		mark_unsure(a, fmt("%s was built for Linux %s; its symbols cannot be checked "
+				   "without the kernel headers for %s",
+				   file->path.text, built_for, a->kernel->release));
 	return false;
 }
 
@@ -212,12 +212,12 @@ static bool symbols_fail(struct load_attempt *a)
 		if (missing + differing < SYMBOLS_SHOWN)
 			list_add(&a->forecast.evidence,
 				 unmet->exporter ?
-					 fmt("%s wants %s with checksum 0x%08x, and %s exports it "
-					     "with 0x%08x",
+					 fmt("%s expects %s with checksum 0x%08x, but %s exports "
+					     "it with 0x%08x",
 					     a->forecast.module, unmet->symbol,
 					     (unsigned int)unmet->wanted_crc, unmet->exporter,
 					     (unsigned int)unmet->exported_crc) :
-					 fmt("%s needs %s, which no module of %s exports",
+					 fmt("%s needs %s, which no module of Linux %s exports",
 					     a->forecast.module, unmet->symbol,
 					     a->kernel->release));
 		*(unmet->exporter ? &differing : &missing) += 1;
@@ -246,7 +246,7 @@ static bool for_other_driver(struct load_attempt *a)
 	symbols_fail(a);
 	a->forecast.needs_restart = text_is(own, installed);
 	return set_cause(a, LOAD_DRIVER_MISMATCH, a->forecast.err,
-			 fmt("%s is of driver %s, and the %s nvidia module is %s",
+			 fmt("%s is from driver %s, but the %s nvidia module is version %s",
 			     a->file->path.text, own, loaded ? "loaded" : "installed", other));
 }
 
@@ -270,9 +270,9 @@ static bool for_other_stack(struct load_attempt *a)
 	if (!symbols_fail(a))
 		a->forecast.err = ENOEXEC;
 	return set_cause(a, LOAD_OTHER_STACK, a->forecast.err,
-			 fmt("%s was built against %s, and ib_core is %s", a->file->path.text,
+			 fmt("%s was built against %s, but ib_core is %s", a->file->path.text,
 			     ofed ? "the kernel's own RDMA stack" : "OFED",
-			     ofed ? "OFED's" : "the kernel's own"));
+			     ofed ? "from OFED" : "the kernel's own"));
 }
 
 /* The kernel takes octal and hexadecimal too. */
@@ -303,12 +303,12 @@ static bool has_bad_value(struct load_attempt *a, const char *parameter)
 				continue;
 			if (!word[len] || !parse_int(word + len + 1, &value))
 				return blame_line(a, line, LOAD_BAD_PARAMETER, EINVAL,
-						  fmt("%s takes a number", parameter));
+						  fmt("%s must be a number", parameter));
 			culprit = value == 0 || value == 1 ? NULL : line;
 		}
 	}
-	return culprit &&
-	       blame_line(a, culprit, LOAD_BAD_PARAMETER, EINVAL, fmt("%s is 0 or 1", parameter));
+	return culprit && blame_line(a, culprit, LOAD_BAD_PARAMETER, EINVAL,
+				     fmt("%s must be 0 or 1", parameter));
 }
 
 /* A parameter that this version of the module lacks is ignored, with a warning. */
@@ -332,9 +332,10 @@ static bool is_stub(struct load_attempt *a)
 	if (!a->is_peermem || (known(file->contents) ? file->imports_peer_api : file->path.num))
 		return false;
 	return set_cause(a, LOAD_STUB, EINVAL,
-			 fmt("%s %s: it is a stub, built before OFED", file->path.text,
+			 fmt("%s %s: it is a stub, built before OFED was installed",
+			     file->path.text,
 			     known(file->contents) ? "does not import " PEERMEM_REGISTER :
-						     "needs no other module"));
+						     "depends on no other module"));
 }
 
 /* Only an RDMA core that lists its clients in sysfs refuses a second client of the same name. */
@@ -345,7 +346,7 @@ static bool client_name_taken(struct load_attempt *a)
 	return a->is_peermem && a->running && strings_have(&peermem->clients, "nv_peer_mem") &&
 	       set_cause(a, LOAD_CONFLICT,
 			 strings_have(&peermem->registered, "nv_mem") ? EINVAL : 0,
-			 "nv_peer_mem is loaded, and has the client name nv_mem");
+			 "nv_peer_mem is loaded, and already uses the client name nv_mem");
 }
 
 /*
@@ -358,7 +359,8 @@ static bool skipped_at_boot(struct load_attempt *a)
 		if (a->running && text_is(line->verb, "blacklist") &&
 		    text_is(line->module, a->forecast.module))
 			return blame_line(a, line, LOAD_BLACKLISTED, 0,
-					  "nothing loads it at boot, though modprobe by name does");
+					  "the module is not loaded at boot, although an explicit "
+					  "modprobe still loads it");
 	return false;
 }
 
@@ -371,7 +373,8 @@ static bool failed_before(struct load_attempt *a)
 		return false;
 	/* If the module's init ran, its symbols resolved, whatever an older log line says. */
 	if (strings_have(&a->node->peermem.failed, a->forecast.module))
-		return set_cause(a, LOAD_INIT_FAILED, 0, "gdr.ko saw nvidia_peermem fail to start");
+		return set_cause(a, LOAD_INIT_FAILED, 0,
+				 "gdr.ko saw nvidia_peermem fail to initialize");
 	if (host->log[LOG_PEERMEM_CRC].len)
 		return set_cause(a, LOAD_SYMBOL_VERSION, EINVAL,
 				 fmt("%s, which %s exports", host->log[LOG_PEERMEM_CRC].at[0],
@@ -401,7 +404,7 @@ static bool lacks_api(struct load_attempt *a)
 	a->forecast.needs_restart = known(installed);
 	if (known(installed))
 		return set_cause(a, LOAD_NO_API, a->forecast.cause == LOAD_POSSIBLE ? ENOENT : err,
-				 fmt("the %s on disk exports %s, and the one that is loaded does "
+				 fmt("the %s module on disk exports %s, but the loaded module does "
 				     "not",
 				     installed.text, PEERMEM_REGISTER));
 	return set_cause(a, LOAD_NO_API, err,
@@ -413,18 +416,20 @@ static bool lacks_api(struct load_attempt *a)
 static void check_exporters(struct load_attempt *a)
 {
 	if (a->file->unread.len)
-		mark_unsure(a,
-			    fmt("its checksums were not compared with those of %s%s",
-				strings_join(&a->file->unread, ", "),
-				a->running ? "; gdrctl peermem why unpacks even large files" : ""));
+		mark_unsure(
+			a, fmt("the module's symbol checksums were not compared with those of %s%s",
+			       strings_join(&a->file->unread, ", "),
+			       a->running ?
+				       "; run gdrctl peermem why, which also unpacks large files" :
+				       ""));
 	list_each(name, &a->file->needs) {
 		const struct kmodule *loaded = a->running ? node_module(a->node, name) : NULL;
 		const struct module_file *file = kernel_module(a->kernel, name);
 
 		if (loaded && loaded->srcversion && file && file->srcversion &&
 		    !text_is(loaded->srcversion, file->srcversion))
-			mark_unsure(a, fmt("the loaded %s is not the one on disk; if modprobe "
-					   "fails, reboot",
+			mark_unsure(a, fmt("the loaded %s differs from the one on disk; if "
+					   "modprobe fails, reboot",
 					   name));
 	}
 }
@@ -447,12 +452,12 @@ static void follow_modprobe(struct load_attempt *a)
 		      known(a->file->contents) ? "installed" : "in modules.dep"));
 	check_exporters(a);
 	if (!known(a->file->contents))
-		mark_unsure(a, fmt("that file was not examined: %s",
+		mark_unsure(a, fmt("the module file was not examined: %s",
 				   a->file->contents.err == ENOPKG ? "libkmod is not installed" :
 								     fact_why(a->file->contents)));
 	else if (a->running && strings_have(&a->node->peermem.failed, a->forecast.module))
-		list_add(&a->forecast.evidence, "gdr.ko saw an earlier load fail; nothing that can "
-						"be read explains that now");
+		list_add(&a->forecast.evidence,
+			 "gdr.ko saw an earlier load fail; gdrctl cannot find the cause now");
 }
 
 struct load_forecast load_predict(const struct node *node, const struct installed_kernel *kernel,
@@ -478,9 +483,8 @@ struct load_forecast load_predict(const struct node *node, const struct installe
 		follow_modprobe(&a);
 	else if (!a.running && absent(kernel->index))
 		set_cause(&a, LOAD_NOT_INSTALLED, 0,
-			  fmt("%s has no modules.dep; depmod %s makes it, unless the folder is "
-			      "left "
-			      "over from a kernel that was removed",
+			  fmt("%s has no modules.dep; run depmod %s to create it, unless the "
+			      "directory is left over from a removed kernel",
 			      kernel->release, kernel->release));
 	else if (!client_name_taken(&a))
 		mark_unsure(&a, fmt("/lib/modules/%s/modules.dep: %s",

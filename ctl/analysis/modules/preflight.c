@@ -130,8 +130,9 @@ struct preflight *preflight_predict(const struct node *node, const routes *gpus,
 		    !dkms_package_of(node, file->name)) {
 			entry->needs_build = false;
 			entry->rule = "module.unexamined";
-			list_add(&entry->forecast.evidence, "it has no file for the running kernel "
-							    "either, so something else loads it");
+			list_add(&entry->forecast.evidence,
+				 "the running kernel has no file for this module either, so it is "
+				 "loaded from elsewhere");
 		}
 		if (text_is(file->name, "nvidia"))
 			driver = entry;

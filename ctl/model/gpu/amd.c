@@ -7,7 +7,7 @@ static const struct gpu_group groups[] = {
 	{
 		.drives_display = true,
 		.flags = GPU_NO_RDMA,
-		.why = "an integrated or desktop Radeon is not meant for RDMA",
+		.why = "an integrated or desktop Radeon is not designed for RDMA",
 	},
 };
 
@@ -30,6 +30,7 @@ const struct gpu_maker amd_maker = {
 	.peer_client = "amdkfd",
 	.peer_symbol = "amd_acquire",
 
-	.fix_registration = "Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's switch, "
-			    "or ROCm's amdgpu with an RDMA stack that has the peer-memory API.",
+	.fix_registration =
+		"Use a kernel with CONFIG_PCI_P2PDMA and a NIC under the GPU's PCIe switch. Or use "
+		"ROCm's amdgpu with an RDMA stack that has the peer-memory API.",
 };

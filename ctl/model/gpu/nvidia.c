@@ -47,7 +47,7 @@ static enum answer exports_dmabuf(const struct node *node, const char **why)
 	}
 	if (!driver->open.num ||
 	    strtol(driver->version.text, NULL, 10) < FIRST_DRIVER_WITH_DMABUF) {
-		*why = "the proprietary NVIDIA module exports no dma-buf";
+		*why = "the proprietary NVIDIA module cannot export a dma-buf";
 		return ANSWER_NO;
 	}
 	*why = "the open NVIDIA module exports it";
@@ -76,10 +76,11 @@ const struct gpu_maker nvidia_maker = {
 	.peer_modules = "nvidia_peermem nv_peer_mem",
 	.exports_dmabuf = exports_dmabuf,
 
-	.fix_unmapped_bar = "NVIDIA's driver normally maps it, unless /proc/driver/nvidia/params "
-			    "shows DmaRemapPeerMmio: 0. Remove the option "
-			    "NVreg_DmaRemapPeerMmio=0, or else update the driver or tell NVIDIA.",
-	.fix_library_in_container = "It must come from the host, to match the driver. Start the "
-				    "container through NVIDIA's runtime, with "
-				    "NVIDIA_DRIVER_CAPABILITIES=compute,utility.",
+	.fix_unmapped_bar =
+		"NVIDIA's driver normally maps the BAR, unless /proc/driver/nvidia/params shows "
+		"DmaRemapPeerMmio: 0. If so, remove the option NVreg_DmaRemapPeerMmio=0. Otherwise "
+		"update the driver, or report this to NVIDIA.",
+	.fix_library_in_container = "The library must come from the host, so that it matches the "
+				    "driver. Start the container with NVIDIA's container runtime, "
+				    "and set NVIDIA_DRIVER_CAPABILITIES=compute,utility.",
 };

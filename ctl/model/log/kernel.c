@@ -26,7 +26,7 @@ const struct log_signature kernel_signatures[] = {
 	},
 	{
 		.patterns = { "detected invalid context" },
-		.cause = "nvidia-peermem was asked about a region that it does not know",
+		.cause = "nvidia-peermem was called with an unknown memory region",
 		.key = "log_peermem_context",
 		.finding = "peermem.kernel-log",
 	},
@@ -38,7 +38,7 @@ const struct log_signature kernel_signatures[] = {
 	},
 	{
 		.patterns = { "Detected insufficient power on the PCIe slot" },
-		.cause = "a NIC's slot offers too little power",
+		.cause = "a NIC's PCIe slot supplies too little power",
 		.key = "log_nic_power",
 		.finding = "port.kernel-log",
 		.normal_with = GPU_NICS_LOG_LOW_POWER,

@@ -78,7 +78,7 @@ static bool load_fact(struct loader *loader, const struct field *field, const js
 	else if (!json_is_string(text) &&
 		 (field->type == FIELD_TEXT_FACT || !json_is_integer(number)))
 		return load_error(loader, field->type == FIELD_TEXT_FACT ?
-						  "should be a text" :
+						  "should be a string" :
 						  "should be a whole number");
 	else if (field->type == FIELD_FACT && json_is_string(text) &&
 		 number_parse(json_string_value(text), 10, &(int64_t){ 0 }))
@@ -102,15 +102,15 @@ static bool load_string(struct loader *loader, const struct field *field, const 
 	case FIELD_ENUM:
 		index = find_name(field->names, json);
 		store_int(field, at, index);
-		return index >= 0 || load_error(loader, "has a value that is not known");
+		return index >= 0 || load_error(loader, "has an unknown value");
 	case FIELD_CHARS:
 		memcpy(at, text, MIN(strlen(text), field->bytes - 1));
 		return true;
 	case FIELD_IP:
 		return inet_pton(AF_INET6, text, at) == 1 ||
-		       load_error(loader, "is no IPv6 address");
+		       load_error(loader, "is not an IPv6 address");
 	case FIELD_ADDRESS:
-		return pci_addr_parse(text, at) || load_error(loader, "is no PCI address");
+		return pci_addr_parse(text, at) || load_error(loader, "is not a PCI address");
 	case FIELD_FAMILY:
 		*(const void **)at = rdma_family_find(text);
 		return true;
@@ -132,7 +132,7 @@ static bool load_item(struct loader *loader, const struct field *field, const js
 
 	if (field->type == FIELD_TEXTS) {
 		if (!json_is_string(json))
-			return load_error(loader, "should be a text");
+			return load_error(loader, "should be a string");
 		list_add((strings *)list, copy_string(json));
 		return true;
 	}
@@ -151,7 +151,7 @@ static bool load_value(struct loader *loader, const struct field *field, const j
 	case FIELD_INT:
 		store_int(field, at, json_integer_value(json));
 		return (json_is_integer(json) && in_range(field, json_integer_value(json))) ||
-		       load_error(loader, "should be a whole number in its range");
+		       load_error(loader, "should be a whole number within the allowed range");
 	case FIELD_REAL:
 		*(double *)at = json_number_value(json);
 		return json_is_number(json) || load_error(loader, "should be a number");
@@ -165,7 +165,7 @@ static bool load_value(struct loader *loader, const struct field *field, const j
 		return load_shape(loader, field->shape, json, *(void **)at);
 	default:
 		return json_is_string(json) ? load_string(loader, field, json, at) :
-					      load_error(loader, "should be a text");
+					      load_error(loader, "should be a string");
 	}
 }
 
@@ -175,9 +175,9 @@ static bool load_field(struct loader *loader, const struct field *field, const j
 	if (!field->count && field->type != FIELD_LIST && field->type != FIELD_TEXTS)
 		return load_value(loader, field, json, at);
 	if (!json_is_array(json) || (field->count && json_array_size(json) != field->count))
-		return load_error(loader, field->count ?
-						  fmt("should be a list of %zu", field->count) :
-						  "should be a list");
+		return load_error(loader, field->count ? fmt("should be a list of %zu items",
+							     field->count) :
+							 "should be a list");
 	for (size_t i = 0; i < json_array_size(json); i++) {
 		const json_t *item = json_array_get(json, i);
 
@@ -259,7 +259,7 @@ static const char *resolve(const struct node *node, const struct reference *refe
 		*reference->pointer = pci_find(&node->pci, addr);
 	}
 	return *reference->pointer ? NULL :
-				     fmt("a \"%s\" is %s, which it does not list",
+				     fmt("a \"%s\" key refers to %s, which is not in the snapshot",
 					 reference->field->key, reference->name);
 }
 
@@ -273,7 +273,9 @@ static const char *check_functions(const struct node *node)
 
 		for (const struct pci_dev *up = dev; up; up = up->parent)
 			if (++depth > PCI_DEPTH_MAX)
-				return fmt("the bridges above %s have no end", dev->bdf);
+				return fmt("the bridges above %s form a loop or are nested too "
+					   "deeply",
+					   dev->bdf);
 		if (previous && !pci_addr_compare(previous->addr, dev->addr))
 			return fmt("%s is listed twice", dev->bdf);
 		if (dev->role != ROLE_OTHER && !dev->label)
@@ -285,7 +287,7 @@ static const char *check_functions(const struct node *node)
 		return "its list of GPUs does not match its PCI functions";
 	list_each(gpu, &node->gpus) {
 		if (gpu->pci->role != ROLE_GPU)
-			return fmt("%s is among the GPUs, and is none", gpu->pci->bdf);
+			return fmt("%s is in the list of GPUs, but is not a GPU", gpu->pci->bdf);
 		list_each(other, &node->gpus)
 			if (other != gpu && other->pci == gpu->pci)
 				return fmt("%s is listed twice", gpu->pci->bdf);
@@ -362,17 +364,17 @@ const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot)
 
 	if (!text_is(json_string_value(json_object_get(json, "format")), SNAPSHOT_FORMAT) ||
 	    version < 1)
-		return "is JSON, but not what gdrctl snapshot writes";
+		return "is JSON, but not a gdrctl snapshot";
 	if (version > SNAPSHOT_VERSION)
-		return fmt("has format version %lld, and this gdrctl reads up to %d; use a newer "
-			   "one",
+		return fmt("has format version %lld, but this gdrctl reads only up to version %d; "
+			   "use a newer gdrctl",
 			   version, SNAPSHOT_VERSION);
 	*snapshot = pool_new(struct snapshot);
 	if (!load_shape(&loader, &snapshot_shape, json, *snapshot))
 		return fmt("is damaged: %s %s", loader.where, loader.problem);
 	derive(&(*snapshot)->node);
 	if (node_excess(&(*snapshot)->node))
-		return fmt("has %s, which is past the limits in gdrctl(1)",
+		return fmt("has %s, which exceeds the limits in gdrctl(1)",
 			   node_excess(&(*snapshot)->node));
 	list_each(reference, &loader.references)
 		if (!problem)
@@ -406,11 +408,11 @@ const char *snapshot_parse(const char *data, size_t len, struct snapshot **snaps
 	if (len >= 2 && !memcmp(data, "\x1f\x8b", 2))
 		return "is compressed; gunzip it";
 	if (has_too_many_values(data, len))
-		return "has more than two million values, which is past the limits in gdrctl(1)";
+		return "has more than two million values, which exceeds the limits in gdrctl(1)";
 	json = json_loadb(data + mark, len - mark, 0, &error);
 	if (!json && (json_error_code(&error) == json_error_premature_end_of_input ||
 		      (error.position > 1 && (size_t)error.position == len - mark)))
-		return fmt("is cut short: it ends at line %d, inside the JSON", error.line);
+		return fmt("is truncated: it ends at line %d, inside the JSON", error.line);
 	if (!json)
 		return fmt("is not a snapshot: line %d is not JSON (%s)", error.line, error.text);
 	problem = snapshot_from_json(json, snapshot);

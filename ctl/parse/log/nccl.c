@@ -109,8 +109,8 @@ static const struct nccl_signature {
 	struct log_signature signature;
 	void (*take)(struct nccl_log *log, const char *line, const char *text);
 } signatures[] = {
-	{ { { INFO "*Failed to open libibverbs" }, "it could not open libibverbs" } },
-	{ { { INFO "*NET/IB : No device found" }, "it found no RDMA device" } },
+	{ { { INFO "*Failed to open libibverbs" }, "NCCL could not open libibverbs" } },
+	{ { { INFO "*NET/IB : No device found" }, "NCCL found no RDMA device" } },
 	{ { { VERSION "{}" } }, take_version },
 	{ { { WARNING "{}" } }, take_warning },
 	{ { { INFO "*Using network {}" } }, take_network },
