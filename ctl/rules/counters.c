@@ -41,7 +41,7 @@ static void check_link_errors(struct rule_context *ctx)
 {
 	report_rise(ctx, COUNTER_FLAPS, 0, SEV_WARN, "link downs and recoveries");
 	report_rise(ctx, COUNTER_LINK_ERRORS, 0, SEV_WARN, "symbol and receive errors");
-	advise(ctx, "Reseat, clean or swap the cable and its modules.");
+	advise(ctx, "Reseat, clean or replace the cable and its transceivers.");
 }
 
 static void check_retransmits(struct rule_context *ctx)
@@ -49,14 +49,14 @@ static void check_retransmits(struct rule_context *ctx)
 	report_rise(ctx, COUNTER_RETRANSMITS, RETRANSMITS_PER_S, SEV_WARN,
 		    "sequence errors and time-outs");
 	advise(ctx,
-	       "Packets are being dropped. Make the job's traffic class, the NIC's PFC and ECN, "
-	       "and the switch agree; the switch was not seen.");
+	       "Packets are being dropped. Check that the job's traffic class matches the PFC and "
+	       "ECN settings of the NIC and the switch. gdrctl cannot see the switch's settings.");
 }
 
 static void check_congestion(struct rule_context *ctx)
 {
 	report_rise(ctx, COUNTER_PAUSES, 0, SEV_INFO, "pause frames");
-	report_rise(ctx, COUNTER_CONGESTION, 0, SEV_INFO, "congestion notices");
+	report_rise(ctx, COUNTER_CONGESTION, 0, SEV_INFO, "congestion notifications");
 }
 
 static void check_pcie_errors(struct rule_context *ctx)
@@ -65,7 +65,7 @@ static void check_pcie_errors(struct rule_context *ctx)
 		    "corrected PCIe errors on its path");
 	report_rise(ctx, COUNTER_PCIE_UNCORRECTED, 0, SEV_WARN,
 		    "uncorrected PCIe errors on its path");
-	advise(ctx, "The kernel log names the function (dmesg | grep AER). Reseat that card or its "
+	advise(ctx, "Find the device in the kernel log (dmesg | grep AER). Reseat that card or its "
 		    "riser.");
 }
 
@@ -75,7 +75,8 @@ const struct rule counter_rules[] = {
 		.summary = "a link is flapping or corrupting packets",
 		.affects = AFFECTS_RDMA,
 		.check = check_link_errors,
-		.method = "Its counters rose during status --watch. Their totals are never judged.",
+		.method = "The port's error counters rose during status --watch. Errors from "
+			  "before the watch are not counted.",
 		.ignorable = "When someone was moving the cable.",
 	},
 	{
@@ -84,8 +85,8 @@ const struct rule counter_rules[] = {
 		.scope = SCOPE_FABRIC,
 		.affects = AFFECTS_RDMA,
 		.check = check_retransmits,
-		.method = "Its sequence-error and time-out counters rose by more than 10 a second "
-			  "during status --watch.",
+		.method = "The port's sequence-error and time-out counters rose by more than 10 "
+			  "per second during status --watch.",
 		.ignorable = "When a peer was being restarted.",
 	},
 	{
@@ -93,17 +94,19 @@ const struct rule counter_rules[] = {
 		.summary = "flow control is slowing a port down",
 		.scope = SCOPE_FABRIC,
 		.check = check_congestion,
-		.method = "Pause frames or congestion notices were counted during status --watch.",
-		.ignorable = "When several senders share one receiver; that is what they are for.",
+		.method = "Pause frames or congestion notifications were counted during status "
+			  "--watch.",
+		.ignorable = "When several senders share one receiver. Flow control is normal "
+			     "then.",
 	},
 	{
 		.id = "pcie.errors",
-		.summary = "a PCIe link on a port's path is making errors",
+		.summary = "a PCIe link on a port's path is reporting errors",
 		.affects = AFFECTS_RDMA,
 		.check = check_pcie_errors,
-		.method = "The AER counters of the NIC, its GPUs and their bridges rose during "
-			  "status --watch: any uncorrected error, or more than one corrected a "
-			  "second.",
+		.method = "The AER counters of the NIC, its GPUs or their bridges rose during "
+			  "status --watch. Any uncorrected error counts, as does more than one "
+			  "corrected error per second.",
 		.ignorable = "When a device was being reset.",
 	},
 	{ 0 },

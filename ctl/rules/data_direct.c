@@ -18,7 +18,7 @@ static void expect_acs(struct rule_context *ctx, const struct pci_dev *port, uns
 	if (!known(acs) || (acs.num & CHECKED_ACS_BITS) == wanted)
 		return;
 	f = report(ctx, SEV_WARN, port->bdf);
-	finding_evidence(f, "%s has ACS control %04x, where the bits in %04x should be %04x",
+	finding_evidence(f, "%s has ACS control %04x; masked with %04x, it should be %04x",
 			 port->bdf, (unsigned int)acs.num, CHECKED_ACS_BITS, wanted);
 }
 
@@ -52,22 +52,23 @@ static void check_data_direct(struct rule_context *ctx)
 	}
 	if (!ctx->found[SEV_WARN])
 		return;
-	ctx->found[SEV_WARN]->advice = "Do not turn ACS or the IOMMU off here. rdma-core's tool "
-				       "writes the kernel parameter for this layout:";
+	ctx->found[SEV_WARN]->advice = "Do not turn ACS or the IOMMU off on this platform. Use "
+				       "rdma-core's tool to set the right kernel parameter:";
 	finding_command(ctx->found[SEV_WARN], "rdma_topo write-grub-acs");
-	ctx->found[SEV_WARN]->caveat = "It takes a reboot, and then lasts. Each GPU then shares an "
-				       "IOMMU group with its DMA function.";
+	ctx->found[SEV_WARN]->caveat =
+		"The change is permanent, and takes effect after a reboot. Each GPU then shares an "
+		"IOMMU group with its Data Direct DMA function.";
 }
 
 const struct rule data_direct_rules[] = {
 	{
 		.id = "pcie.data-direct",
-		.summary = "ACS or the IOMMU groups do not suit Data Direct",
+		.summary = "ACS or the IOMMU groups are not set up for Data Direct",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_data_direct,
-		.method = "The DMA function is matched to its NIC by the VU keyword of their VPD. "
-			  "The ports above it and the GPU, and their root port, each need "
-			  "particular ACS bits.",
+		.method = "The Data Direct DMA function is matched to its NIC by the VU keyword in "
+			  "their VPD. The switch ports above that function and the GPU, and their "
+			  "root port, each need specific ACS bits.",
 		.ignorable = "When no job uses Data Direct.",
 	},
 	{ 0 },

@@ -32,12 +32,13 @@ static void check_no_device(struct rule_context *ctx)
 		return;
 	if (node_hosts_guests(node)) {
 		f = report(ctx, SEV_INFO, NULL);
-		f->advice = "Devices are passed through to guests here; run gdrctl inside one.";
+		f->advice = "This host passes its devices through to guests. Run gdrctl inside a "
+			    "guest.";
 	} else {
 		f = report(ctx, SEV_FAIL, NULL);
-		f->advice = "If an RDMA NIC is fitted, check that lspci shows it and that its RDMA "
-			    "driver (such as irdma or bnxt_re) is loaded. To try RDMA without one, "
-			    "put Soft-RoCE on an Ethernet interface:";
+		f->advice = "If an RDMA NIC is installed, check that lspci shows it and that its "
+			    "RDMA driver (such as irdma or bnxt_re) is loaded. To try RDMA without "
+			    "such a NIC, add Soft-RoCE to an Ethernet interface:";
 		finding_command(f, "gdrctl rxe add");
 	}
 	f->at_best = VERDICT_UNSUPPORTED;
@@ -51,8 +52,8 @@ static void explain_no_driver(struct rule_context *ctx, struct finding *f,
 
 	if (!known(nic->driver)) {
 		finding_evidence(f, "%s: no driver is bound", nic->bdf);
-		f->advice = "Load its driver. If that is loaded already, the kernel log says why "
-			    "it gave the device up:";
+		f->advice = "Load the NIC's driver. If it is already loaded, look in the kernel "
+			    "log for why it did not bind:";
 		finding_command(f, "modprobe \"$(cat /sys/bus/pci/devices/%s/modalias)\"",
 				nic->bdf);
 		finding_command(f, "dmesg | grep %s", nic->bdf);
@@ -64,11 +65,12 @@ static void explain_no_driver(struct rule_context *ctx, struct finding *f,
 		finding_evidence(f, "%s: its RDMA device is not in this network namespace",
 				 nic->bdf);
 		f->scope = SCOPE_PROCESS;
-		f->advice = "Give the container the device, or the host's network.";
+		f->advice = "Pass the RDMA device into the container, or use the host's network.";
 	} else {
-		finding_evidence(f, "%s: %s is bound and registered no RDMA device", nic->bdf,
+		finding_evidence(f, "%s: %s is bound, but registered no RDMA device", nic->bdf,
 				 nic->driver.text);
-		f->advice = "RoCE may be switched off for it, or the driver may have failed:";
+		f->advice = "RoCE may be disabled on this NIC, or the driver may have failed. "
+			    "Check both:";
 		finding_command(f, "devlink dev param show pci/%s name enable_roce", nic->bdf);
 		finding_command(f, "dmesg | grep %s", nic->bdf);
 	}
@@ -133,18 +135,19 @@ const struct rule device_rules[] = {
 		.summary = "an RDMA-capable NIC has no RDMA device",
 		.affects = AFFECTS_RDMA,
 		.check = check_no_driver,
-		.method = "A ConnectX or InfiniBand function has no entry in "
-			  "/sys/class/infiniband. It is a warning when a GPU must use a farther "
-			  "NIC for it, and a failure when there is no other.",
+		.method = "A ConnectX or InfiniBand PCI function has no entry in "
+			  "/sys/class/infiniband. It is a warning if a GPU must use a more distant "
+			  "NIC instead, and a failure if the node has no other RDMA device.",
 		.ignorable = "When that NIC is used for Ethernet only.",
 	},
 	{
 		.id = "rxe.software",
-		.summary = "software RDMA is a simulation, and no proof of GPUDirect",
+		.summary = "software RDMA is a simulation, and cannot show that GPUDirect works",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_software,
 		.method = "The device is rxe or siw, which has no DMA device.",
-		.ignorable = "Always; it limits what a result means.",
+		.ignorable = "Always. It is only a reminder that results on this device do not "
+			     "test hardware.",
 	},
 	{ 0 },
 };

@@ -67,9 +67,9 @@ static struct finding *check_count(struct rule_context *ctx, enum expect_key key
 	if (!f)
 		return NULL;
 	f->summary = fmt("%zu of %zu expected %s%s", seen.len, count_at_least(&list, INT64_MIN),
-			 noun, list.len > 1 ? fmt(", by the sum of %zu lines", list.len) : "");
+			 noun, list.len > 1 ? fmt(", summed over %zu lines", list.len) : "");
 	if (names.len)
-		finding_evidence(f, "there are: %s", strings_brief(&names, 32));
+		finding_evidence(f, "found: %s", strings_brief(&names, 32));
 	return f;
 }
 
@@ -79,7 +79,7 @@ static void check_gpus(struct rule_context *ctx)
 
 	if (f)
 		f->advice = "Look for Xid 79 or PCIe errors in the kernel log, and power-cycle the "
-			    "node. If the GPU stays away, reseat it.";
+			    "node. If the GPU is still missing, reseat it.";
 }
 
 static void check_nics(struct rule_context *ctx)
@@ -87,8 +87,9 @@ static void check_nics(struct rule_context *ctx)
 	struct finding *f = check_count(ctx, EXPECT_NICS, ctx->node->rdma_list, "RDMA devices");
 
 	if (f)
-		f->advice = "If lspci still shows the NIC, the kernel log says why its driver gave "
-			    "up. If not, power-cycle the node, and then reseat it.";
+		f->advice = "If lspci still shows the NIC, look in the kernel log for why its "
+			    "driver failed. Otherwise power-cycle the node, and reseat the NIC if "
+			    "it is still missing.";
 }
 
 static void check_ports(struct rule_context *ctx)
@@ -103,7 +104,7 @@ static void check_ports(struct rule_context *ctx)
 	list_each(port, &ctx->node->ports)
 		if (fact_is(port->state, PORT_DOWN) && !rdma_dev_folded(port->dev))
 			finding_subject(f, port->name);
-	f->advice = "Check the cable, its modules, and the switch port at the far end.";
+	f->advice = "Check the cable, its transceivers, and the switch port at the far end.";
 }
 
 /* Missing devices have their own finding, so here they count as meeting the expected level. */
@@ -171,8 +172,8 @@ static void check_distances(struct rule_context *ctx)
 {
 	if (!count_missing(ctx, EXPECT_NICS))
 		check_levels(ctx, EXPECT_DISTANCES, "a GPU's distance to a NIC",
-			     "Compare gdrctl topo with a good node's: a card may be in the wrong "
-			     "slot.");
+			     "Compare the output of gdrctl topo with that of a good node. A card "
+			     "may be in the wrong slot.");
 }
 
 static void check_reg_method(struct rule_context *ctx, enum expect_key key)
@@ -187,13 +188,13 @@ static void check_reg_method(struct rule_context *ctx, enum expect_key key)
 
 		if (!known(reading->value))
 			report_unread(ctx, reading->subject,
-				      "whether GPU memory registers that way", reading->value);
+				      "the state of this registration method", reading->value);
 		if (!fact_is(reading->value, 0))
 			continue;
 		f = report_violation(ctx, list.at[0], reading->subject);
 		if (reading->value.text)
 			finding_evidence(f, "%s", reading->value.text);
-		f->advice = "gdrctl status -v says what is in the way.";
+		f->advice = "Run gdrctl status -v to find the cause.";
 	}
 }
 
@@ -229,8 +230,8 @@ static void check_versions(struct rule_context *ctx)
 					 strings_brief(&found, 3),
 					 strings_join(&e->versions, " or "));
 			finding_evidence(f, "%s is %s", reading->subject, version);
-			f->advice =
-				"Install that version, or add this one to the line, after a comma.";
+			f->advice = "Install the expected version. To accept this one too, add it "
+				    "to that line of the file, after a comma.";
 		}
 	}
 }
@@ -242,7 +243,7 @@ static void check_bandwidth(struct rule_context *ctx)
 	list_each(e, &list) {
 		if (!ctx->evidence->judgements.len)
 			report(ctx, SEV_INFO, NULL)->summary =
-				"min_gbps was not checked; that takes --test, and idle devices";
+				"min_gbps was not checked: it needs --test and idle devices";
 		list_each(speed, &ctx->evidence->judgements) {
 			struct finding *f;
 
@@ -254,41 +255,52 @@ static void check_bandwidth(struct rule_context *ctx)
 			if (!fact_above(process_memlock_bytes(&ctx->node->process),
 					MEMLOCK_AMPLE_BYTES - 1))
 				f->scope = SCOPE_PROCESS;
-			finding_evidence(f, "%s moved %.3g Gb/s", speed->subject, speed->gbps);
-			f->advice = "gdrctl test --bandwidth names the part of the path that "
-				    "limits it.";
+			finding_evidence(f, "%s reached %.3g Gb/s", speed->subject, speed->gbps);
+			f->advice = "Run gdrctl test --bandwidth to see which part of the path is "
+				    "the bottleneck.";
 		}
 	}
 }
 
-#define RULE(name, what, affected, function, how)                                            \
-	{                                                                                    \
-		.id = (name), .summary = (what), .affects = (affected), .check = (function), \
-		.method = "With check --expect. " how,                                       \
-		.ignorable = "When the node is meant to differ; give it a file of its own."  \
+#define RULE(name, what, affected, function, how)                                              \
+	{                                                                                      \
+		.id = (name), .summary = (what), .affects = (affected), .check = (function),   \
+		.method = "Checked by gdrctl check --expect. " how,                            \
+		.ignorable =                                                                   \
+			"When the node is meant to differ. Give it its own expectations file." \
 	}
 
 const struct rule expect_rules[] = {
 	RULE("gpu.expected-count", "a GPU is missing", AFFECTS_GPUDIRECT, check_gpus,
-	     "The PCI bus has fewer GPUs than the file's gpus."),
+	     "The PCI bus has fewer GPUs than the file's gpus line says."),
 	RULE("port.expected-devices", "an RDMA device is missing", AFFECTS_RDMA, check_nics,
-	     "There are fewer than the file's nics, virtual functions aside."),
+	     "The node has fewer RDMA devices than the file's nics line says. Virtual functions "
+	     "are not counted."),
 	RULE("port.expected-count", "fewer ports have a link than expected", AFFECTS_RDMA,
-	     check_ports, "A port that only waits for a subnet manager has a link."),
+	     check_ports,
+	     "Fewer ports have a link than the file's ports lines say. A port that is only waiting "
+	     "for a subnet manager counts as having a link."),
 	RULE("port.expected-rate", "a port is slower than expected", AFFECTS_RDMA, check_rates,
-	     "Too few ports have the rate of a ports line, or a higher one."),
+	     "Too few ports reach the rate on one of the file's ports lines."),
 	RULE("pcie.expected-width", "a PCIe link is narrower than expected", AFFECTS_GPUDIRECT,
-	     check_widths, "Too few have the width of a gpu_links or nic_links line."),
+	     check_widths,
+	     "Too few PCIe links reach the width on one of the file's gpu_links or nic_links "
+	     "lines."),
 	RULE("pcie.expected-distance", "a GPU is farther from a NIC than expected",
 	     AFFECTS_GPUDIRECT, check_distances,
-	     "Too few GPUs have a NIC as near as a distances line says."),
-	RULE("peermem.expected", "peermem is expected, and cannot register GPU memory",
-	     AFFECTS_GPUDIRECT, check_peermem, "The file says yes, and status finds otherwise."),
-	RULE("dmabuf.expected", "dma-buf is expected, and cannot register GPU memory",
-	     AFFECTS_GPUDIRECT, check_dmabuf, "The file says yes, and status finds otherwise."),
+	     "Too few GPUs have a NIC within the distance on one of the file's distances lines."),
+	RULE("peermem.expected", "peermem is expected, but cannot register GPU memory",
+	     AFFECTS_GPUDIRECT, check_peermem,
+	     "The file requires this registration method, but gdrctl status finds it unusable."),
+	RULE("dmabuf.expected", "dma-buf is expected, but cannot register GPU memory",
+	     AFFECTS_GPUDIRECT, check_dmabuf,
+	     "The file requires this registration method, but gdrctl status finds it unusable."),
 	RULE("module.expected-version", "a version is not the expected one", AFFECTS_NOTHING,
-	     check_versions, "The kernel, the GPU driver or a NIC's firmware is not on its line."),
+	     check_versions,
+	     "The version of the kernel, the GPU driver or a NIC's firmware is not one that the "
+	     "file lists."),
 	RULE("xfer.expected-bandwidth", "a path is slower than expected", AFFECTS_RDMA,
-	     check_bandwidth, "Under --test, a loopback write stays below min_gbps."),
+	     check_bandwidth,
+	     "With --test, the bandwidth of a loopback write is below the file's min_gbps."),
 	{ 0 },
 };

@@ -26,7 +26,7 @@ void fix_install(struct finding *f, const struct node *node, const char *debian,
 		install(f, "zypper install", suse);
 		break;
 	case DISTRO_OTHER:
-		f->caveat = fmt("Debian's packages are called: %s.", debian);
+		f->caveat = fmt("On Debian, the packages to install are: %s.", debian);
 		break;
 	}
 }
@@ -43,7 +43,7 @@ const char *name_or(const char *name, const char *placeholder)
 
 void fix_modprobe(struct finding *f, const struct node *node, const char *module)
 {
-	f->advice = fmt("Load it%s; the second command makes that survive a reboot:",
+	f->advice = fmt("Load the module%s. The second command also loads it at every boot:",
 			node_in_container(node) ? " on the host" : "");
 	module = name_or(module, "MODULE");
 	finding_command(f, "modprobe %s", module);
@@ -107,9 +107,9 @@ void fix_signing_key(struct finding *f, const struct node *node)
 {
 	bool ubuntu = text_has(node->system.os_family.text, "ubuntu");
 
-	f->advice = "Use the distribution's signed modules, or have DKMS sign and enrol its key, "
-		    "and confirm that at the next boot. It lasts, and trusts every module that "
-		    "DKMS builds:";
+	f->advice = "Use the distribution's signed modules, or let DKMS sign them and enroll its "
+		    "key. The kernel then permanently trusts every module that DKMS builds. To "
+		    "enroll the key, run this and confirm at the next boot:";
 	finding_command(f, "mokutil --import %s",
 			ubuntu ? "/var/lib/shim-signed/mok/MOK.der" : "/var/lib/dkms/mok.pub");
 }
@@ -119,8 +119,8 @@ bool fix_module_loading(struct finding *f, const struct node *node, const char *
 	const struct host *host = &node->host;
 
 	if (fix_stale_dkms(f, node, module)) {
-		f->advice =
-			"Remove what the old version left, and build for this kernel. That lasts:";
+		f->advice = "To fix it permanently, remove the old version's files and build for "
+			    "this kernel:";
 		finding_command(f, "dkms autoinstall -k %s",
 				release_or_placeholder(node->system.release.text));
 		return true;
@@ -141,18 +141,18 @@ enum scope userspace_scope(const struct node *node)
 void fix_acs(const struct node *node, struct finding *f, const struct pci_dev *bridge)
 {
 	if (node_is_guest(node)) {
-		f->advice =
-			"A guest sees only the hypervisor's model of the switches. On the host, "
-			"enable ATS on the NIC and Direct Translated P2P on the real ports.";
+		f->advice = "A guest sees only virtual PCIe switches. On the host, enable ATS on "
+			    "the NIC and Direct Translated P2P on the physical switch ports.";
 	} else if (node_hosts_guests(node)) {
 		f->advice = "Guests depend on ACS for isolation, so leave redirect on. Enable ATS "
 			    "on the NIC and Direct Translated P2P on these ports instead.";
 	} else {
-		f->advice = "Turn redirect off on these ports:";
+		f->advice = "Turn ACS redirect off on these ports:";
 		finding_command(f, "setpci -s %s ECAP_ACS+6.w=0000:000c", bridge->bdf);
-		f->caveat = fmt("A reboot undoes that; to keep it, disable ACS in the firmware or "
-				"boot with pci=disable_acs_redir=%s (quoted, in GRUB). Devices "
-				"under the switch are then no longer isolated from each other.",
+		f->caveat = fmt("A reboot undoes this. To keep it, disable ACS in the firmware or "
+				"boot with pci=disable_acs_redir=%s (put it in quotes in GRUB). "
+				"With redirect off, devices under the switch are not isolated from "
+				"each other.",
 				strings_join(&f->subjects, ";"));
 	}
 }

@@ -42,8 +42,8 @@ void fix_dkms_build(struct finding *f, const struct node *node,
 	else
 		name = NULL;
 	if (!package)
-		f->caveat = fmt("DKMS has no package for %s here. If it came ready-built, install "
-				"the build for %s instead.",
+		f->caveat = fmt("DKMS has no package for %s. If the module came prebuilt, install "
+				"its build for %s instead.",
 				module, release);
 	if (!name)
 		return;
@@ -70,33 +70,35 @@ static void fix_not_installed(struct finding *f, const struct node *node,
 	fix_stale_dkms(f, node, text_is(forecast->module, "gdr") ? "gdr" : "nvidia");
 	if (package && text_is(package->failed_for, forecast->kernel->release))
 		finding_evidence(f,
-				 "DKMS failed to build it: see /var/lib/dkms/%s/%s/build/make.log",
+				 "DKMS failed to build the module: see "
+				 "/var/lib/dkms/%s/%s/build/make.log",
 				 package->name, package->version);
 	if (package)
-		rebuild(f, node, forecast, "Build it for this kernel:");
+		rebuild(f, node, forecast, "Build the module for this kernel:");
 	else if (text_is(forecast->module, "gdr"))
-		f->advice = "Install the gdr-dkms package, or run make install in gdr's source.";
+		f->advice =
+			"Install the gdr-dkms package, or run make install in gdr's source tree.";
 	else
-		f->advice = "Install the NVIDIA driver's kernel modules for this kernel; from R470 "
-			    "they include nvidia-peermem.";
+		f->advice = "Install the NVIDIA driver's kernel modules for this kernel. They "
+			    "include nvidia-peermem in R470 and later.";
 }
 
 static void fix_no_api(struct finding *f, const struct node *node,
 		       const struct load_forecast *forecast)
 {
 	if (forecast->needs_restart) {
-		f->advice = "The old RDMA core is still running, or comes from the initramfs. "
-			    "Renew that and reboot:";
+		f->advice = "The old RDMA core is still running, or is loaded from the initramfs. "
+			    "Rebuild the initramfs, then reboot:";
 		fix_initramfs(f, node, forecast->kernel->release);
 	} else if (dkms_package_of(node, "ib_core")) {
-		f->advice = "OFED has the API and is not built for this kernel. Build it, then the "
-			    "NVIDIA modules, and reboot:";
+		f->advice = "OFED has the peer-memory API, but is not built for this kernel. Build "
+			    "OFED, then the NVIDIA modules, and reboot:";
 		fix_dkms_build(f, node, forecast->kernel, "ib_core");
 		fix_dkms_build(f, node, forecast->kernel, forecast->module);
 	} else {
-		f->advice = "No rebuild of nvidia-peermem alone can help. Use dma-buf, which needs "
-			    "NVIDIA's open kernel modules; or install DOCA-OFED and then rebuild "
-			    "the NVIDIA modules.";
+		f->advice = "Rebuilding nvidia-peermem alone will not help. Use dma-buf, which "
+			    "needs NVIDIA's open kernel modules. Or install DOCA-OFED, and then "
+			    "rebuild the NVIDIA modules.";
 	}
 }
 
@@ -104,10 +106,10 @@ static void fix_no_api(struct finding *f, const struct node *node,
 static bool fix_line(struct finding *f, const struct node *node, const struct modprobe_line *line)
 {
 	if (line->line) {
-		f->advice = "Correct or disable that line, unless it is there for a reason:";
+		f->advice = "Unless that line is intentional, correct it or comment it out:";
 		finding_command(f, "sed -i '%ds/^/#/' %s", (int)line->line, line->file);
 	} else {
-		f->advice = fmt("Take %s off the kernel's command line, and reboot.", line->value);
+		f->advice = fmt("Remove %s from the kernel command line, and reboot.", line->value);
 	}
 	return line->line;
 }
@@ -118,8 +120,9 @@ static bool fix_cause(struct finding *f, const struct node *node,
 {
 	switch (forecast->cause) {
 	case LOAD_UNKNOWN:
-		f->advice = node_in_container(node) ? "Run gdrctl peermem why on the host." :
-						      "Try it, and see what modprobe says:";
+		f->advice = node_in_container(node) ?
+				    "Run gdrctl peermem why on the host." :
+				    "Try to load the module, and read any error from modprobe:";
 		return !node_in_container(node);
 	case LOAD_POSSIBLE:
 		fix_modprobe(f, node, modprobe_name(forecast));
@@ -137,7 +140,8 @@ static bool fix_cause(struct finding *f, const struct node *node,
 	case LOAD_BAD_PARAMETER:
 		if (forecast->line)
 			return fix_line(f, node, forecast->line);
-		f->advice = "Have it loaded at boot, before that is set, and reboot:";
+		f->advice = "Load the module at boot, before kernel.modules_disabled is set. Run "
+			    "this, then reboot:";
 		finding_command(f, "echo %s > /etc/modules-load.d/%s.conf", modprobe_name(forecast),
 				modprobe_name(forecast));
 		return false;
@@ -147,8 +151,8 @@ static bool fix_cause(struct finding *f, const struct node *node,
 		fix_signing_key(f, node);
 		return false;
 	case LOAD_CONFLICT:
-		f->advice = "Either serves. To move to nvidia-peermem, stop the jobs, remove the "
-			    "nv_peer_mem package, and:";
+		f->advice = "Either module works. To switch to nvidia-peermem, stop all jobs, "
+			    "remove the nv_peer_mem package, and run:";
 		finding_command(f, "modprobe -r nv_peer_mem");
 		return true;
 	case LOAD_DRIVER_MISMATCH:
@@ -157,14 +161,15 @@ static bool fix_cause(struct finding *f, const struct node *node,
 				"The driver was upgraded while the old one stayed loaded. Reboot.";
 			return false;
 		}
-		rebuild(f, node, forecast, "Build all of the driver's modules from one version:");
+		rebuild(f, node, forecast,
+			"Build all of the driver's modules from the same version:");
 		return true;
 	case LOAD_OTHER_KERNEL:
-		rebuild(f, node, forecast, "Rebuild it for this kernel:");
+		rebuild(f, node, forecast, "Rebuild the module for this kernel:");
 		return true;
 	case LOAD_SYMBOL_VERSION:
 		if (known(node->host.ofed_default))
-			finding_evidence(f, "/usr/src/ofa_kernel/default leads to %s",
+			finding_evidence(f, "/usr/src/ofa_kernel/default points to %s",
 					 node->host.ofed_default.text);
 		/* fall through */
 	case LOAD_STUB:
@@ -172,8 +177,8 @@ static bool fix_cause(struct finding *f, const struct node *node,
 	case LOAD_UNKNOWN_SYMBOL:
 	case LOAD_INIT_FAILED:
 		rebuild(f, node, forecast,
-			"Loading it again cannot help. Rebuild it against the modules that this "
-			"kernel has now:");
+			"Loading the module again will not help. Rebuild it against this kernel's "
+			"current modules:");
 		return true;
 	case LOAD_LOADED:
 	case NR_LOAD_CAUSES:
@@ -187,7 +192,7 @@ void explain_load(struct finding *f, const struct load_forecast *forecast)
 	list_each(line, &forecast->evidence)
 		finding_evidence(f, "%s", line);
 	if (forecast->err)
-		finding_evidence(f, "modprobe will say: %s", strerror(forecast->err));
+		finding_evidence(f, "modprobe will fail with: %s", strerror(forecast->err));
 }
 
 void fix_load(struct finding *f, const struct node *node, const struct load_forecast *forecast)

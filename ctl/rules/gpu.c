@@ -34,7 +34,7 @@ static void check_none(struct rule_context *ctx)
 	f = report(ctx, SEV_INFO, NULL);
 	f->at_best = VERDICT_UNSUPPORTED;
 	finding_evidence(f,
-			 "no %s GPU is on the PCI bus; name another kind of accelerator with --gpu",
+			 "no %s GPU is on the PCI bus; for another kind of accelerator, use --gpu",
 			 gpu_maker_names());
 }
 
@@ -58,7 +58,7 @@ static void check_unsupported(struct rule_context *ctx)
 		if (route->gpu_state == GPU_USABLE && gpu_maker(route->gpu)->info_dir &&
 		    pci_is_vga(route->gpu->pci) && !known(route->gpu->model))
 			report_unread(ctx, route->gpu->pci->bdf,
-				      fmt("a GPU's model, from %s or pci.ids,",
+				      fmt("a GPU's model (from %s or pci.ids)",
 					  gpu_maker(route->gpu)->info_dir),
 				      route->gpu->model);
 		if (!why)
@@ -75,19 +75,20 @@ static void advise_driver(struct rule_context *ctx, struct finding *f, const str
 	const char *module = gpu_maker(gpu)->driver, *conflicting = gpu_maker(gpu)->rival_driver;
 
 	if (conflicting && text_is(gpu->pci->driver.text, conflicting)) {
-		f->advice = fmt("Keep %s from loading, rebuild the initramfs and reboot:",
+		f->advice = fmt("Blacklist %s and rebuild the initramfs, then reboot:",
 				conflicting);
 		finding_command(f, "echo %s > /etc/modprobe.d/no-%s.conf",
 				fmt("blacklist %s", conflicting), conflicting);
 		finding_command(f, node_distro(ctx->node) == DISTRO_DEBIAN ? "update-initramfs -u" :
 									     "dracut --force");
 	} else if (node_module(ctx->node, module)) {
-		f->advice = fmt("%s is loaded and did not take the GPU. The kernel log says why:",
+		f->advice = fmt("%s is loaded, but did not bind to the GPU. Look for the reason in "
+				"the kernel log:",
 				module);
 		finding_command(f, "dmesg | grep %s", gpu->pci->bdf);
 	} else if (!fix_module_loading(f, ctx->node, module)) {
-		f->advice =
-			"Load the driver. If it is not found, it was not built for this kernel:";
+		f->advice = "Load the driver. If modprobe cannot find it, it was not built for "
+			    "this kernel:";
 		finding_command(f, "modprobe %s || dkms status", module);
 	}
 }
@@ -119,8 +120,8 @@ static void check_access(struct rule_context *ctx)
 		if (route->gpu_state == GPU_USABLE && gpu_maker_is_known(route->gpu) &&
 		    unread(route->gpu->node_access) && node_in_container(ctx->node))
 			report_unread(ctx, route->gpu->pci->bdf,
-				      "which GPUs this container was given, from "
-				      "/proc/driver/nvidia/gpus,",
+				      "the list of this container's GPUs in "
+				      "/proc/driver/nvidia/gpus",
 				      route->gpu->node_access);
 		if (route->gpu_state != GPU_NOT_GIVEN)
 			continue;
@@ -128,9 +129,9 @@ static void check_access(struct rule_context *ctx)
 		finding_evidence(f, "a device node that %s needs: %s", route->gpu->pci->label,
 				 fact_why(route->gpu->node_access));
 		if (none)
-			f->advice = "Ask the runtime or the scheduler for GPUs: docker's --gpus, a "
-				    "pod's GPU resource, Slurm's --gres. On a host, join the group "
-				    "that owns the device node.";
+			f->advice = "Request GPUs from the container runtime or the scheduler: "
+				    "docker's --gpus, a pod's GPU resource, or Slurm's --gres. On "
+				    "a host, join the group that owns the device node.";
 	}
 }
 
@@ -154,10 +155,12 @@ static void check_library(struct rule_context *ctx)
 		if (node_in_container(ctx->node))
 			f->advice = maker->fix_library_in_container;
 		else
-			f->advice = fmt("Install the compute libraries of %s driver %s, from "
-					"where the driver came from. If only containers get them "
-					"here, run gdrctl in one.",
-					maker->name, known(driver) ? driver.text : "in use");
+			f->advice =
+				fmt("Install the compute libraries for the %s driver (%s), from "
+				    "the same source as the driver. If only containers have these "
+				    "libraries on this node, run gdrctl in a container.",
+				    maker->name,
+				    known(driver) ? driver.text : "the loaded version");
 	}
 }
 
@@ -177,15 +180,16 @@ static void check_library_version(struct rule_context *ctx)
 		name = text_copy(soname, strcspn(soname, "."));
 		f = report(ctx, SEV_FAIL, soname);
 		f->scope = userspace_scope(ctx->node);
-		finding_evidence(f, "%s is %s, and the loaded kernel module %s", name, library.text,
-				 driver.text);
+		finding_evidence(f, "%s is version %s, but the loaded kernel module is version %s",
+				 name, library.text, driver.text);
 		if (node_in_container(ctx->node))
-			f->advice = fmt("Take %s out of the image; the runtime brings the host's.",
+			f->advice = fmt("Remove %s from the image. The container runtime provides "
+					"the host's copy.",
 					name);
 		else
-			f->advice = "The driver was changed under a running system. Reboot; if "
-				    "they still "
-				    "differ, install one version of both.";
+			f->advice =
+				"The driver was changed while the system was running. Reboot. If "
+				"the versions still differ, install the same version of both.";
 	}
 }
 
@@ -195,7 +199,7 @@ const struct rule gpu_rules[] = {
 		.summary = "libcuda does not match the NVIDIA kernel module",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_library_version,
-		.method = "The version in libcuda's file name, against "
+		.method = "The version in libcuda's file name differs from the one in "
 			  "/proc/driver/nvidia/version.",
 		.ignorable = "When jobs bring their own matching libcuda.",
 	},
@@ -212,28 +216,28 @@ const struct rule gpu_rules[] = {
 		.summary = "GPUDirect RDMA is not available on this kind of GPU",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_unsupported,
-		.method = "It is a GeForce, a GB10, a desktop Radeon, is bound to vfio, or CUDA "
-			  "says so.",
+		.method = "The GPU is a GeForce, a GB10 or a desktop Radeon, or is bound to vfio, "
+			  "or CUDA reports that it lacks GPUDirect RDMA.",
 		.ignorable = "Always; nothing can be done.",
 	},
 	{
 		.id = "gpu.no-driver",
-		.summary = "a GPU is without its driver",
+		.summary = "a GPU is not bound to its driver",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_driver,
-		.method = "The function is bound to no driver, or to nouveau. Stale DKMS "
-			  "directories and signature enforcement are checked as causes.",
+		.method = "The GPU is bound to no driver, or to nouveau. gdrctl checks two "
+			  "possible causes: stale DKMS directories and enforced module signatures.",
 		.ignorable = "When that GPU only drives a console.",
 	},
 	{
 		.id = "gpu.not-accessible",
-		.summary = "this process may not open a GPU",
+		.summary = "this process has no access to a GPU",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_access,
-		.method = "Its device node, /dev/nvidiactl or /dev/nvidia-uvm is denied, or is "
-			  "missing in a container. It is information while another GPU can be "
-			  "opened.",
+		.method = "Access to the GPU's device node, /dev/nvidiactl or /dev/nvidia-uvm is "
+			  "denied, or the node is missing from a container. It is only information "
+			  "if another GPU can be opened.",
 		.ignorable = "When the job was given only some of the GPUs.",
 	},
 	{

@@ -47,9 +47,9 @@ static void check_iommu(struct rule_context *ctx)
 				 faulted(node, nic) ? ", and the kernel log has faults from it" :
 						      "");
 		fix_kernel_parameter(f, node, "iommu=pt");
-		f->caveat = "It takes a reboot, and then lasts. Guests keep their isolation, but "
-			    "the host's devices can reach all memory. Switch the IOMMU off only if "
-			    "that is not enough, and never on a hypervisor.";
+		f->caveat = "The change is permanent, and takes effect after a reboot. Guests stay "
+			    "isolated, but the host's devices can access all memory. Turn the "
+			    "IOMMU off only if this is not enough, and never on a hypervisor.";
 	}
 }
 
@@ -63,12 +63,12 @@ static void check_guest_ats(struct rule_context *ctx)
 			continue;
 		f = report(ctx, SEV_WARN, nic->bdf);
 		finding_evidence(f,
-				 "%s has the ATS capability, and it is off; a guest cannot see the "
-				 "real switches",
+				 "%s supports ATS, but it is disabled; a guest cannot see the "
+				 "physical switches",
 				 nic->bdf);
-		f->advice = "On the host, enable ATS on the NIC (mlxconfig's ATS_ENABLED, which "
-			    "lasts) and Direct Translated P2P on the switch ports. Leave ACS on: "
-			    "guests depend on it.";
+		f->advice = "On the host, enable ATS on the NIC (ATS_ENABLED in mlxconfig, a "
+			    "permanent setting) and Direct Translated P2P on the switch ports. "
+			    "Leave ACS on: guests depend on it.";
 	}
 }
 
@@ -78,8 +78,9 @@ const struct rule iommu_rules[] = {
 		.summary = "the IOMMU translates a NIC's DMA, so GPU traffic goes through the CPU",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_iommu,
-		.method = "The type of the NIC's IOMMU group, on bare-metal x86 without ATS. It is "
-			  "a failure with faults in the kernel log or a failed transfer.",
+		.method = "The NIC's IOMMU group has a translating type, on bare-metal x86 without "
+			  "ATS. It is a failure if the kernel log has IOMMU faults from the NIC, "
+			  "or a transfer failed.",
 		.ignorable = "When gdrctl test --bandwidth passes at full rate, and the isolation "
 			     "is wanted.",
 	},
@@ -88,9 +89,10 @@ const struct rule iommu_rules[] = {
 		.summary = "in a guest, a NIC without ATS reaches the GPU through the host's IOMMU",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_guest_ats,
-		.method = "The hypervisor CPU flag, and the NIC's ATS capability with its enable "
-			  "bit clear.",
-		.ignorable = "When the measured rate is enough, or the provider offers no ATS.",
+		.method = "The CPU has the hypervisor flag, and the NIC's ATS capability is not "
+			  "enabled.",
+		.ignorable = "When the measured bandwidth is enough, or the cloud provider does "
+			     "not offer ATS.",
 	},
 	{ 0 },
 };

@@ -31,20 +31,20 @@ static void check_log(struct rule_context *ctx)
 const struct rule kernel_log_rules[] = {
 	{
 		.id = "port.kernel-log",
-		.summary = "a NIC has complained of power, heat or its firmware since boot",
+		.summary = "a NIC has logged a power, temperature or firmware problem since boot",
 		.check = check_log,
 		.advice = "Check the card's power and cooling, and measure it with gdrctl test "
 			  "--bandwidth.",
-		.method = "Lines of the kernel log, where it is readable. DGX Spark's line about "
-			  "slot power is normal and left out.",
-		.ignorable = "When the line is old and the rate is right.",
+		.method = "The kernel log, if readable, has such a message. DGX Spark's message "
+			  "about slot power is normal, and is not reported.",
+		.ignorable = "When the message is old and the bandwidth is as expected.",
 	},
 	{
 		.id = "peermem.kernel-log",
-		.summary = "peermem or NCCL has met an error since boot",
+		.summary = "the kernel has logged a peermem or NCCL error since boot",
 		.scope = SCOPE_PROCESS,
 		.check = check_log,
-		.method = "Lines of the kernel log about an invalid peermem context or a crash in "
+		.method = "The kernel log reports an invalid peermem context or a crash in "
 			  "libnccl.",
 		.ignorable = "When the job that caused it is known.",
 	},

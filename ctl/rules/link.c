@@ -45,12 +45,13 @@ static void report_link(struct rule_context *ctx, const struct pci_dev *dev,
 	finding_evidence(f, "%s%s runs at %s, %s %s; %s", dev->bdf,
 			 dev->label ? fmt(" (%s)", dev->label) : "",
 			 pci_link_text(dev->config.speed_mts.num, dev->config.width.num),
-			 trained_down(dev) ? "though both ends can do" :
-					     "and its slot and card allow no more than",
+			 trained_down(dev) ? "although both ends support" :
+					     "and its slot and card support at most",
 			 pci_link_text(speed_mts, width), consequence);
 	if (trained_down(dev))
-		f->advice = "The link trained below what both ends can do. Power-cycle the node; "
-			    "if it stays so, reseat the card or riser, and update their firmware.";
+		f->advice =
+			"The link trained below what both ends support. Power-cycle the node. If "
+			"that does not help, reseat the card or riser, and update their firmware.";
 	else if (!f->advice)
 		f->advice = "The slot or the card is the limit. Move the card to a faster slot.";
 }
@@ -85,12 +86,13 @@ static void check_port_links(struct rule_context *ctx, const struct rdma_port *p
 			report_unread(ctx, dev->bdf, "a PCIe link's speed and width",
 				      dev->config.width);
 		else if (!known(port->rate_mbps) && trained_down(dev))
-			report_unread(ctx, port->name, "the rate that a narrowed link must carry",
+			report_unread(ctx, port->name,
+				      "the rate of a port behind a degraded PCIe link",
 				      port->rate_mbps);
 		else if (mbps && mbps < needed * 95 / 100)
 			report_link(ctx, dev,
-				    fmt("it carries %d Gb/s, and %s needs %d", (int)(mbps / 1000),
-					port->name, (int)(needed / 1000)));
+				    fmt("the link carries %d Gb/s, but %s needs %d Gb/s",
+					(int)(mbps / 1000), port->name, (int)(needed / 1000)));
 	}
 }
 
@@ -105,7 +107,8 @@ static void check_links(struct rule_context *ctx)
 		if (route->gpu_state == GPU_USABLE && !route->coherent &&
 		    !node_is_guest(ctx->node) && trained_down(route->gpu->pci))
 			report_link(ctx, route->gpu->pci,
-				    "the speed falls when idle, but the width should not");
+				    "an idle GPU lowers its link speed, but should keep its full "
+				    "width");
 }
 
 static bool same_kind(const struct rdma_port *a, const struct rdma_port *b)
@@ -129,7 +132,7 @@ static void check_rate(struct rule_context *ctx)
 			    !same_kind(port, other) || !port_near_gpu(ctx->routes, other))
 				continue;
 			f = report(ctx, SEV_WARN, port->name);
-			finding_evidence(f, "%s runs at %s, and %s at %s", port->name,
+			finding_evidence(f, "%s runs at %s, but %s runs at %s", port->name,
 					 rate_text(port->rate_mbps.num), other->name,
 					 rate_text(other->rate_mbps.num));
 			f->advice =
@@ -162,8 +165,8 @@ static void check_firmware(struct rule_context *ctx)
 		f = report(ctx, SEV_INFO, dev->name);
 		finding_evidence(f, "%s has %s, and %s has %s", dev->name, dev->firmware.text,
 				 first->name, first->firmware.text);
-		f->advice = "Bring them to one version with the vendor's tool; it takes a reset of "
-			    "the card.";
+		f->advice = "Update the NICs to the same firmware version with the vendor's tool. "
+			    "This needs a reset of the card.";
 	}
 }
 
@@ -173,26 +176,28 @@ const struct rule link_rules[] = {
 		.summary = "a PCIe link is narrower or slower than its path needs",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_links,
-		.method = "Each link between a port that serves jobs and its GPU, or the host, is "
-			  "compared with the port's data rate; the halves of one port share it. A "
-			  "GPU's own link is judged by width only, against the lower of its two "
-			  "ends.",
-		.ignorable = "When the node was built that way and the lower rate is accepted.",
+		.method = "gdrctl compares a port's data rate with each PCIe link between that "
+			  "port and its GPU or the host. Only ports that jobs use are checked. "
+			  "PCIe functions that share one physical port each need only their share "
+			  "of the rate. For a GPU's own link, only the width is checked, against "
+			  "what both ends support.",
+		.ignorable = "When the node was designed like this and the lower rate is "
+			     "acceptable.",
 	},
 	{
 		.id = "port.rate-low",
-		.summary = "a rail is slower than its siblings",
+		.summary = "a port is slower than similar ports on this node",
 		.affects = AFFECTS_RDMA,
 		.check = check_rate,
-		.method = "The rates of active ports of one model and link layer that are some "
-			  "GPU's nearest.",
+		.method = "gdrctl compares the rates of active ports that have the same model and "
+			  "link layer, and are nearest to a GPU.",
 		.ignorable = "When the rails are cabled differently on purpose.",
 	},
 	{
 		.id = "port.firmware-differs",
-		.summary = "NICs of one kind have different firmware",
+		.summary = "NICs of the same model have different firmware",
 		.check = check_firmware,
-		.method = "fw_ver of the devices that serve jobs and have one board_id.",
+		.method = "Devices that jobs use have the same board_id, but different fw_ver.",
 		.ignorable = "During a rolling update.",
 	},
 	{ 0 },

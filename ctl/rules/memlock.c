@@ -12,24 +12,24 @@ static void advise(const struct node *node, struct finding *f)
 	const struct process *process = &node->process;
 
 	if (fact_is(process->memlock_hard_bytes, MEMLOCK_UNLIMITED)) {
-		f->advice =
-			"The hard limit allows more. In the shell or script that starts the job:";
+		f->advice = "The hard limit allows more. Run this in the shell or script that "
+			    "starts the job:";
 		finding_command(f, "ulimit -l unlimited");
 	} else if (text_is(node->system.container.text, "kubernetes")) {
 		f->advice = "A pod inherits the limit from its runtime. Set LimitMEMLOCK=infinity "
 			    "in the containerd or CRI-O unit on the host, and restart the pod.";
 	} else if (node_in_container(node)) {
-		f->advice = "This is for the container runtime. Start the container with:";
+		f->advice = "Start the container with:";
 		finding_command(f, "--ulimit memlock=-1");
 	} else if (process_getenv(process, "SLURM_JOB_ID")) {
 		f->advice = "Set LimitMEMLOCK=infinity in slurmd's unit, and "
 			    "PropagateResourceLimitsExcept=MEMLOCK in slurm.conf.";
 	} else {
-		f->advice = "Raise it for good, then log in again:";
+		f->advice = "To raise the limit permanently, run this and log in again:";
 		finding_command(f,
 				"echo '* - memlock unlimited' > /etc/security/limits.d/rdma.conf");
-		f->caveat = "A service needs LimitMEMLOCK=infinity in its unit instead. Users can "
-			    "then pin all of the node's memory.";
+		f->caveat = "For a systemd service, set LimitMEMLOCK=infinity in its unit instead. "
+			    "Without a limit, users can pin all of the node's memory.";
 	}
 }
 
@@ -56,7 +56,7 @@ static void check_memlock(struct rule_context *ctx)
 		return;
 	}
 	f = report(ctx, memlock_severity(ctx, limit.num), "RLIMIT_MEMLOCK");
-	f->summary = fmt("this process may lock only %s, and registered memory is locked",
+	f->summary = fmt("this process may lock only %s, which limits the memory it can register",
 			 size_text(limit.num));
 	if (process->user_namespace)
 		finding_evidence(f, "in a user namespace CAP_IPC_LOCK does not lift the limit");
@@ -73,10 +73,11 @@ const struct rule memlock_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_memlock,
-		.method = "The live RLIMIT_MEMLOCK of the judged process, unless CAP_IPC_LOCK is "
-			  "in effect. Up to 64 MiB fails, and under 4 GiB warns.",
-		.ignorable = "When jobs start with other limits than this shell; check one with "
-			     "--pid.",
+		.method = "gdrctl reads the current RLIMIT_MEMLOCK of the checked process, unless "
+			  "it has CAP_IPC_LOCK. Up to 64 MiB is a failure, and under 4 GiB is a "
+			  "warning.",
+		.ignorable = "When jobs get different limits than this shell. Check a running job "
+			     "with --pid.",
 	},
 	{ 0 },
 };

@@ -13,22 +13,23 @@ static void check_module(struct rule_context *ctx)
 		return;
 	f = report(ctx, SEV_INFO, NULL);
 	if (!ctx->node->live) {
-		finding_evidence(f, "a sysroot cannot be asked");
+		finding_evidence(f, "not available with --sysroot");
 	} else if (!module->loaded) {
 		struct load_forecast forecast = load_predict(ctx->node, &ctx->node->installed,
 							     "gdr");
 
 		finding_evidence(f, "gdr.ko is not loaded");
 		if (forecast.cause == LOAD_POSSIBLE || forecast.cause == LOAD_UNKNOWN) {
-			f->advice = node_in_container(ctx->node) ? "On the host:" : "Load it:";
+			f->advice = node_in_container(ctx->node) ? "Load it on the host:" :
+								   "Load it:";
 			finding_command(f, "modprobe gdr");
 		} else {
 			fix_load(f, ctx->node, &forecast);
 		}
 	} else {
-		finding_evidence(f, "gdr.ko is loaded, but /dev/gdr: %s",
+		finding_evidence(f, "gdr.ko is loaded, but /dev/gdr cannot be used: %s",
 				 fact_why(module->version));
-		f->advice = absent(module->version) ? "Give the container /dev/gdr." :
+		f->advice = absent(module->version) ? "Pass /dev/gdr into the container." :
 						      "Run gdrctl as root.";
 	}
 }
@@ -36,10 +37,11 @@ static void check_module(struct rule_context *ctx)
 const struct rule module_rules[] = {
 	{
 		.id = "module.unavailable",
-		.summary = "without gdr.ko, P2PDMA verdicts and DMA devices are not seen",
+		.summary = "without gdr.ko, gdrctl cannot see P2PDMA verdicts or DMA devices",
 		.check = check_module,
-		.method = "/dev/gdr did not answer.",
-		.ignorable = "Whenever those facts are not wanted; no verdict depends on them.",
+		.method = "gdrctl could not query gdr.ko through /dev/gdr.",
+		.ignorable = "When you do not need those facts. The RDMA and GPUDirect verdicts do "
+			     "not depend on them.",
 	},
 	{ 0 },
 };

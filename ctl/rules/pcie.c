@@ -28,8 +28,9 @@ static void check_acs_path(struct rule_context *ctx, const struct route *route,
 				 (unsigned int)bridge->config.acs_ctrl.num, gpu->label, nic->label,
 				 failed ? ", where the transfer failed" : "");
 		if (route->coherent || node_has_data_direct(ctx->node))
-			f->advice = "This platform needs particular ACS bits on each port, not all "
-				    "of them off. rdma-core's rdma_topo checks and sets them.";
+			f->advice = "This platform needs specific ACS bits on each port, so do not "
+				    "turn them all off. Use rdma-core's rdma_topo to check and set "
+				    "them.";
 		else
 			fix_acs(ctx->node, f, bridge);
 	}
@@ -74,21 +75,21 @@ static void check_distance(struct rule_context *ctx)
 		if (any_near || !route_in_use(route) || near_by_topology_file(ctx))
 			continue;
 		if (!rdma_position(route->port->dev)) {
-			report_unread(ctx, route->port->dev->name, "a NIC's place in the PCI tree",
-				      (struct fact){ 0 });
+			report_unread(ctx, route->port->dev->name,
+				      "a NIC's position in the PCI tree", (struct fact){ 0 });
 			continue;
 		}
 		f = report(ctx, SEV_INFO, route->gpu->pci->bdf);
 		f->at_best = VERDICT_DEGRADED;
-		finding_evidence(f, "%s reaches %s at %s", route->gpu->pci->label,
+		finding_evidence(f, "the distance from %s to %s is %s", route->gpu->pci->label,
 				 route->port->dev->name, distance_name(route->distance));
 		if (node_is_guest(ctx->node))
-			f->advice = "A guest may not be shown the real switches. Measure before "
-				    "moving anything.";
+			f->advice = "A guest may not see the physical PCIe switches. Measure the "
+				    "bandwidth before moving any card.";
 		else
-			f->advice =
-				"Traffic crosses the CPU, and NCCL stages it through host memory "
-				"by default. Only a slot under the GPU's switch changes that.";
+			f->advice = "Traffic crosses the CPU, so by default NCCL copies it through "
+				    "host memory. The only fix is to put a NIC under the GPU's "
+				    "PCIe switch.";
 	}
 }
 
@@ -116,19 +117,19 @@ const struct rule pcie_rules[] = {
 		.summary = "a device has fallen off the bus",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_responding,
-		.method = "Its config space reads as all ones.",
+		.method = "The device's PCI config space reads as all ones.",
 		.ignorable = "Never.",
 	},
 	{
 		.id = "pcie.acs-redirect",
-		.summary = "a switch port sends GPU-NIC traffic up to the root complex instead of "
-			   "across",
+		.summary = "ACS on a switch port redirects GPU-NIC traffic through the root "
+			   "complex",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_acs,
-		.method = "Request or completion redirect is set on a switch port between a GPU "
-			  "and an active NIC, without Direct Translated P2P and ATS. Reading it "
-			  "needs root. It is a failure once a transfer there fails.",
-		.ignorable = "When isolation between devices matters more than the rate, and "
+		.method = "ACS request or completion redirect is set on a switch port between a "
+			  "GPU and an active NIC, without Direct Translated P2P and ATS. Reading "
+			  "ACS needs root. It is a failure if a transfer on that path fails.",
+		.ignorable = "When isolation between devices matters more than bandwidth, and "
 			     "gdrctl test passes.",
 	},
 	{
@@ -138,7 +139,7 @@ const struct rule pcie_rules[] = {
 		.check = check_distance,
 		.method = "No GPU shares a switch with a NIC, has a coherent link, or is placed "
 			  "near one by NCCL's topology file.",
-		.ignorable = "When the machine was built that way.",
+		.ignorable = "When the machine was designed like this.",
 	},
 	{ 0 },
 };

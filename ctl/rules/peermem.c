@@ -29,7 +29,8 @@ static enum severity peermem_severity(const struct rule_context *ctx,
 				       route->dmabuf.usable == ANSWER_NO ? SEV_FAIL : SEV_UNKNOWN);
 	}
 	if (!nr_nvidia)
-		list_add(&forecast->evidence, "this node has no NVIDIA GPU, so nothing needs it");
+		list_add(&forecast->evidence,
+			 "this node has no NVIDIA GPU, so it does not need nvidia-peermem");
 	else if (nr_dmabuf && severity == SEV_INFO)
 		list_add(&forecast->evidence,
 			 "dma-buf works here and makes peermem unnecessary, except for programs "
@@ -37,7 +38,7 @@ static enum severity peermem_severity(const struct rule_context *ctx,
 	/* Whether dma-buf works is unknown until the GPUs have a driver. */
 	if (nr_nvidia && nr_driverless == nr_nvidia) {
 		list_add(&forecast->evidence,
-			 "no GPU has its driver, which comes first; gdrctl status says why");
+			 "no GPU is bound to its driver; fix that first (see gdrctl status)");
 		severity = SEV_UNKNOWN;
 	}
 	*fixable = !nr_nvidia || nr_incapable < nr_nvidia;
@@ -57,8 +58,8 @@ static void check_cause(struct rule_context *ctx)
 	f = report(ctx, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
 		   "nvidia_peermem");
 	if (forecast.cause == LOAD_POSSIBLE && forecast.unsure)
-		f->summary =
-			"nvidia-peermem is not loaded, and not all that could stop it was examined";
+		f->summary = "nvidia-peermem is not loaded, and some possible causes could not be "
+			     "checked";
 	if (fixable)
 		fix_load(f, ctx->node, &forecast);
 	else
@@ -74,36 +75,43 @@ static void check_cause(struct rule_context *ctx)
 	}
 
 const struct rule peermem_rules[] = {
-	CAUSE("not-loaded", "nvidia-peermem is installed, and nothing has loaded it",
-	      "Its file is listed for this kernel, and none of the other causes was found."),
+	CAUSE("not-loaded", "nvidia-peermem is installed, but not loaded",
+	      "The module is installed for this kernel, and gdrctl found no reason why it would "
+	      "not load."),
 	CAUSE("not-installed", "nvidia-peermem is not installed for this kernel",
-	      "modules.dep lists no such file."),
+	      "This kernel's modules.dep does not list the module."),
 	CAUSE("no-api", "this RDMA core has no peer-memory API",
-	      "Neither /proc/kallsyms nor modules.symbols has ib_register_peer_memory_client, or "
-	      "only a module on disk has it and the loaded one does not."),
-	CAUSE("stub", "nvidia-peermem is a stub, built before the RDMA core had the API",
-	      "Its file does not import ib_register_peer_memory_client."),
+	      "ib_register_peer_memory_client is in neither /proc/kallsyms nor modules.symbols. Or "
+	      "the module on disk has it, but the loaded one does not."),
+	CAUSE("stub", "nvidia-peermem is a stub, built without the peer-memory API",
+	      "The module file does not import ib_register_peer_memory_client."),
 	CAUSE("symbol-version", "nvidia-peermem was built against another version of a module",
-	      "A checksum in its file differs from the one in the exporting module's file."),
+	      "A symbol's checksum in the module file differs from its checksum in the module that "
+	      "exports it."),
 	CAUSE("unknown-symbol", "nvidia-peermem needs a symbol that no installed module has",
-	      "Neither modules.symbols nor the kernel's Module.symvers lists one of its imports."),
+	      "The module imports a symbol that is in neither modules.symbols nor the kernel's "
+	      "Module.symvers."),
 	CAUSE("other-kernel", "nvidia-peermem was built for another kernel",
-	      "Its vermagic, or its checksum of a kernel symbol, differs from this kernel's."),
-	CAUSE("driver-mismatch", "nvidia-peermem and the GPU driver are of different versions",
-	      "The version in its file is not that of the loaded, or else the installed, driver."),
-	CAUSE("bad-parameter", "nvidia-peermem is given a parameter value that it refuses",
-	      "An options line or the kernel's command line sets one to something but 0 or 1."),
+	      "The module's vermagic, or its checksum of a kernel symbol, differs from this "
+	      "kernel's."),
+	CAUSE("driver-mismatch", "nvidia-peermem and the GPU driver have different versions",
+	      "The module file's version differs from the loaded GPU driver's, or from the "
+	      "installed driver's if none is loaded."),
+	CAUSE("bad-parameter", "nvidia-peermem is configured with an invalid parameter value",
+	      "An options line in modprobe.d, or the kernel command line, sets a parameter to a "
+	      "value other than 0 or 1."),
 	CAUSE("blacklisted", "the node is configured not to load nvidia-peermem",
-	      "A blacklist or install line in modprobe.d, a blacklist on the kernel's command "
-	      "line, or kernel.modules_disabled."),
-	CAUSE("conflict", "the older nv_peer_mem holds nvidia-peermem's place",
-	      "nv_peer_mem is loaded; both register a client called nv_mem."),
+	      "The module is blocked by a blacklist or install line in modprobe.d, a blacklist on "
+	      "the kernel command line, or kernel.modules_disabled."),
+	CAUSE("conflict", "the older nv_peer_mem is loaded, and conflicts with nvidia-peermem",
+	      "nv_peer_mem is loaded. Both modules register a peer-memory client called nv_mem."),
 	CAUSE("unsigned", "the kernel does not trust nvidia-peermem's signature",
-	      "Signatures are enforced, and its file has none, or one by a key that /proc/keys "
-	      "does not list."),
-	CAUSE("init-failed", "nvidia-peermem started to load and gave up",
-	      "gdr.ko saw its init function fail, and its file could not be examined."),
-	CAUSE("unknown", "why nvidia-peermem is not loaded could not be decided",
-	      "This kernel's modules.dep could not be read, as in a container."),
+	      "Module signatures are enforced. The module file is unsigned, or is signed with a "
+	      "key that /proc/keys does not list."),
+	CAUSE("init-failed", "nvidia-peermem failed to initialize",
+	      "gdr.ko saw the module's init function fail, and the module file could not be "
+	      "examined."),
+	CAUSE("unknown", "nvidia-peermem is not loaded, for an unknown reason",
+	      "This kernel's modules.dep could not be read, which is common in a container."),
 	{ 0 },
 };

@@ -44,9 +44,10 @@ static void check_ordering(struct rule_context *ctx)
 			finding_evidence(
 				f, "relaxed ordering is off in the Device Control register of %s",
 				nic->bdf);
-			f->caveat = "Allow relaxed ordering in the firmware's set-up, which lasts. "
-				    "The kernel clears the bit on CPUs that mishandle it; do not "
-				    "force it there, nor for all of the NIC's traffic.";
+			f->caveat = "To fix it permanently, enable relaxed ordering in the "
+				    "firmware setup. The kernel turns it off on CPUs that "
+				    "mishandle it, so do not force it on there. Do not force it "
+				    "for all of the NIC's traffic either.";
 		}
 	}
 }
@@ -60,8 +61,8 @@ static void check_read_request(struct rule_context *ctx)
 		    nic->config.read_request_bytes.num < USUAL_READ_REQUEST / 8 &&
 		    port_serves_jobs(ctx, port))
 			finding_evidence(report(ctx, SEV_INFO, nic->bdf),
-					 "%s asks for at most %d bytes at a time; vendors use up "
-					 "to %d",
+					 "%s reads at most %d bytes per request; vendors use up to "
+					 "%d",
 					 nic->bdf, (int)nic->config.read_request_bytes.num,
 					 USUAL_READ_REQUEST);
 	}
@@ -82,15 +83,15 @@ static void check_bar1(struct rule_context *ctx)
 		}
 		f = report(ctx, absent(gpu->bar1_bytes) ? SEV_FAIL : SEV_WARN, gpu->pci->bdf);
 		if (absent(gpu->bar1_bytes))
-			finding_evidence(f, "the firmware gave BAR1 of %s no address",
+			finding_evidence(f, "the firmware assigned no address to BAR1 of %s",
 					 gpu->pci->label);
 		else
 			finding_evidence(f,
-					 "BAR1 of %s is %s; all registered memory together must "
-					 "fit in somewhat less",
+					 "BAR1 of %s is %s; the total registered memory must stay "
+					 "somewhat below that",
 					 gpu->pci->label, size_text(gpu->bar1_bytes.num));
-		f->advice = "Enable Above 4G Decoding and Resizable BAR in the firmware's set-up, "
-			    "where the card allows it. Otherwise register less at a time. The "
+		f->advice = "Enable Above 4G Decoding and Resizable BAR in the firmware setup, if "
+			    "the card supports it. Otherwise register less memory at a time. The "
 			    "memlock limit is not the cause.";
 	}
 }
@@ -107,8 +108,8 @@ static void check_allocator(struct rule_context *ctx)
 			continue;
 		f = report(ctx, SEV_WARN, names[i]);
 		finding_evidence(f, "%s=%s; the node itself is not at fault", names[i], value);
-		f->advice = "Take expandable_segments out of it, at some cost in fragmentation, or "
-			    "use a transport that exports whole ranges.";
+		f->advice = "Remove expandable_segments from the variable, which may increase "
+			    "fragmentation. Or use a transport that exports whole address ranges.";
 	}
 }
 
@@ -125,12 +126,12 @@ static void check_handover(struct rule_context *ctx)
 		failed |= fault_is_handover(ctx->node, &result->fault);
 	f = report(ctx, failed ? SEV_FAIL : SEV_WARN, NULL);
 	finding_evidence(f,
-			 "CmaTotal is 0, yet CmaFree is %s: kexec handover has marked that memory, "
-			 "where pages cannot be pinned",
+			 "CmaTotal is 0, but CmaFree is %s: kexec handover has marked that memory "
+			 "as CMA, so its pages cannot be pinned",
 			 size_text(MIN(host->cma_free_kib.num, INT64_MAX / KIB) * KIB));
 	fix_kernel_parameter(f, ctx->node, "kho=off");
-	f->caveat = "It takes a reboot, then lasts, and gives up only kexec handover. The memlock "
-		    "limit is not the cause.";
+	f->caveat = "The change is permanent, and takes effect after a reboot. It disables only "
+		    "kexec handover. The memlock limit is not the cause.";
 }
 
 static void check_governor(struct rule_context *ctx)
@@ -143,7 +144,7 @@ static void check_governor(struct rule_context *ctx)
 		return;
 	f = report(ctx, SEV_INFO, NULL);
 	finding_evidence(f, "the governor of CPU 0 is %s", governor.text);
-	f->advice = "For the lowest latency, at a cost in power, until the next reboot:";
+	f->advice = "For the lowest latency, run this. It uses more power, and a reboot undoes it:";
 	finding_command(f, "cpupower frequency-set -g performance");
 }
 
@@ -154,48 +155,52 @@ const struct rule platform_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_ordering,
-		.method = "NCCL's and UCX's settings, and the NIC's Device Control register.",
+		.method = "An NCCL or UCX setting, or the NIC's Device Control register, turns "
+			  "relaxed ordering off.",
 		.ignorable = "When the CPU needs strict ordering, or the measured rate is enough.",
 	},
 	{
 		.id = "pcie.read-request",
 		.summary = "a NIC's Max Read Request Size is small",
 		.check = check_read_request,
-		.method = "The NIC's Device Control register allows under 512 bytes.",
-		.ignorable = "Always; it is a hint.",
+		.method = "The NIC's Device Control register limits read requests to less than 512 "
+			  "bytes.",
+		.ignorable = "Always. It is only a tuning hint.",
 	},
 	{
 		.id = "gpu.bar1",
 		.summary = "a GPU's BAR1 limits how much of its memory can be registered",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_bar1,
-		.method = "The GPU's window for peers, in its sysfs resource file, is under 1 GiB "
-			  "or has no address.",
-		.ignorable = "When jobs register less than that, as NCCL's own buffers are.",
+		.method = "The GPU's sysfs resource file shows that the BAR for peer access is "
+			  "under 1 GiB, or has no address.",
+		.ignorable = "When jobs register less memory than BAR1 holds. NCCL's own buffers "
+			     "fit.",
 	},
 	{
 		.id = "gpu.vmm-allocator",
-		.summary = "PyTorch's expandable segments may not register for RDMA",
+		.summary = "RDMA registration may fail with PyTorch's expandable segments",
 		.scope = SCOPE_PROCESS,
 		.check = check_allocator,
-		.method = "The judged process's environment asks for the virtual-memory allocator.",
+		.method = "The checked process has expandable_segments:True in "
+			  "PYTORCH_CUDA_ALLOC_CONF or PYTORCH_ALLOC_CONF.",
 		.ignorable = "When the job registers no tensors itself, as with plain NCCL.",
 	},
 	{
 		.id = "memlock.kexec-handover",
-		.summary = "registration can fail with ENOMEM although limits are fine",
+		.summary = "kexec handover can make memory registration fail with ENOMEM",
 		.affects = AFFECTS_RDMA,
 		.check = check_handover,
 		.method = "/proc/meminfo shows free CMA pages without a CMA area, and kho=off is "
 			  "not on the command line.",
-		.ignorable = "When memory is never short.",
+		.ignorable = "When the node never runs low on memory.",
 	},
 	{
 		.id = "verbs.cpu-governor",
 		.summary = "the CPU governor saves power, which adds latency",
 		.check = check_governor,
 		.method = "scaling_governor of the first CPU is not performance.",
-		.ignorable = "Always; it is a hint.",
+		.ignorable = "Always. It is only a tuning hint.",
 	},
 	{ 0 },
 };

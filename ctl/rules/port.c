@@ -76,14 +76,14 @@ static void advise_down(struct finding *f, const struct rdma_port *port)
 		f->advice = "Bring the interface up:";
 		finding_command(f, "ip link set %s up", port->netdev->name);
 		f->caveat =
-			"That lasts until the next reboot; store it in the network configuration.";
+			"A reboot undoes this. To keep it, add it to the network configuration.";
 	} else if (!f->advice) {
 		if (fact_is(port->phys_state, PHYS_DISABLED))
-			f->advice = "Check that a cable is in, and that the port is enabled at "
-				    "both ends.";
+			f->advice = "Check that a cable is plugged in, and that the port is "
+				    "enabled at both ends.";
 		else
-			f->advice =
-				"Check the cable, its modules, and the switch port at the far end.";
+			f->advice = "Check the cable, its transceivers, and the switch port at the "
+				    "far end.";
 	}
 }
 
@@ -136,8 +136,8 @@ static void check_subnet_manager(struct rule_context *ctx)
 			    "one on a single node:";
 		fix_install(f, ctx->node, "opensm", "opensm", "opensm");
 		finding_command(f, "systemctl enable --now opensm");
-		f->caveat = "On a shared fabric ask its administrator first: a second manager can "
-			    "disturb it.";
+		f->caveat = "On a shared fabric, ask its administrator first: a second subnet "
+			    "manager can disrupt it.";
 	}
 }
 
@@ -147,10 +147,10 @@ const struct rule port_rules[] = {
 		.summary = "a port that is needed is down",
 		.affects = AFFECTS_RDMA,
 		.check = check_down,
-		.method = "Its state is not ACTIVE, and it has an address, was up before, is named "
-			  "by NCCL_IB_HCA, or no other port is up. It is a failure when a GPU "
-			  "loses its own NIC, or none is left.",
-		.ignorable = "When it was unplugged on purpose.",
+		.method = "The port is not ACTIVE, but seems to be needed: it has an address, was "
+			  "up before, is named by NCCL_IB_HCA, or no other port is up. It is a "
+			  "failure if a GPU loses its nearest NIC, or no active port is left.",
+		.ignorable = "When the port was unplugged on purpose.",
 	},
 	{
 		.id = "port.no-subnet-manager",
@@ -163,11 +163,11 @@ const struct rule port_rules[] = {
 	},
 	{
 		.id = "port.unused",
-		.summary = "a port is down, and nothing suggests that it is meant to be up",
+		.summary = "a port is down, and appears to be unused",
 		.check = check_unused,
-		.method = "It is down, has no address, was never up, and NCCL_IB_HCA does not name "
-			  "it.",
-		.ignorable = "Whenever it is not meant to be cabled.",
+		.method = "The port is down, has no address, was never up, and is not named by "
+			  "NCCL_IB_HCA.",
+		.ignorable = "When the port is not meant to be cabled.",
 	},
 	{ 0 },
 };

@@ -20,7 +20,7 @@ static void explain_dkms(struct finding *f, const struct node *node,
 		finding_evidence(f, "DKMS failed to build %s: see /var/lib/dkms/%s/build/make.log",
 				 name, name);
 	else if (strings_have(&package->built_for, kernel->release))
-		finding_evidence(f, "DKMS built %s, and that build is not in place", name);
+		finding_evidence(f, "DKMS built %s, but that build is not installed", name);
 	else
 		finding_evidence(f, "DKMS has no build of %s%s", name,
 				 kernel->has_headers ? "" : "; it skips a kernel without headers");
@@ -58,7 +58,8 @@ static void add_build(struct finding *f, const struct node *node,
 			    fmt("kernel-modules-%s", release_or_placeholder(kernel->release)),
 			    "kernel-default");
 	} else if (!package) {
-		finding_remark(f, fmt("no DKMS package: install %s for %s as its vendor says",
+		finding_remark(f, fmt("no DKMS package: install %s for %s by its vendor's "
+				      "instructions",
 				      owner_of(entry->now->name), kernel->release));
 	} else {
 		fix_stale_dkms(f, node, package->name);
@@ -102,7 +103,7 @@ static void check_modules(struct rule_context *ctx)
 			explain_load(f, &entry->forecast);
 		else if (known(next_file->path) && !module_is_out_of_tree(next_file) &&
 			 known(entry->now->path))
-			finding_evidence(f, "%s gives way to %s", entry->now->path.text,
+			finding_evidence(f, "%s would be replaced by %s", entry->now->path.text,
 					 next_file->path.text);
 		if (entry->needs_build && (entry->forecast.cause == LOAD_NOT_INSTALLED ||
 					   !module_is_out_of_tree(next_file)))
@@ -119,7 +120,7 @@ static bool lacks_gpu_driver(const struct node *node)
 static void check_unexamined(struct rule_context *ctx)
 {
 	const char *no_driver =
-		"there are GPUs and no driver is loaded now, so none was looked for";
+		"no GPU driver is loaded now, so none was checked for the target kernel";
 	const struct installed_kernel *kernel = ctx->evidence->preflight->kernel;
 
 	check_modules(ctx);
@@ -131,10 +132,10 @@ static void check_unexamined(struct rule_context *ctx)
 	else if (lacks_gpu_driver(ctx->node))
 		finding_evidence(report(ctx, SEV_UNKNOWN, "GPU driver"), "%s", no_driver);
 	else if (!known(kernel->config) || !known(ctx->node->installed.config))
-		finding_evidence(report(ctx, SEV_UNKNOWN, "kernel options"),
-				 "no configuration of %s was found in /boot or beside its modules",
-				 known(kernel->config) ? ctx->node->installed.release :
-							 kernel->release);
+		finding_evidence(
+			report(ctx, SEV_UNKNOWN, "kernel options"),
+			"no config file for kernel %s was found in /boot or beside its modules",
+			known(kernel->config) ? ctx->node->installed.release : kernel->release);
 }
 
 static void check_options(struct rule_context *ctx)
@@ -148,52 +149,58 @@ static void check_options(struct rule_context *ctx)
 						   fmt("CONFIG_%s", option));
 
 			finding_evidence(f, "%s lacks CONFIG_%s%s", preflight->kernel->config.text,
-					 option, i ? ", which nothing here was seen to need" : "");
+					 option,
+					 i ? ", which this node does not appear to need" : "");
 			f->advice = i ? NULL : ctx->rule->advice;
 		}
 	}
 }
 
-#define BEFORE_REBOOT(name, function, what, how, fix)                                          \
-	{                                                                                      \
-		.id = name, .summary = what, .affects = AFFECTS_GPUDIRECT, .check = function,  \
-		.method = "gdrctl preflight: " how, .advice = fix,                             \
-		.ignorable = "When that kernel will not be booted, or that part is no longer " \
-			     "used.",                                                          \
+#define BEFORE_REBOOT(name, function, what, how, fix)                                              \
+	{                                                                                          \
+		.id = name, .summary = what, .affects = AFFECTS_GPUDIRECT, .check = function,      \
+		.method = "gdrctl preflight: " how, .advice = fix,                                 \
+		.ignorable = "When the target kernel will not be booted, or that component is no " \
+			     "longer used.",                                                       \
 	}
 
 const struct rule preflight_rules[] = {
 	BEFORE_REBOOT("module.inbox-rdma", check_modules,
-		      "the kernel's own RDMA stack would take OFED's place",
-		      "ib_core comes from OFED now, and from the kernel's own tree there.",
-		      "Build OFED for that kernel first, and then what links to it:"),
+		      "the target kernel's inbox RDMA stack would replace OFED",
+		      "ib_core comes from OFED now, but the target kernel would load its own.",
+		      "Build OFED for the target kernel first, and then the modules that depend on "
+		      "it:"),
 	BEFORE_REBOOT("module.not-built", check_modules,
-		      "a module that is in use does not exist for that kernel",
-		      "its modules.dep lists no such file; /var/lib/dkms tells a failed build from "
-		      "a skipped one.",
-		      "Build or install it before the reboot:"),
+		      "a module that is in use does not exist for the target kernel",
+		      "the target kernel's modules.dep does not list the module. /var/lib/dkms "
+		      "shows whether the build failed or was skipped.",
+		      "Build or install the module before rebooting:"),
 	BEFORE_REBOOT("peermem.will-be-lost", check_modules,
-		      "nvidia-peermem would not work with that kernel",
-		      "its file there is a stub, or no module there exports the peer-memory API.",
-		      "Rebuild the NVIDIA modules, now that the RDMA stack is there:"),
+		      "nvidia-peermem would not work with the target kernel",
+		      "the target kernel's nvidia-peermem is a stub, or none of its modules "
+		      "exports the peer-memory API.",
+		      "Rebuild the NVIDIA modules against the target kernel's RDMA stack:"),
 	BEFORE_REBOOT("module.will-not-load", check_modules,
-		      "a module that is in use would be refused by that kernel",
-		      "its symbols, checksums, vermagic, version, signature and modprobe's "
-		      "configuration, as in gdrctl peermem why.",
-		      "Rebuild it against the modules that that kernel has now:"),
+		      "a module that is in use would not load in the target kernel",
+		      "checks the module's symbols, checksums, vermagic, version and signature, "
+		      "and modprobe's configuration, as gdrctl peermem why does.",
+		      "Rebuild the module against the target kernel's current modules:"),
 	BEFORE_REBOOT("module.unpatched", check_modules,
 		      "a storage driver would lose its hooks for nvidia-fs",
-		      "its file exports a registration function for nvidia-fs now, and not there.",
-		      "Build the patched driver for that kernel, and renew its initramfs:"),
+		      "the driver exports a registration function for nvidia-fs now, but its build "
+		      "for the target kernel does not.",
+		      "Build the patched driver for the target kernel, and rebuild its initramfs:"),
 	BEFORE_REBOOT("module.option-gone", check_options,
-		      "that kernel lacks an option that the running one has",
-		      "the two kernels' configurations, for the options that GPUDirect rests on.",
-		      "Use a kernel that is built with it."),
+		      "the target kernel lacks a config option that the running kernel has",
+		      "compares the two kernels' configurations, for the options that GPUDirect "
+		      "depends on.",
+		      "Use a kernel that is built with this option."),
 	BEFORE_REBOOT("module.unexamined", check_unexamined,
-		      "whether a module would load could not be decided",
-		      "its file, a file that it links to, or the kernel's keys could not be read.",
-		      "Reinstall a file that is damaged. Otherwise run this as root on the host, "
-		      "with libkmod and that kernel's headers installed."),
+		      "gdrctl could not tell whether a module would load",
+		      "the module file, a module that it depends on, or the kernel's keys could "
+		      "not be read.",
+		      "If a file is damaged, reinstall it. Otherwise run gdrctl preflight as root "
+		      "on the host, with libkmod and the target kernel's headers installed."),
 	{ 0 },
 };
 

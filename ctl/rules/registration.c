@@ -48,13 +48,13 @@ static void advise(const struct rule_context *ctx, struct finding *f, const stru
 	if (forecast.cause == LOAD_UNKNOWN)
 		forecast.cause = LOAD_POSSIBLE;
 	if (route->port->dev->software)
-		f->advice = "Use an RDMA NIC: Soft-RoCE has no way to reach GPU memory.";
+		f->advice = "Use an RDMA NIC: Soft-RoCE cannot access GPU memory.";
 	else if (lacks_p2pdma(ctx, route))
-		f->advice = "Use a NIC under the GPU's own switch, with ACS redirect off; gdrctl "
-			    "topo shows which.";
+		f->advice = "Use a NIC under the same PCIe switch as the GPU, with ACS redirect "
+			    "off. gdrctl topo shows the pairs.";
 	else if (route->peermem.usable != ANSWER_NO || route->dmabuf.usable != ANSWER_NO)
-		f->advice = "The drivers are in place and refused. See whether BAR1 is full "
-			    "(nvidia-smi -q -d MEMORY), and read the kernel log.";
+		f->advice = "The drivers are loaded, but refused the registration. Check whether "
+			    "BAR1 is full (nvidia-smi -q -d MEMORY), and read the kernel log.";
 	else if (gpu_maker(route->gpu)->fix_registration)
 		f->advice = gpu_maker(route->gpu)->fix_registration;
 	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT ||
@@ -66,9 +66,9 @@ static void advise(const struct rule_context *ctx, struct finding *f, const stru
 			    "dma-buf. For older GPUs install DOCA-OFED, then rebuild the NVIDIA "
 			    "modules and load nvidia-peermem.";
 	else
-		f->advice = "Move to a kernel whose NIC driver imports dma-buf (5.12 or later for "
-			    "mlx5), or install DOCA-OFED, then rebuild the NVIDIA modules and load "
-			    "nvidia-peermem.";
+		f->advice = "Upgrade to a kernel whose NIC driver supports dma-buf (5.12 or later "
+			    "for mlx5). Or install DOCA-OFED, then rebuild the NVIDIA modules and "
+			    "load nvidia-peermem.";
 }
 
 static bool was_tried(const struct rule_context *ctx, const struct route *route)
@@ -88,7 +88,7 @@ static void suggest_trace(const struct rule_context *ctx, struct finding *f,
 		if (result->route != route || result->memory != MEMORY_PEERMEM ||
 		    !result_refused(result) || result->traced)
 			continue;
-		f->caveat = "gdrctl test --trace names the step that refused.";
+		f->caveat = "Run gdrctl test --trace to see which step failed.";
 	}
 }
 
@@ -115,15 +115,16 @@ static void report_undecided(struct rule_context *ctx, const struct route *route
 	if (tested_elsewhere && !skipped)
 		return;
 	f = report(ctx, SEV_UNKNOWN, route->gpu->pci->bdf);
-	f->summary = "whether GPU memory can be registered could not be decided";
+	f->summary = "gdrctl could not tell whether GPU memory can be registered";
 	finding_evidence(f, "peermem: %s", peermem.why);
 	finding_evidence(f, "dma-buf: %s", dmabuf.why);
 	if (skipped) {
 		finding_evidence(f, "the transfer was skipped: %s", skipped->reason);
-		f->advice = "Only a transfer settles it. Fix what made it skip, and run it again.";
+		f->advice = "Only a real transfer can tell. Fix the reason why it was skipped, and "
+			    "run the test again.";
 		f->commands = (strings){ 0 };
 	} else if (!f->advice) {
-		f->advice = "A real registration settles it:";
+		f->advice = "To find out, try a real registration:";
 		finding_command(f, "gdrctl test");
 	}
 }
@@ -190,9 +191,9 @@ static void check_peermem(struct rule_context *ctx)
 			explain_load(f, &forecast);
 		suggest_trace(ctx, f, route);
 	}
-	f->advice = "Nothing is needed for NCCL and other programs that use dma-buf. Give perftest "
+	f->advice = "NCCL and other programs that use dma-buf need no fix. Run perftest with "
 		    "--use_cuda_dmabuf. Only programs that cannot use dma-buf need nvidia-peermem; "
-		    "gdrctl peermem why has the fix.";
+		    "for those, run gdrctl peermem why.";
 }
 
 static void check_dmabuf(struct rule_context *ctx)
@@ -206,23 +207,25 @@ const struct rule registration_rules[] = {
 		.summary = "GPU memory cannot be registered with the NIC, by peermem or by dma-buf",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_no_reg_method,
-		.method = "No peer-memory client is live, and the GPU's or the NIC's driver lacks "
-			  "dma-buf; or gdrctl test saw both refused.",
+		.method = "No peer-memory client is active, and the GPU's or the NIC's driver "
+			  "lacks dma-buf. Or both methods failed to register memory in gdrctl "
+			  "test.",
 		.ignorable = "When no job does RDMA from GPU memory.",
 	},
 	{
 		.id = "peermem.unavailable",
 		.summary = "GPU memory registers through dma-buf only",
 		.check = check_peermem,
-		.method = "No peer-memory client is live, or it refused, while dma-buf works.",
+		.method = "dma-buf works, but no peer-memory client is active, or the client "
+			  "refused a registration.",
 		.ignorable = "Unless a program calls ibv_reg_mr on GPU memory.",
 	},
 	{
 		.id = "dmabuf.unavailable",
 		.summary = "GPU memory registers through peermem only",
 		.check = check_dmabuf,
-		.method = "The GPU's or the NIC's driver lacks dma-buf, or it was refused, while "
-			  "peermem works.",
+		.method = "peermem works, but the GPU's or the NIC's driver lacks dma-buf, or "
+			  "refused a dma-buf registration.",
 		.ignorable = "Unless a program needs dma-buf.",
 	},
 	{ 0 },

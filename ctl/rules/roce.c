@@ -51,9 +51,10 @@ static void advise_address(struct finding *f, const struct rdma_port *port,
 				    "the port is idle",
 				    half->name) :
 				"");
-	f->advice = "Give it an address, in a subnet that no other interface here is in:";
+	f->advice = "Give the interface an address, in a subnet that no other interface on this "
+		    "node uses:";
 	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", netdev);
-	f->caveat = "That lasts until the next reboot; store it in the network configuration.";
+	f->caveat = "A reboot undoes this. To keep it, add it to the network configuration.";
 }
 
 static void check_address(struct rule_context *ctx)
@@ -84,18 +85,18 @@ static void check_address(struct rule_context *ctx)
 		}
 		f->scope = SCOPE_PROCESS;
 		finding_evidence(f, "%s has no GID in this network namespace", port->name);
-		f->advice = "Its interface is elsewhere. Run with the host's network, or give the "
-			    "container an interface on that NIC.";
+		f->advice = "The port's interface is in another network namespace. Use the host's "
+			    "network, or give the container an interface on that NIC.";
 	}
 }
 
 static void advise_mtu(struct finding *f, const struct rdma_port *port, int64_t mtu)
 {
-	f->advice = "If the switch and the other nodes allow it:";
+	f->advice = "If the switch and the other nodes allow it, raise the MTU:";
 	finding_command(f, "ip link set %s mtu %d", port->netdev->name, (int)mtu);
 	f->caveat =
-		"That lasts until the next reboot; store it in the network configuration. A switch "
-		"with a smaller MTU would drop the larger packets, which gdrctl bw detects.";
+		"A reboot undoes this. To keep it, add it to the network configuration. A switch "
+		"with a smaller MTU would drop the larger packets; gdrctl bw detects that.";
 }
 
 static const struct rdma_port *largest_mtu(const rdma_ports *rails)
@@ -159,8 +160,8 @@ static void check_gid_moved(struct rule_context *ctx)
 		f = report(ctx, SEV_INFO, port->name);
 		finding_evidence(f, "%s has %s at GID index %d", port->name, ip_text(&gid->raw),
 				 gid->index);
-		f->advice = "Do not pin index 3 as guides do. NCCL 2.21 and later, and gdrctl, "
-			    "find the index themselves.";
+		f->advice = "Do not hard-code GID index 3, as many guides do. gdrctl, and NCCL "
+			    "2.21 and later, find the right index automatically.";
 	}
 }
 
@@ -203,18 +204,19 @@ static void check_subnet(struct rule_context *ctx)
 			}
 			f = report(ctx, SEV_WARN, name);
 			finding_evidence(f,
-					 "%s shares the subnet of %s/%d with %s, and answers ARP "
-					 "for its addresses",
+					 "%s shares the subnet of %s/%d with %s, and replies to "
+					 "ARP requests for that interface's addresses",
 					 name, ip_text(&subnet->ip), subnet->prefix_bits - 96,
 					 other->netdev->name);
-			f->advice = "Give each rail its own subnet. Or add a routing table for "
-				    "each source address, and:";
+			f->advice = "Give each interface its own subnet. Or add a routing table "
+				    "for each source address, and run:";
 			name = name_or(name, "INTERFACE");
 			finding_command(f,
 					"sysctl -w net/ipv4/conf/%s/arp_ignore=1 "
 					"net/ipv4/conf/%s/arp_announce=2",
 					name, name);
-			f->caveat = "That lasts until the next reboot; store it in /etc/sysctl.d.";
+			f->caveat = "A reboot undoes this. To keep it, add it to a file in "
+				    "/etc/sysctl.d.";
 			break;
 		}
 	}
@@ -249,21 +251,23 @@ static void check_lossless(struct rule_context *ctx)
 										   SEV_INFO,
 			   port->name);
 		if (!netdev->lossless.num)
-			finding_evidence(f, "%s has PFC off; lossy RoCE is a supported way to run",
+			finding_evidence(f,
+					 "%s has PFC off; lossy RoCE is a supported configuration",
 					 netdev->name);
 		else if (priority < 0)
 			finding_evidence(f,
-					 "%s has PFC, but does not trust DSCP, so the VLAN "
-					 "priority decides",
+					 "%s has PFC on, but does not trust DSCP, so the VLAN "
+					 "priority decides whether traffic is lossless",
 					 netdev->name);
 		else
 			finding_evidence(f,
-					 "on %s, traffic class %d goes to priority %d, and PFC is "
-					 "on for the mask %#x",
+					 "on %s, traffic class %d maps to priority %d, which is "
+					 "not in the PFC priority mask %#x",
 					 netdev->name, (int)class.num, priority,
 					 (unsigned int)netdev->lossless.num);
-		f->advice = "Make the job's traffic class (NCCL_IB_TC), the NIC and the switch "
-			    "agree. The switch was not seen.";
+		f->advice =
+			"Check that the job's traffic class (NCCL_IB_TC) matches the PFC settings "
+			"of the NIC and the switch. gdrctl cannot see the switch's settings.";
 	}
 }
 
@@ -273,53 +277,55 @@ const struct rule roce_rules[] = {
 		.summary = "an active RoCE port has no IP address, so jobs cannot use it",
 		.affects = AFFECTS_RDMA,
 		.check = check_address,
-		.method = "Its GID table has only link-local entries, or none. It is a warning for "
-			  "a port under a GPU's switch, one that NCCL_IB_HCA names, half of a port "
-			  "in use, or the only port.",
+		.method = "The port's GID table is empty, or has only link-local entries. It is a "
+			  "warning if the port is under a GPU's switch, is named by NCCL_IB_HCA, "
+			  "is one PCIe half of a physical port in use, or is the only port.",
 		.ignorable = "When the port is not meant for RDMA, or RoCE v1 is used on one "
 			     "segment.",
 	},
 	{
 		.id = "roce.mtu-differs",
-		.summary = "this node's rails have different MTUs",
+		.summary = "this node's RoCE ports have different MTUs",
 		.affects = AFFECTS_RDMA,
 		.check = check_mtu_differs,
-		.method = "The RDMA MTU that follows from each interface's MTU, among the ports "
-			  "that serve jobs.",
-		.ignorable = "When the rails are separate networks, and each has one MTU end to "
-			     "end.",
+		.method = "gdrctl derives the RDMA MTU from each interface's MTU, and compares the "
+			  "ports that jobs use.",
+		.ignorable = "When the ports are on separate networks, and each network has one "
+			     "MTU end to end.",
 	},
 	{
 		.id = "roce.mtu-small",
-		.summary = "jumbo frames would give a few percent more",
+		.summary = "jumbo frames would give a few percent more bandwidth",
 		.check = check_mtu_small,
-		.method = "No rail's MTU reaches 4192, which RDMA's largest packet needs.",
-		.ignorable = "Always; it is a hint.",
+		.method = "No RoCE port that jobs use has an MTU of 4192 or more, which the "
+			  "largest RDMA packet needs.",
+		.ignorable = "Always. It is only a tuning hint.",
 	},
 	{
 		.id = "roce.gid-moved",
 		.summary = "the usable GID is not at the usual index 3",
 		.check = check_gid_moved,
-		.method = "Each further address of an interface takes two slots of the GID table.",
-		.ignorable = "Whenever no program pins the index.",
+		.method = "The port's usable GID is above index 3. Each additional address on an "
+			  "interface takes two slots in the GID table.",
+		.ignorable = "When no program hard-codes the GID index.",
 	},
 	{
 		.id = "roce.shared-subnet",
 		.summary = "several RoCE interfaces share a subnet, so packets reach the wrong one",
 		.affects = AFFECTS_RDMA,
 		.check = check_subnet,
-		.method = "Their IPv4 prefixes are equal, and neither a VRF, arp_filter, nor "
-			  "arp_ignore with arp_announce keeps them apart.",
+		.method = "The interfaces have the same IPv4 prefix, and are not isolated by a "
+			  "VRF, by arp_filter, or by arp_ignore with arp_announce.",
 		.ignorable = "When static neighbour entries and source routing are in place.",
 	},
 	{
 		.id = "roce.lossy",
-		.summary = "RoCE traffic is outside a lossless class",
+		.summary = "RoCE traffic is not in a lossless traffic class",
 		.affects = AFFECTS_RDMA,
 		.check = check_lossless,
-		.method = "The NIC's PFC and DSCP tables, from DCB netlink, against NCCL_IB_TC or "
-			  "UCX_IB_TRAFFIC_CLASS. It is a warning only when PFC is on and the "
-			  "chosen class misses it.",
+		.method = "gdrctl compares the NIC's PFC and DSCP tables (from DCB netlink) with "
+			  "NCCL_IB_TC or UCX_IB_TRAFFIC_CLASS. It is a warning only if PFC is on, "
+			  "but not for the chosen class.",
 		.ignorable = "When the fabric is meant to be lossy and status --watch shows no "
 			     "retransmits.",
 	},

@@ -25,12 +25,12 @@ struct finding *report_unread(struct rule_context *ctx, const char *subject, con
 {
 	struct finding *f = report(ctx, SEV_UNKNOWN, subject);
 
-	f->summary = fmt("not decided, because %s could not be read", what);
+	f->summary = fmt("not checked, because %s could not be read", what);
 	finding_evidence(f, "%s: %s", subject ? subject : what,
-			 absent(fact) ? "the file for that is missing" : fact_why(fact));
+			 absent(fact) ? "the file is missing" : fact_why(fact));
 	if (!ctx->node->live)
-		f->advice =
-			"The sysroot does not settle it. Run gdrctl on the node itself, as root.";
+		f->advice = "This is not available from the sysroot. Run gdrctl as root on the "
+			    "node itself.";
 	else if (fact.state == FACT_DENIED && node_in_container(ctx->node))
 		f->advice = "Run gdrctl as root on the host.";
 	else if (fact.state == FACT_DENIED)

@@ -51,8 +51,8 @@ const char *rule_id_mistake(const char *id)
 			list_add(&near, rule->id);
 	return fmt("there is no finding '%s'; %s", id,
 		   meant    ? fmt("did you mean %s?", meant->id) :
-		   near.len ? fmt("there are %s", strings_brief(&near, 12)) :
-			      "gdrctl explain lists them");
+		   near.len ? fmt("similar ids: %s", strings_brief(&near, 12)) :
+			      "gdrctl explain lists all ids");
 }
 
 /* What is wrong with the line; NULL if it is valid. */
@@ -62,7 +62,7 @@ static const char *mistake_in(const explanations *all, const struct silence *sil
 		return rule_id_mistake(silence->id);
 	list_each(subject, &silence->subjects)
 		if (is_rule_id(all, subject))
-			return fmt("put %s on a line of its own; what follows an id names devices",
+			return fmt("put %s on its own line; only device names may follow an id",
 				   subject);
 	return NULL;
 }
@@ -151,8 +151,8 @@ void finding_apply_mistyped_silences(const silences *list, struct finding *f)
 			f->severity = SEV_UNKNOWN;
 			f->doubted = true;
 			finding_evidence(f,
-					 "this is a failure, but %s has a mistake and may be meant "
-					 "to silence it",
+					 "this would be a failure, but the invalid line at %s may "
+					 "be meant to silence it",
 					 silence->origin);
 		}
 	}

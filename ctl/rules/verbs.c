@@ -23,7 +23,8 @@ static void check_uverbs(struct rule_context *ctx)
 			continue;
 		f = report(ctx, SEV_FAIL, dev->name);
 		if (node_module(ctx->node, "ib_uverbs")) {
-			finding_evidence(f, "ib_uverbs is loaded, and made no node for %s",
+			finding_evidence(f,
+					 "ib_uverbs is loaded, but created no device node for %s",
 					 dev->name);
 			f->advice = "Look for the reason in the kernel log:";
 			finding_command(f, "dmesg | grep -i uverbs");
@@ -41,15 +42,15 @@ static void advise_device_nodes(struct rule_context *ctx, struct finding *f,
 
 	f->scope = container || !absent(dev->uverbs_access) ? SCOPE_PROCESS : SCOPE_NODE;
 	if (text_is(container, "kubernetes")) {
-		f->advice = "This is for the pod, not the host: request the cluster's RDMA "
-			    "resource under resources.limits.";
+		f->advice = "In the pod's spec, request the cluster's RDMA resource under "
+			    "resources.limits. The host needs no change.";
 	} else if (container) {
-		f->advice = "This is for the container runtime, not the host. Start the container "
-			    "with:";
+		f->advice = "The host needs no change. Start the container with:";
 		finding_command(f, "--device /dev/infiniband --ulimit memlock=-1");
 	} else {
-		f->advice = "rdma-core's udev rules make these nodes and open them to everyone. In "
-			    "a job, the scheduler's device cgroup may be keeping them out instead.";
+		f->advice = "rdma-core's udev rules create these device nodes and give all users "
+			    "access. Inside a job, the scheduler's device cgroup may be blocking "
+			    "them instead.";
 		fix_install(f, ctx->node, "rdma-core", "rdma-core", "rdma-core");
 		finding_command(f, "udevadm trigger --subsystem-match=infiniband_verbs");
 	}
@@ -82,9 +83,10 @@ static struct finding *report_missing(struct rule_context *ctx, enum severity se
 	struct finding *f = report(ctx, severity, subject);
 
 	f->scope = userspace_scope(ctx->node);
-	f->advice = node_in_container(ctx->node) ?
-			    "Add it to the image; the host needs no change:" :
-			    "Install it:";
+	f->advice =
+		node_in_container(ctx->node) ?
+			"Install the library in the container image; the host needs no change:" :
+			"Install the library:";
 	return f;
 }
 
@@ -137,8 +139,8 @@ static void check_provider(struct rule_context *ctx)
 			continue;
 		f = report_missing(ctx, own, dev->name);
 		finding_evidence(f,
-				 "libibverbs has no %s provider that fits it, or /etc/libibverbs.d "
-				 "does not name it",
+				 "libibverbs has no compatible %s provider, or /etc/libibverbs.d "
+				 "does not list it",
 				 dev->family ? dev->family->provider : dev->name);
 		fix_install(f, ctx->node, "ibverbs-providers", "libibverbs", "libibverbs");
 	}
@@ -157,8 +159,8 @@ static void check_rdmacm_node(struct rule_context *ctx)
 		finding_evidence(f, "/dev/infiniband/rdma_cm: %s",
 				 fact_why(node->libraries.rdmacm_access));
 		if (node_module(node, "rdma_ucm"))
-			f->advice = "This is for the container runtime or the scheduler: pass that "
-				    "node in too.";
+			f->advice = "Configure the container runtime or the scheduler to pass in "
+				    "this device node too.";
 		else
 			fix_modprobe(f, node, "rdma_ucm");
 	}
@@ -190,19 +192,19 @@ static void check_rdmacm(struct rule_context *ctx)
 const struct rule verbs_rules[] = {
 	{
 		.id = "verbs.no-uverbs",
-		.summary = "the kernel offers user space no way into an RDMA device",
+		.summary = "an RDMA device has no uverbs interface, so programs cannot use it",
 		.affects = AFFECTS_RDMA,
 		.check = check_uverbs,
 		.method = "No entry of /sys/class/infiniband_verbs names the device.",
-		.ignorable = "When only the kernel uses the device, as for storage.",
+		.ignorable = "When only the kernel uses the device, for example for storage.",
 	},
 	{
 		.id = "verbs.device-node",
 		.summary = "an RDMA device's node in /dev/infiniband cannot be opened",
 		.affects = AFFECTS_RDMA,
 		.check = check_device_nodes,
-		.method = "Its uverbs node is missing, or this process may not open it. It is "
-			  "information while another device can be opened.",
+		.method = "The device's uverbs node is missing, or this process may not open it. "
+			  "It is only information if another device can be opened.",
 		.ignorable = "When the container or job was given only some of the NICs.",
 	},
 	{
@@ -212,7 +214,7 @@ const struct rule verbs_rules[] = {
 		.check = check_library,
 		.method = "libibverbs.so.1 is not in LD_LIBRARY_PATH, ld.so.cache or the standard "
 			  "directories, or does not load.",
-		.ignorable = "When jobs run only in containers that bring it.",
+		.ignorable = "When jobs run only in containers that include libibverbs.",
 	},
 	{
 		.id = "verbs.no-provider",
@@ -230,7 +232,7 @@ const struct rule verbs_rules[] = {
 		.check = check_rdmacm,
 		.method = "librdmacm.so.1 is missing (a warning), or /dev/infiniband/rdma_cm "
 			  "cannot be opened (information).",
-		.ignorable = "When jobs use only NCCL, which does without it.",
+		.ignorable = "When jobs use only NCCL, which does not need rdma_cm.",
 	},
 	{
 		.id = "verbs.no-umad",

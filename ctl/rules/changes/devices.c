@@ -120,7 +120,7 @@ static const char *addresses_text(const struct rdma_port *port)
 
 	list_each(gid, &port->gids)
 		if (gid->type == GID_ROCE_V2 && !ip_is_link_local(&gid->raw))
-			list_add(&list, fmt("%s at %d", ip_text(&gid->raw), gid->index));
+			list_add(&list, fmt("%s at GID index %d", ip_text(&gid->raw), gid->index));
 	return list.len ? strings_join(&list, ", ") : "none";
 }
 
@@ -216,9 +216,9 @@ static void compare_path(const struct diff_subject *about, const struct route *o
 			    fmt("path to %s", new->port->dev->name), distance_name(old->distance),
 			    distance_name(new->distance));
 	if (!acs_unread(old) && acs_unread(new))
-		note_change(about, RULE_UNREAD, "ACS on its path", "read", "unknown");
+		note_change(about, RULE_UNREAD, "ACS on the path to its NIC", "read", "unknown");
 	else if (was.len && !is.len)
-		note_change(about, NULL, "ACS redirect on its path", "on", "off");
+		note_change(about, NULL, "ACS redirect on the path to its NIC", "on", "off");
 	if (!was.len && !acs_unread(old))
 		list_each(bridge, &is)
 			add_change(diff, CHANGE_REGRESSION, "pcie.acs-returned", bridge->bdf,

@@ -11,30 +11,30 @@ extern const struct rule gds_rules[];
 static void rebuild_initramfs(const struct node *node, struct finding *f)
 {
 	if (node_in_container(node) || node_distro(node) == DISTRO_OTHER)
-		f->caveat = "Rebuild the host's initramfs and reboot; the change then lasts.";
+		f->caveat = "Rebuild the host's initramfs and reboot. The change is permanent.";
 	else
 		fix_initramfs(f, node, node->system.release.text);
 	if (!f->caveat)
-		f->caveat = "It takes a reboot, and then lasts.";
+		f->caveat = "The change is permanent, and takes effect after a reboot.";
 }
 
 static void advise_journal(const struct rule_context *ctx, struct finding *f)
 {
-	f->advice = "Put data=ordered among its options in /etc/fstab, then unmount it and mount "
-		    "it again; a remount is not enough.";
+	f->advice = "Add data=ordered to the filesystem's options in /etc/fstab. Then unmount it "
+		    "and mount it again; a remount is not enough.";
 	list_each(mount, &ctx->evidence->gds->mounts) {
 		const struct mount *m = mount->mount;
 
 		if (!strings_have(&f->subjects, m->path))
 			continue;
 		if (absent(m->journal)) {
-			f->advice =
-				"Unmount it and give it a journal, as below. Then put data=ordered "
-				"among its options in /etc/fstab, and mount it again.";
+			f->advice = "Unmount the filesystem and add a journal with the command "
+				    "below. Then add data=ordered to its options in /etc/fstab, "
+				    "and mount it again.";
 			finding_command(f, "tune2fs -O has_journal %s", m->source);
 		}
 		if (node_in_container(ctx->node))
-			f->caveat = "That is done on the host.";
+			f->caveat = "Do this on the host.";
 		else if (text_is(m->path, "/"))
 			f->caveat = "The root filesystem needs rootflags=data=ordered on the "
 				    "kernel's command line instead.";
@@ -46,13 +46,13 @@ static void advise_missing(const struct rule_context *ctx, struct finding *f)
 	const struct node *node = ctx->node;
 
 	if (!known(node->storage.nvfs.source)) {
-		f->advice = "Install it from NVIDIA's repository, in the version that goes with "
-			    "the GPU driver, and load it:";
+		f->advice = "Install nvidia-fs from NVIDIA's repository, in the version that "
+			    "matches the GPU driver, and load it:";
 		fix_install(f, node, "nvidia-fs-dkms", "nvidia-fs-dkms", "nvidia-fs");
 	} else {
 		fix_stale_dkms(f, node, "nvidia-fs");
-		f->advice = "DKMS did not build it for this kernel. Build it, read what DKMS says, "
-			    "and load it:";
+		f->advice = "DKMS did not build nvidia-fs for this kernel. Build it, check the "
+			    "output for errors, and load it:";
 		finding_command(f, "dkms autoinstall -k %s",
 				release_or_placeholder(node->system.release.text));
 	}
@@ -73,8 +73,8 @@ static void advise_unloaded(const struct rule_context *ctx, struct finding *f)
 	if (forecast.cause > LOAD_NOT_INSTALLED)
 		fix_load(f, ctx->node, &forecast);
 	else if (ctx->node->host.log[LOG_NVFS_REFUSED].len)
-		f->advice = "It was built against another GPU driver or kernel than the one that "
-			    "runs. Build it again with DKMS, then run modprobe nvidia_fs.";
+		f->advice = "nvidia-fs was built for a different GPU driver or kernel than the "
+			    "running one. Rebuild it with DKMS, then run modprobe nvidia_fs.";
 	else
 		fix_modprobe(f, ctx->node, "nvidia_fs");
 }
@@ -82,19 +82,19 @@ static void advise_unloaded(const struct rule_context *ctx, struct finding *f)
 static void advise_proprietary(const struct rule_context *ctx, struct finding *f)
 {
 	quote_load_errors(ctx, f);
-	f->advice = "Install the open kernel modules of the same driver version, which need a "
-		    "Turing or later GPU, reboot, and build nvidia-fs again.";
+	f->advice = "Install the open kernel modules of the same driver version (they need a "
+		    "Turing or later GPU). Then reboot, and rebuild nvidia-fs.";
 }
 
 static void advise_unpatched(const struct rule_context *ctx, struct finding *f)
 {
-	f->advice = "Install the client's build that has GPUDirect Storage, and load it in place "
-		    "of this one.";
+	f->advice = "Install a build of the storage client that supports GPUDirect Storage, and "
+		    "load it instead of this one.";
 	list_each(module, &f->subjects) {
 		if (!text_starts(module, "nvme") && !text_is(module, "rpcrdma"))
 			continue;
-		f->advice = "Install the patched driver from the repository of DOCA-OFED or "
-			    "MLNX_OFED, and put it in the initramfs:";
+		f->advice = "Install the patched driver from the DOCA-OFED or MLNX_OFED "
+			    "repository, and rebuild the initramfs:";
 		if (text_is(module, "rpcrdma"))
 			fix_install(f, ctx->node, "mlnx-nfsrdma-dkms", "kmod-mlnx-nfsrdma",
 				    "mlnx-nfsrdma-kmp-default");
@@ -107,8 +107,8 @@ static void advise_unpatched(const struct rule_context *ctx, struct finding *f)
 
 static void advise_stale(const struct rule_context *ctx, struct finding *f)
 {
-	f->advice = "The initramfs still holds the stock driver, or the node has not been rebooted "
-		    "since the patched one came. Rebuild it:";
+	f->advice = "The initramfs still has the unpatched driver, or the node has not been "
+		    "rebooted since the patched one was installed. Rebuild the initramfs:";
 	rebuild_initramfs(ctx->node, f);
 }
 
@@ -116,11 +116,11 @@ static void advise_no_access(const struct rule_context *ctx, struct finding *f)
 {
 	f->scope = SCOPE_PROCESS;
 	if (!node_in_container(ctx->node)) {
-		f->advice = "Give this user, or this job's cgroup, access to it. If the file is "
-			    "missing, udev did not make it: load the module again.";
+		f->advice = "Give this user, or this job's cgroup, access to the device file. If "
+			    "the file is missing, udev did not create it: reload the module.";
 		return;
 	}
-	f->advice = "This is for the container runtime. Start the container with:";
+	f->advice = "Start the container with:";
 	list_each(subject, &f->subjects)
 		if (text_is(subject, "/run/udev"))
 			finding_command(f, "--volume /run/udev:/run/udev:ro");
@@ -144,7 +144,8 @@ static void advise_registry(const struct rule_context *ctx, struct finding *f)
 		    text_is_name(pair, "_="))
 			kept = fmt("%s%s;", kept, pair);
 	}
-	f->advice = "Give the GPU driver these, in place of any NVreg_RegistryDwords that it has:";
+	f->advice = "Set these GPU driver parameters, in place of any existing "
+		    "NVreg_RegistryDwords option:";
 	finding_command(f, "echo %s > /etc/modprobe.d/nvidia-p2pdma.conf",
 			fmt("options nvidia NVreg_RegistryDwords=\"%s%s\"", kept, needed));
 	rebuild_initramfs(ctx->node, f);
@@ -153,8 +154,8 @@ static void advise_registry(const struct rule_context *ctx, struct finding *f)
 static void advise_multipath(const struct rule_context *ctx, struct finding *f)
 {
 	fix_kernel_parameter(f, ctx->node, "nvme_core.multipath=N");
-	f->caveat = "It takes a reboot, and then lasts. Namespaces with several paths lose their "
-		    "failover, and may change names.";
+	f->caveat = "The change is permanent, and takes effect after a reboot. NVMe namespaces "
+		    "with several paths lose failover, and their names may change.";
 }
 
 static void advise_acs(const struct rule_context *ctx, struct finding *f)
@@ -167,9 +168,9 @@ static void advise_acs(const struct rule_context *ctx, struct finding *f)
 static void advise_iommu(const struct rule_context *ctx, struct finding *f)
 {
 	fix_kernel_parameter(f, ctx->node, "iommu=pt");
-	f->caveat =
-		"It takes a reboot, and then lasts. The host's devices can then reach all memory. "
-		"Switch the IOMMU off only if gds verify still fails, and never on a hypervisor.";
+	f->caveat = "The change is permanent, and takes effect after a reboot. The host's devices "
+		    "can then access all memory. Turn the IOMMU off only if gdrctl gds verify "
+		    "still fails, and never on a hypervisor.";
 }
 
 static void advise_config(const struct rule_context *ctx, struct finding *f)
@@ -177,8 +178,8 @@ static void advise_config(const struct rule_context *ctx, struct finding *f)
 	f->advice =
 		ctx->node->storage.config.error ?
 			"Correct that line, and save the file as UTF-8 without a byte order mark." :
-			"Give that setting such a value, or remove it for the default. Numbers, "
-			"true and false have no quotes.";
+			"Give that setting a valid value, or remove it to use the default. Write "
+			"numbers, true and false without quotes.";
 }
 
 static void advise_no_gpu(const struct rule_context *ctx, struct finding *f)
@@ -228,63 +229,65 @@ static void check_obstacles(struct rule_context *ctx)
 						    ctx->found[SEV_INFO]->evidence.at[0]);
 	unknown = ctx->found[SEV_UNKNOWN];
 	if (unknown && cause == GDS_P2P_REFUSED && ctx->node->live && !ctx->node->module.loaded)
-		unknown->advice = "Load gdr.ko, which asks the kernel, or run gdrctl gds verify.";
+		unknown->advice =
+			"Load gdr.ko so that gdrctl can ask the kernel, or run gdrctl gds verify.";
 	else if (unknown && (cause == GDS_NO_RDMA || cause == GDS_FILESYSTEM ||
 			     cause == GDS_P2P_RAID || cause == GDS_P2P_KEYS))
-		unknown->advice = "gdrctl gds verify shows the route that is taken.";
+		unknown->advice = "Run gdrctl gds verify to see which route reads take.";
 	else if (unknown && cause == GDS_BLOCK_LAYER && node_in_container(ctx->node))
-		unknown->advice = "cuFile needs the host's /sys too. Give the container that.";
+		unknown->advice = "Mount the host's /sys in the container. cuFile needs it too.";
 	else if (unknown && cause == GDS_CONFIG_REJECTED)
-		unknown->advice = "Jobs need to read that file: make it a regular one of under 1 "
-				  "MiB, with mode 644.";
+		unknown->advice = "Jobs must be able to read that file. Make it a regular file, "
+				  "smaller than 1 MiB, with mode 644.";
 }
 
 #define OBSTACLE_RULE(name) .id = (name), .affects = AFFECTS_GPUDIRECT, .check = check_obstacles
 
-#define IF_COPY_SUFFICES "When a copy through the CPU is fast enough there."
+#define IF_COPY_SUFFICES "When copying through the CPU is fast enough for this storage."
 #define IF_NVFS_USED "When reads go through nvidia-fs instead."
-#define IF_P2PDMA_USED "Never; it is not reported while the kernel's P2PDMA does the work."
+#define IF_P2PDMA_USED "Never. It is not reported when reads use the kernel's P2PDMA instead."
 
 const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_MOUNT_UNREAD] = {
 		OBSTACLE_RULE("gds.mounts-unread"),
 		.summary = "the mount table could not be read",
-		.method = "The process's mountinfo is missing, or has a line that makes no sense.",
+		.method = "The process's mountinfo file is missing, or has a malformed line.",
 		.ignorable = "Never.",
 	},
 	[GDS_FILESYSTEM] = {
 		OBSTACLE_RULE("gds.filesystem"),
 		.summary = "this filesystem has no direct route to a GPU",
-		.method = "Its type is none of xfs, ext4, nfs, lustre, gpfs, beegfs, scatefs and "
-			  "wekafs.",
+		.method = "The filesystem's type is not xfs, ext4, nfs, lustre, gpfs, beegfs, "
+			  "scatefs or wekafs.",
 		.ignorable = IF_COPY_SUFFICES,
 		.advice = "Keep the data on XFS or ext4 on NVMe, or on NFS over RDMA, Lustre, "
-			  "GPFS, BeeGFS or Weka. A container needs that as a volume.",
+			  "GPFS, BeeGFS or Weka. In a container, mount that storage as a volume.",
 	},
 	[GDS_JOURNAL] = {
 		OBSTACLE_RULE("gds.ext4-journal"),
 		.summary = "ext4 has a direct route only with data=ordered in the mount table",
-		.method = "The mount table lacks the option. That is a warning if the mode is in "
-			  "force all the same, and a failure if /proc/fs/ext4 shows another mode "
-			  "or no journal.",
+		.method = "The mount table does not show data=ordered. It is a warning if ext4 "
+			  "uses that mode anyway, and a failure if /proc/fs/ext4 shows another "
+			  "mode or no journal.",
 		.ignorable = IF_COPY_SUFFICES,
 		.advise = advise_journal,
 	},
 	[GDS_NO_DIRECT_IO] = {
 		OBSTACLE_RULE("gds.no-direct-io"),
-		.summary = "files there cannot be read with O_DIRECT",
-		.method = "The named file, or one in the named directory, is opened for reading "
-			  "with O_DIRECT, and statx is asked whether that is honoured.",
-		.ignorable = "When the files that jobs read differ from that one.",
+		.summary = "files on this mount cannot be read with O_DIRECT",
+		.method = "gdrctl opens the given file, or a file in the given directory, with "
+			  "O_DIRECT. It then asks statx whether direct I/O is really supported.",
+		.ignorable = "When jobs read other files than the one tested.",
 		.advice = "Use files that are not encrypted, journalled (chattr +j) or under "
 			  "fs-verity, on a mount that allows direct I/O.",
 	},
 	[GDS_BLOCK_LAYER] = {
 		OBSTACLE_RULE("gds.block-device"),
 		.summary = "a device under the filesystem has no direct route to a GPU",
-		.method = "The mount is followed through partitions, md and device mapper. cuFile "
-			  "takes NVMe over PCIe or RDMA, ScaleFlux and NVMesh drives, and md RAID "
-			  "0; it takes no other level, and no LVM, dm-crypt or dm-multipath.",
+		.method = "gdrctl follows the mount through partitions, md and device mapper. "
+			  "cuFile supports NVMe over PCIe or RDMA, ScaleFlux and NVMesh drives, "
+			  "and md RAID 0. It does not support other RAID levels, LVM, dm-crypt or "
+			  "dm-multipath.",
 		.ignorable = IF_COPY_SUFFICES,
 		.advice = "Keep the data on an NVMe drive, a partition of one, or an md RAID 0 of "
 			  "them. NVMe over fabrics needs the RDMA transport.",
@@ -292,106 +295,109 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	[GDS_NO_RDMA] = {
 		OBSTACLE_RULE("gds.no-rdma"),
 		.summary = "network storage reaches a GPU directly only over RDMA",
-		.method = "No hardware RDMA port is active. A Lustre server that is named by a "
-			  "TCP address leaves it undecided.",
+		.method = "No hardware RDMA port is active. If a Lustre server has a TCP address, "
+			  "the result is unknown.",
 		.ignorable = IF_COPY_SUFFICES,
-		.advice = "gdrctl status says what keeps the ports down.",
+		.advice = "Run gdrctl status to see why the ports are down.",
 	},
 	[GDS_NFS_TCP] = {
 		OBSTACLE_RULE("gds.nfs-tcp"),
 		.summary = "NFS is not mounted over RDMA",
-		.method = "The mount's proto option.",
+		.method = "The mount's proto option does not select RDMA.",
 		.ignorable = IF_COPY_SUFFICES,
-		.advice = "Unmount it, and mount it with proto=rdma,port=20049, if the server "
-			  "offers that. Put the same in /etc/fstab.",
+		.advice = "If the server supports NFS over RDMA, unmount the filesystem and mount "
+			  "it with proto=rdma,port=20049. Add the same options to /etc/fstab.",
 	},
 	[GDS_NO_GPU] = {
 		OBSTACLE_RULE("gds.no-gpu"),
-		.summary = "no GPU here can do GPUDirect Storage",
-		.method = "There is no NVIDIA GPU, or only a GeForce, a GB10 or one that belongs "
-			  "to a guest.",
-		.ignorable = "When the node is not meant to have one.",
+		.summary = "no GPU on this node supports GPUDirect Storage",
+		.method = "There is no NVIDIA GPU, or only a GeForce, a GB10 or a GPU that is "
+			  "passed through to a guest.",
+		.ignorable = "When the node is not meant to have such a GPU.",
 		.advise = advise_no_gpu,
 	},
 	[GDS_GPU_DRIVER] = {
 		OBSTACLE_RULE("gds.gpu-driver"),
-		.summary = "no GPU has its driver",
+		.summary = "no GPU is bound to the nvidia driver",
 		.method = "No GPU's PCI function is bound to nvidia.",
 		.ignorable = "Never.",
-		.advice = "gdrctl status says why the driver is not bound.",
+		.advice = "Run gdrctl status to see why the driver is not bound.",
 	},
 	[GDS_PROPRIETARY] = {
 		OBSTACLE_RULE("gds.proprietary-driver"),
 		.summary = "direct routes need the open GPU driver, so reads go through the CPU",
-		.method = "/proc/driver/nvidia/version. The kernel will not link nvidia-fs, which "
-			  "uses GPL-only symbols, to a proprietary module. An old nvidia-fs that "
-			  "did load is not reported.",
+		.method = "/proc/driver/nvidia/version shows the proprietary driver. nvidia-fs "
+			  "uses GPL-only symbols, so the kernel will not link it to a proprietary "
+			  "module. Nothing is reported if an older nvidia-fs did load.",
 		.ignorable = IF_COPY_SUFFICES,
 		.advise = advise_proprietary,
 	},
 	[GDS_NVFS_MISSING] = {
 		OBSTACLE_RULE("gds.nvidia-fs-missing"),
 		.summary = "nvidia-fs is not installed for this kernel",
-		.method = "It is not loaded, and not in modules.dep. Its source in /usr/src means "
-			  "that DKMS skipped it.",
+		.method = "nvidia-fs is not loaded, and not in modules.dep. If its source is in "
+			  "/usr/src, DKMS skipped this kernel.",
 		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_missing,
 	},
 	[GDS_NVFS_UNLOADED] = {
 		OBSTACLE_RULE("gds.nvidia-fs-not-loaded"),
 		.summary = "nvidia-fs is not loaded",
-		.method = "It is not in /sys/module. The kernel log is searched for the reason.",
+		.method = "nvidia_fs is not in /sys/module. gdrctl searches the kernel log for the "
+			  "reason.",
 		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_unloaded,
 	},
 	[GDS_STOCK_DRIVER] = {
 		OBSTACLE_RULE("gds.stock-driver"),
 		.summary = "the storage driver lacks the hook that nvidia-fs needs",
-		.method = "No function whose name ends in register_nvfs_dma_ops comes from it in "
-			  "/proc/kallsyms, nor from this kernel's module files.",
+		.method = "The driver has no function whose name ends in register_nvfs_dma_ops, "
+			  "either in /proc/kallsyms or in this kernel's module files.",
 		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_unpatched,
 	},
 	[GDS_STALE_INITRAMFS] = {
 		OBSTACLE_RULE("gds.stale-initramfs"),
-		.summary = "the patched storage driver is on disk, but the stock one is running",
-		.method = "modules.symbols has the hook, and /proc/kallsyms does not.",
+		.summary = "the patched storage driver is on disk, but the unpatched one is "
+			   "running",
+		.method = "The nvidia-fs hook is in modules.symbols, but not in /proc/kallsyms.",
 		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_stale,
 	},
 	[GDS_HOOK_UNUSED] = {
 		OBSTACLE_RULE("gds.hook-not-found"),
 		.summary = "nvidia-fs has not found the storage driver's hook",
-		.method = "The hook is in /proc/kallsyms, and the driver is not in "
+		.method = "The hook is in /proc/kallsyms, but the driver is not in "
 			  "/proc/driver/nvidia-fs/modules.",
 		.ignorable = IF_P2PDMA_USED,
-		.advice = "While no job uses it, unload nvidia_fs and load it again. If the "
-			  "driver is still not listed, the two speak different versions of the "
-			  "hook: install an nvidia-fs and an OFED that were released together.",
+		.advice = "Reload nvidia_fs while no job is using it. If the driver is still not "
+			  "listed, the two use different versions of the hook. In that case, "
+			  "install releases of nvidia-fs and OFED that came out together.",
 	},
 	[GDS_HIDDEN] = {
 		OBSTACLE_RULE("gds.not-given"),
-		.summary = "this process was not given something that cuFile needs",
-		.method = "A GPU's device files and /dev/nvidia-fs0; /run/udev in a container; "
-			  "for GPFS and Weka, a uverbs device and rdma_cm.",
-		.ignorable = "When jobs start with other devices than this shell; check one with "
-			     "--pid.",
+		.summary = "this process has no access to something that cuFile needs",
+		.method = "gdrctl checks access to the GPU's device files and /dev/nvidia-fs0. In "
+			  "a container it also checks /run/udev. For GPFS and Weka it also checks "
+			  "a uverbs device and rdma_cm.",
+		.ignorable = "When jobs get different devices than this shell. Check a running job "
+			     "with --pid.",
 		.advise = advise_no_access,
 	},
 	[GDS_P2P_KERNEL] = {
 		OBSTACLE_RULE("gds.p2pdma-kernel"),
-		.summary = "this kernel cannot do P2PDMA for a process",
-		.method = "It is older than 6.2 and has no backport, or lacks CONFIG_PCI_P2PDMA.",
+		.summary = "this kernel does not support P2PDMA from user space",
+		.method = "The kernel is older than 6.2 and has no backport, or lacks "
+			  "CONFIG_PCI_P2PDMA.",
 		.ignorable = IF_NVFS_USED,
-		.advice = "Boot a kernel of 6.2 or later that has CONFIG_PCI_P2PDMA, or use "
-			  "nvidia-fs.",
+		.advice = "Boot Linux 6.2 or later with CONFIG_PCI_P2PDMA, or use nvidia-fs.",
 	},
 	[GDS_P2P_SOFTWARE] = {
 		OBSTACLE_RULE("gds.p2pdma-too-old"),
 		.summary = "the GPU, its driver or libcufile is too old for P2PDMA",
-		.method = "P2PDMA needs Ampere, driver 565 and libcufile 1.13.",
+		.method = "P2PDMA needs at least an Ampere GPU, driver 565 and libcufile 1.13.",
 		.ignorable = IF_NVFS_USED,
-		.advice = "Upgrade what is named, or use nvidia-fs.",
+		.advice = "Upgrade the component that is too old, or use nvidia-fs.",
 	},
 	[GDS_P2P_REGISTRY] = {
 		OBSTACLE_RULE("gds.p2pdma-parameters"),
@@ -403,101 +409,106 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 	},
 	[GDS_P2P_MULTIPATH] = {
 		OBSTACLE_RULE("gds.p2pdma-multipath"),
-		.summary = "NVMe's native multipath is in the way of P2PDMA",
-		.method = "nvme_core.multipath is Y, or the namespace hangs off an NVMe "
-			  "subsystem. Grace is exempt.",
+		.summary = "NVMe native multipath prevents P2PDMA",
+		.method = "nvme_core.multipath is Y, or the namespace's parent is an NVMe "
+			  "subsystem. This does not apply to Grace.",
 		.ignorable = IF_NVFS_USED,
 		.advise = advise_multipath,
 	},
 	[GDS_P2P_RAID] = {
 		OBSTACLE_RULE("gds.p2pdma-raid"),
-		.summary = "P2PDMA does not pass through md on this kernel",
-		.method = "An md array needs Linux 7.1, or Grace.",
+		.summary = "P2PDMA does not work with md RAID on this kernel",
+		.method = "P2PDMA on an md array needs Linux 7.1 or later, or Grace.",
 		.ignorable = IF_NVFS_USED,
-		.advice = "Use the drives singly, Linux 7.1 or later, or nvidia-fs.",
+		.advice = "Use the drives without RAID, upgrade to Linux 7.1 or later, or use "
+			  "nvidia-fs.",
 	},
 	[GDS_P2P_REFUSED] = {
 		OBSTACLE_RULE("gds.p2pdma-refused"),
 		.summary = "the kernel refuses P2PDMA between a drive and its nearest GPU",
-		.method = "The kernel's own answer, through gdr.ko. Under one switch without ACS "
-			  "redirect it always agrees, so the module is not needed there.",
+		.method = "gdrctl asks the kernel through gdr.ko. The kernel always allows P2PDMA "
+			  "under one switch without ACS redirect, so gdr.ko is not needed in that "
+			  "case.",
 		.ignorable = IF_NVFS_USED,
 		.advice = "Use a drive under the same PCIe switch as the GPU, with ACS redirect "
-			  "off there; gdrctl topo shows the pairs. nvidia-fs does not ask the "
-			  "kernel.",
+			  "off. gdrctl topo shows the pairs. Or use nvidia-fs, which does not need "
+			  "the kernel's approval.",
 	},
 	[GDS_P2P_KEYS] = {
 		OBSTACLE_RULE("gds.p2pdma-keys"),
-		.summary = "cufile.json's keys for P2PDMA disagree",
-		.method = "From libcufile 1.16, both properties.use_pci_p2pdma and the key of "
-			  "that kind of storage must be true.",
+		.summary = "the P2PDMA settings in cufile.json disagree",
+		.method = "In libcufile 1.16 and later, both properties.use_pci_p2pdma and the key "
+			  "for that type of storage must be true.",
 		.ignorable = "When P2PDMA is meant for other storage only.",
-		.advice = "Set both to true in cufile.json for P2PDMA, or both to false.",
+		.advice = "In cufile.json, set both keys to true to use P2PDMA, or both to false.",
 	},
 	[GDS_P2P_UNASKED] = {
 		OBSTACLE_RULE("gds.p2pdma-unused"),
-		.summary = "the kernel's P2PDMA is another route, which cuFile was not told to use",
-		.method = "nvidia-fs cannot serve an NVMe mount, and the kernel has P2PDMA.",
+		.summary = "cuFile is not configured to try the kernel's P2PDMA",
+		.method = "nvidia-fs does not work for an NVMe mount, and the kernel has P2PDMA.",
 		.ignorable = "Always.",
-		.advice = "To do without nvidia-fs and patched drivers, set it to true in "
-			  "cufile.json, and run this check again.",
+		.advice = "P2PDMA needs neither nvidia-fs nor patched drivers. To try it, set "
+			  "properties.use_pci_p2pdma to true in cufile.json, and run this check "
+			  "again.",
 	},
 	[GDS_ACS] = {
 		OBSTACLE_RULE("gds.acs-redirect"),
-		.summary = "a switch port sends drive-GPU traffic up to the root complex instead "
-			   "of across",
-		.method = "As pcie.acs-redirect, between each drive and its nearest GPU.",
-		.ignorable = "When isolation between devices matters more than the rate, and gds "
-			     "verify passes.",
+		.summary = "ACS on a switch port redirects drive-GPU traffic through the root "
+			   "complex",
+		.method = "The same check as pcie.acs-redirect, between each drive and its nearest "
+			  "GPU.",
+		.ignorable = "When isolation between devices matters more than bandwidth, and "
+			     "gdrctl gds verify passes.",
 		.advise = advise_acs,
 	},
 	[GDS_IOMMU] = {
 		OBSTACLE_RULE("gds.iommu"),
 		.summary = "the IOMMU translates a drive's DMA",
-		.method = "The drive's IOMMU group is of type DMA, on an x86 host. With P2PDMA "
-			  "the kernel allows for that, and it is only information.",
+		.method = "The drive's IOMMU group is of type DMA, on an x86 host. The kernel's "
+			  "P2PDMA handles translation, so with P2PDMA this is only information.",
 		.ignorable = "When gds verify passes and gds bench is fast enough.",
 		.advise = advise_iommu,
 	},
 	[GDS_CONFIG_REJECTED] = {
 		OBSTACLE_RULE("gds.config-rejected"),
-		.summary = "cuFile refuses its configuration, and will not start",
-		.method = "The file is read as cuFile reads it: JSON with comments, and the types "
-			  "and limits of libcufile 1.9 to 1.17.",
+		.summary = "cuFile rejects its configuration, and will not start",
+		.method = "gdrctl parses the file as cuFile does: as JSON with comments, with the "
+			  "types and limits of libcufile 1.9 to 1.17.",
 		.ignorable = "Never.",
 		.advise = advise_config,
 	},
 	[GDS_COMPAT_FORCED] = {
 		OBSTACLE_RULE("gds.compat-forced"),
-		.summary = "cuFile is told to copy everything through the CPU",
-		.method = "force_compat_mode in cufile.json, or CUFILE_FORCE_COMPAT_MODE.",
-		.ignorable = "When that is meant.",
-		.advice = "Set it to false there.",
+		.summary = "cuFile is configured to copy everything through the CPU",
+		.method = "force_compat_mode is true in cufile.json, or CUFILE_FORCE_COMPAT_MODE "
+			  "turns it on.",
+		.ignorable = "When the setting is intentional.",
+		.advice = "Change that setting to false.",
 	},
 	[GDS_DENIED] = {
 		OBSTACLE_RULE("gds.denylist"),
-		.summary = "cufile.json bars this storage from the direct routes",
+		.summary = "the denylist in cufile.json blocks direct routes for this storage",
 		.method = "The mount, its type, its driver or one of its devices is on the "
 			  "denylist.",
-		.ignorable = "When that is meant.",
-		.advice = "Take it off that list, unless it was put there for a reason.",
+		.ignorable = "When the setting is intentional.",
+		.advice = "Remove the entry from the denylist, unless it is intentional.",
 	},
 	[GDS_RDMA_ADDRESSES] = {
 		OBSTACLE_RULE("gds.rdma-addresses"),
-		.summary = "cuFile's RDMA addresses do not fit this node",
-		.method = "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must hold "
+		.summary = "cuFile's RDMA addresses do not match this node",
+		.method = "For GPFS, Weka and dynamic routing, rdma_dev_addr_list must contain "
 			  "addresses of this node's RDMA ports.",
 		.ignorable = "Never.",
-		.advice = "List this node's own IPoIB or RoCE addresses there. A cufile.json that "
-			  "was copied from another node has that node's.",
+		.advice = "List this node's own IPoIB or RoCE addresses in rdma_dev_addr_list. A "
+			  "cufile.json copied from another node has that node's addresses.",
 	},
 	[GDS_PEER_TYPE] = {
 		OBSTACLE_RULE("gds.rdma-peer-type"),
-		.summary = "cuFile is set to register GPU memory in a way that does not work here",
+		.summary = "cuFile is set to a registration method that does not work on this node",
 		.method = "For GPFS and Weka, rdma_peer_type is compared with what status finds "
 			  "about peermem and dma-buf.",
 		.ignorable = "Never.",
-		.advice = "Set properties.rdma_peer_type to the way that gdrctl status shows as "
-			  "working, peer_mem or dmabuf, or repair this one.",
+		.advice = "Set properties.rdma_peer_type to the method that gdrctl status shows as "
+			  "working (peer_mem or dmabuf), or fix the configured method.",
 	},
 };

@@ -24,8 +24,8 @@ static void check_in_use(struct rule_context *ctx)
 		return;
 	f = report(ctx, SEV_INFO, NULL);
 	f->at_best = VERDICT_NEEDS_CONFIGURATION;
-	finding_evidence(f, "nvidia-fs is not installed, and cufile.json does not ask for P2PDMA");
-	f->advice = "gdrctl gds check PATH says what that storage would need.";
+	finding_evidence(f, "nvidia-fs is not installed, and cufile.json does not enable P2PDMA");
+	f->advice = "Run gdrctl gds check PATH to see what the storage at PATH would need.";
 }
 
 static void check_storage(struct rule_context *ctx)
@@ -38,7 +38,8 @@ static void check_storage(struct rule_context *ctx)
 		return;
 	f = report(ctx, SEV_INFO, NULL);
 	f->at_best = VERDICT_UNSUPPORTED;
-	finding_evidence(f, "none of the %s is on NVMe or a network filesystem that cuFile knows",
+	finding_evidence(f,
+			 "none of the %s is on NVMe or a network filesystem that cuFile supports",
 			 text_count(ctx->node->storage.mounts.len, "mount"));
 }
 
@@ -68,7 +69,7 @@ static void check_mistakes(struct rule_context *ctx)
 					   config->missing ? config->missing : config->file.text);
 
 		finding_evidence(f, "%s", line);
-		f->advice = "Correct the setting, or remove it for the default.";
+		f->advice = "Correct the setting, or remove it to use the default.";
 	}
 }
 
@@ -86,11 +87,9 @@ static void check_keys(struct rule_context *ctx)
 	finding_evidence(f, "%s has %s", config->file.text, strings_brief(&keys, 8));
 	list_each(key, &keys)
 		if (cufile_proper_key(key))
-			f->summary =
-				fmt("cuFile ignores %s in cufile.json; the key that it reads is %s",
-				    key, cufile_proper_key(key));
-	f->advice =
-		"cuFile ignores a key that it does not know. Check the spelling and the section.";
+			f->summary = fmt("cuFile ignores %s in cufile.json; the correct key is %s",
+					 key, cufile_proper_key(key));
+	f->advice = "cuFile ignores unknown keys. Check the key's spelling and its section.";
 }
 
 static void report_tuning(struct rule_context *ctx, const char *key, const char *effect)
@@ -99,7 +98,8 @@ static void report_tuning(struct rule_context *ctx, const char *key, const char 
 
 	finding_evidence(f, "%s: %s",
 			 cufile_setting_text(cufile_get(&ctx->node->storage.config, key)), effect);
-	f->advice = "Remove the setting for the default, unless it was measured to help.";
+	f->advice =
+		"Remove the setting to use the default, unless measurements show that it helps.";
 }
 
 static void check_tuning(struct rule_context *ctx)
@@ -112,13 +112,15 @@ static void check_tuning(struct rule_context *ctx)
 	if (!cufile_relevant(ctx) || cufile_refusals(&ctx->node->storage).len)
 		return;
 	if (cufile_number(config, chunk, FULL_DIRECT_IO_KIB) < FULL_DIRECT_IO_KIB)
-		report_tuning(ctx, chunk, "large reads are cut into more requests than with 16384");
+		report_tuning(ctx, chunk,
+			      "large reads are split into more requests than with the default of "
+			      "16384");
 	list_each(port, &ctx->node->ports)
 		active += port_active(port);
 	if (active > 1 && cufile_get(config, policy) &&
 	    text_is(cufile_get(config, policy)->value, "FirstFit"))
 		report_tuning(ctx, policy,
-			      fmt("each GPU uses one of the %zu active ports", active));
+			      fmt("each GPU uses only one of the %zu active ports", active));
 }
 
 static void check_fallback(struct rule_context *ctx)
@@ -146,7 +148,7 @@ static void check_log(struct rule_context *ctx)
 			continue;
 		f = report(ctx, SEV_INFO, "nvidia_fs");
 		finding_evidence(f, "%s", line);
-		f->advice = "gdrctl gds verify shows whether that still happens.";
+		f->advice = "Run gdrctl gds verify to see whether the errors still occur.";
 	}
 }
 
@@ -156,8 +158,8 @@ const struct rule gds_setup_rules[] = {
 		.summary = "GPUDirect Storage is not in use on this node",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_in_use,
-		.method = "No path was named, nvidia-fs is neither loaded nor installed, and "
-			  "cufile.json does not ask for P2PDMA.",
+		.method = "No path was given, nvidia-fs is neither loaded nor installed, and "
+			  "cufile.json does not enable P2PDMA.",
 		.ignorable = "Always.",
 	},
 	{
@@ -166,7 +168,7 @@ const struct rule gds_setup_rules[] = {
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_storage,
 		.method = "No mount outside /boot is on NVMe or on a network filesystem that "
-			  "cuFile knows.",
+			  "cuFile supports.",
 		.ignorable = "When jobs mount their storage later.",
 	},
 	{
@@ -174,47 +176,48 @@ const struct rule gds_setup_rules[] = {
 		.summary = "libcufile is not installed",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_library,
-		.method = "It is looked for where the loader would look, and in the toolkit.",
-		.ignorable = "When programs bring their own, as PyTorch's wheels do.",
+		.method = "libcufile.so.0 is not on the dynamic loader's search path, nor in the "
+			  "CUDA toolkit.",
+		.ignorable = "When programs bundle their own libcufile, as PyTorch's wheels do.",
 	},
 	{
 		.id = "gds.config-mistake",
-		.summary = "a cuFile setting cannot do what was meant",
+		.summary = "a cuFile setting will not work as intended",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_mistakes,
-		.method = "A word that is not among a setting's choices, a cache too small for one "
-			  "batch, or a CUFILE_ENV_PATH_JSON that names no file.",
-		.ignorable = "When a newer libcufile has that choice.",
+		.method = "A setting has a value that is not one of its choices, a cache is too "
+			  "small for one batch, or CUFILE_ENV_PATH_JSON names a missing file.",
+		.ignorable = "When a newer libcufile accepts that value.",
 	},
 	{
 		.id = "gds.config-unknown-key",
-		.summary = "cufile.json has a key that cuFile is not known to read",
+		.summary = "cufile.json has an unrecognized key",
 		.check = check_keys,
-		.method = "The keys of libcufile 1.9 to 1.17.",
+		.method = "The key is not among those that libcufile 1.9 to 1.17 reads.",
 		.ignorable = "When a newer libcufile reads it.",
 	},
 	{
 		.id = "gds.config-tuning",
-		.summary = "a cuFile setting may cost throughput",
+		.summary = "a cuFile setting may reduce throughput",
 		.check = check_tuning,
-		.method = "Direct I/O is cut below 16 MiB, or the FirstFit policy leaves ports "
-			  "idle.",
+		.method = "max_direct_io_size_kb is below 16 MiB, or the FirstFit policy leaves "
+			  "ports idle.",
 		.ignorable = "Always.",
 	},
 	{
 		.id = "gds.no-fallback",
-		.summary = "cuFile fails, instead of copying through the CPU, where there is no "
-			   "direct route",
+		.summary = "without a direct route, cuFile fails instead of copying through the "
+			   "CPU",
 		.check = check_fallback,
 		.method = "allow_compat_mode is false.",
-		.ignorable = "When that is meant.",
+		.ignorable = "When the setting is intentional.",
 	},
 	{
 		.id = "gds.kernel-log",
 		.summary = "nvidia-fs has logged errors",
 		.check = check_log,
-		.method = "The kernel log, where it can be read.",
-		.ignorable = "When they are old, and gds verify passes.",
+		.method = "The kernel log, if readable, has error messages from nvidia-fs.",
+		.ignorable = "When the errors are old, and gdrctl gds verify passes.",
 	},
 	{ 0 },
 };

@@ -17,7 +17,8 @@ static void check_plugin_disabled(struct rule_context *ctx)
 	    !node_has_hardware_port(ctx->node))
 		return;
 	f = report_setting(ctx, SEV_WARN, NULL, setting);
-	finding_evidence(f, "%s: IB and RoCE are switched off, unless the plugin %s ignores that",
+	finding_evidence(f,
+			 "%s: IB and RoCE are disabled, unless the plugin %s ignores this setting",
 			 setting_text(setting), config->plugin.text);
 	fix_remove_setting(ctx, f, setting);
 }
@@ -62,7 +63,7 @@ static void check_gpudirect_off(struct rule_context *ctx)
 		if (setting)
 			fix_remove_setting(ctx, f, setting);
 		else
-			f->advice = "Move to NCCL 2.23 or later.";
+			f->advice = "Upgrade to NCCL 2.23 or later.";
 	}
 }
 
@@ -76,7 +77,7 @@ static void check_files(struct rule_context *ctx)
 	if (graph) {
 		f = report_setting(ctx, SEV_WARN, NULL, graph);
 		finding_evidence(f,
-				 "%s fixes the rings, and fails for a job on any other set of GPUs",
+				 "%s hard-codes the rings, so a job on any other set of GPUs fails",
 				 setting_text(graph));
 		fix_remove_setting(ctx, f, graph);
 	}
@@ -87,8 +88,8 @@ static void check_files(struct rule_context *ctx)
 	finding_evidence(f, "%s: %s", topo ? setting_text(topo) : config->topo_path,
 			 fact_why(config->topo));
 	if (!graph)
-		f->advice =
-			"Put the topology file there, in a container too, or remove the setting.";
+		f->advice = "Put a valid topology file at that path (inside the container too), or "
+			    "remove the setting.";
 }
 
 static void check_interface(struct rule_context *ctx)
@@ -108,27 +109,27 @@ static void check_interface(struct rule_context *ctx)
 const struct rule nccl_rules[] = {
 	{
 		.id = "nccl.transport",
-		.summary = "a setting keeps NCCL off RDMA on a node that has it",
+		.summary = "a setting stops NCCL from using this node's RDMA",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_transport,
-		.method = "NCCL_IB_DISABLE and NCCL_NET, from the environment and the nccl.conf "
-			  "files, read as this NCCL reads them.",
-		.ignorable = "When sockets are wanted, as for a comparison.",
+		.method = "gdrctl reads NCCL_IB_DISABLE and NCCL_NET from the environment and the "
+			  "nccl.conf files, as this NCCL version does.",
+		.ignorable = "When jobs are meant to use sockets, for example for a comparison.",
 	},
 	{
 		.id = "nccl.gpudirect-off",
-		.summary = "NCCL will not try GPUDirect where it could",
+		.summary = "NCCL will not use GPUDirect although it is available",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_gpudirect_off,
-		.method = "NCCL's conditions are followed for each GPU: the GDR level, and whether "
-			  "this version finds peermem or dma-buf.",
-		.ignorable = "When it was switched off on purpose, to get round a fault.",
+		.method = "gdrctl applies NCCL's own conditions to each GPU: the GDR level, and "
+			  "whether this NCCL version detects peermem or dma-buf.",
+		.ignorable = "When GPUDirect was turned off on purpose, to work around a fault.",
 	},
 	{
 		.id = "nccl.fixed-file",
-		.summary = "NCCL is given a graph file, or a topology file that it cannot use",
+		.summary = "NCCL is set to use a fixed graph file, or an unusable topology file",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_files,
@@ -142,7 +143,7 @@ const struct rule nccl_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_interface,
-		.method = "The list is matched against /sys/class/net.",
+		.method = "No interface in /sys/class/net matches NCCL_SOCKET_IFNAME.",
 		.ignorable = "When jobs run in containers that have such an interface.",
 	},
 	{ 0 },

@@ -11,10 +11,12 @@ static void check_log(struct rule_context *ctx)
 		f = report(ctx, SEV_WARN, NULL);
 		f->summary = "the logged job ran over sockets";
 		finding_evidence(f, "%s",
-				 log->cause ? log->cause :
-					      "the log gives no reason; see its settings");
+				 log->cause ?
+					 log->cause :
+					 "the log gives no reason; check the job's NCCL settings");
 		if (log->socket_hosts.len)
-			finding_evidence(f, "on sockets: %s", strings_brief(&log->socket_hosts, 8));
+			finding_evidence(f, "hosts that used sockets: %s",
+					 strings_brief(&log->socket_hosts, 8));
 	} else if (log && !log->gdr_channels && (log->rdma_channels || log->gdr_disabled.len)) {
 		f = report(ctx, SEV_WARN, NULL);
 		f->summary = "the logged job used RDMA, but through host memory";
@@ -26,8 +28,8 @@ static void check_log(struct rule_context *ctx)
 	} else {
 		return;
 	}
-	f->advice =
-		"Run this where the job ran, inside its container, or with --pid while it runs:";
+	f->advice = "Run this on the job's node and inside its container, or add --pid while the "
+		    "job is running:";
 	finding_command(f, "gdrctl nccl");
 }
 
@@ -37,8 +39,8 @@ const struct rule nccl_log_rules[] = {
 		.summary = "a logged job did not use GPUDirect RDMA",
 		.scope = SCOPE_PROCESS,
 		.check = check_log,
-		.method = "The network and channel lines of an NCCL_DEBUG=INFO log. Only a channel "
-			  "marked GDRDMA proves GPUDirect.",
+		.method = "gdrctl reads the network and channel lines of an NCCL_DEBUG=INFO log. "
+			  "Only a channel marked GDRDMA shows that GPUDirect was used.",
 		.ignorable = "When the job ran on one node, or its GPUs have no NIC under their "
 			     "switch.",
 	},

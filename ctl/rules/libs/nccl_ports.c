@@ -26,13 +26,13 @@ const char *nccl_fatal_effect(const struct rule_context *ctx, const struct setti
 {
 	if (setting == ctx->nccl->ports_basis.setting)
 		return selects_no_port(ctx, setting) ?
-			       "takes no active port, so NCCL cannot use RDMA" :
+			       "selects no active port, so NCCL cannot use RDMA" :
 			       NULL;
 	if (setting == nccl_get(&ctx->node->nccl, "NCCL_SOCKET_IFNAME") &&
 	    nccl_lacks_interface(ctx->node, setting->value))
 		return "matches no interface, so NCCL will not start";
 	if (setting == ctx->nccl->transport_basis.setting && ctx->nccl->transport == TRANSPORT_NONE)
-		return "keeps NCCL from starting";
+		return "stops NCCL from starting";
 	return NULL;
 }
 
@@ -86,7 +86,7 @@ static const char *omitted_port_problem(const struct rule_context *ctx,
 	list_each(gpu, &ctx->nccl->gpus)
 		if (gpu->route->port == port && gpu->tries_gpudirect == ANSWER_NO &&
 		    !gpu->switched_off && ctx->nccl->transport == TRANSPORT_IB)
-			return fmt("%s is left out, so %s gets no GPUDirect", port->name,
+			return fmt("%s is not selected, so %s gets no GPUDirect", port->name,
 				   gpu->route->gpu->pci->label);
 	return NULL;
 }
@@ -98,24 +98,26 @@ static const char *selection_problem(const struct rule_context *ctx, const struc
 	bool selected = is_selected(ctx->nccl, port);
 
 	if (entry)
-		return fmt("\"%s\" is a prefix, and %s %s too", entry,
-			   list->excludes ? "drops" : "takes", port->dev->name);
+		return fmt("\"%s\" is matched as a prefix, so it also %s %s", entry,
+			   list->excludes ? "excludes" : "selects", port->dev->name);
 	if (selected && port->gids.len && fact_is(port->link_layer, LINK_ETHERNET) &&
 	    !port_has_address(port) && !port_on_fabric(ctx->node, ctx->routes, port))
-		return fmt("%s has only a self-assigned address", port->name);
+		return fmt("%s has only a link-local address", port->name);
 	list_each(chosen, &ctx->nccl->ports) {
 		if (selected && chosen->port->link_layer.num != port->link_layer.num &&
 		    fact_is(port->link_layer, LINK_ETHERNET))
-			return fmt("%s is RoCE, and %s InfiniBand", port->name, chosen->port->name);
+			return fmt("%s is RoCE, but %s is InfiniBand", port->name,
+				   chosen->port->name);
 		if (selected && !port_on_fabric(ctx->node, ctx->routes, port) &&
 		    port_on_fabric(ctx->node, ctx->routes, chosen->port))
-			return fmt("%s is slower than the rest and near no GPU, like a management "
-				   "port",
+			return fmt("%s looks like a management port: it is slower than the rest "
+				   "and not near any GPU",
 				   port->name);
 		if (!selected && port_has_address(port) && !rdma_dev_folded(port->dev) &&
 		    ports_share_cable(port, chosen->port))
-			return fmt("%s is left out, and is the other half of %s", port->name,
-				   chosen->port->name);
+			return fmt("%s is not selected, but is the other PCIe half of the same "
+				   "physical port as %s",
+				   port->name, chosen->port->name);
 	}
 	return omitted_port_problem(ctx, list, port);
 }
@@ -145,9 +147,9 @@ static void check_hca(struct rule_context *ctx)
 		finding_evidence(f, "%s", problem);
 	}
 	if (f && better) {
-		f->advice =
-			fmt("Put this in its place, in %s. The second \"=\" makes the names exact:",
-			    setting_place(hca));
+		f->advice = fmt("Replace the setting in %s with this line. The second \"=\" makes "
+				"NCCL match the names exactly:",
+				setting_place(hca));
 		finding_command(f, "NCCL_IB_HCA=%s", better);
 	}
 }
@@ -156,8 +158,8 @@ static void advise_gid(struct rule_context *ctx, struct finding *f, const struct
 		       const struct gid *best)
 {
 	if (nccl_version(&ctx->node->nccl) < NCCL_VERSION(2, 21, 0))
-		f->advice = fmt("Set NCCL_IB_GID_INDEX=%d, or move to NCCL 2.21, which chooses for "
-				"each port.",
+		f->advice = fmt("Set NCCL_IB_GID_INDEX=%d, or upgrade to NCCL 2.21 or later, which "
+				"chooses a GID for each port.",
 				best->index);
 	else if (chosen->gid_basis.setting)
 		fix_remove_setting(ctx, f, chosen->gid_basis.setting);
@@ -184,10 +186,12 @@ static void check_gid(struct rule_context *ctx)
 		     (gid->type != GID_ROCE_V1 || best->type == GID_ROCE_V1)))
 			continue;
 		f = report_setting(ctx, gid ? SEV_WARN : SEV_FAIL, chosen->port->name, setting);
-		finding_evidence(f, "%s: index %d is %s (%s); its RoCE v2 address %s is at %d",
+		finding_evidence(f,
+				 "%s: GID index %d is %s (%s); the port's RoCE v2 address %s is at "
+				 "index %d",
 				 chosen->port->name, (int)chosen->gid_index,
 				 !gid			  ? "empty" :
-				 gid->type == GID_ROCE_V1 ? "RoCE v1, which no router passes" :
+				 gid->type == GID_ROCE_V1 ? "RoCE v1, which cannot be routed" :
 							    "link-local",
 				 setting ? setting_text(setting) : chosen->gid_basis.why,
 				 ip_text(&best->raw), best->index);
@@ -202,8 +206,8 @@ const struct rule nccl_ports_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_hca,
-		.method = "The list is matched against the active ports as NCCL does, where a name "
-			  "is a prefix unless the list starts with \"=\".",
+		.method = "gdrctl matches NCCL_IB_HCA against the active ports as NCCL does: each "
+			  "name is a prefix, unless the list starts with \"=\".",
 		.ignorable = "When the selection is deliberate and all its ports reach the other "
 			     "nodes.",
 	},
@@ -213,8 +217,8 @@ const struct rule nccl_ports_rules[] = {
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_gid,
-		.method = "The pinned index, or NCCL's own choice, is looked up in each port's GID "
-			  "table.",
+		.method = "gdrctl looks up NCCL_IB_GID_INDEX, or the index that NCCL would choose, "
+			  "in each port's GID table.",
 		.ignorable = "For RoCE v1 or a link-local GID, when all nodes are on one Ethernet "
 			     "segment. Never for an empty slot.",
 	},

@@ -123,8 +123,9 @@ static bool drop_blamed(const struct evidence *real, const edits *all)
 			    !strings_have(&f->blamed_lines, setting_place(&edit->intended)))
 				continue;
 			if (selects_inactive_port(real->node, &edit->intended)) {
-				edit->why_kept = fmt(
-					"%s blames it, but a port that it takes is down", f->id);
+				edit->why_kept = fmt("it causes %s, but may be right once a port "
+						     "that it selects is up again",
+						     f->id);
 				continue;
 			}
 			edit->why_dropped = fmt("%s (%s)", f->summary, f->id);
@@ -198,7 +199,7 @@ static void add_gid(const struct node *node, const routes *gpus, struct nccl_sug
 		add_setting("NCCL_IB_GID_INDEX", indices.at[0], out);
 	} else {
 		list_add(&out->notes,
-			 "the ports need different GID indices, which takes NCCL 2.21 or later");
+			 "the ports need different GID indices, which requires NCCL 2.21 or later");
 	}
 }
 
@@ -208,13 +209,13 @@ static void add_edited(const struct edit *edit, const char *line, struct nccl_su
 	const char *origin = setting_place(edit->written),
 		   *comment = trailing_comment(edit->written->value);
 	const char *why_dropped = edit->why_dropped  ? edit->why_dropped :
-				  edit->is_duplicate ? "another line sets it" :
+				  edit->is_duplicate ? "another line sets the same variable" :
 						       NULL;
 
 	if (why_dropped) {
 		list_add(&out->lines, fmt("# gdrctl disabled the next line: %s.", why_dropped));
 		list_add(&out->lines, fmt("# %s", line));
-		list_add(&out->notes, fmt("%s is now a comment: %s", origin, why_dropped));
+		list_add(&out->notes, fmt("%s is commented out: %s", origin, why_dropped));
 	} else if (edit->why_corrected) {
 		if (*comment)
 			list_add(&out->lines, comment);
@@ -224,7 +225,7 @@ static void add_edited(const struct edit *edit, const char *line, struct nccl_su
 		list_add(&out->lines, line);
 	}
 	if (edit->why_kept && !why_dropped)
-		list_add(&out->notes, fmt("%s stays: %s", origin, edit->why_kept));
+		list_add(&out->notes, fmt("%s is unchanged: %s", origin, edit->why_kept));
 }
 
 static void add_file(const struct nccl_file *file, const edits *all, struct nccl_suggestion *out)
@@ -252,7 +253,7 @@ static void add_saved_settings(const edits *all, struct nccl_suggestion *out)
 
 		if (value_is_hidden(setting->value))
 			list_add(&out->lines,
-				 fmt("# Copy %s from %s; a snapshot lacks its value.",
+				 fmt("# Copy %s from %s; snapshots do not store its value.",
 				     name ? name : "the line", text_safe(setting_place(setting))));
 		else
 			add_edited(edit, fmt("%s=%s", setting->name, setting->value), out);
@@ -268,7 +269,7 @@ static void note_users_file(const struct nccl_config *config, struct nccl_sugges
 		    nccl_intended_name(setting->name))
 			strings_add_once(&names, nccl_intended_name(setting->name));
 	if (names.len)
-		list_add(&out->notes, fmt("%s comes first for this user, and sets %s",
+		list_add(&out->notes, fmt("%s takes precedence for this user, and sets %s",
 					  config->user_file, strings_join(&names, ", ")));
 }
 

@@ -18,10 +18,10 @@ static void check_syntax(struct rule_context *ctx)
 		f = report_setting(ctx, harm ? SEV_FAIL : SEV_WARN, setting_place(setting),
 				   setting);
 		finding_evidence(f, "%s: %s%s", setting_text(setting), mistake,
-				 harm ? fmt("; it then %s", harm) : "");
-		f->advice = "Write each setting once, as NAME=value, with no export, blanks, "
-			    "quotes or comment on its line, and save the file with Unix line ends. "
-			    "This prints such a file, and -o FILE saves it:";
+				 harm ? fmt("; as a result it %s", harm) : "");
+		f->advice = "Write each setting once, as NAME=value, with no export, spaces, "
+			    "quotes or comment on its line. Use Unix line endings. This command "
+			    "prints a corrected file (add -o FILE to save it):";
 		finding_command(f, "gdrctl nccl --suggest");
 	}
 }
@@ -29,14 +29,14 @@ static void check_syntax(struct rule_context *ctx)
 const struct rule nccl_syntax_rules[] = {
 	{
 		.id = "nccl.syntax",
-		.summary = "an NCCL setting does not mean what it seems to",
+		.summary = "NCCL will not read a setting as intended",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_syntax,
-		.method = "Each line is read as this NCCL version reads it: cut at the first "
-			  "\"=\", with nothing trimmed or unquoted, and the first definition "
-			  "winning.",
-		.ignorable = "When the setting does not matter; then delete the line.",
+		.method = "gdrctl parses each line as this NCCL version does. The line is split at "
+			  "the first \"=\", spaces and quotes are kept, and the first definition "
+			  "wins.",
+		.ignorable = "When the setting does not matter. In that case, delete the line.",
 	},
 	{ 0 },
 };

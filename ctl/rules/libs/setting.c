@@ -21,13 +21,15 @@ void fix_remove_setting(const struct rule_context *ctx, struct finding *f,
 	const struct process *process = &ctx->node->process;
 
 	if (!setting->origin) {
-		f->advice = "Take it out of the job's script, image or profile:";
+		f->advice = "Remove the setting from the job's script, image or shell profile. For "
+			    "this shell:";
 		finding_command(f, "unset %s", setting->name);
 		return;
 	}
 	f->advice = process->own_root || node_in_container(ctx->node) ?
-			    "Comment the line out in the image. For this container alone:" :
-			    "Comment the line out, which lasts:";
+			    "To fix it permanently, comment out this line in the image. For this "
+			    "container only:" :
+			    "To fix it permanently, comment out this line:";
 	finding_command(f, "sed -i '%ds/^/# /' %s", setting->line,
 			process->own_root ? fmt("%s/root%s", process->dir, setting->origin) :
 					    setting->origin);

@@ -51,10 +51,12 @@ static void advise_raw_address(struct rule_context *ctx, const struct pci_dev *o
 {
 	struct finding *f = report(ctx, SEV_FAIL, owner->bdf);
 	const char *makers_fix = gpu_makers[gpu_vendor_find(owner->vendor)]->fix_unmapped_bar;
-	const char *repair = fmt(
-		"The driver of %s did not map its BAR for the NIC, as dma_map_resource() does. %s",
-		owner->label ? owner->label : owner->bdf,
-		makers_fix ? makers_fix : "Update that driver, or send its maker this output.");
+	const char *repair = fmt("The driver of %s did not map its BAR for the NIC with "
+				 "dma_map_resource() or an equivalent. %s",
+				 owner->label ? owner->label : owner->bdf,
+				 makers_fix ?
+					 makers_fix :
+					 "Update that driver, or send this output to its vendor.");
 
 	f->commands = (strings){ 0 };
 	f->advice = repair;
@@ -63,8 +65,8 @@ static void advise_raw_address(struct rule_context *ctx, const struct pci_dev *o
 	    !text_is(ctx->node->system.arch.text, "x86_64"))
 		return;
 	fix_kernel_parameter(f, ctx->node, "iommu=pt");
-	f->advice = fmt("%s There is a workaround. %s", repair, f->advice);
-	f->caveat = "That takes a reboot, and lets this system's devices reach all memory.";
+	f->advice = fmt("%s There is also a workaround. %s", repair, f->advice);
+	f->caveat = "This needs a reboot, and lets this system's devices access all memory.";
 }
 
 static void check_unmapped(struct rule_context *ctx)
@@ -73,10 +75,11 @@ static void check_unmapped(struct rule_context *ctx)
 	struct finding *f = ctx->found[SEV_FAIL];
 
 	if (f)
-		f->advice = "A driver did not map this address for that access, or unmapped it "
-			    "while the NIC was using it. That is a bug in the GPU's driver or its "
-			    "peer-memory client; for host memory, in the NIC's driver. Update that "
-			    "driver, or send its maker this output.";
+		f->advice =
+			"A driver did not map this address for this type of access, or unmapped it "
+			"while the NIC was using it. For GPU memory, this is a bug in the GPU's "
+			"driver or its peer-memory client. For host memory, it is a bug in the "
+			"NIC's driver. Update that driver, or send this output to its vendor.";
 	list_each(result, &found)
 		if (result_has_raw_address(result))
 			advise_raw_address(ctx, result->route->gpu->pci,
@@ -120,12 +123,12 @@ const struct rule dma_rules[] = {
 		.summary = "the NIC was given an address that its IOMMU does not map",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_unmapped,
-		.method = "A transfer failed, and meanwhile the kernel logged an IOMMU fault of "
-			  "that NIC at an address with no mapping. The kernel limits how many "
-			  "faults it logs, so other paths that fail in the same way count too. Or "
+		.method = "During a failed transfer, the kernel logged an IOMMU fault from that "
+			  "NIC at an unmapped address. The kernel limits how many faults it logs, "
+			  "so other paths with the same symptoms count too. It is also reported if "
 			  "gdrctl dmabuf saw the driver return physical BAR addresses that the "
-			  "IOMMU would refuse.",
-		.ignorable = "When no job pairs that NIC with that memory.",
+			  "IOMMU would reject.",
+		.ignorable = "When no job uses that NIC with that memory.",
 	},
 	{
 		.id = "iommu.read-only",
@@ -136,35 +139,34 @@ const struct rule dma_rules[] = {
 			"After a failed transfer the NIC read the GPU's buffer correctly, and the "
 			"kernel logged an IOMMU fault for its write.",
 		.ignorable = "When jobs only ever send from GPU memory.",
-		.advice =
-			"The GPU's driver, or its peer-memory client, must map for both directions "
-			"(DMA_BIDIRECTIONAL). Update that driver, or send its maker this output. "
-			"Until then, data that is sent to this GPU is lost.",
+		.advice = "The GPU's driver, or its peer-memory client, must map memory for both "
+			  "directions (DMA_BIDIRECTIONAL). Update that driver, or send this output "
+			  "to its vendor. Until then, data sent to this GPU is lost.",
 	},
 	{
 		.id = "xfer.misplaced",
-		.summary = "the NIC's addresses lead to the wrong place in GPU memory",
+		.summary = "the NIC's DMA addresses point to the wrong place in GPU memory",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_misplaced,
 		.method =
 			"After a failed transfer the NIC read the GPU's buffer, and got data from "
 			"another part of it. Host memory worked on the same port.",
 		.ignorable = "Never.",
-		.advice = "Run no GPUDirect job here: its writes would damage other data, with no "
-			  "error. The GPU's driver, or its peer-memory module, works out the wrong "
-			  "addresses. Install both from the same release, or send their maker this "
-			  "output.",
+		.advice = "Do not run GPUDirect jobs on this node: their writes would silently "
+			  "corrupt other data. The GPU's driver, or its peer-memory module, "
+			  "computes the wrong addresses. Install both from the same release, or "
+			  "send this output to their vendor.",
 	},
 	{
 		.id = "xfer.revoked",
-		.summary = "GPU memory was freed or taken from the NIC during a transfer",
+		.summary = "GPU memory was freed or revoked during a transfer",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_revoked,
-		.method = "The NIC began to refuse a region that it had registered, also on new "
-			  "queue pairs, while a new region of the same GPU worked.",
-		.ignorable = "When the GPU was reset on purpose meanwhile.",
-		.advice = "The GPU's driver takes memory back when the GPU fails or is reset. The "
-			  "path itself works. Look for such an event in the kernel log:",
+		.method = "The NIC began to reject a registered memory region, even on new queue "
+			  "pairs. A new region on the same GPU worked.",
+		.ignorable = "When the GPU was reset on purpose during the test.",
+		.advice = "The path itself works. The GPU's driver revokes memory when the GPU "
+			  "fails or is reset. Look for such an event in the kernel log:",
 	},
 	{ 0 },
 };

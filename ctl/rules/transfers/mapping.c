@@ -13,8 +13,8 @@ static struct finding *report_mapping(struct rule_context *ctx, enum severity se
 		return f;
 	finding_evidence(f, "the kernel does not allow P2PDMA between %s and %s",
 			 mapping->provider->bdf, mapping->nic->bdf);
-	f->advice = "Use a NIC under the device's own switch, with ACS redirect off; gdrctl topo "
-		    "shows which.";
+	f->advice = "Use a NIC under the same PCIe switch as the device, with ACS redirect off. "
+		    "gdrctl topo shows the pairs.";
 	return f;
 }
 
@@ -33,8 +33,8 @@ static void check_refused(struct rule_context *ctx)
 		finding_evidence(f, "%s, %s: %s", mapping_name(mapping), mapping->step,
 				 mapping->reason);
 		if (!f->advice)
-			f->advice = "See whether a nearer NIC does better (gdrctl topo), whether "
-				    "BAR1 is full, and what the kernel log says.";
+			f->advice = "Try a nearer NIC (see gdrctl topo), check whether BAR1 is "
+				    "full, and read the kernel log.";
 	}
 }
 
@@ -74,14 +74,14 @@ static void check_undecided(struct rule_context *ctx)
 		if (should_be_in_bar(mapping))
 			unlocated += mapping->located_bytes[LOCATION_OTHER];
 		if (unlocated)
-			why = fmt("%s is mapped to addresses that could not be placed",
+			why = fmt("%s is mapped to addresses whose location is unknown",
 				  size_text(unlocated));
 		else if (!why ||
 			 (mapping->state != MAPPING_UNDECIDED && mapping->state != MAPPING_MAPPED))
 			continue;
 		f = report(ctx, SEV_UNKNOWN, mapping->nic->bdf);
 		finding_evidence(f, "%s: %s", mapping_name(mapping), why);
-		f->advice = "gdrctl test settles whether transfers work.";
+		f->advice = "Run gdrctl test to see whether transfers work.";
 	}
 }
 
@@ -92,25 +92,27 @@ const struct rule mapping_rules[] = {
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_refused,
 		.method = "gdrctl dmabuf saw the exporter refuse to export, attach or map.",
-		.ignorable = "When no job pairs these two devices, or peermem serves them.",
+		.ignorable = "When no job uses these two devices together, or peermem works for "
+			     "them.",
 	},
 	{
 		.id = "dmabuf.system-memory",
 		.summary = "device memory was moved to system memory for the NIC",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_moved,
-		.method = "gdrctl dmabuf mapped a device's buffer, and the addresses lead to RAM.",
+		.method = "gdrctl dmabuf mapped a device's buffer, and the addresses point to "
+			  "system RAM.",
 		.ignorable = "When a copy through system memory is fast enough.",
 	},
 	{
 		.id = "dmabuf.undecided",
-		.summary = "where a dma-buf maps could not be seen",
+		.summary = "gdrctl could not tell where a dma-buf is mapped",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_undecided,
-		.method = "gdrctl dmabuf could not make the buffer, gdr.ko did not map it, or its "
-			  "addresses lead to neither the BAR nor RAM. Or they bypass the NIC's "
-			  "IOMMU, on a path that cannot be seen.",
-		.ignorable = "When gdrctl test passes by dma-buf.",
+		.method = "gdrctl dmabuf could not create the buffer, gdr.ko did not map it, or "
+			  "its addresses point to neither the BAR nor RAM. Or the addresses bypass "
+			  "the NIC's IOMMU, on a path that gdrctl cannot inspect.",
+		.ignorable = "When gdrctl test passes with dma-buf.",
 	},
 	{ 0 },
 };

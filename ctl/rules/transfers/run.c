@@ -20,8 +20,8 @@ static struct finding *report_fault(struct rule_context *ctx, enum fault_kind ki
 
 static void show_addresses(struct finding *f, const struct run *run, int rail)
 {
-	finding_evidence(f, "here: %s", endpoint_address_text(&run->local[rail]));
-	finding_evidence(f, "there: %s", endpoint_address_text(&run->remote[rail]));
+	finding_evidence(f, "local: %s", endpoint_address_text(&run->local[rail]));
+	finding_evidence(f, "remote: %s", endpoint_address_text(&run->remote[rail]));
 }
 
 static void check_peer(struct rule_context *ctx)
@@ -31,10 +31,10 @@ static void check_peer(struct rule_context *ctx)
 	if (!f)
 		return;
 	if (ctx->evidence->run->perftest_version)
-		f->advice = "Give perftest the same test, -s, -a, -q, -b, -R and -x, and read its "
-			    "output.";
+		f->advice = "Run the same perftest test on the other end, with the same -s, -a, "
+			    "-q, -b, -R and -x options. Check its output for errors.";
 	else
-		f->advice = "See that the other end is running, and read its output.";
+		f->advice = "Check that the other end is running, and read its output.";
 }
 
 static void check_gid(struct rule_context *ctx)
@@ -46,23 +46,23 @@ static void check_gid(struct rule_context *ctx)
 		return;
 	if (*run->local[run->failed_rail].device && !run->fault.at_peer)
 		show_addresses(f, run, run->failed_rail);
-	f->advice = "Leave -x out, and gdrctl chooses GIDs that match; indices differ between "
-		    "hosts. This lists a host's GIDs:";
+	f->advice = "Omit -x, so that gdrctl chooses matching GIDs. GID indices differ between "
+		    "hosts. To list a host's GIDs:";
 	finding_command(f, "gdrctl status -v");
 }
 
 static const char *no_path_advice(const struct endpoint *own, const struct endpoint *peer)
 {
 	if (own->link_layer == LINK_INFINIBAND)
-		return "Check that both ports are on one fabric and in one partition.";
+		return "Check that both ports are on the same fabric and in the same partition.";
 	if (ip_is_link_local(&own->gid) || ip_is_link_local(&peer->gid))
-		return "A link-local GID does not cross a router. Give the interfaces addresses, "
-		       "and leave -x out.";
+		return "A link-local GID cannot be routed. Give the interfaces IP addresses, and "
+		       "omit -x.";
 	if (own->gid_type == GID_ROCE_V1)
-		return "RoCE v1 does not cross a router. Leave -x out, or choose a v2 GID.";
+		return "RoCE v1 cannot be routed. Omit -x, or choose a RoCE v2 GID.";
 	if (endpoints_in_different_subnets(own, peer))
-		return "The GIDs are in different subnets. Choose ports of one subnet, or route "
-		       "between them.";
+		return "The GIDs are in different subnets. Choose ports in the same subnet, or add "
+		       "a route between them.";
 	return "Check that the two addresses can ping each other, and that nothing filters UDP "
 	       "port 4791.";
 }
@@ -88,11 +88,10 @@ static void check_black_hole(struct rule_context *ctx)
 		return;
 	mtu = (int)run_mtu_bytes(run, run->failed_rail);
 	f->evidence.len = 0;
-	finding_evidence(f, "a packet with 1 byte was acknowledged, and one with %d bytes was not",
-			 mtu);
-	f->advice = fmt("Something between the hosts has a smaller MTU than they do. Raise it to "
-			"%d or more on every switch port, or lower the hosts' MTU. -m %d should "
-			"work meanwhile.",
+	finding_evidence(f, "a 1-byte packet was acknowledged, but a %d-byte packet was not", mtu);
+	f->advice = fmt("A device between the hosts has a smaller MTU than they do. Raise the MTU "
+			"to %d or more on every switch port, or lower the hosts' MTU. Until then, "
+			"-m %d should work.",
 			mtu + ROCE_OVERHEAD_BYTES, MAX(MIN(mtu / 2, 1024), 256));
 }
 
@@ -107,11 +106,12 @@ static void check_mtu(struct rule_context *ctx)
 		if (!own->mtu_bytes || !peer->mtu_bytes || own->mtu_bytes == peer->mtu_bytes)
 			continue;
 		f = report(ctx, SEV_WARN, endpoint_name(own));
-		finding_evidence(
-			f, "%s has an RDMA MTU of %d and the peer %d; this run used the smaller",
-			endpoint_name(own), (int)own->mtu_bytes, (int)peer->mtu_bytes);
-		f->advice = "Give both ends one MTU, in their network configuration. A program "
-			    "that does not negotiate it will hang on large messages.";
+		finding_evidence(f,
+				 "%s has an RDMA MTU of %d, but the peer has %d; this run used the "
+				 "smaller one",
+				 endpoint_name(own), (int)own->mtu_bytes, (int)peer->mtu_bytes);
+		f->advice = "Set the same MTU in the network configuration of both ends. A program "
+			    "that does not negotiate the MTU will hang on large messages.";
 	}
 }
 
@@ -128,11 +128,11 @@ static void check_subnet(struct rule_context *ctx)
 const struct rule run_rules[] = {
 	{
 		.id = "xfer.peer",
-		.summary = "the other end could not be reached, or did not see the run through",
+		.summary = "the other end could not be reached, or did not finish the run",
 		.scope = SCOPE_FABRIC,
 		.check = check_peer,
-		.method = "The connection to the other end was refused, closed, fell silent, or "
-			  "carried nonsense.",
+		.method = "The connection to the other end was refused, was closed, timed out, or "
+			  "carried invalid data.",
 		.ignorable = "When the other end was stopped on purpose.",
 	},
 	{
@@ -140,8 +140,8 @@ const struct rule run_rules[] = {
 		.summary = "the chosen GID cannot work",
 		.scope = SCOPE_PROCESS,
 		.check = check_gid,
-		.method = "The slot given with -x is empty, or the two ends differ in link layer, "
-			  "RoCE version or address family.",
+		.method = "The GID index given with -x is empty, or the two ends differ in link "
+			  "layer, RoCE version or address family.",
 		.ignorable = "Never; the run cannot start.",
 	},
 	{
@@ -174,8 +174,8 @@ const struct rule run_rules[] = {
 		.summary = "the two ends are in different subnets, so the traffic is routed",
 		.scope = SCOPE_FABRIC,
 		.check = check_subnet,
-		.method = "Neither end's prefix holds the other's address.",
-		.ignorable = "Whenever the fabric is routed.",
+		.method = "Neither end's subnet contains the other's address.",
+		.ignorable = "When the fabric is meant to be routed.",
 	},
 	{ 0 },
 };

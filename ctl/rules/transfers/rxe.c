@@ -23,11 +23,10 @@ static void check_namespace(struct rule_context *ctx)
 	finding_evidence(f, "the link comes up, but nothing in this network namespace listens on "
 			    "UDP port 4791: this rxe device sends and receives in the host's "
 			    "namespace only");
-	f->advice =
-		"Add the device on the host and run with the host's network (docker's --network "
-		"host), or add it in here on a kernel whose rxe knows namespaces, such as 7.3. "
-		"Programs here "
-		"would otherwise time out, or say \"No RDMA devices were detected\".";
+	f->advice = "Add the device on the host, and use the host's network (docker's --network "
+		    "host). Or add it in this namespace, on a kernel whose rxe supports "
+		    "namespaces, such as 7.3. Otherwise programs in this namespace time out, or "
+		    "report \"No RDMA devices were detected\".";
 }
 
 static void check_address(struct rule_context *ctx)
@@ -38,9 +37,9 @@ static void check_address(struct rule_context *ctx)
 	if (!attempt || !attempt->no_address)
 		return;
 	f = report(ctx, SEV_FAIL, attempt->netdev);
-	finding_evidence(f, "%s is %s; RoCE's GIDs are its interface's addresses", attempt->netdev,
-			 attempt->down ? "down" : "without an IP address");
-	f->advice = "Give it one and bring it up; both last until the next reboot:";
+	finding_evidence(f, "%s is %s; RoCE derives its GIDs from the interface's addresses",
+			 attempt->netdev, attempt->down ? "down" : "without an IP address");
+	f->advice = "Give the interface an address and bring it up. A reboot undoes both:";
 	finding_command(f, "ip address add ADDRESS/PREFIX dev %s", attempt->netdev);
 	finding_command(f, "ip link set %s up", attempt->netdev);
 }
@@ -58,8 +57,9 @@ static void explain_missing_driver(const struct node *node, struct finding *f, s
 		f->advice = "Boot a kernel with CONFIG_RDMA_RXE. Debian's cloud kernels lack it; "
 			    "Ubuntu has it in linux-modules-extra.";
 	} else {
-		f->advice = fmt("The driver may not have loaded. This says why%s:",
-				node_in_container(node) ? ", on the host" : "");
+		f->advice =
+			fmt("The rdma_rxe module may have failed to load. To see why, run this%s:",
+			    node_in_container(node) ? " on the host" : "");
 		finding_command(f, "modprobe rdma_rxe");
 	}
 }
@@ -72,18 +72,18 @@ static void check_refused(struct rule_context *ctx)
 	if (!attempt || !attempt->err)
 		return;
 	f = report(ctx, SEV_FAIL, attempt->netdev);
-	finding_evidence(f, "the kernel answered %s", errno_text(attempt->err));
+	finding_evidence(f, "the kernel returned %s", errno_text(attempt->err));
 	if (attempt->err == EPERM) {
 		f->scope = SCOPE_PROCESS;
 		if (attempt->vlan)
-			f->advice = "rxe refuses a VLAN. Add it on the interface underneath, whose "
-				    "GIDs then include the VLAN's addresses.";
+			f->advice = "rxe cannot be added to a VLAN interface. Add it to the parent "
+				    "interface, whose GIDs then include the VLAN's addresses.";
 		else
 			f->advice = "This needs CAP_NET_ADMIN on the host: run it as root, outside "
 				    "any user namespace.";
 	} else if (attempt->err == EEXIST || attempt->err == ENFILE) {
-		f->advice = "The interface has an rxe device already, or the name is taken, "
-			    "perhaps in another network namespace.";
+		f->advice = "The interface already has an rxe device, or the device name is in "
+			    "use, perhaps in another network namespace.";
 	} else {
 		explain_missing_driver(ctx->node, f, attempt->module_file);
 	}
@@ -105,14 +105,15 @@ const struct rule rxe_rules[] = {
 		.summary = "the interface cannot carry Soft-RoCE yet",
 		.check = check_address,
 		.method = "The interface is down, or has only link-local addresses.",
-		.ignorable = "Never; nothing was added.",
+		.ignorable = "Never; no device was added.",
 	},
 	{
 		.id = "rxe.refused",
-		.summary = "the kernel would not add a Soft-RoCE device",
+		.summary = "the kernel refused to add a Soft-RoCE device",
 		.check = check_refused,
-		.method = "The kernel's errno, with the rdma_rxe module's place in modules.dep.",
-		.ignorable = "Never; nothing was added.",
+		.method = "The kernel returned an error. gdrctl finds the cause from the errno and "
+			  "from the rdma_rxe entry in modules.dep.",
+		.ignorable = "Never; no device was added.",
 	},
 	{ 0 },
 };

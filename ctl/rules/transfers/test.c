@@ -22,7 +22,7 @@ static bool explained_elsewhere(const struct rule_context *ctx, const struct res
 static void advise(struct finding *f, const struct fault *fault, bool has_cause)
 {
 	if (has_cause && !f->advice) {
-		f->advice = "Remove that cause, and run it again.";
+		f->advice = "Fix that cause, and run the test again.";
 	} else if (!has_cause) {
 		if (fault->step == STEP_COMPARE)
 			f->advice = "Take the node out of service, and look for PCIe, IOMMU and "
@@ -32,14 +32,14 @@ static void advise(struct finding *f, const struct fault *fault, bool has_cause)
 				    "kernel log has the whole message:";
 		else
 			f->advice =
-				"No cause could be checked from here. The kernel log may have one:";
+				"gdrctl could not find the cause. Look for one in the kernel log:";
 		finding_command(f, "dmesg | grep -iE "
 				   "'AER|DMAR|IO_PAGE_FAULT|smmu|Xid|mlx|infiniband'");
 		if (fault->dma.log_err)
-			f->caveat =
-				fmt("gdrctl could not read that log (%s). As root on the host, it "
-				    "catches the IOMMU's faults there and names their cause.",
-				    strerror(fault->dma.log_err));
+			f->caveat = fmt("gdrctl could not read the kernel log (%s). Run it as root "
+					"on the host, so that it can find IOMMU faults there and "
+					"explain them.",
+					strerror(fault->dma.log_err));
 	}
 }
 
@@ -68,9 +68,9 @@ static void report_failures(struct rule_context *ctx, bool wrong_data)
 		if (!far)
 			advise(f, &result->fault, failure_cause(ctx->node, result));
 		else if (!f->advice)
-			f->advice = "This pair's traffic crosses the CPU, and not every host "
-				    "bridge carries that. Use a NIC under the GPU's own switch; "
-				    "gdrctl topo shows which.";
+			f->advice = "Traffic between this GPU and NIC crosses the CPU, which not "
+				    "every host bridge supports. Use a NIC under the same PCIe "
+				    "switch as the GPU. gdrctl topo shows the pairs.";
 	}
 }
 
@@ -93,7 +93,7 @@ static void report_run(struct rule_context *ctx, bool wrong_data)
 					fault_text(&run->fault));
 	if (run->fault.step == STEP_ALLOCATE && !run->fault.cuda_result)
 		return;
-	f->advice = run->loopback ? "This goes further in finding the cause:" :
+	f->advice = run->loopback ? "To narrow down the cause, run:" :
 				    "To see whether each host works on its own, run this on both:";
 	finding_command(f, "gdrctl test");
 }
@@ -110,12 +110,12 @@ static void check_slow(struct rule_context *ctx)
 			f->affects = AFFECTS_RDMA;
 		if (ctx->evidence->run && !ctx->evidence->run->loopback)
 			f->scope = SCOPE_FABRIC;
-		finding_evidence(f, "%s: %.1f Gb/s, where %s allows %.4g", judgement->subject,
+		finding_evidence(f, "%s: %.1f Gb/s, but %s allows %.4g Gb/s", judgement->subject,
 				 judgement->gbps, judgement->ceiling.limit,
 				 (double)judgement->ceiling.mbps / 1000);
-		f->advice = "If only GPU memory is slow, look at ACS and the distance in gdrctl "
-			    "topo. If only runs between hosts are, see whether gdrctl bw -q 4 does "
-			    "better, and look at the switch.";
+		f->advice = "If only GPU memory is slow, check ACS and the distance in gdrctl "
+			    "topo. If only runs between hosts are slow, try gdrctl bw -q 4, and "
+			    "check the switch.";
 	}
 }
 
@@ -150,17 +150,17 @@ const struct rule xfer_rules[] = {
 		.summary = "a transfer did not complete",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_failed,
-		.method = "A step of a real transfer gave an error or ran out of time, and no "
-			  "other finding accounts for it.",
-		.ignorable = "Never, unless another job took the device meanwhile.",
+		.method = "A step of a real transfer failed or timed out, and no other finding "
+			  "explains it.",
+		.ignorable = "Never, unless another job took the device during the test.",
 	},
 	{
 		.id = "xfer.corrupt",
 		.summary = "a transfer completed with the wrong data",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_corrupt,
-		.method = "A byte of the poisoned destination differed from the pattern that was "
-			  "sent.",
+		.method = "After the transfer, at least one byte of the destination differed from "
+			  "the pattern that was sent.",
 		.ignorable = "Never.",
 	},
 	{
@@ -168,17 +168,18 @@ const struct rule xfer_rules[] = {
 		.summary = "a path is slower than its port and PCIe links allow",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_slow,
-		.method = "A warmed-up run of large messages, for a second or more on an idle "
-			  "port, reached under 85% of the lowest of the port's and the PCIe links' "
-			  "rates.",
-		.ignorable = "When the path is known to be slower, as between sockets.",
+		.method = "A run of large messages reached less than 85% of the lowest rate among "
+			  "the port and its PCIe links. Only runs on an idle port, of a second or "
+			  "more after warm-up, are counted.",
+		.ignorable = "When the path is known to be slower, for example between CPU "
+			     "sockets.",
 	},
 	{
 		.id = "xfer.emulated",
 		.summary = "the devices are emulated, so this proves nothing about real hardware",
 		.check = check_emulated,
 		.method = "A transfer's NIC or GPU has one of QEMU's own PCI vendor ids.",
-		.ignorable = "When the drivers are what is being tested.",
+		.ignorable = "When you are testing the drivers, not the hardware.",
 	},
 	{ 0 },
 };
