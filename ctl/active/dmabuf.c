@@ -16,7 +16,7 @@ struct map_job {
 	const struct dmabuf_options *options;
 };
 
-/* Shared with the watched process. */
+/* Shared with the watchdog's child process. */
 struct map_attempt {
 	bool exported, p2pdma_refused;
 	int ret;
@@ -44,7 +44,7 @@ static int export_buffer(const struct map_job *job, struct buffer *buffer, struc
 	return ret ? ret : buffer->dmabuf;
 }
 
-/* Runs in a watched process of its own, whose end closes what the export opened. */
+/* Runs in its own child process, whose exit closes everything that the export opened. */
 static void attempt_mapping(size_t job, void *shared, void *data)
 {
 	const struct mapping *mapping = ((const struct map_job *)data)->mapping;
@@ -74,7 +74,7 @@ static void attempt_mapping(size_t job, void *shared, void *data)
 	buffer_free(&buffer);
 }
 
-static void lose_mapping(void *shared, struct job_failure failure)
+static void on_mapping_lost(void *shared, struct job_failure failure)
 {
 	struct map_attempt *attempt = shared;
 
@@ -104,7 +104,7 @@ static const char *why_not_tried(int err)
 	}
 }
 
-static void take_answer(struct mapping *mapping, const struct gdr_dmabuf_args *answer)
+static void store_result(struct mapping *mapping, const struct gdr_dmabuf_args *answer)
 {
 	mapping->exporter = fmt("%s", answer->exporter);
 	mapping->bytes = (int64_t)answer->bytes;
@@ -139,7 +139,7 @@ static void try_mapping(struct mapping *mapping, const struct dmabuf_options *op
 		.state_bytes = sizeof(struct map_attempt),
 		.timeout_ns = TEST_TIMEOUT_S * NS_PER_S,
 		.run = attempt_mapping,
-		.lost = lose_mapping,
+		.lost = on_mapping_lost,
 		.data = &(struct map_job){ mapping, options },
 	};
 	const struct map_attempt *attempt = watchdog_run(&job);
@@ -148,7 +148,7 @@ static void try_mapping(struct mapping *mapping, const struct dmabuf_options *op
 	mapping->state = MAPPING_UNDECIDED;
 	mapping->p2pdma_refused = attempt->p2pdma_refused;
 	if (attempt->exported && !attempt->ret) {
-		take_answer(mapping, &attempt->answer);
+		store_result(mapping, &attempt->answer);
 	} else if (attempt->exported) {
 		mapping->err = -attempt->ret;
 		mapping->reason = why_not_tried(mapping->err);

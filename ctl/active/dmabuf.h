@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Has gdr.ko map a dma-buf for a NIC, under the watchdog. */
+/* Asks gdr.ko to map a dma-buf for a NIC, under the watchdog. */
 #ifndef ACTIVE_DMABUF_H
 #define ACTIVE_DMABUF_H
 
@@ -11,7 +11,9 @@ struct dmabuf_options {
 	bool force; /* use a busy GPU too */
 };
 
-/* Adds to @list a copy of @source for each of @nics, with what came of it; or one that is skipped.
+/*
+ * For each of @nics, adds to @list a copy of @source with the result. If nothing can be tried, adds
+ * a single skipped entry.
  */
 void dmabuf_map(const struct node *node, struct mapping source, const pci_path *nics,
 		const struct dmabuf_options *options, mappings *list);

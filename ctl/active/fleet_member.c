@@ -29,7 +29,7 @@ static bool is_wanted(const struct fleet_member *member, const struct rdma_port 
 		port_on_fabric(member->evidence.node, &member->evidence.routes, port));
 }
 
-/* A GPU's own port that has been up, or has an address. */
+/* Whether an inactive port should be up: it is near a GPU, and has had a link or has an address. */
 static bool should_be_up(const struct fleet_member *member, const struct rdma_port *port)
 {
 	const struct pci_dev *nic = rdma_position(port->dev);
@@ -44,7 +44,7 @@ static bool should_be_up(const struct fleet_member *member, const struct rdma_po
 	return false;
 }
 
-/* Without these, a rail that is down on every node would pass unseen. */
+/* Offers down ports too, or a rail that is down on every node would go unnoticed. */
 static void add_down_ports(const struct fleet_member *member, struct fleet_message *join,
 			   const rdma_ports *offered)
 {

@@ -16,7 +16,7 @@ struct fleet_member {
 
 /* Fills in @fleet->join. */
 void fleet_member_offer(const struct fleet_member *member, struct fleet *fleet);
-/* For struct fleet, with a struct fleet_member as its data. */
+/* The transfer callback of struct fleet. @data is a struct fleet_member. */
 void fleet_member_transfer(void *data, const char *name, struct run *run, struct channel *channel);
 
 #endif

@@ -19,7 +19,7 @@ static const char *why_skipped(const struct route *route, bool force)
 	return gpu_busy_reason(route->gpu, force);
 }
 
-/* Runs in the watched process. */
+/* Runs in the watchdog's child process. */
 static void run_gpu(size_t job, void *shared, void *data)
 {
 	const struct gdrcopy_jobs *jobs = data;
@@ -36,7 +36,7 @@ static void run_gpu(size_t job, void *shared, void *data)
 		gdrcopy_run(route->gpu->pci->bdf, state);
 }
 
-static void lose_gpu(void *shared, struct job_failure failure)
+static void on_gpu_job_lost(void *shared, struct job_failure failure)
 {
 	struct gdrcopy_state *state = shared;
 
@@ -71,7 +71,7 @@ gdrcopy_results test_gdrcopy(const routes *gpus, const rdma_ports *only,
 		.state_bytes = sizeof(struct gdrcopy_state),
 		.timeout_ns = options->timeout_s * NS_PER_S,
 		.run = run_gpu,
-		.lost = lose_gpu,
+		.lost = on_gpu_job_lost,
 		.data = &list,
 	};
 	const struct gdrcopy_state *states;

@@ -6,7 +6,7 @@
 #include "active/test.h"
 #include "model/gdrcopy.h"
 
-/* Unless @only is empty, just the GPUs nearest to those ports. */
+/* If @only is not empty, checks only the GPUs whose nearest port is in it. */
 gdrcopy_results test_gdrcopy(const routes *gpus, const rdma_ports *only,
 			     const struct test_options *options);
 

@@ -23,7 +23,7 @@ struct suite {
 	struct case_spec spec;
 	struct tracer tracer;
 	struct iommu_watch iommu;
-	const char *untraced; /* why */
+	const char *untraced; /* why there is no trace; NULL if there is one */
 	const char *skip_rest;
 };
 
@@ -45,11 +45,11 @@ static void run_case(size_t job, void *state, void *data)
 	conformance_run(run->which, run->spec, state);
 }
 
-static void lose_case(void *shared, struct job_failure failure)
+static void on_case_lost(void *shared, struct job_failure failure)
 {
 	struct case_state *state = shared;
 
-	/* Only the case that kills itself has passed and not settled. */
+	/* The "killed" case dies on purpose: it has passed, but never sets settled_ns. */
 	if (state->passed && !state->settled_ns && !failure.err)
 		return;
 	state->passed = false;
@@ -58,7 +58,7 @@ static void lose_case(void *shared, struct job_failure failure)
 	state->fault.kind = FAULT_DRIVER;
 }
 
-/* The balance is taken before the memory is freed, which would hide a pin that leaked. */
+/* Checks that calls balance before the memory is freed, since freeing would hide a leaked pin. */
 static void read_trace(struct suite *suite, struct case_run *run, int64_t missed_before)
 {
 	int64_t settled_ns = run->state->settled_ns, deadline = clock_ns() + CLEAN_UP_NS;
@@ -90,7 +90,7 @@ static void read_trace(struct suite *suite, struct case_run *run, int64_t missed
 			(!deadline || !settled_ns);
 }
 
-static void conclude(struct case_result *result, enum outcome outcome, const char *note)
+static void set_outcome(struct case_result *result, enum outcome outcome, const char *note)
 {
 	result->outcome = outcome;
 	result->note = note;
@@ -103,7 +103,7 @@ static void judge_failure(struct suite *suite, const struct case_run *run,
 				 .outcome = OUTCOME_FAIL, .fault = run->state->fault };
 
 	if (failed.fault.unsupported) {
-		conclude(result, OUTCOME_SKIP, fmt("%s", failed.fault.text));
+		set_outcome(result, OUTCOME_SKIP, fmt("%s", failed.fault.text));
 		return;
 	}
 	if (fault_in_transfer(&failed.fault))
@@ -113,17 +113,20 @@ static void judge_failure(struct suite *suite, const struct case_run *run,
 		failed.traced = tracing_explain(&suite->tracer,
 						run->last.number ? &run->last : NULL,
 						run->complete);
-	conclude(result,
-		 fault_is_caused_by_job(suite->node, &failed.fault) ? OUTCOME_UNKNOWN :
-								      OUTCOME_FAIL,
-		 failure_reason(suite->node, &failed));
+	set_outcome(result,
+		    fault_is_caused_by_job(suite->node, &failed.fault) ? OUTCOME_UNKNOWN :
+									 OUTCOME_FAIL,
+		    failure_reason(suite->node, &failed));
 	if (run->complete && run->imbalance)
 		result->note = fmt("%s; %s", result->note, run->imbalance);
 	if (run->which == conformance_cases && !result->registrations)
 		suite->skip_rest = "the first case could not register";
 }
 
-/* A pin with a callback is a promise too: the GPU driver will take the pages whatever is said. */
+/*
+ * A client that pins with a free callback also promises to invalidate: the GPU driver will take the
+ * pages back, whatever the client declares.
+ */
 static void judge_invalidation(const struct suite *suite, const struct case_run *run,
 			       const struct traced_client *client, struct case_result *result)
 {
@@ -137,17 +140,19 @@ static void judge_invalidation(const struct suite *suite, const struct case_run 
 	else if (promised == ANSWER_NO)
 		result->note = "a persistent client: its pin outlives the buffer";
 	else if (!suite->tracer.sees_invalidation)
-		conclude(result, OUTCOME_UNKNOWN,
-			 "the RDMA core's invalidation callback is not probed; name it with "
-			 "--callback invalidate=MODULE:FUNC");
+		set_outcome(result, OUTCOME_UNKNOWN,
+			    "the RDMA core's invalidation callback is not probed; name it with "
+			    "--callback invalidate=MODULE:FUNC");
 	else if (promised == ANSWER_YES)
-		conclude(result, OUTCOME_FAIL,
-			 "the client promises invalidation, and the memory was freed without one: "
-			 "the NIC could still write there");
+		set_outcome(result, OUTCOME_FAIL,
+			    "the client promises invalidation, and the memory was freed without "
+			    "one: "
+			    "the NIC could still write there");
 	else
-		conclude(result, OUTCOME_UNKNOWN,
-			 "there was no invalidation, and whether the client promises one was not "
-			 "seen; --invalidating says that it does");
+		set_outcome(result, OUTCOME_UNKNOWN,
+			    "there was no invalidation, and whether the client promises one was "
+			    "not "
+			    "seen; --invalidating says that it does");
 }
 
 static void judge_balance(const struct suite *suite, const struct case_run *run,
@@ -157,14 +162,14 @@ static void judge_balance(const struct suite *suite, const struct case_run *run,
 							   run->last.acquire.module);
 
 	if (!run->complete)
-		conclude(result, OUTCOME_UNKNOWN, "it worked, but the trace missed calls");
+		set_outcome(result, OUTCOME_UNKNOWN, "it worked, but the trace missed calls");
 	else if (!client || (client->kinds & CORE_CALLBACKS) != CORE_CALLBACKS ||
 		 run->tracker.totals.mapped != result->registrations)
-		conclude(result, OUTCOME_UNKNOWN,
-			 "it worked, but not all of the client's callbacks were seen; name them "
-			 "with --callback");
+		set_outcome(result, OUTCOME_UNKNOWN,
+			    "it worked, but not all of the client's callbacks were seen; name them "
+			    "with --callback");
 	else if (run->imbalance)
-		conclude(result, OUTCOME_FAIL, run->imbalance);
+		set_outcome(result, OUTCOME_FAIL, run->imbalance);
 	else if (run->which->frees)
 		judge_invalidation(suite, run, client, result);
 	else if (!run->tracker.nr_pins)
@@ -179,7 +184,7 @@ static void try_case(struct suite *suite, const struct conformance_case *which,
 					  sizeof(struct case_state),
 					  (suite->options->timeout_s + 1) * NS_PER_S,
 					  run_case,
-					  lose_case,
+					  on_case_lost,
 					  run };
 	int64_t start = clock_ns(), missed = suite->untraced ? 0 : tracer_missed(&suite->tracer);
 
@@ -199,14 +204,15 @@ static void try_case(struct suite *suite, const struct conformance_case *which,
 	if (!run->state->passed)
 		judge_failure(suite, run, result);
 	else if (suite->untraced)
-		conclude(result, OUTCOME_UNKNOWN, fmt("it worked, untraced: %s", suite->untraced));
+		set_outcome(result, OUTCOME_UNKNOWN,
+			    fmt("it worked, untraced: %s", suite->untraced));
 	else
 		judge_balance(suite, run, result);
 	reg_tracker_free(&run->tracker);
 }
 
-static const char *why_not(const struct suite *suite, const struct route *route,
-			   const struct rdma_port *port)
+static const char *why_untestable(const struct suite *suite, const struct route *route,
+				  const struct rdma_port *port)
 {
 	if (gpu_untestable(route))
 		return gpu_untestable(route);
@@ -228,7 +234,7 @@ static void choose_gpu(struct suite *suite, const routes *gpus)
 			continue;
 		suite->report.route = route;
 		suite->report.port = port;
-		suite->skip_rest = why_not(suite, route, port);
+		suite->skip_rest = why_untestable(suite, route, port);
 		if (suite->skip_rest)
 			continue;
 		suite->spec = (struct case_spec){ port, port_default_gid(port), route->gpu,
@@ -256,10 +262,10 @@ struct conformance peermem_test(const struct node *node, const routes *gpus,
 			continue;
 		result->name = which->name;
 		if (suite->skip_rest)
-			conclude(result, OUTCOME_SKIP, suite->skip_rest);
+			set_outcome(result, OUTCOME_SKIP, suite->skip_rest);
 		else if (which->disturbs && !options->exhaust)
-			conclude(result, OUTCOME_SKIP,
-				 "it can disturb other jobs; --exhaust-bar1 runs it");
+			set_outcome(result, OUTCOME_SKIP,
+				    "it can disturb other jobs; --exhaust-bar1 runs it");
 		else
 			try_case(suite, which, result);
 		list_add(&suite->report.cases, result);

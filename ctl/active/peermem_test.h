@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Runs each conformance case under the watchdog and a trace, and judges the two together. */
+/* Runs each conformance case under the watchdog, and judges it by its result and its trace. */
 #ifndef ACTIVE_PEERMEM_TEST_H
 #define ACTIVE_PEERMEM_TEST_H
 
@@ -14,7 +14,7 @@ struct peermem_test_options {
 	bool invalidating; /* the client promises to invalidate a region whose memory is freed */
 	const struct route *gpu; /* NULL for the first that can be used */
 	const struct rdma_port *port; /* NULL for that GPU's nearest */
-	/* Gives NULL, or why nothing can be traced. */
+	/* Returns NULL on success, or why tracing cannot start. */
 	const char *(*start_tracer)(struct tracer *tracer, const struct node *node);
 };
 

@@ -44,7 +44,7 @@ static rdma_ports usable_ports(const struct rail_options *options, struct fault 
 	return found;
 }
 
-/* Ports that we picked ourselves are left to the jobs that are using them. */
+/* When we choose the ports ourselves, skip any that a job is using. */
 static int drop_busy(struct run *run, rdma_ports *ports, bool all)
 {
 	const bool *busy = ports_busy(ports);
@@ -80,7 +80,7 @@ static int choose_ports(const struct rail_options *options, struct run *run,
 			  "the device that rdma_cm chose is not in sysfs");
 	} else if (!named) {
 		from = usable_ports(options, &run->fault);
-		/* A server's port follows from its client's, and a latency run is no load. */
+		/* A server's port depends on its client's, and a latency run adds no real load. */
 		if (from.len && !run->server && !run->spec.latency && !options->force &&
 		    drop_busy(run, &from, options->all))
 			return -1;
@@ -129,7 +129,7 @@ static int choose_gid(const struct rail_options *options, struct run *run,
 	return -1;
 }
 
-/* Of equally near GPUs, the one whose own NIC this is. */
+/* Among equally near GPUs, prefers the one whose route uses @port. */
 static const struct gpu *nearest_gpu(const routes *all, const struct rdma_port *port)
 {
 	const struct pci_dev *nic = rdma_position(port->dev);
@@ -164,7 +164,7 @@ static int choose_gpu(const struct rail_options *options, struct run *run, struc
 		return fault_set(&run->fault, STEP_ALLOCATE, 0, "there is no usable GPU near %s",
 				 path->port->name);
 	buffer->gpu = path->gpu->pci->bdf;
-	/* In a loopback the client has looked already. */
+	/* In a loopback run, the client side has already checked. */
 	if (!options->force && !(run->loopback && run->server) && gpu_in_use(path->gpu))
 		return fault_set(&run->fault, STEP_ALLOCATE, 0,
 				 "another process is using %s, the GPU nearest to %s; --force uses "

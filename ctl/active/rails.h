@@ -8,15 +8,15 @@
 
 struct rail_options {
 	const struct evidence *evidence;
-	rdma_ports ports; /* as named; empty leaves the choice to us */
+	rdma_ports ports; /* the ports the user named; empty to choose automatically */
 	bool all; /* every active port, when none is named */
 	bool force;
 	int64_t port_number; /* 0 for any */
 	int64_t gid_index; /* -1 to choose */
-	struct buffer_spec memory; /* for GPU memory without an address, each NIC's nearest */
+	struct buffer_spec memory; /* with no GPU address, uses each NIC's nearest GPU */
 };
 
-/* The hook's data is a struct rail_options. */
+/* The choose hook of struct session_hooks. @data is a struct rail_options. */
 int choose_rails(void *data, struct run *run, const struct channel *channel,
 		 struct rail_setup *setups);
 

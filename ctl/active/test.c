@@ -19,9 +19,9 @@
 #include "util/units.h"
 #include "xfer/path_test.h"
 
-/* So that a missing completion is reported as that, before the watchdog ends the process. */
+/* Gives the child time to report a missing completion before the watchdog kills it. */
 #define WATCHDOG_GRACE_NS NS_PER_S
-/* More than this is a load on a port that a job is using. */
+/* A larger transfer could disturb a job that is using the port. */
 #define HARMLESS_BYTES (4 * MIB)
 #define MEASURE_MS 1500
 #define MEASURE_MARGIN_MS 200
@@ -38,11 +38,11 @@ struct path_jobs {
 	struct iommu_watch iommu;
 };
 
-/* Shared with the watched process, so it holds no pointer. */
+/* Shared with the watchdog's child process, so it holds no pointers. */
 struct job_state {
 	struct path_test test;
 	int pid;
-	int waited_ms; /* for the kernel log; it shows the watchdog that the process is alive */
+	int waited_ms; /* spent waiting for the kernel log; also the watchdog's sign of life */
 	int64_t began_ns, ended_ns;
 	bool measured, slow;
 	double gbps, latency_us;
@@ -50,15 +50,15 @@ struct job_state {
 	char unjudged[128];
 };
 
-/* Asked once for a GPU's two paths: by the second, we have used it ourselves. */
+/* Checks once for both of a GPU's paths, because the first test makes the GPU look busy. */
 static const char *cached_busy_reason(const struct gpu *gpu)
 {
-	static const struct gpu *asked;
+	static const struct gpu *cached_gpu;
 	static const char *why;
 
-	if (asked != gpu)
+	if (cached_gpu != gpu)
 		why = gpu_busy_reason(gpu, false);
-	asked = gpu;
+	cached_gpu = gpu;
 	return why;
 }
 
@@ -76,12 +76,13 @@ static const char *why_busy(const struct test_path *path, const struct test_opti
 	return NULL;
 }
 
-static struct run_spec completed(const struct rdma_port *port, struct run_spec spec)
+static struct run_spec with_defaults(const struct rdma_port *port, struct run_spec spec)
 {
 	spec.rx_depth = spec.post_list = spec.cq_moderation = 1;
 	/*
-	 * 2 s or 268 ms. A software device acknowledges only as fast as its CPU allows, and rxe can
-	 * break a connection by retransmitting what had not been lost.
+	 * 2 s for a software device, otherwise 268 ms. A software device acknowledges only as fast
+	 * as its CPU allows, and rxe can break a connection by retransmitting packets that were not
+	 * lost.
 	 */
 	spec.ack_timeout = port->dev->software ? 19 : 16;
 	spec.stream = pattern_new_stream();
@@ -91,19 +92,19 @@ static struct run_spec completed(const struct rdma_port *port, struct run_spec s
 struct run_spec test_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
 				    int64_t duration_ms)
 {
-	return completed(port, (struct run_spec){
-				       .op = OP_WRITE,
-				       .first_bytes = bytes,
-				       .last_bytes = bytes,
-				       .iterations = 1,
-				       .duration_ms = duration_ms,
-				       .margin_ms = MEASURE_MARGIN_MS,
-				       .nr_qps = 2,
-				       .tx_depth = port->dev->software ? 2 : 64,
-			       });
+	return with_defaults(port, (struct run_spec){
+					   .op = OP_WRITE,
+					   .first_bytes = bytes,
+					   .last_bytes = bytes,
+					   .iterations = 1,
+					   .duration_ms = duration_ms,
+					   .margin_ms = MEASURE_MARGIN_MS,
+					   .nr_qps = 2,
+					   .tx_depth = port->dev->software ? 2 : 64,
+				   });
 }
 
-/* A failure here is the write's, whose path this is. */
+/* A failed measurement is recorded as a failure of this path's write test. */
 static const struct run *run_loopback(const struct path_jobs *jobs,
 				      const struct path_test_spec *path, struct run_spec spec,
 				      struct job_state *state)
@@ -124,7 +125,7 @@ static const struct run *run_loopback(const struct path_jobs *jobs,
 	return NULL;
 }
 
-/* Of reads, which need no CPU to look at GPU memory. */
+/* Measures RDMA reads, because they do not need the CPU to poll GPU memory. */
 static void measure_latency(const struct path_jobs *jobs, const struct path_test_spec *path,
 			    struct job_state *state)
 {
@@ -138,7 +139,7 @@ static void measure_latency(const struct path_jobs *jobs, const struct path_test
 		.nr_qps = 1,
 		.tx_depth = 1,
 	};
-	const struct run *run = run_loopback(jobs, path, completed(path->port, spec), state);
+	const struct run *run = run_loopback(jobs, path, with_defaults(path->port, spec), state);
 
 	if (run && run->samples.len)
 		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;
@@ -172,11 +173,12 @@ static void wait_for_kernel_log(struct job_state *state)
 }
 
 /*
- * Earlier faults may have used up what the kernel is willing to log. It is worth waiting for one
- * fault of each symptom; the rules take other paths with that symptom to have the same cause.
+ * The kernel rate-limits IOMMU fault messages, so earlier faults may have hidden this one. Wait and
+ * provoke the fault again, but only once for each symptom: the rules assume that other paths with
+ * that symptom have the same cause.
  */
-static void catch_iommu_fault(const struct path_jobs *jobs, const struct path_test_spec *spec,
-			      struct job_state *state)
+static void collect_iommu_fault(const struct path_jobs *jobs, const struct path_test_spec *spec,
+				struct job_state *state)
 {
 	static bool seen[ACCESS_REVOKED + 1];
 	struct dma_evidence *dma = &state->test.dma;
@@ -192,7 +194,7 @@ static void catch_iommu_fault(const struct path_jobs *jobs, const struct path_te
 	seen[dma->access] = true;
 }
 
-/* Runs in the watched process. */
+/* Runs in the watchdog's child process. */
 static void run_path(size_t job, void *shared, void *data)
 {
 	const struct path_jobs *jobs = data;
@@ -227,10 +229,10 @@ static void run_path(size_t job, void *shared, void *data)
 	if (jobs->options->latency && state->measured)
 		measure_latency(jobs, &spec, state);
 	if (path_test_failed(&state->test, fault_in_transfer))
-		catch_iommu_fault(jobs, &spec, state);
+		collect_iommu_fault(jobs, &spec, state);
 }
 
-static void lose_path(void *shared, struct job_failure failure)
+static void on_path_lost(void *shared, struct job_failure failure)
 {
 	struct path_test *test = &((struct job_state *)shared)->test;
 	__auto_type op = &test->ops[test->current];
@@ -240,7 +242,7 @@ static void lose_path(void *shared, struct job_failure failure)
 	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, failure.err, "%s", failure.text);
 	why.kind = FAULT_DRIVER;
 	why.starved = failure.starved;
-	/* A driver that hangs while letting go has not passed. */
+	/* If the driver hangs while releasing resources, the test has not passed. */
 	if (op->passed)
 		op->done = op->passed = false;
 	path_test_abandon(test, &why);
@@ -296,7 +298,10 @@ static struct result *to_result(const struct path_jobs *jobs, const struct test_
 	if (path->memory == MEMORY_PEERMEM && result_refused(result))
 		result->traced = traced;
 	result->reason = failure_reason(jobs->evidence->node, result);
-	/* An accelerator that is not NVIDIA's is tried in case CUDA knows it, and need not be. */
+	/*
+	 * A non-NVIDIA accelerator is tried in case CUDA supports it, so a CUDA error is only a
+	 * skip.
+	 */
 	if (!result_refused(result) &&
 	    (fault->unsupported ||
 	     (path->route && !gpu_maker_is_known(path->route->gpu) && fault->cuda_result))) {
@@ -335,7 +340,7 @@ results test_paths_run(struct evidence *evidence, const test_paths *paths,
 		.timeout_ns = options->timeout_s * NS_PER_S * (options->bandwidth ? 2 : 1) +
 			      WATCHDOG_GRACE_NS + (options->bandwidth ? MEASURE_MS * NS_PER_MS : 0),
 		.run = run_path,
-		.lost = lose_path,
+		.lost = on_path_lost,
 		.data = &list,
 	};
 	const struct job_state *states;
@@ -362,7 +367,7 @@ results test_paths_run(struct evidence *evidence, const test_paths *paths,
 	return all;
 }
 
-/* A low limit has its own finding; it should not hide whether the hardware works. */
+/* Fits the memlock limit. A low limit has its own finding, and should not fail the transfers. */
 int64_t test_default_bytes(const struct node *node)
 {
 	struct fact limit = process_memlock_bytes(&node->process);
@@ -374,7 +379,7 @@ int64_t test_default_bytes(const struct node *node)
 	return bytes;
 }
 
-/* The judgements against ceilings are not kept: these figures are held against earlier ones. */
+/* Discards the judgements against ceilings: these figures are compared with earlier ones. */
 results test_and_measure(struct evidence *evidence, bool force)
 {
 	const struct test_options options = { test_default_bytes(evidence->node), TEST_TIMEOUT_S,
@@ -386,8 +391,9 @@ results test_and_measure(struct evidence *evidence, bool force)
 }
 
 /*
- * A job's cgroup may refuse a process, a thread or a descriptor, or kill it for its memory. Under
- * ulimit -v libraries fail or crash in ways of their own, and CUDA reserves gigabytes.
+ * A job's cgroup may deny it a process, a thread or a descriptor, or kill it for using too much
+ * memory. Under ulimit -v, libraries fail or crash unpredictably, and CUDA reserves gigabytes of
+ * address space.
  */
 static bool hit_own_limit(const struct fault *fault)
 {

@@ -21,12 +21,12 @@ struct test_options {
 
 results test_paths_run(struct evidence *evidence, const test_paths *paths,
 		       const struct test_options *options);
-/* Turns into skips the failures that this process's own limits explain. */
+/* Turns a failure into a skip if this process's own resource limits explain it. */
 void test_skip_own_limits(const results *list);
-/* Every path, with bandwidth and latency, as a snapshot has them. */
+/* Tests every path and measures its bandwidth and latency, for a snapshot. */
 results test_and_measure(struct evidence *evidence, bool force);
 
-/* Writes that fill a port of that kind, verified afterwards. */
+/* Returns a run of RDMA writes that saturate @port, with the data verified afterwards. */
 struct run_spec test_bandwidth_spec(const struct rdma_port *port, int64_t bytes,
 				    int64_t duration_ms);
 int64_t test_default_bytes(const struct node *node);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Says what a trace showed. */
+/* Describes the results of a trace in words. */
 #ifndef ACTIVE_TRACING_H
 #define ACTIVE_TRACING_H
 
@@ -8,7 +8,7 @@
 
 /* The modules whose callbacks are probed. */
 const char *tracing_subjects(const struct tracer *tracer, const char *if_none);
-/* Why the registration that @last was, or that no client saw if it is NULL, was refused. */
+/* Explains why the registration @last was refused. @last is NULL if no client saw it. */
 const char *tracing_explain(const struct tracer *tracer, const struct registration *last,
 			    bool complete);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs each active command in a process of its own, and keeps what they say in one snapshot. */
+/* Runs each active command in its own process, and saves their output in one snapshot. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -20,8 +20,11 @@
 
 enum need { NEED_PORT = 1, NEED_PEERMEM = 2, NEED_DMABUF = 4, NEED_MODULE = 8, NEED_DIR = 16 };
 
-/* What runs a client's or an exporter's kernel code in unusual ways comes last. */
-static const struct task {
+/*
+ * The riskiest steps come last: they exercise unusual kernel code in a peer-memory client or a
+ * dma-buf exporter.
+ */
+static const struct bundle_step {
 	const char *words;
 	unsigned int needs;
 } steps[] = {
@@ -127,10 +130,11 @@ static struct subprocess_end run_self(const struct invocation *cli, const char *
 }
 
 /*
- * Findings about the node quote settings, mounts and servers. Their ids are enough, since the
- * snapshot replays them with pseudonyms. Adds those above info to @alarms.
+ * Reduces each finding about the node to its id and severity, because its text quotes settings,
+ * mounts and servers. Replaying the snapshot gives the full finding, with pseudonyms. Adds every
+ * finding more severe than info to @problems.
  */
-static void trim_findings(json_t *report, strings *alarms)
+static void trim_findings(json_t *report, strings *problems)
 {
 	json_t *findings = json_object_get(report, "findings");
 
@@ -140,15 +144,15 @@ static void trim_findings(json_t *report, strings *alarms)
 		const char *severity = json_string_value(json_object_get(finding, "severity"));
 
 		if (!text_is(severity, "info"))
-			list_add(alarms, fmt("%s %s", severity, id));
+			list_add(problems, fmt("%s %s", severity, id));
 		if (!text_starts(id, "xfer.") && !text_starts(id, "dmabuf."))
 			json_array_set_new(findings, i,
 					   json_pack("{ss ss}", "id", id, "severity", severity));
 	}
 }
 
-static json_t *take_step(const struct invocation *cli, const struct task *step, const char *skip,
-			 struct redactor *redactor)
+static json_t *run_step(const struct invocation *cli, const struct bundle_step *step,
+			const char *skip, struct redactor *redactor)
 {
 	struct subprocess_end end = skip ? (struct subprocess_end){ .out = "", .messages = skip } :
 					   run_self(cli, step->words);
@@ -176,7 +180,7 @@ static json_t *take_step(const struct invocation *cli, const struct task *step, 
 	return record;
 }
 
-static void take_gds_dir(struct redactor *redactor)
+static void resolve_gds_dir(struct redactor *redactor)
 {
 	char *real = realpath(gds_dir, NULL);
 
@@ -189,7 +193,7 @@ static void take_gds_dir(struct redactor *redactor)
 		list_add(&redactor->others, gds_dir);
 }
 
-/* After each step, so that what was done stands should a driver bring the node down. */
+/* Called after each step, so that the results so far survive if a driver crashes the node. */
 static void save(json_t *snapshot, json_t *records)
 {
 	json_object_set(snapshot, "steps", records);
@@ -197,7 +201,7 @@ static void save(json_t *snapshot, json_t *records)
 		exit(EXIT_USAGE);
 }
 
-static void announce(const struct invocation *cli, json_t *records)
+static void print_result(const struct invocation *cli, json_t *records)
 {
 	json_t *report;
 
@@ -228,7 +232,7 @@ static int run(const struct invocation *cli)
 	redactor = redactor_for(cli, &evidence);
 	redactor->paths = true;
 	if (gds_dir)
-		take_gds_dir(redactor);
+		resolve_gds_dir(redactor);
 	snapshot = json_loads(run_self(cli, PASSIVE_SNAPSHOT).out, 0, NULL);
 	if (!snapshot)
 		die(EXIT_UNDECIDED, "cannot take a snapshot; run gdrctl snapshot to see why");
@@ -246,10 +250,10 @@ static int run(const struct invocation *cli)
 		const char *skip = busy ? busy :
 					  why_skipped(steps[i].needs & ~needs_met(&evidence));
 
-		json_array_append_new(records, take_step(cli, &steps[i], skip, redactor));
+		json_array_append_new(records, run_step(cli, &steps[i], skip, redactor));
 		save(snapshot, records);
 	}
-	announce(cli, records);
+	print_result(cli, records);
 	json_decref(snapshot);
 	json_decref(records);
 	return EXIT_FINE;

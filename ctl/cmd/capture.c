@@ -49,7 +49,7 @@ struct redactor *redactor_for(const struct invocation *cli, const struct evidenc
 	return redactor;
 }
 
-/* A first word that is nothing like a finding's id could be anything. */
+/* Hides ids that resemble no rule's id: they are free text, and may be private. */
 static silences without_free_text(const silences *list)
 {
 	silences kept = { 0 };

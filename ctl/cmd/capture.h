@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From evidence to a snapshot, and from that to a redacted one. */
+/* Builds a snapshot from evidence, and redacts snapshots. */
 #ifndef CMD_CAPTURE_H
 #define CMD_CAPTURE_H
 
@@ -7,12 +7,12 @@
 #include "model/snapshot/snapshot.h"
 #include "rules/rules.h"
 
-/* The snapshot that @evidence replays, or else a new one without transfers. */
+/* Copies the snapshot that @evidence came from, or makes a new one with no test results. */
 struct snapshot *snapshot_take(const struct invocation *cli, const struct evidence *evidence);
 void snapshot_add_results(struct snapshot *snapshot, const results *list);
-/* Knows the names by which that node can be recognised. */
+/* Returns a redactor that knows the names that identify the node in @evidence. */
 struct redactor *redactor_for(const struct invocation *cli, const struct evidence *evidence);
-/* Exits if it cannot. */
+/* Returns a redacted copy. Exits on failure. */
 struct snapshot *snapshot_redacted(const struct snapshot *snapshot, struct redactor *redactor);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One result for a scheduler or a monitor, in time, whatever the node does. */
+/* Gives a scheduler or monitor one result within a time limit, even if a driver hangs. */
 #include <errno.h>
 #include <strings.h>
 #include <time.h>
@@ -19,7 +19,7 @@
 #include "util/units.h"
 
 #define SHORT_BYTES (256 * KIB)
-/* What is kept back from the time limit to start, to write and to exit. */
+/* The part of the time limit that is reserved for starting, writing the result and exiting. */
 #define MARGIN_NS (200 * NS_PER_MS)
 
 /* How long to wait for a child that was killed at the time limit. */
@@ -27,8 +27,11 @@
 #define ANSWER_BYTES_MAX ((size_t)8 << 20)
 #define MESSAGES_BYTES_MAX 16384
 
-/* The child's answers. It writes the two slots in turn, so the last whole one outlasts a kill. */
-struct answers {
+/*
+ * The child's results, in shared memory. The child alternates between the two slots, so the last
+ * complete result survives if it is killed while writing.
+ */
+struct shared_results {
 	_Atomic int count;
 	struct {
 		enum health_state state;
@@ -41,7 +44,7 @@ struct check_child {
 	int lock;
 };
 
-struct format {
+struct output_format {
 	const char *name;
 	void (*write)(FILE *out, const struct health *health);
 	int status[HEALTH_FAIL + 1], strict_status[HEALTH_FAIL + 1]; /* ok, warn, unknown, fail */
@@ -49,7 +52,7 @@ struct format {
 	bool shows_counters;
 };
 
-static const struct format formats[] = {
+static const struct output_format formats[] = {
 	{ "line", write_health_line, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
 	{ "json", write_health_json, { 0, 0, 0, 1 }, { 0, 1, 3, 1 }, EXIT_USAGE },
 	{ "nagios", write_health_nagios, { 0, 1, 3, 2 }, { 0, 2, 3, 2 }, 3 },
@@ -61,7 +64,7 @@ static const struct format formats[] = {
 static const char *format_name, *output, *expect_file;
 static int64_t timeout_s, start_ns;
 static bool test, learn, force, junit;
-static const struct format *format = formats;
+static const struct output_format *format = formats;
 
 static const struct option_spec options[] = {
 	{ "format", 0, "NAME", "nagios, npd, prometheus or junit, instead of one line",
@@ -80,7 +83,7 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static const struct format *find_format(const char *name)
+static const struct output_format *find_format(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (!strcasecmp(name, formats[i].name))
@@ -88,7 +91,7 @@ static const struct format *find_format(const char *name)
 	return NULL;
 }
 
-/* To Nagios, 2 would mean that the node is down. */
+/* The status for bad usage depends on the format: Nagios would read 2 as CRITICAL. */
 static int usage_status(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
@@ -116,7 +119,7 @@ static const char *render(struct health *health, const struct learnt *learnt)
 	return draft_close(&draft);
 }
 
-/* Gives a message for each mistake. The lines without one are in @list. */
+/* Adds the valid lines to @list, and returns a message for each error. */
 static strings read_expectations(const char *path, expectations *list)
 {
 	strings mistakes = { 0 };
@@ -134,14 +137,14 @@ static strings read_expectations(const char *path, expectations *list)
 	return mistakes;
 }
 
-/* It looks at the output alone: the file of --expect may be on a server that hangs. */
+/* Reads only the output file, because the --expect file may be on a server that hangs. */
 static void check_output(void)
 {
-	expectations held = { 0 };
+	expectations existing = { 0 };
 
 	if (!learn && output_is_file(output))
-		read_expectations(output, &held);
-	if (held.len)
+		read_expectations(output, &existing);
+	if (existing.len)
 		die(EXIT_USAGE, "%s holds expectations, which would be lost; name another file",
 		    output);
 	output_check(output);
@@ -164,19 +167,20 @@ static void run_transfers(struct evidence *evidence)
 	test_skip_own_limits(&evidence->results);
 }
 
-static void give_answer(struct answers *answers, const char *text, enum health_state state)
+static void publish_text(struct shared_results *shared_results, const char *text,
+			 enum health_state state)
 {
-	int slot = answers->count % 2;
+	int slot = shared_results->count % 2;
 
 	if (strlen(text) >= ANSWER_BYTES_MAX)
 		return;
-	memcpy(answers->slots[slot].text, text, strlen(text) + 1);
-	answers->slots[slot].state = state;
-	answers->count++;
+	memcpy(shared_results->slots[slot].text, text, strlen(text) + 1);
+	shared_results->slots[slot].state = state;
+	shared_results->count++;
 }
 
-static void answer(struct answers *answers, struct health health, const struct evidence *evidence,
-		   const char *problem)
+static void publish_health(struct shared_results *shared_results, struct health health,
+			   const struct evidence *evidence, const char *problem)
 {
 	health.diagnosis = diagnose(evidence);
 	health.results = evidence->results;
@@ -188,11 +192,11 @@ static void answer(struct answers *answers, struct health health, const struct e
 		list_add(&problems, problem);
 		health.problems = problems;
 	}
-	give_answer(answers, render(&health, NULL), health_state(&health));
+	publish_text(shared_results, render(&health, NULL), health_state(&health));
 }
 
-static void answer_learnt(struct answers *answers, struct health health,
-			  const struct evidence *evidence)
+static void publish_expectations(struct shared_results *shared_results, struct health health,
+				 const struct evidence *evidence)
 {
 	const struct node *node = evidence->node;
 	struct learnt learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
@@ -214,14 +218,14 @@ static void answer_learnt(struct answers *answers, struct health health,
 		complain("%s", note);
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
-	give_answer(answers, render(&health, &learnt), HEALTH_OK);
+	publish_text(shared_results, render(&health, &learnt), HEALTH_OK);
 }
 
-/* In the child. Even the expectations file may be on a server that hangs. */
-static void examine(void *shared, void *data)
+/* Runs in the child, because even reading the expectations file may hang on a file server. */
+static void check_node(void *shared, void *data)
 {
 	const struct invocation *cli = ((const struct check_child *)data)->cli;
-	struct answers *answers = shared;
+	struct shared_results *shared_results = shared;
 	expectations expected = { 0 };
 	struct health health = { 0 };
 	struct evidence evidence;
@@ -235,10 +239,11 @@ static void examine(void *shared, void *data)
 	list_each(mistake, &evidence.site_mistakes)
 		list_add(&health.problems, mistake);
 	health.node = evidence.node;
-	/* What is known already stands, should the rest not finish. */
+	/* Publish the passive results now, in case the transfers do not finish. */
 	if (!learn && test)
-		answer(answers, health, &evidence,
-		       "the transfers did not finish in time; they may need a longer --timeout");
+		publish_health(shared_results, health, &evidence,
+			       "the transfers did not finish in time; they may need a longer "
+			       "--timeout");
 	if (format->shows_counters && !cli->from) {
 		struct fs fs = open_sysroot(cli);
 
@@ -247,16 +252,16 @@ static void examine(void *shared, void *data)
 	if (test)
 		run_transfers(&evidence);
 	if (learn)
-		answer_learnt(answers, health, &evidence);
+		publish_expectations(shared_results, health, &evidence);
 	else
-		answer(answers, health, &evidence,
-		       test && results_count(&evidence.results, OUTCOME_SKIP) ==
-					       evidence.results.len ?
-			       fmt("no transfer could be tried%s",
-				   evidence.results.len ?
-					   fmt(": %s", evidence.results.at[0]->reason) :
-					   "") :
-			       NULL);
+		publish_health(shared_results, health, &evidence,
+			       test && results_count(&evidence.results, OUTCOME_SKIP) ==
+						       evidence.results.len ?
+				       fmt("no transfer could be tried%s",
+					   evidence.results.len ?
+						   fmt(": %s", evidence.results.at[0]->reason) :
+						   "") :
+				       NULL);
 }
 
 static void read_options(const struct invocation *cli)
@@ -289,7 +294,7 @@ static void read_options(const struct invocation *cli)
 	}
 }
 
-/* The child keeps the lock, and an input such as /dev/fd/63. */
+/* The child inherits only the lock, and any descriptor named as an input, such as /dev/fd/63. */
 static bool keeps_fd(int fd, void *data)
 {
 	const struct check_child *child = data;
@@ -300,7 +305,7 @@ static bool keeps_fd(int fd, void *data)
 }
 
 /* Why the child did not finish; NULL if it did. */
-static const char *problem_of(const struct subprocess_end *end)
+static const char *why_unfinished(const struct subprocess_end *end)
 {
 	strings words = text_split(end->messages, " \n");
 
@@ -319,27 +324,27 @@ static const char *problem_of(const struct subprocess_end *end)
 }
 
 struct check_reply {
-	const char *answer; /* the child's last; NULL if it gave none */
+	const char *text; /* the child's last result; NULL if it published none */
 	enum health_state state;
 	const char *problem, *messages;
 	int status; /* if the child exited with an error */
 };
 
-static struct check_reply ask_child(const struct invocation *cli, int64_t deadline_ns)
+static struct check_reply run_child(const struct invocation *cli, int64_t deadline_ns)
 {
 	struct check_child context = { cli, cli->from ? -1 : check_lock_open(cli->sysroot) };
 	struct check_reply reply = { .problem = check_lock_take(context.lock, deadline_ns),
 				     .messages = "" };
 	const struct subprocess child = {
-		.run = examine,
+		.run = check_node,
 		.data = &context,
 		.keeps_fd = keeps_fd,
-		.shared_bytes = sizeof(struct answers),
+		.shared_bytes = sizeof(struct shared_results),
 		.timeout_ns = deadline_ns - clock_ns(),
 		.reap_ns = REAP_NS,
 		.captures = true,
 	};
-	const struct answers *answers;
+	const struct shared_results *shared_results;
 	struct subprocess_end end;
 	int count;
 
@@ -348,15 +353,15 @@ static struct check_reply ask_child(const struct invocation *cli, int64_t deadli
 	end = subprocess_run(&child);
 	end.messages = reply.messages = text_copy(end.messages,
 						  strnlen(end.messages, MESSAGES_BYTES_MAX));
-	reply.problem = problem_of(&end);
+	reply.problem = why_unfinished(&end);
 	reply.status = end.cause == SUBPROCESS_EXITED ? end.status : 0;
 	if (end.cause == SUBPROCESS_HUNG)
 		check_lock_note_stuck(context.lock, reply.problem);
-	answers = end.shared;
-	count = answers ? answers->count : 0;
+	shared_results = end.shared;
+	count = shared_results ? shared_results->count : 0;
 	if (count) {
-		reply.answer = fmt("%s", answers->slots[(count - 1) % 2].text);
-		reply.state = answers->slots[(count - 1) % 2].state;
+		reply.text = fmt("%s", shared_results->slots[(count - 1) % 2].text);
+		reply.state = shared_results->slots[(count - 1) % 2].state;
 	}
 	subprocess_free(&child, &end);
 	if (context.lock >= 0)
@@ -366,27 +371,27 @@ static struct check_reply ask_child(const struct invocation *cli, int64_t deadli
 
 static int run(const struct invocation *cli)
 {
-	struct health silent = { 0 };
+	struct health no_result = { 0 };
 	struct check_reply reply;
 
 	start_ns = clock_ns();
 	read_options(cli);
-	reply = ask_child(cli, start_ns + timeout_s * NS_PER_S - MARGIN_NS);
-	if (!reply.answer && (learn || (cli->from && reply.status)))
+	reply = run_child(cli, start_ns + timeout_s * NS_PER_S - MARGIN_NS);
+	if (!reply.text && (learn || (cli->from && reply.status)))
 		die(reply.status ? reply.status : EXIT_UNDECIDED, "%s",
 		    reply.problem ? reply.problem : "no answer");
 	if (*reply.messages)
 		fprintf(stderr, "%s%s", reply.messages,
 			text_ends(reply.messages, "\n") ? "" : "...\n");
-	else if (reply.answer && reply.problem)
+	else if (reply.text && reply.problem)
 		complain("%s", reply.problem);
-	if (!reply.answer) {
-		list_add(&silent.problems,
+	if (!reply.text) {
+		list_add(&no_result.problems,
 			 reply.problem ? reply.problem : "the answer was too long");
-		reply.answer = render(&silent, NULL);
+		reply.text = render(&no_result, NULL);
 		reply.state = HEALTH_UNKNOWN;
 	}
-	if (!output_write(output, reply.answer))
+	if (!output_write(output, reply.text))
 		return format->usage_status;
 	return (cli->strict ? format->strict_status : format->status)[reply.state];
 }

@@ -7,7 +7,7 @@
 #include "parse/lines.h"
 #include "util/hostlist.h"
 
-/* Open MPI's "n1 slots=8 max_slots = 16" gives "n1". */
+/* Strips Open MPI's hostfile attributes: "n1 slots=8 max_slots = 16" becomes "n1". */
 static const char *without_attributes(const char *line)
 {
 	size_t end = strcspn(line, "=");
@@ -21,7 +21,7 @@ static const char *without_attributes(const char *line)
 	return *text_trim(text_copy(line, end)) ? text_copy(line, end) : line;
 }
 
-/* Its "ann@n1" gives "n1" too. */
+/* Strips the user name: "ann@n1" becomes "n1". */
 static const char *without_user(const char *line)
 {
 	const char *at = strchr(line, '@');
@@ -57,7 +57,7 @@ strings hosts_from_option(const char *list)
 		die(EXIT_USAGE, "the host list is unusable: %s", problem);
 	if (strpbrk(list, "./") && !access(list, F_OK))
 		die(EXIT_USAGE, "%s is a file; write @%s for the hosts in it", list, list);
-	/* MPICH's "n1:8" and the like. An IPv6 address has more colons. */
+	/* Reject counts, as in MPICH's "n1:8". An IPv6 address has more than one colon. */
 	list_each(host, &hosts)
 		if (!host[strspn(host, "0123456789")] ||
 		    (strchr(host, ':') && strchr(host, ':') == strrchr(host, ':')))

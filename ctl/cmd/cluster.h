@@ -5,7 +5,7 @@
 
 #include "cmd/common.h"
 
-/* A host list, or @FILE. Exits on one that is unusable. */
+/* Expands a host list, or the hosts in @FILE. Exits if the list is invalid. */
 strings hosts_from_option(const char *list);
 
 #endif

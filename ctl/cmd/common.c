@@ -123,7 +123,10 @@ static bool has_own_mounts(const struct fs *fs, const char *dir)
 	       !fs_readlink(fs, fmt("%s/ns/mnt", dir), &other) && !text_is(own, other);
 }
 
-/* Returns the job's root if that is not ours; its network namespace becomes ours. */
+/*
+ * Joins the job's network namespace. Returns the job's root directory, or FS_LIVE if the job shares
+ * ours.
+ */
 static struct fs enter_job(const struct invocation *cli, const struct fs *fs)
 {
 	const char *dir = fmt("/proc/%d", (int)cli->pid);

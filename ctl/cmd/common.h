@@ -8,17 +8,17 @@
 #include "rules/rules.h"
 #include "sys/fs.h"
 
-/* What a command needs of the node, beyond what status reads. */
+/* What a command needs collected beyond what status reads, and how. */
 struct needs {
-	bool host_memory_only; /* it will register no GPU memory */
-	bool module_files; /* it looks into every module in use */
+	bool host_memory_only; /* the command registers no GPU memory */
+	bool module_files; /* read the file of every loaded module */
 	bool with_storage;
-	bool all_kernels; /* each installed kernel */
-	const char *kernel; /* or this one; "" for the one that boots next */
-	pci_path former_accelerators; /* GPUs too, if they are still there */
-	bool gpu_option_chooses; /* --gpu may name a GPU that is known anyway */
-	bool survives_hangs; /* it has its own way with a driver that hangs */
-	bool copies_snapshot; /* it must not drop the secrets of an old snapshot */
+	bool all_kernels; /* examine every installed kernel */
+	const char *kernel; /* examine only this release; "" for the one that boots next */
+	pci_path former_accelerators; /* treat these as GPUs, if they are still present */
+	bool gpu_option_chooses; /* --gpu selects a GPU, so it may name a known one */
+	bool survives_hangs; /* the command handles a hung driver itself */
+	bool copies_snapshot; /* keep an old snapshot intact, secrets included */
 };
 
 #define NO_NEEDS ((struct needs){ 0 })
@@ -29,24 +29,24 @@ extern const struct option_spec report_options[], job_options[], passive_options
 
 /* The live system, or the --sysroot. */
 struct fs open_sysroot(const struct invocation *cli);
-/* The same, unless the job of --pid has a root of its own. */
+/* Like open_sysroot(), but returns the root of the --pid job if that differs. */
 struct fs open_job_root(const struct invocation *cli);
-/* Adds those of the site file and of --ignore. Exits on an --ignore that does not exist. */
+/* Adds the silences from the site file and from --ignore. Exits on an unknown --ignore id. */
 void read_silences(const struct invocation *cli, struct evidence *evidence);
-/* Exits if there is none; @origin says where the id was written. */
+/* Exits if no rule has @id. @origin says where the id came from, for the error message. */
 const struct explanation *find_rule(const char *id, const char *origin);
 
 /* Collects the node that the options name, and finds each GPU's route. */
 struct evidence gather_evidence(const struct invocation *cli, struct needs needs);
-/* As if --gpu @address had been given too. */
+/* Returns a copy of @cli with --gpu @address added. */
 struct invocation with_accelerator(const struct invocation *cli, const char *address);
-/* Exits, with the reason why gdr.ko does not answer and the fix, unless it does. */
+/* If gdr.ko is not usable, prints the reason and the fix, and exits. */
 void require_module(const struct evidence *evidence);
 int exit_status(const struct invocation *cli, const struct diagnosis *diagnosis);
 /* For a command that ran transfers. */
 int test_exit_status(const struct invocation *cli, const results *list,
 		     const struct diagnosis *diagnosis);
-/* Exits where a passive command's --test or --force makes no sense. */
+/* Exits if --test is given with --sysroot or a snapshot, or --force without --test. */
 void check_test_options(const struct invocation *cli, bool with_tests, bool force);
 
 #endif

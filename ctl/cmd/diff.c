@@ -52,7 +52,7 @@ static int run(const struct invocation *cli)
 		second.from = cli->operands.at[1];
 	check_test_options(&second, with_tests, force);
 	before = snapshot_evidence(snapshot_open(cli->operands.at[0], false));
-	/* What was called a GPU then is one now, if it is still there. */
+	/* A device that the first snapshot treated as a GPU is still one, if present. */
 	list_each(gpu, &before.node->gpus)
 		if (!gpu_maker_is_known(gpu))
 			list_add(&needs.former_accelerators, gpu->pci);

@@ -39,8 +39,8 @@ static const struct pci_dev *find_function(const struct node *node, const char *
 	return pci_addr_parse(text, &addr) ? pci_find(&node->pci, addr) : NULL;
 }
 
-/* Those that -d names, or else @otherwise, which may be NULL; or else the node's own. */
-static pci_path choose_nics(const struct node *node, const struct rdma_port *otherwise)
+/* Returns the NICs that -d names; without -d, @default_port's; if that is NULL, all NICs. */
+static pci_path choose_nics(const struct node *node, const struct rdma_port *default_port)
 {
 	pci_path nics = { 0 };
 
@@ -53,9 +53,9 @@ static pci_path choose_nics(const struct node *node, const struct rdma_port *oth
 			die(EXIT_USAGE, "%s has no PCI function to map for", name);
 		list_add(&nics, dev);
 	}
-	if (!devices.len && otherwise && dma_function(otherwise->dev))
-		list_add(&nics, dma_function(otherwise->dev));
-	if (!devices.len && !otherwise)
+	if (!devices.len && default_port && dma_function(default_port->dev))
+		list_add(&nics, dma_function(default_port->dev));
+	if (!devices.len && !default_port)
 		list_each(dev, &node->pci)
 			if (dev->role == ROLE_NIC)
 				list_add(&nics, dev);

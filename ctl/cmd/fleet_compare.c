@@ -28,7 +28,7 @@ static int run(const struct invocation *cli)
 		die(EXIT_USAGE,
 		    "fleet compare needs snapshots: files, a directory, or - for standard input");
 #ifdef M_TRIM_THRESHOLD
-	/* Or the memory of each snapshot goes back to the kernel, to be faulted in for the next. */
+	/* Keep freed memory, or it would be faulted in again for every snapshot. */
 	mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
 	list_each(path, &cli->operands) {

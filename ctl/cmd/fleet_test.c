@@ -83,7 +83,7 @@ static bool save_heat_map(const struct fleet_run *run, const outliers *list)
 	return output_write(html_file, draft_close(&draft));
 }
 
-static int conclude(const struct invocation *cli, const struct fleet_run *run)
+static int report_results(const struct invocation *cli, const struct fleet_run *run)
 {
 	outliers list = fleet_outliers(run);
 	int status = EXIT_FINE;
@@ -96,7 +96,7 @@ static int conclude(const struct invocation *cli, const struct fleet_run *run)
 	} else {
 		print_fleet_run(run, &list);
 	}
-	/* Even where no port can be blamed for it. */
+	/* A failed pair fails the test, even if no single port can be blamed. */
 	list_each(rail, &run->rails)
 		list_each(pair, &rail->pair_tests)
 			if (pair->failure)
@@ -136,7 +136,7 @@ static int run(const struct invocation *cli)
 				 .progress = isatty(STDERR_FILENO) ? show_progress : NULL };
 	if (text_is(html_file, "-"))
 		die(EXIT_USAGE, "-o takes the name of a file for the heat map");
-	/* Only the leader writes it, so its directory need not exist on this node. */
+	/* Only the leader writes the file, so its directory need not exist on this node. */
 	if (html_file)
 		overwrite_watch(html_file);
 	member.memory = memory_kind();
@@ -160,12 +160,12 @@ static int run(const struct invocation *cli)
 		return EXIT_FINE;
 	if (fleet_lead(fleet, &result, &fault))
 		die(EXIT_UNDECIDED, "%s", fault_text(&fault));
-	/* The others may have held the test without this node, and written the same file. */
+	/* The other nodes may have run the test without us, and written the same file. */
 	if (fleet->self && !result.nr_joined) {
 		complain("no other node answered; if they ran the test, this one started too late");
 		html_file = NULL;
 	}
-	return conclude(cli, &result);
+	return report_results(cli, &result);
 }
 
 const struct command fleet_test_command = {

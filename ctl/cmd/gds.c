@@ -44,7 +44,7 @@ static const struct gpu *gpu_at(const struct node *node, struct pci_addr addr)
 	die(EXIT_USAGE, "there is no GPU at %s; gdrctl status lists them", pci_addr_text(addr));
 }
 
-/* A block device stands for the filesystem on it, or on one of its partitions. */
+/* Returns the mount point of the filesystem on a block device, or on one of its partitions. */
 static const char *mount_on_device(const struct storage *storage, const char *given,
 				   const char *real)
 {
@@ -59,7 +59,7 @@ static const char *mount_on_device(const struct storage *storage, const char *gi
 	return NULL;
 }
 
-/* A replayed node has no directories of its mounts, and no working directory. */
+/* Resolves @path. A replayed node has no directories under its mounts, and no working directory. */
 static void locate(const struct invocation *cli, const struct node *node, const char *path,
 		   struct gds_question *question)
 {
@@ -136,13 +136,13 @@ struct gds_place gds_find_place(const char *path, bool may_be_new)
 		return (struct gds_place){ .dir = path };
 	if (!S_ISREG(st.st_mode) && !S_ISBLK(st.st_mode))
 		die(EXIT_USAGE, "%s is neither a file nor a directory", path);
-	/* Temporary files belong on the filesystem of what a link leads to. */
+	/* For a symlink, temporary files belong on the target's filesystem. */
 	if (!fs_resolve(&FS_LIVE, *path == '/' ? path : fmt("/proc/self/cwd/%s", path), &dir))
 		dir = text_copy(dir, MAX(strrchr(dir, '/') - dir, 1));
 	return (struct gds_place){ path, dir, S_ISBLK(st.st_mode) };
 }
 
-/* nvidia-smi numbers the GPUs that it can open by their addresses. */
+/* Lists the GPUs as nvidia-smi numbers them: those it can open, in PCI address order. */
 static routes visible_gpus(const struct evidence *evidence)
 {
 	routes list = { 0 };
@@ -212,20 +212,23 @@ void gds_need_aligned(const char *option, int64_t bytes)
 
 static int run_status(const struct gds_run *run)
 {
-	bool passed = false, doubted = false;
+	bool passed = false, unconfirmed = false;
 
 	list_each(result, &run->results) {
 		if (result->outcome == OUTCOME_FAIL)
 			return EXIT_FAILED;
 		passed |= result->outcome == OUTCOME_PASS;
-		/* In a comparison, too, the direct transfer is what was asked about. */
-		doubted |= gds_unconfirmed(result) ||
-			   (result == run->results.at[0] && result->outcome == OUTCOME_SKIP);
+		/* Even with --compare, the first (direct) transfer is the one that matters. */
+		unconfirmed |= gds_unconfirmed(result) ||
+			       (result == run->results.at[0] && result->outcome == OUTCOME_SKIP);
 	}
-	return passed && !doubted ? EXIT_FINE : EXIT_UNDECIDED;
+	return passed && !unconfirmed ? EXIT_FINE : EXIT_UNDECIDED;
 }
 
-/* Findings explain a direct transfer that fell short, or that jobs here would not get. */
+/*
+ * Findings are shown if a direct transfer did not pass, or if ordinary jobs would not get a direct
+ * route here.
+ */
 static bool needs_findings(const struct gds_plan *plan, const struct gds_run *run)
 {
 	const struct gds_result *first = run->results.at[0];

@@ -19,21 +19,26 @@ extern const struct option_spec p2pmem_option[], gds_transfer_options[];
 /* Collects the node, and predicts the route from @path, or from every mount if that is NULL. */
 struct evidence gds_gather(const struct invocation *cli, const char *path, bool host_memory_only);
 
-/* Where to transfer: a file that exists, or temporary ones in a directory. */
+/* The target of a transfer: an existing file, or a directory for temporary files. */
 struct gds_place {
 	const char *file; /* NULL if there is none */
 	const char *dir;
 	bool block_device;
 };
 
-/* Exits on what is neither. With @may_be_new, a name that does not exist stands for its directory.
+/*
+ * Exits unless @path is a file, a block device or a directory. With @may_be_new, a path that does
+ * not exist selects its parent directory.
  */
 struct gds_place gds_find_place(const char *path, bool may_be_new);
-/* Picks the GPU, and predicts again for it. Gives the reason if every one is busy, else NULL. */
+/*
+ * Picks the GPU and predicts the route again for it. Returns NULL, or a message if all GPUs are
+ * busy.
+ */
 const char *gds_choose_gpu(struct evidence *evidence, struct gds_job *job);
-/* Exits unless @bytes is whole pages. */
+/* Exits unless @bytes is a multiple of GDS_ALIGNMENT. */
 void gds_need_aligned(const char *option, int64_t bytes);
-/* Prints the run, with what check finds if it fell short, and gives the exit status. */
+/* Prints the run, and any findings of gds check that explain it. Returns the exit status. */
 int gds_finish(const struct invocation *cli, const struct evidence *evidence,
 	       const struct gds_run *run, bool timed);
 

@@ -79,14 +79,15 @@ static struct gds_place read_options(const strings *operands)
 	return place;
 }
 
-static void set_size(int64_t otherwise)
+static void set_size(int64_t default_bytes)
 {
-	int64_t sharers = dir_option ? 1 : load.threads,
-		bytes = size_option ? size_option : otherwise;
+	int64_t threads_per_file = dir_option ? 1 : load.threads,
+		bytes = size_option ? size_option : default_bytes;
 
-	if (bytes < sharers * load.job.io_bytes)
+	if (bytes < threads_per_file * load.job.io_bytes)
 		die(EXIT_USAGE, "a file of %s is too small for %s of %s; raise -s, or lower -i",
-		    size_text(bytes), text_count(sharers, "request"), size_text(load.job.io_bytes));
+		    size_text(bytes), text_count(threads_per_file, "request"),
+		    size_text(load.job.io_bytes));
 	load.job.file_bytes = bytes - bytes % load.job.io_bytes;
 }
 
@@ -132,7 +133,7 @@ static int run(const struct invocation *cli)
 			       .threads = load.threads,
 			       .io_bytes = load.job.io_bytes };
 	const enum gds_transfer *first = &all[MAX(transfer, 0)];
-	struct gds_result *early = pool_new(struct gds_result);
+	struct gds_result *setup_failure = pool_new(struct gds_result);
 	struct evidence evidence;
 	const char *busy;
 	int ret;
@@ -140,10 +141,10 @@ static int run(const struct invocation *cli)
 	evidence = gds_gather(cli, run.path, *first == TRANSFER_HOST);
 	busy = gds_choose_gpu(&evidence, &load.job);
 	if (busy && *first != TRANSFER_HOST)
-		ret = fault_unsupported(&early->fault, STEP_OPEN, busy);
+		ret = fault_unsupported(&setup_failure->fault, STEP_OPEN, busy);
 	else
-		ret = place.file ? open_existing(&place, &early->fault) :
-				   create_files(place.dir, &early->fault);
+		ret = place.file ? open_existing(&place, &setup_failure->fault) :
+				   create_files(place.dir, &setup_failure->fault);
 	run.device = *first == TRANSFER_HOST ? NULL : load.job.device;
 	run.dataset_bytes = load.job.file_bytes * (int64_t)load.job.files.len;
 	if (load.job.mount) {
@@ -151,10 +152,10 @@ static int run(const struct invocation *cli)
 		run.ceiling_mbps = gds_ceiling_mbps(load.job.mount, evidence.gds->question.gpu);
 	}
 	if (ret) {
-		early->transfer = *first;
-		early->write = load.write;
-		gds_conclude(early, ret);
-		list_add(&run.results, early);
+		setup_failure->transfer = *first;
+		setup_failure->write = load.write;
+		gds_conclude(setup_failure, ret);
+		list_add(&run.results, setup_failure);
 	} else {
 		gds_bench(&load, first, compare ? ARRAY_SIZE(all) : 1, &run);
 		if (file_option && !place.file && !text_is(file_option, place.dir))

@@ -59,7 +59,7 @@ static int open_existing(struct gds_verification *verification, const struct gds
 {
 	struct gds_file *file = verification->source = pool_new(struct gds_file);
 	int ret = gds_file_open(file, place->file, gds_options.overwrite, fault);
-	int64_t whole = file->bytes / GDS_ALIGNMENT * GDS_ALIGNMENT;
+	int64_t aligned_bytes = file->bytes / GDS_ALIGNMENT * GDS_ALIGNMENT;
 
 	if (ret)
 		return ret;
@@ -69,11 +69,11 @@ static int open_existing(struct gds_verification *verification, const struct gds
 		return gds_check_room(place->dir,
 				      verification->job.file_bytes - file->allocated_bytes, fault);
 	}
-	if (!whole || size_option > whole)
+	if (!aligned_bytes || size_option > aligned_bytes)
 		die(EXIT_USAGE,
 		    "%s holds only %s, and is only read; give its directory for a temporary file",
 		    place->file, size_text(file->bytes));
-	verification->job.file_bytes = MIN(verification->job.file_bytes, whole);
+	verification->job.file_bytes = MIN(verification->job.file_bytes, aligned_bytes);
 	add_temporary(verification, place->dir, &verification->no_write);
 	return 0;
 }
@@ -107,23 +107,23 @@ static int run(const struct invocation *cli)
 	struct evidence evidence = gds_gather(cli, run.path, false);
 	struct gds_verification verification = { .transfer = gds_options.p2pmem ? TRANSFER_P2PMEM :
 										  TRANSFER_CUFILE };
-	struct gds_result *early = pool_new(struct gds_result);
+	struct gds_result *setup_failure = pool_new(struct gds_result);
 	const char *obstacle = gds_choose_gpu(&evidence, &verification.job);
 	int ret;
 
 	if (!obstacle && gds_options.p2pmem)
 		obstacle = gds_p2pmem_risk(verification.job.mount);
 	verification.job.file_bytes = size_option ? size_option : DEFAULT_BYTES;
-	ret = obstacle ? fault_unsupported(&early->fault, STEP_OPEN, obstacle) :
-			 open_files(&verification, &place, &early->fault);
+	ret = obstacle ? fault_unsupported(&setup_failure->fault, STEP_OPEN, obstacle) :
+			 open_files(&verification, &place, &setup_failure->fault);
 	run.device = verification.job.device;
 	run.dataset_bytes = verification.job.file_bytes;
 	run.io_bytes = verification.job.io_bytes =
 		MIN(run.dataset_bytes, gds_options.p2pmem ? P2PMEM_IO_BYTES : CUFILE_IO_BYTES);
 	if (ret) {
-		early->transfer = verification.transfer;
-		gds_conclude(early, ret);
-		list_add(&run.results, early);
+		setup_failure->transfer = verification.transfer;
+		gds_conclude(setup_failure, ret);
+		list_add(&run.results, setup_failure);
 	} else {
 		gds_verify(&verification, &run);
 		if (place.file && verification.sink && verification.sink->ours)

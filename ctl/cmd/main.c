@@ -6,7 +6,7 @@
 
 #include "cmd/options.h"
 
-/* Each is defined as NAME_command. --help lists them in this order, under these tasks. */
+/* Each command is defined as NAME_command. --help lists them in this order, by task. */
 // clang-format off
 #define COMMANDS(TASK, X) \
 	TASK("Find out what is wrong") \
@@ -33,7 +33,7 @@ static const struct command *const commands[] = { COMMANDS(NOTHING, ADDRESS) };
 #define SHOW_TASK(title) puts("\n" title ":");
 #define SHOW_COMMAND(id) printf("  %-16s%s\n", id##_command.name, id##_command.summary);
 
-/* Those whose first word is @group. */
+/* Lists the commands whose first word is @group, and exits. */
 static _Noreturn void show_group(const char *group)
 {
 	printf("Usage: gdrctl %s COMMAND [OPTION...]\n\nCommands:\n", group);
@@ -62,7 +62,7 @@ static int show_commands(void)
 static const char *suggestion(const char *first, const char *second)
 {
 	const char *both = fmt("%s %s", first, second), *nearest = NULL;
-	size_t least = 3;
+	size_t best_distance = 3;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		const char *name = commands[i]->name, *blank = strchr(name, ' ');
@@ -70,19 +70,22 @@ static const char *suggestion(const char *first, const char *second)
 
 		if (blank && text_is(first, blank + 1))
 			distance = 1;
-		if (distance < least && distance < strlen(name) - 1) {
-			least = distance;
+		if (distance < best_distance && distance < strlen(name) - 1) {
+			best_distance = distance;
 			nearest = name;
 		}
 	}
 	return nearest ? fmt("; did you mean '%s'?", nearest) : "";
 }
 
-/* A command's name is one word or two. Takes them off @argv, but for the last. */
+/*
+ * Finds the command, whose name has one or two words. Advances @argv so that the name's last word
+ * becomes argv[0].
+ */
 static const struct command *take_command(int *argc, char ***argv)
 {
 	const char *first = (*argv)[1], *second = *argc > 2 ? (*argv)[2] : "";
-	strings siblings = { 0 };
+	strings subcommands = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		const char *name = commands[i]->name;
@@ -94,15 +97,16 @@ static const struct command *take_command(int *argc, char ***argv)
 			return commands[i];
 		}
 		if (text_starts(name, fmt("%s ", first)))
-			list_add(&siblings, strchr(name, ' ') + 1);
+			list_add(&subcommands, strchr(name, ' ') + 1);
 	}
-	if (!siblings.len)
+	if (!subcommands.len)
 		die(EXIT_USAGE, "there is no command '%s' (gdrctl --help lists them)%s", first,
 		    suggestion(first, second));
 	if (text_is(second, "--help") || text_is(second, "-h"))
 		show_group(first);
-	die(EXIT_USAGE, "%s takes one of these next: %s%s%s", first, strings_join(&siblings, ", "),
-	    *second ? fmt(", not '%s'", second) : "", suggestion(first, second));
+	die(EXIT_USAGE, "%s takes one of these next: %s%s%s", first,
+	    strings_join(&subcommands, ", "), *second ? fmt(", not '%s'", second) : "",
+	    suggestion(first, second));
 }
 
 static bool starts_command(const char *word)
@@ -146,9 +150,9 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	/* A limit on file size is then an error like a full disk, and is cleaned up after. */
+	/* Exceeding the file size limit then fails like a full disk, so we can clean up. */
 	signal(SIGXFSZ, SIG_IGN);
-	/* Or a report would lose the keys that did not fit. */
+	/* Exit when memory runs out; otherwise a report would silently lose keys. */
 	json_set_alloc_funcs(must_malloc, free);
 	status = dispatch(argc, argv);
 	if (fflush(stdout) || ferror(stdout))

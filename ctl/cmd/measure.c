@@ -55,7 +55,8 @@ static bool save_perftest_json(const struct run *run)
 			    perftest_json(run, settings->gbits));
 }
 
-static int conclude(const struct invocation *cli, struct evidence *evidence, const struct run *run)
+static int report_results(const struct invocation *cli, struct evidence *evidence,
+			  const struct run *run)
 {
 	struct diagnosis *diagnosis;
 
@@ -93,9 +94,9 @@ static struct channel_options channel_options_for(const char *host, const struct
 	};
 }
 
-/* A fault of this end's IOMMU explains the failure, whichever end noticed that. */
-static void catch_iommu_fault(const struct iommu_watch *watch, const struct node *node,
-			      struct run *run)
+/* A local IOMMU fault explains the failure, whichever end noticed the failure. */
+static void collect_iommu_fault(const struct iommu_watch *watch, const struct node *node,
+				struct run *run)
 {
 	const struct rdma_dev *nic = node_rdma(node, run->local[run->failed_rail].device);
 
@@ -121,13 +122,13 @@ static int run_on(const struct invocation *cli, struct evidence evidence, struct
 		session_run(run, channel, &hooks, &limits);
 	if (channel)
 		channel_close(channel);
-	catch_iommu_fault(&watch, evidence.node, run);
+	collect_iommu_fault(&watch, evidence.node, run);
 	iommu_watch_close(&watch);
 	if (run->server && run->unknown_peer) {
 		complain("ignored a connection from %s: %s", run->peer, fault_text(&run->fault));
 		return EXIT_FINE;
 	}
-	return conclude(cli, &evidence, run);
+	return report_results(cli, &evidence, run);
 }
 
 static struct evidence gather(const struct invocation *cli)
@@ -161,7 +162,7 @@ static int serve(const struct invocation *cli, const struct evidence *evidence,
 		if (ret == -EINTR)
 			break;
 		run->failed = ret;
-		/* Ports and GIDs change under a server that stays up. */
+		/* Collect again: ports and GIDs may change while a persistent server runs. */
 		status = run_on(cli, settings->persistent ? gather(cli) : *evidence, &channel, run);
 		served = !run->unknown_peer;
 		pool_release(mark);

@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static void take_line(char *line, void *data)
+static void parse_line(char *line, void *data)
 {
 	nccl_log_take(data, line);
 }
@@ -34,7 +34,7 @@ static int read_log(const struct invocation *cli)
 	FILE *file = stream_open(log_file);
 	struct nccl_log log = { 0 };
 	struct evidence evidence = { .node = pool_new(struct node), .nccl_log = &log };
-	int ret = file ? stream_each_line(file, take_line, &log) : -errno;
+	int ret = file ? stream_each_line(file, parse_line, &log) : -errno;
 	struct diagnosis *diagnosis;
 
 	if (ret == -EFBIG)

@@ -14,7 +14,7 @@
 #include "sys/overwrite.h"
 #include "sys/replace.h"
 
-/* "" for a file that is not there. */
+/* Returns "" if the file does not exist. */
 static const char *read_whole(const struct fs *fs, const char *path)
 {
 	size_t len;
@@ -81,14 +81,17 @@ static bool has_controls(const char *line)
 	return false;
 }
 
-/* A pipe may lead to a terminal, or to a file in which every byte counts. */
+/*
+ * Escapes control characters even in a pipe, which may end at a terminal. Other piped lines are
+ * unchanged, because they may be saved as the file.
+ */
 static void print_lines(const strings *lines)
 {
 	list_each(line, lines)
 		puts(isatty(STDOUT_FILENO) || has_controls(line) ? text_safe(line) : line);
 }
 
-/* A copy is as private as its source, which may hold passwords. */
+/* Gives the output no wider permissions than its source, which may hold passwords. */
 static void restrict_access(const char *output, mode_t private_bits)
 {
 	struct stat st;

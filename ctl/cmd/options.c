@@ -59,7 +59,7 @@ static const char *range_text(const struct option_spec *spec)
 	return fmt("a whole number from %" PRId64 " to %" PRId64, spec->min, spec->max);
 }
 
-static void take_value(const struct option_spec *spec, const char *value)
+static void store_value(const struct option_spec *spec, const char *value)
 {
 	int64_t *number = spec->size ? spec->size : spec->number;
 
@@ -93,17 +93,17 @@ static const struct option_spec *find_spec(const option_specs *specs, int key)
 }
 
 /* "did you mean --sysroot?", or else where to look. */
-static const char *advise(const struct command *command, const option_specs *specs,
-			  const char *word)
+static const char *option_hint(const struct command *command, const option_specs *specs,
+			       const char *word)
 {
 	const char *name = text_copy(word + 2,
 				     text_starts(word, "--") ? strcspn(word + 2, "=") : 0);
 	const struct option_spec *nearest = NULL;
-	size_t least = MIN(strlen(name) / 2, 2) + 1;
+	size_t best_distance = MIN(strlen(name) / 2, 2) + 1;
 
 	list_each(spec, specs) {
-		if (*name && text_distance(name, spec->name) < least) {
-			least = text_distance(name, spec->name);
+		if (*name && text_distance(name, spec->name) < best_distance) {
+			best_distance = text_distance(name, spec->name);
 			nearest = spec;
 		}
 	}
@@ -112,8 +112,8 @@ static const char *advise(const struct command *command, const option_specs *spe
 	return fmt("see gdrctl %s --help", command->name);
 }
 
-static _Noreturn void refuse(const struct command *command, const option_specs *specs, int key,
-			     char **argv)
+static _Noreturn void reject_option(const struct command *command, const option_specs *specs,
+				    int key, char **argv)
 {
 	const char *word = argv[optind - 1];
 
@@ -125,7 +125,7 @@ static _Noreturn void refuse(const struct command *command, const option_specs *
 	if (key == ':')
 		die(EXIT_USAGE, "%s needs a value; see gdrctl %s --help", word, command->name);
 	die(EXIT_USAGE, "%s does not take %s; %s", command->name, word,
-	    advise(command, specs, word));
+	    option_hint(command, specs, word));
 }
 
 /* A copy of @spec that points into @cli, if it is a common option. */
@@ -186,11 +186,11 @@ struct invocation options_parse(const struct command *command, int argc, char **
 		if (key == 1)
 			list_add(&cli.operands, optarg);
 		else if (!spec)
-			refuse(command, &specs, key, argv);
+			reject_option(command, &specs, key, argv);
 		else if (spec == &help)
 			show_help(command, &specs);
 		else
-			take_value(spec, optarg);
+			store_value(spec, optarg);
 	}
 	while (optind < argc)
 		list_add(&cli.operands, argv[optind++]);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Command lines, parsed and explained from one table. */
+/* Option parsing and --help, both driven by one table. */
 #ifndef CMD_OPTIONS_H
 #define CMD_OPTIONS_H
 
@@ -53,7 +53,7 @@ struct command {
 	/* Tables that end with an empty entry. */
 	const struct option_spec *options[8];
 	size_t max_operands;
-	/* Whether the tool that this command stands in for has an option that we lack. */
+	/* Whether @word is an unsupported option of the tool that this command imitates. */
 	bool (*is_foreign_option)(const char *word);
 	/* The exit status for bad usage, where that is not always EXIT_USAGE. */
 	int (*usage_status)(int argc, char **argv);

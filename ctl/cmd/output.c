@@ -27,7 +27,7 @@ const char *draft_close(struct draft *draft)
 	return text;
 }
 
-static const char *why_unwritten(const char *path, int err)
+static const char *write_error_text(const char *path, int err)
 {
 	const char *next = err == ENOSPC || err == EDQUOT ? "make room, or " :
 			   err == ENOENT		  ? "make its directory, or " :
@@ -49,9 +49,9 @@ void output_check(const char *path)
 		return;
 	if (!stat(path, &st)) {
 		if (S_ISDIR(st.st_mode))
-			die(EXIT_USAGE, "%s", why_unwritten(path, EISDIR));
+			die(EXIT_USAGE, "%s", write_error_text(path, EISDIR));
 	} else if (access(dirname(fmt("%s", path)), W_OK)) {
-		die(EXIT_USAGE, "%s", why_unwritten(path, errno));
+		die(EXIT_USAGE, "%s", write_error_text(path, errno));
 	}
 	overwrite_watch(path);
 }
@@ -71,6 +71,6 @@ bool output_write(const char *path, const char *text)
 	}
 	ret = file_replace(path, text);
 	if (ret)
-		complain("%s", why_unwritten(path, -ret));
+		complain("%s", write_error_text(path, -ret));
 	return !ret;
 }

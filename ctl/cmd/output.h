@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* A stream into memory, so that nothing is written until all of it is there. */
+/* An in-memory stream, so that nothing is written until the output is complete. */
 struct draft {
 	FILE *file;
 	char *text;
@@ -18,13 +18,16 @@ FILE *draft_open(struct draft *draft);
 const char *draft_close(struct draft *draft);
 
 /*
- * Call it before any input is read. Exits now, and not after the work, if @path cannot be written.
- * It may be NULL.
+ * Exits if @path cannot be written, so that no work is wasted. Call it before reading any input.
+ * @path may be NULL.
  */
 void output_check(const char *path);
-/* Whether writing to @path replaces a file, or makes one. It may be NULL. */
+/* Whether writing to @path replaces or creates a file. @path may be NULL. */
 bool output_is_file(const char *path);
-/* NULL and "-" are standard output. It will not replace an input. Says why, if it returns false. */
+/*
+ * NULL and "-" mean standard output. Refuses to replace an input file. On failure, prints the
+ * reason and returns false.
+ */
 bool output_write(const char *path, const char *text);
 
 #endif

@@ -30,7 +30,7 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static void check_chosen(const struct invocation *cli)
+static void check_options(const struct invocation *cli)
 {
 	strings names = { 0 };
 
@@ -60,7 +60,7 @@ static int run(const struct invocation *cli)
 	struct conformance report;
 	struct evidence evidence;
 
-	check_chosen(cli);
+	check_options(cli);
 	evidence = gather_evidence(cli, NO_NEEDS);
 	settings.gpu = cli->operands.len ? find_route(&evidence, cli->operands.at[0]) : NULL;
 	settings.port = device ? find_ports(evidence.node, device).at[0] : NULL;

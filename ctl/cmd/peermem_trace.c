@@ -26,8 +26,7 @@ struct trace_run {
 	struct tracer tracer;
 	struct reg_tracker tracker;
 	struct stream_style style;
-	/* What the output has said so far. The tracer knows only the present, which may be later.
-	 */
+	/* The probes reported so far. The live tracer may be ahead of the output. */
 	struct tracer shown;
 };
 
@@ -69,8 +68,9 @@ static void show_probes(struct trace_run *session, const struct call *call)
 	print_probes(&session->style, call, now.kinds ? &now : NULL);
 }
 
-/* Returns whether there was one. */
-static bool take_call(const struct invocation *cli, struct trace_run *session, int timeout_ms)
+/* Returns false if no call arrived within @timeout_ms. */
+static bool process_next_call(const struct invocation *cli, struct trace_run *session,
+			      int timeout_ms)
 {
 	struct tracer *tracer = &session->tracer;
 	const struct registration *r;
@@ -90,7 +90,7 @@ static bool take_call(const struct invocation *cli, struct trace_run *session, i
 	return true;
 }
 
-static void announce(const struct tracer *tracer)
+static void print_traced_clients(const struct tracer *tracer)
 {
 	list_each(client, &tracer->node->peermem.details)
 		if (!tracer_client(tracer, client->module))
@@ -100,7 +100,7 @@ static void announce(const struct tracer *tracer)
 	complain("tracing %s", tracing_subjects(tracer, "whichever client registers next"));
 }
 
-/* Returns the command's wait status; 0 without one. */
+/* Returns the command's wait status, or 0 if no command was given. */
 static int follow(const struct invocation *cli, struct trace_run *session, const strings *operands)
 {
 	pid_t child = operands->len ? start_command(cli, operands) : 0;
@@ -109,17 +109,17 @@ static int follow(const struct invocation *cli, struct trace_run *session, const
 	int64_t end_ns;
 
 	while (!ended && follow_on()) {
-		take_call(cli, session, FOLLOW_WAIT_MS);
+		process_next_call(cli, session, FOLLOW_WAIT_MS);
 		ended = child && waitpid(child, &status, WNOHANG);
 	}
 	if (child && !ended) {
 		kill(child, SIGTERM);
 		while (!waitpid(child, NULL, WNOHANG))
-			take_call(cli, session, FOLLOW_WAIT_MS);
+			process_next_call(cli, session, FOLLOW_WAIT_MS);
 	}
-	/* What is already recorded, but not for ever on a busy node. */
+	/* Drain the recorded calls, with a time limit because a busy node keeps adding more. */
 	end_ns = clock_ns() + 5 * NS_PER_S;
-	while (take_call(cli, session, 0) && clock_ns() < end_ns)
+	while (process_next_call(cli, session, 0) && clock_ns() < end_ns)
 		;
 	return status;
 }
@@ -140,7 +140,7 @@ static int run(const struct invocation *cli)
 	session->tracker.only_pid = (int)only_pid;
 	session->style = follow_begin(cli, evidence.node);
 	session->shown = session->tracer;
-	announce(&session->tracer);
+	print_traced_clients(&session->tracer);
 	status = follow(cli, session, &cli->operands);
 	totals->missed = tracer_missed(&session->tracer);
 	tracer_close(&session->tracer);

@@ -19,7 +19,7 @@ struct measure_settings measure_settings = {
 	.threshold = SLOW_BELOW_PERCENT,
 };
 
-static struct measure_settings *const own = &measure_settings;
+static struct measure_settings *const settings = &measure_settings;
 
 static struct {
 	int64_t bytes, iterations, duration_s, margin_s, nr_qps, tx_depth, rx_depth, post_list,
@@ -208,7 +208,7 @@ struct run_spec spec_from_options(bool latency, enum op op)
 		die(EXIT_USAGE, "-n and -D exclude each other");
 	if (given.margin_s != UNSET && !given.duration_s)
 		die(EXIT_USAGE, "-f needs -D");
-	if (latency && op == OP_WRITE && (own->cuda || own->cuda_bus_id))
+	if (latency && op == OP_WRITE && (settings->cuda || settings->cuda_bus_id))
 		die(EXIT_USAGE, "write latency polls on memory, which the CPU cannot do on a GPU; "
 				"use send or read");
 	if (run_spec_problem(&spec))
@@ -223,43 +223,43 @@ static const char *gpu_from_options(void)
 	const char *bdf;
 	int64_t ordinal;
 
-	if (own->cuda_bus_id && !pci_addr_parse(own->cuda_bus_id, &addr))
+	if (settings->cuda_bus_id && !pci_addr_parse(settings->cuda_bus_id, &addr))
 		die(EXIT_USAGE, "--use_cuda_bus_id takes a PCI address, not '%s'",
-		    own->cuda_bus_id);
-	if (own->cuda_bus_id)
+		    settings->cuda_bus_id);
+	if (settings->cuda_bus_id)
 		return pci_addr_text(addr);
-	if (!strcasecmp(own->cuda, "nearest"))
+	if (!strcasecmp(settings->cuda, "nearest"))
 		return NULL;
-	if (!number_parse(own->cuda, 10, &ordinal) || ordinal < 0 || ordinal > INT16_MAX)
+	if (!number_parse(settings->cuda, 10, &ordinal) || ordinal < 0 || ordinal > INT16_MAX)
 		die(EXIT_USAGE, "--use_cuda takes a CUDA device's number, or nearest, not '%s'",
-		    own->cuda);
+		    settings->cuda);
 	if (!cuda_find_gpu((int)ordinal, &bdf, &fault))
 		return bdf;
 	if (fault.cuda_result == CUDA_RESULT_INVALID_DEVICE)
 		die(EXIT_USAGE,
 		    "there is no CUDA device %s; they count from 0, among those that "
 		    "CUDA_VISIBLE_DEVICES leaves",
-		    own->cuda);
-	die(EXIT_FAILED, "cannot use CUDA device %s: %s", own->cuda, fault.text);
+		    settings->cuda);
+	die(EXIT_FAILED, "cannot use CUDA device %s: %s", settings->cuda, fault.text);
 }
 
 static struct buffer_spec memory_from_options(void)
 {
-	if ((own->pcie_mapping || own->data_direct) && !own->dmabuf)
+	if ((settings->pcie_mapping || settings->data_direct) && !settings->dmabuf)
 		die(EXIT_USAGE,
 		    "--use_cuda_pcie_mapping and --use_data_direct need --use_cuda_dmabuf");
-	if (own->cuda && own->cuda_bus_id)
+	if (settings->cuda && settings->cuda_bus_id)
 		die(EXIT_USAGE, "name the GPU once: with --use_cuda or --use_cuda_bus_id");
-	if (!own->cuda && !own->cuda_bus_id) {
-		if (own->dmabuf)
+	if (!settings->cuda && !settings->cuda_bus_id) {
+		if (settings->dmabuf)
 			die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");
 		return (struct buffer_spec){ .memory = MEMORY_HOST };
 	}
 	return (struct buffer_spec){
-		.memory = own->dmabuf ? MEMORY_DMABUF : MEMORY_PEERMEM,
+		.memory = settings->dmabuf ? MEMORY_DMABUF : MEMORY_PEERMEM,
 		.gpu = gpu_from_options(),
-		.data_direct = own->data_direct,
-		.pcie_mapping = own->pcie_mapping || own->data_direct,
+		.data_direct = settings->data_direct,
+		.pcie_mapping = settings->pcie_mapping || settings->data_direct,
 	};
 }
 
@@ -268,23 +268,23 @@ static const struct rdma_port *named_port(const struct node *node, const char *n
 	rdma_ports found = find_ports(node, name);
 
 	list_each(port, &found)
-		if (!own->port_number || port->number == own->port_number)
+		if (!settings->port_number || port->number == settings->port_number)
 			return port;
-	die(EXIT_USAGE, "%s has no port %d", name, (int)own->port_number);
+	die(EXIT_USAGE, "%s has no port %d", name, (int)settings->port_number);
 }
 
 struct rail_options rail_options_from_command_line(const struct evidence *evidence)
 {
 	struct rail_options rails = {
 		.evidence = evidence,
-		.all = strings_have(&own->devices, "all"),
-		.force = own->force,
-		.port_number = own->port_number,
-		.gid_index = own->gid_index,
+		.all = strings_have(&settings->devices, "all"),
+		.force = settings->force,
+		.port_number = settings->port_number,
+		.gid_index = settings->gid_index,
 		.memory = memory_from_options(),
 	};
 
-	list_each(name, &own->devices)
+	list_each(name, &settings->devices)
 		if (!rails.all)
 			list_add(&rails.ports, named_port(evidence->node, name));
 	return rails;

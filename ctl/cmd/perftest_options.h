@@ -19,7 +19,7 @@ extern const struct option_spec perftest_options[], measure_options[];
 
 /* Whether perftest has this option. */
 bool is_perftest_option(const char *word);
-/* These two exit on options that do not go together. */
+/* Both exit on conflicting options. */
 struct run_spec spec_from_options(bool latency, enum op op);
 struct rail_options rail_options_from_command_line(const struct evidence *evidence);
 

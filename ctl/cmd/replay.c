@@ -11,7 +11,7 @@
 #include "sys/fs.h"
 #include "util/units.h"
 
-/* Closes @file. If it returns NULL, @problem says what is wrong, to follow the file's name. */
+/* Closes @file. On failure, returns NULL and sets @problem to text that follows the file's name. */
 static struct snapshot *read_snapshot(FILE *file, const char **problem)
 {
 	struct snapshot *snapshot = NULL;
@@ -77,8 +77,9 @@ static bool same_devices(const struct node *a, const struct node *b)
 	return !ours.len && !theirs.len;
 }
 
-/* Gives what the file is, if it is worth keeping; NULL if not. */
-static const char *why_kept(const char *path, const struct evidence *evidence, bool redacted)
+/* Returns why the file must not be overwritten, or NULL if it may be. */
+static const char *why_not_overwrite(const char *path, const struct evidence *evidence,
+				     bool redacted)
 {
 	const char *host = evidence->node->system.hostname.text, *theirs;
 	const struct snapshot *old = snapshot_at(path);
@@ -105,7 +106,7 @@ void snapshot_check_overwrite(const char *path, const struct evidence *evidence,
 
 	if (!output_is_file(path) || stat(path, &st) || !st.st_size)
 		return;
-	why = why_kept(path, evidence, redacted);
+	why = why_not_overwrite(path, evidence, redacted);
 	if (why)
 		die(EXIT_USAGE,
 		    "%s %s, so it is not replaced. Name another file, or give --overwrite. To "

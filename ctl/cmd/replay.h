@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Snapshots as commands meet them: in a file, and as evidence. */
+/* Reads and writes snapshot files, and turns a snapshot into evidence. */
 #ifndef CMD_REPLAY_H
 #define CMD_REPLAY_H
 
@@ -7,17 +7,20 @@
 #include "rules/rules.h"
 
 /*
- * "-" is standard input. Exits if it cannot. It loses the values that would not be read from a node
- * either, unless it is a plain snapshot and wanted @whole.
+ * "-" is standard input. Exits on failure. Removes possible secrets, as collecting from a node
+ * does, unless @whole is set and the snapshot is not redacted.
  */
 struct snapshot *snapshot_open(const char *path, bool whole);
-/* Exits unless @path is empty, an earlier snapshot of the same host, or both are redacted. */
+/*
+ * Exits unless @path is safe to overwrite: it is missing or empty, it holds an earlier snapshot of
+ * the same host, or both snapshots are redacted.
+ */
 void snapshot_check_overwrite(const char *path, const struct evidence *evidence, bool redacted);
 /* Exits if @path holds a snapshot; for commands that write something else. */
 void snapshot_refuse_as_output(const char *path);
-/* Frees @json. Says why, if it returns false. */
+/* Frees @json. On failure, prints the reason and returns false. */
 bool snapshot_write(const char *path, json_t *json);
-/* Without its transfers, as a passive command would have seen the node. */
+/* Returns the node as a passive command would have seen it, without test results. */
 struct evidence snapshot_evidence(const struct snapshot *snapshot);
 
 #endif

@@ -40,7 +40,7 @@ static void run_tests(struct evidence *evidence, struct snapshot *snapshot,
 	report->gdrcopy = test_gdrcopy(&evidence->routes, &all, &settings);
 }
 
-/* The report is then made from the redacted snapshot alone, so it hides what that hides. */
+/* Rebuilds @evidence from the redacted snapshot, so the report hides everything it hides. */
 static struct snapshot *redact_evidence(const struct invocation *cli, struct evidence *evidence,
 					const struct snapshot *real, struct node_report *report)
 {
@@ -50,7 +50,7 @@ static struct snapshot *redact_evidence(const struct invocation *cli, struct evi
 
 	*evidence = snapshot_evidence(snapshot);
 	evidence->site_mistakes = mistakes;
-	/* No snapshot has these. */
+	/* Snapshots do not hold gdrcopy results, so redact those here. */
 	redactor->paths = true;
 	list_each(result, &report->gdrcopy)
 		result->reason = redact(redactor, result->reason);
@@ -87,7 +87,7 @@ static void print_summary(const struct node_report *report)
 		print_folded(stdout, "  because:", 11, reason);
 }
 
-static void deliver(const struct invocation *cli, const struct node_report *report)
+static void write_report(const struct invocation *cli, const struct node_report *report)
 {
 	const struct document doc = report_document(report);
 	bool to_file = !text_is(output, "-");
@@ -130,7 +130,7 @@ static int run(const struct invocation *cli)
 	report.results = evidence.results;
 	report.topology = topology_build(evidence.node);
 	report.diagnosis = diagnose(&evidence);
-	deliver(cli, &report);
+	write_report(cli, &report);
 	return report.tested ? test_exit_status(cli, &report.results, report.diagnosis) :
 			       exit_status(cli, report.diagnosis);
 }

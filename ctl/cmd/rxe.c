@@ -11,8 +11,8 @@
 #include "sys/netlink.h"
 
 /* GIDs and the device node come a moment after the device. */
-#define SETTLE_LOOKS 30
-#define LOOK_MS 100
+#define SETTLE_POLLS 30
+#define POLL_INTERVAL_MS 100
 #define CHECK_BYTES 65536
 #define CHECK_TIMEOUT_S 10
 
@@ -53,7 +53,7 @@ static bool is_rxe(const struct rdma_port *port)
 	return text_is(port->dev->driver.text, "rdma_rxe");
 }
 
-/* By its own name, or its interface's. */
+/* Finds a Soft-RoCE port by its device's name or its interface's name. */
 static const struct rdma_port *find_rxe(const struct node *node, const char *name)
 {
 	list_each(port, &node->ports)
@@ -79,14 +79,14 @@ static void check_traffic(const struct invocation *cli, struct evidence *evidenc
 	rdma_ports only = { 0 };
 	test_paths paths;
 
-	for (int looks = 0; looks < SETTLE_LOOKS; looks++) {
+	for (int polls = 0; polls < SETTLE_POLLS; polls++) {
 		*evidence = gather_evidence(cli, (struct needs){ .host_memory_only = true });
 		port = find_rxe(evidence->node, name);
 		if (absent(evidence->node->process.roce_socket))
 			return;
 		if (port && !port_unusable(evidence->node, port) && port_has_address(port))
 			break;
-		poll(NULL, 0, LOOK_MS);
+		poll(NULL, 0, POLL_INTERVAL_MS);
 	}
 	if (!port)
 		return;

@@ -36,7 +36,7 @@ static int run(const struct invocation *cli)
 							.with_storage = true,
 							.all_kernels = true,
 							.copies_snapshot = !redacted });
-	/* An earlier gdrctl may have redacted less. */
+	/* Redact again: an older gdrctl may have redacted less. */
 	redacted |= evidence.snapshot && evidence.snapshot->redacted;
 	snapshot = snapshot_take(cli, &evidence);
 	if (!overwrite)

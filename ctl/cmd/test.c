@@ -47,7 +47,9 @@ static struct tracer *start_tracer(const struct evidence *evidence)
 	return tracer;
 }
 
-/* With -d, --gpu names a GPU to test, as the operands do. A label then does as well as an address.
+/*
+ * With -d, --gpu selects a GPU to test, as the operands do. It then accepts a label as well as a
+ * PCI address.
  */
 static struct evidence gather_and_name_gpus(const struct invocation *cli, strings *names)
 {

@@ -45,7 +45,7 @@ void print_conformance(const struct conformance *report)
 {
 	struct table *cases = table_new("CASE|RESULT|>REGISTRATIONS|>VERIFIED");
 	struct table *latency = table_new(">SIZE|>REGISTER|>DEREGISTER");
-	notes said = { 0 };
+	notes case_notes = { 0 };
 
 	print_folded(stdout, "", 0,
 		     fmt("%s%s%s", subject(report), report->modules.len ? ", client " : "",
@@ -69,8 +69,8 @@ void print_conformance(const struct conformance *report)
 		       size_text(report->largest_bytes));
 	list_each(one, &report->cases)
 		if (one->note)
-			notes_add(&said, outcome_name(one->outcome), one->name, one->note);
-	print_notes(&said);
+			notes_add(&case_notes, outcome_name(one->outcome), one->name, one->note);
+	print_notes(&case_notes);
 }
 
 void print_conformance_junit(const struct conformance *report)

@@ -17,13 +17,13 @@ static const char *detail(const struct gdrcopy_result *result)
 strings gdrcopy_lines(const gdrcopy_results *list)
 {
 	strings lines = { 0 };
-	notes said = { 0 };
+	notes grouped = { 0 };
 
 	list_each(result, list)
-		notes_add(&said,
+		notes_add(&grouped,
 			  result->outcome == OUTCOME_FAIL ? "FAIL" : outcome_name(result->outcome),
 			  result->gpu->pci->label, detail(result));
-	list_each(note, &said)
+	list_each(note, &grouped)
 		list_add(&lines, fmt("%s on %s: %s", note->label,
 				     strings_join(&note->subjects, ", "), note->text));
 	return lines;

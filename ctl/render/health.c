@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* No line has a host's name or a time, so that clush and dshbak can fold equal ones. */
+/* No line contains a host name or a time, so that clush and dshbak can merge identical lines. */
 #include "render/health.h"
 
 #include "render/json/json.h"
@@ -26,7 +26,7 @@ static bool explains(const struct finding *f, enum health_state state)
 	return state == HEALTH_UNKNOWN ? f->severity == SEV_UNKNOWN : f->severity >= SEV_WARN;
 }
 
-/* What made the state what it is; the first in full, and the others by id. */
+/* The reason for the state: the first cause in full, and the other findings by id. */
 static const char *reason(const struct health *health)
 {
 	enum health_state state = health_state(health);
@@ -58,7 +58,7 @@ static const char *reason(const struct health *health)
 	return others.len ? fmt("%s; also %s", first, strings_brief(&others, 4)) : first;
 }
 
-static char *cut(const char *text, size_t bytes)
+static char *truncated(const char *text, size_t bytes)
 {
 	return text_shorten(text_safe(text), bytes);
 }
@@ -67,18 +67,18 @@ void write_health_line(FILE *out, const struct health *health)
 {
 	static const char *const words[] = { "OK", "WARN", "UNKNOWN", "FAIL" };
 
-	fprintf(out, "%s %s\n", words[health_state(health)], cut(reason(health), LINE_BYTES));
+	fprintf(out, "%s %s\n", words[health_state(health)], truncated(reason(health), LINE_BYTES));
 }
 
 void write_health_npd(FILE *out, const struct health *health)
 {
-	fprintf(out, "%s\n", cut(reason(health), NPD_BYTES));
+	fprintf(out, "%s\n", truncated(reason(health), NPD_BYTES));
 }
 
 void write_health_nagios(FILE *out, const struct health *health)
 {
 	static const char *const words[] = { "OK", "WARNING", "UNKNOWN", "CRITICAL" };
-	char *text = cut(reason(health), LINE_BYTES);
+	char *text = truncated(reason(health), LINE_BYTES);
 	size_t active = 0;
 
 	/* A pipe sign starts the performance data, and Nagios has no escape for it. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The result of check, in each consumer's terms. */
+/* The result of gdrctl check, in each output format. */
 #ifndef RENDER_HEALTH_H
 #define RENDER_HEALTH_H
 

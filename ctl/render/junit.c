@@ -15,7 +15,7 @@ struct junit_case *junit_add(junit_cases *cases, const char *group, const char *
 
 static void write_case(FILE *out, const struct junit_case *one)
 {
-	/* What could not be decided is an error, so that no server shows it as a pass. */
+	/* An unknown outcome becomes an error, so that no CI server shows it as a pass. */
 	static const char *const elements[] = {
 		[OUTCOME_SKIP] = "skipped", [OUTCOME_FAIL] = "failure", [OUTCOME_UNKNOWN] = "error"
 	};

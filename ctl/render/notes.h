@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What is said of several subjects, said once. */
+/* Groups subjects that have the same message, so that it is printed once. */
 #ifndef RENDER_NOTES_H
 #define RENDER_NOTES_H
 
@@ -12,7 +12,7 @@ struct note {
 
 typedef LIST(struct note) notes;
 
-/* Joins an earlier note that has the same label and text. */
+/* Adds @subject to an existing note with the same label and text, or makes a new note. */
 void notes_add(notes *list, const char *label, const char *subject, const char *text);
 /* "skip     GPU0, GPU1: why" */
 void print_notes(const notes *list);

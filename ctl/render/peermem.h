@@ -8,7 +8,7 @@
 
 /* Adds "peermem": the API and its clients. */
 void json_add_peermem(json_t *report, const struct node *node);
-/* Adds to that why nvidia-peermem is not loaded. */
+/* Adds to the "peermem" object why nvidia-peermem is not loaded. */
 void json_add_forecast(json_t *report, const struct load_forecast *forecast);
 void print_peermem(const struct node *node, const struct diagnosis *diagnosis, bool with_clients);
 

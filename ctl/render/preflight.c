@@ -4,7 +4,7 @@
 #include "render/json/json.h"
 #include "render/text.h"
 
-static const char *fate_name(const struct module_forecast *entry)
+static const char *state_after_reboot(const struct module_forecast *entry)
 {
 	if (!entry->rule)
 		return "ok";
@@ -15,7 +15,7 @@ static const char *fate_name(const struct module_forecast *entry)
 	return text_is(entry->rule, "module.unpatched") ? "unpatched" : "other-stack";
 }
 
-/* Below /lib/modules/RELEASE. */
+/* The file's path, relative to /lib/modules/RELEASE. */
 static const char *file_cell(const struct module_file *file, const char *release)
 {
 	const char *top = fmt("/lib/modules/%s/", release);
@@ -55,7 +55,7 @@ void print_preflight(const struct node *node, const struct preflight *preflight,
 			     fmt("%s, not examined; name it to examine it", newest));
 	putchar('\n');
 	list_each(entry, &preflight->modules)
-		table_row(table, entry->now->name, fate_name(entry),
+		table_row(table, entry->now->name, state_after_reboot(entry),
 			  entry->forecast.file ? entry->forecast.file->version : NULL,
 			  file_cell(entry->forecast.file, release));
 	table_print(table);
@@ -81,7 +81,7 @@ void print_preflight_json(const struct node *node, const struct preflight *prefl
 
 		json_array_append_new(
 			modules, json_pack("{so ss so so}", "name", json_text(entry->now->name),
-					   "state", fate_name(entry), "file",
+					   "state", state_after_reboot(entry), "file",
 					   file ? json_fact(file->path) : json_null(), "version",
 					   json_text(file ? file->version : NULL)));
 	}

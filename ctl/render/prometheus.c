@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* check's result in Prometheus's text format. What was not read has no series. */
+/*
+ * The result of gdrctl check in Prometheus's text format. Facts that were not read get no series.
+ */
 #include <inttypes.h>
 
 #include "render/health.h"
 
 struct metrics {
 	FILE *out;
-	const char *name, *help; /* of the family being written; the help until its first series */
-	strings labels; /* of its series so far */
+	const char *name, *help; /* of the current family; printed before its first series */
+	strings labels; /* the label sets already written for that family */
 };
 
 static void family(struct metrics *m, const char *name, const char *help)

@@ -44,7 +44,7 @@ static void print_table(const results *list)
 	table_print(table);
 }
 
-/* Failures are told by their findings. */
+/* Only skips are listed here; findings explain the failures. */
 static void print_skips(const results *list)
 {
 	notes skips = { 0 };

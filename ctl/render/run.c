@@ -10,7 +10,7 @@
 #define RULE_COLUMNS 87
 #define US(ps) ((double)(ps) / 1e6)
 /* CPU time is counted in ticks of 10 ms. */
-#define CPU_COST_LEAST_NS (200 * NS_PER_MS)
+#define CPU_COST_MIN_NS (200 * NS_PER_MS)
 
 static void print_rule(void)
 {
@@ -34,7 +34,7 @@ double sample_bandwidth(const struct sample *sample, double messages_per_s, bool
 
 double cpu_seconds_per_gb(const struct sample *sample, int64_t cpu_ns)
 {
-	if (cpu_ns < 0 || !sample->moved_bytes || sample->elapsed_ns < CPU_COST_LEAST_NS)
+	if (cpu_ns < 0 || !sample->moved_bytes || sample->elapsed_ns < CPU_COST_MIN_NS)
 		return -1;
 	return (double)cpu_ns / (double)sample->moved_bytes;
 }

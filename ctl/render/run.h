@@ -10,7 +10,7 @@
 void print_waiting(void);
 void print_run_header(const struct run *run, bool gbits);
 void print_sample(const struct run *run, const struct sample *sample, bool gbits);
-/* On standard error, over the line before. Negative @seconds clears it. */
+/* Overwrites the progress line on standard error. Negative @seconds clears it. */
 void print_progress(double seconds, double gbps);
 /* What follows the rows: memory, verification, ceilings and CPU cost. */
 void print_run_footer(const struct run *run, const judgements *list);

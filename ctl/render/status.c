@@ -8,7 +8,7 @@
 
 #define INDENT 9
 #define MODEL_COLUMNS 26
-/* So many ports that are alike share a row, so that a node with eight GPUs fits a screen. */
+/* This many similar ports or more share one row, so that a node with eight GPUs fits a screen. */
 #define GROUP_PORTS_MIN 4
 #define GROUP_NAME_COLUMNS 30
 
@@ -93,7 +93,7 @@ static const char *port_address(const struct rdma_port *port)
 	return gid && !ip_is_link_local(&gid->raw) ? ip_text(&gid->raw) : NULL;
 }
 
-static const char *device_place(const struct rdma_dev *dev)
+static const char *device_location(const struct rdma_dev *dev)
 {
 	if (dev->software)
 		return "software";
@@ -146,7 +146,7 @@ static void print_ports(const struct node *node, bool verbose)
 			continue;
 		alike = verbose ? (rdma_ports){ 0 } : ports_like(node, port);
 		if (alike.len < GROUP_PORTS_MIN)
-			table_row(table, port->name, device_place(port->dev),
+			table_row(table, port->name, device_location(port->dev),
 				  port_state_name(port->state), port_link_name(port),
 				  port_rate(port), port->netdev ? port->netdev->name : NULL,
 				  port_address(port));
@@ -164,7 +164,7 @@ static void print_reg_method(const char *label, const routes *gpus, bool dmabuf)
 	list_each(route, gpus) {
 		const struct reg_method *method = dmabuf ? &route->dmabuf : &route->peermem;
 
-		/* The finding on such a GPU says it once, and names it. */
+		/* An unusable GPU has its own finding, which names it; do not repeat that here. */
 		if (method->obstacle != OBSTACLE_GPU || route->gpu_state == GPU_INCAPABLE)
 			strings_add_once(&answers,
 					 fmt("%s: %s", answer_name(method->usable), method->why));

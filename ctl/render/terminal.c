@@ -23,8 +23,8 @@ void print_folded(FILE *out, const char *label, int indent, const char *text)
 	print_continued(out, fprintf(out, "%-*s", indent, label), indent, text);
 }
 
-/* How much of @word goes on one line: a list that no line can hold is cut after its items. */
-static size_t piece_length(const char *word, int indent)
+/* How much of @word fits on one line. A list that is longer than a line breaks after "," or ";". */
+static size_t wrap_length(const char *word, int indent)
 {
 	size_t room = MAX(PAGE_COLUMNS - indent, 1), len = strlen(word);
 
@@ -41,7 +41,7 @@ void print_continued(FILE *out, int column, int indent, const char *text)
 
 	list_each(word, &words) {
 		for (size_t len; *word; word += len) {
-			len = piece_length(word, indent);
+			len = wrap_length(word, indent);
 			if (*gap && column + 1 + len > PAGE_COLUMNS) {
 				column = fprintf(out, "\n%*s", indent, "") - 1;
 				gap = "";
@@ -133,7 +133,7 @@ static size_t show_columns(struct libscols_table *table, size_t first)
 void table_print(struct table *table)
 {
 	struct libscols_table *scols = (struct libscols_table *)table;
-	/* So that it counts characters, and not bytes. */
+	/* Makes libsmartcols count characters, not bytes. */
 	locale_t before = uselocale(utf8_locale());
 
 	for (size_t next = 1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text for people. Whatever passes through here cannot move the cursor or change a colour. */
+/* Terminal output. Text is escaped here, so it cannot move the cursor or change colours. */
 #ifndef RENDER_TERMINAL_H
 #define RENDER_TERMINAL_H
 
@@ -13,7 +13,7 @@ enum colour { COLOUR_NONE, COLOUR_GOOD, COLOUR_DOUBT, COLOUR_BAD };
 
 /* @text made safe, in colour if standard output is a terminal and NO_COLOR is not set. */
 const char *paint(enum colour colour, const char *text);
-/* @label in a column of @indent, then @text folded to the page. */
+/* Prints @label padded to @indent columns, then @text wrapped to the page width. */
 void print_folded(FILE *out, const char *label, int indent, const char *text);
 
 /* The same, on a line that already has @column characters. */
@@ -29,8 +29,8 @@ struct table *table_new_tree(const char *headings);
 void *table_add(struct table *table, void *parent, const char *const *cells);
 #define table_row(table, ...) table_add(table, NULL, (const char *const[]){ __VA_ARGS__ })
 /*
- * Prints it, unless it is empty, with a blank line after it; and frees it. Columns that do not fit
- * the page follow in another block, beside the first column again.
+ * Prints the table and a blank line, unless it is empty, and frees it. Columns that do not fit the
+ * page follow in another block, which repeats the first column.
  */
 void table_print(struct table *table);
 

@@ -5,7 +5,7 @@
 
 #include "model/route.h"
 
-/* Short headings, as nvidia-smi has them: one for each end. */
+/* A short heading for each device, in nvidia-smi's style: GPU0, NIC0. */
 strings topology_short_names(const struct topology *topology);
 const char *topology_distance_cell(const struct topology *topology, size_t row, size_t column);
 

@@ -10,9 +10,9 @@ static double gbps(const struct watch *watch, struct fact bytes)
 	return (double)bytes.num * 8 / 1e9 / watch->seconds;
 }
 
-static const char *rise_cell(struct fact rise)
+static const char *delta_cell(struct fact delta)
 {
-	return known(rise) ? cell_number(rise) : "?";
+	return known(delta) ? cell_number(delta) : "?";
 }
 
 void print_watch(const struct watch *watch)
@@ -24,20 +24,20 @@ void print_watch(const struct watch *watch)
 
 	printf("In %.1f s (? where the device has no such counter):\n", watch->seconds);
 	list_each(counters, &watch->ports) {
-		const struct fact *rise = counters->values;
-		struct fact pcie = rise[COUNTER_PCIE_CORRECTED];
+		const struct fact *delta = counters->values;
+		struct fact pcie = delta[COUNTER_PCIE_CORRECTED];
 
-		pcie.num += rise[COUNTER_PCIE_UNCORRECTED].num;
+		pcie.num += delta[COUNTER_PCIE_UNCORRECTED].num;
 		table_row(table, counters->port->name,
-			  known(rise[COUNTER_SENT_BYTES]) ?
-				  fmt("%.1f", gbps(watch, rise[COUNTER_SENT_BYTES])) :
+			  known(delta[COUNTER_SENT_BYTES]) ?
+				  fmt("%.1f", gbps(watch, delta[COUNTER_SENT_BYTES])) :
 				  "?",
-			  known(rise[COUNTER_RECEIVED_BYTES]) ?
-				  fmt("%.1f", gbps(watch, rise[COUNTER_RECEIVED_BYTES])) :
+			  known(delta[COUNTER_RECEIVED_BYTES]) ?
+				  fmt("%.1f", gbps(watch, delta[COUNTER_RECEIVED_BYTES])) :
 				  "?",
-			  rise_cell(rise[COUNTER_RETRANSMITS]), rise_cell(rise[COUNTER_PAUSES]),
-			  rise_cell(rise[COUNTER_CONGESTION]), rise_cell(rise[COUNTER_FLAPS]),
-			  rise_cell(rise[COUNTER_LINK_ERRORS]), rise_cell(pcie));
+			  delta_cell(delta[COUNTER_RETRANSMITS]), delta_cell(delta[COUNTER_PAUSES]),
+			  delta_cell(delta[COUNTER_CONGESTION]), delta_cell(delta[COUNTER_FLAPS]),
+			  delta_cell(delta[COUNTER_LINK_ERRORS]), delta_cell(pcie));
 	}
 	table_print(table);
 }

@@ -19,7 +19,7 @@ static const char *summary(const struct difference *d)
 	return fmt("%s %s, %s %s", strings_brief(&d->subjects, 8), d->value, others, d->usual);
 }
 
-/* Lines are not folded, so that grep finds a node with what is said of it. */
+/* Lines are not wrapped, so that grep prints a node together with its message. */
 static void print_line(const char *label, enum colour colour, const strings *hosts,
 		       const char *text)
 {
@@ -38,7 +38,7 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 		lost += group->hosts.len;
 	list_each(group, &c->broken)
 		lost += group->hosts.len;
-	/* Where no group is the largest, none is the norm. */
+	/* If the largest groups are tied, no group counts as the norm. */
 	if (most && (c->groups.len == 1 || c->groups.at[1]->hosts.len < most->len))
 		print_line("alike", COLOUR_NONE, most,
 			   fmt("%zu of %s%s", most->len, text_count(c->nr_nodes, "node"),

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A fleet test as a page: nodes against rails, then each rail's nodes against its rounds. */
+/* A fleet test as an HTML page: a table of nodes by rails, then nodes by rounds for each rail. */
 #include "render/fleet/test.h"
 #include "render/report/document.h"
 #include "render/xml.h"
 
-/* A larger fleet gets rows of rounds only for the ports that stand out. */
+/* With more nodes than this, the tables of rounds show only the outliers. */
 #define ALL_ROWS_UP_TO 64
 
-/* From red at 40% of the typical rate to green at all of it. The figure is in the cell too. */
+/* Red at 40% of the typical rate, green at 100%. The cell also shows the figure. */
 static void write_cell(FILE *out, const struct rail_test *rail, double gbps, const char *text,
 		       const char *title)
 {

@@ -37,7 +37,7 @@ void print_fleet_run(const struct fleet_run *run, const outliers *list)
 		       text_count(run->nr_nodes, "node"));
 }
 
-static json_t *trial_object(const struct fleet_run *run, const struct pair_test *t)
+static json_t *pair_test_object(const struct fleet_run *run, const struct pair_test *t)
 {
 	const char *reason = t->cancelled ? "a node stopped answering" : t->failure;
 	const char *result = t->cancelled ? "skip" : t->failure ? "fail" : "pass";
@@ -58,7 +58,7 @@ static json_t *rail_object(const struct fleet_run *run, const struct rail_test *
 					 rating_name(rail->ports[node].rating), "gbps",
 					 tested_port_gbps(&rail->ports[node])));
 	list_each(t, &rail->pair_tests)
-		json_array_append_new(pairs, trial_object(run, t));
+		json_array_append_new(pairs, pair_test_object(run, t));
 	return json_pack("{so so so si so so}", "name", json_text(rail->name), "typical_gbps",
 			 rail->typical_gbps > 0 ? json_real(rail->typical_gbps) : json_null(),
 			 "ceiling_gbps",

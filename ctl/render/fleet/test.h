@@ -10,7 +10,7 @@
 
 void print_fleet_run(const struct fleet_run *run, const outliers *list);
 void json_add_fleet_run(json_t *report, const struct fleet_run *run, const outliers *list);
-/* One page that loads nothing and runs nothing. */
+/* Writes a self-contained HTML page, with no scripts or external resources. */
 void write_heat_map(FILE *out, const struct fleet_run *run, const outliers *list);
 /* "n[01-04] mlx5_0/1: ..." */
 const char *outlier_text(const struct outlier *outlier);

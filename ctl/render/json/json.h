@@ -20,7 +20,7 @@ json_t *json_flag(struct fact fact);
 json_t *json_report(void);
 /* Adds "findings" and "silenced". */
 void json_add_findings(json_t *report, const struct diagnosis *diagnosis);
-/* Those, "verdict", "verdict_reason" and "module". */
+/* Adds the same, plus "verdict", "verdict_reason" and "module". */
 void json_add_diagnosis(json_t *report, const struct node *node, const struct diagnosis *diagnosis);
 void json_add_node(json_t *report, const struct node *node, const routes *gpus);
 void json_add_watch(json_t *report, const struct watch *watch);
@@ -30,9 +30,9 @@ void json_add_results(json_t *report, const results *list);
 void json_add_gpu_counts(json_t *report, const struct node *node, const results *list);
 void json_add_pings(json_t *report, const struct run *run, const struct sample *pings);
 void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks);
-/* In place. */
+/* Redacts @value in place. */
 void redact_json(struct redactor *redactor, json_t *value);
-/* Prints and frees it. */
+/* Prints and frees @report. */
 void json_print(json_t *report);
 void json_write(FILE *out, json_t *report);
 

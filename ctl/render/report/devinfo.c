@@ -87,7 +87,9 @@ strings devinfo_lines(const struct rdma_dev *dev)
 	add_field(&lines, 1, "fw_ver", cell_text(dev->firmware));
 	add_field(&lines, 1, "node_guid", cell_text(dev->node_guid));
 	add_field(&lines, 1, "sys_image_guid", cell_text(dev->image_guid));
-	/* Verbs gives a vendor's IEEE number, which sysfs lacks, so these say that they are PCI's.
+	/*
+	 * Verbs reports the vendor's IEEE OUI, which sysfs lacks. These fields show PCI's values
+	 * instead, hence the pci_ prefix.
 	 */
 	if (!dev->software) {
 		add_field(&lines, 1, "pci_address", pci->bdf);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An RDMA device under ibv_devinfo's names and in its order, as far as the model has it. */
+/* Describes an RDMA device with ibv_devinfo's field names and order, for the fields we have. */
 #ifndef RENDER_REPORT_DEVINFO_H
 #define RENDER_REPORT_DEVINFO_H
 

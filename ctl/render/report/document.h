@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A document without a format. Its text is raw: each writer escapes it. */
+/* A format-independent document. Its text is raw: each writer escapes it. */
 #ifndef RENDER_REPORT_DOCUMENT_H
 #define RENDER_REPORT_DOCUMENT_H
 
@@ -35,7 +35,7 @@ struct document {
 };
 
 struct block *document_add(struct document *doc, enum block_kind kind, const char *text);
-/* Unless @lines is empty. */
+/* Adds a block of lines, unless @lines is empty. */
 void document_lines(struct document *doc, enum block_kind kind, const strings *lines);
 /* Headings separated by "|". */
 struct block *document_table(struct document *doc, const char *headings);
@@ -48,7 +48,7 @@ void document_number_addresses(struct document *doc, struct redactor *numbering)
 void write_markdown(FILE *out, const struct document *doc);
 void write_html(FILE *out, const struct document *doc);
 
-/* A page up to its heading, for one that is no document. */
+/* Writes an HTML page up to its heading, for pages not built from a struct document. */
 void write_html_start(FILE *out, const char *title);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A document as one page that loads nothing and runs nothing. */
+/* A document as a self-contained HTML page, with no scripts or external resources. */
 #include "render/report/document.h"
 #include "render/report/svg.h"
 #include "render/xml.h"
@@ -35,7 +35,7 @@ static const char head[] =
 /* clang-format on */
 
 /* With more columns than this, a matrix needs small type to fit the page. */
-#define ROOMY_COLUMNS 18
+#define FULL_SIZE_COLUMNS_MAX 18
 
 static void write_element(FILE *out, const char *tag, const char *class, const char *text)
 {
@@ -49,7 +49,7 @@ static void write_table(FILE *out, const struct block *table)
 
 	if (matrix)
 		fprintf(out, "<div><table class=\"matrix%s\">\n<tr>",
-			table->lines.len > ROOMY_COLUMNS ? " dense" : "");
+			table->lines.len > FULL_SIZE_COLUMNS_MAX ? " dense" : "");
 	else
 		fputs("<div><table>\n<tr>", out);
 	list_each(heading, &table->lines)

@@ -4,7 +4,10 @@
 #include "render/gdrcopy.h"
 #include "render/report/report.h"
 
-/* Their values are our own words. Scripts need them even on a host that is called "node". */
+/*
+ * These keys hold fixed keywords, which are never redacted: scripts need them even on a host that
+ * is named "node".
+ */
 static bool is_vocabulary(const char *key)
 {
 	static const char *const keys[] = {
@@ -20,7 +23,7 @@ static bool is_vocabulary(const char *key)
 	return false;
 }
 
-/* Any other "path" is a file or a port. */
+/* A "path" holds a PCIe distance, a file or a port. Only the distance is left unredacted. */
 static bool is_distance(const json_t *value)
 {
 	for (enum distance distance = 0; distance <= DISTANCE_UNKNOWN; distance++)
@@ -29,7 +32,7 @@ static bool is_distance(const json_t *value)
 	return false;
 }
 
-/* These have no shape to be known by. */
+/* LIDs and serial numbers have no recognisable pattern, so they are found by key. */
 static bool is_identifier(const char *key)
 {
 	return text_is(key, "lid") || text_ends(key, "_lid") || text_has(key, "serial");

@@ -6,7 +6,7 @@
 
 static bool is_markup(const char *text, size_t i)
 {
-	/* Inside a word it means nothing, and mlx5_0 should stay easy to search for. */
+	/* An underscore inside a word is not markup, and mlx5_0 should stay searchable. */
 	if (text[i] == '_')
 		return !i || !isalnum((unsigned char)text[i - 1]) ||
 		       !isalnum((unsigned char)text[i + 1]);

@@ -25,8 +25,8 @@ static const char *or_unknown(struct fact fact)
 	return known(fact) ? fact.text : "unknown";
 }
 
-static void add_answer(struct document *doc, const char *question, enum verdict verdict,
-		       const struct finding *reason, const char *remark)
+static void add_verdict(struct document *doc, const char *question, enum verdict verdict,
+			const struct finding *reason, const char *remark)
 {
 	static const enum colour colours[] = {
 		[VERDICT_READY] = COLOUR_GOOD,	    [VERDICT_DEGRADED] = COLOUR_DOUBT,
@@ -48,10 +48,10 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 	strings software = { 0 };
 
 	document_add(doc, BLOCK_SECTION, "Conclusion");
-	add_answer(doc, "GPUDirect RDMA", diagnosis->gpudirect, diagnosis->gpudirect_reason,
-		   results_gpudirect_remark(report->node, &report->results));
-	add_answer(doc, "RDMA in host memory", diagnosis->rdma, diagnosis->rdma_reason,
-		   results_rdma_remark(&report->results));
+	add_verdict(doc, "GPUDirect RDMA", diagnosis->gpudirect, diagnosis->gpudirect_reason,
+		    results_gpudirect_remark(report->node, &report->results));
+	add_verdict(doc, "RDMA in host memory", diagnosis->rdma, diagnosis->rdma_reason,
+		    results_rdma_remark(&report->results));
 	list_each(dev, &report->node->rdma)
 		if (dev->software)
 			list_add(&software, dev->name);

@@ -12,13 +12,13 @@ enum {
 	SWITCH_GAP = 16, /* below a switch, so that two do not run together */
 	BOX_HEIGHT = 36,
 	BRIDGE_WIDTH = 112,
-	END_WIDTH = 220,
+	ENDPOINT_WIDTH = 220,
 	LINK_GAP = 116, /* room for a link's speed */
 	INNER_GAP = 32,
 	ELBOW = 16,
 	SWITCH_PADDING = 7,
 	LEGEND_STEP = 130,
-	LEAST_WIDTH = 720,
+	MIN_WIDTH = 720,
 	TITLE_CHARS = 30,
 };
 
@@ -40,24 +40,24 @@ static const char style[] =
 	"</style>\n";
 /* clang-format on */
 
-/* A function, or a host bridge. */
-struct stream {
+/* A box in the picture: a PCI function or a host bridge. */
+struct box {
 	const struct pci_dev *dev; /* NULL for a host bridge */
 	const char *bus;
-	const struct stream *parent;
-	bool upstream; /* the port by which a switch hangs; its children are inside the switch */
-	int x, y, width; /* of the middle of its left side */
-	LIST(struct stream) children;
+	const struct box *parent;
+	bool upstream; /* a switch's upstream port; its children are inside the switch */
+	int x, y, width; /* x and y are the middle of the left side */
+	LIST(struct box) children;
 	strings findings;
-	const char *severity; /* of the worst; "" without any */
-	const char *hop_severity; /* the same, of those about PCIe */
+	const char *severity; /* of the worst finding; "" if there is none */
+	const char *hop_severity; /* the same, for PCIe findings only */
 };
 
 struct picture {
 	FILE *out;
 	const struct node *node;
 	const struct diagnosis *diagnosis;
-	LIST(struct stream) hosts, boxes;
+	LIST(struct box) hosts, boxes;
 	int width, height; /* so far */
 };
 
@@ -72,34 +72,33 @@ static bool is_subject(const struct node *node, const struct finding *f, const s
 	return false;
 }
 
-static struct stream *add_box(struct picture *p, struct stream *parent, const struct pci_dev *dev)
+static struct box *add_box(struct picture *p, struct box *parent, const struct pci_dev *dev)
 {
-	struct stream *stream = pool_new(struct stream);
+	struct box *box = pool_new(struct box);
 
-	*stream =
-		(struct stream){ .dev = dev, .parent = parent, .severity = "", .hop_severity = "" };
-	list_add(&p->boxes, stream);
+	*box = (struct box){ .dev = dev, .parent = parent, .severity = "", .hop_severity = "" };
+	list_add(&p->boxes, box);
 	if (!parent)
-		return stream;
-	list_add(&parent->children, stream);
+		return box;
+	list_add(&parent->children, box);
 	list_each(f, &p->diagnosis->findings) {
 		if (f->severity < SEV_WARN || !is_subject(p->node, f, dev))
 			continue;
-		if (!stream->findings.len)
-			stream->severity = severity_name(f->severity);
-		if (!*stream->hop_severity && text_starts(f->id, "pcie."))
-			stream->hop_severity = severity_name(f->severity);
-		strings_add_once(&stream->findings, f->id);
+		if (!box->findings.len)
+			box->severity = severity_name(f->severity);
+		if (!*box->hop_severity && text_starts(f->id, "pcie."))
+			box->hop_severity = severity_name(f->severity);
+		strings_add_once(&box->findings, f->id);
 	}
 	list_each(child, &p->node->pci)
 		if (child->on_path && child->parent == dev)
-			add_box(p, stream, child);
-	return stream;
+			add_box(p, box, child);
+	return box;
 }
 
 static void add_hosts(struct picture *p)
 {
-	struct stream *host = NULL;
+	struct box *host = NULL;
 
 	list_each(dev, &p->node->pci) {
 		if (!dev->on_path || dev->parent)
@@ -113,37 +112,34 @@ static void add_hosts(struct picture *p)
 	}
 }
 
-static bool is_end(const struct stream *stream)
+static bool is_endpoint(const struct box *box)
 {
-	return stream->dev && stream->dev->role != ROLE_OTHER;
+	return box->dev && box->dev->role != ROLE_OTHER;
 }
 
 /* Root ports and a switch's downstream ports have no cable or slot above them. */
-static bool has_link(const struct stream *stream)
+static bool has_link(const struct box *box)
 {
-	return stream->parent &&
-	       (is_end(stream) || (stream->parent->dev && !stream->parent->upstream));
+	return box->parent && (is_endpoint(box) || (box->parent->dev && !box->parent->upstream));
 }
 
-static void place(struct picture *p, struct stream *stream)
+static void place(struct picture *p, struct box *box)
 {
-	const struct stream *parent = stream->parent;
+	const struct box *parent = box->parent;
 
-	list_each(child, &stream->children)
-		stream->upstream |= has_link(stream) && !is_end(stream) && !is_end(child);
-	stream->width = is_end(stream) ? END_WIDTH : BRIDGE_WIDTH;
-	stream->x = parent ? parent->x + parent->width + (has_link(stream) ? LINK_GAP : INNER_GAP) :
-			     MARGIN;
-	p->width = MAX(p->width, stream->x + stream->width + MARGIN);
-	list_each(child, &stream->children)
+	list_each(child, &box->children)
+		box->upstream |= has_link(box) && !is_endpoint(box) && !is_endpoint(child);
+	box->width = is_endpoint(box) ? ENDPOINT_WIDTH : BRIDGE_WIDTH;
+	box->x = parent ? parent->x + parent->width + (has_link(box) ? LINK_GAP : INNER_GAP) :
+			  MARGIN;
+	p->width = MAX(p->width, box->x + box->width + MARGIN);
+	list_each(child, &box->children)
 		place(p, child);
-	if (stream->children.len) {
-		stream->y = (stream->children.at[0]->y +
-			     stream->children.at[stream->children.len - 1]->y) /
-			    2;
-		p->height += stream->upstream ? SWITCH_GAP : 0;
+	if (box->children.len) {
+		box->y = (box->children.at[0]->y + box->children.at[box->children.len - 1]->y) / 2;
+		p->height += box->upstream ? SWITCH_GAP : 0;
 	} else {
-		stream->y = p->height + ROW_HEIGHT / 2;
+		box->y = p->height + ROW_HEIGHT / 2;
 		p->height += ROW_HEIGHT;
 	}
 }
@@ -162,67 +158,62 @@ static void draw_rect(const struct picture *p, int x, int y, int width, int heig
 		y, width, height, class);
 }
 
-static void draw_switch(const struct picture *p, const struct stream *stream)
+static void draw_switch(const struct picture *p, const struct box *box)
 {
 	const int reach = BOX_HEIGHT / 2 + SWITCH_PADDING;
-	int top = stream->children.at[0]->y,
-	    bottom = stream->children.at[stream->children.len - 1]->y;
+	int top = box->children.at[0]->y, bottom = box->children.at[box->children.len - 1]->y;
 
-	draw_rect(p, stream->x - SWITCH_PADDING, top - reach,
+	draw_rect(p, box->x - SWITCH_PADDING, top - reach,
 		  2 * (BRIDGE_WIDTH + SWITCH_PADDING) + INNER_GAP,
 		  bottom - top + 2 * (reach + SWITCH_PADDING), "switch");
 }
 
-static void draw_hop(const struct picture *p, const struct stream *stream)
+static void draw_hop(const struct picture *p, const struct box *box)
 {
-	const struct pci_config *config = &stream->dev->config;
+	const struct pci_config *config = &box->dev->config;
 	const char *now = cell_link(config->speed_mts, config->width);
 	const char *most = cell_link(config->max_speed_mts, config->max_width);
-	int from = stream->parent->x + stream->parent->width, bend = from + ELBOW;
+	int from = box->parent->x + box->parent->width, bend = from + ELBOW;
 
-	fprintf(p->out, "<path d=\"M%d %dH%dV%dH%d\" class=\"%s\"/>\n", from, stream->parent->y,
-		bend, stream->y, stream->x, stream->hop_severity);
-	if (!has_link(stream) || !now)
+	fprintf(p->out, "<path d=\"M%d %dH%dV%dH%d\" class=\"%s\"/>\n", from, box->parent->y, bend,
+		box->y, box->x, box->hop_severity);
+	if (!has_link(box) || !now)
 		return;
-	draw_text(p, bend + 6, stream->y - 6, "link", now);
+	draw_text(p, bend + 6, box->y - 6, "link", now);
 	if (known(config->max_speed_mts) && most && !text_is(now, most))
-		draw_text(p, bend + 6, stream->y + 14, "small", fmt("of %s", most));
+		draw_text(p, bend + 6, box->y + 14, "small", fmt("of %s", most));
 }
 
-static const char *box_title(const struct picture *p, const struct stream *stream)
+static const char *box_title(const struct picture *p, const struct box *box)
 {
-	if (!stream->dev)
+	if (!box->dev)
 		return "host bridge";
-	if (!is_end(stream) && !stream->parent->dev)
+	if (!is_endpoint(box) && !box->parent->dev)
 		return "root port";
-	if (!is_end(stream))
-		return stream->upstream		? "switch" :
-		       stream->parent->upstream ? "switch port" :
-						  "bridge";
+	if (!is_endpoint(box))
+		return box->upstream ? "switch" : box->parent->upstream ? "switch port" : "bridge";
 	list_each(gpu, &p->node->gpus)
-		if (gpu->pci == stream->dev && known(gpu->model))
-			return fmt("%s %s", stream->dev->label, gpu->model.text);
-	return stream->dev->label ? stream->dev->label : "device";
+		if (gpu->pci == box->dev && known(gpu->model))
+			return fmt("%s %s", box->dev->label, gpu->model.text);
+	return box->dev->label ? box->dev->label : "device";
 }
 
-static void draw_box(const struct picture *p, const struct stream *stream)
+static void draw_box(const struct picture *p, const struct box *box)
 {
-	const char *title = box_title(p, stream),
-		   *place = stream->dev ? stream->dev->bdf : stream->bus;
-	const strings *findings = &stream->findings;
+	const char *title = box_title(p, box), *place = box->dev ? box->dev->bdf : box->bus;
+	const strings *findings = &box->findings;
 
 	/* The tooltip has what the box has no room for. */
 	fprintf(p->out, "<g><title>%s</title>\n",
 		xml_text(fmt("%s %s%s%s", place, title, findings->len ? ": " : "",
 			     strings_join(findings, ", "))));
-	draw_rect(p, stream->x, stream->y - BOX_HEIGHT / 2, stream->width, BOX_HEIGHT,
-		  text_trim(fmt("%s %s", stream->dev ? pci_role_name(stream->dev->role) : "host",
-				stream->severity)));
-	draw_text(p, stream->x + 8, stream->y - 3, "name", text_shorten(title, TITLE_CHARS));
-	draw_text(p, stream->x + 8, stream->y + 11, "small", place);
+	draw_rect(p, box->x, box->y - BOX_HEIGHT / 2, box->width, BOX_HEIGHT,
+		  text_trim(fmt("%s %s", box->dev ? pci_role_name(box->dev->role) : "host",
+				box->severity)));
+	draw_text(p, box->x + 8, box->y - 3, "name", text_shorten(title, TITLE_CHARS));
+	draw_text(p, box->x + 8, box->y + 11, "small", place);
 	if (findings->len)
-		draw_text(p, stream->x, stream->y + BOX_HEIGHT / 2 + 12,
-			  fmt("small %s", stream->severity),
+		draw_text(p, box->x, box->y + BOX_HEIGHT / 2 + 12, fmt("small %s", box->severity),
 			  findings->len > 1 ? fmt("%s +%zu", findings->at[0], findings->len - 1) :
 					      findings->at[0]);
 	fputs("</g>\n", p->out);
@@ -246,7 +237,7 @@ static void draw_legend(const struct picture *p)
 
 void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis)
 {
-	struct picture p = { out, node, diagnosis, .width = LEAST_WIDTH,
+	struct picture p = { out, node, diagnosis, .width = MIN_WIDTH,
 			     .height = MARGIN + LEGEND_HEIGHT };
 	int height;
 
@@ -265,14 +256,14 @@ void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagn
 		draw_text(&p, MARGIN, 2 * MARGIN, "name",
 			  "No GPU, RDMA NIC or NVMe drive was found on the PCI bus.");
 	/* Back to front; marked hops last, since siblings share the start of their lines. */
-	list_each(stream, &p.boxes)
-		if (stream->upstream)
-			draw_switch(&p, stream);
+	list_each(box, &p.boxes)
+		if (box->upstream)
+			draw_switch(&p, box);
 	for (int marked = 0; marked <= 1; marked++)
-		list_each(stream, &p.boxes)
-			if (stream->parent && !!*stream->hop_severity == marked)
-				draw_hop(&p, stream);
-	list_each(stream, &p.boxes)
-		draw_box(&p, stream);
+		list_each(box, &p.boxes)
+			if (box->parent && !!*box->hop_severity == marked)
+				draw_hop(&p, box);
+	list_each(box, &p.boxes)
+		draw_box(&p, box);
 	fputs("</svg>\n", out);
 }

@@ -8,7 +8,7 @@
 #include "model/finding.h"
 #include "model/node.h"
 
-/* A file of its own, or part of a page. */
+/* The output works as a standalone file, or inside an HTML page. */
 void write_svg(FILE *out, const struct node *node, const struct diagnosis *diagnosis);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Traces and events: a line of text or of JSON for each thing, as it happens. */
+/* Traces and events: one line of text or JSON for each record, as it arrives. */
 #ifndef RENDER_STREAMS_STREAMS_H
 #define RENDER_STREAMS_STREAMS_H
 
@@ -18,7 +18,7 @@ struct stream_style {
 /* @format is strftime's; microseconds follow it. */
 const char *stream_time(const struct stream_style *style, int64_t monotonic_ns, const char *format);
 json_t *stream_line(const struct stream_style *style, int64_t monotonic_ns, const char *kind);
-/* Prints and frees it. */
+/* Prints and frees @line. */
 void stream_emit(json_t *line);
 void stream_lost(const struct stream_style *style, int64_t time_ns, int64_t lost,
 		 const char *format);
