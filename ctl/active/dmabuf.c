@@ -88,7 +88,7 @@ static const char *why_not_tried(int err)
 	case EPERM:
 		return "mapping needs CAP_SYS_ADMIN on the host";
 	case ENOTTY:
-		return "the loaded gdr.ko is too old to map; reload it";
+		return "the loaded gdr.ko is too old to map a dma-buf; reload it";
 	case EOPNOTSUPP:
 		return "this kernel cannot attach a dma-buf for peer-to-peer";
 	case ENXIO:
@@ -96,11 +96,12 @@ static const char *why_not_tried(int err)
 	case EBUSY:
 		return "the NIC is being bound, unbound or reset; try again";
 	case ENODEV:
-		return "one of the two devices has gone";
+		return "one of the two devices has disappeared";
 	case ETIMEDOUT:
-		return fmt("the exporter did not answer in %d s", GDR_DMABUF_TIMEOUT_MS / 1000);
+		return fmt("the exporter did not respond within %d s",
+			   GDR_DMABUF_TIMEOUT_MS / 1000);
 	default:
-		return fmt("gdr.ko did not try: %s", errno_text(err));
+		return fmt("gdr.ko could not attempt the mapping: %s", errno_text(err));
 	}
 }
 
@@ -172,7 +173,8 @@ void dmabuf_map(const struct node *node, struct mapping source, const pci_path *
 	if (!skip && source.route)
 		skip = gpu_busy_reason(source.route->gpu, options->force);
 	if (!skip && !nics->len)
-		skip = "there is no RDMA NIC on the PCI bus; -d BDF names any function";
+		skip = "there is no RDMA NIC on the PCI bus; use -d BDF to map for another PCI "
+		       "function";
 	for (size_t i = 0; i < (skip ? 1 : nics->len); i++) {
 		struct mapping *added = pool_new(struct mapping);
 

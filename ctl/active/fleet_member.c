@@ -89,7 +89,7 @@ void fleet_member_offer(const struct fleet_member *member, struct fleet *fleet)
 	*join = (struct fleet_message){ FLEET_JOIN, fleet->test, (int64_t)fleet->self };
 	if (on_gpu && !any_gpu(member, false)) {
 		snprintf(join->failure, sizeof(join->failure),
-			 "has no usable GPU; gdrctl status there says why");
+			 "has no usable GPU; run gdrctl status on that node to see why");
 		return;
 	}
 	list_each(port, &member->evidence.node->ports)
@@ -110,7 +110,7 @@ void fleet_member_offer(const struct fleet_member *member, struct fleet *fleet)
 	add_down_ports(member, join, &ports);
 	if (!ports.len)
 		snprintf(join->failure, sizeof(join->failure),
-			 "has no usable RDMA port%s; gdrctl status there says why",
+			 "has no usable RDMA port%s; run gdrctl status on that node to see why",
 			 member->devices.len ? " of that name" : "");
 }
 

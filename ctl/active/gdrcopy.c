@@ -13,7 +13,7 @@ struct gdrcopy_jobs {
 static const char *why_skipped(const struct route *route, bool force)
 {
 	if (!gpu_maker_is_known(route->gpu) || !gpu_may_use_cuda(route->gpu))
-		return "gdrcopy is for NVIDIA's GPUs";
+		return "gdrcopy supports only NVIDIA GPUs";
 	if (route->gpu_state != GPU_USABLE)
 		return route->peermem.why;
 	return gpu_busy_reason(route->gpu, force);

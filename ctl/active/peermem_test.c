@@ -120,7 +120,7 @@ static void judge_failure(struct suite *suite, const struct case_run *run,
 	if (run->complete && run->imbalance)
 		result->note = fmt("%s; %s", result->note, run->imbalance);
 	if (run->which == conformance_cases && !result->registrations)
-		suite->skip_rest = "the first case could not register";
+		suite->skip_rest = "the first case could not register GPU memory";
 }
 
 /*
@@ -138,21 +138,21 @@ static void judge_invalidation(const struct suite *suite, const struct case_run 
 	if (!run->tracker.nr_uninvalidated)
 		result->note = "the client invalidated the region";
 	else if (promised == ANSWER_NO)
-		result->note = "a persistent client: its pin outlives the buffer";
+		result->note = "the client uses persistent pins: the pages stay pinned after the "
+			       "buffer is freed";
 	else if (!suite->tracer.sees_invalidation)
 		set_outcome(result, OUTCOME_UNKNOWN,
-			    "the RDMA core's invalidation callback is not probed; name it with "
+			    "the RDMA core's invalidation callback is not traced; name it with "
 			    "--callback invalidate=MODULE:FUNC");
 	else if (promised == ANSWER_YES)
 		set_outcome(result, OUTCOME_FAIL,
-			    "the client promises invalidation, and the memory was freed without "
-			    "one: "
-			    "the NIC could still write there");
+			    "the client claims to support invalidation, but did not invalidate the "
+			    "region when its memory was freed: the NIC could still write to that "
+			    "memory");
 	else
 		set_outcome(result, OUTCOME_UNKNOWN,
-			    "there was no invalidation, and whether the client promises one was "
-			    "not "
-			    "seen; --invalidating says that it does");
+			    "the client did not invalidate the region, and the trace does not show "
+			    "whether it should; add --invalidating if it should");
 }
 
 static void judge_balance(const struct suite *suite, const struct case_run *run,
@@ -162,18 +162,20 @@ static void judge_balance(const struct suite *suite, const struct case_run *run,
 							   run->last.acquire.module);
 
 	if (!run->complete)
-		set_outcome(result, OUTCOME_UNKNOWN, "it worked, but the trace missed calls");
+		set_outcome(result, OUTCOME_UNKNOWN,
+			    "the case ran without errors, but the trace missed calls");
 	else if (!client || (client->kinds & CORE_CALLBACKS) != CORE_CALLBACKS ||
 		 run->tracker.totals.mapped != result->registrations)
 		set_outcome(result, OUTCOME_UNKNOWN,
-			    "it worked, but not all of the client's callbacks were seen; name them "
-			    "with --callback");
+			    "the case ran without errors, but not all of the client's callbacks "
+			    "were seen; name them with --callback");
 	else if (run->imbalance)
 		set_outcome(result, OUTCOME_FAIL, run->imbalance);
 	else if (run->which->frees)
 		judge_invalidation(suite, run, client, result);
 	else if (!run->tracker.nr_pins)
-		result->note = "the callbacks balance; pins in the GPU driver were not seen";
+		result->note = "the client's callbacks are balanced, but the trace showed no pins "
+			       "in the GPU driver";
 }
 
 static void try_case(struct suite *suite, const struct conformance_case *which,
@@ -205,7 +207,8 @@ static void try_case(struct suite *suite, const struct conformance_case *which,
 		judge_failure(suite, run, result);
 	else if (suite->untraced)
 		set_outcome(result, OUTCOME_UNKNOWN,
-			    fmt("it worked, untraced: %s", suite->untraced));
+			    fmt("the case ran without errors, but could not be traced: %s",
+				suite->untraced));
 	else
 		judge_balance(suite, run, result);
 	reg_tracker_free(&run->tracker);
@@ -265,7 +268,8 @@ struct conformance peermem_test(const struct node *node, const routes *gpus,
 			set_outcome(result, OUTCOME_SKIP, suite->skip_rest);
 		else if (which->disturbs && !options->exhaust)
 			set_outcome(result, OUTCOME_SKIP,
-				    "it can disturb other jobs; --exhaust-bar1 runs it");
+				    "this case can disturb other jobs; add --exhaust-bar1 to run "
+				    "it");
 		else
 			try_case(suite, which, result);
 		list_add(&suite->report.cases, result);

@@ -54,15 +54,15 @@ static int drop_busy(struct run *run, rdma_ports *ports, bool all)
 		if (!busy[i])
 			list_add(&idle, ports->at[i]);
 		else if (all || !idle.len)
-			list_add(&run->notes,
-				 fmt("%s carries traffic and was left out; --force uses it",
-				     ports->at[i]->name));
+			list_add(&run->notes, fmt("skipped %s, which is busy with other traffic; "
+						  "add --force to use it",
+						  ports->at[i]->name));
 	}
 	*ports = idle;
-	return idle.len ?
-		       0 :
-		       fault_set(&run->fault, STEP_OPEN, 0,
-				 "every port carries traffic; name one with -d, or give --force");
+	return idle.len ? 0 :
+			  fault_set(&run->fault, STEP_OPEN, 0,
+				    "every port is busy with other traffic; choose one with -d, or "
+				    "add --force");
 }
 
 static int choose_ports(const struct rail_options *options, struct run *run,
@@ -96,8 +96,8 @@ static int choose_ports(const struct rail_options *options, struct run *run,
 	*chosen = (rdma_ports){ from.at, named || options->all ? from.len : 1 };
 	if (chosen->len > RAILS_MAX)
 		return fault_set(&run->fault, STEP_OPEN, 0,
-				 "%zu ports are more than the %d that a run can use", chosen->len,
-				 RAILS_MAX);
+				 "%zu ports were selected, but a run can use at most %d",
+				 chosen->len, RAILS_MAX);
 	return 0;
 }
 
@@ -115,15 +115,15 @@ static int choose_gid(const struct rail_options *options, struct run *run,
 	if (setup->gid || !setup->gid_asked)
 		return 0;
 	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
-		strings_add_once(&run->notes,
-				 fmt("GID %d is empty, as is usual on InfiniBand; going by LID",
-				     (int)options->gid_index));
+		strings_add_once(&run->notes, fmt("GID %d is empty, as is usual on InfiniBand; "
+						  "using the LID instead",
+						  (int)options->gid_index));
 		return 0;
 	}
 	list_each(gid, &port->gids)
 		list_add(&valid, fmt("%d (%s, %s)", gid->index, gid_type_name(gid->type),
 				     ip_text(&gid->raw)));
-	fault_set(&run->fault, STEP_OPEN, 0, "GID %d of %s is empty; it has %s",
+	fault_set(&run->fault, STEP_OPEN, 0, "GID %d of %s is empty; valid GIDs: %s",
 		  (int)options->gid_index, port->name, strings_brief(&valid, 4));
 	run->fault.kind = FAULT_GID;
 	return -1;

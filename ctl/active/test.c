@@ -72,7 +72,7 @@ static const char *why_busy(const struct test_path *path, const struct test_opti
 		return cached_busy_reason(path->route->gpu);
 	if ((options->bandwidth || options->bytes > HARMLESS_BYTES) &&
 	    *ports_busy(&(rdma_ports){ &port, 1 }))
-		return "the port carries traffic; --force loads it anyway";
+		return "the port is busy with other traffic; add --force to test it anyway";
 	return NULL;
 }
 

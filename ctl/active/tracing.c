@@ -18,10 +18,10 @@ const char *tracing_explain(const struct tracer *tracer, const struct registrati
 	if (last && last->refusal)
 		return registration_failure(last);
 	if (!complete)
-		return "the trace missed calls, so the step is not known";
+		return "the trace missed calls, so the failing step is unknown";
 	if (last)
-		return last->mapped ? "no callback of the client refused, so the RDMA core or the "
-				      "NIC's driver did" :
+		return last->mapped ? "none of the client's callbacks failed, so the error came "
+				      "from the RDMA core or the NIC driver" :
 				      "not all of the client's callbacks are traced; name them "
 				      "with --callback";
 	list_each(client, &peermem->details)
@@ -29,7 +29,7 @@ const char *tracing_explain(const struct tracer *tracer, const struct registrati
 			return fmt("%s is not traced; name its functions with --callback",
 				   client->module ? client->module : client->name);
 	if (!tracer->nr_traced)
-		return "no client: none is registered; gdrctl peermem why says why";
-	return "no client was seen to be asked: this NIC's driver does not use them or failed "
-	       "before that, or kprobes are switched off";
+		return "no peer-memory client is registered; run gdrctl peermem why to see why";
+	return "the trace shows no call to any peer-memory client: the NIC driver does not use "
+	       "them, or it failed before calling one, or kprobes are disabled";
 }

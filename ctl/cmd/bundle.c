@@ -49,14 +49,16 @@ static int64_t timeout_s = STEP_TIMEOUT_S;
 static bool force, overwrite;
 
 static const struct option_spec options[] = {
-	{ "output", 'o', "FILE", "write there (" DEFAULT_FILE ")", .text = &output },
-	{ "overwrite", .help = "replace the file even if it is no earlier snapshot of this node",
+	{ "output", 'o', "FILE", "write the bundle to FILE (default: " DEFAULT_FILE ")",
+	  .text = &output },
+	{ "overwrite",
+	  .help = "replace the file even if it is not an earlier snapshot of this node",
 	  .flag = &overwrite },
-	{ "gds", 0, "DIR", "also try GPUDirect Storage, on temporary files there",
+	{ "gds", 0, "DIR", "also test GPUDirect Storage, with temporary files in DIR",
 	  .text = &gds_dir },
-	{ "timeout", 0, "SECONDS", "the time limit of each step (900)", .number = &timeout_s,
+	{ "timeout", 0, "SECONDS", "time limit for each step (default: 900)", .number = &timeout_s,
 	  .min = 1, .max = 86400 },
-	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &force },
+	{ "force", .help = "use GPUs and ports even if jobs are using them", .flag = &force },
 	{ 0 },
 };
 
@@ -77,12 +79,12 @@ static unsigned int needs_met(const struct evidence *evidence)
 static const char *why_skipped(unsigned int unmet)
 {
 	if (unmet & NEED_DIR)
-		return "--gds names no directory";
+		return "needs --gds DIR";
 	if (unmet & NEED_PORT)
 		return "no port is active";
 	if (unmet & (NEED_PEERMEM | NEED_DMABUF))
 		return fmt("no GPU can use %s", unmet & NEED_PEERMEM ? "peermem" : "dma-buf");
-	return unmet ? "gdr.ko does not answer" : NULL;
+	return unmet ? "gdr.ko is not loaded or not accessible" : NULL;
 }
 
 static const char *why_busy(const struct node *node)
@@ -99,7 +101,7 @@ static const char *why_busy(const struct node *node)
 	busy = ports_busy(&ports);
 	for (size_t i = 0; i < ports.len; i++)
 		if (busy[i])
-			return "a port carries traffic; --force tests the node anyway";
+			return "a port is busy with other traffic; --force tests the node anyway";
 	return NULL;
 }
 
@@ -125,7 +127,7 @@ static struct subprocess_end run_self(const struct invocation *cli, const char *
 	if (end.cause == SUBPROCESS_NOT_STARTED)
 		die(EXIT_UNDECIDED, "cannot run gdrctl %s: %s", text, strerror(end.err));
 	if (end.cause == SUBPROCESS_HUNG)
-		end.messages = fmt("no end in %d s", (int)timeout_s);
+		end.messages = fmt("timed out after %d s", (int)timeout_s);
 	return end;
 }
 
@@ -185,7 +187,7 @@ static void resolve_gds_dir(struct redactor *redactor)
 	char *real = realpath(gds_dir, NULL);
 
 	if (!real || access(fmt("%s/.", real), W_OK))
-		die(EXIT_USAGE, "--gds takes a directory that can be written, and %s: %s", gds_dir,
+		die(EXIT_USAGE, "--gds needs a writable directory; cannot use %s: %s", gds_dir,
 		    strerror(errno));
 	gds_dir = fmt("%s", real);
 	free(real);
@@ -224,7 +226,8 @@ static int run(const struct invocation *cli)
 	struct stat st;
 
 	if (text_is(output, "-") || (!stat(output, &st) && !S_ISREG(st.st_mode)))
-		die(EXIT_USAGE, "-o takes a regular file: the bundle is saved after each step");
+		die(EXIT_USAGE,
+		    "-o needs a regular file, because the bundle is saved after each step");
 	output_check(output);
 	evidence = gather_evidence(cli, NO_NEEDS);
 	if (!overwrite)
@@ -261,11 +264,11 @@ static int run(const struct invocation *cli)
 
 const struct command bundle_command = {
 	.name = "bundle",
-	.summary = "run every test on this node, and save a redacted file to send to the project",
-	.description =
-		"Takes a redacted snapshot, runs test, bw, lat, dmabuf, peermem test and the "
-		"storage tests, and adds what each said. It exits with 0 whenever it could write. "
-		"A faulty driver runs in the kernel: use a drained node that can be rebooted.",
+	.summary = "run all tests and save a redacted file to send to the gdr developers",
+	.description = "Takes a redacted snapshot, then runs test, bw, lat, dmabuf, peermem test "
+		       "and the storage tests, and adds their output. Exits with 0 if the file was "
+		       "written, even if tests failed. A faulty driver can crash the kernel, so "
+		       "use a drained node that you can reboot.",
 	.example = "sudo gdrctl bundle --gds /scratch",
 	.options = { options, report_options },
 	.run = run,

@@ -67,18 +67,19 @@ static bool test, learn, force, junit;
 static const struct output_format *format = formats;
 
 static const struct option_spec options[] = {
-	{ "format", 0, "NAME", "nagios, npd, prometheus or junit, instead of one line",
+	{ "format", 0, "NAME",
+	  "output format: nagios, npd, prometheus or junit (default: one line of text)",
 	  .text = &format_name },
 	{ "junit", .help = "the same as --format junit", .flag = &junit },
-	{ "output", 'o', "FILE", "replace this file, whole or not at all, instead of printing",
-	  .text = &output },
+	{ "output", 'o', "FILE", "replace FILE atomically instead of printing", .text = &output },
 	{ "timeout", 0, "SECONDS",
-	  "answer within this time, if need be with unknown (4; 600 with --learn)",
+	  "report unknown if the check takes longer than this (default: 4, or 600 with --learn)",
 	  .number = &timeout_s, .min = 1, .max = 3600 },
-	{ "test", .help = "add short verified transfers", .flag = &test },
-	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
+	{ "test", .help = "also run short verified transfers", .flag = &test },
+	{ "force", .help = "with --test, use GPUs and ports even if jobs are using them",
 	  .flag = &force },
-	{ "expect", 0, "FILE", "hold the node to this expectations file", .text = &expect_file },
+	{ "expect", 0, "FILE", "check the node against this expectations file",
+	  .text = &expect_file },
 	{ "learn", .help = "write an expectations file that describes this node", .flag = &learn },
 	{ 0 },
 };
@@ -145,7 +146,9 @@ static void check_output(void)
 	if (!learn && output_is_file(output))
 		read_expectations(output, &existing);
 	if (existing.len)
-		die(EXIT_USAGE, "%s holds expectations, which would be lost; name another file",
+		die(EXIT_USAGE,
+		    "will not overwrite %s, which is an expectations file; choose another output "
+		    "file",
 		    output);
 	output_check(output);
 	snapshot_refuse_as_output(output);
@@ -202,17 +205,18 @@ static void publish_expectations(struct shared_results *shared_results, struct h
 	struct learnt learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
 
 	if (evidence->site_mistakes.len)
-		die(EXIT_USAGE, "correct " SITE_FILE " first: its mistake may hide a failure");
+		die(EXIT_USAGE, "fix " SITE_FILE " first: the error in it may hide a failure");
 	health.diagnosis = diagnose(evidence);
 	list_each(f, &health.diagnosis->findings)
 		if (finding_drains(f))
 			die(EXIT_FAILED,
-			    "this node is no model for others: %s: %s. See gdrctl status, or give "
-			    "--ignore %s",
+			    "cannot use this node as a reference, because it has a failure: %s: "
+			    "%s. See gdrctl status, or add --ignore %s",
 			    f->id, f->summary, f->id);
 	list_each(f, &health.diagnosis->findings)
 		if (f->severity >= SEV_WARN)
-			complain("mind that it was learnt from a node with a warning: %s: %s (%s).",
+			complain("these expectations come from a node that has a warning: %s: %s "
+				 "(%s).",
 				 f->id, f->summary, strings_brief(&f->subjects, 3));
 	list_each(note, &learnt.notes)
 		complain("%s", note);
@@ -257,7 +261,7 @@ static void check_node(void *shared, void *data)
 		publish_health(shared_results, health, &evidence,
 			       test && results_count(&evidence.results, OUTCOME_SKIP) ==
 						       evidence.results.len ?
-				       fmt("no transfer could be tried%s",
+				       fmt("no transfer could be run%s",
 					   evidence.results.len ?
 						   fmt(": %s", evidence.results.at[0]->reason) :
 						   "") :
@@ -277,10 +281,9 @@ static void read_options(const struct invocation *cli)
 		die(EXIT_USAGE, "--format takes one of %s, not '%s'", strings_join(&names, ", "),
 		    format_name);
 	if ((junit && cli->json) || (shorthand && !text_is(format->name, shorthand)))
-		die(EXIT_USAGE, "give one of --json, --junit and --format");
+		die(EXIT_USAGE, "use only one of --json, --junit and --format");
 	if (learn && (expect_file || format != formats))
-		die(EXIT_USAGE,
-		    "--learn writes a file of its own, and takes neither --expect nor a format");
+		die(EXIT_USAGE, "--learn cannot be used with --expect or an output format");
 	if (!timeout_s)
 		timeout_s = learn ? 600 : 4;
 	check_test_options(cli, test, force);
@@ -310,17 +313,17 @@ static const char *why_unfinished(const struct subprocess_end *end)
 	strings words = text_split(end->messages, " \n");
 
 	if (end->cause == SUBPROCESS_NOT_STARTED)
-		return fmt("cannot start the collector: %s", strerror(end->err));
+		return fmt("cannot start the check process: %s", strerror(end->err));
 	if (end->cause == SUBPROCESS_HUNG)
-		return fmt("no answer in time%s",
-			   end->reading ? fmt(", reading %s", end->reading) : "");
+		return fmt("the check timed out%s",
+			   end->reading ? fmt(" while reading %s", end->reading) : "");
 	if (end->signal)
-		return fmt("the collector died: %s", strsignal(end->signal));
+		return fmt("the check process died: %s", strsignal(end->signal));
 	if (!end->status)
 		return NULL;
 	if (words.len && text_is(words.at[0], "gdrctl:"))
 		words = (strings){ words.at + 1, words.len - 1 };
-	return words.len ? strings_join(&words, " ") : "the collector gave up";
+	return words.len ? strings_join(&words, " ") : "the check process exited with an error";
 }
 
 struct check_reply {
@@ -379,7 +382,7 @@ static int run(const struct invocation *cli)
 	reply = run_child(cli, start_ns + timeout_s * NS_PER_S - MARGIN_NS);
 	if (!reply.text && (learn || (cli->from && reply.status)))
 		die(reply.status ? reply.status : EXIT_UNDECIDED, "%s",
-		    reply.problem ? reply.problem : "no answer");
+		    reply.problem ? reply.problem : "the check gave no result");
 	if (*reply.messages)
 		fprintf(stderr, "%s%s", reply.messages,
 			text_ends(reply.messages, "\n") ? "" : "...\n");
@@ -387,7 +390,7 @@ static int run(const struct invocation *cli)
 		complain("%s", reply.problem);
 	if (!reply.text) {
 		list_add(&no_result.problems,
-			 reply.problem ? reply.problem : "the answer was too long");
+			 reply.problem ? reply.problem : "the result was too large");
 		reply.text = render(&no_result, NULL);
 		reply.state = HEALTH_UNKNOWN;
 	}
@@ -398,11 +401,11 @@ static int run(const struct invocation *cli)
 
 const struct command check_command = {
 	.name = "check",
-	.summary = "one result for a scheduler or a monitor",
-	.description =
-		"Prints one line, and exits with 1 only if the node itself has failed: not for the "
-		"fabric, this job's limits, a warning, a mistake in the expectations file or a "
-		"time-out. With --format, output and exit status are that consumer's.",
+	.summary = "run a quick health check for a scheduler or a monitoring system",
+	.description = "Prints one line, and exits with 1 only if the node itself has failed. "
+		       "Fabric problems, this job's limits, warnings, errors in the expectations "
+		       "file and timeouts do not count as failures. With --format, the output and "
+		       "exit status follow that format's conventions.",
 	.example = "gdrctl check --learn -o good.conf && gdrctl check --expect good.conf",
 	.options = { options, strict_option, report_options, passive_options },
 	.usage_status = usage_status,

@@ -54,16 +54,16 @@ strings hosts_from_option(const char *list)
 					      &hosts);
 
 	if (problem)
-		die(EXIT_USAGE, "the host list is unusable: %s", problem);
+		die(EXIT_USAGE, "invalid host list: %s", problem);
 	if (strpbrk(list, "./") && !access(list, F_OK))
-		die(EXIT_USAGE, "%s is a file; write @%s for the hosts in it", list, list);
+		die(EXIT_USAGE, "%s is a file; use @%s to read the hosts from it", list, list);
 	/* Reject counts, as in MPICH's "n1:8". An IPv6 address has more than one colon. */
 	list_each(host, &hosts)
 		if (!host[strspn(host, "0123456789")] ||
 		    (strchr(host, ':') && strchr(host, ':') == strrchr(host, ':')))
 			die(EXIT_USAGE,
-			    "the host list is unusable: '%s' is no host name; leave counts and "
-			    "ports out",
+			    "invalid host list: '%s' is not a host name; remove any slot counts "
+			    "and port numbers",
 			    host);
 	return hosts;
 }

@@ -21,17 +21,18 @@ const struct option_spec report_options[] = {
 };
 
 const struct option_spec job_options[] = {
-	{ "pid", 0, "PID", "judge that running job's limits, environment, namespaces and NCCL",
+	{ "pid", 0, "PID", "check the limits, environment, namespaces and NCCL of this running job",
 	  .common = COMMON_PID },
 	{ "nccl-version", 0, "X.Y.Z",
-	  "follow this NCCL's rules, as for one inside a Python environment",
+	  "assume this NCCL version, for example one installed in a Python environment",
 	  .common = COMMON_NCCL_VERSION },
 	{ 0 },
 };
 
 const struct option_spec passive_options[] = {
 	{ "sysroot", .value_name = "DIR",
-	  .help = "read a tree captured in DIR instead of this node", .common = COMMON_SYSROOT },
+	  .help = "read the copy of /sys and /proc in DIR instead of this node",
+	  .common = COMMON_SYSROOT },
 	{ "from", 0, "FILE", "replay a snapshot instead of reading this node",
 	  .common = COMMON_FROM },
 	{ 0 },
@@ -58,12 +59,11 @@ struct fs open_sysroot(const struct invocation *cli)
 		return fs;
 	ret = fs_open_root(&fs, cli->sysroot);
 	if (ret == -ENOSYS)
-		die(EXIT_USAGE, "--sysroot needs openat2(), which came in Linux 5.6");
+		die(EXIT_USAGE, "--sysroot needs openat2(), which requires Linux 5.6 or later");
 	if (ret)
 		die(EXIT_USAGE, "cannot open the sysroot %s: %s", cli->sysroot, strerror(-ret));
 	if (fs_stat(&fs, "/sys", &(struct stat){ 0 }) == -EACCES)
-		die(EXIT_USAGE, "cannot look into the sysroot %s: %s", cli->sysroot,
-		    strerror(EACCES));
+		die(EXIT_USAGE, "cannot read the sysroot %s: %s", cli->sysroot, strerror(EACCES));
 	if (!fs_exists(&fs, "/sys"))
 		die(EXIT_USAGE, "%s is not a sysroot: it has no sys directory", cli->sysroot);
 	return fs;
@@ -142,7 +142,7 @@ static struct fs enter_job(const struct invocation *cli, const struct fs *fs)
 		ret = fs_open_below(&root, fs, fmt("%s/root", dir));
 	if (ret)
 		die(EXIT_USAGE,
-		    "cannot look into process %d: %s; that takes root, or its own user and "
+		    "cannot inspect process %d: %s; run as root, or as the same user in the same "
 		    "namespaces",
 		    (int)cli->pid, strerror(-ret));
 	return root;
@@ -163,8 +163,9 @@ static struct evidence replay_evidence(const struct invocation *cli, bool whole)
 	struct evidence evidence;
 
 	if (cli->sysroot || cli->pid || cli->nccl_version || cli->accelerators.len)
-		die(EXIT_USAGE, "--sysroot, --pid, --gpu and --nccl-version choose what is read, "
-				"so they go with gdrctl snapshot and not with its replay");
+		die(EXIT_USAGE,
+		    "--sysroot, --pid, --gpu and --nccl-version cannot be used when replaying a "
+		    "snapshot; pass them to gdrctl snapshot when you take it");
 	evidence = snapshot_evidence(snapshot_open(cli->from, whole));
 	finish_silences(cli, &evidence, NULL);
 	if (!cli->json && isatty(STDERR_FILENO))
@@ -211,7 +212,7 @@ static struct evidence collect_evidence(const struct invocation *cli, struct nee
 	fs_close(&fs);
 	fs_close(&job);
 	if (node_excess(node))
-		die(EXIT_USAGE, "%s has %s, which is past the limits in gdrctl(1)",
+		die(EXIT_USAGE, "%s has %s, which exceeds the limits listed in gdrctl(1)",
 		    cli->sysroot ? cli->sysroot : "this node", node_excess(node));
 	list_each(addr, &options.accelerators)
 		if (!pci_find(&node->pci, *addr))
@@ -221,8 +222,8 @@ static struct evidence collect_evidence(const struct invocation *cli, struct nee
 		list_each(addr, &options.accelerators)
 			if (gpu_maker_is_known(gpu) && !pci_addr_compare(*addr, gpu->pci->addr) &&
 			    !needs.gpu_option_chooses && isatty(STDERR_FILENO))
-				complain("%s is a GPU already; --gpu does not choose one. See "
-					 "NAMING DEVICES in gdrctl(1).",
+				complain("%s is already known as a GPU, and --gpu does not select "
+					 "GPUs. See NAMING DEVICES in gdrctl(1).",
 					 gpu->pci->bdf);
 	evidence = (struct evidence){ .node = node, .routes = routes_find(node) };
 	read_silences(cli, &evidence);
@@ -287,8 +288,8 @@ int test_exit_status(const struct invocation *cli, const results *list,
 void check_test_options(const struct invocation *cli, bool with_tests, bool force)
 {
 	if (with_tests && (cli->sysroot || cli->from))
-		die(EXIT_USAGE, "--test moves data on this node, so it does not go with %s",
-		    cli->sysroot ? "--sysroot" : "a snapshot in its place");
+		die(EXIT_USAGE, "--test runs transfers on this node, so it cannot be used with %s",
+		    cli->sysroot ? "--sysroot" : "a saved snapshot");
 	if (force && !with_tests)
-		die(EXIT_USAGE, "--force only goes with --test");
+		die(EXIT_USAGE, "--force needs --test");
 }

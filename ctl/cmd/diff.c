@@ -10,13 +10,15 @@ static struct tolerances tolerances = { 10, 25 };
 static bool with_tests, force, junit;
 
 static const struct option_spec options[] = {
-	{ "test", .help = "run transfers on this node, to compare with those of snapshot --test",
+	{ "test",
+	  .help = "run transfers on this node, and compare them with those saved by snapshot "
+		  "--test",
 	  .flag = &with_tests },
-	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
+	{ "force", .help = "with --test, use GPUs and ports even if jobs are using them",
 	  .flag = &force },
-	{ "tolerance", 0, "PERCENT", "how far bandwidth may fall (10)",
+	{ "tolerance", 0, "PERCENT", "allowed drop in bandwidth (default: 10)",
 	  .number = &tolerances.bandwidth_percent, .max = 100 },
-	{ "latency-tolerance", 0, "PERCENT", "how far latency may rise (25)",
+	{ "latency-tolerance", 0, "PERCENT", "allowed rise in latency (default: 25)",
 	  .number = &tolerances.latency_percent, .max = 10000 },
 	{ "junit", .help = "print JUnit XML", .flag = &junit },
 	{ "ignore", 0, "ID", "silence this finding; may be repeated", .common = COMMON_IGNORED },
@@ -29,9 +31,9 @@ static const char *describe(const struct invocation *cli, const char *path,
 	if (!snapshot)
 		return cli->sysroot ? cli->sysroot : "this node";
 	return fmt("%s, taken %s%s", path, snapshot->taken,
-		   snapshot->tested && !compared ?
-			   "; its transfers are not compared, since the other side ran none" :
-			   "");
+		   snapshot->tested && !compared ? "; its transfers are not compared, because the "
+						   "other side has no test results" :
+						   "");
 }
 
 static int run(const struct invocation *cli)
@@ -43,11 +45,12 @@ static int run(const struct invocation *cli)
 	bool compared;
 
 	if (!cli->operands.len)
-		die(EXIT_USAGE, "diff needs a snapshot; gdrctl snapshot -o FILE takes one");
+		die(EXIT_USAGE, "diff needs a snapshot; take one with gdrctl snapshot -o FILE");
 	if (cli->operands.len > 1 && cli->from)
-		die(EXIT_USAGE, "name the second snapshot once: with --from, or after the first");
+		die(EXIT_USAGE,
+		    "give the second snapshot either with --from or as an argument, not both");
 	if (junit && cli->json)
-		die(EXIT_USAGE, "--junit and --json do not go together");
+		die(EXIT_USAGE, "--junit and --json cannot be used together");
 	if (cli->operands.len > 1)
 		second.from = cli->operands.at[1];
 	check_test_options(&second, with_tests, force);
@@ -60,7 +63,8 @@ static int run(const struct invocation *cli)
 	compared = before.snapshot->tested &&
 		   (after.snapshot ? after.snapshot->tested : with_tests);
 	if (with_tests && !compared)
-		die(EXIT_USAGE, "%s has no transfers to compare with; snapshot --test takes them",
+		die(EXIT_USAGE,
+		    "%s has no test results to compare with; take the snapshot with --test",
 		    cli->operands.at[0]);
 	if (compared) {
 		before.results = snapshot_results(before.snapshot, &before.routes);
@@ -85,11 +89,11 @@ static int run(const struct invocation *cli)
 const struct command diff_command = {
 	.name = "diff",
 	.operands = "A [B]",
-	.summary = "what changed since a snapshot, and whether any of it is a regression",
-	.description =
-		"Compares snapshot A with snapshot B, or with this node. Devices are matched by "
-		"what they are, so a new name or bus number is only a change. It exits with 1 on a "
-		"regression, and with 3 when a deciding fact can no longer be read.",
+	.summary = "show what changed since a snapshot, and flag regressions",
+	.description = "Compares snapshot A with snapshot B, or with this node. Devices are "
+		       "matched by identity, so a new name or bus number is a change, not a "
+		       "regression. Exits with 1 on a regression, and with 3 if information needed "
+		       "for the comparison can no longer be read.",
 	.example = "sudo gdrctl diff before.json --test",
 	.options = { options, verbose_option, report_options, passive_options },
 	.max_operands = 2,

@@ -17,13 +17,15 @@ static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE",
 	  "map for this NIC, by name or PCI address, instead of the nearest; may be repeated",
 	  .list = &devices },
-	{ "vfio", 0, "BDF", "map a BAR of this function, which is bound to vfio-pci and gets reset",
+	{ "vfio", 0, "BDF",
+	  "map a BAR of this PCI function, which must be bound to vfio-pci; this resets the device",
 	  .text = &vfio },
-	{ "bar", 0, "N", "which of its BARs (the largest)", .number = &settings.bar, .max = 5 },
+	{ "bar", 0, "N", "with --vfio, the BAR to map (default: the largest)",
+	  .number = &settings.bar, .max = 5 },
 	{ "udmabuf", .help = "map system memory from /dev/udmabuf", .flag = &udmabuf },
-	{ "size", 's', "BYTES", "the buffer's size (2M)", .size = &settings.bytes, .min = 4 * KIB,
-	  .max = GDR_DMABUF_BYTES_MAX },
-	{ "force", .help = "use GPUs that jobs are using too", .flag = &settings.force },
+	{ "size", 's', "BYTES", "buffer size (default: 2M)", .size = &settings.bytes,
+	  .min = 4 * KIB, .max = GDR_DMABUF_BYTES_MAX },
+	{ "force", .help = "use GPUs even if jobs are using them", .flag = &settings.force },
 	{ 0 },
 };
 
@@ -50,7 +52,8 @@ static pci_path choose_nics(const struct node *node, const struct rdma_port *def
 		if (!dev)
 			dev = dma_function(find_ports(node, name).at[0]->dev);
 		if (!dev)
-			die(EXIT_USAGE, "%s has no PCI function to map for", name);
+			die(EXIT_USAGE,
+			    "%s has no PCI function, so a buffer cannot be mapped for it", name);
 		list_add(&nics, dev);
 	}
 	if (!devices.len && default_port && dma_function(default_port->dev))
@@ -80,8 +83,8 @@ static void map_vfio(struct evidence *evidence)
 
 	if (!dev || !text_has(dev->driver.text, "vfio"))
 		die(EXIT_USAGE,
-		    "--vfio takes the PCI address of a function that is bound to vfio-pci; %s is "
-		    "none",
+		    "--vfio needs the address of a PCI function bound to vfio-pci, and %s is not "
+		    "one",
 		    vfio);
 	settings.bar = settings.bar < 0 ? pci_largest_bar(dev) : settings.bar;
 	if (!known(dev->bar_bytes[settings.bar]))
@@ -97,7 +100,7 @@ static int run(const struct invocation *cli)
 	bool tried = false;
 
 	if (settings.bar >= 0 && !vfio)
-		die(EXIT_USAGE, "--bar goes with --vfio");
+		die(EXIT_USAGE, "--bar needs --vfio");
 	if (vfio && !pci_addr_parse(vfio, &(struct pci_addr){ 0 }))
 		die(EXIT_USAGE, "--vfio takes a PCI address such as 0000:19:00.0, not '%s'", vfio);
 
@@ -107,7 +110,8 @@ static int run(const struct invocation *cli)
 		find_route(&evidence, name);
 	require_module(&evidence);
 	if (!vfio && !udmabuf && !evidence.routes.len)
-		die(EXIT_UNDECIDED, "this node has no GPU; --vfio and --udmabuf need none");
+		die(EXIT_UNDECIDED,
+		    "this node has no GPU; use --vfio or --udmabuf to test without one");
 	list_each(name, &cli->operands)
 		map_gpu(&evidence, find_route(&evidence, name));
 	if (!vfio && !udmabuf && !cli->operands.len)
@@ -131,10 +135,11 @@ static int run(const struct invocation *cli)
 const struct command dmabuf_command = {
 	.name = "dmabuf",
 	.operands = "[GPU...]",
-	.summary = "whether a dma-buf maps peer-to-peer for a NIC, or lands in system memory",
-	.description = "Makes a buffer on each GPU, and has gdr.ko attach and map it as the GPU's "
-		       "nearest NIC would. It shows where the addresses lead, or which step "
-		       "refused. Everything is undone and no data moves. It needs CAP_SYS_ADMIN.",
+	.summary = "check whether a NIC maps a dma-buf peer-to-peer or in system memory",
+	.description = "Allocates a buffer on each GPU, and asks gdr.ko to attach and map it as "
+		       "the GPU's nearest NIC would. Shows which memory the addresses point to, or "
+		       "which step failed. No data is transferred, and everything is released "
+		       "afterwards. Needs CAP_SYS_ADMIN.",
 	.example = "sudo gdrctl dmabuf GPU0 -d mlx5_0 -v",
 	.options = { options, verbose_option, strict_option, report_options },
 	.max_operands = SIZE_MAX,

@@ -11,7 +11,7 @@ static int64_t count = INT64_MAX;
 static const struct option_spec options[] = {
 	{ "count", 'c', "N", "stop after this many events", .number = &count, .min = 1,
 	  .max = INT64_MAX },
-	{ "json", .help = "print a JSON object on a line for each event", .common = COMMON_JSON },
+	{ "json", .help = "print one line of JSON for each event", .common = COMMON_JSON },
 	{ 0 },
 };
 
@@ -31,7 +31,7 @@ static int run(const struct invocation *cli)
 		die(EXIT_UNDECIDED, "cannot subscribe to /dev/gdr: %s", errno_text(-ret));
 	}
 	style = follow_begin(cli, NULL);
-	complain("following RDMA devices, ports, GIDs and modules");
+	complain("watching RDMA devices, ports, GIDs and modules");
 	while (count && follow_on()) {
 		struct pool_mark mark = pool_mark();
 
@@ -47,10 +47,10 @@ static int run(const struct invocation *cli)
 
 const struct command events_command = {
 	.name = "events",
-	.summary = "follow changes to devices, ports, GIDs and modules as they happen",
-	.description = "Prints a line with the time for each RDMA device that comes, goes or is "
-		       "renamed, each change of a port or its GIDs, and each RDMA, GPU or "
-		       "peer-memory module that loads, fails or unloads. It needs gdr.ko.",
+	.summary = "watch changes to devices, ports, GIDs and modules as they happen",
+	.description = "Prints a timestamped line when an RDMA device is added, removed or "
+		       "renamed, when a port or its GIDs change, and when an RDMA, GPU or "
+		       "peer-memory module loads, fails to load or unloads. Needs gdr.ko.",
 	.example = "sudo gdrctl events --json",
 	.options = { options, duration_option },
 	.run = run,

@@ -6,7 +6,7 @@
 static bool markdown;
 
 static const struct option_spec options[] = {
-	{ "markdown", .help = "print the manual's page", .flag = &markdown },
+	{ "markdown", .help = "print Markdown, as in docs/findings.md", .flag = &markdown },
 	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ 0 },
 };
@@ -35,9 +35,9 @@ static int run(const struct invocation *cli)
 const struct command explain_command = {
 	.name = "explain",
 	.operands = "[ID]",
-	.summary = "what a finding means; without an id, the list",
+	.summary = "explain a finding, or list all finding ids",
 	.description =
-		"Tells what a finding means, how it is established, and when it can be ignored.",
+		"Explains what a finding means, how gdrctl detects it, and when it can be ignored.",
 	.example = "gdrctl explain pcie.acs-redirect",
 	.options = { options },
 	.max_operands = 1,

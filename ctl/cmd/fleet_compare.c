@@ -9,8 +9,7 @@
 static const char *hosts_option;
 
 static const struct option_spec options[] = {
-	{ "hosts", 'w', "LIST", "the nodes that should be there, as n[01-64] or @FILE",
-	  .text = &hosts_option },
+	{ "hosts", 'w', "LIST", "the expected nodes, as n[01-64] or @FILE", .text = &hosts_option },
 	{ "verbose", 'v', .help = "show every difference, not only the first hundred",
 	  .common = COMMON_VERBOSE },
 	{ "strict", .help = "exit with 1 on any difference or warning", .common = COMMON_STRICT },
@@ -47,7 +46,7 @@ static int run(const struct invocation *cli)
 		print_fleet_comparison(&comparison, cli->verbose);
 	}
 	if (!comparison.nr_nodes)
-		die(EXIT_USAGE, "there is no snapshot in the input; gdrctl snapshot makes one");
+		die(EXIT_USAGE, "there is no snapshot in the input; take one with gdrctl snapshot");
 	if (comparison.differences.len && (cli->strict || comparison.differences.at[0]->conflict))
 		return EXIT_FAILED;
 	if (comparison.findings.len &&
@@ -62,12 +61,12 @@ static int run(const struct invocation *cli)
 const struct command fleet_compare_command = {
 	.name = "fleet compare",
 	.operands = "FILE|DIR|-...",
-	.summary = "which nodes differ from the rest, from their snapshots",
-	.description = "Groups snapshots, and shows how the minority differ, and every failure and "
-		       "warning with its nodes. An MTU, GID type "
-		       "or NCCL setting that differs is a conflict. It reads files, a directory, "
-		       "or the prefixed output of pdsh, clush and srun -l, and lists nodes that "
-		       "sent nothing or a broken file.",
+	.summary = "compare snapshots to find the nodes that differ from the rest",
+	.description = "Groups nodes that have the same configuration, and shows how the others "
+		       "differ from the largest group. A different MTU, GID type or NCCL setting "
+		       "counts as a conflict. Also lists each failure and warning with its nodes, "
+		       "and nodes whose snapshot is missing or unreadable. Reads files, a "
+		       "directory, or the prefixed output of pdsh, clush and srun -l.",
 	.example = "clush -a gdrctl snapshot 2>&1 | gdrctl fleet compare -",
 	.options = { options },
 	.max_operands = SIZE_MAX,

@@ -23,26 +23,29 @@ static int64_t tcp_port = 18516, timeout_s = 20, duration_s = 2, threshold;
 static struct fleet_member member;
 
 static const struct option_spec options[] = {
-	{ "hosts", 'w', "LIST", "the hosts, as n[01-64] or @FILE; srun and mpirun give their own",
+	{ "hosts", 'w', "LIST", "the hosts, as n[01-64] or @FILE; not needed under srun or mpirun",
 	  .text = &hosts_option },
-	{ "name", 0, "HOST", "which of them this node is; it then listens only on that address",
+	{ "name", 0, "HOST", "this node's name in the host list; listen only on that address",
 	  .text = &name_option },
 	{ "ib-dev", 'd', "DEVICE", "test only this device or port; may be repeated",
 	  .list = &member.devices },
-	{ "memory", 0, "KIND", "host, or the nearest GPU's by peermem or dmabuf (host)",
+	{ "memory", 0, "KIND",
+	  "host (the default), or peermem or dmabuf to use the nearest GPU's memory",
 	  .text = &memory_option },
-	{ "duration", 'D', "SECONDS", "the length of each transfer (2)", .number = &duration_s,
-	  .min = 1, .max = 600 },
+	{ "duration", 'D', "SECONDS", "duration of each transfer (default: 2)",
+	  .number = &duration_s, .min = 1, .max = 600 },
 	{ "threshold", 0, "PERCENT",
-	  "a pair is slow under this share of the typical rate (75; 20 on software devices)",
+	  "report a pair as slow below this percentage of the typical rate (default: 75, or 20 on "
+	  "software devices)",
 	  .number = &threshold, .min = 1, .max = 85 },
-	{ "timeout", 0, "SECONDS", "how long to wait for a node (20)", .number = &timeout_s,
-	  .min = 1, .max = 3600 },
-	{ "port", 'p', "PORT", "the TCP port on which the nodes talk (18516)", .number = &tcp_port,
-	  .min = 1, .max = 65535 },
-	{ "output", 'o', "FILE", "the first host writes a heat map there, as HTML",
+	{ "timeout", 0, "SECONDS", "how long to wait for a node (default: 20)",
+	  .number = &timeout_s, .min = 1, .max = 3600 },
+	{ "port", 'p', "PORT", "TCP port for coordinating the nodes (default: 18516)",
+	  .number = &tcp_port, .min = 1, .max = 65535 },
+	{ "output", 'o', "FILE", "write an HTML heat map to FILE on the first host",
 	  .text = &html_file },
-	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &member.force },
+	{ "force", .help = "use GPUs and ports even if jobs are using them",
+	  .flag = &member.force },
 	{ 0 },
 };
 
@@ -53,16 +56,18 @@ static void find_hosts(struct fleet *fleet)
 	long self;
 
 	if (!list)
-		die(EXIT_USAGE, "start it on every node with srun or Open MPI's mpirun, or give "
-				"each the same --hosts");
+		die(EXIT_USAGE, "no host list: start this command on every node with srun or Open "
+				"MPI's mpirun, or give every node the same --hosts");
 	fleet->hosts = hosts_from_option(list);
 	if (fleet->hosts.len < 2)
 		die(EXIT_USAGE,
-		    "a fleet test needs two hosts, and there is only %s; gdrctl test checks one",
+		    "a fleet test needs at least two hosts, but the list has only %s; use gdrctl "
+		    "test for a single node",
 		    fleet->hosts.at[0]);
 	self = launch_find_self(&fleet->hosts, name_option);
 	if (self < 0)
-		die(EXIT_USAGE, "this node is not among %.200s; --name says which it is",
+		die(EXIT_USAGE,
+		    "this node is not in the host list %.200s; use --name to say which host it is",
 		    hostlist_fold(&fleet->hosts));
 	fleet->self = self;
 	for (const char *at = strings_join(&fleet->hosts, ","); *at; at++)
@@ -145,24 +150,26 @@ static int run(const struct invocation *cli)
 	if (launch_is_spare())
 		return EXIT_FINE;
 	if (listener_open(&fleet->listener, &connection, OVER_TCP, OVER_TCP, &fault))
-		die(EXIT_UNDECIDED, "%s; --port takes another", fault_text(&fault));
+		die(EXIT_UNDECIDED, "%s; choose another port with --port", fault_text(&fault));
 	member.evidence = gather_evidence(cli, (struct needs){ .host_memory_only = member.memory ==
 										   MEMORY_HOST });
 	fleet_member_offer(&member, fleet);
 	ret = fleet_join(fleet, &leader, &fault);
 	if (ret == -EHOSTUNREACH)
 		die(EXIT_UNDECIDED,
-		    "none of the first %d hosts leads a test with this host list; the last: %s",
+		    "none of the first %d hosts is leading a test with this host list; last error: "
+		    "%s",
 		    LEADERS_TRIED, fault_text(&fault));
 	if (!ret && fleet_follow(fleet, &leader, &fault))
-		die(EXIT_UNDECIDED, "lost the test's leader: %s", fault_text(&fault));
+		die(EXIT_UNDECIDED, "lost the connection to the node that leads the test: %s",
+		    fault_text(&fault));
 	if (!ret)
 		return EXIT_FINE;
 	if (fleet_lead(fleet, &result, &fault))
 		die(EXIT_UNDECIDED, "%s", fault_text(&fault));
 	/* The other nodes may have run the test without us, and written the same file. */
 	if (fleet->self && !result.nr_joined) {
-		complain("no other node answered; if they ran the test, this one started too late");
+		complain("no other node joined; if they ran the test, this one started too late");
 		html_file = NULL;
 	}
 	return report_results(cli, &result);
@@ -170,11 +177,12 @@ static int run(const struct invocation *cli)
 
 const struct command fleet_test_command = {
 	.name = "fleet test",
-	.summary = "verified transfers between all nodes: which port is slow",
-	.description = "Start it on every node at once. It runs verified writes in both "
-		       "directions, rail by rail, in rounds of disjoint pairs, and gives slow "
-		       "pairs other partners to find the port at fault. The first host that "
-		       "answers prints the result and has the exit status.",
+	.summary = "run verified transfers between all nodes to find slow ports",
+	.description =
+		"Start this command on every node at the same time. It pairs up the nodes and runs "
+		"verified RDMA writes in both directions, one rail (the same port on every node) "
+		"at a time. Slow pairs are retested with other partners to find the port at fault. "
+		"The first reachable host prints the result and sets the exit status.",
 	.example = "srun -N 64 gdrctl fleet test -o heat.html\n  clush -S -f 64 -w 'n[01-64]' "
 		   "gdrctl fleet test --hosts 'n[01-64]'",
 	.options = { options, report_options },

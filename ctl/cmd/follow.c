@@ -10,7 +10,7 @@
 static int64_t duration_s, deadline_ns;
 
 const struct option_spec duration_option[] = {
-	{ "duration", 'D', "SECONDS", "stop after this long, instead of at Ctrl-C",
+	{ "duration", 'D', "SECONDS", "stop after this long (default: run until Ctrl-C)",
 	  .number = &duration_s, .min = 1, .max = INT32_MAX },
 	{ 0 },
 };

@@ -18,7 +18,7 @@ struct gds_options gds_options = { .timeout_s = 60 };
 
 const struct option_spec p2pmem_option[] = {
 	{ "p2pmem", 0, "BDF",
-	  "use this PCI function's peer-to-peer memory in place of a GPU's, to try the kernel's "
+	  "use this PCI function's peer-to-peer memory instead of GPU memory, to test the kernel's "
 	  "P2PDMA without cuFile",
 	  .text = &gds_options.p2pmem },
 	{ 0 },
@@ -26,12 +26,13 @@ const struct option_spec p2pmem_option[] = {
 
 const struct option_spec gds_transfer_options[] = {
 	{ "device", 'd', "GPU",
-	  "by label, nvidia-smi's index or PCI address (the idle GPU nearest to the drive)",
+	  "the GPU, by label, nvidia-smi index or PCI address (default: the idle GPU nearest to "
+	  "the drive)",
 	  .text = &gds_options.gpu },
-	{ "overwrite", .help = "write to a file that exists, and destroy what it holds",
+	{ "overwrite", .help = "allow writing to an existing file, which destroys its contents",
 	  .flag = &gds_options.overwrite },
-	{ "force", .help = "pick a GPU that a job is using too", .flag = &gds_options.force },
-	{ "timeout", 0, "SECONDS", "the time limit of each step (60)",
+	{ "force", .help = "use a GPU even if a job is using it", .flag = &gds_options.force },
+	{ "timeout", 0, "SECONDS", "time limit for each step (default: 60)",
 	  .number = &gds_options.timeout_s, .min = 1, .max = 3600 },
 	{ 0 },
 };
@@ -69,7 +70,7 @@ static void locate(const struct invocation *cli, const struct node *node, const 
 	int ret = 0;
 
 	if (*path != '/' && !own)
-		die(EXIT_USAGE, "give '%s' as an absolute path on the node that is judged", path);
+		die(EXIT_USAGE, "give '%s' as an absolute path on the node being checked", path);
 	if (node->process.own_root)
 		ret = fs_open_below(&fs, &host, fmt("%s/root", node->process.dir));
 	if (!ret)
@@ -86,7 +87,7 @@ static void locate(const struct invocation *cli, const struct node *node, const 
 	}
 	mount = storage_mount_of(&node->storage, question->path);
 	if (!node->live && mount && text_is(mount->path, "/") && !text_is(question->path, "/"))
-		complain("%s is under no other mount of that node, so / is judged", path);
+		complain("%s is on that node's root filesystem, so / is checked", path);
 	ret = own ? direct_io_probe(question->path) : -ENOENT;
 	if (ret >= 0)
 		question->direct_open = fact_num(ret);
@@ -198,7 +199,7 @@ const char *gds_choose_gpu(struct evidence *evidence, struct gds_job *job)
 	job->device = question.gpu ? question.gpu->pci->bdf : NULL;
 	job->timeout_ns = gds_options.timeout_s * NS_PER_S;
 	return !question.gpu && visible.len ?
-		       "every GPU is in use by a job; -d or --force takes one anyway" :
+		       "every GPU is in use by a job; add -d or --force to use one anyway" :
 		       NULL;
 }
 
@@ -206,7 +207,8 @@ void gds_need_aligned(const char *option, int64_t bytes)
 {
 	if (bytes % GDS_ALIGNMENT)
 		die(EXIT_USAGE,
-		    "%s takes a multiple of 4K, since other sizes go through the CPU; not %" PRId64,
+		    "%s must be a multiple of 4K, because other sizes go through the CPU; got "
+		    "%" PRId64,
 		    option, bytes);
 }
 
@@ -256,7 +258,7 @@ int gds_finish(const struct invocation *cli, const struct evidence *evidence,
 	}
 	(timed ? print_gds_bench : print_gds_verify)(run);
 	if (diagnosis->findings.len) {
-		puts("\nWhat gds check finds there:");
+		puts("\nFindings from gds check for this path:");
 		print_findings(stdout, diagnosis, cli->verbose);
 	}
 	return run_status(run);

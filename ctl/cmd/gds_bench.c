@@ -16,23 +16,25 @@ static struct gds_workload load = { .job.io_bytes = MIB, .threads = 1 };
 
 static const struct option_spec options[] = {
 	{ "file", 'f', "FILE",
-	  "one file that the threads share out; if there is none, a temporary one",
+	  "one file shared by all threads; if it does not exist, a temporary file is used",
 	  .text = &file_option },
-	{ "directory", 'D', "DIR", "a temporary file there for each thread", .text = &dir_option },
-	{ "threads", 'w', "N", "threads, each with one request in flight (1)",
+	{ "directory", 'D', "DIR", "create a temporary file in DIR for each thread",
+	  .text = &dir_option },
+	{ "threads", 'w', "N", "threads, each with one request in flight (default: 1)",
 	  .number = &load.threads, .min = 1, .max = 512 },
-	{ "size", 's', "BYTES", "the size of each file (1G, or all of one that exists)",
+	{ "size", 's', "BYTES", "size of each file (default: 1G, or the whole of an existing file)",
 	  .size = &size_option, .min = GDS_ALIGNMENT, .max = 65536 * GIB },
-	{ "io-size", 'i', "BYTES", "the size of each request (1M)", .size = &load.job.io_bytes,
+	{ "io-size", 'i', "BYTES", "size of each request (default: 1M)", .size = &load.job.io_bytes,
 	  .min = GDS_ALIGNMENT, .max = GIB },
-	{ "io-type", 'I', "N", "0 read, 1 write, 2 random read, 3 random write (0)",
+	{ "io-type", 'I', "N", "0 read, 1 write, 2 random read, 3 random write (default: 0)",
 	  .number = &io_type, .max = 3 },
 	{ "xfer-type", 'x', "N",
-	  "0 direct to the GPU, 1 CPU only, 2 through the CPU to the GPU (0)", .number = &transfer,
-	  .max = 2 },
+	  "0 direct to the GPU, 1 CPU only, 2 through the CPU to the GPU (default: 0)",
+	  .number = &transfer, .max = 2 },
 	{ "duration", 'T', "SECONDS", "run this long, instead of once over the data",
 	  .number = &duration_s, .max = 86400 },
-	{ "numa-node", 'n', "N", "run on that node's CPUs", .number = &numa_node, .max = 1023 },
+	{ "numa-node", 'n', "N", "run on this NUMA node's CPUs", .number = &numa_node,
+	  .max = 1023 },
 	{ "verify", 'V', .help = "compare every byte afterwards", .flag = &load.verify },
 	{ "compare", .help = "run all three transfer types, and show them side by side",
 	  .flag = &compare },
@@ -58,22 +60,24 @@ static struct gds_place read_options(const strings *operands)
 	if (operands->len || !file_option == !dir_option)
 		die(EXIT_USAGE, "gds bench needs either -f FILE or -D DIR, and not both");
 	if (compare && transfer >= 0)
-		die(EXIT_USAGE, "--compare runs every transfer type, so leave -x out");
+		die(EXIT_USAGE, "--compare runs every transfer type, so it cannot be used with -x");
 	gds_need_aligned("-i", load.job.io_bytes);
 	if (load.threads * load.job.io_bytes > BUFFERS_MAX_BYTES)
-		die(EXIT_USAGE, "-w times -i may be %s at most", size_text(BUFFERS_MAX_BYTES));
+		die(EXIT_USAGE, "threads (-w) times request size (-i) must not exceed %s",
+		    size_text(BUFFERS_MAX_BYTES));
 	load.write = io_type & 1;
 	load.random = io_type & 2;
 	load.duration_ns = duration_s * NS_PER_S;
 	load.cpus = node_cpus();
 	place = gds_find_place(file_option ? file_option : dir_option, file_option);
 	if (dir_option && place.file)
-		die(EXIT_USAGE, "-D takes a directory, and %s is none", dir_option);
+		die(EXIT_USAGE, "-D needs a directory, and %s is not one", dir_option);
 	if (load.write && place.block_device)
-		die(EXIT_USAGE, "%s is a block device, which is never written", place.file);
+		die(EXIT_USAGE, "%s is a block device, and gdrctl never writes to block devices",
+		    place.file);
 	if (load.write && place.file && !gds_options.overwrite)
 		die(EXIT_USAGE,
-		    "%s exists, and writing would destroy what it holds; use %s for temporary "
+		    "%s exists, and writing would destroy its contents; use %s for temporary "
 		    "files, or --overwrite",
 		    place.file, shell_line("-D %s", place.dir));
 	return place;
@@ -99,7 +103,8 @@ static int open_existing(const struct gds_place *place, struct fault *fault)
 	if (ret)
 		return ret;
 	if (!load.write && size_option > file->bytes)
-		die(EXIT_USAGE, "%s holds only %s; lower -s", place->file, size_text(file->bytes));
+		die(EXIT_USAGE, "%s contains only %s; lower -s", place->file,
+		    size_text(file->bytes));
 	set_size(file->bytes || !load.write ? file->bytes : DEFAULT_BYTES);
 	if (file->sparse && !load.write)
 		complain("%s has holes, which are read without touching the drive", place->file);
@@ -159,7 +164,7 @@ static int run(const struct invocation *cli)
 	} else {
 		gds_bench(&load, first, compare ? ARRAY_SIZE(all) : 1, &run);
 		if (file_option && !place.file && !text_is(file_option, place.dir))
-			run.note = fmt("There is no %s, so a temporary file took its place.",
+			run.note = fmt("%s does not exist, so a temporary file was used instead.",
 				       file_option);
 	}
 	return gds_finish(cli, &evidence, &run, true);
@@ -167,10 +172,11 @@ static int run(const struct invocation *cli)
 
 const struct command gds_bench_command = {
 	.name = "gds bench",
-	.summary = "storage throughput, latency and CPU cost, with gdsio's main options",
-	.description = "Reads or writes with O_DIRECT, to a GPU or to host memory, and prints "
-		       "gdsio's result line. A direct transfer that falls back to the CPU fails. "
-		       "It writes only to temporary files of its own, unless --overwrite is given.",
+	.summary = "measure storage throughput, latency and CPU cost, with gdsio's main options",
+	.description =
+		"Reads or writes with O_DIRECT, using GPU or host memory, and prints a result line "
+		"in gdsio's format. A direct transfer that falls back to the CPU counts as a "
+		"failure. Writes only to its own temporary files, unless you add --overwrite.",
 	.example = "gdrctl gds bench -D /scratch -w 8 -s 1G -i 1M -T 10 --compare",
 	.options = { options, gds_transfer_options, verbose_option, report_options },
 	.max_operands = 1,

@@ -4,7 +4,7 @@
 #include "render/json/json.h"
 
 static const struct option_spec options[] = {
-	{ "pid", 0, "PID", "judge that running job's mounts, devices and environment",
+	{ "pid", 0, "PID", "check the mounts, devices and environment of this running job",
 	  .common = COMMON_PID },
 	{ 0 },
 };
@@ -29,11 +29,11 @@ static int run(const struct invocation *cli)
 const struct command gds_check_command = {
 	.name = "gds check",
 	.operands = "[PATH]",
-	.summary = "which route a read from storage to a GPU takes, and what is in the way",
-	.description =
-		"For PATH, or for each mount on NVMe or a network filesystem, tells whether a read "
-		"into GPU memory goes through nvidia-fs, by the kernel's P2PDMA, or as a copy "
-		"through the CPU. It only reads, and needs neither CUDA nor gdscheck.",
+	.summary = "check whether reads from storage go directly to the GPU, and why not",
+	.description = "Shows whether a read into GPU memory goes through nvidia-fs, through the "
+		       "kernel's P2PDMA, or as a copy through the CPU. Checks PATH, or by default "
+		       "every mount on NVMe or a network filesystem. Changes nothing, and needs "
+		       "neither CUDA nor gdscheck.",
 	.example = "sudo gdrctl gds check /scratch",
 	.options = { options, p2pmem_option, verbose_option, strict_option, report_options,
 		     passive_options },

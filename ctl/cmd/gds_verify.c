@@ -16,9 +16,11 @@ static int64_t size_option;
 
 static const struct option_spec options[] = {
 	{ "file", 'f', "FILE",
-	  "instead of PATH; if there is no such file, a temporary one beside it",
+	  "use FILE instead of PATH; if it does not exist, a temporary file in the same directory "
+	  "is used",
 	  .text = &file_option },
-	{ "size", 's', "BYTES", "how much to move each way (16M, or all of a smaller file)",
+	{ "size", 's', "BYTES",
+	  "bytes to transfer in each direction (default: 16M, or all of a smaller file)",
 	  .size = &size_option, .min = GDS_ALIGNMENT, .max = 1024 * GIB },
 	{ 0 },
 };
@@ -30,12 +32,13 @@ static struct gds_place find_place(const strings *operands)
 	if (!operands->len == !file_option)
 		die(EXIT_USAGE, "gds verify needs one directory or file, as PATH or with -f");
 	if (gds_options.p2pmem && gds_options.gpu)
-		die(EXIT_USAGE, "--p2pmem takes the place of a GPU, so leave -d out");
+		die(EXIT_USAGE, "--p2pmem replaces the GPU, so it cannot be used with -d");
 	gds_need_aligned("-s", size_option);
 	place = gds_find_place(file_option ? file_option : operands->at[0], file_option);
 	if (place.block_device)
 		die(EXIT_USAGE,
-		    "%s is a block device, which is never written; give a directory on it",
+		    "%s is a block device, and gdrctl never writes to block devices; give a "
+		    "directory on it instead",
 		    place.file);
 	return place;
 }
@@ -71,7 +74,8 @@ static int open_existing(struct gds_verification *verification, const struct gds
 	}
 	if (!aligned_bytes || size_option > aligned_bytes)
 		die(EXIT_USAGE,
-		    "%s holds only %s, and is only read; give its directory for a temporary file",
+		    "%s is too small (%s) and will not be written to; give its directory to use a "
+		    "temporary file",
 		    place->file, size_text(file->bytes));
 	verification->job.file_bytes = MIN(verification->job.file_bytes, aligned_bytes);
 	add_temporary(verification, place->dir, &verification->no_write);
@@ -127,10 +131,10 @@ static int run(const struct invocation *cli)
 	} else {
 		gds_verify(&verification, &run);
 		if (place.file && verification.sink && verification.sink->ours)
-			run.note =
-				"That file was only read; writes go to a temporary file beside it.";
+			run.note = "That file was only read; writes went to a temporary file in "
+				   "the same directory.";
 		else if (file_option && !place.file && !text_is(file_option, place.dir))
-			run.note = fmt("There is no %s, so a temporary file took its place.",
+			run.note = fmt("%s does not exist, so a temporary file was used instead.",
 				       file_option);
 	}
 	return gds_finish(cli, &evidence, &run, false);
@@ -139,11 +143,12 @@ static int run(const struct invocation *cli)
 const struct command gds_verify_command = {
 	.name = "gds verify",
 	.operands = "PATH",
-	.summary = "prove it: a verified read into GPU memory and a write back, and their route",
-	.description = "Writes a pattern to a temporary file in the directory PATH, reads it into "
-		       "GPU memory through cuFile with compatibility mode forbidden, compares "
-		       "every byte, and does the reverse. It says which route was used, or that it "
-		       "could not tell. A file that exists is only read.",
+	.summary = "test reads and writes between storage and GPU memory, and show their route",
+	.description = "Writes a test pattern to a temporary file in the directory PATH, reads it "
+		       "into GPU memory through cuFile with compatibility mode disabled, and "
+		       "compares every byte. Then tests the opposite direction. Reports which "
+		       "route the data took, if that can be determined. An existing file is only "
+		       "read, unless you add --overwrite.",
 	.example = "gdrctl gds verify /scratch -d 0 -s 64M",
 	.options = { options, gds_transfer_options, p2pmem_option, verbose_option, report_options },
 	.max_operands = 1,

@@ -41,20 +41,18 @@ static _Noreturn void show_group(const char *group)
 		if (text_starts(commands[i]->name, group))
 			printf("  %-9s%s\n", strchr(commands[i]->name, ' ') + 1,
 			       commands[i]->summary);
-	printf("\nEach has --help. The manual is gdrctl-%s(1).\n", group);
+	printf("\nEach command has --help. The manual is gdrctl-%s(1).\n", group);
 	exit(EXIT_FINE);
 }
 
 static int show_commands(void)
 {
-	puts("Usage: gdrctl [COMMAND] [OPTION...]\n"
-	     "       gdrctl --version\n\n"
-	     "Tells whether RDMA and GPUDirect RDMA work on this node, and why not.");
+	puts("Usage: gdrctl [COMMAND] [OPTION...]\n       gdrctl --version\n\nChecks whether RDMA "
+	     "and GPUDirect RDMA work on this node, and if not, why.");
 	COMMANDS(SHOW_TASK, SHOW_COMMAND)
 	puts("\nEach command has --help and --json. Exit status: 0 nothing failed, 1 something "
-	     "failed,\n"
-	     "2 bad usage, 3 a deciding fact could not be read.\n\n"
-	     "Example:\n  sudo gdrctl status && sudo gdrctl test");
+	     "failed,\n2 bad usage, 3 undecided because required information could not be "
+	     "read.\n\nExample:\n  sudo gdrctl status && sudo gdrctl test");
 	return EXIT_FINE;
 }
 
@@ -104,7 +102,7 @@ static const struct command *take_command(int *argc, char ***argv)
 		    suggestion(first, second));
 	if (text_is(second, "--help") || text_is(second, "-h"))
 		show_group(first);
-	die(EXIT_USAGE, "%s takes one of these next: %s%s%s", first,
+	die(EXIT_USAGE, "%s needs one of these subcommands: %s%s%s", first,
 	    strings_join(&subcommands, ", "), *second ? fmt(", not '%s'", second) : "",
 	    suggestion(first, second));
 }
@@ -138,7 +136,7 @@ static int dispatch(int argc, char **argv)
 	for (int at = 2; *first == '-' && at < argc; at++)
 		if (starts_command(argv[at]) && !text_is(argv[at - 1], "--sysroot") &&
 		    !text_is(argv[at - 1], "--from"))
-			die(EXIT_USAGE, "the command comes before its options: gdrctl %s %s ...",
+			die(EXIT_USAGE, "put the command before its options: gdrctl %s %s ...",
 			    argv[at], first);
 	if (argc > 1 && *first != '-')
 		command = take_command(&argc, &argv);

@@ -178,7 +178,8 @@ static enum op parse_op(const char *command, const strings *operands)
 	for (enum op op = 0; operands->len && op < NR_OPS; op++)
 		if (text_is(operands->at[0], op_name(op)))
 			return op;
-	die(EXIT_USAGE, "%s takes write, read or send first%s; see gdrctl %s --help", command,
+	die(EXIT_USAGE,
+	    "the first argument of %s must be write, read or send%s; see gdrctl %s --help", command,
 	    operands->len ? fmt(", not '%s'", operands->at[0]) : "", command);
 }
 
@@ -187,10 +188,10 @@ static void check_combinations(bool latency, const char *host)
 	bool several = settings->devices.len > 1 || strings_have(&settings->devices, "all");
 
 	if (settings->loopback && (host || settings->use_cm))
-		die(EXIT_USAGE, "--loopback takes no host, and not -R");
+		die(EXIT_USAGE, "--loopback cannot be used with a host or with -R");
 	if (settings->persistent && (host || settings->loopback))
-		die(EXIT_USAGE,
-		    "--persistent is for a server, which takes no host and no --loopback");
+		die(EXIT_USAGE, "--persistent is only for a server; it cannot be used with a host "
+				"or with --loopback");
 	if (several && (host || settings->loopback) && (latency || settings->use_cm))
 		die(EXIT_USAGE, "%s takes one device at a time", latency ? "lat" : "-R");
 }
@@ -211,8 +212,8 @@ static int measure(const struct invocation *cli, bool latency, const strings *op
 	evidence = gather(cli);
 	rail_options_from_command_line(&evidence);
 	if (!evidence.node->ports.len)
-		die(EXIT_FAILED, "this node has no RDMA port; gdrctl status says why, and gdrctl "
-				 "rxe add makes one in software");
+		die(EXIT_FAILED, "this node has no RDMA port; run gdrctl status to see why, or "
+				 "gdrctl rxe add to create a software device");
 
 	interrupt_catch();
 	if (settings->loopback)
@@ -238,11 +239,12 @@ static int run_lat(const struct invocation *cli)
 const struct command bw_command = {
 	.name = "bw",
 	.operands = "write|read|send [HOST]",
-	.summary = "measure bandwidth, with perftest's options, and judge it",
-	.description = "Measures RC bandwidth to HOST, checks the data, and compares the result "
-		       "with what the port and PCIe allow. Without HOST it is the server, which "
-		       "needs no options for a gdrctl client. bw write and bw read also work with "
-		       "a stock ib_write_bw or ib_read_bw that has the same options.",
+	.summary = "measure bandwidth against the hardware's limit, with perftest's options",
+	.description =
+		"Measures RC bandwidth to HOST, checks the data, and compares the result with what "
+		"the port and PCIe allow. Without HOST it runs as the server, which needs no "
+		"options if the client is gdrctl. bw write and bw read also work with perftest's "
+		"ib_write_bw and ib_read_bw, if both ends use the same options.",
 	.example = "a$ gdrctl bw\n  b$ gdrctl bw write a -d mlx5_0 -D 4 --report_gbits",
 	.options = { perftest_options, measure_options, report_options, strict_option },
 	.max_operands = 2,
@@ -254,9 +256,9 @@ const struct command lat_command = {
 	.name = "lat",
 	.operands = "write|read|send [HOST]",
 	.summary = "measure latency, with perftest's options",
-	.description = "Measures RC latency to HOST and checks the data: half the round trip for "
-		       "write and send, the whole for read. Without HOST it is the server, which "
-		       "needs no options. Both ends must be gdrctl.",
+	.description = "Measures RC latency to HOST and checks the data. Reports half the round "
+		       "trip for write and send, and the whole round trip for read. Without HOST "
+		       "it runs as the server, which needs no options. Both ends must be gdrctl.",
 	.example = "a$ gdrctl lat\n  b$ gdrctl lat send a -d mlx5_0",
 	.options = { perftest_options, measure_options, report_options, strict_option },
 	.max_operands = 2,

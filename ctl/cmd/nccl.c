@@ -16,10 +16,10 @@ static bool suggest;
 
 static const struct option_spec options[] = {
 	{ "log", 0, "FILE",
-	  "tell what an NCCL_DEBUG=INFO log says really happened; - is standard input",
+	  "show what a job actually used, from its NCCL_DEBUG=INFO log; - reads standard input",
 	  .text = &log_file },
-	{ "suggest", .help = "print an nccl.conf that is right for this node", .flag = &suggest },
-	{ "output", 'o', "FILE", "with --suggest, write there; the old file becomes FILE.bak",
+	{ "suggest", .help = "print a suggested nccl.conf for this node", .flag = &suggest },
+	{ "output", 'o', "FILE", "with --suggest, write to FILE; the old file is saved as FILE.bak",
 	  .text = &output },
 	{ 0 },
 };
@@ -38,7 +38,8 @@ static int read_log(const struct invocation *cli)
 	struct diagnosis *diagnosis;
 
 	if (ret == -EFBIG)
-		die(EXIT_USAGE, "%s has over 256 MiB or two million lines; grep NCCL out of it",
+		die(EXIT_USAGE,
+		    "%s has over 256 MiB or two million lines; filter it with grep NCCL first",
 		    log_file);
 	if (ret)
 		die(EXIT_USAGE, "%s", why_unreadable(log_file, ret));
@@ -69,9 +70,9 @@ static int run(const struct invocation *cli)
 	struct nccl_plan *plan;
 
 	if (log_file && suggest)
-		die(EXIT_USAGE, "--log and --suggest exclude each other");
+		die(EXIT_USAGE, "--log and --suggest cannot be used together");
 	if (output && !suggest)
-		die(EXIT_USAGE, "-o only goes with --suggest");
+		die(EXIT_USAGE, "-o needs --suggest");
 	if (log_file)
 		return read_log(cli);
 	if (suggest)
@@ -95,10 +96,11 @@ static int run(const struct invocation *cli)
 
 const struct command nccl_command = {
 	.name = "nccl",
-	.summary = "what NCCL will do on this node, and which setting makes it so",
-	.description = "Predicts, with no job running, whether NCCL will use IB or sockets, which "
-		       "ports and GIDs, and for each GPU its NIC and whether it will try "
-		       "GPUDirect. Each answer names the setting behind it.",
+	.summary = "predict what NCCL will do on this node, and show the settings responsible",
+	.description =
+		"Predicts, without running a job, whether NCCL will use IB or sockets, and which "
+		"ports and GIDs. For each GPU, shows which NIC NCCL will use and whether it will "
+		"try GPUDirect. Each prediction names the setting that causes it.",
 	.example = "gdrctl nccl --nccl-version 2.27.5",
 	.options = { options, job_options, verbose_option, strict_option, report_options,
 		     passive_options },

@@ -100,8 +100,9 @@ static void restrict_access(const char *output, mode_t private_bits)
 	if (output_is_file(output) && !overwrite_output_was_read() && !stat(output, &st) &&
 	    st.st_mode & private_bits & (S_IRGRP | S_IROTH) &&
 	    chmod(output, st.st_mode & ACCESSPERMS & ~private_bits))
-		die(EXIT_USAGE, "cannot make %s as private as " NCCL_SYSTEM_FILE ": %s", output,
-		    strerror(errno));
+		die(EXIT_USAGE,
+		    "cannot restrict the permissions of %s to match " NCCL_SYSTEM_FILE ": %s",
+		    output, strerror(errno));
 }
 
 static int save(const char *output, const struct conf_source *source, const strings *lines)
@@ -116,7 +117,7 @@ static int save(const char *output, const struct conf_source *source, const stri
 	}
 	ret = *old ? file_back_up(output, old, &backup) : 0;
 	if (ret)
-		die(EXIT_USAGE, "cannot save a backup beside %s: %s; nothing was changed", output,
+		die(EXIT_USAGE, "cannot save a backup of %s: %s; nothing was changed", output,
 		    strerror(-ret));
 	restrict_access(output, source->private_bits);
 	if (!output_write(output, text))
@@ -135,15 +136,14 @@ int suggest_nccl_conf(const struct invocation *cli, const char *output)
 	output = text_is(output, "-") ? NULL : output;
 	if (output && cli->from)
 		die(EXIT_USAGE,
-		    "a snapshot does not hold all of nccl.conf; use -o on the node itself");
+		    "a snapshot does not contain all of nccl.conf; use -o on the node itself");
 	if (output && cli->json)
-		die(EXIT_USAGE, "-o and --json exclude each other");
+		die(EXIT_USAGE, "-o and --json cannot be used together");
 	output_check(output);
 	snapshot_refuse_as_output(output);
 	evidence = gather_evidence(cli, NO_NEEDS);
 	if (output && evidence.site_mistakes.len)
-		die(EXIT_USAGE,
-		    "correct " SITE_FILE " first: it says which settings are deliberate");
+		die(EXIT_USAGE, "fix " SITE_FILE " first: it says which settings are deliberate");
 	if (!cli->from)
 		source = reread(cli, evidence.node, output);
 	suggestion = nccl_suggest(&evidence, cli->from ? NULL : &source.file);

@@ -54,8 +54,8 @@ static _Noreturn void show_help(const struct command *command, const option_spec
 static const char *range_text(const struct option_spec *spec)
 {
 	if (spec->size)
-		return fmt("a size from %s to %s, with K, M or G if you like", size_text(spec->min),
-			   size_text(spec->max));
+		return fmt("a size from %s to %s (the suffixes K, M and G are accepted)",
+			   size_text(spec->min), size_text(spec->max));
 	return fmt("a whole number from %" PRId64 " to %" PRId64, spec->min, spec->max);
 }
 
@@ -120,7 +120,8 @@ static _Noreturn void reject_option(const struct command *command, const option_
 	if (optopt && optopt < FIRST_LONG_ONLY)
 		word = fmt("-%c", optopt);
 	if (key != ':' && command->is_foreign_option && command->is_foreign_option(word))
-		die(EXIT_USAGE, "perftest's %s is not supported; gdrctl %s --help lists what is",
+		die(EXIT_USAGE,
+		    "perftest's %s is not supported; gdrctl %s --help lists the supported options",
 		    word, command->name);
 	if (key == ':')
 		die(EXIT_USAGE, "%s needs a value; see gdrctl %s --help", word, command->name);

@@ -29,11 +29,11 @@ const char *draft_close(struct draft *draft)
 
 static const char *write_error_text(const char *path, int err)
 {
-	const char *next = err == ENOSPC || err == EDQUOT ? "make room, or " :
-			   err == ENOENT		  ? "make its directory, or " :
+	const char *next = err == ENOSPC || err == EDQUOT ? "free some space, or " :
+			   err == ENOENT		  ? "create its directory, or " :
 							    "";
 
-	return fmt("cannot write %s: %s; %sname another file", path, strerror(err), next);
+	return fmt("cannot write %s: %s; %schoose another file", path, strerror(err), next);
 }
 
 bool output_is_file(const char *path)
@@ -65,7 +65,8 @@ bool output_write(const char *path, const char *text)
 		return true;
 	}
 	if (overwrite_output_was_read()) {
-		complain("%s is an input of this command, and would be lost; name another file",
+		complain("will not overwrite %s, which is an input of this command; choose another "
+			 "output file",
 			 path);
 		return false;
 	}

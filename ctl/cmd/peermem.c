@@ -39,10 +39,10 @@ static int run_why(const struct invocation *cli)
 
 const struct command peermem_status_command = {
 	.name = "peermem status",
-	.summary = "which peer-memory clients are registered, and what they hold",
+	.summary = "list the registered peer-memory clients and the memory they have pinned",
 	.description = "Shows the module that exports the peer-memory API, and each client with "
-		       "its counts. Those come from /sys/kernel/mm/memory_peers or from a running "
-		       "gdrctl peermem trace, and are otherwise unknown.",
+		       "its counters. The counters come from /sys/kernel/mm/memory_peers or from a "
+		       "running gdrctl peermem trace; without either, they are unknown.",
 	.example = "sudo gdrctl peermem status",
 	.options = { strict_option, report_options, passive_options },
 	.run = run_status,
@@ -50,10 +50,10 @@ const struct command peermem_status_command = {
 
 const struct command peermem_why_command = {
 	.name = "peermem why",
-	.summary = "why nvidia-peermem, or gdr.ko, is not loaded",
-	.description =
-		"Reads the module's file, those that it links to, and modprobe's configuration, "
-		"and names what keeps it from loading, with the fix. It loads nothing.",
+	.summary = "explain why nvidia-peermem or gdr.ko is not loaded",
+	.description = "Reads the module's file, the modules it depends on, and the modprobe "
+		       "configuration. Shows what prevents the module from loading, and how to fix "
+		       "it. Does not load any module.",
 	.example = "gdrctl peermem why",
 	.options = { strict_option, report_options, passive_options },
 	.run = run_why,

@@ -15,17 +15,18 @@ static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE", "register with this device instead of the GPU's nearest",
 	  .text = &device },
 	{ "case", 0, "NAME",
-	  "run only aligned, unaligned, tiny, overlapping, vmm, repeated, threaded, freed, fork, "
-	  "killed, latency or largest; may be repeated",
+	  "run only this case: aligned, unaligned, tiny, overlapping, vmm, repeated, threaded, "
+	  "freed, fork, killed, latency or largest; may be repeated",
 	  .list = &settings.cases },
-	{ "exhaust-bar1", .help = "also find the largest size that registers; disturbs other jobs",
+	{ "exhaust-bar1",
+	  .help = "also find the largest size that can be registered; this can disturb other jobs",
 	  .flag = &settings.exhaust },
 	{ "invalidating",
-	  .help = "the client promises to invalidate a region whose memory is freed",
+	  .help = "require the client to invalidate a region when its memory is freed",
 	  .flag = &settings.invalidating },
-	{ "timeout", 0, "SECONDS", "the time limit of each step (30)",
+	{ "timeout", 0, "SECONDS", "time limit for each step (default: 30)",
 	  .number = &settings.timeout_s, .min = 1, .max = 3600 },
-	{ "force", .help = "use a GPU that a job is using too", .flag = &settings.force },
+	{ "force", .help = "use a GPU even if a job is using it", .flag = &settings.force },
 	{ "junit", .help = "print JUnit XML", .flag = &junit },
 	{ 0 },
 };
@@ -38,10 +39,10 @@ static void check_options(const struct invocation *cli)
 		list_add(&names, which->name);
 	list_each(name, &settings.cases)
 		if (!strings_have(&names, name))
-			die(EXIT_USAGE, "there is no case '%s'; there are %s", name,
+			die(EXIT_USAGE, "there is no case '%s'; the cases are %s", name,
 			    strings_join(&names, ", "));
 	if (junit && cli->json)
-		die(EXIT_USAGE, "--junit and --json do not go together");
+		die(EXIT_USAGE, "--junit and --json cannot be used together");
 }
 
 static int status_of(const struct conformance *report)
@@ -65,7 +66,8 @@ static int run(const struct invocation *cli)
 	settings.gpu = cli->operands.len ? find_route(&evidence, cli->operands.at[0]) : NULL;
 	settings.port = device ? find_ports(evidence.node, device).at[0] : NULL;
 	if (!evidence.routes.len)
-		die(EXIT_UNDECIDED, "this node has no GPU; --gpu BDF treats a PCI function as one");
+		die(EXIT_UNDECIDED,
+		    "this node has no GPU; use --gpu BDF to treat another PCI function as a GPU");
 	report = peermem_test(evidence.node, &evidence.routes, &settings);
 	if (junit)
 		print_conformance_junit(&report);
@@ -79,11 +81,11 @@ static int run(const struct invocation *cli)
 const struct command peermem_test_command = {
 	.name = "peermem test",
 	.operands = "[GPU]",
-	.summary = "hold a peer-memory client to the rules, case by case",
-	.description = "Registers one GPU's memory through verbs in awkward ways, verifies "
-		       "transfers through it, and checks from a trace that after each case every "
-		       "callback and every pin is undone. A faulty client runs in the kernel: use "
-		       "a node that can be rebooted.",
+	.summary = "run conformance tests on a peer-memory client",
+	.description = "Registers one GPU's memory through verbs in a series of edge cases, and "
+		       "verifies transfers through it. After each case, checks in a trace that "
+		       "every mapping and pin was released. A faulty client can crash the kernel, "
+		       "so use a node that you can reboot.",
 	.example = "sudo gdrctl peermem test GPU0 --junit",
 	.options = { options, callback_option, report_options },
 	.max_operands = 1,

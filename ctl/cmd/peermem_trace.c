@@ -17,7 +17,7 @@ static const struct option_spec options[] = {
 	{ "summary", .help = "print only the summary", .flag = &quiet },
 	{ "verbose", 'v', .help = "show each call to the GPU driver too",
 	  .common = COMMON_VERBOSE },
-	{ "json", .help = "print a JSON object on a line for each call, and one for the summary",
+	{ "json", .help = "print one line of JSON for each call, and one for the summary",
 	  .common = COMMON_JSON },
 	{ 0 },
 };
@@ -163,10 +163,11 @@ static int run(const struct invocation *cli)
 const struct command peermem_trace_command = {
 	.name = "peermem trace",
 	.operands = "[-- COMMAND [ARGUMENT...]]",
-	.summary = "show each registration of GPU memory, callback by callback",
-	.description = "Probes the peer-memory clients and the GPU driver, and prints every "
-		       "callback on this node with its result and duration, until COMMAND ends or "
-		       "Ctrl-C. A summary follows. It needs gdr.ko and CAP_SYS_ADMIN.",
+	.summary = "trace the driver callbacks for each registration of GPU memory",
+	.description =
+		"Traces the peer-memory clients and the GPU driver, and prints every callback on "
+		"this node with its result and duration. Stops when COMMAND exits or you press "
+		"Ctrl-C, then prints a summary. Needs gdr.ko and CAP_SYS_ADMIN.",
 	.example = "sudo gdrctl peermem trace -- ib_write_bw --use_cuda=0",
 	.options = { options, callback_option, duration_option },
 	.max_operands = SIZE_MAX,

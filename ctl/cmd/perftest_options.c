@@ -40,64 +40,72 @@ static struct {
 
 const struct option_spec perftest_options[] = {
 	{ "ib-dev", 'd', "DEVICE",
-	  "the device (the first active one); for bw, a list or all runs them at once",
+	  "RDMA device (default: the first active one); bw also accepts a list or 'all', and runs "
+	  "them in parallel",
 	  .list = &measure_settings.devices },
 	{ "ib-port", 'i', "N", "the device's port", NUMBER(measure_settings.port_number, 1, 255) },
-	{ "port", 'p', "N", "the port to listen on or connect to (18515)",
+	{ "port", 'p', "N", "the port to listen on or connect to (default: 18515)",
 	  NUMBER(measure_settings.tcp_port, 1, 65535) },
-	{ "gid-index", 'x', "N", "the GID (none on InfiniBand, chosen on RoCE)",
+	{ "gid-index", 'x', "N", "GID index (default: none on InfiniBand, automatic on RoCE)",
 	  NUMBER(measure_settings.gid_index, 0, 65535) },
-	{ "size", 's', "BYTES", "message size (65536 for bw, 2 for lat)", .size = &given.bytes,
-	  .min = 1, .max = MESSAGE_BYTES_MAX },
+	{ "size", 's', "BYTES", "message size (default: 65536 for bw, 2 for lat)",
+	  .size = &given.bytes, .min = 1, .max = MESSAGE_BYTES_MAX },
 	{ "all", 'a', .help = "every size from 2 to 8M", .flag = &given.all_sizes },
-	{ "iters", 'n', "N", "iterations (5000 for bw write, else 1000)",
+	{ "iters", 'n', "N", "iterations (default: 5000 for bw write, otherwise 1000)",
 	  NUMBER(given.iterations, 1, 1000000000) },
-	{ "duration", 'D', "SECONDS", "run for this long instead",
+	{ "duration", 'D', "SECONDS", "run for this long instead of a number of iterations",
 	  NUMBER(given.duration_s, 1, DURATION_MS_MAX / 1000) },
-	{ "margin", 'f', "SECONDS", "leave this out at each end of -D (a quarter)",
+	{ "margin", 'f', "SECONDS",
+	  "with -D, time not measured at the start and at the end (default: a quarter of -D)",
 	  NUMBER(given.margin_s, 0, DURATION_MS_MAX / 1000) },
-	{ "qp", 'q', "N", "bw: queue pairs (1)", NUMBER(given.nr_qps, 1, QPS_MAX) },
-	{ "bidirectional", 'b', .help = "bw: both ways at once, summed",
+	{ "qp", 'q', "N", "bw: number of queue pairs (default: 1)",
+	  NUMBER(given.nr_qps, 1, QPS_MAX) },
+	{ "bidirectional", 'b', .help = "bw: run both directions at once and report the sum",
 	  .flag = &given.bidirectional },
-	{ "tx-depth", 't', "N", "send queue depth (128 for bw, 1 for lat)",
+	{ "tx-depth", 't', "N", "send queue depth (default: 128 for bw, 1 for lat)",
 	  NUMBER(given.tx_depth, 1, DEPTH_MAX) },
-	{ "rx-depth", 'r', "N", "receive queue depth (512)", NUMBER(given.rx_depth, 1, DEPTH_MAX) },
-	{ "mtu", 'm', "BYTES", "256 to 4096 (the smaller of the two ports')",
+	{ "rx-depth", 'r', "N", "receive queue depth (default: 512)",
+	  NUMBER(given.rx_depth, 1, DEPTH_MAX) },
+	{ "mtu", 'm', "BYTES", "256 to 4096 (default: the smaller MTU of the two ports)",
 	  NUMBER(given.mtu, 256, 4096) },
-	{ "post_list", 'l', "N", "bw: requests in each post (1)",
+	{ "post_list", 'l', "N", "bw: work requests per post (default: 1)",
 	  NUMBER(given.post_list, 1, DEPTH_MAX) },
-	{ "cq-mod", 'Q', "N", "requests for each completion (100; 1 above 8K)",
+	{ "cq-mod", 'Q', "N",
+	  "work requests per completion (default: 100, or 1 for messages over 8K)",
 	  NUMBER(given.moderation, 1, DEPTH_MAX) },
 	{ "inline_size", 'I', "BYTES",
-	  "send up to this inline (0 for bw; lat: 220 write, 236 send)",
+	  "largest message to send inline (default: 0 for bw, 220 for lat write, 236 for lat send)",
 	  NUMBER(given.inline_bytes, 0, 1024) },
-	{ "events", 'e', .help = "sleep until completions instead of polling",
+	{ "events", 'e', .help = "wait for completion events instead of polling",
 	  .flag = &given.events },
 	{ "rdma_cm", 'R', .help = "connect through rdma_cm", .flag = &measure_settings.use_cm },
-	{ "qp-timeout", 'u', "N", "ACK timeout, 4.096 us times 2 to the N (14)",
+	{ "qp-timeout", 'u', "N", "ACK timeout, 4.096 us times 2 to the N (default: 14)",
 	  NUMBER(given.ack_timeout, 0, 31) },
-	{ "sl", 'S', "N", "service level (0)", NUMBER(given.sl, 0, 15) },
-	{ "tclass", 0, "N", "traffic class, which is DSCP times 4 (0)",
+	{ "sl", 'S', "N", "service level (default: 0)", NUMBER(given.sl, 0, 15) },
+	{ "tclass", 0, "N", "traffic class, which is DSCP times 4 (default: 0)",
 	  NUMBER(given.tclass, 0, 255) },
-	{ "tos", 'T', "N", "the same, as perftest calls it with -R", NUMBER(given.tclass, 0, 255) },
-	{ "connection", 'c', "RC", "the only kind there is", .text = &given.connection },
-	{ "CPU-freq", 'F', .help = "no warning about the CPU's clock; gdrctl never gives one",
+	{ "tos", 'T', "N", "same as --tclass; perftest uses this name with -R",
+	  NUMBER(given.tclass, 0, 255) },
+	{ "connection", 'c', "RC", "connection type; only RC is supported",
+	  .text = &given.connection },
+	{ "CPU-freq", 'F', .help = "ignored; accepted for compatibility with perftest",
 	  .flag = &given.ignored },
 	{ "report_gbits", .help = "Gb/s instead of MiB/s", .flag = &measure_settings.gbits },
 	{ "use_cuda", 0, "N",
-	  "use CUDA device N's memory; 'nearest', or several rails, takes each NIC's nearest GPU",
+	  "use CUDA device N's memory; with 'nearest' or several NICs, use each NIC's nearest GPU",
 	  .text = &measure_settings.cuda },
-	{ "use_cuda_bus_id", 0, "BDF", "the same, by PCI address",
+	{ "use_cuda_bus_id", 0, "BDF", "like --use_cuda, but select the GPU by PCI address",
 	  .text = &measure_settings.cuda_bus_id },
-	{ "use_cuda_dmabuf", .help = "register it as a dma-buf, not through peermem",
+	{ "use_cuda_dmabuf", .help = "register GPU memory through dma-buf instead of peermem",
 	  .flag = &measure_settings.dmabuf },
-	{ "use_cuda_pcie_mapping", .help = "export that dma-buf through BAR1",
+	{ "use_cuda_pcie_mapping", .help = "export the dma-buf through BAR1",
 	  .flag = &measure_settings.pcie_mapping },
-	{ "use_data_direct", .help = "register it with a ConnectX-8's Data Direct function",
+	{ "use_data_direct",
+	  .help = "register the dma-buf with a ConnectX-8's Data Direct function",
 	  .flag = &measure_settings.data_direct },
 	{ "out_json", .help = "also write perftest's JSON file",
 	  .flag = &measure_settings.write_json },
-	{ "out_json_file", 0, "FILE", "its name (perftest_out.json)",
+	{ "out_json_file", 0, "FILE", "name of that JSON file (default: perftest_out.json)",
 	  .text = &measure_settings.json_file },
 	{ 0 },
 };
@@ -105,19 +113,21 @@ const struct option_spec perftest_options[] = {
 const struct option_spec measure_options[] = {
 	{ "loopback", .help = "run both ends in this command", .flag = &measure_settings.loopback },
 	{ "verify", 0, "WHEN",
-	  "check the data after the timed part (the default), during it, or off",
+	  "when to check the data: after (the default) or during the measurement, or off",
 	  .text = &given.verify },
-	{ "threshold", 0, "PERCENT", "warn under this share of the ceiling (85)",
+	{ "threshold", 0, "PERCENT",
+	  "warn below this percentage of the hardware's limit (default: 85)",
 	  NUMBER(measure_settings.threshold, 0, 100) },
-	{ "timeout", 0, "SECONDS", "give up on a silent peer after this long (10)",
+	{ "timeout", 0, "SECONDS", "give up on an unresponsive peer after this long (default: 10)",
 	  NUMBER(measure_settings.timeout_s, 1, 3600) },
-	{ "force", .help = "use ports and GPUs that we chose even if they are busy",
+	{ "force", .help = "use automatically chosen ports and GPUs even if they are busy",
 	  .flag = &measure_settings.force },
 	{ "persistent", .help = "server: stay up for the next client",
 	  .flag = &measure_settings.persistent },
 	{ "bind", 0, "ADDRESS", "listen on, or connect from, this address only",
 	  .text = &measure_settings.bind },
-	{ "max-memory", 0, "BYTES", "server: the most that a client may ask for (1G)",
+	{ "max-memory", 0, "BYTES",
+	  "server: the most memory that a client may request (default: 1G)",
 	  .size = &measure_settings.max_memory, .min = MIB, .max = INT64_MAX },
 	{ 0 },
 };
@@ -205,12 +215,12 @@ struct run_spec spec_from_options(bool latency, enum op op)
 		die(EXIT_USAGE, "-c %s is not supported: gdrctl measures over RC only",
 		    given.connection);
 	if (given.iterations && given.duration_s)
-		die(EXIT_USAGE, "-n and -D exclude each other");
+		die(EXIT_USAGE, "-n and -D cannot be used together");
 	if (given.margin_s != UNSET && !given.duration_s)
 		die(EXIT_USAGE, "-f needs -D");
 	if (latency && op == OP_WRITE && (settings->cuda || settings->cuda_bus_id))
-		die(EXIT_USAGE, "write latency polls on memory, which the CPU cannot do on a GPU; "
-				"use send or read");
+		die(EXIT_USAGE, "lat write needs the CPU to poll the buffer, which is not possible "
+				"in GPU memory; use lat send or lat read");
 	if (run_spec_problem(&spec))
 		die(EXIT_USAGE, "%s", run_spec_problem(&spec));
 	return spec;
@@ -237,8 +247,8 @@ static const char *gpu_from_options(void)
 		return bdf;
 	if (fault.cuda_result == CUDA_RESULT_INVALID_DEVICE)
 		die(EXIT_USAGE,
-		    "there is no CUDA device %s; they count from 0, among those that "
-		    "CUDA_VISIBLE_DEVICES leaves",
+		    "there is no CUDA device %s; devices are numbered from 0, counting only those "
+		    "that CUDA_VISIBLE_DEVICES allows",
 		    settings->cuda);
 	die(EXIT_FAILED, "cannot use CUDA device %s: %s", settings->cuda, fault.text);
 }
@@ -249,7 +259,7 @@ static struct buffer_spec memory_from_options(void)
 		die(EXIT_USAGE,
 		    "--use_cuda_pcie_mapping and --use_data_direct need --use_cuda_dmabuf");
 	if (settings->cuda && settings->cuda_bus_id)
-		die(EXIT_USAGE, "name the GPU once: with --use_cuda or --use_cuda_bus_id");
+		die(EXIT_USAGE, "--use_cuda and --use_cuda_bus_id cannot be used together");
 	if (!settings->cuda && !settings->cuda_bus_id) {
 		if (settings->dmabuf)
 			die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");

@@ -17,25 +17,29 @@ static struct {
 } settings = { .port = 7174, .bytes = 64, .timeout_s = 10 };
 
 static const struct option_spec options[] = {
-	{ "server", 's', .help = "be the server, as without an address", .flag = &settings.server },
-	{ "client", 'c', .help = "be the client, as with HOST", .flag = &settings.client },
-	{ "address", 'a', "ADDRESS", "the server's address; a server listens only there",
+	{ "server", 's', .help = "run as the server (the default without an address)",
+	  .flag = &settings.server },
+	{ "client", 'c', .help = "run as the client (the default with HOST)",
+	  .flag = &settings.client },
+	{ "address", 'a', "ADDRESS", "the server's address; on a server, the address to listen on",
 	  .text = &settings.address },
 	{ "source", 'I', "ADDRESS", "connect from this address", .text = &settings.source },
-	{ "port", 'p', "N", "the rdma_cm port (7174)", .number = &settings.port, .min = 1,
+	{ "port", 'p', "N", "the rdma_cm port (default: 7174)", .number = &settings.port, .min = 1,
 	  .max = 65535 },
-	{ "count", 'C', "N", "pings to send (until Ctrl-C)", .number = &settings.count,
+	{ "count", 'C', "N", "pings to send (default: until Ctrl-C)", .number = &settings.count,
 	  .max = INT32_MAX },
-	{ "size", 'S', "BYTES", "bytes in each, 26 to 65535 (64)", .size = &settings.bytes,
-	  .min = PING_BYTES_MIN, .max = PING_BYTES_MAX },
+	{ "size", 'S', "BYTES", "bytes per ping, 26 to 65535 (default: 64)",
+	  .size = &settings.bytes, .min = PING_BYTES_MIN, .max = PING_BYTES_MAX },
 	{ "verbose", 'v', .help = "print each ping's data", .flag = &settings.show },
-	{ "validate", 'V', .help = "compare the data, which gdrctl always does",
+	{ "validate", 'V',
+	  .help = "accepted for compatibility with rping; gdrctl always checks the data",
 	  .flag = &settings.always },
-	{ "self-qp", 'q', .help = "make the queue pair ourselves, which gdrctl always does",
+	{ "self-qp", 'q',
+	  .help = "accepted for compatibility with rping; gdrctl always creates its own queue pair",
 	  .flag = &settings.always },
 	{ "persistent", 'P', .help = "server: stay up for the next client",
 	  .flag = &settings.persistent },
-	{ "timeout", 0, "SECONDS", "give up on a silent peer after this long (10)",
+	{ "timeout", 0, "SECONDS", "give up on an unresponsive peer after this long (default: 10)",
 	  .number = &settings.timeout_s, .min = 1, .max = 3600 },
 	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ 0 },
@@ -146,9 +150,11 @@ static int run_ping(const struct invocation *cli)
 	struct channel channel;
 
 	if (client && (settings.server || settings.persistent))
-		die(EXIT_USAGE, "-s and -P are for a server, and -c and HOST for a client");
+		die(EXIT_USAGE,
+		    "cannot mix server options (-s, -P) with client options (-c, HOST)");
 	if (client && (!connection.host || (cli->operands.len && settings.address)))
-		die(EXIT_USAGE, "a client needs the server's address, once: as HOST or with -a");
+		die(EXIT_USAGE,
+		    "a client needs the server's address, either as HOST or with -a, but not both");
 
 	interrupt_catch();
 	if (!client)
@@ -160,10 +166,10 @@ static int run_ping(const struct invocation *cli)
 const struct command ping_command = {
 	.name = "ping",
 	.operands = "[HOST]",
-	.summary = "can two hosts do RDMA at all? With rping's options",
+	.summary = "check that two hosts can connect over RDMA, with rping's options",
 	.description = "Connects through rdma_cm. The server reads the client's buffer and writes "
-		       "it back, and the client compares it. Either end may be a stock rping. HOST "
-		       "must be an address of the RDMA interface.",
+		       "it back, and the client compares it. Either end may be the standard rping. "
+		       "HOST must be an address of the RDMA interface.",
 	.example = "a$ gdrctl ping -s\n  b$ gdrctl ping -c -a 192.0.2.1 -C 3 -v",
 	.options = { options },
 	.max_operands = 1,

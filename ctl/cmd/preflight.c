@@ -20,7 +20,8 @@ static const struct installed_kernel *find_kernel(const struct node *node, const
 
 static int run(const struct invocation *cli)
 {
-	const char *release = cli->operands.len ? cli->operands.at[0] : NULL, *because = "as named";
+	const char *release = cli->operands.len ? cli->operands.at[0] : NULL,
+		   *because = "as requested";
 	const struct installed_kernel *kernel;
 	struct diagnosis *diagnosis;
 	struct preflight *preflight;
@@ -36,8 +37,9 @@ static int run(const struct invocation *cli)
 		    "/lib/modules has no kernel; in a container, run this on the host");
 	if (!release) {
 		release = node_default_kernel(node);
-		because = known(node->next_boot) ? "which boots next" :
-						   "the newest; which one boots next was not found";
+		because = known(node->next_boot) ?
+				  "which boots next" :
+				  "the newest installed; could not tell which kernel boots next";
 	}
 	kernel = find_kernel(node, release);
 	preflight = preflight_predict(node, &evidence.routes, kernel);
@@ -53,11 +55,11 @@ static int run(const struct invocation *cli)
 const struct command preflight_command = {
 	.name = "preflight",
 	.operands = "[RELEASE]",
-	.summary = "whether GPUDirect will survive a reboot into another installed kernel",
-	.description =
-		"Examines the kernel that boots next, or else the newest. For each RDMA, GPU and "
-		"storage module that is in use now, it checks that one is built for that kernel "
-		"and would load, and prints the commands that repair it, in order.",
+	.summary = "check whether GPUDirect will still work after rebooting into another kernel",
+	.description = "Checks the installed kernel RELEASE. The default is the kernel that boots "
+		       "next, or the newest if that is unknown. Checks that each RDMA, GPU and "
+		       "storage module in use now is built for that kernel and would load. Prints "
+		       "any repair commands in the order to run them.",
 	.example = "sudo gdrctl preflight",
 	.options = { verbose_option, strict_option, report_options, passive_options },
 	.max_operands = 1,

@@ -21,7 +21,8 @@ static struct snapshot *read_snapshot(FILE *file, const char **problem)
 
 	fclose(file);
 	if (ret == -EFBIG)
-		*problem = fmt("is over %s, which no snapshot is", size_text(SNAPSHOT_BYTES_MAX));
+		*problem = fmt("is over %s, too large to be a snapshot",
+			       size_text(SNAPSHOT_BYTES_MAX));
 	else if (ret)
 		*problem = fmt("cannot be read: %s", strerror(-ret));
 	else
@@ -85,17 +86,17 @@ static const char *why_not_overwrite(const char *path, const struct evidence *ev
 	const struct snapshot *old = snapshot_at(path);
 
 	if (!old)
-		return "is no snapshot that this gdrctl can read";
+		return "is not a snapshot that this gdrctl can read";
 	if (old->redacted)
-		return redacted ? NULL : "holds a redacted snapshot, perhaps of another node";
+		return redacted ? NULL : "contains a redacted snapshot, perhaps of another node";
 	theirs = old->node.system.hostname.text;
 	if (!text_is(host, theirs))
-		return fmt("holds a snapshot of another host ('%s')", theirs ? theirs : "");
+		return fmt("contains a snapshot of another host ('%s')", theirs ? theirs : "");
 	if ((!host || text_matches(host, "localhost localhost.*")) &&
 	    !same_devices(&old->node, evidence->node))
-		return "holds a snapshot of a host with the same name but other devices";
+		return "contains a snapshot of a host with the same name but different devices";
 	if (evidence->snapshot && strcmp(old->taken, evidence->snapshot->taken) > 0)
-		return "holds a later snapshot of that node";
+		return "contains a newer snapshot of that node";
 	return NULL;
 }
 
@@ -109,7 +110,7 @@ void snapshot_check_overwrite(const char *path, const struct evidence *evidence,
 	why = why_not_overwrite(path, evidence, redacted);
 	if (why)
 		die(EXIT_USAGE,
-		    "%s %s, so it is not replaced. Name another file, or give --overwrite. To "
+		    "%s %s, so it was not overwritten. Choose another file, or add --overwrite. To "
 		    "%s a saved snapshot: gdrctl %s",
 		    path, why, redacted ? "redact" : "read",
 		    redacted ? "snapshot --redact --from FILE -o NEW" : "status --from FILE");
@@ -118,8 +119,8 @@ void snapshot_check_overwrite(const char *path, const struct evidence *evidence,
 void snapshot_refuse_as_output(const char *path)
 {
 	if (snapshot_at(path))
-		die(EXIT_USAGE, "%s holds a snapshot, which would be lost; name another file",
-		    path);
+		die(EXIT_USAGE,
+		    "will not overwrite %s, which is a snapshot; choose another output file", path);
 }
 
 bool snapshot_write(const char *path, json_t *json)

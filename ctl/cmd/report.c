@@ -17,13 +17,14 @@ static struct test_options settings = { .timeout_s = TEST_TIMEOUT_S };
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE",
-	  "write there: HTML if it ends in .html, standard output for - (" DEFAULT_FILE ")",
+	  "write to FILE, as HTML if it ends in .html; - is standard output (default: " DEFAULT_FILE
+	  ")",
 	  .text = &output },
 	{ "test", .help = "also run the transfers and the gdrcopy check of gdrctl test",
 	  .flag = &with_tests },
-	{ "force", .help = "with --test, use GPUs that jobs are using too",
+	{ "force", .help = "with --test, use GPUs even if jobs are using them",
 	  .flag = &settings.force },
-	{ "redact", .help = "replace names, paths, addresses and serials with stand-ins",
+	{ "redact", .help = "replace names, paths, addresses and serial numbers with pseudonyms",
 	  .flag = &redacted },
 	{ 0 },
 };
@@ -137,10 +138,11 @@ static int run(const struct invocation *cli)
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "write the diagnosis as a Markdown or HTML document to hand to someone",
-	.description = "Writes the conclusion, the findings, system and driver versions, GPUs and "
-		       "NICs, the topology and each RDMA device to one file. The HTML page also "
-		       "has a picture of the PCIe tree. Without --test it only reads.",
+	.summary = "write the diagnosis as a Markdown or HTML report to share",
+	.description =
+		"Writes the conclusion, the findings, system and driver versions, GPUs and NICs, "
+		"the topology and each RDMA device to one file. The HTML page also has a picture "
+		"of the PCIe tree. No transfers are run unless you add --test.",
 	.example = "sudo gdrctl report --test --redact -o node.html",
 	.options = { options, strict_option, report_options, passive_options },
 	.run = run,

@@ -19,8 +19,8 @@
 static const char *wanted_name;
 
 static const struct option_spec options[] = {
-	{ "name", .value_name = "NAME", .help = "what to call the new device (the first free rxeN)",
-	  .text = &wanted_name },
+	{ "name", .value_name = "NAME",
+	  .help = "name of the new device (default: the first free rxeN)", .text = &wanted_name },
 	{ "json", .help = "print one JSON object", .common = COMMON_JSON },
 	{ 0 },
 };
@@ -43,8 +43,8 @@ static const struct interface *choose_interface(const char *name)
 	if (!name && candidates.len == 1)
 		return only;
 	die(EXIT_USAGE, "%s; %s",
-	    name ? fmt("there is no interface '%s'", name) : "name an interface",
-	    candidates.len ? fmt("there are %s", strings_brief(&candidates, 16)) :
+	    name ? fmt("there is no interface '%s'", name) : "specify a network interface",
+	    candidates.len ? fmt("choose from %s", strings_brief(&candidates, 16)) :
 			     "no Ethernet interface has an address");
 }
 
@@ -141,7 +141,7 @@ static int add(const struct invocation *cli, const char *netdev)
 
 	if (!*attempt.device || strlen(attempt.device) > 63 || strpbrk(attempt.device, "/% "))
 		die(EXIT_USAGE,
-		    "a device's name has 1 to 63 characters, and no '/', '%%' or blank");
+		    "a device name must have 1 to 63 characters, and no '/', '%%' or space");
 	if (!attempt.no_address && !existing)
 		attempt.err = -netlink_add_rxe(attempt.device, attempt.netdev);
 	if (attempt.no_address || attempt.err)
@@ -162,7 +162,8 @@ static int del(const struct invocation *cli, const char *name)
 			list_add(&all, port->dev->name);
 	if (name ? !find_rxe(node, name) : all.len != 1)
 		die(EXIT_USAGE, "%s; this node has %s",
-		    name ? fmt("'%s' is no Soft-RoCE device", name) : "name a Soft-RoCE device",
+		    name ? fmt("'%s' is not a Soft-RoCE device", name) :
+			   "specify which Soft-RoCE device to remove",
 		    all.len ? strings_brief(&all, 16) : "none");
 	name = name ? find_rxe(node, name)->dev->name : all.at[0];
 	ret = netlink_del_link(name);
@@ -193,10 +194,10 @@ static int run(const struct invocation *cli)
 const struct command rxe_command = {
 	.name = "rxe",
 	.operands = "add [NETDEV] | del [DEVICE|NETDEV]",
-	.summary = "give this node a software RDMA device, or remove it",
+	.summary = "add or remove a software RDMA (Soft-RoCE) device",
 	.description = "Adds a Soft-RoCE device on an Ethernet interface, by default the one with "
-		       "the default route, and checks that it carries traffic. One that does not "
-		       "is removed again. It lasts until the next reboot.",
+		       "the default route, and tests it with a transfer. If the test fails, the "
+		       "new device is removed. The device does not survive a reboot.",
 	.example = "sudo gdrctl rxe add eth0",
 	.options = { options },
 	.max_operands = 2,

@@ -9,15 +9,16 @@ static const char *output;
 static bool with_tests, redacted, force, overwrite;
 
 static const struct option_spec options[] = {
-	{ "output", 'o', "FILE", "write there, whole or not at all, instead of to standard output",
+	{ "output", 'o', "FILE", "write to FILE atomically, instead of to standard output",
 	  .text = &output },
-	{ "overwrite", .help = "replace the file even if it is no earlier snapshot of this node",
+	{ "overwrite",
+	  .help = "replace the file even if it is not an earlier snapshot of this node",
 	  .flag = &overwrite },
 	{ "test", .help = "also run verified transfers, and measure bandwidth and latency",
 	  .flag = &with_tests },
-	{ "force", .help = "with --test, use GPUs and ports that jobs are using too",
+	{ "force", .help = "with --test, use GPUs and ports even if jobs are using them",
 	  .flag = &force },
-	{ "redact", .help = "replace names, paths, addresses and serials with stand-ins",
+	{ "redact", .help = "replace names, paths, addresses and serial numbers with pseudonyms",
 	  .flag = &redacted },
 	{ 0 },
 };
@@ -28,7 +29,7 @@ static int run(const struct invocation *cli)
 	struct evidence evidence;
 
 	if (output && cli->operands.len)
-		die(EXIT_USAGE, "name the file once: with -o, or after the command");
+		die(EXIT_USAGE, "give the output file either with -o or as an argument, not both");
 	output = cli->operands.len ? cli->operands.at[0] : output;
 	output_check(output);
 	check_test_options(cli, with_tests, force);
@@ -54,9 +55,10 @@ static int run(const struct invocation *cli)
 const struct command snapshot_command = {
 	.name = "snapshot",
 	.operands = "[FILE]",
-	.summary = "save this node's facts, to replay with --from or to compare with diff",
-	.description = "Writes everything that the passive commands read as one JSON object. It "
-		       "judges nothing, so it exits with 0 whenever it could write.",
+	.summary = "save this node's state, to replay with --from or to compare with diff",
+	.description = "Saves everything that status, topo and the other read-only commands "
+		       "collect, as one JSON object. Makes no diagnosis, and exits with 0 if the "
+		       "snapshot was written.",
 	.example = "sudo gdrctl snapshot --test -o before.json",
 	.options = { options, job_options, report_options, passive_options },
 	.max_operands = 1,

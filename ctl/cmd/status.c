@@ -21,7 +21,8 @@ static int run(const struct invocation *cli)
 	struct diagnosis *diagnosis;
 
 	if (watch_s && cli->from)
-		die(EXIT_USAGE, "--watch reads counters as they change, which a snapshot has not");
+		die(EXIT_USAGE,
+		    "--watch needs live counters, so it cannot be used with a snapshot");
 	if (watch_s) {
 		struct fs fs = open_sysroot(cli);
 
@@ -51,10 +52,11 @@ static int run(const struct invocation *cli)
 
 const struct command status_command = {
 	.name = "status",
-	.summary = "what is here, whether RDMA and GPUDirect work, and why not (the default)",
-	.description = "Shows the node's GPUs and RDMA ports, each GPU's nearest NIC, the ways to "
-		       "register GPU memory, what is wrong, and two verdicts. It only reads: it "
-		       "creates no CUDA context and loads no module.",
+	.summary = "show GPUs and NICs, whether RDMA and GPUDirect work, and why not (the default)",
+	.description = "Shows the node's GPUs and RDMA ports, each GPU's nearest NIC, and whether "
+		       "GPU memory can be registered through peermem or dma-buf. Then lists any "
+		       "problems, and gives a verdict for RDMA and for GPUDirect. Changes nothing: "
+		       "it creates no CUDA context and loads no module.",
 	.example = "sudo gdrctl status -v",
 	.options = { options, job_options, verbose_option, strict_option, report_options,
 		     passive_options },

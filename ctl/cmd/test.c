@@ -19,19 +19,24 @@ static const struct option_spec options[] = {
 	{ "ib-dev", 'd', "DEVICE",
 	  "test only this device, by name, port, interface or PCI address; may be repeated",
 	  .list = &devices },
-	{ "all-pairs", .help = "test each GPU through every NIC, and not only through its nearest",
+	{ "all-pairs", .help = "test each GPU through every NIC, not just the nearest",
 	  .flag = &all_pairs },
-	{ "size", 's', "BYTES", "bytes for each transfer (4M, or less under a low memlock limit)",
+	{ "size", 's', "BYTES",
+	  "bytes for each transfer (default: 4M, or less under a low memlock limit)",
 	  .size = &settings.bytes, .min = 1, .max = GIB },
-	{ "timeout", 0, "SECONDS", "the time limit of each step (30)",
+	{ "timeout", 0, "SECONDS", "time limit for each step (default: 30)",
 	  .number = &settings.timeout_s, .min = 1, .max = 3600 },
-	{ "bandwidth", .help = "also measure each path for a second or two, and judge it",
+	{ "bandwidth",
+	  .help = "also measure each path's bandwidth for a second or two, and warn if it is low",
 	  .flag = &settings.bandwidth },
-	{ "threshold", 0, "PERCENT", "warn under this share of a path's ceiling (85)",
+	{ "threshold", 0, "PERCENT",
+	  "warn below this percentage of a path's hardware limit (default: 85)",
 	  .number = &settings.threshold, .max = 100 },
-	{ "trace", .help = "name the step at which peermem refuses; needs gdr.ko and root",
+	{ "trace",
+	  .help = "show the step at which a peermem registration fails; needs gdr.ko and root",
 	  .flag = &trace },
-	{ "force", .help = "use GPUs and ports that jobs are using too", .flag = &settings.force },
+	{ "force", .help = "use GPUs and ports even if jobs are using them",
+	  .flag = &settings.force },
 	{ 0 },
 };
 
@@ -141,14 +146,15 @@ static int run(const struct invocation *cli)
 const struct command test_command = {
 	.name = "test",
 	.operands = "[GPU...]",
-	.summary = "prove it: verified transfers on every active port, from host and GPU memory",
+	.summary = "run verified transfers on every active port, with host and GPU memory",
 	.description =
-		"Runs RDMA write, read and send between two queue pairs of each active port, first "
-		"in host memory, then in each GPU's memory through its nearest NIC, by peermem and "
-		"by dma-buf. The destination is poisoned first and every byte is compared. The "
-		"data stays inside the NIC: it does not cross the cable. Where gdrcopy is "
-		"installed, it is checked too. Name a GPU to test only that one. With -d, it is "
-		"tested through that device, near or not, and --gpu names a GPU too.",
+		"Runs RDMA write, read and send between two queue pairs of each active port. Tests "
+		"host memory first, then each GPU's memory through its nearest NIC, with both "
+		"peermem and dma-buf. The destination is filled with different data first, and "
+		"every byte is compared afterwards. The data stays inside the NIC and does not "
+		"cross the cable. Also checks gdrcopy if it is installed. Name a GPU to test only "
+		"that one. With -d, that GPU is tested through the given device even if it is not "
+		"the nearest, and --gpu can also select the GPU.",
 	.example = "sudo gdrctl test GPU0 -d mlx5_4",
 	.options = { options, callback_option, verbose_option, strict_option, report_options },
 	.max_operands = SIZE_MAX,

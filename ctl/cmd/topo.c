@@ -9,7 +9,7 @@ static bool tree, svg;
 
 static const struct option_spec options[] = {
 	{ "tree", .help = "show the PCI tree, with links and ACS", .flag = &tree },
-	{ "svg", .help = "print that tree as an SVG picture, with faulty hops marked",
+	{ "svg", .help = "print the PCI tree as an SVG picture, with faulty hops marked",
 	  .flag = &svg },
 	{ 0 },
 };
@@ -21,7 +21,7 @@ static int run(const struct invocation *cli)
 	struct topology topology = topology_build(node);
 
 	if (svg && (cli->json || tree))
-		die(EXIT_USAGE, "--svg and %s do not go together", tree ? "--tree" : "--json");
+		die(EXIT_USAGE, "--svg and %s cannot be used together", tree ? "--tree" : "--json");
 	if (unread(node->pci_list) && !node->pci.len)
 		die(EXIT_UNDECIDED, "cannot read /sys/bus/pci/devices: %s",
 		    fact_why(node->pci_list));
@@ -38,7 +38,7 @@ static int run(const struct invocation *cli)
 		print_topology(node, &topology);
 	}
 	if (unread(node->pci_list))
-		die(EXIT_UNDECIDED, "some PCI functions could not be placed: %s",
+		die(EXIT_UNDECIDED, "some PCI functions could not be located in the PCI tree: %s",
 		    fact_why(node->pci_list));
 	list_each(pair, &topology.pairs)
 		if (pair->distance == DISTANCE_UNKNOWN)
@@ -49,11 +49,10 @@ static int run(const struct invocation *cli)
 
 const struct command topo_command = {
 	.name = "topo",
-	.summary =
-		"how far each GPU is from each NIC and drive, and whether they can talk directly",
-	.description =
-		"Shows the PCIe distance between GPUs, RDMA NICs and NVMe drives in nvidia-smi's "
-		"terms, and with gdr.ko loaded the kernel's own P2PDMA verdict for each pair.",
+	.summary = "show the PCIe distance and peer-to-peer support between GPUs, NICs and drives",
+	.description = "Shows the PCIe distance between GPUs, RDMA NICs and NVMe drives, in "
+		       "nvidia-smi's terms. If gdr.ko is loaded, also shows whether the kernel "
+		       "allows peer-to-peer DMA (P2PDMA) for each pair.",
 	.example = "sudo gdrctl topo --tree",
 	.options = { options, report_options, passive_options },
 	.run = run,

@@ -5,8 +5,9 @@ static strings callbacks;
 
 const struct option_spec callback_option[] = {
 	{ "callback", 0, "SPEC",
-	  "NAME=MODULE:FUNCTION traces that function as a client's acquire, get_pages, dma_map, "
-	  "dma_unmap, put_pages, release or revoke, or as the core's invalidate; may be repeated",
+	  "trace a function as a callback. SPEC is NAME=MODULE:FUNCTION, where NAME is acquire, "
+	  "get_pages, dma_map, dma_unmap, put_pages, release or revoke for a client, or invalidate "
+	  "for the RDMA core; may be repeated",
 	  .list = &callbacks },
 	{ 0 },
 };

@@ -58,15 +58,14 @@ void print_conformance(const struct conformance *report)
 			  one->verified_bytes ? size_text(one->verified_bytes) : NULL);
 	table_print(cases);
 	if (report->latency[0].bytes)
-		printf("Median latency%s:\n", report->traced ? ", with the probes' cost" : "");
+		printf("Median latency%s:\n", report->traced ? ", including tracing overhead" : "");
 	for (const struct registration_latency *row = report->latency;
 	     row < report->latency + LATENCY_SIZES && row->bytes; row++)
 		table_row(latency, size_text(row->bytes), duration_text(row->register_ns),
 			  duration_text(row->deregister_ns));
 	table_print(latency);
 	if (report->largest_bytes)
-		printf("The largest buffer that registered: %s\n\n",
-		       size_text(report->largest_bytes));
+		printf("Largest buffer registered: %s\n\n", size_text(report->largest_bytes));
 	list_each(one, &report->cases)
 		if (one->note)
 			notes_add(&case_notes, outcome_name(one->outcome), one->name, one->note);

@@ -37,7 +37,8 @@ void print_comparison(const struct comparison *comparison, bool verbose)
 	if (regressions)
 		printf("%s", paint(COLOUR_BAD, text_count(regressions, "regression")));
 	else
-		printf("%s", unknown ? paint(COLOUR_DOUBT, "No regression in what could be read") :
+		printf("%s", unknown ? paint(COLOUR_DOUBT,
+					     "No regression in the data that could be read") :
 				       paint(COLOUR_GOOD, "No regression"));
 	printf(", %s.\n", text_count(count(comparison, CHANGE_PLAIN), "other change"));
 }

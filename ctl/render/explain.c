@@ -15,10 +15,11 @@ void print_explanations(const explanations *list, bool whole)
 		if (!whole)
 			continue;
 		putchar('\n');
-		print_folded(stdout, "Established:", INDENT, rule->method);
+		print_folded(stdout, "Detection:", INDENT, rule->method);
 		print_folded(stdout, "Ignore it:", INDENT, rule->ignorable);
 		print_folded(stdout, "Silence it:", INDENT,
-			     fmt("--ignore %s, or that id on a line of " SITE_FILE, rule->id));
+			     fmt("--ignore %s, or add the id on its own line in " SITE_FILE,
+				 rule->id));
 	}
 }
 
@@ -29,7 +30,7 @@ void print_explanations_markdown(const explanations *list)
 	list_each(rule, list) {
 		printf("\n## %s\n\n", rule->id);
 		print_folded(stdout, "-", 2, fmt("Means: %s.", rule->summary));
-		print_folded(stdout, "-", 2, fmt("Established: %s", rule->method));
+		print_folded(stdout, "-", 2, fmt("Detection: %s", rule->method));
 		print_folded(stdout, "-", 2, fmt("Ignore it: %s", rule->ignorable));
 	}
 }

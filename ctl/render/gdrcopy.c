@@ -34,7 +34,7 @@ void print_gdrcopy(const gdrcopy_results *list)
 	strings lines = gdrcopy_lines(list);
 
 	if (lines.len)
-		puts("\ngdrcopy, which uses no NIC and bears on neither verdict:");
+		puts("\ngdrcopy (uses no NIC, and does not affect the verdicts):");
 	list_each(line, &lines)
 		print_folded(stdout, "", 2, line);
 }

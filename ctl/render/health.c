@@ -155,8 +155,8 @@ void write_expectations(FILE *out, const struct learnt *learnt)
 	      out);
 	list_each(e, &learnt->expected) {
 		if (e->versions.len && !noted)
-			fputs("# To hold nodes to exactly a version, or one of several, take its "
-			      "\"#\" away.\n",
+			fputs("# To require an exact version, or one of several, uncomment its "
+			      "line.\n",
 			      out);
 		noted |= e->versions.len;
 		fprintf(out, "%s%s\n", e->versions.len ? "#" : "", text_safe(expectation_text(e)));

@@ -17,8 +17,8 @@ static const char *basis_text(const struct nccl_basis *basis)
 static const char *version_text(const struct nccl_config *config)
 {
 	if (!known(config->version))
-		return "no version found, so 2.30's rules apply; --nccl-version names one inside a "
-		       "Python environment";
+		return "version not found, so 2.30 is assumed; set it with --nccl-version if NCCL "
+		       "is inside a Python environment";
 	return known(config->library) && !config->version_given ?
 		       fmt("%s (found: %s)", config->version.text, config->library.text) :
 		       config->version.text;
@@ -50,12 +50,12 @@ static void print_gpus(const struct nccl_plan *plan)
 
 		table_row(table, pci->label, pci->bdf, gpu->port ? gpu->port->name : NULL,
 			  gpu->path, answer_name(gpu->tries_gpudirect));
-		strings_add_once(&reasons, fmt("%s: %s", answer_name(gpu->tries_gpudirect),
+		strings_add_once(&reasons, fmt("%s, %s", answer_name(gpu->tries_gpudirect),
 					       basis_text(&gpu->basis)));
 	}
 	table_print(table);
 	for (size_t i = 0; i < reasons.len; i++)
-		print_folded(stdout, i ? "" : "Tries it", INDENT, reasons.at[i]);
+		print_folded(stdout, i ? "" : "GPUDirect", INDENT, reasons.at[i]);
 }
 
 static bool in_force(const struct nccl_config *config, const struct setting *setting)
@@ -87,12 +87,12 @@ void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 	if (plan->transport == TRANSPORT_IB)
 		print_ports(plan);
 	print_gpus(plan);
-	print_folded(stdout, "Works", INDENT,
-		     fmt("this node's GPUDirect verdict: %s%s", verdict_name(diagnosis->gpudirect),
+	print_folded(stdout, "Verdict", INDENT,
+		     fmt("GPUDirect on this node: %s%s", verdict_name(diagnosis->gpudirect),
 			 diagnosis->gpudirect_reason ?
 				 fmt(", because %s",
 				     verdict_reason_text(diagnosis->gpudirect_reason)) :
-				 "; only gdrctl test proves it"));
+				 "; run gdrctl test to confirm"));
 	putchar('\n');
 	print_findings(stdout, diagnosis, verbose);
 }
@@ -128,7 +128,7 @@ void print_nccl_log(const struct nccl_log *log)
 	list_each(text, &log->settings)
 		print_folded(stdout, "Set", INDENT, text);
 	list_each(text, &log->warnings)
-		print_folded(stdout, "It warned", INDENT, text);
+		print_folded(stdout, "Warning", INDENT, text);
 	putchar('\n');
 }
 

@@ -74,18 +74,20 @@ static void print_clients(const struct peermem *peermem)
 			  count_cell(client->failures, none), count_cell(client->declined, none),
 			  count_cell(client->invalidations, none));
 		if (fact_is(client->invalidates, 0))
-			list_add(&notes, fmt("%s is persistent: it never invalidates.", name));
+			list_add(&notes,
+				 fmt("%s uses persistent pins: it never invalidates a region.",
+				     name));
 		if (client->unconfirmed)
-			list_add(&notes, fmt("Nothing shows whether %s has registered yet.", name));
+			list_add(&notes, fmt("Cannot tell whether %s has registered yet.", name));
 		if (text_is(client->counted_by, "trace") || known(client->failures))
-			strings_add_once(&notes,
-					 "Counts from a trace are those since it began, and a "
-					 "module's first client has all of the module's.");
+			strings_add_once(&notes, "Counts from a trace cover only the time since it "
+						 "started. If a module has several clients, its "
+						 "counts all appear under the first.");
 	}
 	table_print(table);
 	if (peermem->details.len && !known(peermem->details.at[0]->failures))
-		list_add(&notes,
-			 "For the unknown counts, ask again while gdrctl peermem trace runs.");
+		list_add(&notes, "To get the unknown counts, run this command again while gdrctl "
+				 "peermem trace is running.");
 	list_each(note, &notes)
 		print_folded(stdout, "", 0, note);
 	if (notes.len)
@@ -118,5 +120,6 @@ void print_peermem(const struct node *node, const struct diagnosis *diagnosis, b
 		print_clients(&node->peermem);
 	print_findings(stdout, diagnosis, !with_clients || !node->peermem.details.len);
 	if (!with_clients && node_module(node, "nvidia_peermem"))
-		puts("nvidia-peermem is loaded, and so has registered. There is nothing to fix.");
+		puts("nvidia-peermem is loaded, so it is registered as a peer-memory client. There "
+		     "is nothing to fix.");
 }

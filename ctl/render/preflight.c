@@ -28,16 +28,16 @@ static const char *file_cell(const struct module_file *file, const char *release
 static const char *conclusion(const struct diagnosis *diagnosis)
 {
 	if (diagnosis_count(diagnosis, SEV_FAIL))
-		return paint(COLOUR_BAD, "Do not reboot into it yet.");
+		return paint(COLOUR_BAD, "Do not reboot into this kernel yet.");
 	if (diagnosis->gpudirect == VERDICT_UNKNOWN)
 		return paint(COLOUR_DOUBT,
-			     "Nothing was found wrong, but not all could be examined.");
+			     "No problems found, but some checks could not be completed.");
 	if (diagnosis->silenced.len)
-		return paint(COLOUR_DOUBT, "Nothing was found wrong but what is silenced.");
+		return paint(COLOUR_DOUBT, "No problems found, apart from the silenced findings.");
 	if (diagnosis_count(diagnosis, SEV_WARN))
-		return paint(COLOUR_DOUBT,
-			     "What RDMA and GPUDirect use now should load; gdr.ko will not.");
-	return paint(COLOUR_GOOD, "What is in use now should load.");
+		return paint(COLOUR_DOUBT, "The RDMA and GPUDirect modules in use now should load, "
+					   "but gdr.ko will not.");
+	return paint(COLOUR_GOOD, "The modules in use now should load.");
 }
 
 void print_preflight(const struct node *node, const struct preflight *preflight,
@@ -52,7 +52,7 @@ void print_preflight(const struct node *node, const struct preflight *preflight,
 		     node->installed.release ? node->installed.release : "unknown");
 	if (!text_is(newest, release))
 		print_folded(stdout, "Newest:", 9,
-			     fmt("%s, not examined; name it to examine it", newest));
+			     fmt("%s, not checked; pass it as an argument to check it", newest));
 	putchar('\n');
 	list_each(entry, &preflight->modules)
 		table_row(table, entry->now->name, state_after_reboot(entry),
@@ -63,7 +63,7 @@ void print_preflight(const struct node *node, const struct preflight *preflight,
 		puts("No RDMA, GPU or NVMe module is in use.\n");
 	print_findings(stdout, diagnosis, verbose);
 	if (diagnosis->findings.len > 1 && preflight->repair.len) {
-		puts("All of it, in the right order:");
+		puts("All repair commands, in the order to run them:");
 		list_each(command, &preflight->repair)
 			printf("  %s\n", text_safe(command));
 		putchar('\n');

@@ -76,14 +76,15 @@ static void write_result(struct metrics *m, const struct health *health)
 					  d ? d->gpudirect : VERDICT_UNKNOWN };
 
 	family(m, "check_timestamp_seconds",
-	       "When the check ran; a stale file goes on being served.");
+	       "When the check ran. Use it to detect a stale metrics file.");
 	series(m, "", health->time_s);
 	family(m, "check_duration_seconds", "How long the check took.");
 	series_text(m, "", fmt("%.3f", health->seconds));
-	family(m, "check_result", "1 for the result; fail means a failure of the node itself.");
+	family(m, "check_result",
+	       "1 for the current result, 0 for the others; fail means the node itself failed.");
 	for (enum health_state state = HEALTH_OK; state <= HEALTH_FAIL; state++)
 		series(m, label("result", health_state_name(state)), state == health_state(health));
-	family(m, "verdict", "1 for each area's verdict.");
+	family(m, "verdict", "1 for each area's current verdict, 0 for the others.");
 	for (size_t area = 0; area < ARRAY_SIZE(verdicts); area++)
 		for (enum verdict v = VERDICT_READY; v <= VERDICT_UNSUPPORTED; v++)
 			series(m,
@@ -94,12 +95,11 @@ static void write_result(struct metrics *m, const struct health *health)
 
 static void write_findings(struct metrics *m, const struct health *health)
 {
-	family(m, "findings", "Findings of each severity.");
+	family(m, "findings", "Number of findings of each severity.");
 	for (enum severity severity = SEV_INFO; severity <= SEV_FAIL; severity++)
 		series(m, label("severity", severity_name(severity)),
 		       (int64_t)diagnosis_count(health->diagnosis, severity));
-	family(m, "finding",
-	       "1 for each subject of a finding; gdrctl explain tells what its id means.");
+	family(m, "finding", "1 for each subject of a finding; run gdrctl explain ID for details.");
 	list_each(f, &health->diagnosis->findings)
 		for (size_t i = 0; i < MAX(f->subjects.len, 1); i++)
 			series(m,
@@ -141,11 +141,12 @@ static void write_links(struct metrics *m, const struct node *node)
 	static const struct metric_field links[] = {
 		{ "pcie_link_lanes", "The PCIe link's width.", offsetof(struct pci_config, width),
 		  1 },
-		{ "pcie_link_max_lanes", "The width that the device could have.",
+		{ "pcie_link_max_lanes", "The device's maximum PCIe link width.",
 		  offsetof(struct pci_config, max_width), 1 },
-		{ "pcie_link_transfers_per_second", "A lane's speed; an idle GPU lowers it.",
+		{ "pcie_link_transfers_per_second",
+		  "The PCIe link's speed per lane; an idle GPU lowers it.",
 		  offsetof(struct pci_config, speed_mts), 1e6 },
-		{ "pcie_link_max_transfers_per_second", "The speed that the device could have.",
+		{ "pcie_link_max_transfers_per_second", "The device's maximum PCIe speed per lane.",
 		  offsetof(struct pci_config, max_speed_mts), 1e6 },
 	};
 
@@ -177,9 +178,9 @@ static void write_counters(struct metrics *m, const struct watch *counters)
 },
 		[COUNTER_LINK_ERRORS] = { "port_link_errors_total", "Symbol, receive and integrity errors.",
 },
-		[COUNTER_PCIE_CORRECTED] = { "port_pcie_corrected_errors_total", "Of the NIC, its bridges and its GPUs.",
+		[COUNTER_PCIE_CORRECTED] = { "port_pcie_corrected_errors_total", "PCIe errors on the NIC, its bridges and its GPUs.",
 },
-		[COUNTER_PCIE_UNCORRECTED] = { "port_pcie_uncorrected_errors_total", "Of the NIC, its bridges and its GPUs.",
+		[COUNTER_PCIE_UNCORRECTED] = { "port_pcie_uncorrected_errors_total", "PCIe errors on the NIC, its bridges and its GPUs.",
 },
 	};
 
@@ -194,17 +195,19 @@ static void write_peermem(struct metrics *m, const struct node *node)
 {
 	const struct peermem *peermem = &node->peermem;
 	static const struct metric_field figures[] = {
-		{ "peermem_regions", "Registrations that the client holds.",
+		{ "peermem_regions", "The client's current registrations.",
 		  offsetof(struct peer_client, live), 1 },
-		{ "peermem_pinned_bytes", "What those registrations cover.",
+		{ "peermem_pinned_bytes", "Bytes pinned by the client's current registrations.",
 		  offsetof(struct peer_client, live_bytes), 1 },
-		{ "peermem_registrations_total", "Registrations.",
+		{ "peermem_registrations_total", "All registrations by the client.",
 		  offsetof(struct peer_client, total), 1 },
-		{ "peermem_registered_bytes_total", "What all registrations covered.",
+		{ "peermem_registered_bytes_total", "Bytes in all registrations by the client.",
 		  offsetof(struct peer_client, total_bytes), 1 },
-		{ "peermem_invalidations_total", "Memory freed while registered.",
+		{ "peermem_invalidations_total",
+		  "Regions whose memory was freed while they were registered.",
 		  offsetof(struct peer_client, invalidations), 1 },
-		{ "peermem_failures_total", "Failed registrations, while a trace runs.",
+		{ "peermem_failures_total",
+		  "Failed registrations, counted only while a trace runs.",
 		  offsetof(struct peer_client, failures), 1 },
 	};
 

@@ -152,7 +152,7 @@ static const char *memory_text(const struct endpoint *ends, int64_t count)
 		return "host";
 	for (int i = 0; i < count; i++)
 		strings_add_once(&gpus, ends[i].gpu);
-	return fmt("GPU %s by %s", strings_brief(&gpus, 4), memory_name(ends->memory));
+	return fmt("GPU %s through %s", strings_brief(&gpus, 4), memory_name(ends->memory));
 }
 
 static const char *verification_text(const struct run *run)
@@ -161,8 +161,8 @@ static const char *verification_text(const struct run *run)
 		return fmt("not verified: the peer is perftest %s", run->perftest_version);
 	if (run->failed || !run->verified_bytes)
 		return "not verified";
-	return fmt("verified, %s %s the timed part", size_text(run->verified_bytes),
-		   run->spec.verify == VERIFY_DURING ? "inside" : "outside");
+	return fmt("verified, %s %s the measurement", size_text(run->verified_bytes),
+		   run->spec.verify == VERIFY_DURING ? "during" : "after");
 }
 
 static const char *judgement_text(const struct judgement *j)
@@ -171,9 +171,9 @@ static const char *judgement_text(const struct judgement *j)
 
 	if (!j->ceiling.mbps)
 		return fmt("none: %s; %s reached %.2f Gb/s", j->ceiling.limit, j->subject, j->gbps);
-	return fmt("%.4g Gb/s, set by %s; %s reached %.2f (%.0f%%)%s%s", ceiling, j->ceiling.limit,
-		   j->subject, j->gbps, 100 * j->gbps / ceiling,
-		   j->unjudged ? "; not judged: " : "", j->unjudged ? j->unjudged : "");
+	return fmt("%.4g Gb/s, limited by %s; %s reached %.2f (%.0f%%)%s%s", ceiling,
+		   j->ceiling.limit, j->subject, j->gbps, 100 * j->gbps / ceiling,
+		   j->unjudged ? "; not rated: " : "", j->unjudged ? j->unjudged : "");
 }
 
 void print_judgements(const judgements *list)
@@ -188,8 +188,8 @@ static void print_cpu_cost(const struct run *run, const struct sample *sample)
 	       peer = cpu_seconds_per_gb(sample, sample->peer_cpu_ns);
 
 	if (own < 0) {
-		print_line("CPU cost",
-			   sample->moved_bytes ? "the run was too short to tell" : "not measured");
+		print_line("CPU cost", sample->moved_bytes ? "the run was too short to measure it" :
+							     "not measured");
 		return;
 	}
 	print_line("CPU cost", fmt("%.3f s/GB %s%s", own,
@@ -213,7 +213,7 @@ void print_run_footer(const struct run *run, const judgements *list)
 	if (run->samples.len && !run->spec.latency)
 		print_cpu_cost(run, run->samples.at[run->samples.len - 1]);
 	if (run->interrupted)
-		print_line("Note", "interrupted; the figures are for what was done until then");
+		print_line("Note", "interrupted; the figures cover only the completed part");
 	list_each(note, &run->notes)
 		print_line("Note", note);
 }

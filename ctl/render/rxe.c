@@ -8,7 +8,7 @@ void print_rxe(const struct rxe_attempt *attempt, const results *checks)
 	const char *reason = checks->len ? checks->at[0]->reason : NULL;
 	const char *where = fmt("%s on %s", attempt->device, attempt->netdev);
 	const char *done = attempt->added ? fmt("Added %s", where) :
-					    fmt("There is %s already", where);
+					    fmt("Found existing %s", where);
 
 	if (!attempt->kept)
 		print_folded(stdout, "", 0,
@@ -16,13 +16,13 @@ void print_rxe(const struct rxe_attempt *attempt, const results *checks)
 					      "Nothing was added.");
 	else if (results_verify_rdma(checks))
 		print_folded(stdout, "", 0,
-			     fmt("%s, and it carries verified traffic. It is software, and no "
-				 "proof of GPUDirect.",
+			     fmt("%s, and a test transfer passed. It is a software device, so this "
+				 "does not test GPUDirect.",
 				 done));
 	else
 		print_folded(stdout, "", 0,
-			     fmt("%s, but it is not known to carry traffic: %s.", done,
-				 reason ? reason : "it could not be opened from here"));
+			     fmt("%s, but could not confirm that it works: %s.", done,
+				 reason ? reason : "this process could not open it"));
 }
 
 void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks)

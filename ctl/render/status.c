@@ -48,7 +48,7 @@ static void print_system(const struct node *node)
 		list_add(&drivers, fmt("gdr %s", node->module.version.text));
 	else
 		list_add(&drivers,
-			 node->module.loaded ? "gdr loaded but not asked" : "gdr not loaded");
+			 node->module.loaded ? "gdr loaded but not queried" : "gdr not loaded");
 	print_folded(stdout, "Drivers", INDENT, strings_join(&drivers, ", "));
 	putchar('\n');
 }

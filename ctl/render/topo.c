@@ -62,8 +62,9 @@ static const char *software_note(const struct node *node, const struct pci_dev *
 {
 	const struct rdma_dev *rdma = node_rdma(node, dev->label);
 
-	return rdma && rdma->software ? fmt("the NIC under %s, which is software", dev->label) :
-					dev->label;
+	return rdma && rdma->software ?
+		       fmt("the NIC under %s, which is a software device", dev->label) :
+		       dev->label;
 }
 
 static void print_key(const struct node *node, const struct topology *topology)
@@ -86,18 +87,19 @@ static void print_key(const struct node *node, const struct topology *topology)
 static void print_kernel_verdicts(const struct node *node, const struct topology *topology)
 {
 	if (!known(node->module.version)) {
-		printf("The kernel's P2PDMA verdicts: unknown, because %s.\n",
-		       !node->live ? "a sysroot cannot be asked" :
+		printf("The kernel's P2PDMA verdicts: %s.\n",
+		       !node->live ? "not available with --sysroot" :
 		       node->module.loaded ?
-				     fmt("of /dev/gdr: %s", fact_why(node->module.version)) :
-				     "gdr.ko is not loaded");
+				     fmt("unknown, because /dev/gdr could not be queried: %s",
+					 fact_why(node->module.version)) :
+				     "unknown, because gdr.ko is not loaded");
 	} else if (fact_is(node->kernel.p2pdma_built, 0)) {
 		puts("The kernel's P2PDMA verdicts: not built (CONFIG_PCI_P2PDMA is off).");
 	} else {
 		puts("The kernel's P2PDMA verdicts:");
 		print_matrix(topology, verdict_cell);
 	}
-	puts("They bind amdgpu, NVMe and vfio. NVIDIA's driver does not ask.");
+	puts("amdgpu, NVMe and vfio obey these verdicts. NVIDIA's driver ignores them.");
 }
 
 void print_topology(const struct node *node, const struct topology *topology)
@@ -149,7 +151,7 @@ void print_tree(const struct node *node)
 		add_branch(table, node, bus_row, dev);
 	}
 	table_print(table);
-	puts(bus ? "ACS: RR and CR redirect peer traffic to the root complex; DT exempts what ATS "
-		   "translated." :
+	puts(bus ? "ACS: RR and CR redirect peer traffic to the root complex; DT exempts "
+		   "ATS-translated requests." :
 		   "There is no GPU, RDMA NIC or NVMe drive on the PCI bus.");
 }

@@ -22,7 +22,7 @@ void print_watch(const struct watch *watch)
 		"ERRORS";
 	struct table *table = table_new(headings);
 
-	printf("In %.1f s (? where the device has no such counter):\n", watch->seconds);
+	printf("Measured over %.1f s (? means the device has no such counter):\n", watch->seconds);
 	list_each(counters, &watch->ports) {
 		const struct fact *delta = counters->values;
 		struct fact pcie = delta[COUNTER_PCIE_CORRECTED];

@@ -42,7 +42,7 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 	if (most && (c->groups.len == 1 || c->groups.at[1]->hosts.len < most->len))
 		print_line("alike", COLOUR_NONE, most,
 			   fmt("%zu of %s%s", most->len, text_count(c->nr_nodes, "node"),
-			       lost ? fmt("; %zu more gave no snapshot", lost) : ""));
+			       lost ? fmt("; %zu more had no usable snapshot", lost) : ""));
 	for (size_t i = 0; i < shown; i++) {
 		const struct difference *d = c->differences.at[i];
 
@@ -56,7 +56,8 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 			   fmt("%s: %s%s", f->id, f->summary,
 			       f->scope == SCOPE_NODE ? "" : fmt(" [%s]", scope_name(f->scope))));
 	if (c->findings.len)
-		printf("%*sFor the fix: gdrctl report -o - --from SNAPSHOT\n", INDENT, "");
+		printf("%*sTo see the fixes, run: gdrctl report -o - --from SNAPSHOT\n", INDENT,
+		       "");
 	list_each(group, &c->silent)
 		print_line("silent", COLOUR_DOUBT, &group->hosts, group->reason);
 	list_each(group, &c->broken)

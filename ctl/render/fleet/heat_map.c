@@ -69,8 +69,7 @@ static void write_rounds(FILE *out, const struct fleet_run *run, const struct ra
 {
 	fprintf(out,
 		"<h2>%s, round by round%s</h2>\n<div><table class=\"matrix\">\n<tr><th>Node</th>",
-		xml_text(rail->name),
-		run->nr_nodes > ALL_ROWS_UP_TO ? ": the ports that stand out" : "");
+		xml_text(rail->name), run->nr_nodes > ALL_ROWS_UP_TO ? ": outliers only" : "");
 	for (int round = 1; round <= rail->rounds; round++)
 		fprintf(out, "<th>%d</th>", round);
 	for (size_t node = 0; node < run->nr_nodes; node++)
@@ -87,7 +86,7 @@ void write_heat_map(FILE *out, const struct fleet_run *run, const outliers *list
 			o->severity == SEV_FAIL ? "bad" : "doubt", o->kind,
 			xml_text(outlier_text(o)));
 	if (!list->len)
-		fputs("<p class=\"good\">No outlier; every transfer was verified.</p>\n", out);
+		fputs("<p class=\"good\">No outliers; every transfer was verified.</p>\n", out);
 	write_overview(out, run);
 	list_each(rail, &run->rails)
 		write_rounds(out, run, rail);

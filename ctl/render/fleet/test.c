@@ -33,13 +33,13 @@ void print_fleet_run(const struct fleet_run *run, const outliers *list)
 	list_each(outlier, list)
 		print_folded(stdout, outlier->kind, 13, outlier_text(outlier));
 	if (!list->len)
-		printf("No outlier among %s; every transfer was verified.\n",
+		printf("No outliers among %s; every transfer was verified.\n",
 		       text_count(run->nr_nodes, "node"));
 }
 
 static json_t *pair_test_object(const struct fleet_run *run, const struct pair_test *t)
 {
-	const char *reason = t->cancelled ? "a node stopped answering" : t->failure;
+	const char *reason = t->cancelled ? "a node stopped responding" : t->failure;
 	const char *result = t->cancelled ? "skip" : t->failure ? "fail" : "pass";
 
 	return json_pack("{so so si ss sf so}", "a", json_text(run->nodes[t->a].host), "b",

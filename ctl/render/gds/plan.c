@@ -36,7 +36,7 @@ static void print_software(const struct node *node)
 
 	print_folded(stdout, "nvidia-fs", LABEL_COLUMNS, module_text(node));
 	print_folded(stdout, "cuFile", LABEL_COLUMNS,
-		     fmt("%s; %s; %s toolkit; %s gdscheck",
+		     fmt("%s; %s; CUDA toolkit %s; gdscheck %s",
 			 known(s->library_version) ? s->library_version.text :
 			 known(s->library)	   ? s->library.text :
 			 absent(s->library)	   ? "not found" :
@@ -44,14 +44,14 @@ static void print_software(const struct node *node)
 			 known(s->config.file)	? s->config.file.text :
 			 absent(s->config.file) ? "no cufile.json" :
 						  "cufile.json not read",
-			 known(s->toolkit) ? "with the" : "no",
-			 known(s->gdscheck) ? "with" : "no"));
+			 known(s->toolkit) ? "found" : "not found",
+			 known(s->gdscheck) ? "found" : "not found"));
 	putchar('\n');
 }
 
 static void print_support(const struct gds_plan *plan)
 {
-	struct table *table = table_new("SET UP FOR|BY NVIDIA-FS|BY P2PDMA");
+	struct table *table = table_new("STORAGE|SET UP FOR NVIDIA-FS|SET UP FOR P2PDMA");
 
 	for (const struct gds_support *s = plan->support; s < plan->support + NR_KINDS; s++)
 		table_row(table, s->kind->name, answer_name(s->nvfs),
@@ -123,18 +123,18 @@ static const char *remark(const struct node *node, const struct gds_plan *plan)
 
 	if (!plan->in_use)
 		return plan->mounts.len ? "not in use" :
-					  "not in use, and no storage for it is mounted";
+					  "not in use, and no suitable storage is mounted";
 	if (plan->question.path && plan->mounts.len && plan->mounts.at[0]->route == GDS_NONE)
 		return "a read into the device's memory fails";
 	if (plan->question.path && plan->mounts.len)
 		return fmt("%sa read goes %s",
-			   no_library ? "for a program with its own libcufile " : "",
+			   no_library ? "if a program brings its own libcufile, " : "",
 			   gds_route_text(plan->mounts.at[0]->route));
 	list_each(mount, &plan->mounts)
 		direct += gds_route_direct(mount->route);
-	return plan->mounts.len ?
-		       fmt("%zu of %s direct", direct, text_count(plan->mounts.len, "mount")) :
-		       NULL;
+	return plan->mounts.len ? fmt("%zu of %s with a direct route", direct,
+				      text_count(plan->mounts.len, "mount")) :
+				  NULL;
 }
 
 void print_gds_plan(const struct node *node, const struct gds_plan *plan,

@@ -30,9 +30,9 @@ static void print_result(const char *label, const struct gds_result *r, const ch
 	printf("%-9s%s%*s", label, paint(colour, result_name(r)), 13 - (int)strlen(result_name(r)),
 	       "");
 	print_continued(stdout, 22, 22,
-			r->outcome == OUTCOME_PASS ?
-				fmt("%swent %s: %s", passed, gds_route_text(r->route), r->basis) :
-				reason(r));
+			r->outcome == OUTCOME_PASS ? fmt("%sthe data went %s: %s", passed,
+							 gds_route_text(r->route), r->basis) :
+						     reason(r));
 }
 
 void print_gds_verify(const struct gds_run *run)
@@ -41,7 +41,7 @@ void print_gds_verify(const struct gds_run *run)
 		     run->device ? fmt("%s and %s", run->path, run->device) : run->path);
 	list_each(r, &run->results)
 		print_result(r->write ? "write" : "read", r,
-			     fmt("%s, every byte right, ", size_text(r->verified_bytes)));
+			     fmt("%s verified; ", size_text(r->verified_bytes)));
 	if (run->note)
 		print_folded(stdout, "", 0, run->note);
 }
@@ -109,9 +109,10 @@ void print_gds_bench(const struct gds_run *run)
 		if (r->outcome == OUTCOME_PASS)
 			print_gdsio_line(run, r);
 		if (r->outcome != OUTCOME_PASS || r->transfer == TRANSFER_CUFILE)
-			print_result(transfer_names[r->transfer], r, "it ");
+			print_result(transfer_names[r->transfer], r, "");
 		if (r->outcome == OUTCOME_PASS && r->verified_bytes)
-			printf("Verified %s: every byte is right.\n", size_text(r->verified_bytes));
+			printf("Verified %s: every byte is correct.\n",
+			       size_text(r->verified_bytes));
 	}
 	if (run->note)
 		print_folded(stdout, "", 0, run->note);

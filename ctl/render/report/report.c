@@ -38,8 +38,7 @@ static void add_verdict(struct document *doc, const char *question, enum verdict
 
 	document_add(doc, BLOCK_CALLOUT, text)->colour = colours[verdict];
 	if (reason)
-		document_add(doc, BLOCK_PARAGRAPH,
-			     fmt("The reason: %s.", verdict_reason_text(reason)));
+		document_add(doc, BLOCK_PARAGRAPH, fmt("Reason: %s.", verdict_reason_text(reason)));
 }
 
 static void add_conclusion(struct document *doc, const struct node_report *report)
@@ -56,18 +55,20 @@ static void add_conclusion(struct document *doc, const struct node_report *repor
 		if (dev->software)
 			list_add(&software, dev->name);
 	if (software.len)
-		add_paragraph(
-			doc,
-			fmt("%s a simulation: %s. With software RDMA, such as Soft-RoCE, the CPU "
-			    "copies the data, so it shows nothing about a NIC or about GPUDirect.",
-			    node_simulates_rdma(report->node) ? "This is" : "Some devices are",
-			    strings_join(&software, ", ")));
-	add_paragraph(
-		doc,
-		fmt("Findings: %zu fail, %zu warn, %zu unknown, %zu info.%s",
-		    diagnosis_count(diagnosis, SEV_FAIL), diagnosis_count(diagnosis, SEV_WARN),
-		    diagnosis_count(diagnosis, SEV_UNKNOWN), diagnosis_count(diagnosis, SEV_INFO),
-		    report->tested ? "" : " No data was moved; gdrctl report --test does that."));
+		add_paragraph(doc, fmt("%s a simulation: %s. With software RDMA, such as "
+				       "Soft-RoCE, the CPU copies the data, so the results say "
+				       "nothing about a NIC or about GPUDirect.",
+				       node_simulates_rdma(report->node) ? "This is" :
+									   "Some devices are",
+				       strings_join(&software, ", ")));
+	add_paragraph(doc, fmt("Findings: %zu fail, %zu warn, %zu unknown, %zu info.%s",
+			       diagnosis_count(diagnosis, SEV_FAIL),
+			       diagnosis_count(diagnosis, SEV_WARN),
+			       diagnosis_count(diagnosis, SEV_UNKNOWN),
+			       diagnosis_count(diagnosis, SEV_INFO),
+			       report->tested ? "" :
+						" No transfers were run; use gdrctl report --test "
+						"to run them."));
 }
 
 static void add_drivers(struct document *doc, const struct node *node)
@@ -234,8 +235,8 @@ static void add_transfers(struct document *doc, const results *list)
 		add_paragraph(doc, "There is no active port to test.");
 		return;
 	}
-	add_paragraph(doc, "Each runs between two queue pairs of one port, and every byte is "
-			   "compared. The data does not cross the cable.");
+	add_paragraph(doc, "Each transfer runs between two queue pairs of one port, and every byte "
+			   "is compared. The data does not cross the cable.");
 	document_table(doc, "Port|GPU|Memory|Write|Read|Send|Verified");
 	for (size_t i = 0; i + NR_OPS <= list->len; i += NR_OPS)
 		document_cells(doc, results_row(list, i).at);
@@ -254,8 +255,8 @@ static void add_gdrcopy(struct document *doc, const gdrcopy_results *list)
 	document_add(doc, BLOCK_SECTION, "gdrcopy");
 	add_paragraph(doc,
 		      lines.len ?
-			      "The CPU copies to and from mapped GPU memory. No NIC takes part, so "
-			      "this is no proof of RDMA and the conclusion does not depend on it." :
+			      "The CPU copies to and from mapped GPU memory. No NIC is involved, "
+			      "so this does not test RDMA and does not affect the conclusion." :
 			      "Skipped: there is no GPU.");
 	document_lines(doc, BLOCK_LIST, &lines);
 }
@@ -287,9 +288,10 @@ struct document report_document(const struct node_report *report)
 	struct document doc = { "GPUDirect RDMA report", report };
 
 	add_paragraph(&doc,
-		      fmt("Made on %s by gdrctl " GDR_VERSION "%s.%s", report->date,
+		      fmt("Generated on %s by gdrctl " GDR_VERSION "%s.%s", report->date,
 			  report->node->live ? "" : " from captured files",
-			  report->numbering ? " Names, addresses and serials are redacted." : ""));
+			  report->numbering ? " Names, addresses and serial numbers are redacted." :
+					      ""));
 	add_conclusion(&doc, report);
 	add_findings(&doc, report->diagnosis);
 	add_system(&doc, report);

@@ -42,7 +42,7 @@ void stream_lost(const struct stream_style *style, int64_t time_ns, int64_t lost
 	json_t *line;
 
 	if (!style->json) {
-		printf("%s lost %s: they came faster than they were read\n",
+		printf("%s lost %s: they arrived faster than gdrctl could read them\n",
 		       stream_time(style, time_ns, format), text_count(lost, "record"));
 		return;
 	}

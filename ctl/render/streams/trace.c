@@ -24,7 +24,7 @@ static const char *range_text(const struct call *call)
 static const char *result_text(const struct call *call)
 {
 	if (call->kind == CALL_ACQUIRE)
-		return call->result > 0 ? "mine" : "not mine";
+		return call->result > 0 ? "claimed" : "declined";
 	return call->result ? kernel_errno_text(abs(call->result)) : "ok";
 }
 
@@ -211,6 +211,6 @@ void print_trace_summary(const struct stream_style *style, const struct trace_to
 	print_latency(totals);
 	print_held(style, open, nr_open);
 	if (totals->missed || totals->lost)
-		printf("Incomplete: the probes missed %s, and %s lost.\n",
+		printf("Incomplete: the probes missed %s, and the trace lost %s.\n",
 		       text_count(totals->missed, "call"), text_count(totals->lost, "record"));
 }
