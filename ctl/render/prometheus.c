@@ -164,24 +164,22 @@ static void write_links(struct metrics *m, const struct node *node)
 static void write_counters(struct metrics *m, const struct watch *counters)
 {
 	static const char *const families[NR_COUNTERS][2] = {
-		[COUNTER_SENT_BYTES] = { "port_sent_bytes_total", "Data sent.",
-},
-		[COUNTER_RECEIVED_BYTES] = { "port_received_bytes_total", "Data received.",
-},
-		[COUNTER_RETRANSMITS] = { "port_retransmits_total", "Sequence errors and time-outs.",
-},
-		[COUNTER_PAUSES] = { "port_pause_frames_total", "Pause frames.",
-},
-		[COUNTER_CONGESTION] = { "port_congestion_packets_total", "Congestion notifications.",
-},
-		[COUNTER_FLAPS] = { "port_link_flaps_total", "Times that the link went down or recovered.",
-},
-		[COUNTER_LINK_ERRORS] = { "port_link_errors_total", "Symbol, receive and integrity errors.",
-},
-		[COUNTER_PCIE_CORRECTED] = { "port_pcie_corrected_errors_total", "PCIe errors on the NIC, its bridges and its GPUs.",
-},
-		[COUNTER_PCIE_UNCORRECTED] = { "port_pcie_uncorrected_errors_total", "PCIe errors on the NIC, its bridges and its GPUs.",
-},
+		[COUNTER_SENT_BYTES] = { "port_sent_bytes_total", "Data sent." },
+		[COUNTER_RECEIVED_BYTES] = { "port_received_bytes_total", "Data received." },
+		[COUNTER_RETRANSMITS] = { "port_retransmits_total",
+					  "Sequence errors and time-outs." },
+		[COUNTER_PAUSES] = { "port_pause_frames_total", "Pause frames." },
+		[COUNTER_CONGESTION] = { "port_congestion_packets_total",
+					 "Congestion notifications." },
+		[COUNTER_FLAPS] = { "port_link_flaps_total",
+				    "Times that the link went down or recovered." },
+		[COUNTER_LINK_ERRORS] = { "port_link_errors_total",
+					  "Symbol, receive and integrity errors." },
+		[COUNTER_PCIE_CORRECTED] = { "port_pcie_corrected_errors_total",
+					     "Corrected errors on the NIC, its bridges and GPUs." },
+		[COUNTER_PCIE_UNCORRECTED] = { "port_pcie_uncorrected_errors_total",
+					       "Uncorrected errors on the NIC, its bridges and "
+					       "GPUs." },
 	};
 
 	for (int i = 0; counters && i < NR_COUNTERS; i++) {
