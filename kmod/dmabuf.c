@@ -68,7 +68,7 @@ static u32 gdr_locate(const struct gdr_mapping *job, u64 address, u64 *physical)
 }
 
 /* Contiguous IOVAs can map to any physical pages, so each page is looked up. */
-static void gdr_survey(struct gdr_mapping *job, struct sg_table *table)
+static void gdr_classify_segments(struct gdr_mapping *job, struct sg_table *table)
 {
 	struct gdr_dmabuf_args *args = &job->args;
 	u64 left = args->bytes;
@@ -129,7 +129,7 @@ static void gdr_attach_and_map(struct gdr_mapping *job)
 		args->step = GDR_DMABUF_MAP;
 		args->error = -PTR_ERR(table);
 	} else {
-		gdr_survey(job, table);
+		gdr_classify_segments(job, table);
 		dma_buf_unmap_attachment(attach, table, DMA_BIDIRECTIONAL);
 	}
 	dma_resv_unlock(job->buf->resv);

@@ -140,7 +140,7 @@ static void try_mapping(struct mapping *mapping, const struct dmabuf_options *op
 		.state_bytes = sizeof(struct map_attempt),
 		.timeout_ns = TEST_TIMEOUT_S * NS_PER_S,
 		.run = attempt_mapping,
-		.lost = on_mapping_lost,
+		.on_failure = on_mapping_lost,
 		.data = &(struct map_job){ mapping, options },
 	};
 	const struct map_attempt *attempt = watchdog_run(&job);

@@ -24,7 +24,7 @@ static bool is_wanted(const struct fleet_member *member, const struct rdma_port 
 			return true;
 	if (member->devices.len)
 		return false;
-	return port_in_view(member->evidence.node, port) &&
+	return port_is_relevant(member->evidence.node, port) &&
 	       (!any_hardware ||
 		port_on_fabric(member->evidence.node, &member->evidence.routes, port));
 }
@@ -34,7 +34,7 @@ static bool should_be_up(const struct fleet_member *member, const struct rdma_po
 {
 	const struct pci_dev *nic = rdma_position(port->dev);
 
-	if (!nic || rdma_dev_folded(port->dev) || port_active(port) ||
+	if (!nic || rdma_dev_has_visible_parent(port->dev) || port_active(port) ||
 	    !(port_has_address(port) || fact_above(port->link_downed, 0) ||
 	      fact_above(port->state, PORT_DOWN)))
 		return false;

@@ -71,7 +71,7 @@ gdrcopy_results test_gdrcopy(const routes *gpus, const rdma_ports *only,
 		.state_bytes = sizeof(struct gdrcopy_state),
 		.timeout_ns = options->timeout_s * NS_PER_S,
 		.run = run_gpu,
-		.lost = on_gpu_job_lost,
+		.on_failure = on_gpu_job_lost,
 		.data = &list,
 	};
 	const struct gdrcopy_state *states;

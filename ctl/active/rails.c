@@ -33,7 +33,7 @@ static rdma_ports usable_ports(const struct rail_options *options, struct fault 
 		const char *why = port_unusable(node, port);
 
 		if ((options->port_number && port->number != options->port_number) ||
-		    !port_in_view(node, port))
+		    !port_is_relevant(node, port))
 			continue;
 		if (why)
 			fault_set(fault, STEP_OPEN, 0, "no port is usable; %s: %s", port->name,

@@ -241,7 +241,7 @@ static void on_path_lost(void *shared, struct job_failure failure)
 
 	fault_set(&why, op->done ? STEP_RELEASE : op->fault.step, failure.err, "%s", failure.text);
 	why.kind = FAULT_DRIVER;
-	why.starved = failure.starved;
+	why.out_of_resources = failure.out_of_resources;
 	/* If the driver hangs while releasing resources, the test has not passed. */
 	if (op->passed)
 		op->done = op->passed = false;
@@ -340,7 +340,7 @@ results test_paths_run(struct evidence *evidence, const test_paths *paths,
 		.timeout_ns = options->timeout_s * NS_PER_S * (options->bandwidth ? 2 : 1) +
 			      WATCHDOG_GRACE_NS + (options->bandwidth ? MEASURE_MS * NS_PER_MS : 0),
 		.run = run_path,
-		.lost = on_path_lost,
+		.on_failure = on_path_lost,
 		.data = &list,
 	};
 	const struct job_state *states;
@@ -363,7 +363,7 @@ results test_paths_run(struct evidence *evidence, const test_paths *paths,
 		all.at[i * NR_OPS + OP_WRITE]->bandwidth_gbps = states[i].gbps;
 		all.at[i * NR_OPS + OP_WRITE]->latency_us = states[i].latency_us;
 	}
-	results_skip_unoffered(&all);
+	results_skip_unavailable(&all);
 	return all;
 }
 
@@ -403,7 +403,7 @@ static bool hit_own_limit(const struct fault *fault)
 	if ((died || fault->step <= STEP_ALLOCATE || fault->err == ENOMEM) &&
 	    !getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY)
 		return true;
-	return fault->starved || fault->err == EAGAIN || fault->err == EMFILE ||
+	return fault->out_of_resources || fault->err == EAGAIN || fault->err == EMFILE ||
 	       (fault->err == ENOMEM && fault->step == STEP_ALLOCATE);
 }
 

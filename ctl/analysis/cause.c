@@ -122,7 +122,7 @@ const char *failure_reason(const struct node *node, const struct result *result)
 	return strings_join(&known_parts, "; ");
 }
 
-void results_skip_unoffered(const results *list)
+void results_skip_unavailable(const results *list)
 {
 	list_each(result, list) {
 		enum memory other = result->memory == MEMORY_PEERMEM ? MEMORY_DMABUF :

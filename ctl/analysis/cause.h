@@ -25,6 +25,6 @@ const char *failure_cause(const struct node *node, const struct result *result);
  * Turns the failure of a registration method that the node does not offer into a skip, if the other
  * method works.
  */
-void results_skip_unoffered(const results *list);
+void results_skip_unavailable(const results *list);
 
 #endif

@@ -19,7 +19,7 @@ static void add_reading(readings *list, const char *subject, struct fact value)
 /* Virtual functions are not counted, because they come and go with guests and pods. */
 static bool is_counted(const struct rdma_dev *dev)
 {
-	return !rdma_dev_folded(dev);
+	return !rdma_dev_has_visible_parent(dev);
 }
 
 static void read_nic(readings *list, const struct rdma_dev *dev, enum expect_key key)
@@ -60,7 +60,7 @@ static void read_reg_method(readings *list, const struct route *route,
 			      .num = method->usable == ANSWER_YES, .text = method->why };
 
 	/* A GPU that this job may not open, and a missing NIC, are reported elsewhere. */
-	if (route->gpu_state != GPU_NOT_GIVEN && method->obstacle != OBSTACLE_NO_NIC)
+	if (route->gpu_state != GPU_NO_ACCESS && method->obstacle != OBSTACLE_NO_NIC)
 		add_reading(list, route->gpu->pci->bdf, value);
 }
 
@@ -146,7 +146,7 @@ static void learn_key(expectations *list, enum expect_key key, const readings *s
 		find_or_add_expectation(list, key, 0)->count = 1;
 }
 
-bool expect_holds_speed(const struct node *node, const routes *gpus, const struct judgement *speed)
+bool min_gbps_applies(const struct node *node, const routes *gpus, const struct judgement *speed)
 {
 	bool has_fabric = false;
 
@@ -163,51 +163,53 @@ static bool is_slow(const judgements *speeds, const struct judgement *speed)
 	return speed->slow;
 }
 
-static void learn_speed(struct learnt *learnt, const struct node *node, const routes *gpus,
-			const judgements *speeds)
+static void learn_speed(struct learned_expectations *learned, const struct node *node,
+			const routes *gpus, const judgements *speeds)
 {
 	const struct judgement *slowest = NULL;
 	judgements applicable = { 0 };
 	bool all_slow = true;
 
 	list_each(speed, speeds) {
-		if (expect_holds_speed(node, gpus, speed))
+		if (min_gbps_applies(node, gpus, speed))
 			list_add(&applicable, speed);
 		else
-			strings_add_once(&learnt->notes, fmt("min_gbps does not apply to %s, which "
-							     "is a management or storage port",
-							     speed->port->name));
+			strings_add_once(&learned->notes,
+					 fmt("min_gbps does not apply to %s, which "
+					     "is a management or storage port",
+					     speed->port->name));
 	}
 	list_each(speed, &applicable)
 		all_slow &= is_slow(&applicable, speed);
 	list_each(speed, &applicable) {
 		if (!all_slow && is_slow(&applicable, speed))
-			list_add(&learnt->notes, fmt("%s is slow (%.3g Gb/s), so it was not used "
-						     "to set min_gbps and may fail that check",
-						     speed->subject, speed->gbps));
+			list_add(&learned->notes, fmt("%s is slow (%.3g Gb/s), so it was not used "
+						      "to set min_gbps and may fail that check",
+						      speed->subject, speed->gbps));
 		else if (!slowest || speed->gbps < slowest->gbps)
 			slowest = speed;
 	}
 	if (!slowest)
 		return;
-	find_or_add_expectation(&learnt->expected, EXPECT_MIN_GBPS,
+	find_or_add_expectation(&learned->expected, EXPECT_MIN_GBPS,
 				MAX((int64_t)(slowest->gbps * MIN_GBPS_SHARE * 1000), 1));
-	list_add(&learnt->notes, fmt("min_gbps is %.0f%% of the %.3g Gb/s measured on %s",
-				     MIN_GBPS_SHARE * 100, slowest->gbps, slowest->subject));
+	list_add(&learned->notes, fmt("min_gbps is %.0f%% of the %.3g Gb/s measured on %s",
+				      MIN_GBPS_SHARE * 100, slowest->gbps, slowest->subject));
 	if (all_slow)
-		list_add(&learnt->notes, "every path on this node is slow, so min_gbps is too low "
-					 "for other nodes; see gdrctl test --bandwidth");
+		list_add(&learned->notes, "every path on this node is slow, so min_gbps is too low "
+					  "for other nodes; see gdrctl test --bandwidth");
 }
 
-struct learnt expect_learn(const struct node *node, const routes *gpus, const judgements *speeds)
+struct learned_expectations expect_learn(const struct node *node, const routes *gpus,
+					 const judgements *speeds)
 {
-	struct learnt learnt = { 0 };
+	struct learned_expectations learned = { 0 };
 
 	for (enum expect_key key = 0; key < EXPECT_MIN_GBPS; key++) {
 		readings seen = expect_read(node, gpus, key);
 
-		learn_key(&learnt.expected, key, &seen);
+		learn_key(&learned.expected, key, &seen);
 	}
-	learn_speed(&learnt, node, gpus, speeds);
-	return learnt;
+	learn_speed(&learned, node, gpus, speeds);
+	return learned;
 }

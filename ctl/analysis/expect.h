@@ -13,11 +13,12 @@
  */
 readings expect_read(const struct node *node, const routes *gpus, enum expect_key key);
 /* Whether min_gbps applies to that path. It does not to a port for management or storage. */
-bool expect_holds_speed(const struct node *node, const routes *gpus, const struct judgement *speed);
+bool min_gbps_applies(const struct node *node, const routes *gpus, const struct judgement *speed);
 /*
  * Expectations that this node meets exactly, except that min_gbps is somewhat below the slowest
  * healthy path in @speeds.
  */
-struct learnt expect_learn(const struct node *node, const routes *gpus, const judgements *speeds);
+struct learned_expectations expect_learn(const struct node *node, const routes *gpus,
+					 const judgements *speeds);
 
 #endif

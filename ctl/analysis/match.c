@@ -94,7 +94,7 @@ static candidates rdma_of(const struct node *node)
 	candidates list = { 0 };
 
 	list_each(dev, &node->rdma)
-		if (!rdma_dev_folded(dev))
+		if (!rdma_dev_has_visible_parent(dev))
 			add_candidate(&list, dev, dev->pci, dev->node_guid, dev->name);
 	return list;
 }

@@ -22,7 +22,7 @@ const struct pci_dev *nic_behind_host_iommu(const struct node *node, const struc
 	return nic;
 }
 
-bool iommu_in_the_way(const struct node *node, const struct route *route)
+bool iommu_translates_route(const struct node *node, const struct route *route)
 {
 	return nic_behind_host_iommu(node, route) && rdma_dev_translated(route->port->dev);
 }

@@ -10,7 +10,7 @@ pci_path redirecting_bridges(const struct route *route, const struct pci_dev *ni
 /* The route's NIC, if the host's IOMMU could affect its DMA; else NULL. */
 const struct pci_dev *nic_behind_host_iommu(const struct node *node, const struct route *route);
 /* Whether an x86 host translates the DMA of that route's NIC. */
-bool iommu_in_the_way(const struct node *node, const struct route *route);
+bool iommu_translates_route(const struct node *node, const struct route *route);
 /* The transfer did not complete and no evidence explains it, so ACS or the IOMMU is suspect. */
 bool incomplete_without_cause(const results *list, const struct result *result);
 /* Whether only that GPU's transfers through @nic did not complete, for no known cause. */

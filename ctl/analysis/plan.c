@@ -48,7 +48,7 @@ static bool port_wanted(const struct node *node, const rdma_ports *only,
 			const struct rdma_port *port)
 {
 	return only->len ? port_selected(only, port) :
-			   port_active(port) && port_in_view(node, port);
+			   port_active(port) && port_is_relevant(node, port);
 }
 
 routes plan_pairs(const struct node *node, const routes *gpus, const rdma_ports *only)

@@ -106,7 +106,7 @@ static const char *why_gpu_unusable(const struct route *route)
 		return "the GPU is passed through to a VM";
 	case GPU_NO_DRIVER:
 		return "the GPU is not bound to its driver";
-	case GPU_NOT_GIVEN:
+	case GPU_NO_ACCESS:
 		return "this process is not allowed to open the GPU";
 	case GPU_USABLE:
 		break;

@@ -7,7 +7,7 @@
 
 const struct pci_dev *rdma_position(const struct rdma_dev *dev)
 {
-	return rdma_dev_folded(dev) ? dev->pci->physical : dev->pci;
+	return rdma_dev_has_visible_parent(dev) ? dev->pci->physical : dev->pci;
 }
 
 bool rdma_reachable(const struct rdma_dev *dev)
@@ -15,7 +15,7 @@ bool rdma_reachable(const struct rdma_dev *dev)
 	return known(dev->uverbs_access);
 }
 
-bool port_in_view(const struct node *node, const struct rdma_port *port)
+bool port_is_relevant(const struct node *node, const struct rdma_port *port)
 {
 	const struct rdma_dev *own = port->dev;
 
@@ -23,10 +23,10 @@ bool port_in_view(const struct node *node, const struct rdma_port *port)
 		if (!rdma_reachable(dev))
 			continue;
 		if (!rdma_reachable(own) ||
-		    (rdma_dev_folded(own) && dev->pci == own->pci->physical))
+		    (rdma_dev_has_visible_parent(own) && dev->pci == own->pci->physical))
 			return false;
 	}
-	return !rdma_dev_folded(own) || rdma_reachable(own);
+	return !rdma_dev_has_visible_parent(own) || rdma_reachable(own);
 }
 
 static const struct pci_dev *gpu_facing_function(const struct rdma_dev *dev)
@@ -45,7 +45,7 @@ bool port_near_gpu(const routes *gpus, const struct rdma_port *port)
 
 bool port_on_fabric(const struct node *node, const routes *gpus, const struct rdma_port *port)
 {
-	if (!port_active(port) || port->dev->software || !port_in_view(node, port))
+	if (!port_active(port) || port->dev->software || !port_is_relevant(node, port))
 		return false;
 	if (port_near_gpu(gpus, port))
 		return true;
@@ -79,7 +79,7 @@ static enum gpu_state gpu_state(const struct node *node, const struct gpu *gpu)
 	/* On a host the driver makes missing device nodes at first use. */
 	if (gpu->node_access.state == FACT_DENIED ||
 	    (absent(gpu->node_access) && node_in_container(node)))
-		return GPU_NOT_GIVEN;
+		return GPU_NO_ACCESS;
 	return GPU_USABLE;
 }
 
@@ -98,7 +98,7 @@ static struct ranked_port rank_port(const struct gpu *gpu, const struct rdma_por
 		.port = port,
 		.distance = distance,
 		.cost = { !rdma_reachable(port->dev), !port_active(port), port->dev->software,
-			  distance, -port->rate_mbps.num, rdma_dev_folded(port->dev),
+			  distance, -port->rate_mbps.num, rdma_dev_has_visible_parent(port->dev),
 			  distance <= DISTANCE_PXB ? pci_hops(gpu->pci, nic) : 0, users },
 	};
 }
@@ -179,7 +179,7 @@ bool route_in_use(const struct route *route)
 	return route->gpu_state == GPU_USABLE && route->port && !route->port->dev->software;
 }
 
-const struct gpu *gpu_deprived_of(const routes *gpus, const struct pci_dev *nic)
+const struct gpu *gpu_forced_to_far_nic(const routes *gpus, const struct pci_dev *nic)
 {
 	list_each(route, gpus) {
 		enum distance distance = pci_distance(route->gpu->pci, nic);

@@ -18,7 +18,7 @@ bool rdma_reachable(const struct rdma_dev *dev);
  * Whether the port is relevant to this process. Virtual functions belong to guests and pods, and
  * ports that cannot be opened belong to other jobs, unless there are no other ports.
  */
-bool port_in_view(const struct node *node, const struct rdma_port *port);
+bool port_is_relevant(const struct node *node, const struct rdma_port *port);
 
 /* Whether a usable GPU shares a PCIe switch with the port, or with its Data Direct function. */
 bool port_near_gpu(const routes *gpus, const struct rdma_port *port);
@@ -32,6 +32,6 @@ bool node_has_hardware_port(const struct node *node);
 /* Whether the route has a usable GPU and a hardware port. */
 bool route_in_use(const struct route *route);
 /* A GPU that shares a switch with @nic but has to use a more distant NIC; NULL if there is none. */
-const struct gpu *gpu_deprived_of(const routes *gpus, const struct pci_dev *nic);
+const struct gpu *gpu_forced_to_far_nic(const routes *gpus, const struct pci_dev *nic);
 
 #endif

@@ -169,9 +169,9 @@ static json_t *run_step(const struct invocation *cli, const struct bundle_step *
 		list_add(&remarks, text_trim(end.messages));
 	trim_findings(report, &remarks);
 	if (!cli->json)
-		print_folded(stdout, result, 9,
-			     fmt("%s%s%s", step->words, remarks.len ? ": " : "",
-				 strings_brief(&remarks, 3)));
+		print_wrapped(stdout, result, 9,
+			      fmt("%s%s%s", step->words, remarks.len ? ": " : "",
+				  strings_brief(&remarks, 3)));
 	fflush(stdout);
 	record = json_pack("{ss ss so}", "command", step->words, "result", result, "messages",
 			   json_text(*end.messages ? redact(redactor, end.messages) : NULL));

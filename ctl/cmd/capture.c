@@ -58,7 +58,7 @@ static silences without_free_text(const silences *list)
 		struct silence *copy = pool_new(struct silence);
 
 		*copy = *silence;
-		copy->id = rule_resembling(silence->id) ? silence->id : HIDDEN;
+		copy->id = rule_nearest(silence->id) ? silence->id : HIDDEN;
 		list_add(&kept, copy);
 	}
 	return kept;

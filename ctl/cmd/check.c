@@ -106,18 +106,18 @@ static int usage_status(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
-static const char *render(struct health *health, const struct learnt *learnt)
+static const char *render(struct health *health, const struct learned_expectations *learned)
 {
-	struct draft draft;
-	FILE *out = draft_open(&draft);
+	struct memory_stream stream;
+	FILE *out = memory_stream_open(&stream);
 
 	health->seconds = (double)(clock_ns() - start_ns) / NS_PER_S;
 	health->time_s = time(NULL);
-	if (learnt)
-		write_expectations(out, learnt);
+	if (learned)
+		write_expectations(out, learned);
 	else
 		format->write(out, health);
-	return draft_close(&draft);
+	return memory_stream_close(&stream);
 }
 
 /* Adds the valid lines to @list, and returns a message for each error. */
@@ -202,7 +202,8 @@ static void publish_expectations(struct shared_results *shared_results, struct h
 				 const struct evidence *evidence)
 {
 	const struct node *node = evidence->node;
-	struct learnt learnt = expect_learn(node, &evidence->routes, &evidence->judgements);
+	struct learned_expectations learned = expect_learn(node, &evidence->routes,
+							   &evidence->judgements);
 
 	if (evidence->site_mistakes.len)
 		die(EXIT_USAGE, "fix " SITE_FILE " first: the error in it may hide a failure");
@@ -215,14 +216,15 @@ static void publish_expectations(struct shared_results *shared_results, struct h
 			    f->id, f->summary, f->id);
 	list_each(f, &health.diagnosis->findings)
 		if (f->severity >= SEV_WARN)
-			complain("these expectations come from a node that has a warning: %s: %s "
-				 "(%s).",
-				 f->id, f->summary, strings_brief(&f->subjects, 3));
-	list_each(note, &learnt.notes)
-		complain("%s", note);
+			print_warning("these expectations come from a node that has a warning: %s: "
+				      "%s "
+				      "(%s).",
+				      f->id, f->summary, strings_brief(&f->subjects, 3));
+	list_each(note, &learned.notes)
+		print_warning("%s", note);
 	if (unread(node->pci_list) || unread(node->rdma_list))
 		die(EXIT_UNDECIDED, "this node's devices could not be listed; see gdrctl status");
-	publish_text(shared_results, render(&health, &learnt), HEALTH_OK);
+	publish_text(shared_results, render(&health, &learned), HEALTH_OK);
 }
 
 /* Runs in the child, because even reading the expectations file may hang on a file server. */
@@ -237,7 +239,7 @@ static void check_node(void *shared, void *data)
 	if (expect_file)
 		health.problems = read_expectations(expect_file, &expected);
 	list_each(mistake, &health.problems)
-		complain("%s", mistake);
+		print_warning("%s", mistake);
 	evidence = gather_evidence(cli, (struct needs){ .survives_hangs = true });
 	evidence.expected = expected;
 	list_each(mistake, &evidence.site_mistakes)
@@ -387,7 +389,7 @@ static int run(const struct invocation *cli)
 		fprintf(stderr, "%s%s", reply.messages,
 			text_ends(reply.messages, "\n") ? "" : "...\n");
 	else if (reply.text && reply.problem)
-		complain("%s", reply.problem);
+		print_warning("%s", reply.problem);
 	if (!reply.text) {
 		list_add(&no_result.problems,
 			 reply.problem ? reply.problem : "the result was too large");

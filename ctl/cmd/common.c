@@ -75,7 +75,7 @@ const struct explanation *find_rule(const char *id, const char *origin)
 
 	if (mistake)
 		die(EXIT_USAGE, "%s: %s", origin, mistake);
-	return rule_resembling(id);
+	return rule_nearest(id);
 }
 
 static void add_ignored(const struct invocation *cli, silences *list)
@@ -97,7 +97,7 @@ static void finish_silences(const struct invocation *cli, struct evidence *evide
 	if (file_problem)
 		list_add(&evidence->site_mistakes, file_problem);
 	list_each(mistake, &evidence->site_mistakes)
-		complain("%s", mistake);
+		print_warning("%s", mistake);
 	add_ignored(cli, &evidence->silences);
 }
 
@@ -169,7 +169,7 @@ static struct evidence replay_evidence(const struct invocation *cli, bool whole)
 	evidence = snapshot_evidence(snapshot_open(cli->from, whole));
 	finish_silences(cli, &evidence, NULL);
 	if (!cli->json && isatty(STDERR_FILENO))
-		complain("replaying %s, taken %s", cli->from, evidence.snapshot->taken);
+		print_warning("replaying %s, taken %s", cli->from, evidence.snapshot->taken);
 	return evidence;
 }
 
@@ -211,9 +211,9 @@ static struct evidence collect_evidence(const struct invocation *cli, struct nee
 	node = collect_node(&fs, &options);
 	fs_close(&fs);
 	fs_close(&job);
-	if (node_excess(node))
+	if (node_exceeded_limit(node))
 		die(EXIT_USAGE, "%s has %s, which exceeds the limits listed in gdrctl(1)",
-		    cli->sysroot ? cli->sysroot : "this node", node_excess(node));
+		    cli->sysroot ? cli->sysroot : "this node", node_exceeded_limit(node));
 	list_each(addr, &options.accelerators)
 		if (!pci_find(&node->pci, *addr))
 			die(EXIT_USAGE, "there is no PCI function %s; lspci -D lists them",
@@ -222,9 +222,10 @@ static struct evidence collect_evidence(const struct invocation *cli, struct nee
 		list_each(addr, &options.accelerators)
 			if (gpu_maker_is_known(gpu) && !pci_addr_compare(*addr, gpu->pci->addr) &&
 			    !needs.gpu_option_chooses && isatty(STDERR_FILENO))
-				complain("%s is already known as a GPU, and --gpu does not select "
-					 "GPUs. See NAMING DEVICES in gdrctl(1).",
-					 gpu->pci->bdf);
+				print_warning("%s is already known as a GPU, and --gpu does not "
+					      "select "
+					      "GPUs. See NAMING DEVICES in gdrctl(1).",
+					      gpu->pci->bdf);
 	evidence = (struct evidence){ .node = node, .routes = routes_find(node) };
 	read_silences(cli, &evidence);
 	return evidence;

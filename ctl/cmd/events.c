@@ -31,8 +31,8 @@ static int run(const struct invocation *cli)
 		die(EXIT_UNDECIDED, "cannot subscribe to /dev/gdr: %s", errno_text(-ret));
 	}
 	style = follow_begin(cli, NULL);
-	complain("watching RDMA devices, ports, GIDs and modules");
-	while (count && follow_on()) {
+	print_warning("watching RDMA devices, ports, GIDs and modules");
+	while (count && follow_should_continue()) {
 		struct pool_mark mark = pool_mark();
 
 		if (feed_next(&feed, &event, FOLLOW_WAIT_MS)) {

@@ -82,10 +82,10 @@ static void show_progress(const struct rail_test *rail)
 
 static bool save_heat_map(const struct fleet_run *run, const outliers *list)
 {
-	struct draft draft;
+	struct memory_stream stream;
 
-	write_heat_map(draft_open(&draft), run, list);
-	return output_write(html_file, draft_close(&draft));
+	write_heat_map(memory_stream_open(&stream), run, list);
+	return output_write(html_file, memory_stream_close(&stream));
 }
 
 static int report_results(const struct invocation *cli, const struct fleet_run *run)
@@ -147,7 +147,7 @@ static int run(const struct invocation *cli)
 	member.memory = memory_kind();
 	member.duration_ms = fleet->duration_ms;
 	find_hosts(fleet);
-	if (launch_is_spare())
+	if (launch_is_extra_task())
 		return EXIT_FINE;
 	if (listener_open(&fleet->listener, &connection, OVER_TCP, OVER_TCP, &fault))
 		die(EXIT_UNDECIDED, "%s; choose another port with --port", fault_text(&fault));
@@ -169,7 +169,8 @@ static int run(const struct invocation *cli)
 		die(EXIT_UNDECIDED, "%s", fault_text(&fault));
 	/* The other nodes may have run the test without us, and written the same file. */
 	if (fleet->self && !result.nr_joined) {
-		complain("no other node joined; if they ran the test, this one started too late");
+		print_warning(
+			"no other node joined; if they ran the test, this one started too late");
 		html_file = NULL;
 	}
 	return report_results(cli, &result);

@@ -26,7 +26,7 @@ struct stream_style follow_begin(const struct invocation *cli, const struct node
 				      now.tv_sec * NS_PER_S + now.tv_nsec - clock_ns() };
 }
 
-bool follow_on(void)
+bool follow_should_continue(void)
 {
 	return !fflush(stdout) && !interrupted() && clock_ns() < deadline_ns;
 }

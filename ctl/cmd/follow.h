@@ -13,6 +13,6 @@ extern const struct option_spec duration_option[];
 /* Starts the clock of --duration, and catches Ctrl-C. */
 struct stream_style follow_begin(const struct invocation *cli, const struct node *node);
 /* Flushes the output. Returns false when it is time to stop. */
-bool follow_on(void);
+bool follow_should_continue(void);
 
 #endif

@@ -87,7 +87,7 @@ static void locate(const struct invocation *cli, const struct node *node, const 
 	}
 	mount = storage_mount_of(&node->storage, question->path);
 	if (!node->live && mount && text_is(mount->path, "/") && !text_is(question->path, "/"))
-		complain("%s is on that node's root filesystem, so / is checked", path);
+		print_warning("%s is on that node's root filesystem, so / is checked", path);
 	ret = own ? direct_io_probe(question->path) : -ENOENT;
 	if (ret >= 0)
 		question->direct_open = fact_num(ret);
@@ -120,7 +120,7 @@ struct evidence gds_gather(const struct invocation *cli, const char *path, bool 
 	return evidence;
 }
 
-struct gds_place gds_find_place(const char *path, bool may_be_new)
+struct gds_target gds_find_target(const char *path, bool may_be_new)
 {
 	const char *dir = strchr(path, '/') ? text_copy(path, MAX(strrchr(path, '/') - path, 1)) :
 					      ".";
@@ -131,16 +131,16 @@ struct gds_place gds_find_place(const char *path, bool may_be_new)
 			die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
 		if (stat(dir, &st))
 			die(EXIT_USAGE, "%s", why_unreadable(dir, -errno));
-		return (struct gds_place){ .dir = dir };
+		return (struct gds_target){ .dir = dir };
 	}
 	if (S_ISDIR(st.st_mode))
-		return (struct gds_place){ .dir = path };
+		return (struct gds_target){ .dir = path };
 	if (!S_ISREG(st.st_mode) && !S_ISBLK(st.st_mode))
 		die(EXIT_USAGE, "%s is neither a file nor a directory", path);
 	/* For a symlink, temporary files belong on the target's filesystem. */
 	if (!fs_resolve(&FS_LIVE, *path == '/' ? path : fmt("/proc/self/cwd/%s", path), &dir))
 		dir = text_copy(dir, MAX(strrchr(dir, '/') - dir, 1));
-	return (struct gds_place){ path, dir, S_ISBLK(st.st_mode) };
+	return (struct gds_target){ path, dir, S_ISBLK(st.st_mode) };
 }
 
 /* Lists the GPUs as nvidia-smi numbers them: those it can open, in PCI address order. */

@@ -20,7 +20,7 @@ extern const struct option_spec p2pmem_option[], gds_transfer_options[];
 struct evidence gds_gather(const struct invocation *cli, const char *path, bool host_memory_only);
 
 /* The target of a transfer: an existing file, or a directory for temporary files. */
-struct gds_place {
+struct gds_target {
 	const char *file; /* NULL if there is none */
 	const char *dir;
 	bool block_device;
@@ -30,7 +30,7 @@ struct gds_place {
  * Exits unless @path is a file, a block device or a directory. With @may_be_new, a path that does
  * not exist selects its parent directory.
  */
-struct gds_place gds_find_place(const char *path, bool may_be_new);
+struct gds_target gds_find_target(const char *path, bool may_be_new);
 /*
  * Picks the GPU and predicts the route again for it. Returns NULL, or a message if all GPUs are
  * busy.

@@ -53,9 +53,9 @@ static const char *node_cpus(void)
 	return list;
 }
 
-static struct gds_place read_options(const strings *operands)
+static struct gds_target read_options(const strings *operands)
 {
-	struct gds_place place;
+	struct gds_target place;
 
 	if (operands->len || !file_option == !dir_option)
 		die(EXIT_USAGE, "gds bench needs either -f FILE or -D DIR, and not both");
@@ -69,7 +69,7 @@ static struct gds_place read_options(const strings *operands)
 	load.random = io_type & 2;
 	load.duration_ns = duration_s * NS_PER_S;
 	load.cpus = node_cpus();
-	place = gds_find_place(file_option ? file_option : dir_option, file_option);
+	place = gds_find_target(file_option ? file_option : dir_option, file_option);
 	if (dir_option && place.file)
 		die(EXIT_USAGE, "-D needs a directory, and %s is not one", dir_option);
 	if (load.write && place.block_device)
@@ -95,7 +95,7 @@ static void set_size(int64_t default_bytes)
 	load.job.file_bytes = bytes - bytes % load.job.io_bytes;
 }
 
-static int open_existing(const struct gds_place *place, struct fault *fault)
+static int open_existing(const struct gds_target *place, struct fault *fault)
 {
 	struct gds_file *file = pool_new(struct gds_file);
 	int ret = gds_file_open(file, place->file, load.write, fault);
@@ -107,7 +107,8 @@ static int open_existing(const struct gds_place *place, struct fault *fault)
 		    size_text(file->bytes));
 	set_size(file->bytes || !load.write ? file->bytes : DEFAULT_BYTES);
 	if (file->sparse && !load.write)
-		complain("%s has holes, which are read without touching the drive", place->file);
+		print_warning("%s has holes, which are read without touching the drive",
+			      place->file);
 	list_add(&load.job.files, file);
 	return load.write ? gds_check_room(place->dir, load.job.file_bytes - file->allocated_bytes,
 					   fault) :
@@ -133,7 +134,7 @@ static int create_files(const char *dir, struct fault *fault)
 static int run(const struct invocation *cli)
 {
 	static const enum gds_transfer all[] = { TRANSFER_CUFILE, TRANSFER_HOST, TRANSFER_STAGED };
-	struct gds_place place = read_options(&cli->operands);
+	struct gds_target place = read_options(&cli->operands);
 	struct gds_run run = { .path = place.file ? place.file : place.dir,
 			       .threads = load.threads,
 			       .io_bytes = load.job.io_bytes };
@@ -159,7 +160,7 @@ static int run(const struct invocation *cli)
 	if (ret) {
 		setup_failure->transfer = *first;
 		setup_failure->write = load.write;
-		gds_conclude(setup_failure, ret);
+		gds_set_outcome(setup_failure, ret);
 		list_add(&run.results, setup_failure);
 	} else {
 		gds_bench(&load, first, compare ? ARRAY_SIZE(all) : 1, &run);

@@ -25,16 +25,16 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static struct gds_place find_place(const strings *operands)
+static struct gds_target find_place(const strings *operands)
 {
-	struct gds_place place;
+	struct gds_target place;
 
 	if (!operands->len == !file_option)
 		die(EXIT_USAGE, "gds verify needs one directory or file, as PATH or with -f");
 	if (gds_options.p2pmem && gds_options.gpu)
 		die(EXIT_USAGE, "--p2pmem replaces the GPU, so it cannot be used with -d");
 	gds_need_aligned("-s", size_option);
-	place = gds_find_place(file_option ? file_option : operands->at[0], file_option);
+	place = gds_find_target(file_option ? file_option : operands->at[0], file_option);
 	if (place.block_device)
 		die(EXIT_USAGE,
 		    "%s is a block device, and gdrctl never writes to block devices; give a "
@@ -57,7 +57,7 @@ static int add_temporary(struct gds_verification *verification, const char *dir,
 	return 0;
 }
 
-static int open_existing(struct gds_verification *verification, const struct gds_place *place,
+static int open_existing(struct gds_verification *verification, const struct gds_target *place,
 			 struct fault *fault)
 {
 	struct gds_file *file = verification->source = pool_new(struct gds_file);
@@ -82,7 +82,7 @@ static int open_existing(struct gds_verification *verification, const struct gds
 	return 0;
 }
 
-static int open_files(struct gds_verification *verification, const struct gds_place *place,
+static int open_files(struct gds_verification *verification, const struct gds_target *place,
 		      struct fault *fault)
 {
 	const struct gds_kind *kind = verification->job.mount ? verification->job.mount->kind :
@@ -106,7 +106,7 @@ static int open_files(struct gds_verification *verification, const struct gds_pl
 
 static int run(const struct invocation *cli)
 {
-	struct gds_place place = find_place(&cli->operands);
+	struct gds_target place = find_place(&cli->operands);
 	struct gds_run run = { .path = place.file ? place.file : place.dir, .threads = 1 };
 	struct evidence evidence = gds_gather(cli, run.path, false);
 	struct gds_verification verification = { .transfer = gds_options.p2pmem ? TRANSFER_P2PMEM :
@@ -126,7 +126,7 @@ static int run(const struct invocation *cli)
 		MIN(run.dataset_bytes, gds_options.p2pmem ? P2PMEM_IO_BYTES : CUFILE_IO_BYTES);
 	if (ret) {
 		setup_failure->transfer = verification.transfer;
-		gds_conclude(setup_failure, ret);
+		gds_set_outcome(setup_failure, ret);
 		list_add(&run.results, setup_failure);
 	} else {
 		gds_verify(&verification, &run);

@@ -40,7 +40,7 @@ static struct session_hooks hooks_for(const struct invocation *cli, struct rail_
 {
 	return (struct session_hooks){
 		.choose = choose_rails,
-		.agree = endpoints_check,
+		.check_compatible = endpoints_check,
 		.started = cli->json ? NULL : on_start,
 		.sampled = cli->json ? NULL : on_sample,
 		.progress = isatty(STDERR_FILENO) ? on_progress : NULL,
@@ -125,7 +125,8 @@ static int run_on(const struct invocation *cli, struct evidence evidence, struct
 	collect_iommu_fault(&watch, evidence.node, run);
 	iommu_watch_close(&watch);
 	if (run->server && run->unknown_peer) {
-		complain("ignored a connection from %s: %s", run->peer, fault_text(&run->fault));
+		print_warning("ignored a connection from %s: %s", run->peer,
+			      fault_text(&run->fault));
 		return EXIT_FINE;
 	}
 	return report_results(cli, &evidence, run);

@@ -112,7 +112,7 @@ static int save(const char *output, const struct conf_source *source, const stri
 	int ret;
 
 	if (*old && text_is(old, text)) {
-		complain("%s needs no change", output);
+		print_warning("%s needs no change", output);
 		return EXIT_FINE;
 	}
 	ret = *old ? file_back_up(output, old, &backup) : 0;
@@ -122,7 +122,8 @@ static int save(const char *output, const struct conf_source *source, const stri
 	restrict_access(output, source->private_bits);
 	if (!output_write(output, text))
 		return EXIT_USAGE;
-	complain("wrote %s%s", output, backup ? fmt("; its old contents are in %s", backup) : "");
+	print_warning("wrote %s%s", output,
+		      backup ? fmt("; its old contents are in %s", backup) : "");
 	return EXIT_FINE;
 }
 
@@ -148,13 +149,13 @@ int suggest_nccl_conf(const struct invocation *cli, const char *output)
 		source = reread(cli, evidence.node, output);
 	suggestion = nccl_suggest(&evidence, cli->from ? NULL : &source.file);
 	list_each(note, &suggestion.notes)
-		complain("%s", note);
+		print_warning("%s", note);
 	if (output)
 		return save(output, &source, &suggestion.lines);
 	if (!cli->json) {
 		print_lines(&suggestion.lines);
 		if (!cli->from && isatty(STDOUT_FILENO))
-			complain("to save this, with a backup, add -o " NCCL_SYSTEM_FILE);
+			print_warning("to save this, with a backup, add -o " NCCL_SYSTEM_FILE);
 		return EXIT_FINE;
 	}
 	report = json_report();

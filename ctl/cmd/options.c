@@ -14,13 +14,13 @@ typedef LIST(const struct option_spec) option_specs;
 
 static int usage_status = EXIT_USAGE;
 
-void complain(const char *format, ...)
+void print_warning(const char *format, ...)
 {
 	va_list args;
 
 	fflush(stdout);
 	va_start(args, format);
-	print_folded(stderr, "gdrctl:", 8, vfmt(format, args));
+	print_wrapped(stderr, "gdrctl:", 8, vfmt(format, args));
 	va_end(args);
 }
 
@@ -29,7 +29,7 @@ void die(int status, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	complain("%s", vfmt(format, args));
+	print_warning("%s", vfmt(format, args));
 	va_end(args);
 	exit(status == EXIT_USAGE ? usage_status : status);
 }
@@ -38,15 +38,15 @@ static _Noreturn void show_help(const struct command *command, const option_spec
 {
 	printf("Usage: gdrctl %s [OPTION...]%s%s\n\n", command->name, command->operands ? " " : "",
 	       command->operands ? command->operands : "");
-	print_folded(stdout, "", 0, command->description);
+	print_wrapped(stdout, "", 0, command->description);
 	puts("\nOptions:");
 	list_each(spec, specs)
 		if (spec->help)
-			print_folded(stdout,
-				     fmt("  %s--%s %s ",
-					 spec->letter ? fmt("-%c, ", spec->letter) : "    ",
-					 spec->name, spec->value_name ? spec->value_name : ""),
-				     HELP_INDENT, spec->help);
+			print_wrapped(stdout,
+				      fmt("  %s--%s %s ",
+					  spec->letter ? fmt("-%c, ", spec->letter) : "    ",
+					  spec->name, spec->value_name ? spec->value_name : ""),
+				      HELP_INDENT, spec->help);
 	printf("\nExample:\n  %s\n", command->example);
 	exit(fflush(stdout) ? EXIT_USAGE : EXIT_FINE);
 }

@@ -64,6 +64,6 @@ struct command {
 struct invocation options_parse(const struct command *command, int argc, char **argv);
 /* Prints "gdrctl: ..." and exits. */
 _Noreturn void die(int status, const char *format, ...) PRINTF_LIKE(2);
-void complain(const char *format, ...) PRINTF_LIKE(1);
+void print_warning(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

@@ -10,20 +10,20 @@
 #include "sys/overwrite.h"
 #include "sys/replace.h"
 
-FILE *draft_open(struct draft *draft)
+FILE *memory_stream_open(struct memory_stream *stream)
 {
-	draft->file = must(open_memstream(&draft->text, &draft->len));
-	return draft->file;
+	stream->file = must(open_memstream(&stream->text, &stream->len));
+	return stream->file;
 }
 
-const char *draft_close(struct draft *draft)
+const char *memory_stream_close(struct memory_stream *stream)
 {
 	const char *text;
 
-	if (ferror(draft->file) || fclose(draft->file))
+	if (ferror(stream->file) || fclose(stream->file))
 		out_of_memory();
-	text = text_copy(draft->text, draft->len);
-	free(draft->text);
+	text = text_copy(stream->text, stream->len);
+	free(stream->text);
 	return text;
 }
 
@@ -65,13 +65,14 @@ bool output_write(const char *path, const char *text)
 		return true;
 	}
 	if (overwrite_output_was_read()) {
-		complain("will not overwrite %s, which is an input of this command; choose another "
-			 "output file",
-			 path);
+		print_warning("will not overwrite %s, which is an input of this command; choose "
+			      "another "
+			      "output file",
+			      path);
 		return false;
 	}
 	ret = file_replace(path, text);
 	if (ret)
-		complain("%s", write_error_text(path, -ret));
+		print_warning("%s", write_error_text(path, -ret));
 	return !ret;
 }

@@ -7,15 +7,15 @@
 #include <stdio.h>
 
 /* An in-memory stream, so that nothing is written until the output is complete. */
-struct draft {
+struct memory_stream {
 	FILE *file;
 	char *text;
 	size_t len;
 };
 
-FILE *draft_open(struct draft *draft);
+FILE *memory_stream_open(struct memory_stream *stream);
 /* Returns what was written, in the pool. */
-const char *draft_close(struct draft *draft);
+const char *memory_stream_close(struct memory_stream *stream);
 
 /*
  * Exits if @path cannot be written, so that no work is wasted. Call it before reading any input.

@@ -94,10 +94,10 @@ static void print_traced_clients(const struct tracer *tracer)
 {
 	list_each(client, &tracer->node->peermem.details)
 		if (!tracer_client(tracer, client->module))
-			complain("%s is not traced: reload it now, or name its functions with "
-				 "--callback",
-				 client->module ? client->module : client->name);
-	complain("tracing %s", tracing_subjects(tracer, "whichever client registers next"));
+			print_warning("%s is not traced: reload it now, or name its functions with "
+				      "--callback",
+				      client->module ? client->module : client->name);
+	print_warning("tracing %s", tracing_subjects(tracer, "whichever client registers next"));
 }
 
 /* Returns the command's wait status, or 0 if no command was given. */
@@ -108,7 +108,7 @@ static int follow(const struct invocation *cli, struct trace_run *session, const
 	int status = 0;
 	int64_t end_ns;
 
-	while (!ended && follow_on()) {
+	while (!ended && follow_should_continue()) {
 		process_next_call(cli, session, FOLLOW_WAIT_MS);
 		ended = child && waitpid(child, &status, WNOHANG);
 	}
@@ -147,9 +147,9 @@ static int run(const struct invocation *cli)
 	print_trace_summary(&session->style, totals, session->tracker.open,
 			    session->tracker.nr_open);
 	if (status)
-		complain("%s %s", cli->operands.at[0],
-			 WIFEXITED(status) ? fmt("exited with %d", WEXITSTATUS(status)) :
-					     fmt("died: %s", strsignal(WTERMSIG(status))));
+		print_warning("%s %s", cli->operands.at[0],
+			      WIFEXITED(status) ? fmt("exited with %d", WEXITSTATUS(status)) :
+						  fmt("died: %s", strsignal(WTERMSIG(status))));
 	for (enum refusal refusal = REFUSAL_NO_CLIENT; refusal < NR_REFUSALS; refusal++)
 		failures += totals->refusals[refusal];
 	if (status || failures)

@@ -125,13 +125,13 @@ void snapshot_refuse_as_output(const char *path)
 
 bool snapshot_write(const char *path, json_t *json)
 {
-	struct draft draft;
+	struct memory_stream stream;
 
-	json_dumpf(json, draft_open(&draft),
+	json_dumpf(json, memory_stream_open(&stream),
 		   JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-	fputc('\n', draft.file);
+	fputc('\n', stream.file);
 	json_decref(json);
-	return output_write(path, draft_close(&draft));
+	return output_write(path, memory_stream_close(&stream));
 }
 
 struct evidence snapshot_evidence(const struct snapshot *snapshot)

@@ -70,10 +70,10 @@ static bool wants_html(const char *path)
 
 static void save(const struct document *doc, const char *path)
 {
-	struct draft draft;
+	struct memory_stream stream;
 
-	(wants_html(path) ? write_html : write_markdown)(draft_open(&draft), doc);
-	if (!output_write(path, draft_close(&draft)))
+	(wants_html(path) ? write_html : write_markdown)(memory_stream_open(&stream), doc);
+	if (!output_write(path, memory_stream_close(&stream)))
 		exit(EXIT_USAGE);
 }
 
@@ -85,7 +85,7 @@ static void print_summary(const struct node_report *report)
 	       conclusion_name(report->diagnosis->gpudirect),
 	       node_simulates_rdma(report->node) ? " (RDMA here is a simulation)" : "");
 	if (reason)
-		print_folded(stdout, "  because:", 11, reason);
+		print_wrapped(stdout, "  because:", 11, reason);
 }
 
 static void write_report(const struct invocation *cli, const struct node_report *report)

@@ -134,8 +134,8 @@ static int run(const struct invocation *cli)
 		json_print(report);
 	} else {
 		if (trace)
-			print_folded(stdout, "Traced:", 9,
-				     tracing_subjects(settings.tracer, "no client"));
+			print_wrapped(stdout, "Traced:", 9,
+				      tracing_subjects(settings.tracer, "no client"));
 		print_results(evidence.node, &evidence.results, &evidence.judgements, diagnosis,
 			      cli->verbose);
 		print_gdrcopy(&gdrcopy);

@@ -121,7 +121,7 @@ static void take_mount(char *line, void *data)
 	const char *device, *link;
 	struct mount *mount;
 
-	if (!line[strspn(line, " \t\r")] || limit_passed(LIMIT_MOUNTS, storage->mounts.len))
+	if (!line[strspn(line, " \t\r")] || limit_exceeded(LIMIT_MOUNTS, storage->mounts.len))
 		return;
 	mount = parse_mount(line, &device);
 	if (!mount) {

@@ -37,7 +37,7 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 	collect_rdma(&job_sys, node, options);
 	collect_netdevs(fs, &job_sys, node);
 	collect_roles(fs, node, options);
-	if (node_excess(node))
+	if (node_exceeded_limit(node))
 		return node;
 	collect_pci_paths(fs, node);
 	collect_gpus(&job_sys, node);

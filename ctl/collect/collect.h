@@ -25,7 +25,8 @@ struct collect_options {
  * registered.
  */
 strings collect_hung_devices(void);
-/* Collection stops early if the node exceeds a size limit, so check node_excess() afterwards. */
+/* Collection stops early if the node exceeds a size limit, so check node_exceeded_limit()
+ * afterwards. */
 struct node *collect_node(const struct fs *fs, const struct collect_options *options);
 
 /* Returns the module's path in modules.dep; absent if the running kernel has no such module. */

@@ -83,7 +83,7 @@ struct watch *collect_counters(const struct fs *fs, const struct node *node, con
 	struct watch *watch = pool_new(struct watch);
 
 	list_each(port, &node->ports) {
-		if (rdma_dev_folded(port->dev) && !port_active(port))
+		if (rdma_dev_has_visible_parent(port->dev) && !port_active(port))
 			continue;
 		list_add(&watch->ports, pool_new(struct port_counters));
 		watch->ports.at[watch->ports.len - 1]->port = port;

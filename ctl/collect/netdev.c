@@ -27,7 +27,7 @@ static const char *netdev_name(const struct fs *fs, const struct rdma_port *port
 	list_each(gid, &port->gids)
 		if (gid->netdev && *gid->netdev)
 			return gid->netdev;
-	if (rdma_dev_folded(port->dev))
+	if (rdma_dev_has_visible_parent(port->dev))
 		return NULL;
 	if (fs_is_live(fs) && !netlink_port_netdev(port->dev->name, port->number, &name))
 		return name;

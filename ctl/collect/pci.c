@@ -83,7 +83,7 @@ void collect_pci(const struct fs *fs, struct node *node)
 	/* A machine without PCI still has /sys/bus, and no GPU driver. */
 	if (absent(node->pci_list) && (!fs_exists(fs, "/sys/bus") || node_has_gpu_driver(node)))
 		node->pci_list = (struct fact){ 0 };
-	if (node_excess(node))
+	if (node_exceeded_limit(node))
 		return;
 	list_each(name, &names) {
 		int ret = add_chain(&scan, name);
@@ -188,7 +188,8 @@ static void match_data_direct(const struct fs *fs, struct node *node, const pci_
 	list_each(function, functions)
 		list_add(&ids, known(card_id(fs, function)) ? card_id(fs, function).text : "");
 	list_each(rdma, &node->rdma) {
-		struct fact id = ids.len && rdma->pci && !rdma->software && !rdma_dev_folded(rdma) ?
+		struct fact id = ids.len && rdma->pci && !rdma->software &&
+						 !rdma_dev_has_visible_parent(rdma) ?
 					 card_id(fs, rdma->pci) :
 					 FACT_IS_ABSENT;
 

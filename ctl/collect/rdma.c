@@ -49,7 +49,7 @@ static void read_gids(const struct fs *fs, struct rdma_port *port)
 	strings slots;
 
 	/* Thousands of idle virtual functions have 256 slots each. */
-	if (rdma_dev_folded(port->dev) && !port_active(port))
+	if (rdma_dev_has_visible_parent(port->dev) && !port_active(port))
 		return;
 	port->gid_table = read_dir(fs, fmt("%s/gids", port->dir), &slots);
 	for (size_t i = 0; i < slots.len; i++) {
@@ -95,7 +95,7 @@ static void read_port(const struct fs *fs, struct node *node, struct rdma_dev *d
 		port->lid = read_number(fs, dir, "lid");
 		port->sm_lid = read_number(fs, dir, "sm_lid");
 	}
-	if (!port_active(port) && !rdma_dev_folded(dev))
+	if (!port_active(port) && !rdma_dev_has_visible_parent(dev))
 		port->link_downed = read_number(fs, dir, "counters/link_downed");
 	read_gids(fs, port);
 	list_add(&dev->ports, port);
@@ -157,7 +157,7 @@ static void read_device(const struct fs *fs, struct node *node, const char *name
 				read_dir(fs, fmt("%s/ports", dir), &numbers);
 	list_each(text, &numbers)
 		if (number_parse(text, 10, &number) && number >= 0 && number <= UINT16_MAX &&
-		    !limit_passed(LIMIT_PORTS, node->ports.len))
+		    !limit_exceeded(LIMIT_PORTS, node->ports.len))
 			read_port(fs, node, dev, (int)number);
 	list_add(&node->rdma, dev);
 }
@@ -198,7 +198,7 @@ void collect_rdma(const struct fs *fs, struct node *node, const struct collect_o
 	node->rdma_list = read_dir(fs, "/sys/class/infiniband", &names);
 	if (absent(node->rdma_list) && !fs_exists(fs, "/sys/class") && !fs_exists(fs, "/sys/bus"))
 		node->rdma_list = (struct fact){ 0 };
-	if (node_excess(node))
+	if (node_exceeded_limit(node))
 		return;
 	list_each(name, &names)
 		read_device(fs, node, name, strings_have(&options->hung_devices, name));

@@ -40,7 +40,7 @@ static void name_nics(struct node *node, bool software)
 		struct pci_dev *dev = rdma->pci;
 
 		if (dev && dev->role == ROLE_OTHER && rdma->software == software &&
-		    !rdma_dev_folded(rdma)) {
+		    !rdma_dev_has_visible_parent(rdma)) {
 			dev->role = ROLE_NIC;
 			dev->label = rdma->name;
 		}

@@ -125,8 +125,8 @@ static int check(struct io_thread *w)
 		struct gds_extent at = extent_of(w, block);
 
 		ret = write ? gds_lane_inspect(&w->lane, &at, bench->written, &w->fault) :
-			      gds_lane_prove_read(&w->lane, &at, w->file->ours ? bench->stored : 0,
-						  &w->fault);
+			      gds_lane_verify_read(&w->lane, &at, w->file->ours ? bench->stored : 0,
+						   &w->fault);
 		block = next_block(w, block);
 		bench->state->progress++;
 	}
@@ -239,14 +239,14 @@ static void run_one(size_t index, void *shared, void *data)
 		gds_lane_close(&w->lane);
 	}
 	gds_engine_close(&bench->engine);
-	gds_conclude(result, ret);
+	gds_set_outcome(result, ret);
 }
 
 static void record_failure(void *shared, struct job_failure failure)
 {
 	struct gds_result *result = &((struct bench_state *)shared)->result;
 
-	gds_conclude(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", failure.text));
+	gds_set_outcome(result, fault_set(&result->fault, STEP_COMPLETE, 0, "%s", failure.text));
 }
 
 void gds_bench(const struct gds_workload *workload, const enum gds_transfer *transfers,

@@ -30,8 +30,8 @@ struct gds_counters gds_counters_read(const struct gds_engine *engine, bool writ
 			      !engine->cufile->cuFileGetStatsL3(statistics).err &&
 			      statistics->nr_gpus <= ARRAY_SIZE(statistics->gpus);
 	for (size_t i = 0; counts.has_requests && i < ARRAY_SIZE(statistics->gpus); i++) {
-		const struct cufile_tally *gpu = write ? &statistics->gpus[i].writes :
-							 &statistics->gpus[i].reads;
+		const struct cufile_counts *gpu = write ? &statistics->gpus[i].writes :
+							  &statistics->gpus[i].reads;
 
 		counts.requests.bytes += gpu->bytes;
 		counts.requests.p2pdma += gpu->p2pdma;
@@ -75,7 +75,7 @@ static void route_from_nvfs(const struct gds_engine *engine, const struct gds_co
 {
 	const struct gds_job *job = engine->job;
 	const struct gds_kind *kind = job->mount ? job->mount->kind : NULL;
-	bool p2pdma = gds_asks_p2pdma(&job->node->storage) && (!kind || kind->p2pdma_key);
+	bool p2pdma = gds_p2pdma_enabled(&job->node->storage) && (!kind || kind->p2pdma_key);
 	bool counted = known(before->nvfs_mib) && known(after->nvfs_mib);
 	int64_t rise = after->nvfs_mib.num - before->nvfs_mib.num, expected = result->bytes / MIB;
 	const char *count = fmt("nvidia-fs counted %" PRId64 " of the %" PRId64 " MiB", rise,

@@ -8,7 +8,7 @@
 struct gds_counters {
 	struct fact nvfs_mib;
 	bool has_requests;
-	struct cufile_tally requests;
+	struct cufile_counts requests;
 };
 
 struct nvfs_counters gds_nvfs_counters(void);

@@ -184,8 +184,8 @@ static int verify_against_file(struct gds_lane *lane, const struct gds_extent *a
 	return ret;
 }
 
-int gds_lane_prove_read(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
-			struct fault *fault)
+int gds_lane_verify_read(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
+			 struct fault *fault)
 {
 	int ret;
 
@@ -226,7 +226,7 @@ uint32_t gds_new_stream(void)
 	return stream ? stream : pattern_new_stream();
 }
 
-void gds_conclude(struct gds_result *result, int ret)
+void gds_set_outcome(struct gds_result *result, int ret)
 {
 	result->outcome = !ret			    ? OUTCOME_PASS :
 			  result->fault.unsupported ? OUTCOME_SKIP :

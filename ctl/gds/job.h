@@ -53,8 +53,8 @@ int gds_lane_move(struct gds_lane *lane, const struct gds_extent *at, bool write
 int gds_lane_fill(struct gds_lane *lane, const struct gds_extent *at, struct pattern pattern,
 		  struct fault *fault);
 /* Reads @at into a poisoned target. Compares it with @stream, or with a plain read if that is 0. */
-int gds_lane_prove_read(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
-			struct fault *fault);
+int gds_lane_verify_read(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
+			 struct fault *fault);
 /* These write and check the file's contents with plain direct I/O from host memory. */
 int gds_lane_store(struct gds_lane *lane, const struct gds_extent *at, uint32_t stream,
 		   struct fault *fault);
@@ -65,6 +65,6 @@ int gds_file_sync(const struct gds_file *file, struct fault *fault);
 /* Returns a new pattern stream, which is never 0. */
 uint32_t gds_new_stream(void);
 /* Sets the outcome from @ret and the result's fault. */
-void gds_conclude(struct gds_result *result, int ret);
+void gds_set_outcome(struct gds_result *result, int ret);
 
 #endif

@@ -66,7 +66,7 @@ static int verify_read(struct pass *pass, struct gds_result *result)
 	int ret = stream ? prepare(pass, file, stream) : 0;
 	struct gds_counters before = gds_counters_read(pass->lane.engine, false);
 
-	ret = ret ? ret : for_each_extent(pass, file, gds_lane_prove_read, stream);
+	ret = ret ? ret : for_each_extent(pass, file, gds_lane_verify_read, stream);
 	return ret ? ret : confirm_route(pass, &before, file, result);
 }
 
@@ -94,7 +94,7 @@ static void run_both(size_t job, void *shared, void *data)
 
 	state->progress++;
 	ret = ret ? ret : gds_lane_open(&pass.lane, &engine, pass.fault);
-	gds_conclude(&state->read, ret ? ret : verify_read(&pass, &state->read));
+	gds_set_outcome(&state->read, ret ? ret : verify_read(&pass, &state->read));
 	/*
 	 * The write is tried only if the read delivered the right data, by whatever route: a drive
 	 * that fails requests gets no more.
@@ -103,7 +103,7 @@ static void run_both(size_t job, void *shared, void *data)
 		state->writing = true;
 		pass.fault = &state->write.fault;
 		state->write.write = true;
-		gds_conclude(&state->write, verify_write(&pass, &state->write));
+		gds_set_outcome(&state->write, verify_write(&pass, &state->write));
 	}
 	gds_lane_close(&pass.lane);
 	gds_engine_close(&engine);
@@ -115,8 +115,8 @@ static void record_failure(void *shared, struct job_failure failure)
 	struct gds_result *result = state->writing ? &state->write : &state->read;
 
 	if (result->outcome != OUTCOME_FAIL)
-		gds_conclude(result,
-			     fault_set(&result->fault, STEP_COMPLETE, 0, "%s", failure.text));
+		gds_set_outcome(result,
+				fault_set(&result->fault, STEP_COMPLETE, 0, "%s", failure.text));
 }
 
 void gds_verify(const struct gds_verification *verification, struct gds_run *run)
@@ -133,7 +133,7 @@ void gds_verify(const struct gds_verification *verification, struct gds_run *run
 	gds_files_unlink();
 	if (!verification->sink) {
 		state->write.fault = verification->no_write;
-		gds_conclude(&state->write, -1);
+		gds_set_outcome(&state->write, -1);
 	} else if (!state->writing) {
 		fault_unsupported(&state->write.fault, STEP_OPEN,
 				  "not tried, because the read did not succeed");

@@ -36,7 +36,7 @@ struct expectation {
 typedef LIST(struct expectation) expectations;
 
 /* A node, described as expectations. */
-struct learnt {
+struct learned_expectations {
 	expectations expected;
 	strings notes; /* where min_gbps came from, and which paths were left out */
 };

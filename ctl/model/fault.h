@@ -33,7 +33,8 @@ struct fault {
 	bool at_peer; /* the peer had the fault, and reported it */
 	bool unsupported; /* the device says that it has no such feature; nothing is broken */
 	bool gpu_incapable; /* the unsupported feature is GPUDirect RDMA itself */
-	bool starved; /* gdrctl was refused memory or a process, or was killed from outside */
+	bool out_of_resources; /* gdrctl was refused memory or a process, or was killed from outside
+				*/
 	int err; /* errno, or 0 */
 	int wc_status; /* enum ibv_wc_status, or 0 */
 	unsigned int cuda_result;

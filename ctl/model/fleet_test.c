@@ -53,6 +53,6 @@ bool rail_test_uniformly_slow(const struct rail_test *rail_test)
 
 bool fleet_port_missing(const struct fleet_run *run, const struct rail_test *rail, size_t node)
 {
-	return !rail->ports[node].name && !run->nodes[node].trouble && !run->nodes[node].busy.len &&
+	return !rail->ports[node].name && !run->nodes[node].problem && !run->nodes[node].busy.len &&
 	       !strings_have(&run->nodes[node].down, rail->name);
 }

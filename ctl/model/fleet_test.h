@@ -41,7 +41,7 @@ struct rail_test {
 
 struct fleet_node {
 	const char *host;
-	const char *trouble; /* why the node took no part, or stopped; else NULL */
+	const char *problem; /* why the node took no part, or stopped; else NULL */
 	strings ports; /* the ports that it offered for the test */
 	strings busy; /* the ports left out because a job uses them */
 	strings down; /* the ports that should be usable, but are not */

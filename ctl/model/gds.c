@@ -50,7 +50,7 @@ const char *gds_kind_hook(const struct gds_kind *kind, const strings *symbols)
 	return NULL;
 }
 
-bool gds_asks_p2pdma(const struct storage *storage)
+bool gds_p2pdma_enabled(const struct storage *storage)
 {
 	return cufile_flag(&storage->config, "properties.use_pci_p2pdma") == ANSWER_YES;
 }

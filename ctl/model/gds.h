@@ -51,10 +51,10 @@ enum gds_cause {
 	GDS_PROPRIETARY,
 	GDS_NVFS_MISSING,
 	GDS_NVFS_UNLOADED,
-	GDS_STOCK_DRIVER,
+	GDS_UNPATCHED_DRIVER,
 	GDS_STALE_INITRAMFS,
 	GDS_HOOK_UNUSED,
-	GDS_HIDDEN,
+	GDS_NO_ACCESS,
 	GDS_P2P_KERNEL,
 	GDS_P2P_SOFTWARE,
 	GDS_P2P_REGISTRY,
@@ -62,7 +62,7 @@ enum gds_cause {
 	GDS_P2P_RAID,
 	GDS_P2P_REFUSED,
 	GDS_P2P_KEYS,
-	GDS_P2P_UNASKED,
+	GDS_P2P_NOT_ENABLED,
 	GDS_ACS,
 	GDS_IOMMU,
 	GDS_CONFIG_REJECTED,
@@ -131,6 +131,6 @@ bool gds_route_direct(enum gds_route route);
 /* That kind's registration function, if @symbols has it; else NULL. */
 const char *gds_kind_hook(const struct gds_kind *kind, const strings *symbols);
 /* Whether cuFile, as configured, tries the kernel's P2PDMA. */
-bool gds_asks_p2pdma(const struct storage *storage);
+bool gds_p2pdma_enabled(const struct storage *storage);
 
 #endif

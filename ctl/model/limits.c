@@ -3,7 +3,7 @@
 
 #include "util/text.h"
 
-const char *limit_passed(enum limit limit, size_t count)
+const char *limit_exceeded(enum limit limit, size_t count)
 {
 	static const struct {
 		size_t most;

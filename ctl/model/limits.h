@@ -16,6 +16,6 @@ enum limit {
 };
 
 /* NULL if @count is within the limit; else a text such as "more than 131072 mounts". */
-const char *limit_passed(enum limit limit, size_t count);
+const char *limit_exceeded(enum limit limit, size_t count);
 
 #endif

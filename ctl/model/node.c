@@ -5,7 +5,7 @@
 
 #include <linux/capability.h>
 
-const char *node_excess(const struct node *node)
+const char *node_exceeded_limit(const struct node *node)
 {
 	size_t counts[NR_LIMITS] = {
 		[LIMIT_FUNCTIONS] = MAX(node->pci.len, (size_t)node->pci_list.num),
@@ -26,7 +26,7 @@ const char *node_excess(const struct node *node)
 	list_each(port, &node->ports)
 		counts[LIMIT_GIDS] = MAX(counts[LIMIT_GIDS], port->gids.len);
 	for (enum limit limit = 0; !excess && limit < NR_LIMITS; limit++)
-		excess = limit_passed(limit, counts[limit]);
+		excess = limit_exceeded(limit, counts[limit]);
 	return excess;
 }
 

@@ -120,7 +120,7 @@ struct node {
 };
 
 /* Describes the limit in model/limits.h that the node exceeds; NULL if it exceeds none. */
-const char *node_excess(const struct node *node);
+const char *node_exceeded_limit(const struct node *node);
 /* NULL if there is no such device. */
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
 /* NULL if it is not loaded. */

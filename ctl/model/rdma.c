@@ -31,7 +31,7 @@ const struct rdma_family *rdma_family_find(const char *pci_driver_or_module)
 	return NULL;
 }
 
-bool rdma_dev_folded(const struct rdma_dev *dev)
+bool rdma_dev_has_visible_parent(const struct rdma_dev *dev)
 {
 	return !dev->software && dev->pci && dev->pci->physical;
 }

@@ -80,7 +80,7 @@ typedef LIST(const struct rdma_port) rdma_ports;
 
 const struct rdma_family *rdma_family_find(const char *pci_driver_or_module);
 /* A virtual function whose parent is visible. */
-bool rdma_dev_folded(const struct rdma_dev *dev);
+bool rdma_dev_has_visible_parent(const struct rdma_dev *dev);
 /* By name, name/port, interface or PCI address. */
 bool port_is_named(const struct rdma_port *port, const char *name);
 bool port_active(const struct rdma_port *port);

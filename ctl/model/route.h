@@ -10,7 +10,7 @@ enum gpu_state {
 	GPU_INCAPABLE, /* GeForce, GB10 */
 	GPU_PASSED_THROUGH, /* bound to vfio for a guest */
 	GPU_NO_DRIVER,
-	GPU_NOT_GIVEN, /* on the host, but not in this container or job */
+	GPU_NO_ACCESS, /* on the host, but not in this container or job */
 };
 
 enum reg_obstacle {

@@ -15,7 +15,7 @@ void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t ver
 	int number = 0;
 
 	for (const char *line = data, *next;
-	     line < data + len && !limit_passed(LIMIT_SETTINGS, settings->len - before);
+	     line < data + len && !limit_exceeded(LIMIT_SETTINGS, settings->len - before);
 	     line = next) {
 		const char *end = memchr(line, '\n', data + len - line), *equals;
 		struct setting *setting;

@@ -47,9 +47,9 @@ void print_conformance(const struct conformance *report)
 	struct table *latency = table_new(">SIZE|>REGISTER|>DEREGISTER");
 	notes case_notes = { 0 };
 
-	print_folded(stdout, "", 0,
-		     fmt("%s%s%s", subject(report), report->modules.len ? ", client " : "",
-			 strings_join(&report->modules, ", ")));
+	print_wrapped(stdout, "", 0,
+		      fmt("%s%s%s", subject(report), report->modules.len ? ", client " : "",
+			  strings_join(&report->modules, ", ")));
 	putchar('\n');
 	list_each(one, &report->cases)
 		table_row(cases, one->name,

@@ -23,23 +23,23 @@ void print_comparison(const struct comparison *comparison, bool verbose)
 	size_t regressions = count(comparison, CHANGE_REGRESSION);
 	size_t unknown = count(comparison, CHANGE_UNREAD), shown = 0;
 
-	print_folded(stdout, "Before:", 12, comparison->before_name);
-	print_folded(stdout, "After:", 12, comparison->after_name);
+	print_wrapped(stdout, "Before:", 12, comparison->before_name);
+	print_wrapped(stdout, "After:", 12, comparison->after_name);
 	putchar('\n');
 	list_each(change, &comparison->changes)
 		if (verbose || shown++ < BRIEF_CHANGES)
-			print_folded(stdout, weights[change->weight], 12, change_text(change));
+			print_wrapped(stdout, weights[change->weight], 12, change_text(change));
 	if (shown > BRIEF_CHANGES)
 		printf("and %zu more; -v shows all\n", shown - BRIEF_CHANGES);
 	if (comparison->changes.len)
 		putchar('\n');
 	print_findings(stdout, comparison->diagnosis, verbose);
 	if (regressions)
-		printf("%s", paint(COLOUR_BAD, text_count(regressions, "regression")));
+		printf("%s", colourize(COLOUR_BAD, text_count(regressions, "regression")));
 	else
-		printf("%s", unknown ? paint(COLOUR_DOUBT,
-					     "No regression in the data that could be read") :
-				       paint(COLOUR_GOOD, "No regression"));
+		printf("%s", unknown ? colourize(COLOUR_WARN,
+						 "No regression in the data that could be read") :
+				       colourize(COLOUR_GOOD, "No regression"));
 	printf(", %s.\n", text_count(count(comparison, CHANGE_PLAIN), "other change"));
 }
 

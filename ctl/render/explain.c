@@ -10,16 +10,16 @@
 void print_explanations(const explanations *list, bool whole)
 {
 	list_each(rule, list) {
-		print_folded(stdout, rule->id, whole ? (int)strlen(rule->id) + 2 : LIST_INDENT,
-			     rule->summary);
+		print_wrapped(stdout, rule->id, whole ? (int)strlen(rule->id) + 2 : LIST_INDENT,
+			      rule->summary);
 		if (!whole)
 			continue;
 		putchar('\n');
-		print_folded(stdout, "Detection:", INDENT, rule->method);
-		print_folded(stdout, "Ignore it:", INDENT, rule->ignorable);
-		print_folded(stdout, "Silence it:", INDENT,
-			     fmt("--ignore %s, or add the id on its own line in " SITE_FILE,
-				 rule->id));
+		print_wrapped(stdout, "Detection:", INDENT, rule->method);
+		print_wrapped(stdout, "Ignore it:", INDENT, rule->ignorable);
+		print_wrapped(stdout, "Silence it:", INDENT,
+			      fmt("--ignore %s, or add the id on its own line in " SITE_FILE,
+				  rule->id));
 	}
 }
 
@@ -29,9 +29,9 @@ void print_explanations_markdown(const explanations *list)
 	     "scopes and silencing are in\n`man gdrctl`.");
 	list_each(rule, list) {
 		printf("\n## %s\n\n", rule->id);
-		print_folded(stdout, "-", 2, fmt("Means: %s.", rule->summary));
-		print_folded(stdout, "-", 2, fmt("Detection: %s", rule->method));
-		print_folded(stdout, "-", 2, fmt("Ignore it: %s", rule->ignorable));
+		print_wrapped(stdout, "-", 2, fmt("Means: %s.", rule->summary));
+		print_wrapped(stdout, "-", 2, fmt("Detection: %s", rule->method));
+		print_wrapped(stdout, "-", 2, fmt("Ignore it: %s", rule->ignorable));
 	}
 }
 

@@ -10,8 +10,7 @@
 
 enum colour severity_colour(enum severity severity)
 {
-	static const enum colour colours[] = { COLOUR_NONE, COLOUR_DOUBT, COLOUR_DOUBT,
-					       COLOUR_BAD };
+	static const enum colour colours[] = { COLOUR_NONE, COLOUR_WARN, COLOUR_WARN, COLOUR_BAD };
 
 	return colours[severity];
 }
@@ -29,7 +28,7 @@ static void print_finding(FILE *out, const struct finding *f, bool verbose)
 	const char *name = severity_name(f->severity);
 	bool brief = f->severity == SEV_INFO && !verbose;
 
-	fprintf(out, "%s%*s", out == stdout ? paint(severity_colour(f->severity), name) : name,
+	fprintf(out, "%s%*s", out == stdout ? colourize(severity_colour(f->severity), name) : name,
 		INDENT - (int)strlen(name), "");
 	print_continued(
 		out, INDENT, INDENT,
@@ -38,19 +37,19 @@ static void print_finding(FILE *out, const struct finding *f, bool verbose)
 	if (brief)
 		return;
 	if (f->subjects.len > 1)
-		print_folded(out, "  on:", INDENT,
-			     strings_brief(&f->subjects, verbose ? SIZE_MAX : BRIEF_SUBJECTS));
+		print_wrapped(out, "  on:", INDENT,
+			      strings_brief(&f->subjects, verbose ? SIZE_MAX : BRIEF_SUBJECTS));
 	for (size_t i = 0; i < shown; i++)
-		print_folded(out, i ? "" : "  seen:", INDENT, f->evidence.at[i]);
+		print_wrapped(out, i ? "" : "  seen:", INDENT, f->evidence.at[i]);
 	if (shown < f->evidence.len)
-		print_folded(out, "", INDENT,
-			     fmt("and %zu more; -v shows all", f->evidence.len - shown));
+		print_wrapped(out, "", INDENT,
+			      fmt("and %zu more; -v shows all", f->evidence.len - shown));
 	if (f->advice)
-		print_folded(out, "  fix:", INDENT, f->advice);
+		print_wrapped(out, "  fix:", INDENT, f->advice);
 	list_each(command, &f->commands)
 		fprintf(out, "%*s  %s\n", INDENT, "", text_safe(command));
 	if (f->caveat)
-		print_folded(out, "", INDENT, f->caveat);
+		print_wrapped(out, "", INDENT, f->caveat);
 }
 
 void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
@@ -58,7 +57,7 @@ void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)
 	list_each(f, &diagnosis->findings)
 		print_finding(out, f, verbose);
 	if (diagnosis->silenced.len)
-		print_folded(out, "", 0, silenced_text(diagnosis));
+		print_wrapped(out, "", 0, silenced_text(diagnosis));
 	if (diagnosis->findings.len || diagnosis->silenced.len)
 		fputc('\n', out);
 }
@@ -67,18 +66,18 @@ void print_verdict(const char *label, enum verdict verdict, const struct finding
 		   const char *remark)
 {
 	static const enum colour colours[] = {
-		[VERDICT_READY] = COLOUR_GOOD,	     [VERDICT_DEGRADED] = COLOUR_DOUBT,
-		[VERDICT_UNKNOWN] = COLOUR_DOUBT,    [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
+		[VERDICT_READY] = COLOUR_GOOD,	     [VERDICT_DEGRADED] = COLOUR_WARN,
+		[VERDICT_UNKNOWN] = COLOUR_WARN,     [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
 		[VERDICT_UNSUPPORTED] = COLOUR_NONE,
 	};
 	const char *name = verdict_name(verdict);
 
-	printf("%-*s%s%s", VERDICT_INDENT, label, paint(colours[verdict], name),
+	printf("%-*s%s%s", VERDICT_INDENT, label, colourize(colours[verdict], name),
 	       remark ? ", " : "");
 	print_continued(stdout, VERDICT_INDENT + (int)strlen(name) + 2, VERDICT_INDENT,
 			remark ? remark : "");
 	if (reason)
-		print_folded(stdout, "  because:", VERDICT_INDENT, verdict_reason_text(reason));
+		print_wrapped(stdout, "  because:", VERDICT_INDENT, verdict_reason_text(reason));
 }
 
 void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,

@@ -36,7 +36,7 @@ void print_gdrcopy(const gdrcopy_results *list)
 	if (lines.len)
 		puts("\ngdrcopy (uses no NIC, and does not affect the verdicts):");
 	list_each(line, &lines)
-		print_folded(stdout, "", 2, line);
+		print_wrapped(stdout, "", 2, line);
 }
 
 void json_add_gdrcopy(json_t *report, const gdrcopy_results *list)

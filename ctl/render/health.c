@@ -146,14 +146,14 @@ void write_health_json(FILE *out, const struct health *health)
 	json_write(out, report);
 }
 
-void write_expectations(FILE *out, const struct learnt *learnt)
+void write_expectations(FILE *out, const struct learned_expectations *learned)
 {
 	bool noted = false;
 
 	fputs("# For gdrctl check --expect. Each figure is a minimum; delete the lines that you do "
 	      "not want.\n",
 	      out);
-	list_each(e, &learnt->expected) {
+	list_each(e, &learned->expected) {
 		if (e->versions.len && !noted)
 			fputs("# To require an exact version, or one of several, uncomment its "
 			      "line.\n",
@@ -161,6 +161,6 @@ void write_expectations(FILE *out, const struct learnt *learnt)
 		noted |= e->versions.len;
 		fprintf(out, "%s%s\n", e->versions.len ? "#" : "", text_safe(expectation_text(e)));
 	}
-	list_each(note, &learnt->notes)
+	list_each(note, &learned->notes)
 		fprintf(out, "# %s.\n", text_safe(note));
 }

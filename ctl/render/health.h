@@ -16,6 +16,6 @@ void write_health_json(FILE *out, const struct health *health);
 void write_health_prometheus(FILE *out, const struct health *health);
 
 /* The file that --expect reads. Versions are left as comments. */
-void write_expectations(FILE *out, const struct learnt *learnt);
+void write_expectations(FILE *out, const struct learned_expectations *learned);
 
 #endif

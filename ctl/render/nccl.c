@@ -55,7 +55,7 @@ static void print_gpus(const struct nccl_plan *plan)
 	}
 	table_print(table);
 	for (size_t i = 0; i < reasons.len; i++)
-		print_folded(stdout, i ? "" : "GPUDirect", INDENT, reasons.at[i]);
+		print_wrapped(stdout, i ? "" : "GPUDirect", INDENT, reasons.at[i]);
 }
 
 static bool in_force(const struct nccl_config *config, const struct setting *setting)
@@ -71,28 +71,28 @@ void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 {
 	const struct nccl_config *config = &node->nccl;
 
-	print_folded(stdout, "NCCL", INDENT, version_text(config));
-	print_folded(stdout, "Transport", INDENT,
-		     fmt("%s: %s", nccl_transport_name(plan->transport),
-			 basis_text(&plan->transport_basis)));
+	print_wrapped(stdout, "NCCL", INDENT, version_text(config));
+	print_wrapped(stdout, "Transport", INDENT,
+		      fmt("%s: %s", nccl_transport_name(plan->transport),
+			  basis_text(&plan->transport_basis)));
 	if (plan->transport == TRANSPORT_IB)
-		print_folded(stdout, "Ports", INDENT, basis_text(&plan->ports_basis));
+		print_wrapped(stdout, "Ports", INDENT, basis_text(&plan->ports_basis));
 	if (known(config->topo))
-		print_folded(stdout, "Topology", INDENT, fmt("from %s", config->topo_path));
+		print_wrapped(stdout, "Topology", INDENT, fmt("from %s", config->topo_path));
 	list_each(setting, &config->settings)
 		if (verbose)
-			print_folded(stdout, in_force(config, setting) ? "Set" : "Overridden",
-				     INDENT, setting_text(setting));
+			print_wrapped(stdout, in_force(config, setting) ? "Set" : "Overridden",
+				      INDENT, setting_text(setting));
 	putchar('\n');
 	if (plan->transport == TRANSPORT_IB)
 		print_ports(plan);
 	print_gpus(plan);
-	print_folded(stdout, "Verdict", INDENT,
-		     fmt("GPUDirect on this node: %s%s", verdict_name(diagnosis->gpudirect),
-			 diagnosis->gpudirect_reason ?
-				 fmt(", because %s",
-				     verdict_reason_text(diagnosis->gpudirect_reason)) :
-				 "; run gdrctl test to confirm"));
+	print_wrapped(stdout, "Verdict", INDENT,
+		      fmt("GPUDirect on this node: %s%s", verdict_name(diagnosis->gpudirect),
+			  diagnosis->gpudirect_reason ?
+				  fmt(", because %s",
+				      verdict_reason_text(diagnosis->gpudirect_reason)) :
+				  "; run gdrctl test to confirm"));
 	putchar('\n');
 	print_findings(stdout, diagnosis, verbose);
 }
@@ -116,19 +116,19 @@ static enum answer log_gpudirect(const struct nccl_log *log)
 
 void print_nccl_log(const struct nccl_log *log)
 {
-	print_folded(stdout, "NCCL", INDENT, log->version ? log->version : "the log does not say");
-	print_folded(stdout, "Transport", INDENT, log_network(log));
+	print_wrapped(stdout, "NCCL", INDENT, log->version ? log->version : "the log does not say");
+	print_wrapped(stdout, "Transport", INDENT, log_network(log));
 	if (log->ports.len)
-		print_folded(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));
-	print_folded(stdout, "GPUDirect", INDENT, answer_name(log_gpudirect(log)));
+		print_wrapped(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));
+	print_wrapped(stdout, "GPUDirect", INDENT, answer_name(log_gpudirect(log)));
 	if (log->gdr_channels || log->rdma_channels || log->socket_channels)
-		print_folded(stdout, "Channels", INDENT,
-			     fmt("%zu with GDRDMA, %zu through host memory, %zu on sockets",
-				 log->gdr_channels, log->rdma_channels, log->socket_channels));
+		print_wrapped(stdout, "Channels", INDENT,
+			      fmt("%zu with GDRDMA, %zu through host memory, %zu on sockets",
+				  log->gdr_channels, log->rdma_channels, log->socket_channels));
 	list_each(text, &log->settings)
-		print_folded(stdout, "Set", INDENT, text);
+		print_wrapped(stdout, "Set", INDENT, text);
 	list_each(text, &log->warnings)
-		print_folded(stdout, "Warning", INDENT, text);
+		print_wrapped(stdout, "Warning", INDENT, text);
 	putchar('\n');
 }
 

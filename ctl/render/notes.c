@@ -24,7 +24,7 @@ void notes_add(notes *list, const char *label, const char *subject, const char *
 void print_notes(const notes *list)
 {
 	list_each(note, list)
-		print_folded(stdout, note->label, INDENT,
-			     fmt("%s: %s", strings_brief(&note->subjects, SUBJECTS_SHOWN),
-				 note->text));
+		print_wrapped(stdout, note->label, INDENT,
+			      fmt("%s: %s", strings_brief(&note->subjects, SUBJECTS_SHOWN),
+				  note->text));
 }

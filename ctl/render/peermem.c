@@ -89,7 +89,7 @@ static void print_clients(const struct peermem *peermem)
 		list_add(&notes, "To get the unknown counts, run this command again while gdrctl "
 				 "peermem trace is running.");
 	list_each(note, &notes)
-		print_folded(stdout, "", 0, note);
+		print_wrapped(stdout, "", 0, note);
 	if (notes.len)
 		putchar('\n');
 }
@@ -112,9 +112,9 @@ void print_peermem(const struct node *node, const struct diagnosis *diagnosis, b
 
 	list_each(client, &node->peermem.details)
 		strings_add_once(&modules, client->module ? client->module : client->name);
-	print_folded(stdout, "API:", 9, api_text(node));
-	print_folded(stdout, "Loaded:", 9,
-		     modules.len ? strings_join(&modules, ", ") : "no client");
+	print_wrapped(stdout, "API:", 9, api_text(node));
+	print_wrapped(stdout, "Loaded:", 9,
+		      modules.len ? strings_join(&modules, ", ") : "no client");
 	putchar('\n');
 	if (with_clients)
 		print_clients(&node->peermem);

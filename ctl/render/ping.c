@@ -15,14 +15,14 @@ void print_pings(const struct run *run, const struct sample *pings)
 	const char *count = text_count(pings->iterations, "ping");
 
 	if (run->peer && run->server)
-		print_folded(stdout, "", 0,
-			     fmt("Answered %s from %s on %s.", count, run->peer,
-				 endpoint_name(run->local)));
+		print_wrapped(stdout, "", 0,
+			      fmt("Answered %s from %s on %s.", count, run->peer,
+				  endpoint_name(run->local)));
 	else if (pings->iterations)
-		print_folded(stdout, "", 0,
-			     fmt("%s of %s to %s through %s, verified, %.0f us each.", count,
-				 size_text(pings->message_bytes), run->peer,
-				 endpoint_name(run->local), round_trip_us(pings)));
+		print_wrapped(stdout, "", 0,
+			      fmt("%s of %s to %s through %s, verified, %.0f us each.", count,
+				  size_text(pings->message_bytes), run->peer,
+				  endpoint_name(run->local), round_trip_us(pings)));
 }
 
 void json_add_pings(json_t *report, const struct run *run, const struct sample *pings)

@@ -28,16 +28,18 @@ static const char *file_cell(const struct module_file *file, const char *release
 static const char *conclusion(const struct diagnosis *diagnosis)
 {
 	if (diagnosis_count(diagnosis, SEV_FAIL))
-		return paint(COLOUR_BAD, "Do not reboot into this kernel yet.");
+		return colourize(COLOUR_BAD, "Do not reboot into this kernel yet.");
 	if (diagnosis->gpudirect == VERDICT_UNKNOWN)
-		return paint(COLOUR_DOUBT,
-			     "No problems found, but some checks could not be completed.");
+		return colourize(COLOUR_WARN,
+				 "No problems found, but some checks could not be completed.");
 	if (diagnosis->silenced.len)
-		return paint(COLOUR_DOUBT, "No problems found, apart from the silenced findings.");
+		return colourize(COLOUR_WARN,
+				 "No problems found, apart from the silenced findings.");
 	if (diagnosis_count(diagnosis, SEV_WARN))
-		return paint(COLOUR_DOUBT, "The RDMA and GPUDirect modules in use now should load, "
-					   "but gdr.ko will not.");
-	return paint(COLOUR_GOOD, "The modules in use now should load.");
+		return colourize(COLOUR_WARN,
+				 "The RDMA and GPUDirect modules in use now should load, "
+				 "but gdr.ko will not.");
+	return colourize(COLOUR_GOOD, "The modules in use now should load.");
 }
 
 void print_preflight(const struct node *node, const struct preflight *preflight,
@@ -47,12 +49,12 @@ void print_preflight(const struct node *node, const struct preflight *preflight,
 	const char *release = preflight->kernel->release;
 	const char *newest = node->kernels.at[node->kernels.len - 1]->release;
 
-	print_folded(stdout, "Kernel:", 9, fmt("%s, %s", release, preflight->chosen_because));
-	print_folded(stdout, "Running:", 9,
-		     node->installed.release ? node->installed.release : "unknown");
+	print_wrapped(stdout, "Kernel:", 9, fmt("%s, %s", release, preflight->chosen_because));
+	print_wrapped(stdout, "Running:", 9,
+		      node->installed.release ? node->installed.release : "unknown");
 	if (!text_is(newest, release))
-		print_folded(stdout, "Newest:", 9,
-			     fmt("%s, not checked; pass it as an argument to check it", newest));
+		print_wrapped(stdout, "Newest:", 9,
+			      fmt("%s, not checked; pass it as an argument to check it", newest));
 	putchar('\n');
 	list_each(entry, &preflight->modules)
 		table_row(table, entry->now->name, state_after_reboot(entry),

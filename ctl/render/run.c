@@ -141,7 +141,7 @@ void print_progress(double seconds, double gbps)
 
 static void print_line(const char *label, const char *text)
 {
-	print_folded(stdout, fmt(" %-16s:", label), INDENT, text);
+	print_wrapped(stdout, fmt(" %-16s:", label), INDENT, text);
 }
 
 static const char *memory_text(const struct endpoint *ends, int64_t count)

@@ -11,18 +11,19 @@ void print_rxe(const struct rxe_attempt *attempt, const results *checks)
 					    fmt("Found existing %s", where);
 
 	if (!attempt->kept)
-		print_folded(stdout, "", 0,
-			     attempt->added ? fmt("Removed %s again.", where) :
-					      "Nothing was added.");
+		print_wrapped(stdout, "", 0,
+			      attempt->added ? fmt("Removed %s again.", where) :
+					       "Nothing was added.");
 	else if (results_verify_rdma(checks))
-		print_folded(stdout, "", 0,
-			     fmt("%s, and a test transfer passed. It is a software device, so this "
-				 "does not test GPUDirect.",
-				 done));
+		print_wrapped(stdout, "", 0,
+			      fmt("%s, and a test transfer passed. It is a software device, so "
+				  "this "
+				  "does not test GPUDirect.",
+				  done));
 	else
-		print_folded(stdout, "", 0,
-			     fmt("%s, but could not confirm that it works: %s.", done,
-				 reason ? reason : "this process could not open it"));
+		print_wrapped(stdout, "", 0,
+			      fmt("%s, but could not confirm that it works: %s.", done,
+				  reason ? reason : "this process could not open it"));
 }
 
 void json_add_rxe(json_t *report, const struct rxe_attempt *attempt, const results *checks)

@@ -30,7 +30,7 @@ static void print_system(const struct node *node)
 	if (fact_is(system->guest, 1))
 		list_add(&parts, "virtual machine");
 	add_known(&parts, "in a container: ", system->container);
-	print_folded(stdout, "System", INDENT, parts.len ? strings_join(&parts, ", ") : "unknown");
+	print_wrapped(stdout, "System", INDENT, parts.len ? strings_join(&parts, ", ") : "unknown");
 
 	for_each_gpu_vendor(vendor)
 		if (cell_gpu_driver(node, vendor))
@@ -49,7 +49,7 @@ static void print_system(const struct node *node)
 	else
 		list_add(&drivers,
 			 node->module.loaded ? "gdr loaded but not queried" : "gdr not loaded");
-	print_folded(stdout, "Drivers", INDENT, strings_join(&drivers, ", "));
+	print_wrapped(stdout, "Drivers", INDENT, strings_join(&drivers, ", "));
 	putchar('\n');
 }
 
@@ -112,7 +112,8 @@ static rdma_ports ports_like(const struct node *node, const struct rdma_port *po
 	rdma_ports alike = { 0 };
 
 	list_each(other, &node->ports)
-		if (port_rate(port) && known(port->rate_mbps) && !rdma_dev_folded(other->dev) &&
+		if (port_rate(port) && known(port->rate_mbps) &&
+		    !rdma_dev_has_visible_parent(other->dev) &&
 		    text_is(port_rate(other), port_rate(port)) &&
 		    text_is(port_link_name(other), port_link_name(port)))
 			list_add(&alike, other);
@@ -142,7 +143,7 @@ static void print_ports(const struct node *node, bool verbose)
 	list_each(port, &node->ports) {
 		rdma_ports alike;
 
-		if (rdma_dev_folded(port->dev) && !verbose)
+		if (rdma_dev_has_visible_parent(port->dev) && !verbose)
 			continue;
 		alike = verbose ? (rdma_ports){ 0 } : ports_like(node, port);
 		if (alike.len < GROUP_PORTS_MIN)
@@ -170,7 +171,7 @@ static void print_reg_method(const char *label, const routes *gpus, bool dmabuf)
 					 fmt("%s: %s", answer_name(method->usable), method->why));
 	}
 	for (size_t i = 0; i < answers.len; i++)
-		print_folded(stdout, i ? "" : label, INDENT, answers.at[i]);
+		print_wrapped(stdout, i ? "" : label, INDENT, answers.at[i]);
 }
 
 static const char *dma_device(const struct rdma_dev *dev)
@@ -233,16 +234,16 @@ static void print_peermem_detail(const struct peermem *peermem)
 {
 	const char *exporter = cell_text(peermem->exporter);
 
-	print_folded(stdout, "", 0,
-		     fmt("Peer-memory API: %s. Live clients: %s.",
-			 known(peermem->exporter) ? fmt("exported by %s", exporter) :
-			 exporter		  ? exporter :
-						    "absent",
-			 peermem->clients.len ? strings_join(&peermem->clients, ", ") :
-						"none seen"));
+	print_wrapped(stdout, "", 0,
+		      fmt("Peer-memory API: %s. Live clients: %s.",
+			  known(peermem->exporter) ? fmt("exported by %s", exporter) :
+			  exporter		   ? exporter :
+						     "absent",
+			  peermem->clients.len ? strings_join(&peermem->clients, ", ") :
+						 "none seen"));
 	if (peermem->failed.len)
-		print_folded(stdout, "", 0,
-			     fmt("Failed to start: %s.", strings_join(&peermem->failed, ", ")));
+		print_wrapped(stdout, "", 0,
+			      fmt("Failed to start: %s.", strings_join(&peermem->failed, ", ")));
 	putchar('\n');
 }
 

@@ -7,9 +7,9 @@
 #define GAP "  "
 #define TREE_STEP 2
 
-const char *paint(enum colour colour, const char *text)
+const char *colourize(enum colour colour, const char *text)
 {
-	static const int codes[] = { [COLOUR_GOOD] = 32, [COLOUR_DOUBT] = 33, [COLOUR_BAD] = 31 };
+	static const int codes[] = { [COLOUR_GOOD] = 32, [COLOUR_WARN] = 33, [COLOUR_BAD] = 31 };
 	const char *no_colour = getenv("NO_COLOR");
 
 	if (!colour || (no_colour && *no_colour) || !isatty(STDOUT_FILENO) ||
@@ -18,7 +18,7 @@ const char *paint(enum colour colour, const char *text)
 	return fmt("\033[1;%dm%s\033[0m", codes[colour], text_safe(text));
 }
 
-void print_folded(FILE *out, const char *label, int indent, const char *text)
+void print_wrapped(FILE *out, const char *label, int indent, const char *text)
 {
 	print_continued(out, fprintf(out, "%-*s", indent, label), indent, text);
 }

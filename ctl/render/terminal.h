@@ -9,12 +9,12 @@
 
 #define PAGE_COLUMNS 100
 
-enum colour { COLOUR_NONE, COLOUR_GOOD, COLOUR_DOUBT, COLOUR_BAD };
+enum colour { COLOUR_NONE, COLOUR_GOOD, COLOUR_WARN, COLOUR_BAD };
 
 /* @text made safe, in colour if standard output is a terminal and NO_COLOR is not set. */
-const char *paint(enum colour colour, const char *text);
+const char *colourize(enum colour colour, const char *text);
 /* Prints @label padded to @indent columns, then @text wrapped to the page width. */
-void print_folded(FILE *out, const char *label, int indent, const char *text);
+void print_wrapped(FILE *out, const char *label, int indent, const char *text);
 
 /* The same, on a line that already has @column characters. */
 void print_continued(FILE *out, int column, int indent, const char *text);

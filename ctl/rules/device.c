@@ -101,7 +101,7 @@ static void check_no_driver(struct rule_context *ctx)
 			severity = SEV_FAIL;
 		else if (node_in_container(node))
 			continue;
-		else if (gpu_deprived_of(ctx->routes, nic))
+		else if (gpu_forced_to_far_nic(ctx->routes, nic))
 			severity = SEV_WARN;
 		explain_no_driver(ctx, report(ctx, severity, nic->bdf), nic);
 	}

@@ -72,7 +72,8 @@ static void check_unsupported(struct rule_context *ctx)
 
 static void advise_driver(struct rule_context *ctx, struct finding *f, const struct gpu *gpu)
 {
-	const char *module = gpu_maker(gpu)->driver, *conflicting = gpu_maker(gpu)->rival_driver;
+	const char *module = gpu_maker(gpu)->driver,
+		   *conflicting = gpu_maker(gpu)->conflicting_driver;
 
 	if (conflicting && text_is(gpu->pci->driver.text, conflicting)) {
 		f->advice = fmt("Blacklist %s and rebuild the initramfs, then reboot:",
@@ -123,7 +124,7 @@ static void check_access(struct rule_context *ctx)
 				      "the list of this container's GPUs in "
 				      "/proc/driver/nvidia/gpus",
 				      route->gpu->node_access);
-		if (route->gpu_state != GPU_NOT_GIVEN)
+		if (route->gpu_state != GPU_NO_ACCESS)
 			continue;
 		f = report(ctx, none ? SEV_FAIL : SEV_INFO, route->gpu->pci->bdf);
 		finding_evidence(f, "a device node that %s needs: %s", route->gpu->pci->label,

@@ -35,7 +35,7 @@ static void check_iommu(struct rule_context *ctx)
 		if (unread(nic->iommu_type) && !node_boots_passthrough(node))
 			report_unread(ctx, nic->bdf, "the type of a NIC's IOMMU group",
 				      nic->iommu_type);
-		if (!iommu_in_the_way(node, route) ||
+		if (!iommu_translates_route(node, route) ||
 		    results_blame_iommu(ctx->results, route->port->dev))
 			continue;
 		failed = faulted(node, nic) ||

@@ -62,7 +62,8 @@ static int64_t needed_mbps(const struct node *node, const struct rdma_port *port
 	int64_t halves = 0;
 
 	list_each(other, &node->ports)
-		halves += !rdma_dev_folded(other->dev) && ports_share_cable(port, other);
+		halves += !rdma_dev_has_visible_parent(other->dev) &&
+			  ports_share_cable(port, other);
 	return port_data_mbps(port) / (halves ? halves : 1);
 }
 
@@ -101,7 +102,7 @@ static void check_links(struct rule_context *ctx)
 	/* A Data Direct NIC's traffic uses another PCIe link, and a guest's bridges are virtual. */
 	list_each(port, &ctx->node->ports)
 		if (port_serves_jobs(ctx, port) && !port->dev->data_direct &&
-		    !(node_is_guest(ctx->node) && rdma_dev_folded(port->dev)))
+		    !(node_is_guest(ctx->node) && rdma_dev_has_visible_parent(port->dev)))
 			check_port_links(ctx, port);
 	list_each(route, ctx->routes)
 		if (route->gpu_state == GPU_USABLE && !route->coherent &&

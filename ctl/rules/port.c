@@ -24,14 +24,14 @@ static const struct gpu *deprived_gpu(const struct rule_context *ctx, const stru
 {
 	const struct pci_dev *nic = rdma_position(port->dev);
 
-	return nic && !port->dev->software ? gpu_deprived_of(ctx->routes, nic) : NULL;
+	return nic && !port->dev->software ? gpu_forced_to_far_nic(ctx->routes, nic) : NULL;
 }
 
 /* Whether every visible port is known to be inactive. */
 static bool all_inactive(const struct node *node)
 {
 	list_each(port, &node->ports)
-		if ((port_active(port) || !known(port->state)) && port_in_view(node, port))
+		if ((port_active(port) || !known(port->state)) && port_is_relevant(node, port))
 			return false;
 	return true;
 }
@@ -46,7 +46,7 @@ static bool any_meant_for_use(const struct node *node)
 {
 	list_each(port, &node->ports)
 		if ((sign_of_use(node, port) || awaits_subnet_manager(port)) &&
-		    port_in_view(node, port))
+		    port_is_relevant(node, port))
 			return true;
 	return false;
 }
@@ -66,7 +66,7 @@ static enum severity inactive_severity(const struct rule_context *ctx, const str
 static bool is_down(const struct node *node, const struct rdma_port *port)
 {
 	return known(port->state) && !port_active(port) && !awaits_subnet_manager(port) &&
-	       port_in_view(node, port);
+	       port_is_relevant(node, port);
 }
 
 static void advise_down(struct finding *f, const struct rdma_port *port)
@@ -127,7 +127,7 @@ static void check_subnet_manager(struct rule_context *ctx)
 	list_each(port, &ctx->node->ports) {
 		struct finding *f;
 
-		if (!awaits_subnet_manager(port) || !port_in_view(ctx->node, port))
+		if (!awaits_subnet_manager(port) || !port_is_relevant(ctx->node, port))
 			continue;
 		f = report(ctx, inactive_severity(ctx, port), port->name);
 		finding_evidence(f, "%s has a link (%s) but is in state %s", port->name,

@@ -24,7 +24,7 @@ static bool any_addressed(const struct node *node)
 	list_each(port, &node->ports)
 		if (port_active(port) &&
 		    (!fact_is(port->link_layer, LINK_ETHERNET) || port_has_address(port)) &&
-		    port_in_view(node, port))
+		    port_is_relevant(node, port))
 			return true;
 	return false;
 }
@@ -65,7 +65,7 @@ static void check_address(struct rule_context *ctx)
 
 		if (!port_active(port) || port_has_address(port) ||
 		    fact_is(port->link_layer, LINK_INFINIBAND) || absent(port->link_layer) ||
-		    !port_in_view(ctx->node, port))
+		    !port_is_relevant(ctx->node, port))
 			continue;
 		if (!known(port->link_layer) || !known(port->gid_table)) {
 			report_unread(ctx, port->name, "a port's link layer or GID table",

@@ -10,7 +10,7 @@
 /* Finding the nearest id is slow, and a file with more mistakes is probably not a list of ids. */
 #define MISTAKES_MAX 16
 
-const struct explanation *rule_resembling(const char *id)
+const struct explanation *rule_nearest(const char *id)
 {
 	explanations all = rules_explained();
 	const struct explanation *nearest = NULL;
@@ -40,7 +40,7 @@ static bool is_rule_id(const explanations *all, const char *id)
 
 const char *rule_id_mistake(const char *id)
 {
-	const struct explanation *meant = rule_resembling(id);
+	const struct explanation *meant = rule_nearest(id);
 	explanations all = rules_explained();
 	strings near = { 0 };
 
@@ -139,7 +139,7 @@ void finding_apply_mistyped_silences(const silences *list, struct finding *f)
 			continue;
 		if (++mistakes > MISTAKES_MAX)
 			return;
-		rule = rule_resembling(silence->id);
+		rule = rule_nearest(silence->id);
 		if (!rule)
 			continue;
 		meant.id = rule->id;
@@ -149,7 +149,7 @@ void finding_apply_mistyped_silences(const silences *list, struct finding *f)
 				list_add(&meant.subjects, subject);
 		if (finding_silenced(&(silences){ &corrected, 1 }, f)) {
 			f->severity = SEV_UNKNOWN;
-			f->doubted = true;
+			f->maybe_silenced = true;
 			finding_evidence(f,
 					 "this would be a failure, but the invalid line at %s may "
 					 "be meant to silence it",

@@ -6,7 +6,7 @@
 #include "model/finding.h"
 
 /* The rule with @id, or else the nearest one if @id looks like a typo; NULL if there is none. */
-const struct explanation *rule_resembling(const char *id);
+const struct explanation *rule_nearest(const char *id);
 /* An error message that suggests similar ids; NULL if @id is valid. */
 const char *rule_id_mistake(const char *id);
 /* A message for each line that is wrong. */

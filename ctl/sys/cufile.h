@@ -24,7 +24,7 @@ typedef struct {
 } cufile_descriptor;
 
 /* These statistics exist since libcufile 1.15. */
-struct cufile_tally {
+struct cufile_counts {
 	uint64_t bytes, unused[3], total, p2pdma, nvfs, posix;
 };
 
@@ -33,9 +33,9 @@ typedef struct {
 	uint32_t nr_gpus;
 	struct {
 		char uuid[16];
-		struct cufile_tally reads;
+		struct cufile_counts reads;
 		uint64_t unused[5];
-		struct cufile_tally writes;
+		struct cufile_counts writes;
 		uint64_t unused_too[8];
 	} gpus[16];
 } cufile_statistics;

@@ -52,17 +52,18 @@ static bool made_progress(const void *memory, void *data)
 static struct job_failure failure_of(const struct subprocess_end *end, int64_t timeout_ns)
 {
 	if (end->cause == SUBPROCESS_NOT_STARTED)
-		return (struct job_failure){ "starting a process", end->err, .starved = true };
+		return (struct job_failure){ "starting a process", end->err,
+					     .out_of_resources = true };
 	if (end->cause == SUBPROCESS_HUNG)
 		return (struct job_failure){ fmt("the driver did not respond within %g s",
 						 (double)timeout_ns / NS_PER_S),
 					     ETIMEDOUT };
 	if (end->signal)
 		return (struct job_failure){ fmt("the process died: %s", strsignal(end->signal)),
-					     .starved = end->cause == SUBPROCESS_KILLED };
+					     .out_of_resources = end->cause == SUBPROCESS_KILLED };
 	if (end->status == EXIT_NO_MEMORY)
 		return (struct job_failure){ "gdrctl ran out of memory; see ulimit -v",
-					     .starved = true };
+					     .out_of_resources = true };
 	return (struct job_failure){ "the process died: a library called exit()" };
 }
 
@@ -92,8 +93,8 @@ void *watchdog_run(const struct watched_jobs *jobs)
 		}
 		subprocess_free(&child, &end);
 		if (batch.first < jobs->count)
-			jobs->lost(states + batch.first++ * jobs->state_bytes,
-				   failure_of(&end, jobs->timeout_ns));
+			jobs->on_failure(states + batch.first++ * jobs->state_bytes,
+					 failure_of(&end, jobs->timeout_ns));
 	}
 	return states;
 }

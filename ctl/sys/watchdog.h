@@ -14,7 +14,8 @@
 struct job_failure {
 	const char *text;
 	int err; /* ETIMEDOUT if it hung; may be 0 */
-	bool starved; /* it ran out of memory or processes, or was killed: not a driver's fault */
+	bool out_of_resources; /* it ran out of memory or processes, or was killed: not a driver's
+				  fault */
 };
 
 struct watched_jobs {
@@ -26,7 +27,7 @@ struct watched_jobs {
 	 * Called in the parent if the child died or hung during this job. The next job gets a new
 	 * child.
 	 */
-	void (*lost)(void *state, struct job_failure failure);
+	void (*on_failure)(void *state, struct job_failure failure);
 	void *data;
 };
 

@@ -81,14 +81,15 @@ void render_all(const struct node *node)
 	struct evidence evidence = evidence_of(node);
 	const struct diagnosis *status = diagnose(&evidence),
 			       *storage = diagnose_storage(&evidence);
-	const struct learnt learnt = expect_learn(node, &evidence.routes, &evidence.judgements);
+	const struct learned_expectations learned = expect_learn(node, &evidence.routes,
+								 &evidence.judgements);
 
 	render_report(&evidence, status);
 	print_nccl_plan(node, nccl_predict(node, &evidence.routes), status, true);
 	nccl_suggest(&evidence, NULL);
 	print_peermem(node, diagnose_loading(&evidence), true);
 	print_gds_plan(node, evidence.gds, storage, true);
-	write_expectations(stdout, &learnt);
+	write_expectations(stdout, &learned);
 	node_properties(node, &evidence.routes, false);
 	list_each(kernel, &node->kernels) {
 		struct preflight *preflight = preflight_predict(node, &evidence.routes, kernel);

@@ -93,7 +93,7 @@ FUZZ(sysroot)
 	write_file(path, end + 1, data + len - end - 1);
 	node = collect_all(root);
 	write_file(path, old, old_len);
-	if (node_excess(node))
+	if (node_exceeded_limit(node))
 		return;
 	render_all(node);
 	check_properties(node);

@@ -121,7 +121,8 @@ cufile_status cuFileGetStatsL3(cufile_statistics *copy)
 
 static void count(bool write, size_t bytes)
 {
-	struct cufile_tally *tally = write ? &statistics.gpus[0].writes : &statistics.gpus[0].reads;
+	struct cufile_counts *tally = write ? &statistics.gpus[0].writes :
+					      &statistics.gpus[0].reads;
 	FILE *file;
 
 	pthread_mutex_lock(&lock);

@@ -3,7 +3,7 @@
 #include "analysis/expect.h"
 #include "unit.h"
 
-static struct learnt learn(struct judgement *speeds, size_t count)
+static struct learned_expectations learn(struct judgement *speeds, size_t count)
 {
 	judgements list = { 0 };
 
@@ -12,9 +12,9 @@ static struct learnt learn(struct judgement *speeds, size_t count)
 	return expect_learn(pool_new(struct node), &(routes){ 0 }, &list);
 }
 
-static int64_t min_mbps(const struct learnt *learnt)
+static int64_t min_mbps(const struct learned_expectations *learned)
 {
-	const struct expectation *last = learnt->expected.at[learnt->expected.len - 1];
+	const struct expectation *last = learned->expected.at[learned->expected.len - 1];
 
 	assert_int_equal(last->key, EXPECT_MIN_GBPS);
 	return last->level;
@@ -25,12 +25,12 @@ UNIT(a_slow_path_is_not_learnt_from)
 	struct judgement speeds[] = { { "fast", 400 },
 				      { "under its ceiling", 250, .slow = true },
 				      { "bad cable", 95 } };
-	struct learnt learnt = learn(speeds, ARRAY_SIZE(speeds));
+	struct learned_expectations learned = learn(speeds, ARRAY_SIZE(speeds));
 
-	assert_int_equal(min_mbps(&learnt), 340000);
-	assert_non_null(strstr(learnt.notes.at[0], "not learnt from under its ceiling"));
-	assert_non_null(strstr(learnt.notes.at[1], "not learnt from bad cable"));
-	learnt = learn(speeds + 1, 1);
-	assert_int_equal(min_mbps(&learnt), 212500);
-	assert_non_null(strstr(learnt.notes.at[1], "every path is slow"));
+	assert_int_equal(min_mbps(&learned), 340000);
+	assert_non_null(strstr(learned.notes.at[0], "not learnt from under its ceiling"));
+	assert_non_null(strstr(learned.notes.at[1], "not learnt from bad cable"));
+	learned = learn(speeds + 1, 1);
+	assert_int_equal(min_mbps(&learned), 212500);
+	assert_non_null(strstr(learned.notes.at[1], "every path is slow"));
 }

@@ -166,7 +166,7 @@ void gds_follow_mount(const struct gds_context *c, struct gds_mount *mount)
 	before = mount->obstacles.len;
 	if (text_is(m->type, "ext4")) {
 		judge_journal(c, mount);
-	} else if (text_is(m->type, "virtiofs") && gds_asks_p2pdma(c->storage)) {
+	} else if (text_is(m->type, "virtiofs") && gds_p2pdma_enabled(c->storage)) {
 		gds_add_unread(&mount->obstacles, GDS_FILESYSTEM, NULL,
 			       "the host's storage behind virtiofs", (struct fact){ 0 });
 	} else if (!local && !(mount->kind && mount->kind->filesystem)) {

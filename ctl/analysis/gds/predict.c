@@ -60,8 +60,8 @@ static enum gds_route find_gpus(struct gds_context *c, gds_obstacles *list)
 			       c->node->pci_list);
 		return GDS_UNKNOWN;
 	}
-	if (best && best->gpu_state == GPU_NOT_GIVEN)
-		gds_add(list, GDS_HIDDEN, SEV_FAIL, best->gpu->pci->bdf,
+	if (best && best->gpu_state == GPU_NO_ACCESS)
+		gds_add(list, GDS_NO_ACCESS, SEV_FAIL, best->gpu->pci->bdf,
 			"cannot open the device files of any GPU: %s",
 			fact_why(best->gpu->node_access));
 	else if (best && best->gpu_state == GPU_NO_DRIVER)
@@ -115,7 +115,7 @@ static void judge_access(const struct gds_context *c, struct gds_mount *mount)
 	if (mount->kind->filesystem || mount->kind == &gds_kinds[KIND_NVME_OF])
 		gds_judge_rdma(c, mount);
 	if (!mount->kind->filesystem && node_in_container(c->node) && absent(c->storage->udev))
-		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/run/udev",
+		gds_add(&mount->obstacles, GDS_NO_ACCESS, SEV_FAIL, "/run/udev",
 			"cuFile identifies drives through /run/udev, which does not exist");
 }
 
@@ -124,7 +124,7 @@ static void suggest_p2pdma(const gds_obstacles *p2pdma, struct gds_mount *mount)
 {
 	if (p2pdma->len && p2pdma->at[0]->cause == GDS_P2P_KERNEL)
 		return;
-	gds_add(&mount->obstacles, GDS_P2P_UNASKED, SEV_INFO, NULL,
+	gds_add(&mount->obstacles, GDS_P2P_NOT_ENABLED, SEV_INFO, NULL,
 		"the kernel supports P2PDMA, but properties.use_pci_p2pdma is not set to true");
 	append(&mount->obstacles, as_info(p2pdma));
 }
@@ -135,7 +135,7 @@ static bool asks_network_p2pdma(const struct gds_context *c, struct gds_mount *m
 	const char *key = fmt("fs.%s.use_pci_p2pdma",
 			      mount->kind->section ? mount->kind->section : "");
 
-	if (!gds_asks_p2pdma(c->storage) || cufile_flag(&c->storage->config, key) != ANSWER_YES)
+	if (!gds_p2pdma_enabled(c->storage) || cufile_flag(&c->storage->config, key) != ANSWER_YES)
 		return false;
 	gds_add_unread(&mount->obstacles, GDS_P2P_KEYS, key,
 		       "the P2PDMA support of this filesystem's client", (struct fact){ 0 });
@@ -145,7 +145,7 @@ static bool asks_network_p2pdma(const struct gds_context *c, struct gds_mount *m
 static enum gds_route choose_route(const struct gds_context *c, struct gds_mount *mount)
 {
 	const char *key = mount->kind->p2pdma_key;
-	bool asked = key && gds_asks_p2pdma(c->storage);
+	bool asked = key && gds_p2pdma_enabled(c->storage);
 	gds_obstacles nvfs = gds_judge_nvfs(c, mount->kind), p2pdma = { 0 };
 	enum answer by_nvfs = route_usable(&nvfs);
 
@@ -276,7 +276,7 @@ static void judge_support(const struct gds_context *c, struct gds_support *suppo
 	gds_obstacles nvfs = gds_judge_nvfs(c, kind), p2pdma;
 
 	*support = (struct gds_support){ kind, route_usable(&nvfs), ANSWER_NO };
-	if (kind->p2pdma_key && c->gpus.len && gds_asks_p2pdma(c->storage)) {
+	if (kind->p2pdma_key && c->gpus.len && gds_p2pdma_enabled(c->storage)) {
 		p2pdma = gds_judge_p2pdma(c, kind, NULL);
 		support->p2pdma = route_usable(&p2pdma);
 	}
@@ -295,7 +295,7 @@ struct gds_plan *gds_predict(const struct node *node, const routes *gpus,
 	plan->question = *question;
 	plan->in_use = question->path || question->p2pmem || node_module(node, "nvidia_fs") ||
 		       known(storage->nvfs.installed) || known(storage->nvfs.source) ||
-		       gds_asks_p2pdma(storage) || !known(storage->mount_list);
+		       gds_p2pdma_enabled(storage) || !known(storage->mount_list);
 	for (size_t i = 0; i < NR_KINDS; i++)
 		judge_support(&c, &plan->support[i], &gds_kinds[i]);
 	if (!known(storage->mount_list) || (question->path && !named)) {

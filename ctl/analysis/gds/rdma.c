@@ -102,10 +102,10 @@ static void judge_user_rdma(const struct gds_context *c, struct gds_mount *mount
 	list_each(dev, &c->node->rdma)
 		reachable |= rdma_reachable(dev);
 	if (!reachable)
-		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/dev/infiniband",
+		gds_add(&mount->obstacles, GDS_NO_ACCESS, SEV_FAIL, "/dev/infiniband",
 			"%s needs a uverbs device, but none can be opened", mount->kind->name);
 	else if (!known(c->node->libraries.rdmacm_access))
-		gds_add(&mount->obstacles, GDS_HIDDEN, SEV_FAIL, "/dev/infiniband/rdma_cm",
+		gds_add(&mount->obstacles, GDS_NO_ACCESS, SEV_FAIL, "/dev/infiniband/rdma_cm",
 			"%s needs /dev/infiniband/rdma_cm: %s", mount->kind->name,
 			fact_why(c->node->libraries.rdmacm_access));
 	else

@@ -12,7 +12,7 @@ static void judge_module(const struct gds_context *c, gds_obstacles *list)
 
 	if (node_module(node, "nvidia_fs")) {
 		if (!known(nvfs->access))
-			gds_add(list, GDS_HIDDEN, SEV_FAIL, "/dev/nvidia-fs0",
+			gds_add(list, GDS_NO_ACCESS, SEV_FAIL, "/dev/nvidia-fs0",
 				"nvidia-fs is loaded, but /dev/nvidia-fs0 cannot be opened: %s",
 				fact_why(nvfs->access));
 	} else if (!known(node->kernel.module_list)) {
@@ -50,7 +50,7 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 			"%s supports nvidia-fs, but is not loaded", kind->module)
 			->blocks = true;
 	} else if (not_loaded && hook_missing && unread(nvfs->disk_list)) {
-		gds_add_unread(list, GDS_STOCK_DRIVER, kind->module,
+		gds_add_unread(list, GDS_UNPATCHED_DRIVER, kind->module,
 			       fmt("the file of the unloaded module %s", kind->module),
 			       nvfs->disk_list);
 	} else if (hook_missing || (listed && !found && !running)) {
@@ -59,7 +59,7 @@ static void judge_hook(const struct gds_context *c, const struct gds_kind *kind,
 				"the %s module on disk exports %s, but the loaded module does not",
 				kind->module, on_disk);
 		else
-			gds_add(list, GDS_STOCK_DRIVER, SEV_FAIL, kind->module,
+			gds_add(list, GDS_UNPATCHED_DRIVER, SEV_FAIL, kind->module,
 				"the %s %s driver is not patched for nvidia-fs%s",
 				not_loaded ? "installed" : "running", kind->module,
 				unread(nvfs->disk_list) ?
@@ -157,7 +157,7 @@ static void judge_key(const struct gds_context *c, const char *key, gds_obstacle
 	enum answer own = cufile_flag(&c->storage->config, key);
 	bool old = version_below(version, "1.16");
 
-	if (!gds_asks_p2pdma(c->storage) || own == ANSWER_YES)
+	if (!gds_p2pdma_enabled(c->storage) || own == ANSWER_YES)
 		return;
 	if (own == ANSWER_UNKNOWN && !known(version))
 		gds_add_unread(list, GDS_P2P_KEYS, key,

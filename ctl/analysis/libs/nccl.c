@@ -27,7 +27,7 @@ bool nccl_entry_matches(const struct nccl_list *list, const char *entry, const c
 }
 
 /* An empty list matches everything, so a lone "^" excludes everything. */
-bool nccl_list_takes(const struct nccl_list *list, const char *name, int port)
+bool nccl_list_selects(const struct nccl_list *list, const char *name, int port)
 {
 	bool matched = !list->entries.len;
 
@@ -41,7 +41,7 @@ bool nccl_lacks_interface(const struct node *node, const char *value)
 	struct nccl_list list = nccl_list_parse(value);
 
 	list_each(name, &node->interfaces)
-		if (nccl_list_takes(&list, name, -1))
+		if (nccl_list_selects(&list, name, -1))
 			return false;
 	return strlen(value) > 1 && node->interfaces.len;
 }
@@ -53,7 +53,7 @@ bool nccl_names_port(const struct node *node, const struct rdma_port *port)
 
 	list.exact = true;
 	return list.entries.len && !list.excludes &&
-	       nccl_list_takes(&list, port->dev->name, port->number);
+	       nccl_list_selects(&list, port->dev->name, port->number);
 }
 
 static bool in_range(const struct setting *range, const struct gid *gid)
@@ -126,7 +126,7 @@ static void choose_ports(const struct node *node, struct nccl_plan *plan)
 		if (fact_is(port->state, PORT_ACTIVE) && known(port->link_layer) &&
 		    rdma_reachable(port->dev) && !absent(port->dev->provider) &&
 		    plan->ports.len < max_ports &&
-		    nccl_list_takes(&list, port->dev->name, port->number))
+		    nccl_list_selects(&list, port->dev->name, port->number))
 			list_add(&plan->ports, choose_gid(&node->nccl, port));
 }
 

@@ -17,7 +17,7 @@ struct nccl_list nccl_list_parse(const char *text);
 /* @port is -1 for an interface. */
 bool nccl_entry_matches(const struct nccl_list *list, const char *entry, const char *name,
 			int port);
-bool nccl_list_takes(const struct nccl_list *list, const char *name, int port);
+bool nccl_list_selects(const struct nccl_list *list, const char *name, int port);
 /* Whether NCCL_SOCKET_IFNAME=@value leaves NCCL no interface. */
 bool nccl_lacks_interface(const struct node *node, const char *value);
 /* Whether NCCL_IB_HCA asks for this port by name. */

@@ -17,7 +17,7 @@ static bool option_needed(const struct node *node, const routes *gpus, const cha
 		return node->rdma.len && !node->kernel.core_is_ofed;
 	if (text_is(option, "DMA_SHARED_BUFFER"))
 		return dmabuf;
-	if (text_is(option, "PCI_P2PDMA") && gds_asks_p2pdma(&node->storage))
+	if (text_is(option, "PCI_P2PDMA") && gds_p2pdma_enabled(&node->storage))
 		return true;
 	return by_gpu;
 }

@@ -19,7 +19,7 @@ struct packed_findings *findings_pack(const struct snapshot *snapshot, const rou
 
 	packed->len = 0;
 	list_each(f, &diagnosis->findings)
-		if (f->severity >= SEV_WARN || f->doubted)
+		if (f->severity >= SEV_WARN || f->maybe_silenced)
 			packed->at[packed->len++] = (struct fleet_finding){ f->id, NULL,
 									    f->severity, f->scope };
 	return packed;
@@ -39,7 +39,7 @@ static struct fleet_finding *find_or_add(const struct fleet_finding *finding, fl
 	 * Use the rule's summary. The finding's own may be specific to one node, and was freed with
 	 * the pool.
 	 */
-	entry->summary = rule_resembling(finding->id)->summary;
+	entry->summary = rule_nearest(finding->id)->summary;
 	if (finding->severity == SEV_UNKNOWN)
 		entry->summary = fmt("%s; a misspelled line in " SITE_FILE
 				     " may have been meant to ignore this failure",

@@ -7,9 +7,9 @@
 
 #include "sys/fs.h"
 
-static void note_broken(struct inventory *inventory, const char *trouble)
+static void note_broken(struct inventory *inventory, const char *problem)
 {
-	inventory_take(&(struct reply){ .trouble = trouble, .broken = true }, inventory);
+	inventory_take(&(struct reply){ .problem = problem, .broken = true }, inventory);
 }
 
 static void read_file(struct inventory *inventory, const char *path)

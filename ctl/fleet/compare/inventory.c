@@ -15,7 +15,7 @@ struct inventory_entry {
 	bool self_named; /* @name is the host name in its snapshot */
 	struct profile *profile; /* NULL if it sent no snapshot */
 	fleet_findings findings;
-	const char *trouble;
+	const char *problem;
 	bool broken;
 };
 
@@ -73,7 +73,7 @@ static const char *read_snapshot(struct inventory *inventory, const struct reply
 	entry->findings = fleet_findings_add(findings, &inventory->findings);
 	entry->broken = !node;
 	if (entry->broken)
-		entry->trouble = fmt("%s", text);
+		entry->problem = fmt("%s", text);
 	else
 		entry->profile = grouping_profile(&inventory->grouping, properties);
 	host_name = host && *host ? fmt("%s", host) : NULL;
@@ -95,7 +95,7 @@ void inventory_take(const struct reply *reply, void *data)
 					   .number = inventory->entries.len,
 					   .task = rank ? reply->label : NULL,
 					   .labelled = reply->label,
-					   .trouble = reply->trouble,
+					   .problem = reply->problem,
 					   .broken = reply->broken };
 	host = reply->json ? read_snapshot(inventory, reply, entry) : NULL;
 	entry->self_named = host && (!reply->label || rank);
@@ -106,9 +106,9 @@ void inventory_take(const struct reply *reply, void *data)
 	else if (!reply->label)
 		entry->name = file_stem(inventory->file);
 	/* A plain file that holds other text is broken input, not a node that did not reply. */
-	if (!reply->label && !reply->json && !reply->broken && reply->trouble) {
+	if (!reply->label && !reply->json && !reply->broken && reply->problem) {
 		entry->broken = true;
-		entry->trouble = fmt("not a snapshot: the file says \"%s\"", reply->trouble);
+		entry->problem = fmt("not a snapshot: the file says \"%s\"", reply->problem);
 	}
 	list_add(&inventory->entries, entry);
 }
@@ -265,7 +265,7 @@ void inventory_conclude(struct inventory *inventory, const strings *expected,
 			grouping_add_host(entry->profile, entry->name);
 		else
 			add_to_group(entry->broken ? &comparison->broken : &comparison->silent,
-				     entry->name, entry->trouble ? entry->trouble : "sent nothing");
+				     entry->name, entry->problem ? entry->problem : "sent nothing");
 		list_each(f, &entry->findings)
 			list_add(&f->hosts, entry->name);
 	}

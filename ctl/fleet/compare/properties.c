@@ -247,7 +247,7 @@ static void add_port(struct property_builder *s, const struct node *node,
 static void add_nics(struct property_builder *s, const struct node *node)
 {
 	list_each(dev, &node->rdma) {
-		if (rdma_dev_folded(dev))
+		if (rdma_dev_has_visible_parent(dev))
 			continue;
 		s->subject = text_safe(dev->name);
 		add(s, PROPERTY_DEVICE, "presence", "present");

@@ -150,7 +150,7 @@ static const char *feed_one(struct reply_reader *r, struct sender *s, const char
 		append(s, "\n", 1);
 	if (end && s->overlong)
 		deliver(r, s,
-			(struct reply){ .trouble = "the snapshot is larger than 16 MiB",
+			(struct reply){ .problem = "the snapshot is larger than 16 MiB",
 					.broken = true });
 	else if (end)
 		deliver(r, s, (struct reply){ .json = s->text, .len = s->len });
@@ -187,9 +187,9 @@ static void finish(struct reply_reader *r, struct sender *s)
 {
 	if (s->depth)
 		deliver(r, s,
-			(struct reply){ .trouble = "the snapshot is truncated", .broken = true });
+			(struct reply){ .problem = "the snapshot is truncated", .broken = true });
 	else if (!s->delivered)
-		deliver(r, s, (struct reply){ .trouble = s->other_text });
+		deliver(r, s, (struct reply){ .problem = s->other_text });
 }
 
 /* "clush: n[3-4] (2): exited with exit code 255", "pdsh@me: n3: ...", "srun: error: n3: task 2:
@@ -326,11 +326,11 @@ static const char *read_lines(struct reply_reader *r, FILE *file)
 int replies_read(FILE *file, void (*take)(const struct reply *reply, void *data), void *data)
 {
 	struct reply_reader r = { take, data };
-	const char *trouble = read_lines(&r, file);
+	const char *problem = read_lines(&r, file);
 	int ret = ferror(file) ? -EIO : 0;
 
-	if (trouble)
-		deliver(&r, &r.plain, (struct reply){ .trouble = trouble, .broken = true });
+	if (problem)
+		deliver(&r, &r.plain, (struct reply){ .problem = problem, .broken = true });
 	if (r.plain.depth || r.place == BLOCK || !r.senders.len)
 		finish(&r, &r.plain);
 	r.place = PREFIXED;

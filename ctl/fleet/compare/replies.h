@@ -14,7 +14,7 @@ struct reply {
 	const char *label; /* the launcher's name or number for the node; NULL in a plain file */
 	const char *json; /* NULL if there is none; valid only during the call */
 	size_t len;
-	const char *trouble; /* without JSON: what came instead, or NULL for nothing */
+	const char *problem; /* without JSON: what came instead, or NULL for nothing */
 	bool broken; /* the input is truncated, too large, or not text */
 };
 

@@ -25,7 +25,7 @@ const char *launch_hosts(void)
 	return list || !under_mpirun() ? list : getenv("SLURM_JOB_NODELIST");
 }
 
-bool launch_is_spare(void)
+bool launch_is_extra_task(void)
 {
 	const char *const names[] = { "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
 				      "SLURM_LOCALID" };

@@ -8,7 +8,7 @@
 /* The hosts that srun or mpirun started this on, as a host list; NULL if neither did. */
 const char *launch_hosts(void);
 /* Whether the launcher started another task on this node before this one. */
-bool launch_is_spare(void);
+bool launch_is_extra_task(void);
 /*
  * Returns this host's index, or -1. It is found by @name or, if that is NULL, by its names and
  * addresses.

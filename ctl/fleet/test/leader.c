@@ -30,7 +30,7 @@ struct leader {
 static void drop_member(struct leader *l, size_t node, const char *why)
 {
 	channel_close(&l->channels[node]);
-	l->run->nodes[node].trouble = why;
+	l->run->nodes[node].problem = why;
 	list_each(rail, &l->run->rails)
 		if (rail->ports[node].rating == RATING_UNDECIDED)
 			rail->ports[node].rating = RATING_ABSENT;
@@ -54,7 +54,7 @@ static void add_member(struct leader *l, const struct fleet_message *join, struc
 	};
 
 	l->channels[join->node] = channel;
-	node->trouble = *join->failure ? fmt("%s", join->failure) : NULL;
+	node->problem = *join->failure ? fmt("%s", join->failure) : NULL;
 	node->software = join->software;
 	for (int64_t i = 0; i < join->nr_offers; i++)
 		strings_add_once(lists[join->offers[i].state], fmt("%s", join->offers[i].name));

@@ -106,10 +106,10 @@ outliers fleet_outliers(const struct fleet_run *run)
 
 	for (const struct fleet_node *node = run->nodes; node < run->nodes + run->nr_nodes;
 	     node++) {
-		if (node->trouble)
-			add(&list, "dead", SEV_FAIL, node->host, NULL, node->trouble);
+		if (node->problem)
+			add(&list, "dead", SEV_FAIL, node->host, NULL, node->problem);
 		list_each(port, &node->down)
-			if (!node->trouble)
+			if (!node->problem)
 				add(&list, "missing", SEV_FAIL, node->host, port,
 				    "missing or not active");
 		list_each(port, &node->ports)

@@ -66,7 +66,7 @@ struct gpu_maker {
 	/* Its software. */
 	const char *driver; /* the kernel module */
 	struct gpu_driver (*loaded_driver)(const struct node *node); /* NULL: as /sys/module says */
-	const char *rival_driver; /* may take the GPU first, and has no GPUDirect */
+	const char *conflicting_driver; /* may take the GPU first, and has no GPUDirect */
 	const char *modules; /* all the modules that GPUDirect needs, in build order */
 	const char *kernel_options; /* those that GPUDirect needs, without CONFIG_ */
 	/* The library that jobs need; its file name has the driver's version. */

@@ -64,7 +64,7 @@ const struct gpu_maker nvidia_maker = {
 
 	.driver = "nvidia",
 	.loaded_driver = loaded_driver,
-	.rival_driver = "nouveau",
+	.conflicting_driver = "nouveau",
 	.modules = "nvidia nvidia_uvm nvidia_peermem nv_peer_mem nvidia_fs gdrdrv",
 	.library = "libcuda.so.1",
 	.runtime = "cuda",

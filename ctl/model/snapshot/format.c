@@ -321,7 +321,7 @@ static SHAPE(dma_shape,
 #undef T
 
 #define T struct fault
-NOT_SAVED(at_peer, starved) /* matter only while the command runs */
+NOT_SAVED(at_peer, out_of_resources) /* matter only while the command runs */
 static SHAPE(fault_shape,
 	F(ENUM, step, NAMES("open", "allocate", "export", "register", "connect", "complete",
 			    "compare", "release")),

@@ -373,9 +373,9 @@ const char *snapshot_from_json(const json_t *json, struct snapshot **snapshot)
 	if (!load_shape(&loader, &snapshot_shape, json, *snapshot))
 		return fmt("is damaged: %s %s", loader.where, loader.problem);
 	derive(&(*snapshot)->node);
-	if (node_excess(&(*snapshot)->node))
+	if (node_exceeded_limit(&(*snapshot)->node))
 		return fmt("has %s, which exceeds the limits in gdrctl(1)",
-			   node_excess(&(*snapshot)->node));
+			   node_exceeded_limit(&(*snapshot)->node));
 	list_each(reference, &loader.references)
 		if (!problem)
 			problem = resolve(&(*snapshot)->node, reference);

@@ -23,7 +23,7 @@ static const char *summary(const struct difference *d)
 static void print_line(const char *label, enum colour colour, const strings *hosts,
 		       const char *text)
 {
-	printf("%s%*s%s: %s\n", paint(colour, label), INDENT - (int)strlen(label), "",
+	printf("%s%*s%s: %s\n", colourize(colour, label), INDENT - (int)strlen(label), "",
 	       text_safe(hostlist_fold(hosts)), text_safe(text));
 }
 
@@ -47,7 +47,7 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 		const struct difference *d = c->differences.at[i];
 
 		print_line(d->conflict ? "conflict" : "differs",
-			   d->conflict ? COLOUR_BAD : COLOUR_DOUBT, &d->hosts, summary(d));
+			   d->conflict ? COLOUR_BAD : COLOUR_WARN, &d->hosts, summary(d));
 	}
 	if (shown < c->differences.len)
 		printf("%*sand %zu more; -v shows all\n", INDENT, "", c->differences.len - shown);
@@ -59,9 +59,9 @@ void print_fleet_comparison(const struct fleet_comparison *c, bool verbose)
 		printf("%*sTo see the fixes, run: gdrctl report -o - --from SNAPSHOT\n", INDENT,
 		       "");
 	list_each(group, &c->silent)
-		print_line("silent", COLOUR_DOUBT, &group->hosts, group->reason);
+		print_line("silent", COLOUR_WARN, &group->hosts, group->reason);
 	list_each(group, &c->broken)
-		print_line("broken", COLOUR_DOUBT, &group->hosts, group->reason);
+		print_line("broken", COLOUR_WARN, &group->hosts, group->reason);
 }
 
 static json_t *hosts_object(const strings *hosts)

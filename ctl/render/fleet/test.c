@@ -31,7 +31,7 @@ void print_fleet_run(const struct fleet_run *run, const outliers *list)
 			  fmt("%zu", rail->pair_tests.len), fmt("%d", rail->rounds));
 	table_print(table);
 	list_each(outlier, list)
-		print_folded(stdout, outlier->kind, 13, outlier_text(outlier));
+		print_wrapped(stdout, outlier->kind, 13, outlier_text(outlier));
 	if (!list->len)
 		printf("No outliers among %s; every transfer was verified.\n",
 		       text_count(run->nr_nodes, "node"));

@@ -34,18 +34,18 @@ static void print_software(const struct node *node)
 {
 	const struct storage *s = &node->storage;
 
-	print_folded(stdout, "nvidia-fs", LABEL_COLUMNS, module_text(node));
-	print_folded(stdout, "cuFile", LABEL_COLUMNS,
-		     fmt("%s; %s; CUDA toolkit %s; gdscheck %s",
-			 known(s->library_version) ? s->library_version.text :
-			 known(s->library)	   ? s->library.text :
-			 absent(s->library)	   ? "not found" :
-						     "unknown",
-			 known(s->config.file)	? s->config.file.text :
-			 absent(s->config.file) ? "no cufile.json" :
-						  "cufile.json not read",
-			 known(s->toolkit) ? "found" : "not found",
-			 known(s->gdscheck) ? "found" : "not found"));
+	print_wrapped(stdout, "nvidia-fs", LABEL_COLUMNS, module_text(node));
+	print_wrapped(stdout, "cuFile", LABEL_COLUMNS,
+		      fmt("%s; %s; CUDA toolkit %s; gdscheck %s",
+			  known(s->library_version) ? s->library_version.text :
+			  known(s->library)	    ? s->library.text :
+			  absent(s->library)	    ? "not found" :
+						      "unknown",
+			  known(s->config.file)	 ? s->config.file.text :
+			  absent(s->config.file) ? "no cufile.json" :
+						   "cufile.json not read",
+			  known(s->toolkit) ? "found" : "not found",
+			  known(s->gdscheck) ? "found" : "not found"));
 	putchar('\n');
 }
 

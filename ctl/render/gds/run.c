@@ -24,11 +24,11 @@ static const char *reason(const struct gds_result *r)
 static void print_result(const char *label, const struct gds_result *r, const char *passed)
 {
 	enum colour colour = r->outcome == OUTCOME_FAIL			      ? COLOUR_BAD :
-			     r->outcome == OUTCOME_SKIP || gds_unconfirmed(r) ? COLOUR_DOUBT :
+			     r->outcome == OUTCOME_SKIP || gds_unconfirmed(r) ? COLOUR_WARN :
 										COLOUR_GOOD;
 
-	printf("%-9s%s%*s", label, paint(colour, result_name(r)), 13 - (int)strlen(result_name(r)),
-	       "");
+	printf("%-9s%s%*s", label, colourize(colour, result_name(r)),
+	       13 - (int)strlen(result_name(r)), "");
 	print_continued(stdout, 22, 22,
 			r->outcome == OUTCOME_PASS ? fmt("%sthe data went %s: %s", passed,
 							 gds_route_text(r->route), r->basis) :
@@ -37,13 +37,13 @@ static void print_result(const char *label, const struct gds_result *r, const ch
 
 void print_gds_verify(const struct gds_run *run)
 {
-	print_folded(stdout, "", 0,
-		     run->device ? fmt("%s and %s", run->path, run->device) : run->path);
+	print_wrapped(stdout, "", 0,
+		      run->device ? fmt("%s and %s", run->path, run->device) : run->path);
 	list_each(r, &run->results)
 		print_result(r->write ? "write" : "read", r,
 			     fmt("%s verified; ", size_text(r->verified_bytes)));
 	if (run->note)
-		print_folded(stdout, "", 0, run->note);
+		print_wrapped(stdout, "", 0, run->note);
 }
 
 static double seconds(const struct gds_result *r)
@@ -115,7 +115,7 @@ void print_gds_bench(const struct gds_run *run)
 			       size_text(r->verified_bytes));
 	}
 	if (run->note)
-		print_folded(stdout, "", 0, run->note);
+		print_wrapped(stdout, "", 0, run->note);
 	if (run->results.len > 1)
 		print_comparison(run);
 }

@@ -29,8 +29,8 @@ static void add_verdict(struct document *doc, const char *question, enum verdict
 			const struct finding *reason, const char *remark)
 {
 	static const enum colour colours[] = {
-		[VERDICT_READY] = COLOUR_GOOD,	    [VERDICT_DEGRADED] = COLOUR_DOUBT,
-		[VERDICT_UNKNOWN] = COLOUR_DOUBT,   [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
+		[VERDICT_READY] = COLOUR_GOOD,	    [VERDICT_DEGRADED] = COLOUR_WARN,
+		[VERDICT_UNKNOWN] = COLOUR_WARN,    [VERDICT_NEEDS_CONFIGURATION] = COLOUR_BAD,
 		[VERDICT_UNSUPPORTED] = COLOUR_BAD,
 	};
 	const char *text = fmt("%s: %s%s", question, conclusion_name(verdict),
@@ -210,7 +210,7 @@ static void add_devices(struct document *doc, const struct node *node)
 	if (!node->rdma.len)
 		add_none(doc, node->rdma_list, "RDMA device");
 	list_each(dev, &node->rdma) {
-		bool shown = !rdma_dev_folded(dev);
+		bool shown = !rdma_dev_has_visible_parent(dev);
 		strings lines;
 
 		list_each(port, &dev->ports)

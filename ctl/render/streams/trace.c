@@ -81,7 +81,7 @@ void print_call(const struct stream_style *style, const struct call *call,
 	       call_kind_name(call->kind), what, result_text(call),
 	       duration_text(call->duration_ns));
 	if (refused_here(call, r))
-		print_folded(stdout, "", 16, registration_failure(r));
+		print_wrapped(stdout, "", 16, registration_failure(r));
 }
 
 void print_probes(const struct stream_style *style, const struct call *call,

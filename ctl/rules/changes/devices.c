@@ -163,7 +163,7 @@ static void compare_rdma(struct diff_context *diff, bool redacted)
 		struct diff_subject about = { diff, pci ? pci->bdf : dev->name,
 					      (same ? same : dev)->name };
 
-		if (!same && !rdma_dev_folded(dev))
+		if (!same && !rdma_dev_has_visible_parent(dev))
 			note_gone(&about, "port.lost", "RDMA device", new->rdma_list);
 		if (!same)
 			continue;
@@ -175,7 +175,7 @@ static void compare_rdma(struct diff_context *diff, bool redacted)
 			compare_port(diff, port, redacted);
 	}
 	list_each(dev, &new->rdma)
-		if (!rdma_dev_folded(dev) && !match_before(&diff->matches, dev))
+		if (!rdma_dev_has_visible_parent(dev) && !match_before(&diff->matches, dev))
 			note_change(&(struct diff_subject){ diff, dev->name, dev->name }, NULL,
 				    "RDMA device", "absent", "present");
 }
@@ -223,9 +223,9 @@ static void compare_path(const struct diff_subject *about, const struct route *o
 		list_each(bridge, &is)
 			add_change(diff, CHANGE_REGRESSION, "pcie.acs-returned", bridge->bdf,
 				   bridge->bdf, "ACS redirect", "off", "on");
-	if (!iommu_in_the_way(diff->before->node, old) &&
+	if (!iommu_translates_route(diff->before->node, old) &&
 	    !unread(rdma_position(old->port->dev)->iommu_type) &&
-	    iommu_in_the_way(diff->after->node, new))
+	    iommu_translates_route(diff->after->node, new))
 		add_change(diff, CHANGE_REGRESSION, "iommu.returned",
 			   rdma_position(new->port->dev)->bdf, new->port->dev->name,
 			   "IOMMU translation", "off", "on");

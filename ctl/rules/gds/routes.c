@@ -348,7 +348,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.ignorable = IF_P2PDMA_USED,
 		.advise = advise_unloaded,
 	},
-	[GDS_STOCK_DRIVER] = {
+	[GDS_UNPATCHED_DRIVER] = {
 		OBSTACLE_RULE("gds.stock-driver"),
 		.summary = "the storage driver lacks the hook that nvidia-fs needs",
 		.method = "The driver has no function whose name ends in register_nvfs_dma_ops, "
@@ -374,7 +374,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 			  "listed, the two use different versions of the hook. In that case, "
 			  "install releases of nvidia-fs and OFED that came out together.",
 	},
-	[GDS_HIDDEN] = {
+	[GDS_NO_ACCESS] = {
 		OBSTACLE_RULE("gds.not-given"),
 		.summary = "this process has no access to something that cuFile needs",
 		.method = "gdrctl checks access to the GPU's device files and /dev/nvidia-fs0. In "
@@ -442,7 +442,7 @@ const struct rule gds_rules[NR_GDS_CAUSES + 1] = {
 		.ignorable = "When P2PDMA is meant for other storage only.",
 		.advice = "In cufile.json, set both keys to true to use P2PDMA, or both to false.",
 	},
-	[GDS_P2P_UNASKED] = {
+	[GDS_P2P_NOT_ENABLED] = {
 		OBSTACLE_RULE("gds.p2pdma-unused"),
 		.summary = "cuFile is not configured to try the kernel's P2PDMA",
 		.method = "nvidia-fs does not work for an NVMe mount, and the kernel has P2PDMA.",

@@ -17,7 +17,7 @@ static bool selects_no_port(const struct rule_context *ctx, const struct setting
 	list_each(port, &ctx->node->ports)
 		if ((port_active(port) || !known(port->state)) &&
 		    (rdma_reachable(port->dev) || unread(port->dev->uverbs)) &&
-		    nccl_list_takes(&list, port->dev->name, port->number))
+		    nccl_list_selects(&list, port->dev->name, port->number))
 			return false;
 	return node_has_hardware_port(ctx->node);
 }
@@ -55,7 +55,7 @@ static const char *accidental_prefix(const struct node *node, const struct nccl_
 
 	list_each(entry, &list->entries)
 		if (node_rdma(node, text_copy(entry, strcspn(entry, ":"))) &&
-		    !nccl_list_takes(&exact, port->dev->name, port->number) &&
+		    !nccl_list_selects(&exact, port->dev->name, port->number) &&
 		    nccl_entry_matches(list, entry, port->dev->name, port->number))
 			return entry;
 	return NULL;
@@ -80,7 +80,7 @@ static const char *omitted_port_problem(const struct rule_context *ctx,
 	}
 	if (!suspect || port->link_layer.num != ctx->nccl->ports.at[0]->port->link_layer.num ||
 	    !port_near_gpu(ctx->routes, port) ||
-	    nccl_list_takes(list, port->dev->name, port->number) ||
+	    nccl_list_selects(list, port->dev->name, port->number) ||
 	    !(fact_is(port->link_layer, LINK_INFINIBAND) || port_has_address(port)))
 		return NULL;
 	list_each(gpu, &ctx->nccl->gpus)
@@ -113,7 +113,8 @@ static const char *selection_problem(const struct rule_context *ctx, const struc
 			return fmt("%s looks like a management port: it is slower than the rest "
 				   "and not near any GPU",
 				   port->name);
-		if (!selected && port_has_address(port) && !rdma_dev_folded(port->dev) &&
+		if (!selected && port_has_address(port) &&
+		    !rdma_dev_has_visible_parent(port->dev) &&
 		    ports_share_cable(port, chosen->port))
 			return fmt("%s is not selected, but is the other PCIe half of the same "
 				   "physical port as %s",

@@ -98,7 +98,7 @@ static bool selects_inactive_port(const struct node *node, const struct setting 
 
 	list_each(port, &node->ports)
 		if (text_is(setting->name, "NCCL_IB_HCA") && !port_active(port) &&
-		    nccl_list_takes(&list, port->dev->name, port->number))
+		    nccl_list_selects(&list, port->dev->name, port->number))
 			return true;
 	return false;
 }

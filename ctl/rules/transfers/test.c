@@ -15,7 +15,7 @@ static bool explained_elsewhere(const struct rule_context *ctx, const struct res
 		return true;
 	return incomplete_without_cause(ctx->results, result) && route_in_use(route) &&
 	       (redirecting_bridges(route, rdma_position(route->port->dev)).len ||
-		(iommu_in_the_way(ctx->node, route) &&
+		(iommu_translates_route(ctx->node, route) &&
 		 !results_blame_iommu(ctx->results, route->port->dev)));
 }
 

@@ -10,7 +10,7 @@
 
 #define POLL_MS 100
 
-void channel_adopt(struct channel *channel)
+void channel_init_connected(struct channel *channel)
 {
 	socklen_t size = sizeof(channel->local);
 	const int on = 1, timeout_ms = (int)(channel->timeout_ns / NS_PER_MS);
@@ -80,7 +80,7 @@ int channel_connect(struct channel *channel, const struct channel_options *optio
 		ret = over == OVER_CM ? connect_cm(channel, from, to, options->tos, fault) :
 					connect_tcp(channel, from, to, fault);
 		if (!ret) {
-			channel_adopt(channel);
+			channel_init_connected(channel);
 			break;
 		}
 	}

@@ -14,6 +14,6 @@ int cm_stream_take(struct cm_stream *stream, void *data, size_t bytes, struct fa
 int cm_stream_wait(struct cm_stream *stream, int wanted, int wake_fd, int timeout_ms);
 
 /* Sets the addresses and socket options of a newly connected channel, of either kind. */
-void channel_adopt(struct channel *channel);
+void channel_init_connected(struct channel *channel);
 
 #endif

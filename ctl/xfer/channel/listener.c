@@ -92,7 +92,7 @@ static int accept_cm(struct cm *from, struct channel *channel, struct fault *fau
 
 	ret = ret ? ret : cm_stream_open(stream, true, fault);
 	if (!ret)
-		channel_adopt(channel);
+		channel_init_connected(channel);
 	return ret;
 }
 
@@ -113,7 +113,7 @@ int listener_accept(struct listener *listener, struct channel *channel, struct f
 	while (!interrupted() && !(listener->deadline_ns && clock_ns() > listener->deadline_ns)) {
 		channel->fd = pending_take_greeted(pending);
 		if (channel->fd >= 0) {
-			channel_adopt(channel);
+			channel_init_connected(channel);
 			return 0;
 		}
 		memcpy(fds + 4, pending->waiting, pending->len * sizeof(*fds));
@@ -121,7 +121,7 @@ int listener_accept(struct listener *listener, struct channel *channel, struct f
 			continue;
 		for (int i = 0; i < 2; i++) {
 			if (fds[i].revents)
-				pending_admit(pending, fds[i].fd, listener->timeout_ns);
+				pending_accept(pending, fds[i].fd, listener->timeout_ns);
 			if (fds[2 + i].revents)
 				return accept_cm(&listener->cms[i], channel, fault);
 		}

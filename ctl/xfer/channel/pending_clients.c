@@ -25,7 +25,7 @@ static int remove_client(struct pending_clients *pending, size_t i)
 	return fd;
 }
 
-void pending_admit(struct pending_clients *pending, int listening_fd, int64_t timeout_ns)
+void pending_accept(struct pending_clients *pending, int listening_fd, int64_t timeout_ns)
 {
 	/* Leave half of the descriptors for the transfer itself. */
 	size_t most = MIN(PENDING_MAX, (size_t)sysconf(_SC_OPEN_MAX) / 2);

@@ -20,7 +20,7 @@ struct pending_clients {
 };
 
 /* Accepts a connection from @listening_fd. If the list is full, the oldest is closed. */
-void pending_admit(struct pending_clients *pending, int listening_fd, int64_t timeout_ns);
+void pending_accept(struct pending_clients *pending, int listening_fd, int64_t timeout_ns);
 /*
  * Returns a connection whose greeting has arrived, or -1. Closes those that hung up or timed out.
  */

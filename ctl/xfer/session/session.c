@@ -86,7 +86,8 @@ void session_loopback(struct run *run, const struct session_hooks *hooks, int64_
 
 	run->loopback = far->run.loopback = far->run.server = true;
 	far->channel = &ends[1];
-	far->hooks = (struct session_hooks){ hooks->choose, hooks->agree, .data = hooks->data };
+	far->hooks = (struct session_hooks){ hooks->choose, hooks->check_compatible,
+					     .data = hooks->data };
 	run->failed = channel_pair(ends, timeout_ns, &run->fault);
 	if (run->failed)
 		return;

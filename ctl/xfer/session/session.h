@@ -15,7 +15,7 @@ struct session_hooks {
 	int (*choose)(void *data, struct run *run, const struct channel *channel,
 		      struct rail_setup *setups);
 	/* Checks that the two ports are compatible, before any RDMA traffic is sent. */
-	int (*agree)(struct run *run);
+	int (*check_compatible)(struct run *run);
 	void (*started)(void *data, const struct run *run);
 	void (*sampled)(void *data, const struct run *run, const struct sample *sample);
 	void (*progress)(void *data, double seconds, double gbps);

@@ -70,7 +70,7 @@ static int set_up(struct session *s)
 	int ret = s->run->server ? negotiate_as_server(s) : negotiate_as_client(s);
 
 	if (!ret)
-		ret = s->hooks->agree(s->run);
+		ret = s->hooks->check_compatible(s->run);
 	if (!ret)
 		ret = session_build_rails(s);
 	if (!ret)

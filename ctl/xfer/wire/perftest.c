@@ -269,7 +269,7 @@ static int connect_rail(struct perftest_peer *peer)
 		return ret;
 	remote->lid = s->rails[0].remote[0].qp.lid;
 	remote->gid = s->rails[0].remote[0].qp.gid;
-	if (!s->run->spec.use_cm && !(ret = s->hooks->agree(s->run)))
+	if (!s->run->spec.use_cm && !(ret = s->hooks->check_compatible(s->run)))
 		ret = session_step(s, rail_connect);
 	if (!ret)
 		ret = exchange_all_keys(peer);
