@@ -117,7 +117,7 @@ static void gdr_show_hop(struct seq_file *m, const char *label, const struct gdr
 {
 	gdr_show_addr(m, label, &hop->addr);
 	if (!(hop->facts & GDR_HOP_READABLE))
-		seq_puts(m, " does not answer");
+		seq_puts(m, " unreadable");
 	if (hop->facts & GDR_HOP_PCIE)
 		seq_printf(m, " gen%u x%u of gen%u x%u payload %u", hop->speed, hop->width,
 			   hop->max_speed, hop->max_width, hop->payload_bytes);

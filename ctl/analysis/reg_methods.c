@@ -48,7 +48,7 @@ static struct reg_method judge_peermem(const struct node *node, const struct rou
 	if (maker->peer_modules)
 		return blocked(OBSTACLE_NO_CLIENT,
 			       fmt("%s is not loaded", text_split(maker->peer_modules, " ").at[0]));
-	if (!maker->peer_symbol || absent(peermem->builtin_client))
+	if (!maker->peer_symbol || absent(peermem->builtin_client[route->gpu->vendor]))
 		return blocked(OBSTACLE_NO_CLIENT,
 			       fmt("this %s driver has no peer-memory client", maker->driver));
 	return undecided(

@@ -40,12 +40,12 @@ struct symbol_scan {
 	bool plausible, storage;
 };
 
-static bool is_builtin_client(const char *symbol, const char *module)
+static void note_builtin_client(struct peermem *peermem, const char *symbol, const char *module)
 {
 	for_each_gpu_vendor(vendor)
-		if (text_is(gpu_makers[vendor]->peer_symbol, symbol))
-			return text_is(gpu_makers[vendor]->driver, module);
-	return false;
+		if (text_is(gpu_makers[vendor]->peer_symbol, symbol) &&
+		    text_is(gpu_makers[vendor]->driver, module))
+			peermem->builtin_client[vendor] = fact_num(1);
 }
 
 static void take_symbol(char *line, void *data)
@@ -64,12 +64,12 @@ static void take_symbol(char *line, void *data)
 		module += *module == '[';
 		module[strcspn(module, "]")] = '\0';
 	}
+	if (module)
+		note_builtin_client(&node->peermem, name, module);
 	if (text_is(name, PEERMEM_REGISTER) || text_is(name, "__ksymtab_" PEERMEM_REGISTER))
 		node->peermem.exporter = fact_text(fmt("%s", module ? module : "vmlinux"));
 	else if (text_is(name, "pci_p2pdma_distance_many"))
 		node->kernel.p2pdma_built = fact_num(1);
-	else if (module && is_builtin_client(name, module))
-		node->peermem.builtin_client = fact_num(1);
 	else if (text_ends(name, "reg_user_mr_dmabuf"))
 		list_add(&node->kernel.dmabuf_importers, fmt("%s", module ? module : name));
 	else if (scan->storage)
@@ -89,8 +89,9 @@ static void collect_symbols(const struct fs *fs, struct node *node, bool storage
 	}
 	if (!known(node->peermem.exporter))
 		node->peermem.exporter = otherwise;
-	if (!known(node->peermem.builtin_client))
-		node->peermem.builtin_client = otherwise;
+	for_each_gpu_vendor(vendor)
+		if (gpu_makers[vendor]->peer_symbol && !known(node->peermem.builtin_client[vendor]))
+			node->peermem.builtin_client[vendor] = otherwise;
 	if (!known(node->kernel.p2pdma_built))
 		node->kernel.p2pdma_built = absent(otherwise) ? fact_num(0) : otherwise;
 }

@@ -45,12 +45,13 @@ static void add_nvidia(const struct fs *fs, struct peermem *peermem, const char 
 	client->invalidates = fact_num(0);
 }
 
-static void add_builtin(struct peermem *peermem, const struct gpu_maker *maker)
+static void add_builtin(struct peermem *peermem, enum gpu_vendor vendor)
 {
+	const struct gpu_maker *maker = gpu_makers[vendor];
 	bool registered = strings_have(&peermem->registered, maker->peer_client);
 	struct peer_client *client;
 
-	if (!registered && !(known(peermem->builtin_client) && known(peermem->exporter)))
+	if (!registered && !(known(peermem->builtin_client[vendor]) && known(peermem->exporter)))
 		return;
 	client = add_client(peermem, maker->peer_client, maker->driver);
 	client->invalidates = fact_num(0);
@@ -121,7 +122,7 @@ void collect_peer_clients(const struct fs *fs, struct node *node)
 				   read_text(fs, fmt("/sys/module/%s", module), "version"));
 	for_each_gpu_vendor(vendor)
 		if (gpu_makers[vendor]->peer_symbol)
-			add_builtin(peermem, gpu_makers[vendor]);
+			add_builtin(peermem, vendor);
 	list_each(name, &peermem->registered)
 		read_counts(fs, add_client(peermem, name, NULL));
 	list_each(module, &peermem->clients) {

@@ -98,6 +98,17 @@ struct gpu_driver node_gpu_driver(const struct node *node, enum gpu_vendor vendo
 								       FACT_IS_ABSENT };
 }
 
+struct fact node_gpu_driver_release(const struct node *node, enum gpu_vendor vendor)
+{
+	const struct gpu_maker *maker = gpu_makers[vendor];
+	struct fact version = node_gpu_driver(node, vendor).version;
+
+	if (absent(version) && !maker->loaded_driver && maker->driver &&
+	    node_module(node, maker->driver))
+		return fact_text("in-tree");
+	return version;
+}
+
 bool node_has_gpu_driver(const struct node *node)
 {
 	for_each_gpu_vendor(vendor)

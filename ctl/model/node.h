@@ -71,7 +71,7 @@ struct peer_client {
 struct peermem {
 	struct fact exporter; /* the module that exports the peer-memory API; absent if none does */
 
-	struct fact builtin_client; /* a GPU driver has its maker's peer_symbol */
+	struct fact builtin_client[NR_GPU_VENDORS]; /* the driver has its maker's peer_symbol */
 	strings clients; /* live client modules */
 	strings registered; /* names in /sys/kernel/mm/memory_peers, which may not exist */
 	strings failed; /* modules whose init gdr.ko saw fail */
@@ -127,6 +127,8 @@ struct rdma_dev *node_rdma(const struct node *node, const char *name);
 const struct kmodule *node_module(const struct node *node, const char *name);
 /* Its version is absent if it is not loaded. */
 struct gpu_driver node_gpu_driver(const struct node *node, enum gpu_vendor vendor);
+/* For comparisons: the version, or "in-tree" for a loaded module that has none. */
+struct fact node_gpu_driver_release(const struct node *node, enum gpu_vendor vendor);
 /* Whether any known maker's driver is loaded. */
 bool node_has_gpu_driver(const struct node *node);
 /* Whether libibverbs is there, and loads. */

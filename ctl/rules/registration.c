@@ -42,6 +42,7 @@ static bool lacks_p2pdma(const struct rule_context *ctx, const struct route *rou
 static void advise(const struct rule_context *ctx, struct finding *f, const struct route *route)
 {
 	const struct node *node = ctx->node;
+	const struct gpu_maker *maker = gpu_maker(route->gpu);
 	struct load_forecast forecast = peermem_predict(node);
 
 	/* If the module files cannot be read, loading nvidia-peermem is still the likeliest fix. */
@@ -55,8 +56,11 @@ static void advise(const struct rule_context *ctx, struct finding *f, const stru
 	else if (route->peermem.usable != ANSWER_NO || route->dmabuf.usable != ANSWER_NO)
 		f->advice = "The drivers are loaded, but refused the registration. Check whether "
 			    "BAR1 is full (nvidia-smi -q -d MEMORY), and read the kernel log.";
-	else if (gpu_maker(route->gpu)->fix_registration)
-		f->advice = gpu_maker(route->gpu)->fix_registration;
+	else if (maker->fix_registration)
+		f->advice = maker->fix_registration;
+	else if (!gpu_uses_peer_module(route->gpu, forecast.module))
+		f->advice = "Use a GPU driver that exports dma-buf or has a peer-memory client. "
+			    "The evidence says what each method lacks.";
 	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT ||
 		 (forecast.cause == LOAD_NO_API &&
 		  (forecast.needs_restart || dkms_package_of(node, "ib_core"))))

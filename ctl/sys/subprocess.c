@@ -18,12 +18,6 @@
 
 #define POLL_MS 2
 
-/* If stdin, stdout or stderr was closed, @fd may have taken its number. */
-static int above_stderr(int fd)
-{
-	return fd < 0 || fd > STDERR_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-}
-
 static strings open_fds(const char *pid)
 {
 	strings names = { 0 };
@@ -35,17 +29,28 @@ static strings open_fds(const char *pid)
 /* A child that is stuck in the kernel cannot be killed, so it must not hold our output open. */
 static void set_descriptors(const struct subprocess *child, int out, int err)
 {
-	int null = above_stderr(open("/dev/null", O_RDWR | O_CLOEXEC));
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	const int sources[] = {
+		[STDIN_FILENO] =
+			child->keeps_fd && !child->keeps_fd(STDIN_FILENO, child->data) ? null : -1,
+		[STDOUT_FILENO] = out < 0 ? null : out,
+		[STDERR_FILENO] = err < 0 ? null : err,
+	};
+	int copies[ARRAY_SIZE(sources)];
 	strings names;
 
-	out = above_stderr(out);
-	err = above_stderr(err);
-	dup2(out < 0 ? null : out, STDOUT_FILENO);
-	dup2(err < 0 ? null : err, STDERR_FILENO);
+	/* A source may itself be one of the three, so all are copied before any is replaced. */
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		copies[fd] = fcntl(sources[fd], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(null);
+	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+		if (copies[fd] < 0)
+			continue;
+		dup2(copies[fd], fd);
+		close(copies[fd]);
+	}
 	if (!child->keeps_fd)
 		return;
-	if (!child->keeps_fd(STDIN_FILENO, child->data))
-		dup2(null, STDIN_FILENO);
 	names = open_fds("self");
 	list_each(name, &names) {
 		int fd = (int)strtol(name, NULL, 10);

@@ -21,8 +21,8 @@ have=yes
 case $name:$have in
 must_compile:no | must_fail:yes)
 	cat "$log" >&2
-	echo "gdr: the control probe $name went the wrong way. Check that the compiler" \
-		"is the one this kernel was built with, and that its headers are whole." >&2
+	echo "gdr: the control probe $name gave the wrong result. Check that the compiler" \
+		"is the one this kernel was built with, and that its headers are complete." >&2
 	exit 1
 	;;
 must_*:* | *:no) : >"$result" ;;

@@ -79,7 +79,8 @@ static void add_gpu_driver(struct property_builder *s, const struct node *node,
 
 	if (!gpu_makers[vendor]->driver)
 		return;
-	add_version(s, fmt("%s driver", gpu_makers[vendor]->name), driver.version);
+	add_version(s, fmt("%s driver", gpu_makers[vendor]->name),
+		    node_gpu_driver_release(node, vendor));
 	if (known(driver.open))
 		add(s, 0, "flavour", driver.open.num ? "open" : "proprietary");
 }

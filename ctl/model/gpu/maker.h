@@ -84,8 +84,8 @@ struct gpu_maker {
 	/* Whether the driver exports a dma-buf, and why. NULL if that depends on P2PDMA instead. */
 	enum answer (*exports_dmabuf)(const struct node *node, const char **why);
 
-	/* Advice. */
-	const char *fix_registration; /* NULL to work it out from the state of @peer_modules */
+	/* For when no method works. NULL gives general advice, or that for nvidia-peermem. */
+	const char *fix_registration;
 	const char *fix_unmapped_bar;
 	const char *fix_library_in_container;
 };

@@ -71,7 +71,7 @@ struct nccl_log {
 	strings ports, gdr_disabled, settings, warnings, socket_hosts;
 	size_t gdr_channels, rdma_channels, socket_channels; /* rdma_channels lack GPUDirect */
 	bool ib_channels;
-	const char *cause; /* the first reason in the log for not using RDMA, or NULL */
+	const char *cause; /* why it did not use RDMA, if the log says */
 };
 
 int64_t nccl_version(const struct nccl_config *config);

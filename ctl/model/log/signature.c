@@ -3,16 +3,26 @@
 
 #include <string.h>
 
-/* Each literal piece of the pattern matches at the first place where it can. */
-static bool matches_pattern(const char *pattern, const char *line, const char *end,
-			    struct log_capture *capture)
+/* Where the first @len bytes of @piece first occur in @text; NULL if nowhere. */
+static const char *find_piece(const char *text, const char *piece, size_t len)
 {
-	struct log_capture found = { line, end - line };
+	for (; (text = strchr(text, *piece)); text++)
+		if (!strncmp(text, piece, len))
+			return text;
+	return NULL;
+}
+
+/* Each literal piece of the pattern matches at the first place where it can. */
+static bool matches_pattern(const char *pattern, const char *line, struct log_capture *capture)
+{
+	struct log_capture found = { 0 };
 	bool capturing = false;
 
 	for (const char *at = line;;) {
 		size_t len = strcspn(pattern, "*{");
-		const char *piece = len ? memmem(at, end - at, pattern, len) : *pattern ? at : end;
+		const char *piece = len	     ? find_piece(at, pattern, len) :
+				    *pattern ? at :
+					       strchr(at, '\0');
 
 		if (!piece)
 			return false;
@@ -25,17 +35,15 @@ static bool matches_pattern(const char *pattern, const char *line, const char *e
 		capturing = *pattern == '{';
 		pattern += capturing ? strlen("{}") : strlen("*");
 	}
-	*capture = found;
+	*capture = found.text ? found : (struct log_capture){ line, strlen(line) };
 	return true;
 }
 
 bool log_matches(const struct log_signature *signature, const char *line,
 		 struct log_capture *capture)
 {
-	const char *end = line + strlen(line);
-
 	for (size_t i = 0; i < SIGNATURE_PATTERNS_MAX && signature->patterns[i]; i++)
-		if (matches_pattern(signature->patterns[i], line, end, capture))
+		if (matches_pattern(signature->patterns[i], line, capture))
 			return true;
 	return false;
 }

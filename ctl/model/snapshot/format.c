@@ -138,8 +138,9 @@ static SHAPE(client_shape,
 #undef T
 
 #define T struct peermem
+#define BUILTIN_CLIENT(value, id, key) NAMED(#id "_client", FACT, builtin_client[value]),
 static SHAPE(peermem_shape,
-	F(TEXT_FACT, exporter, PUBLIC), NAMED("amd_client", FACT, builtin_client), F(TEXTS, clients, PUBLIC),
+	F(TEXT_FACT, exporter, PUBLIC), GPU_MAKERS(BUILTIN_CLIENT) F(TEXTS, clients, PUBLIC),
 	F(TEXTS, registered, PUBLIC), F(TEXTS, failed, PUBLIC),
 	F(LIST, details, .shape = &client_shape));
 #undef T

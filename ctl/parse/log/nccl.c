@@ -23,17 +23,13 @@ static void add_distinct(strings *list, const char *text, const char *until)
 		list_add(list, text_copy(text, len));
 }
 
-/* Each take_*() gets the whole line, and where its signature's capture starts. */
-static void take_version(struct nccl_log *log, const char *line, const char *text)
+static void take_version(struct nccl_log *log, const char *text)
 {
 	if (!log->version)
 		log->version = text_copy(text, strspn(text, "0123456789."));
 }
 
-static void take_warning(struct nccl_log *log, const char *line, const char *text)
-{
-	add_distinct(&log->warnings, text, "\r");
-}
+/* Each function of a signature gets the whole line, and where its signature's capture starts. */
 
 /* One rank on sockets slows all ranks, so "Socket" is never overwritten. */
 static void take_network(struct nccl_log *log, const char *line, const char *text)
@@ -90,11 +86,13 @@ static void take_gdr_disabled(struct nccl_log *log, const char *line, const char
 /* "NCCL_IB_TC set by environment to 106." The value is captured. */
 static void take_setting(struct nccl_log *log, const char *line, const char *value)
 {
-	const char *text = strstr(line, INFO "NCCL_") + strlen(INFO);
+	const char *text = strstr(line, INFO) + strlen(INFO);
 	struct pool_mark mark = pool_mark();
 	size_t len = strcspn(value, "\r");
 	char shown[4096];
 
+	if (!text_starts(text, "NCCL_"))
+		return;
 	len -= len && value[len - 1] == '.';
 	snprintf(shown, sizeof(shown), "%.*s%s%s", (int)(value - text), text,
 		 variable_value(text_copy(text, strcspn(text, " ")), text_copy(value, len)),
@@ -104,39 +102,52 @@ static void take_setting(struct nccl_log *log, const char *line, const char *val
 	add_distinct(&log->settings, shown, "\r");
 }
 
-/* A row has a function that takes the capture, or else a reason for falling back on sockets. */
+/*
+ * What may follow "NCCL INFO ". A row has a function for what it captures, or else a cause for not
+ * using RDMA. If several causes are seen, that of the earlier row is reported.
+ */
 static const struct nccl_signature {
 	struct log_signature signature;
 	void (*take)(struct nccl_log *log, const char *line, const char *text);
 } signatures[] = {
-	{ { { INFO "*Failed to open libibverbs" }, "NCCL could not open libibverbs" } },
-	{ { { INFO "*NET/IB : No device found" }, "NCCL found no RDMA device" } },
-	{ { { VERSION "{}" } }, take_version },
-	{ { { WARNING "{}" } }, take_warning },
-	{ { { INFO "*Using network {}" } }, take_network },
-	{ { { INFO "Using network Socket" } }, take_socket_host },
-	{ { { INFO "*NET/Socket : Using" } }, take_socket_interfaces },
-	{ { { INFO "*NET/IB : Using {}" } }, take_ports },
-	{ { { INFO "* via NET/{}" } }, take_channel },
-	{ { { INFO "*GPU Direct RDMA Disabled for {}" } }, take_gdr_disabled },
-	{ { { INFO "NCCL_* set *to {}" } }, take_setting },
+	{ { { "Failed to open libibverbs" }, "NCCL could not open libibverbs" } },
+	{ { { "NET/IB : No device found" }, "NCCL found no RDMA device" } },
+	{ { { "Using network {}" } }, take_network },
+	{ { { "Using network Socket" } }, take_socket_host },
+	{ { { "NET/Socket : Using" } }, take_socket_interfaces },
+	{ { { "NET/IB : Using {}" } }, take_ports },
+	{ { { "via NET/{}" } }, take_channel },
+	{ { { "GPU Direct RDMA Disabled for {}" } }, take_gdr_disabled },
+	{ { { "NCCL_* set *to {}" } }, take_setting },
 };
+
+static void take_cause(struct nccl_log *log, const struct nccl_signature *row)
+{
+	for (const struct nccl_signature *earlier = signatures; earlier < row; earlier++)
+		if (log->cause && log->cause == earlier->signature.cause)
+			return;
+	log->cause = row->signature.cause;
+}
 
 void nccl_log_take(struct nccl_log *log, const char *line)
 {
+	const char *version = strstr(line, VERSION), *warning = strstr(line, WARNING),
+		   *info = strstr(line, INFO);
 	struct log_capture capture;
 
-	if (!strstr(line, INFO) && !strstr(line, WARNING) && !strstr(line, VERSION))
-		return;
-	log->nr_lines++;
-	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++) {
+	log->nr_lines += version || warning || info;
+	if (version)
+		take_version(log, version + strlen(VERSION));
+	if (warning)
+		add_distinct(&log->warnings, warning + strlen(WARNING), "\r");
+	for (size_t i = 0; info && i < ARRAY_SIZE(signatures); i++) {
 		const struct nccl_signature *row = &signatures[i];
 
-		if (!log_matches(&row->signature, line, &capture))
+		if (!log_matches(&row->signature, info + strlen(INFO), &capture))
 			continue;
 		if (row->take)
 			row->take(log, line, capture.text);
-		else if (!log->cause)
-			log->cause = row->signature.cause;
+		else
+			take_cause(log, row);
 	}
 }

@@ -24,7 +24,8 @@ void compare_system(struct diff_context *diff)
 				  is = node_gpu_driver(new, vendor);
 		const char *maker = gpu_makers[vendor]->name;
 
-		note_fact(&about, fmt("%s driver", maker), was.version, is.version);
+		note_fact(&about, fmt("%s driver", maker), node_gpu_driver_release(old, vendor),
+			  node_gpu_driver_release(new, vendor));
 		if (known(was.open) && known(is.open))
 			note_fact(&about, fmt("%s modules", maker),
 				  as_word(was.open, "open", "proprietary"),

@@ -164,14 +164,24 @@ static struct rdma_conn_param own_param(const struct qp_set *qp_set, int qp,
 	return own;
 }
 
+static int require_verbs(const struct qp_set *qp_set, struct fault *fault)
+{
+	if (qp_set->nic->transport == &verbs_transport)
+		return 0;
+	return fault_unsupported(fault, STEP_CONNECT, "rdma_cm cannot connect this device");
+}
+
 int cm_connect(struct cm *cm, struct qp_set *qp_set, int qp, struct fault *fault)
 {
 	const char *what = fmt("cannot connect to %s through rdma_cm",
 			       sockaddr_text(&cm->id->route.addr.dst_storage));
-	struct rdma_conn_param own = own_param(qp_set, qp, NULL);
+	struct rdma_conn_param own;
 	struct rdma_cm_event event;
-	int ret;
+	int ret = require_verbs(qp_set, fault);
 
+	if (ret)
+		return ret;
+	own = own_param(qp_set, qp, NULL);
 	if (cm->lib->connect(cm->id, &own))
 		return fault_of_peer(fault, errno, "%s", what);
 	ret = expect(cm, RDMA_CM_EVENT_CONNECT_RESPONSE, what, &event, fault);
@@ -220,10 +230,14 @@ int cm_take_request(struct cm *listener, struct cm *cm, struct fault *fault)
 
 int cm_accept(struct cm *cm, struct qp_set *qp_set, int qp, struct fault *fault)
 {
-	struct rdma_conn_param own = own_param(qp_set, qp, &cm->asked);
+	struct rdma_conn_param own;
 	struct rdma_cm_event event;
-	int ret = ready_qp(cm, qp_set, qp, &own, fault);
+	int ret = require_verbs(qp_set, fault);
 
+	if (ret)
+		return ret;
+	own = own_param(qp_set, qp, &cm->asked);
+	ret = ready_qp(cm, qp_set, qp, &own, fault);
 	if (ret)
 		return ret;
 	if (cm->lib->accept(cm->id, &own))
