@@ -94,7 +94,7 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 	run --separate-stderr on n1 "$FLEET --hosts 'n[1-3]' --timeout 6 --json"
 	wait
 	on n3 'kill -KILL "$(</tmp/frozen)"'
-	json '[.outliers[] | select(.severity != "info") | [.kind, .hosts, .summary]]' '[["dead",["n3"],"stopped answering"]]'
+	json '[.outliers[] | select(.severity != "info") | [.kind, .hosts, .summary]]' '[["dead",["n3"],"stopped responding"]]'
 }
 
 @test "a sysfs read that cannot be killed gives unknown, holds no pipe, and is not repeated" {
@@ -103,7 +103,7 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 		echo "stuck: $(ls -l /proc/[0-9]*/fd 2>/dev/null | grep -c stall0/ports)"'
 	on n3 'echo 0 >/sys/module/stall_ib/parameters/stall; eventually rmmod stall_ib'
 	exits 0
-	says 'UNKNOWN an earlier check is still stuck: no answer in time, reading /sys/devices'
+	says 'UNKNOWN an earlier check is still stuck: the check timed out while reading /sys/devices'
 	says 'stuck: 1'
 	run on n3 'gdrctl check --timeout 60 --test --expect /etc/gdr/expect'
 	says 'OK RDMA ready, GPUDirect unsupported, 3 transfers verified'

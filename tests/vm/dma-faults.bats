@@ -76,7 +76,7 @@ first_gpu_result() {
 		with_cuda as_nobody gdrctl test -d labnic0 --gpu 03:00.0 -s 64K --json'
 	exits 1
 	json '[.findings[] | select(.severity == "fail") | .id]' '["xfer.corrupt"]'
-	says 'gdrctl could not read that log (Permission denied)'
+	says 'gdrctl could not read the kernel log (Permission denied)'
 }
 
 @test "a read-only mapping is named, also just after a burst of faults" {
@@ -96,7 +96,7 @@ first_gpu_result() {
 		prove -d labnic0 -s $size --json
 		exits 1
 		alarms xfer.misplaced:fail
-		finding xfer.misplaced '[.evidence[] | contains("lies 64 KiB after the address")]' '[true,true]'
+		finding xfer.misplaced '[.evidence[] | contains("reads data from 64 KiB after the requested address")]' '[true,true]'
 	done
 }
 
@@ -156,7 +156,7 @@ first_gpu_result() {
 	exits 1
 	alarms gpu.no-registration:fail
 	says 'the kernel does not allow P2PDMA between 0000:03:00.0 and 0000:05:00.0'
-	finding gpu.no-registration '[.scope, .subjects, (.fix | startswith("Use a NIC under the GPU"))]' \
+	finding gpu.no-registration '[.scope, .subjects, (.fix | startswith("Use a NIC under the same PCIe switch as the GPU"))]' \
 		'["process",["0000:03:00.0","labnic1/1"],true]'
 }
 

@@ -42,7 +42,7 @@ load dma
 	exits 1
 	alarms xfer.revoked:fail
 	json '[.results[] | select(.memory == "peermem") | .completion_status]' '[4,10,4]'
-	says "the NIC no longer accepts this region's key, and a new region works"
+	says "the NIC no longer accepts this memory region's key, but a newly registered region works"
 }
 
 @test "a dma-buf whose mappings are dropped during a transfer is mapped again, with no alarm" {

@@ -58,7 +58,7 @@ outcomes() {
 		grep -qx 0 /sys/module/nvidia/parameters/nr_mappings
 		echo 0000:08:00.0 >/sys/bus/pci/drivers/virtio-pci/bind; eventually rmmod gdr; load gdr'
 	exits 0
-	says 'the exporter did not answer in 5 s'
+	says 'the exporter did not respond within 5 s'
 	says 'the NIC is being bound, unbound or reset'
 }
 
@@ -70,7 +70,7 @@ outcomes() {
 	json '.mappings[0].segments[0].address' "$(guest 'read -r start _ </sys/bus/pci/devices/0000:03:00.0/resource; printf %#x $start')"
 	says 'the kernel does not allow P2PDMA between 0000:03:00.0 and 0000:08:00.0'
 	alarms dmabuf.refused:fail dmabuf.undecided:unknown
-	says "a guest cannot see whether the host's switches let such addresses across"
+	says "a VM cannot see whether the host's PCIe switches route such addresses directly"
 	run guest 'gdrctl dmabuf --udmabuf -d 03:00.0'
 	says 'is bound to vfio'
 }

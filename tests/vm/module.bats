@@ -58,7 +58,7 @@ p2pdma() {
 	json '[.results[] | "\(.device) \(.memory) \(.op) \(.result) \(.verified_bytes)"]' \
 		'["rxe0 host write pass 4194304","rxe0 host read pass 4194304","rxe0 host send pass 4194304"]'
 	json .verified '{"rdma":true,"gpudirect":false}'
-	finding rxe.software .summary 'software RDMA is a simulation, and no proof of GPUDirect'
+	finding rxe.software .summary 'software RDMA is a simulation, and cannot show that GPUDirect works'
 }
 
 @test "Soft-RoCE refuses the lab GPU's memory, with the real EFAULT and EOPNOTSUPP" {
@@ -66,7 +66,7 @@ p2pdma() {
 	exits 1
 	json '[.results[] | select(.op == "write") | [.memory, .result, .step, .errno]]' \
 		'[["host","pass",null,null],["peermem","fail","register",14],["dmabuf","fail","register",95]]'
-	says 'no peer-memory client took the address'
+	says 'no peer-memory client claimed the address'
 	says 'rdma_rxe cannot import a dma-buf'
 	alarms gpu.no-registration:fail
 }

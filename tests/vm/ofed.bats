@@ -27,7 +27,7 @@ setup_file() {
 		grep -qx gdr /sys/module/ib_core/parameters/client_name; rmmod gdr; ! load gdr'
 	run guest 'cd /lib/modules/$(uname -r); mkdir updates; cp /gdr/build/lab/$KERNEL/gdr.ko updates
 		echo updates/gdr.ko: >>modules.dep; gdrctl peermem why'
-	says "was built against the kernel's own RDMA stack, and ib_core is OFED's"
+	says "was built against the kernel's own RDMA stack, but ib_core is from OFED"
 }
 
 @test "on the kernel's own core the OFED build does not run, even with mlx_compat loaded" {

@@ -31,11 +31,11 @@ rows() {
 @test "rxe add on each, and again" {
 	run on a 'gdrctl rxe add eth0'
 	exits 0
-	says 'Added rxe0 on eth0, and it carries verified traffic'
+	says 'Added rxe0 on eth0, and a test transfer passed'
 	run on b 'gdrctl rxe add --json'
 	json '[.device, .added, .verified.rdma]' '["rxe0",true,true]'
 	run on b 'gdrctl rxe add eth0'
-	says 'There is rxe0 on eth0 already'
+	says 'Found existing rxe0 on eth0'
 }
 
 @test "ping, with UDP 4791 on the cable" {
@@ -116,7 +116,7 @@ rows() {
 	on a 'nft flush ruleset'
 	exits '1 1'
 	says 'xfer.mtu-black-hole'
-	says 'one with 4096 bytes was not'
+	says 'a 4096-byte packet was not'
 	never_says 'retry'
 }
 
@@ -126,7 +126,7 @@ rows() {
 	pair 'gdrctl bw' "gdrctl bw write 192.0.2.1 -n 10 $PATIENT"
 	on a 'ip link set eth0 mtu 9000'
 	exits '0 0'
-	says 'rxe0/1 has an RDMA MTU of 4096 and the peer 1024'
+	says 'rxe0/1 has an RDMA MTU of 4096, but the peer has 1024'
 	says xfer.mtu-mismatch
 	says 'Mtu : 1024[B]'
 }
@@ -185,7 +185,7 @@ rows() {
 		ip netns exec job gdrctl rxe add eth0'
 	if [ "$LAB_KERNEL" = newest ]; then
 		exits 0
-		says 'carries verified traffic'
+		says 'a test transfer passed'
 	else
 		exits 1
 		says 'rxe.namespace'

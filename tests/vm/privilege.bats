@@ -42,7 +42,7 @@ refused() {
 	refused 0 '"acs": "unknown"' 'gdrctl topo --gpu 03:00.0 --json'
 	run guest 'as_nobody gdrctl status --pid 1'
 	exits 2
-	says 'that takes root'
+	says 'run as root, or as the same user'
 	run guest 'as_nobody unshare -r gdrctl status --pid 1'
 	exits 2
 	CALLERS[1]='as_nobody unshare -r'
@@ -83,5 +83,5 @@ refused() {
 	run guest 'mount -t securityfs none /sys/kernel/security; echo confidentiality >/sys/kernel/security/lockdown
 		gdrctl peermem trace -D 1'
 	exits 3
-	says 'not locked down for confidentiality'
+	says 'not in lockdown=confidentiality mode'
 }

@@ -73,7 +73,7 @@ check() {
 	alarms
 	check /dev/far rw
 	alarms gds.ext4-journal:warn
-	says 'although that mode is in force'
+	says 'although that mode is in effect'
 	check /dev/far data=writeback
 	alarms gds.ext4-journal:fail
 	check /dev/far data=journal
@@ -81,7 +81,7 @@ check() {
 	# Here the kernel takes O_DIRECT, and copies into the device's memory with the CPU.
 	on_mount /dev/far data=journal 'gdrctl gds verify /mnt --p2pmem 03:00.0'
 	exits 1
-	says 'would go through the page cache'
+	says 'would still use the page cache'
 	on_mount /dev/far data=ordered,nodelalloc 'echo >/mnt/j; chattr +j /mnt/j; gdrctl gds check /mnt/j --json'
 	alarms gds.no-direct-io:fail
 	guest 'tune2fs -O ^has_journal /dev/far'

@@ -33,7 +33,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 @test "test --trace: there is no client" {
 	run guest 'DMABUF_VERB= on_gpu test -s 64K --trace --json'
 	exits 1
-	peermem_reason 'no client: none is registered'
+	peermem_reason 'no peer-memory client is registered'
 	no_probes
 }
 
@@ -51,7 +51,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 @test "the errno that acquire hides is shown, and two clients that decline are one failure" {
 	run guest 'set_parameter nvidia pin_error 524; gdrctl peermem trace -- register 1'
 	exits 1
-	says '#1 acquire 0x600000000000 64 KiB: not mine'
+	says '#1 acquire 0x600000000000 64 KiB: declined'
 	says 'acquire: the GPU driver refused the range, ENOTSUPP'
 	says '1 attempt: 0 registered'
 	says '1 failed: the GPU driver refused the range'
@@ -132,7 +132,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	guest 'set_parameter peer_api persistent_only 0'
 	exits 0
 	says 'tests="12" failures="0" errors="0" skipped="1"'
-	says 'a persistent client'
+	says 'the client uses persistent pins'
 }
 
 @test "with the probes switched off, nothing passes" {
@@ -180,7 +180,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	run guest "rmmod peer_client; load peer_client fault=silent; on_gpu peermem test --case aligned --case freed --json $OWN"
 	exits 1
 	cases freed:fail
-	says 'the client promises invalidation'
+	says 'the client claims to support invalidation, but did not invalidate'
 }
 
 @test "nothing has leaked" {

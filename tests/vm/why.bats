@@ -80,8 +80,8 @@ loads() {
 @test "checksums that disagree, and status says the same" {
 	stage other/peer_api nvidia nvidia-peermem
 	foretold symbol-version 22
-	says 'nvidia_peermem wants ib_register_peer_memory_client with checksum 0x'
-	says 'and peer_api exports it with 0x'
+	says 'nvidia_peermem expects ib_register_peer_memory_client with checksum 0x'
+	says 'but peer_api exports it with 0x'
 	guest 'dmesg | grep "disagrees about version of symbol ib_register_peer_memory_client"'
 	run guest 'gdrctl status --json || true'
 	json .peermem.nvidia_peermem.state symbol-version
@@ -105,7 +105,7 @@ loads() {
 		sed -i "s/$version/470${version:3}/g; s/get_pages_persistent/get_pages_persisteNT/g" nvidia.ko
 		depmod; modprobe nvidia'
 	foretold driver-mismatch 2
-	says 'the loaded nvidia module is 470.'
+	says 'the loaded nvidia module is version 470.'
 }
 
 @test "a bad parameter, and ones that only look bad" {

@@ -165,7 +165,7 @@ follow() {
 		echo $! >"/tmp/$1.pid"
 		wait $! && echo 0 >"/tmp/$1.status" || echo $? >"/tmp/$1.status"
 	) &>/dev/null &
-	eventually grep -qsE 'gdrctl: (tracing|following)' "/tmp/$1.err"
+	eventually grep -qsE 'gdrctl: (tracing|watching)' "/tmp/$1.err"
 }
 
 finish() {
