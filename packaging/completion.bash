@@ -21,7 +21,7 @@ _gdrctl_words() {
 	fi
 	if [[ $2 == -* ]]; then
 		# shellcheck disable=SC2086 # a command may be two words
-		"$program" $command --help 2>/dev/null | sed -n 's/^ *\(-., \)\?\(--[a-z0-9_-]*\).*/\2/p'
+		"$program" $command --help 2>/dev/null | sed -n 's/^  \(-.,\|   \) \(--[A-Za-z0-9_-]*\).*/\2/p'
 	elif [ "$previous" = -d ] && [[ $command != gds* ]] || [ "$previous" = --ib-dev ]; then
 		ls /sys/class/infiniband 2>/dev/null
 	elif [ "$previous" = --ignore ] || [ "$command" = explain ]; then
