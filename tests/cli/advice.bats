@@ -30,12 +30,12 @@ advises() {
 	advises gpu.no-libcuda NVIDIA_DRIVER_CAPABILITIES
 	put "$LIBDIR/libcuda.so.535.1.2"
 	ln -s libcuda.so.535.1.2 "$R/$LIBDIR/libcuda.so.1"
-	advises gpu.version-mismatch 'Take libcuda out of the image'
+	advises gpu.version-mismatch 'Remove libcuda from the image'
 }
 
 @test "rdma_cm's device node: load its module, or pass it in" {
 	rm "$R/dev/infiniband/rdma_cm"
-	advises verbs.no-rdmacm 'pass that node in'
+	advises verbs.no-rdmacm 'pass in this device node'
 	unload rdma_ucm
 	advises verbs.no-rdmacm 'modprobe rdma_ucm'
 }
@@ -54,7 +54,7 @@ advises() {
 	advises verbs.no-driver 0000:04:00.0/modalias
 	bind_driver 0000:04:00.0 vfio-pci
 	bind_driver 0001:04:00.0 vfio-pci
-	advises verbs.no-device 'run gdrctl inside one'
+	advises verbs.no-device 'Run gdrctl inside a guest'
 	alarms
 }
 
@@ -91,7 +91,7 @@ advises() {
 @test "the help of a group of commands, and options before the command" {
 	run "$GDRCTL" gds --help
 	exits 0
-	says 'verify prove it'
+	says 'verify test reads and writes'
 	run "$GDRCTL" help gds check
 	says 'Usage: gdrctl gds check'
 	run "$GDRCTL" --json topo

@@ -37,7 +37,7 @@ steps() {
 	MOCK_VERBS_FAULT=crash live bundle -o crashed.json
 	exits 0
 	says 'fail bw write --loopback -D 2'
-	says 'skip gds verify DIR: --gds names no directory'
+	says 'skip gds verify DIR: needs --gds DIR'
 	run cat "$BATS_TEST_TMPDIR/crashed.json"
 	json '[.steps[0, 1] | .exit_status]' '[1,137]'
 }
@@ -51,7 +51,7 @@ steps() {
 @test "a driver that hangs costs each step its time limit" {
 	MOCK_VERBS_FAULT=hang live bundle --timeout 1 --json
 	exits 0
-	json '.steps[1] | [.result, .messages]' '["fail","no end in 1 s"]'
+	json '.steps[1] | [.result, .messages]' '["fail","timed out after 1 s"]'
 }
 
 @test "a node that a job is using gets only its snapshot" {

@@ -88,7 +88,7 @@ needs_monitors() {
 @test "a read that hangs gives unknown, and names the file" {
 	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 3
 	exits 0
-	says 'UNKNOWN no answer in time, reading'
+	says 'UNKNOWN the check timed out while reading'
 	says mlx5_0/ports/1/state
 	MOCK_HANG=ports/1/state LD_PRELOAD=$BUILD/tests/hang.so replay check --timeout 3 --format prometheus
 	says 'gdr_check_result{result="unknown"} 1'
@@ -109,7 +109,7 @@ needs_monitors() {
 	set_acs 0000:02:01.0 0x1d
 	replay check --learn -o -
 	says 'gpus = 2'
-	says 'from a node with a warning: pcie.acs-redirect'
+	says 'from a node that has a warning: pcie.acs-redirect'
 	both_ports '1: DOWN' '2: Polling'
 	cp "$GOOD" "$R/before"
 	replay check --learn -o "$GOOD"
@@ -215,7 +215,7 @@ needs_monitors() {
 	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'
 	MOCK_VERBS_FAULT=crash live check --test --timeout 60
 	exits 0
-	says 'UNKNOWN no transfer could be tried'
+	says 'UNKNOWN no transfer could be run'
 	MOCK_VERBS_FAULT=enomem live check --test --timeout 60 --format junit
 	exits 1
 	says '<failure'
@@ -329,7 +329,7 @@ needs_monitors() {
 	port_state mlx5_1 '2: INIT' '5: LinkUp'
 	replay check --learn
 	exits 0
-	says 'learnt from a node with a warning: port.no-subnet-manager'
+	says 'come from a node that has a warning: port.no-subnet-manager'
 }
 
 @test "a line with a mistake costs no other line of the expectations" {
@@ -405,7 +405,7 @@ needs_monitors() {
 	live check --learn --test
 	exits 0
 	says '# min_gbps does not apply to mlx5_1/1'
-	says 'Gb/s of mlx5_0/1.'
+	says 'Gb/s measured on mlx5_0/1.'
 	echo 'min_gbps = 99999' >"$BATS_TEST_TMPDIR/good"
 	live check --test --timeout 60 --expect good --json
 	finding xfer.expected-bandwidth .subjects '["mlx5_0/1"]'

@@ -72,11 +72,11 @@ as_saved() {
 		put ./hosts "$line"
 		run "$GDRCTL" fleet compare "$R/node.json" --hosts "@$R/hosts"
 		exits 2
-		says 'leave counts and ports out'
+		says 'remove any slot counts and port numbers'
 	done
 	run "$GDRCTL" fleet compare "$R/node.json" --hosts node.example.org
 	exits 0
 	cd "$R"
 	run "$GDRCTL" fleet compare node.json --hosts node.json
-	says 'write @node.json'
+	says 'use @node.json'
 }

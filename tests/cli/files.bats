@@ -23,11 +23,11 @@ refused() {
 	"$GDRCTL" snapshot --sysroot "$R" a.json
 	jq '.taken = "2020-01-01T00:00:00Z"' a.json >old.json
 	refused a.json snapshot --from old.json a.json
-	says 'a later snapshot'
+	says 'a newer snapshot'
 	"$GDRCTL" snapshot --sysroot "$R" --redact redacted.json
 	put proc/sys/kernel/hostname other
 	refused a.json snapshot --redact --sysroot "$R" a.json
-	says "a.json holds a snapshot of another host ('node')"
+	says "a.json contains a snapshot of another host ('node')"
 	says --from
 	refused redacted.json snapshot --sysroot "$R" redacted.json
 	"$GDRCTL" snapshot --sysroot "$R" --redact redacted.json
@@ -45,7 +45,7 @@ refused() {
 		for name in ./a soft hard; do
 			# shellcheck disable=SC2086 # the words split
 			refused a $command --from a -o $name
-			says 'would be lost'
+			says "will not overwrite $name, which is"
 		done
 	done
 	# shellcheck disable=SC2094 # that is the mistake
@@ -72,7 +72,7 @@ refused() {
 	refused a check --sysroot "$R" -o a
 	jq '.node.rdma[].node_guid = "0000:0000:0000:0009" | del(.node.gpus[].uuid)' a >b
 	refused b snapshot --sysroot "$R" b
-	says 'other devices'
+	says 'different devices'
 }
 
 @test "what a killed run left does not stop a write, nor does the longest name" {

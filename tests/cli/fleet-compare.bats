@@ -111,7 +111,7 @@ sees_five() {
 	compare "$D" --hosts 'n[1-9]' --json
 	exits 3
 	json '[.nodes, [.broken[].hosts[]], [.silent[].hostlist]]' '[2,["n3","n5","n6","n7"],["n4","n[8-9]"]]'
-	says 'cut short'
+	says 'is truncated'
 	compare "$D/n4.json"
 	exits 2
 	compare /nowhere
@@ -152,7 +152,7 @@ sees_five() {
 	compare - < <(paste -d '\n' "$R"/rank?; printf '%s\n' ' 5: slurmstepd: error: execve()' \
 		'srun: error: n05: task 5: Killed' 'srun: error: Node failure on n06')
 	sees_five
-	says '2 more gave no snapshot'
+	says '2 more had no usable snapshot'
 	says 'n05: slurmstepd: error: execve() silent n06: node failure'
 }
 
@@ -175,7 +175,7 @@ sees_five() {
 		exits 3
 		says 'alike n[01-03]: 3 of 4 nodes'
 		says 'n04: mlx5_1 at x8'
-		says 'it is cut short'
+		says 'the snapshot is truncated'
 	done
 }
 
@@ -207,11 +207,11 @@ sees_five() {
 	says 'alike h[1-2]: 2 of 3 nodes'
 	compare - < <(jq -c . "$D/n1.json" | cut -c -900 && jq -c . "$D"/n[23].json)
 	says 'n3: mlx5_1 at x8, n2 at x16'
-	says 'it is cut short'
+	says 'the snapshot is truncated'
 	for n in 15 20 900; do
 		compare - < <(head -c $n "$D/n1.json" && cat "$D"/n[23].json)
 		says 'n3: mlx5_1 at x8, n2 at x16'
-		says 'it is cut short'
+		says 'the snapshot is truncated'
 	done
 	compare - < <(for n in 1 2 3; do printf '\xef\xbb\xbf%s text' "$(jq -c . "$D/n$n.json")"; done)
 	says 'alike n[1-2]: 2 of 3 nodes'
@@ -223,7 +223,7 @@ sees_five() {
 	ln -s .. "$D/rack/up"
 	: >"$D/old/n1.json"
 	compare "$D"
-	says '2 of 3 nodes; 1 more gave no snapshot'
+	says '2 of 3 nodes; 1 more had no usable snapshot'
 }
 
 @test "several tasks on one node are one node" {

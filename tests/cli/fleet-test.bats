@@ -15,7 +15,7 @@ fleet() {
 	fleet '2 3 5' -d nosuch --json
 	json '[.outliers[] | [.kind, .hosts]]' \
 		'[["dead",["127.0.0.1","127.0.0.4","127.0.0.6"]],["dead",["127.0.0.2","127.0.0.3","127.0.0.5"]]]'
-	json '[.outliers[].summary | .[:20]]' '["did not answer","has no usable RDMA p"]'
+	json '[.outliers[].summary | .[:20]]' '["did not respond","has no usable RDMA p"]'
 }
 
 @test "when no transfer works, none passes and no port is blamed" {

@@ -44,8 +44,8 @@ existing() {
 	output=$(<"$R/seen")
 	json .properties '{"allow_compat_mode":false,"force_compat_mode":false,"io_batchsize":64}'
 	gds verify -f d/new
-	says 'There is no d/new, so a temporary file'
-	says 'read pass 16 MiB, every byte right, went directly, through nvidia-fs'
+	says 'd/new does not exist, so a temporary file'
+	says 'read pass 16 MiB verified; the data went directly, through nvidia-fs'
 }
 
 @test "a silent fall-back fails, by the driver's counters or the library's" {
@@ -59,7 +59,7 @@ existing() {
 	settings '"properties": { "use_pci_p2pdma": true }'
 	MOCK_CUFILE_STATS=1 MOCK_CUFILE_FAULT=fallback gds verify d --json
 	came_out fail:cpu fail:cpu
-	says '1 by POSIX'
+	says 'and 1 POSIX requests'
 }
 
 @test "a route that nothing confirms is not a pass" {
@@ -83,8 +83,9 @@ existing() {
 @test "corrupt data, no data, a short read, a full disk, a refusal and a hang each fail" {
 	local case limit=60
 	for case in 'corrupt-read/0/offset 1048575: bit 2 is flipped' 'corrupt-write/1/offset 1048575' \
-		'idle/0/still holds the poison' 'short/0/short: 1048064 of 1048576' 'full/1/No space left' \
-		'refuse/0/IO_NOT_SUPPORTED (5008); cuFile logs: the stand-in refuses' 'hang/0/did not answer in 1 s'; do
+		'idle/0/the buffer is unchanged' 'short/0/short: 1048064 of 1048576' 'full/1/No space left' \
+		"refuse/0/IO_NOT_SUPPORTED (5008); cuFile's log says: the stand-in refuses" \
+		'hang/0/did not respond within 1 s'; do
 		[[ $case != hang/* ]] || limit=1
 		MOCK_CUFILE_FAULT=${case%%/*} gds verify d -s 1M --timeout $limit --json
 		exits 1
@@ -96,7 +97,7 @@ existing() {
 @test "a disk without room is refused before it is filled" {
 	gds bench -D d -x 1 -w 500 -s 60000G --json
 	exits 1
-	says 'more than nine tenths'
+	says 'more than 90%'
 }
 
 @test "an existing file is only read, unless --overwrite is given" {
@@ -127,7 +128,7 @@ existing() {
 	MOCK_CUFILE_STATS=1 gds verify d/holes --json
 	came_out unconfirmed:unknown pass:nvidia-fs
 	gds bench -f d/holes -x 1 -I 1 --overwrite
-	says 'more than nine tenths'
+	says 'more than 90%'
 	gds verify d --p2pmem 0000:05:00.0
 	says 'not tried: --p2pmem needs'
 }

@@ -21,7 +21,7 @@ rocky() {
 	replay gds check
 	says 'NVMe yes no NVMe-oF no no'
 	says 'Lustre no -'
-	says 'GDS: ready, 1 of 1 mount direct'
+	says 'GDS: ready, 1 of 1 mount with a direct route'
 }
 
 @test "a path follows links, and a mount hides what it covers" {
@@ -265,7 +265,7 @@ rocky() {
 	put ./job.json '{' '"a": 1,' '}'
 	environment CUFILE_ENV_PATH_JSON=/job.json
 	routed /data none gds.config-rejected:fail
-	says '/job.json, line 3: there is a comma too many'
+	says '/job.json, line 3: there is an extra comma'
 	settings
 	environment CUFILE_ENV_PATH_JSON=/gone.json
 	routed /data nvidia-fs gds.config-mistake:warn
@@ -347,7 +347,7 @@ rocky() {
 	routed /weka cpu gds.rdma-addresses:fail
 	settings '"properties": { "rdma_dev_addr_list": ["10.0.0.5", "10.0.0.6"] }'
 	routed /weka nvidia-fs gds.rdma-addresses:warn
-	says 'has 10.0.0.6, which'
+	says 'match no RDMA port on this node: 10.0.0.6"'
 	settings '"fs": { "weka": { "rdma_dev_addr_list": ["10.0.0.5"] } }'
 	routed /weka nvidia-fs
 	unload nvidia_peermem
@@ -387,7 +387,7 @@ rocky() {
 	routed /dev/nvme0n1 nvidia-fs
 	[ -z "$stderr" ]
 	replay gds check /dta
-	says '/ is judged'
+	says '/ is checked'
 }
 
 @test "a warning is a failure where cuFile may not fall back, and a misplaced key is placed" {
@@ -395,7 +395,7 @@ rocky() {
 	settings '"use_pci_p2pdma": true, "properties": { "allow_compat_mode": false }'
 	routed /e none gds.ext4-journal:fail
 	exits 1
-	says 'the key that it reads is properties.use_pci_p2pdma'
+	says 'the correct key is properties.use_pci_p2pdma'
 }
 
 @test "a snapshot gives the same answer" {
@@ -452,7 +452,7 @@ declarations_match() {
 @test "an rpcrdma that is not loaded is not called running" {
 	mounted /nfs nfs4 0:51 server:/x rw,proto=tcp
 	replay gds check /nfs
-	says 'the installed rpcrdma driver offers nvidia-fs no hook'
+	says 'the installed rpcrdma driver is not patched for nvidia-fs'
 	rm "$R/lib/modules/$RELEASE/modules.symbols"
 	routed /nfs cpu gds.nfs-tcp:fail gds.stock-driver:unknown
 }

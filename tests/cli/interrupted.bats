@@ -15,7 +15,7 @@ WRITERS='snapshot;report;check --timeout 60;check --learn --timeout 60'
 		done
 		gdrctl bw write --loopback -n 5 --out_json_file disk/file >/dev/null; echo "status $?:" $(ls -A disk; cat disk/file)'
 	[ "$(grep -cx 'status 2: file rest old' <<<"$output")" = 5 ] || mismatch "not five times"
-	says 'No space left on device; make room'
+	says 'No space left on device; free some space'
 }
 
 @test "so does a limit on file size; and a file that is replaced keeps its owner and mode" {

@@ -85,20 +85,20 @@ repeat() {
 	find "$R" -type f -exec truncate -s 1T {} +
 	capped status --sysroot "$R" --json
 	exits 3
-	says 'larger than the limits in gdrctl(1)'
+	says 'exceeds the size limits in gdrctl(1)'
 }
 
 @test "a PCI tree or a topology file that nests too deeply" {
 	link "sys/devices/pci0000:00$(printf '/0000:%02x:00.0' {128..199})" sys/bus/pci/devices/0000:c7:00.0
 	capped topo --sysroot "$R"
 	exits 3
-	says 'larger than the limits'
+	says 'exceeds the size limits'
 	rm "$R/sys/bus/pci/devices/0000:c7:00.0"
 	{ echo '<system>' && repeat 1000000 '<pci>'; } >"$R/etc/topo.xml"
 	environment NCCL_TOPO_FILE=/etc/topo.xml
 	capped nccl --sysroot "$R"
 	says /etc/topo.xml
-	says 'make no sense'
+	says 'contents are malformed'
 }
 
 @test "a snapshot that is too long, too deep, or has too many values or GPUs" {

@@ -102,7 +102,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 @test "-x 3 on InfiniBand goes on by LID, with a note" {
 	live bw write --loopback -x 3 -n 10
 	exits 0
-	says 'going by LID'
+	says 'using the LID instead'
 }
 
 @test "wrong data fails the run, after or during the timed part" {
@@ -114,18 +114,18 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	says 'offset 1001'
 	MOCK_VERBS_FAULT=drop live bw send --loopback -n 9 -q 2 --verify during
 	exits 1
-	says 'compare: wrong data at offset 0: nothing arrived'
+	says 'compare: wrong data at offset 0: the data never arrived'
 }
 
 @test "GPU memory is named, and never replaced by host memory" {
 	live bw write --loopback -n 10 --use_cuda=1 --use_cuda_dmabuf
-	says 'GPU 0001:03:00.0 by dmabuf here'
+	says 'GPU 0001:03:00.0 through dmabuf here'
 	says 'Data : verified'
 	MOCK_VERBS_WITHOUT=peermem live bw write --loopback --use_cuda=0
 	exits 1
-	says 'no peer-memory client took the address'
+	says 'no peer-memory client claimed the address'
 	live lat write --loopback --use_cuda=0
-	says 'use send or read'
+	says 'use lat send or lat read'
 }
 
 @test "all rails at once, each with its nearest GPU, summed" {
@@ -140,7 +140,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 		while :; do printf "%018d\n" $((n += 1000000)) 1<>$f; done &
 		until [ -s $f ]; do :; done; gdrctl bw write --loopback -d all -n 10 --json; kill $!'
 	json '[.rails[].local.device]' '["mlx5_0"]'
-	says 'mlx5_1/1 carries traffic'
+	says 'skipped mlx5_1/1, which is busy with other traffic'
 }
 
 @test "the ceiling is the port, or the narrowest PCIe hop" {
@@ -198,9 +198,9 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 		rubbish 1 90; rubbish stall
 		gdrctl bw write 127.0.0.1 -s 64M
 		gdrctl bw read 127.0.0.1 --verify off | grep "^ 65536"; cat server.out'
-	says 'the peer sent rubbish'
+	says 'the peer sent an invalid'
 	says 'neither gdrctl nor perftest'
-	says 'the peer was silent for 1 s'
+	says 'the peer sent nothing for 1 s'
 	says 'the peer reports: allocate: the run needs 128.2 MiB on the server, whose --max-memory is 64 MiB'
 	says '65536 1000'
 }
@@ -215,7 +215,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	MOCK_VERBS_NULL=1 inside "$SERVER"'; gdrctl bw write 127.0.0.1 -D 100 --timeout 1 >out &
 		until grep -q "#bytes" out; do sleep 0.05; done; kill -STOP $server; wait $!; status=$?; kill -CONT $server; exit $status'
 	exits 1
-	says 'the peer was silent for 1 s'
+	says 'the peer sent nothing for 1 s'
 }
 
 @test "a port scan does not end a server, nor does an idle connection hold it up" {

@@ -88,7 +88,7 @@ same_as_libnccl() {
 	alarms nccl.fixed-file:warn
 	conf NCCL_TOPO_FILE=/etc/os-release
 	diagnose
-	says 'its contents make no sense'
+	says 'its contents are malformed'
 }
 
 @test "a plugin, or a file that cannot be read, makes the answer unknown" {
@@ -106,9 +106,9 @@ same_as_libnccl() {
 
 @test "lines that do not mean what they seem to" {
 	local case
-	for case in 'export NCCL_IB_TC=4|not a shell script' 'NCCL_IB_GID_INDEX="3"|reads as 0' 'NCCL_IB_DISABLE=true|write 1' \
-		'NCCL_IB_TC =4|a blank' 'NCCL_DEBUG=WARN # why|a comment' 'NCCL_NET_GDR_LEVEL=sys|upper case' \
-		$'NCCL_IB_TC=4\nNCCL_IB_TC=8|first definition wins' $'NCCL_DEBUG=WARN\r|carriage return' \
+	for case in 'export NCCL_IB_TC=4|not a shell script' 'NCCL_IB_GID_INDEX="3"|reads a quoted number as 0' 'NCCL_IB_DISABLE=true|write 1' \
+		'NCCL_IB_TC =4|a space' 'NCCL_DEBUG=WARN # why|trailing comments' 'NCCL_NET_GDR_LEVEL=sys|upper case' \
+		$'NCCL_IB_TC=4\nNCCL_IB_TC=8|line 1 sets it first' $'NCCL_DEBUG=WARN\r|carriage return' \
 		$'\xef\xbb\xbfNCCL_IB_TC=4|byte-order mark' 'nccl_ib_tc=4|upper case'; do
 		conf "${case%|*}"
 		diagnose --nccl-version 2.27.7
@@ -193,7 +193,7 @@ same_as_libnccl() {
 	conf NCCL_IB_HCA=mlx5_0
 	diagnose
 	alarms nccl.hca:warn
-	says 'the other half of mlx5_0/1'
+	says 'the other PCIe half of the same physical port as mlx5_0/1'
 }
 
 @test "a GID that is v1, link-local or empty" {
@@ -235,7 +235,7 @@ same_as_libnccl() {
 	conf
 	nvidia_driver 'x86_64 Kernel Module  535.54'
 	predict --nccl-version 2.22.3
-	says 'Move to NCCL 2.23'
+	says 'Upgrade to NCCL 2.23'
 	predict --nccl-version 2.23.4
 	alarms
 }
@@ -294,7 +294,7 @@ same_as_libnccl() {
 
 @test "--log names the host that fell back to sockets" {
 	run "$GDRCTL" nccl --log - < <(printf '%s NCCL INFO Using network %s\n' 'a:1:1 [0]' IB '[1,8]<stdout>:b:7:9 [0]' Socket)
-	says 'on sockets: b'
+	says 'hosts that used sockets: b'
 }
 
 @test "--log reads CRLF and standard input, and refuses what is no log" {

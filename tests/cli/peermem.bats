@@ -72,11 +72,11 @@ why() {
 	why peermem.symbol-version:fail
 	diagnose
 	alarms gpu.no-registration:fail
-	says 'with checksum 0x00000099, and ib_uverbs exports it with 0x00000011'
+	says 'with checksum 0x00000099, but ib_uverbs exports it with 0x00000011'
 	sed -i /peermem/d "$R/lib/modules/$RELEASE/modules.dep"
 	put var/lib/dkms/nvidia-current/570.1/build/make.log "DKMS make.log for nvidia-current-570.1 for kernel $RELEASE (x86_64)"
 	why peermem.not-installed:fail
-	says 'DKMS failed to build it'
+	says 'DKMS failed to build the module'
 }
 
 @test "the API is on disk: with its module unloaded all is well, and with an older one loaded it is not" {
@@ -120,7 +120,7 @@ why() {
 	json .peermem.nvidia_peermem.modprobe_errno 1
 	put proc/cmdline 'ro nvidia-peermem.peerdirect_support=2'
 	why peermem.bad-parameter:fail
-	says "off the kernel's command line"
+	says 'from the kernel command line'
 }
 
 @test "nv_peer_mem serves in its place, and an unsigned file is refused under lockdown" {
@@ -183,5 +183,5 @@ why() {
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0/driver
 	why peermem.not-loaded:unknown
 	exits 3
-	says 'no GPU has its driver'
+	says 'no GPU is bound to its driver'
 }

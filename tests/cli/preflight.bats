@@ -42,7 +42,7 @@ repair() {
 	put etc/default/grub "GRUB_DEFAULT=$NEW"
 	menu 0
 	says "$RELEASE, which boots next"
-	says "Newest: $NEW, not examined"
+	says "Newest: $NEW, not checked"
 	menu '1>1'
 	says "$NEW, which boots next"
 	put boot/grub/grubenv "saved_entry=0123-$NEW"
@@ -131,7 +131,7 @@ repair() {
 	sed -i 's|updates/dkms/|kernel/nvidia-570/|' "$R/lib/modules/$RELEASE/modules.dep"
 	rm "$R/lib/modules/$NEW"/updates/dkms/*
 	foresees 1 module.not-built:fail
-	repair "# no DKMS package: install the NVIDIA driver for $NEW as its vendor says"
+	repair "# no DKMS package: install the NVIDIA driver for $NEW by its vendor's instructions"
 	uninstall "$RELEASE" nvidia
 	replay preflight "$RELEASE" --json
 	alarms module.unexamined:unknown

@@ -36,7 +36,7 @@ marked() {
 	exits 0
 	says 'Wrote report_gpu_direct_rdma.md. GPUDirect RDMA: yes'
 	output=$(<report_gpu_direct_rdma.md)
-	[[ $output =~ Made\ on\ 20[0-9-]{8}T[0-9:]{8}Z ]]
+	[[ $output =~ Generated\ on\ 20[0-9-]{8}T[0-9:]{8}Z ]]
 	says '**GPUDirect RDMA: yes**'
 	says '| Kernel | 6.8.0-1-test |'
 	says '| NVIDIA driver | 570.172.08 (open) |'
@@ -106,7 +106,7 @@ marked() {
 @test "options that do not go together are refused" {
 	markdown --test
 	exits 2
-	says 'does not go with --sysroot'
+	says 'cannot be used with --sysroot'
 	markdown --force
 	exits 2
 	replay topo --svg --json

@@ -139,7 +139,7 @@ two_roce_rails() {
 	set_link 0000:04:00.0 5 8
 	diagnose
 	alarms pcie.link-slow:warn
-	says 'it carries 230 Gb/s, and mlx5_0/1 needs 400'
+	says 'the link carries 230 Gb/s, but mlx5_0/1 needs 400 Gb/s'
 	says reseat
 	set_link 0000:02:01.0 5 8 5 8
 	diagnose
@@ -332,7 +332,7 @@ watch_while() {
 	put etc/gdr/ignore 'roce.no-address, nccl.transport'
 	diagnose
 	exits 2
-	says 'a line of its own'
+	says 'on its own line'
 }
 
 @test "a guest's emulated bridges are not judged by their links" {

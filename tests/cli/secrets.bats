@@ -156,7 +156,7 @@ hidden_by_redaction() {
 	put etc/nccl.conf NCCL_NEW=one NCCL_NEW=two NCCL_DEBUG_FILE=/scratch/ada/ip-10-20-30-40
 	replay snapshot --redact -o "$R/saved"
 	run "$GDRCTL" status --json --from "$R/saved"
-	says 'the first definition wins'
+	says 'line 1 sets it first'
 	run cat "$R/saved"
 	never_says /ada
 	never_says 20-30

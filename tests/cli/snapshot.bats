@@ -83,13 +83,13 @@ refused() {
 	save
 	refused 'No such file'
 	: >"$bad" && refused 'is empty'
-	head -c 3000 "$S" >"$bad" && refused 'is cut short'
+	head -c 3000 "$S" >"$bad" && refused 'is truncated'
 	echo 'System node' >"$bad" && refused 'is not a snapshot'
-	"$GDRCTL" status --json --sysroot "$R" >"$bad" && refused 'not what gdrctl snapshot writes'
+	"$GDRCTL" status --json --sysroot "$R" >"$bad" && refused 'is JSON, but not a gdrctl snapshot'
 	jq '.version = 2' "$S" >"$bad" && refused 'format version 2'
 	jq '.node.pci[1].config.width = []' "$S" >"$bad" && refused '.node.pci[1].config.width should be a whole number'
-	jq '.node.pci[0].parent = .node.pci[1].address' "$S" >"$bad" && refused 'have no end'
-	jq '.node.gpus[0].pci = "0009:00:00.0"' "$S" >"$bad" && refused 'which it does not list'
+	jq '.node.pci[0].parent = .node.pci[1].address' "$S" >"$bad" && refused 'form a loop'
+	jq '.node.gpus[0].pci = "0009:00:00.0"' "$S" >"$bad" && refused 'which is not in the snapshot'
 	jq '.node.rdma[0].ports[0].rate_mbps = "400"' "$S" >"$bad" && refused 'without quotes'
 	gzip <"$S" >"$bad" && refused gunzip
 	iconv -t UTF-16 "$S" >"$bad" && refused UTF-16

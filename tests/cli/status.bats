@@ -149,7 +149,7 @@ load node
 	alarms pcie.acs-redirect:warn
 	finding pcie.acs-redirect .subjects '["0000:02:00.0","0001:02:01.0"]'
 	says 'setpci -s 0001:02:01.0 ECAP_ACS+6.w=0000:000c'
-	says 'A reboot undoes that'
+	says 'A reboot undoes this'
 	diagnose --strict
 	exits 1
 }

@@ -35,7 +35,7 @@ first_failure() {
 	exits 1
 	outcomes dmabuf:fail host:fail peermem:fail
 	first_failure '[.step, .offset_bytes, .verified_bytes]' '["compare",524288,0]'
-	says 'offset 524288: nothing arrived'
+	says 'offset 524288: the data never arrived'
 	alarms xfer.corrupt:fail
 }
 
@@ -49,7 +49,7 @@ first_failure() {
 @test "a shifted page is named, with where it came from" {
 	MOCK_VERBS_FAULT='shift' live test
 	exits 1
-	says 'offset 528384: it holds the data meant for offset 532480'
+	says 'offset 528384: found the data meant for offset 532480'
 }
 
 @test "data from an earlier transfer is called stale" {
@@ -181,5 +181,5 @@ first_failure() {
 	put dev/kfd
 	live test --json
 	json '[.results[] | select(.gpu == "0000:05:00.0") | [.result, .reason]] | unique' \
-		'[["skip","gdrctl gets GPU memory through CUDA only, so it cannot test an AMD GPU"]]'
+		'[["skip","gdrctl allocates GPU memory only through CUDA, so it cannot test an AMD GPU"]]'
 }

@@ -94,7 +94,7 @@ void render_all(const struct node *node)
 	list_each(kernel, &node->kernels) {
 		struct preflight *preflight = preflight_predict(node, &evidence.routes, kernel);
 
-		preflight->chosen_because = "as named";
+		preflight->chosen_because = "as requested";
 		print_preflight(node, preflight, diagnose_preflight(&evidence, preflight), true);
 	}
 }

@@ -28,9 +28,9 @@ UNIT(a_slow_path_is_not_learnt_from)
 	struct learned_expectations learned = learn(speeds, ARRAY_SIZE(speeds));
 
 	assert_int_equal(min_mbps(&learned), 340000);
-	assert_non_null(strstr(learned.notes.at[0], "not learnt from under its ceiling"));
-	assert_non_null(strstr(learned.notes.at[1], "not learnt from bad cable"));
+	assert_has(learned.notes.at[0], "under its ceiling is slow (250 Gb/s), so it was not used");
+	assert_has(learned.notes.at[1], "bad cable is slow (95 Gb/s), so it was not used");
 	learned = learn(speeds + 1, 1);
 	assert_int_equal(min_mbps(&learned), 212500);
-	assert_non_null(strstr(learned.notes.at[1], "every path is slow"));
+	assert_has(learned.notes.at[1], "every path on this node is slow");
 }

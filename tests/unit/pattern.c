@@ -39,7 +39,7 @@ UNIT(zeros_are_not_mistaken_for_the_pattern)
 	struct fault fault;
 
 	assert_int_not_equal(pattern_check(data, BYTES, 1, 0, &fault), 0);
-	assert_has(fault.text, "reads 0000000000000000");
+	assert_has(fault.text, "word is 0000000000000000");
 }
 
 UNIT(a_shift_is_found_either_way_and_damage_is_not_taken_for_one)
