@@ -14,108 +14,170 @@ gdrctl-bw, gdrctl-lat - measure RDMA bandwidth and latency between two hosts
 
 # DESCRIPTION
 
-Without _HOST_ it is the server. The options, header, rows and units are perftest's, and an option
-of perftest's that is not listed here is refused. Lines after the last rule say which memory was
-used, whether the data was verified, the ceiling, and the CPU cost. Ctrl-C prints what was measured.
+Run the command without _HOST_ on one host to start a server. Then run it with _HOST_ on the other.
+The options, header, rows and units follow perftest. gdrctl refuses any perftest option that is not
+listed here.
 
-If a transfer fails, this end's IOMMU faults are taken from the kernel log and shown.
-*gdrctl-test*(1) goes further in finding their cause.
+Below perftest's table, gdrctl shows which memory it used and whether the data was verified. *bw*
+adds the hardware's limit (the _ceiling_) and the CPU cost. Ctrl-C stops the run and prints what was
+measured so far.
 
-## Between two gdrctls
+If a transfer fails, gdrctl shows this host's IOMMU faults from the kernel log. *gdrctl-test*(1)
+does more to find their cause.
 
-Either server runs whatever the client asks for, on the port and GID that match the client's. Only
-the choice of device, GID and GPU memory is the server's own. Before sending, the ends compare link
-layer, GID type, address family, subnet and MTU. A one-byte and a full-size packet then tell a dead
-path from one with too small an MTU.
+## With gdrctl at both ends
 
-After each size, one more message of that size goes over each queue pair into poisoned memory, and
-every byte is compared.
+A *bw* or *lat* server runs whichever test the client asks for. It uses the port and GID that match
+the client's. The server's own options choose only its device, GID and GPU memory.
 
-## With a stock perftest
+Before sending, the two ends compare their link layer, GID type, address family, subnet and MTU.
+They then send a one-byte packet and a full-size packet. This distinguishes a dead path from one
+whose MTU is too small.
 
-*bw write* and *bw read* work as client and as server against *ib_write_bw* and *ib_read_bw* 5.70 or
-later, on one device. Give both ends the same *-s*, *-a*, *-q*, *-b*, *-R* and, on InfiniBand, *-x*.
-The data is not verified. A stock client says nothing while it measures, so it is taken to be alive
-while the port's counters rise.
+After measuring each size, gdrctl verifies the data. It fills the destination with different data,
+sends one more message of that size over each queue pair, and compares every byte.
+
+## With perftest at the other end
+
+*bw write* and *bw read* work with *ib_write_bw* and *ib_read_bw* 5.70 or later, on one device.
+gdrctl can be the client or the server. Give both ends the same *-s*, *-a*, *-q*, *-b* and *-R*. On
+InfiniBand, give them the same *-x* too. The data is not verified.
+
+A perftest client sends no status while it measures. The gdrctl server therefore assumes that the
+client is alive as long as the port's counters rise.
 
 ## The ceiling
 
-The ceiling is the lowest of the port's data rate and the payload rate of each PCIe link on the way
-to the memory, at either end. Rails that share a port or a link share it equally. A result under 85%
-of it is a warning, but only with messages of 64 KiB or more, 1 MiB in flight, a second or more of
-measurement after a margin to warm up, and no other traffic on the port beforehand. perftest's default run is too short; use
-*-D 4*. A software device has no ceiling.
+The ceiling is the rate of the slowest part of the path, at either end. That is the port's data
+rate, or the payload rate of a PCIe link between the NIC and the memory. A software device has no
+ceiling.
 
-CPU cost is the whole machine's busy seconds for each 10^9 bytes, as in qperf. It means little
-without *-e*.
+A _rail_ is a pair of ports, one at each end. Rails that share a port or a PCIe link each get an
+equal share of its rate.
 
-## What a server exposes
+gdrctl warns about a result below 85% of the ceiling, but only if all of these hold:
 
-It accepts anyone who can reach it, one client at a time, over TCP and rdma_cm. A client can read
-and write only a buffer made for its run, and is dropped after *--timeout* of silence.
+- Messages are 64 KiB or larger, and at least 1 MiB is in flight.
+- The measurement lasts at least a second, after a warm-up margin.
+- The port carried no other traffic before the run.
+
+perftest's default run is too short for this check, so use *-D 4*.
+
+## CPU cost
+
+The CPU cost is the whole machine's busy CPU seconds per 10^9 bytes, as in qperf. Without *-e* it
+mostly measures polling.
+
+## Server security
+
+The server accepts anyone who can reach it over TCP or rdma_cm, one client at a time. A client can
+read and write only the buffer allocated for its run. The server drops a client that is silent for
+the *--timeout* period.
 
 # PERFTEST'S OPTIONS
 
 *-d*, *--ib-dev* _DEVICE_
-	The default is the first active one. For *bw*, a list or *all* runs them at once, each in a
-	thread near its NIC, and sums their rates; with *-D* they cover exactly the same time. Unless
-	they are named, *bw* leaves out ports that carry traffic.
+	The RDMA device. The default is the first active one.
 
-*-i*, *--ib-port* _N_; *-p*, *--port* _N_
-	The device's port, and the port to listen on or connect to (18515).
+	*bw* also accepts a list, or *all*. It runs the devices in parallel, each in a thread near its
+	NIC, and adds up their rates. With *-D*, all are measured over exactly the same period. *bw*
+	skips ports that carry traffic, unless you name them.
+
+*-i*, *--ib-port* _N_
+	The device's port.
+
+*-p*, *--port* _N_
+	The port to listen on or connect to. The default is 18515.
 
 *-x*, *--gid-index* _N_
-	By default none on InfiniBand, where an empty slot is passed over with a note. On RoCE the
-	client takes the GID of the address that it connected from, or else its best.
+	The GID index. On InfiniBand the default is to use no GID. If you name an empty entry there,
+	gdrctl prints a note and uses the LID. On RoCE the client defaults to the GID of the address
+	that it connected from, or else to the port's best GID.
 
-*-s*, *--size* _BYTES_; *-a*, *--all*
-	65536 for *bw* and 2 for *lat*; or every power of two from 2 to 8M.
+*-s*, *--size* _BYTES_
+	The message size. The default is 65536 for *bw* and 2 for *lat*.
 
-*-n*, *--iters* _N_; *-D*, *--duration* _SECONDS_; *-f*, *--margin* _SECONDS_
-	5000 for *bw write*, else 1000, rounded up to whole post lists; or a time, of which a
-	quarter at each end is not counted. If counting begins late, it ends as much later. A
-	peak is given for up to 20000 iterations.
+*-a*, *--all*
+	Measure every power of two from 2 to 8M.
 
-*-q*, *--qp* _N_; *-b*, *--bidirectional*
-	Queue pairs (1); both ways at once, summed. For *bw* only.
+*-n*, *--iters* _N_
+	The number of iterations, rounded up to a multiple of *-l*. The default is 5000 for
+	*bw write*, and otherwise 1000. The peak rate is reported only for runs of up to 20000
+	iterations.
 
-*-t*, *--tx-depth* _N_; *-r*, *--rx-depth* _N_
-	Queue depths: 128 (1 for *lat*) and 512.
+*-D*, *--duration* _SECONDS_
+	Run for this long instead of a number of iterations.
 
-*-l*, *--post_list* _N_; *-Q*, *--cq-mod* _N_
-	Requests in each post (1), and for each completion (100; 1 above 8192 bytes). The second is
-	lowered to the tx depth, and so that a completion comes at least every 8 MiB.
+*-f*, *--margin* _SECONDS_
+	With *-D*, the time that is not measured at the start and at the end. The default is a quarter
+	of *-D*. If the measurement starts late, it ends later by the same amount.
+
+*-q*, *--qp* _N_
+	The number of queue pairs, for *bw* only. The default is 1.
+
+*-b*, *--bidirectional*
+	Run both directions at once and report the sum, for *bw* only.
+
+*-t*, *--tx-depth* _N_
+	The send queue depth. The default is 128 for *bw* and 1 for *lat*.
+
+*-r*, *--rx-depth* _N_
+	The receive queue depth. The default is 512.
+
+*-l*, *--post_list* _N_
+	Work requests per post. The default is 1.
+
+*-Q*, *--cq-mod* _N_
+	Work requests per completion. The default is 100, or 1 for messages over 8192 bytes. gdrctl
+	limits it to the send queue depth. It also lowers it to get a completion at least every 8 MiB.
 
 *-I*, *--inline_size* _BYTES_
-	0 for *bw*, 220 for *lat write* and 236 for *lat send*. Reads and GPU memory are never inline.
+	The largest message to send inline. The default is 0 for *bw*, 220 for *lat write* and 236 for
+	*lat send*. Reads and GPU memory never use inline data.
 
 *-m*, *--mtu* _BYTES_
-	By default the smaller of the two ports'.
+	The default is the smaller MTU of the two ports.
 
 *-e*, *--events*
-	Sleep until completions instead of polling.
+	Wait for completion events instead of polling.
 
 *-R*, *--rdma_cm*
-	Connect through rdma_cm. _HOST_ must be an address of the RDMA interface, and decides the device.
+	Connect through rdma_cm. _HOST_ must be an address of the RDMA interface. That address
+	determines the device.
 
-*-u*, *--qp-timeout* _N_; *-S*, *--sl* _N_; *--tclass* _N_, *-T*, *--tos* _N_
-	ACK timeout (14), service level (0), traffic class (0).
+*-u*, *--qp-timeout* _N_
+	The ACK timeout, which is 4.096 us times 2 to the power _N_. The default is 14.
 
-*-c*, *--connection* *RC*; *-F*, *--CPU-freq*
-	Accepted. RC is the only kind, and there is no CPU clock warning to hide.
+*-S*, *--sl* _N_
+	The service level. The default is 0.
+
+*--tclass* _N_, *-T*, *--tos* _N_
+	The traffic class. The default is 0.
+
+*-c*, *--connection* *RC*
+	The connection type. Only RC is supported.
+
+*-F*, *--CPU-freq*
+	Ignored, because gdrctl has no CPU frequency warning to suppress.
 
 *--report_gbits*
-	10^9 bits a second instead of 2^20 bytes.
+	Report Gb/s (10^9 bits per second) instead of MiB/s.
 
 *--use_cuda* _N_|*nearest*, *--use_cuda_bus_id* _BDF_
-	Use GPU memory at this end, through peermem. With *nearest* or several rails, each takes its
-	NIC's nearest GPU. *lat write* cannot use it.
+	Use GPU memory at this end, registered through peermem. With *nearest*, or with several rails,
+	each NIC uses its nearest GPU. *lat write* cannot use GPU memory.
 
-*--use_cuda_dmabuf*, *--use_cuda_pcie_mapping*, *--use_data_direct*
-	Register it as a dma-buf; export that through BAR1; register it with the Data Direct function.
+*--use_cuda_dmabuf*
+	Register GPU memory through dma-buf instead of peermem.
+
+*--use_cuda_pcie_mapping*
+	Export the dma-buf through BAR1.
+
+*--use_data_direct*
+	Register the dma-buf with the NIC's Data Direct function.
 
 *--out_json*, *--out_json_file* _FILE_
-	Also write perftest's JSON for the last size (_perftest_out.json_).
+	Also write perftest's JSON file for the last size. The default name is _perftest_out.json_.
 
 # OTHER OPTIONS
 
@@ -123,47 +185,76 @@ and write only a buffer made for its run, and is dropped after *--timeout* of si
 	Run both ends in this command. The data stays inside the NIC.
 
 *--verify* *after*|*during*|*off*
-	*during* checks every message inside the timed part, which is far slower.
+	When to check the data. The default is *after* the measurement. *during* checks every timed
+	message, which is far slower.
 
 *--threshold* _PERCENT_
-	Warn under this share of the ceiling.
+	Warn below this percentage of the ceiling. The default is 85.
 
 *--timeout* _SECONDS_
-	Give up on a silent peer, or a missing completion, after this long (10).
+	Give up on an unresponsive peer or a missing completion after this long. The default is 10.
 
 *--force*
-	Use ports and GPUs that gdrctl chose even if they are busy.
+	Use automatically chosen ports and GPUs even if they are busy.
 
-*--persistent*, *--bind* _ADDRESS_, *--max-memory* _BYTES_
-	Stay up for the next client; listen on one address; limit what a client may ask for (1G).
+*--persistent*
+	Keep the server running for the next client.
+
+*--bind* _ADDRESS_
+	Listen on, or connect from, this address only.
+
+*--max-memory* _BYTES_
+	The most memory that a client may request from the server. The default is 1G.
 
 # JSON
 
-*test*, *op*, *result* (pass or fail), *bidirectional*, *interrupted*, *verified_bytes*, *notes*,
-*findings*, and:
+The object has *test*, *op*, *result* (pass or fail), *bidirectional*, *interrupted*,
+*verified_bytes*, *notes*, *findings*, and:
 
 *peer*
-	*address*, and *perftest_version* if it is a stock one.
+	*address*, and *perftest_version* if the peer is perftest.
 
 *rails*
-	*local* and *remote*: *device*, *port*, *software*, *memory*, *gpu*, *gid_index*, *gid*,
-	*mtu_bytes*.
+	Each rail has *local* and *remote*. Both have *device*, *port*, *software*, *memory*, *gpu*,
+	*gid_index*, *gid* and *mtu_bytes*.
 
 *samples*
-	One for each size: *message_bytes*, *iterations*, *elapsed_s*, *messages_per_s*. For *bw*:
-	*gbps*, *peak_gbps*, *cpu_s_per_gb*, *peer_cpu_s_per_gb*. For *lat*: *mean_us* and, without
-	*-D*, *min_us*, *max_us*, *median_us*, *stdev_us*, *p99_us*, *p999_us*.
+	One entry for each size, with *message_bytes*, *iterations*, *elapsed_s* and *messages_per_s*.
+	*bw* adds *gbps*, *peak_gbps*, *cpu_s_per_gb* and *peer_cpu_s_per_gb*. *lat* adds *mean_us*.
+	Without *-D*, *lat* also adds *min_us*, *max_us*, *median_us*, *stdev_us*, *p99_us* and
+	*p999_us*.
 
 *bandwidth*
-	One for each rail, at the last size: *path*, *gbps*, *ceiling_gbps*, *limited_by*,
+	One entry for each rail, at the last size: *path*, *gbps*, *ceiling_gbps*, *limited_by*,
 	*judgement* (good, slow or not-judged) and *reason*.
 
 A persistent server prints one object for each client.
 
-# EXAMPLE
+# EXAMPLES
 
-	a$ gdrctl bw++
+Measure all ports between hosts a and b:
+
+```
+a$ gdrctl bw
 b$ gdrctl bw write a -d all -D 4 --report_gbits
+```
+
+Measure one NIC on its own. This one is far below its ceiling:
+
+```
+$ gdrctl bw write --loopback -D 4 --report_gbits
+...
+ #bytes     #iterations    BW peak[Gb/sec]    BW average[Gb/sec] ...
+ 65536      129840         0.00               34.04              ...
+...
+ Memory          : host here, host at the peer
+ Data            : verified, 64 KiB after the measurement
+ Ceiling         : 400 Gb/s, limited by the port mlx5_0/1; ...
+ CPU cost        : 0.423 s/GB for both ends; mostly polling, ...
+warn     xfer.slow: a path is slower than its port and PCIe ...
+  seen:  mlx5_0/1: 34.0 Gb/s, but the port mlx5_0/1 allows 400 Gb/s
+...
+```
 
 # SEE ALSO
 

@@ -4,7 +4,7 @@ gdrctl-check(1)
 
 # NAME
 
-gdrctl-check - one result for a scheduler or a monitor
+gdrctl-check - run a quick health check for a scheduler or a monitoring system
 
 # SYNOPSIS
 
@@ -14,28 +14,34 @@ gdrctl-check - one result for a scheduler or a monitor
 
 # DESCRIPTION
 
-*check* applies the rules of *status*, and gives one of four results:
+*check* runs the same checks as *status*, and gives one of four results:
 
 *fail*
-	A *fail* finding of scope *node*. Nothing else should drain a node.
+	There is a *fail* finding whose scope is *node*. This is the only result that should drain a
+	node.
 
 *unknown*
-	A deciding fact could not be read, the time ran out, or the expectations file or
-	_/etc/gdr/ignore_ has a mistake. A failure still gives *fail*. The exception is a failure whose id
-	is misspelt in _/etc/gdr/ignore_.
+	Required information could not be read, the check timed out, or the expectations file or
+	_/etc/gdr/ignore_ has an invalid line. If the node also has a failure, the result is still
+	*fail*, unless that failure's id is misspelt in _/etc/gdr/ignore_.
 
 *warn*
-	A warning, or a failure of the fabric or of this process's own limits.
+	There is a warning, or a failure caused by the fabric or by this process's own limits.
 
 *ok*
-	None of those.
+	None of the above applies. The line shows both verdicts. If GPUDirect is not *ready*, the line
+	also gives the reason.
 
-By default it prints one line, with no host name or time in it, so that *clush -b* folds equal ones.
+By default *check* prints one line. The line contains no host name or time, so *clush -b* can merge
+identical results.
 
-The node is read by a child that holds none of the caller's descriptors. If a device's file hangs,
-*check* answers *unknown* in time and names the file. Such a read cannot be killed. While it lasts,
-later checks by that user start no other child, and answer *unknown* at once. The lock for that is
-_gdrctl-check-UID.lock_, in the first of _/run_, _/tmp_ and _/dev/shm_ that can be written.
+Reading a device's file can hang, and such a read cannot be killed. *check* therefore reads the node
+in a child process that holds none of the caller's file descriptors. If the child hangs, *check*
+reports *unknown* within its timeout, and names the file.
+
+While that child is stuck, later checks by the same user report *unknown* at once, without starting
+another child. They detect it through the lock file _gdrctl-check-UID.lock_. That file is in the
+first writable directory among _/run_, _/tmp_ and _/dev/shm_.
 
 # EXIT STATUS
 
@@ -70,77 +76,109 @@ _gdrctl-check-UID.lock_, in the first of _/run_, _/tmp_ and _/dev/shm_ that can 
 :  0
 :  2
 
-The figures in brackets are those with *--strict*.
+The values in parentheses apply with *--strict*.
 
 # OPTIONS
 
-*--format* *line*|*json*|*nagios*|*npd*|*prometheus*|*junit*, *--junit*
-	*npd* is for node-problem-detector, and keeps to 80 bytes. *prometheus* has the result, verdicts,
-	findings, ports' states and rates, PCIe links, error counters and peer-memory figures; what
-	could not be read has no series. In *junit* a warning is a skipped case and an unknown an error.
+*--format* *line*|*json*|*nagios*|*npd*|*prometheus*|*junit*
+	The output format. The default is *line*.
+
+	*npd* is for node-problem-detector, and prints at most 80 bytes.
+
+	*prometheus* exports the result, verdicts, findings, port states and rates, PCIe links, error
+	counters and peer-memory counters. A value that could not be read has no series.
+
+	*junit* reports a warning as a skipped case, and an unknown as an error.
+
+*--junit*
+	The same as *--format junit*.
 
 *-o*, *--output* _FILE_
-	Replace _FILE_, whole or not at all, instead of printing. Only *--learn* replaces a file of
-	expectations.
+	Replace _FILE_ atomically instead of printing. Only *--learn* may replace an expectations file.
 
 *--timeout* _SECONDS_
-	Answer within this time. The default is 4, and 600 with *--learn*.
+	Report *unknown* if the check takes longer than this. The default is 4, or 600 with *--learn*.
 
 *--test*
-	Add the transfers of *gdrctl-test*(1), with 256 KiB each. Starting CUDA takes seconds, so raise
-	*--timeout*. If they do not finish, what was found without them still counts. A transfer that
-	a limit of the job may have stopped, such as *ulimit -v*, is skipped and not failed.
+	Also run the transfers of *gdrctl-test*(1), with 256 KiB each. CUDA takes seconds to start, so
+	raise *--timeout*. If the transfers do not finish, the other findings still count. If one of
+	the job's limits, such as *ulimit -v*, may have stopped a transfer, that transfer counts as
+	skipped rather than failed.
 
 *--force*
-	With *--test*, use GPUs and ports that jobs are using too.
+	With *--test*, use GPUs and ports even if jobs are using them.
 
 *--learn*
-	Write an expectations file that describes this node. A node that fails is refused, and its warnings are shown. With
-	*--test* it also measures each path, and asks for 85% of the slowest. It leaves out ports for
-	management and storage, and paths that are under 85% of their ceiling or half as fast as another.
-	Comments in the file say which, and where the figure came from.
+	Write an expectations file that describes this node. gdrctl shows the node's warnings, and
+	refuses to learn from a node that fails.
+
+	With *--test*, it also measures each path, and sets *min_gbps* to 85% of the slowest. It
+	excludes management and storage ports. It also excludes paths that are below 85% of their
+	hardware limit, or half as fast as another path. Comments in the file say what was excluded,
+	and where the figure came from.
 
 *--expect* _FILE_
-	Hold the node to that file; none is read unless it is named. What it lacks is a *fail*; in a container its scope is *process*.
+	Check the node against this expectations file. There is no default file. An unmet expectation
+	is a *fail* finding. In a container, that finding's scope is *process*.
 
-It also takes *--json*, *--strict*, *--ignore*, *--gpu*, *--sysroot* and *--from*; see *gdrctl*(1).
+*check* also accepts *--json*, *--strict*, *--ignore*, *--gpu*, *--sysroot* and *--from*; see
+*gdrctl*(1).
 
 # THE EXPECTATIONS FILE
 
-A line is _key_ *=* _value_, and *#* starts a comment. Every line is optional. A figure is a minimum,
-lines of one key at different rates, widths or distances add up, and a version must match exactly.
+Each line has the form _key_ *=* _value_, and every line is optional. *#* starts a comment. A number
+is a minimum, but a version must match exactly. To require devices at different rates, widths or
+distances, repeat the key; the counts add up.
 
 ```
 gpus = 8
-nics = 10                  # RDMA devices, without virtual functions
-ports = 8 at 400 Gb/s      # with a link; "ports = 8" takes any rate
-ports = 2 at 100 Gb/s      # and two more
+nics = 10                # RDMA devices, without virtual functions
+ports = 8 at 400 Gb/s    # link is up; "ports = 8" accepts any rate
+ports = 2 at 100 Gb/s    # and two more ports
 gpu_links = 8 at x16
 nic_links = 10 at x16
-distances = 8 at PIX       # GPUs with a NIC that near
-peermem = yes              # "no" asks for nothing
+distances = 8 at PIX     # GPUs with a NIC at least this near
+peermem = yes            # "no" means not required
 dmabuf = yes
 kernel = 6.8.0-60-generic
 gpu_driver = 570.172.08, 570.195.03
 firmware = 28.43.1014
-min_gbps = 340             # checked only with --test
+min_gbps = 340           # checked only with --test
 ```
 
-A rate may be written as _400_, _400G_, _400Gbps_, _400 Gbit/s_ or _400000 Mb/s_. A port that waits for
-a subnet manager has its link. *gpu_driver* is NVIDIA's version, or amdgpu's on a node with only AMD's
-GPUs. *min_gbps* does not apply to ports for management and storage.
+You can write a rate as _400_, _400G_, _400Gbps_, _400 Gbit/s_ or _400000 Mb/s_. A port that is
+waiting for a subnet manager counts as up. *gpu_driver* is NVIDIA's driver version, or amdgpu's on a
+node that has only AMD GPUs. *min_gbps* does not apply to management and storage ports.
 
-A line with a mistake is reported, and the result is at best *unknown*; the other lines still apply. If
-two lines say the same kind of thing, a node that meets either passes. The file may be 64 KiB at most.
+gdrctl reports an invalid line, and still applies the others. The result is then *unknown* at best.
+Two lines that set the same thing are reported too, and the node needs to meet only one of them. The
+file may be at most 64 KiB.
 
 # JSON
 
-*result*, *summary*, *problems*, *verdict* and *findings*; with *--test*, *results* too.
+The object has *result*, *summary*, *problems*, *verdict* and *findings*. *--test* adds *results*.
 
-# EXAMPLE
+# EXAMPLES
+
+A healthy node:
+
+```
+$ sudo gdrctl check
+OK RDMA ready, GPUDirect ready
+```
+
+A node with a NIC that runs at half its PCIe width:
+
+```
+$ sudo gdrctl check
+WARN pcie.link-slow: a PCIe link is narrower or slower than its ...
+```
+
+Describe a good node, copy the file to all nodes, and check them against it:
 
 ```
 gdrctl check --learn -o /etc/gdr/expect
+clush -a --copy /etc/gdr/expect
 clush -b -a gdrctl check --expect /etc/gdr/expect
 ```
 

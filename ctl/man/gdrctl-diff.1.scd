@@ -4,7 +4,7 @@ gdrctl-diff(1)
 
 # NAME
 
-gdrctl-diff - show what has changed on a node, and whether it is a regression
+gdrctl-diff - show what changed since a snapshot, and flag regressions
 
 # SYNOPSIS
 
@@ -12,65 +12,92 @@ gdrctl-diff - show what has changed on a node, and whether it is a regression
 
 # DESCRIPTION
 
-Compares the snapshot _A_ with the snapshot _B_, or with this node. These are regressions:
+*diff* compares snapshot _A_ with snapshot _B_, or with this node if you omit _B_. It reports these
+as regressions:
 
-- a GPU, NIC, drive, RDMA device or active port that has gone;
-- a way to register GPU memory, a mount's direct route for GPUDirect Storage, or a P2PDMA verdict that is lost;
-- a narrower or slower PCIe link, a slower port, or a longer path to a GPU's NIC;
-- ACS redirect or the IOMMU that is now in the way;
-- a new *warn* or *fail* finding;
-- a transfer that no longer passes, or is slower beyond the tolerance.
+- A GPU, NIC, drive, RDMA device or active port is gone.
+- A method of registering GPU memory (peermem or dma-buf) is no longer available.
+- A mount has lost its direct route for GPUDirect Storage.
+- The kernel no longer allows P2PDMA between two devices.
+- A PCIe link is narrower or slower, a port is slower, or a GPU is farther from its NIC.
+- ACS redirect or IOMMU translation now affects the path between a GPU and its NIC.
+- There is a new *warn* or *fail* finding.
+- A transfer no longer passes, or has slowed by more than the tolerance.
 
-Everything else is a change: versions, names, addresses, settings and improvements. Counters, a GPU's
-link speed and virtual functions are ignored. The speed of Soft-RoCE is only ever a change.
+Any other difference is reported as a change: versions, names, addresses, settings and improvements.
+The versions include amdgpu's. The settings include NCCL's, and UCX's and cuFile's environment
+variables. A different speed on Soft-RoCE is always just a change. *diff* ignores counters, a GPU's
+link speed and virtual functions.
 
-Devices are matched by GUID or UUID, then by their place in the PCI tree and their model, then by
-name. So a renamed NIC, a renumbered bus and a replaced card are changes. A redacted snapshot is
-matched by place, and its addresses, mounts and kernel parameters are not compared.
+Devices are matched first by GUID or UUID, then by their position in the PCI tree and their model,
+and then by name. A renamed NIC, a renumbered bus or a replaced card is therefore a change, not a
+regression. In a redacted snapshot, devices are matched by position. Its addresses, mounts and
+kernel parameters are not compared.
 
-Take both sides in the same way. A fact that was known and can no longer be read, such as a P2PDMA
-verdict without gdr.ko or ACS without root, is *unknown*.
+Collect both sides in the same way. A value that was known before but can no longer be read is
+reported as *unknown*. For example, P2PDMA verdicts need gdr.ko, and ACS settings need root.
 
 # OPTIONS
 
 *--test*
-	Run transfers on this node, to compare with those that *snapshot --test* saved.
+	Run transfers on this node, and compare them with those saved by *snapshot --test*.
 
 *--force*
-	With *--test*, use GPUs and ports that jobs are using too.
+	With *--test*, use GPUs and ports even if jobs are using them.
 
 *--tolerance* _PERCENT_
-	How far bandwidth may fall (10).
+	The allowed drop in bandwidth. The default is 10.
 
 *--latency-tolerance* _PERCENT_
-	How far latency may rise (25).
+	The allowed rise in latency. The default is 25.
 
 *--junit*
-	Print JUnit XML: a failure for each regression, and an error for each unknown.
+	Print JUnit XML, with a failure for each regression and an error for each unknown.
 
 *--ignore* _ID_
-	Take this finding for a mere change. May be repeated. Where a finding of *status* stood for a
-	regression, that is then reported under its own id, as *pcie.acs-returned* is for
-	*pcie.acs-redirect*: give both to accept it.
+	Treat this finding as a change, not a regression. May be repeated.
+
+	Some regressions have two ids: one from *status* and one from *diff*. If you ignore the first,
+	*diff* reports the second. For example, to accept ACS redirect, ignore both
+	*pcie.acs-redirect* and *pcie.acs-returned*.
 
 # JSON
 
-*regressions*, *unknown* and *changes* are lists with *subject*, *what*, *before* and *after*.
-*findings* has one for each cause.
+*regressions*, *unknown* and *changes* are lists. Each entry has *subject*, *what*, *before* and
+*after*. *findings* has one entry for each cause.
 
 # EXIT STATUS
 
-1 on a regression; 3 if there is none, but a deciding fact can no longer be read; 2 if a file is no
-snapshot.
+*1*
+	There is a regression.
+
+*2*
+	A file is not a snapshot.
+
+*3*
+	There is no regression, but required information can no longer be read.
 
 # FILES
 
 _/var/lib/gdr/baseline.json_
-	What _gdr-baseline.service_ compares each boot with, if that unit is enabled.
+	If _gdr-baseline.service_ is enabled, it compares the node with this snapshot at each boot.
 
 # EXAMPLE
 
-	sudo gdrctl diff before.json --test
+A NIC's link has lost half its width since the snapshot:
+
+```
+$ sudo gdrctl diff before.json
+...
+regression  mlx5_1 (0001:04:00.0): PCIe width x16 -> x8
+regression  0001:04:00.0: pcie.link-slow none -> warn
+...
+change      RDMA ready -> degraded
+change      GPUDirect ready -> degraded
+
+warn     pcie.link-slow: a PCIe link is narrower or slower than ...
+...
+```
 
 # SEE ALSO
 

@@ -4,7 +4,7 @@ gdrctl-events(1)
 
 # NAME
 
-gdrctl-events - follow changes to RDMA devices and modules
+gdrctl-events - watch changes to RDMA devices, ports, GIDs and modules
 
 # SYNOPSIS
 
@@ -12,8 +12,8 @@ gdrctl-events - follow changes to RDMA devices and modules
 
 # DESCRIPTION
 
-Prints a line with the time for each event, until Ctrl-C. It needs gdr.ko, and sees the devices of
-its own network namespace.
+*events* prints a timestamped line for each event until you press Ctrl-C. It needs gdr.ko. It sees
+the devices in its own network namespace. The events are:
 
 Devices
 	*device-added*, *device-removed*, *device-renamed*, *device-fatal*, *device-other*
@@ -23,12 +23,16 @@ Ports
 	*reregister*
 
 RDMA, GPU, NVMe, vfio and peer-memory modules
-	*module-loaded*, *module-unloaded*, and *module-failed* when its init function gives an error.
-	A load that fails earlier, as on a symbol, makes no event.
+	*module-loaded*, *module-unloaded*, *module-failed*
 
-The GIDs that came and went are read when the event is printed, so the first of a burst may show the
-changes of all. The kernel keeps 256 unread events and never waits for the reader; a *lost* line
-says how many more there were.
+*module-failed* means that the module's init function returned an error. A load that fails earlier,
+for example on an unknown symbol, produces no event.
+
+gdrctl reads the GID table when it prints an event. In a burst of events, the first one may
+therefore show the GID changes of all of them.
+
+The kernel keeps up to 256 unread events, and never waits for the reader. A *lost* line says how
+many events were dropped.
 
 # OPTIONS
 
@@ -39,12 +43,26 @@ says how many more there were.
 	Stop after this long.
 
 *--json*
-	Print an object on each line, with *time* (UTC), *event*, and where they apply *device*, *port*,
-	*module*, *old_name*, *gids_added*, *gids_removed* and *lost*.
+	Print one object per line, with *time* (UTC) and *event*. Depending on the event, it also has
+	*device*, *port*, *module*, *old_name*, *gids_added*, *gids_removed* and *lost*.
 
-# EXAMPLE
+# EXAMPLES
 
-	sudo gdrctl events --json | jq 'select(.event == "port-down")'
+A Soft-RoCE device is added, loses its link, and is removed:
+
+```
+$ sudo gdrctl events
+2026-12-30 07:27:45.331036 device-added    rxe0
+...
+2026-12-30 07:27:50.451011 port-down       rxe0/1
+2026-12-30 07:27:52.765786 device-removed  rxe0
+```
+
+Show only ports that go down:
+
+```
+sudo gdrctl events --json | jq 'select(.event == "port-down")'
+```
 
 # SEE ALSO
 

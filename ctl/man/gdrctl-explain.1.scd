@@ -4,7 +4,7 @@ gdrctl-explain(1)
 
 # NAME
 
-gdrctl-explain - tell what a finding means
+gdrctl-explain - explain a finding, or list all finding ids
 
 # SYNOPSIS
 
@@ -12,13 +12,29 @@ gdrctl-explain - tell what a finding means
 
 # DESCRIPTION
 
-Tells what the finding means, how it is established, and when it can be ignored. Without an id it
-lists them all. *--markdown* prints the manual's list. *--json* gives *rules*, each with *id*,
-*summary*, *established* and *ignore_when*.
+*explain* shows what a finding means, how gdrctl detects it, and when you can ignore it. Without an
+_ID_, it lists all findings.
+
+# OPTIONS
+
+*--markdown*
+	Print Markdown, as in _findings.md_ in gdr's documentation.
+
+*--json*
+	Print an object with the list *rules*. Each entry has *id*, *summary*, *established* (how the
+	finding is detected) and *ignore_when*.
 
 # EXAMPLE
 
-	gdrctl explain pcie.acs-redirect
+```
+$ gdrctl explain pcie.acs-redirect
+pcie.acs-redirect  ACS on a switch port redirects GPU-NIC traffic ...
+
+Detection:    ACS request or completion redirect is set on a ...
+...
+Ignore it:    When isolation between devices matters more than ...
+Silence it:   --ignore pcie.acs-redirect, or add the id on ...
+```
 
 # SEE ALSO
 

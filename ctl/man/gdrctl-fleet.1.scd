@@ -4,7 +4,7 @@ gdrctl-fleet(1)
 
 # NAME
 
-gdrctl-fleet - find the node that differs, and the link that is slow
+gdrctl-fleet - find the nodes that differ from the rest, and the ports that are slow
 
 # SYNOPSIS
 
@@ -14,32 +14,63 @@ gdrctl-fleet - find the node that differs, and the link that is slow
 
 # COMPARE
 
-*compare* reads snapshots (*gdrctl-snapshot*(1)), and for each fact on which nodes differ shows the
-minority against the rest. It compares versions, GPUs, NICs, ports, PCIe links and settings, the
-IOMMU, GPU-NIC distances, registration paths and NCCL's settings. It leaves out what is a node's
-own, such as addresses. A device that is missing is one difference, not one for each of its facts.
+*fleet compare* reads the snapshots of many nodes (see *gdrctl-snapshot*(1)), and shows how the
+minority differs from the rest. It compares:
 
-A *conflict* is a difference that breaks traffic between the nodes: the MTU, link layer or GID type
-of a port, or an NCCL setting other than NCCL_DEBUG\*, NCCL_IB_HCA, NCCL_IB_GID_INDEX,
-NCCL_SOCKET_IFNAME and the names of files. The line *alike* gives the largest group of nodes on
-which all is the same. In a tie both sides are named.
+- versions, including amdgpu's;
+- GPUs, NICs and ports;
+- PCIe links and settings, the IOMMU, and GPU-NIC distances;
+- the methods of registering GPU memory (peermem and dma-buf);
+- NCCL's settings, and UCX's and cuFile's environment variables.
 
-Then come the failures and warnings of each snapshot and of its saved transfers, each with its nodes,
-so that nodes which are all broken in the same way do not pass. Each node's own _/etc/gdr/ignore_
-applies. A failure that a misspelt line there may be meant to silence is *unknown*. A setting whose
-value was redacted cannot be compared.
+It ignores values that are unique to each node, such as addresses. It cannot compare a setting whose
+value was redacted.
 
-An operand is one or more snapshots, a directory of them with its subdirectories, or the output of *pdsh*, *clush* (with or without
-*-b*) or *srun -l* running *gdrctl snapshot*; *-* is standard input. A node is named by its prefix,
-else by the host name in its snapshot, else by its file. Nodes that would still share a name, as
-redacted ones do, are numbered in the order of the input: _localhost#2_. In a directory, names that
-start with a dot are passed over, and so are links to its other files. A file or an object that is no snapshot is listed as
-*broken*, with the reason, and a node that sent no object as *silent*, with what it did say. Keep the launcher's standard error
-too, since that is where it names the nodes that it could not reach.
+## Output
+
+*alike*
+	The largest group of nodes that have the same configuration.
+
+*differs*
+	These nodes differ from the rest. In a tie, both groups are named. A missing device counts as
+	one difference, not one for each of its properties.
+
+*conflict*
+	A difference that breaks traffic between the nodes: a port's MTU, link layer or GID type, or an
+	NCCL setting. NCCL_DEBUG\*, NCCL_IB_HCA, NCCL_IB_GID_INDEX, NCCL_SOCKET_IFNAME and settings that
+	name files are never conflicts. Neither are UCX's and cuFile's variables.
+
+*broken*
+	A file or a JSON object is not a valid snapshot. The line gives the reason.
+
+*silent*
+	A node sent no JSON object. The line shows what it printed instead.
+
+The output also lists the failures and warnings in the snapshots and their saved transfers, each
+with the affected nodes. Nodes that are all broken in the same way therefore do not pass. Each
+node's own _/etc/gdr/ignore_ applies. If a misspelt line in it may have been meant to silence a
+failure, that failure becomes *unknown*.
+
+## Input
+
+Each operand is one of these:
+
+- A file with one or more snapshots.
+- A directory of snapshots, including its subdirectories. gdrctl skips names that start with a dot,
+  and links to other files in the directory.
+- The output of *gdrctl snapshot* run through *pdsh*, *clush* (with or without *-b*) or *srun -l*.
+  Include the launcher's standard error, because it names the unreachable nodes.
+- *-*, for standard input.
+
+A node's name comes from the launcher's line prefix. Without a prefix, gdrctl uses the host name in
+the snapshot, or else the file name. Nodes that still share a name, as redacted nodes do, are
+numbered in input order: _localhost#2_.
+
+## Options
 
 *-w*, *--hosts* _LIST_
-	The nodes that should be there, as for *test*. One that is not in the input is listed as
-	silent.
+	The expected nodes, in the same form as for *fleet test*. Any that is missing from the input
+	is listed as *silent*.
 
 *-v*, *--verbose*
 	Show every difference, not only the first hundred.
@@ -47,85 +78,131 @@ too, since that is where it names the nodes that it could not reach.
 *--strict*
 	Exit with 1 on any difference or warning.
 
-The exit status is 1 for a conflict or a failure, else 3 if a node is silent or broken or a finding is unknown, and 2 if no snapshot
-could be read. JSON has *nodes*, *groups*, *differences*, *findings*, *silent* and *broken*.
+## Exit status and JSON
+
+The exit status is 1 if there is a conflict or a failure. Otherwise it is 3 if a node is silent or
+broken, or a finding is unknown. It is 2 if no snapshot could be read.
+
+The JSON object has *nodes*, *groups*, *differences*, *findings*, *silent* and *broken*.
 
 # TEST
 
-Start *test* on every node at once. Under *srun* and Open MPI's *mpirun* it learns the hosts from
-the launcher, and extra tasks on a node exit at once. With *pdsh* or *clush*, give *--hosts*, and a
-fan-out (*-f*) as large as the list. The first host that answers leads, prints the result and has
-the exit status; up to four are tried, each for one time-out.
+Start *fleet test* on every node at the same time. Under *srun* or Open MPI's *mpirun*, it gets the
+host list from the launcher, and any extra tasks on a node exit at once. With *pdsh* or *clush*, give
+*--hosts*, and set the launcher's fan-out (*-f*) to at least the number of hosts.
 
-The rails are the ports that most nodes have. On each, pairs of nodes run RDMA writes in both
-directions, and check the data. Three rounds pair neighbours in the host list and then distant
-nodes. Ports in doubt then get partners that were fast, and at last each other. That takes 18 rounds
-at most, however many nodes there are. The outliers are:
+The first host in the list that answers becomes the _leader_. It prints the result and sets the exit
+status. The nodes try up to four hosts as leader, and wait one *--timeout* for each.
+
+A _rail_ is the port of the same name on every node. *fleet test* tests the rails that most nodes
+have. On each rail, pairs of nodes run RDMA writes in both directions and verify the data.
+
+The first three rounds pair neighbours in the host list, and then distant nodes. Suspect ports are
+then paired with ports that were fast, and finally with each other. This takes at most 18 rounds,
+however many nodes there are. With only two nodes there is no third to compare with, so the test can
+show only a failure or a slow rail.
+
+The nodes coordinate over TCP without authentication, as perftest does. The leader needs one file
+descriptor for each node.
+
+## Outliers
 
 *bad*
-	The port was never fast, and was slow or failed with two or more ports that are good.
+	The port was never fast, and it was slow or failed with at least two good ports.
 
 *fabric*
-	These ports are fast with each other and slow with the rest, as behind a bad uplink.
+	These ports are fast with each other but slow with the rest, for example behind a bad uplink.
 
 *dead*
 	The node did not answer, stopped answering, or has no usable port.
 
 *missing*
-	The node lacks a port that most have or that *-d* names, or a GPU's own port has gone down.
+	The node lacks a port that most nodes have or that *-d* names. This also covers a GPU's own
+	port that has gone down.
 
 *failed-pair*, *slow-pair*
-	A transfer between two ports that are not to blame. A slow one is only information.
+	A transfer failed or was slow, but neither port is at fault. *slow-pair* is only information.
 
 *slow-rail*
-	The typical pair is under 60% of what the ports could do. It does not change the exit status.
+	The typical pair reaches less than 60% of what the ports allow. This does not change the exit
+	status.
 
-*undecided*, *busy*
-	The results do not settle it, most nodes have no such port, or a job was using it.
+*undecided*
+	The results are inconclusive, or most nodes do not have this port.
 
-The exit status is 1 for the first four and for any failed transfer, else 3 for the last two. With two nodes
-there is no third to compare with, so only a failure or a slow rail shows.
+*busy*
+	The port was not tested, because a job was using it or a GPU.
 
-The nodes talk over TCP, without authentication, as perftest does. The leader needs a descriptor
-for each node.
+## Options
 
 *-w*, *--hosts* _LIST_
-	Names and ranges, as in _n[001-064],login_, or *@*_FILE_, which may be Open MPI's hostfile. It must be the same on every node, and
-	have 65536 hosts at most. Put nodes of one switch next to each other.
+	Host names and ranges, as in _n[001-064],login_. *@*_FILE_ reads them from a file, which may be
+	an Open MPI hostfile. The list must be the same on every node, and may have at most 65536
+	hosts. List the nodes of one switch next to each other.
 
 *--name* _HOST_
-	Which of them this node is, where neither its name nor its addresses tell. It then listens only
-	on that address.
+	This node's name in the list. Use it if the list has neither the node's host name nor one of
+	its addresses. The node then listens only on the address of _HOST_.
 
 *-d*, *--ib-dev* _DEVICE_
-	Only this device or port. By default management ports are left out.
+	Test only this device or port. May be repeated. By default, management ports are not tested.
 
 *--memory* *host*|*peermem*|*dmabuf*
-	The last two use the memory of each port's nearest GPU.
+	The default is *host*. *peermem* and *dmabuf* use the memory of each port's nearest GPU.
 
 *-D*, *--duration* _SECONDS_
-	The length of each transfer. The default is 2.
+	The duration of each transfer. The default is 2.
 
 *--threshold* _PERCENT_
-	A pair is slow under this share of the rail's typical rate, and fast from ten points above it.
-	The default is 75, or 20 on software devices, whose rate follows the CPUs' load.
+	A pair is slow below this percentage of the rail's typical rate. It is fast if it is at least
+	ten percentage points above the threshold. The default is 75. On software devices it is 20,
+	because their rate depends on CPU load.
 
 *--timeout* _SECONDS_
-	How long to wait for nodes to start. One that freezes later holds up one round, for twice that.
-	The default is 20.
+	How long to wait for nodes to start. The default is 20. A node that freezes later delays one
+	round by twice this time.
 
 *-p*, *--port* _PORT_
-	The TCP port. The default is 18516.
+	The TCP port for coordinating the nodes. The default is 18516.
 
 *-o*, *--output* _FILE_
-	The leader writes a heat map there, as one HTML page.
+	Write a heat map to _FILE_ on the leader, as one HTML page.
 
 *--force*
-	Use GPUs and ports that jobs are using too.
+	Use GPUs and ports even if jobs are using them.
 
-JSON has *nodes*, *outliers*, and *rails* with their *ports* and *pairs*. A rate is that of the pair's slower direction.
+## Exit status and JSON
 
-# EXAMPLE
+The exit status is 1 for a *bad*, *fabric*, *dead* or *missing* outlier, and for any failed
+transfer. Otherwise it is 3 for an *undecided* or *busy* one.
+
+The JSON object has *nodes*, *outliers* and *rails*. Each rail has *ports* and *pairs*. A pair's
+rate is that of its slower direction.
+
+# EXAMPLES
+
+Compare a directory of snapshots. One node has a narrow PCIe link, and one has no snapshot:
+
+```
+$ gdrctl fleet compare snaps -w 'n[01-05]'
+alike     n[01-03]: 3 of 4 nodes; 1 more had no usable snapshot
+differs   n04: mlx5_1 at x8, the other 3 at x16
+warn      n04: pcie.link-slow: a PCIe link is narrower or slower ...
+          To see the fixes, run: gdrctl report -o - --from SNAPSHOT
+silent    n05: is not in the input
+```
+
+Test three Soft-RoCE nodes. This is the leader's output:
+
+```
+n1$ gdrctl fleet test --hosts 'n[1-3]' -d rxe0 -D 1 ...
+RAIL    GOOD PORTS      TYPICAL  CEILING  PAIRS  ROUNDS
+rxe0/1      3 of 3  0.0151 Gb/s        -      3       3
+
+No outliers among 3 nodes; every transfer was verified.
+```
+
+Run the commands through a launcher:
 
 ```
 clush -a gdrctl snapshot 2>&1 | gdrctl fleet compare -

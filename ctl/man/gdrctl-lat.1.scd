@@ -12,14 +12,32 @@ gdrctl-lat - measure RDMA latency between two hosts
 
 # DESCRIPTION
 
-As in perftest, latency is half the round trip for a write or a send, and the whole for a read.
-*t_typical* is the median, and the two worst samples are left out of the mean. Both ends must be
-gdrctl. The options and the JSON are in *gdrctl-bw*(1).
+Run *lat* without _HOST_ on one host to start a server. Then run it with _HOST_ on the other. Both
+ends must be gdrctl. *gdrctl-bw*(1) describes the options and the JSON.
 
-# EXAMPLE
+As in perftest, the latency of a write or a send is half the round trip. The latency of a read is
+the whole round trip. *t_typical* is the median. The mean excludes the two slowest samples.
 
-	a$ gdrctl lat++
+# EXAMPLES
+
+Measure the latency between hosts a and b:
+
+```
+a$ gdrctl lat
 b$ gdrctl lat send a
+```
+
+Measure one NIC on its own:
+
+```
+$ gdrctl lat write --loopback -n 100
+...
+ #bytes #iterations    t_min[usec]  ...  t_typical[usec] ...
+ 2          100            1.11       ...  1.37            ...
+...
+ Memory          : host here, host at the peer
+ Data            : verified, 2 B after the measurement
+```
 
 # SEE ALSO
 

@@ -12,64 +12,102 @@ gdrctl-nccl - predict what NCCL will do on this node
 
 # DESCRIPTION
 
-With no job running, it tells whether NCCL will use IB or sockets, which ports, which GID on each,
-and for each GPU its NIC and whether NCCL will try GPUDirect. Each answer names the setting behind
-it, with file and line. That NCCL will try GPUDirect does not mean that it works; the node's verdict
-is given apart.
+*nccl* predicts, without running a job, whether NCCL will use IB or sockets, and which ports and
+GIDs. For each GPU, it shows which NIC NCCL will use and whether NCCL will try GPUDirect. Each
+prediction names the setting that causes it, with its file and line.
 
-Settings are read as the installed libnccl reads them: the environment, then NCCL_CONF_FILE or
-_~/.nccl.conf_, then _/etc/nccl.conf_, with the first definition winning. Where no version is found,
-2.30's rules apply. A topology file is honoured. Where a network plugin is installed, the answer is
-*unknown* and the exit status 3.
+NCCL may try GPUDirect on a node where it does not work. The node's GPUDirect verdict is therefore
+shown separately.
 
-Not predicted: sending through an NVLink peer (PXN), the merging of one card's ports, and which of
-several equally near NICs a given job takes.
+gdrctl reads settings in the same order as the installed libnccl: the environment, then
+NCCL_CONF_FILE or _~/.nccl.conf_, then _/etc/nccl.conf_. The first definition wins. gdrctl also
+takes an NCCL topology file into account. If it cannot find NCCL's version, it assumes 2.30. If a
+network plugin is installed, the prediction is *unknown* and the exit status is 3.
+
+gdrctl does not predict:
+
+- sending through an NVLink peer (PXN);
+- the merging of one card's ports;
+- which of several equally near NICs a given job will use.
 
 # OPTIONS
 
 *--log* _FILE_
-	Tell instead what an NCCL_DEBUG=INFO log, of up to 256 MiB, says happened. *-* is standard
-	input.
+	Show what a job actually used, from its NCCL_DEBUG=INFO log. The log may be up to 256 MiB. *-*
+	is standard input.
 
 *--suggest*
-	Print _/etc/nccl.conf_ as it should be on this node. A line loses an *export*, quotes or blanks
-	that NCCL would misread. A line that a finding blames becomes a comment, unless you have
-	silenced that finding, or it is a list of ports of which one is down. If the file then chooses
-	no ports or GID, lines for those are added. Every other line stays byte for byte, passwords
-	included. Each change is reported on standard error.
+	Print a corrected _/etc/nccl.conf_ for this node, and report each change on standard error.
+	gdrctl makes these changes:
 
-	A snapshot has only the file's settings, and not all their values, so with *--from* the output
-	names the lines that you must copy.
+	- It removes any *export*, quotes or spaces that NCCL would misread.
+	- It comments out a line that causes a finding. It keeps the line if you have silenced that
+	  finding, or if the line is a list of ports of which one is down.
+	- If the file then selects no ports or no GID, it adds lines that do.
+
+	All other lines are copied unchanged, including any passwords.
+
+	A snapshot holds only the file's settings, and not all of their values. With *--from*, the
+	output therefore names the lines that you must copy yourself.
 
 *-o*, *--output* _FILE_
-	With *--suggest*, write there. If _FILE_ is an existing nccl.conf, such as a user's own, it is the
-	file that is corrected. Its old contents are kept in _FILE_.bak, or _FILE_.2.bak and so on. Do not use the shell's *>*
-	on nccl.conf: it empties the file before gdrctl can read it.
+	With *--suggest*, write to _FILE_. If _FILE_ is an existing nccl.conf, such as a user's own,
+	gdrctl corrects that file instead of _/etc/nccl.conf_. The old contents are saved as
+	_FILE_.bak, or _FILE_.2.bak and so on.
 
-The others are described in *gdrctl*(1). *-v* lists every setting. The value of one that gdr does
-not know is shown as *[hidden]*, unless it is a number or a boolean.
+	Do not redirect the output to nccl.conf with *>*. The shell would empty the file before gdrctl
+	could read it.
+
+*-v*, *--verbose*
+	List every setting. If gdrctl does not recognise a setting, it shows the value as *[hidden]*,
+	unless that is a number or a boolean.
+
+*gdrctl*(1) describes the other options.
 
 # JSON
 
-A *setting* has *name*, *value*, *file* and *line*; the last two are null for the environment.
-Beside *verdict*, *module* and *findings*:
+A *setting* has *name*, *value*, *file* and *line*. For an environment variable, *file* and *line*
+are null. The object has *verdict*, *module*, *findings*, and:
 
 *nccl*
-	*version*, *library*, *topology_file*, *settings* (those in force), *hca* (a setting),
+	*version*, *library*, *topology_file*, *settings* (those in effect), *hca* (a setting),
 	*transport* (*name*: IB, Socket, none or unknown), *ports* (*device*, *port*, *gid_index*,
-	*gid*) and *gpus* (*pci*, *nic*, *path*, *tries_gpudirect*). The last three each have a
-	*reason* and a *setting*.
+	*gid*) and *gpus* (*pci*, *nic*, *path*, *tries_gpudirect*). The transport, each port and each
+	GPU also have a *reason* and a *setting*.
 
 *log*
-	With *--log*: *version*, *transport*, *ports*, *gpudirect*, *channels*, *settings*, *warnings*.
+	With *--log*: *version*, *transport*, *ports*, *gpudirect*, *channels*, *settings* and
+	*warnings*.
 
 *nccl_conf*
-	With *--suggest*: the lines.
+	With *--suggest*: the lines of the suggested file.
 
-# EXAMPLE
+# EXAMPLES
 
-	sudo gdrctl nccl --pid 4242++
+On this node, NCCL_IB_HCA leaves out the NIC next to GPU1:
+
+```
+$ gdrctl nccl
+...
+GPU   PCI           PORT      PATH  TRIES GPUDIRECT
+GPU0  0000:03:00.0  mlx5_0/1  PIX   yes
+GPU1  0001:03:00.0  mlx5_0/1  PHB   no
+...
+warn     nccl.hca: NCCL_IB_HCA does not select the fabric's ports
+  seen:  NCCL_IB_HCA=mlx5_0 (/etc/nccl.conf:1)
+         mlx5_1/1 is not selected, so GPU1 gets no GPUDirect
+  fix:   Replace the setting in /etc/nccl.conf:1 with this line. ...
+...
+           NCCL_IB_HCA==mlx5_0:1,mlx5_1:1
+...
+```
+
+Correct the file, or check a running job:
+
+```
 sudo gdrctl nccl --suggest -o /etc/nccl.conf
+sudo gdrctl nccl --pid 4242
+```
 
 # SEE ALSO
 

@@ -4,7 +4,7 @@ gdrctl-peermem(1)
 
 # NAME
 
-gdrctl-peermem - see why a peer-memory client does not load, what it does, and whether it is correct
+gdrctl-peermem - diagnose, trace and test peer-memory clients such as nvidia-peermem
 
 # SYNOPSIS
 
@@ -14,75 +14,107 @@ gdrctl-peermem - see why a peer-memory client does not load, what it does, and w
 
 *gdrctl peermem test* [_OPTION_...] [_GPU_]
 
-A peer-memory client, such as nvidia-peermem, lets *ibv_reg_mr*(3) take GPU memory. The shared
-options are in *gdrctl*(1).
+# DESCRIPTION
+
+A peer-memory client is a kernel module, such as nvidia-peermem, that lets *ibv_reg_mr*(3) register
+GPU memory. It plugs into the RDMA core's peer-memory API.
 
 # STATUS
 
-Shows the module that exports the API, and each client: its name, version and module; the regions
-that are live and in total, with their bytes; those that failed to pin or map; the addresses that it
-declined; and invalidations. It knows nvidia-peermem, nv_peer_mem and amdgpu. Another client is
-found if it loaded after gdr.ko, if its installed file imports the API, or if
-_/sys/kernel/mm/memory_peers_ lists it.
+*peermem status* shows the module that exports the API. It then lists each client's name, version
+and module, with these counters:
 
-Counts come from that folder, which newer kernels lack, or from a *trace* that is running; those
-start with the trace and are for a whole module. Without either they are unknown.
+*LIVE*, *TOTAL*
+	The regions that are registered now and in total, with their size.
+
+*FAILED*
+	The regions that the client failed to pin or map.
+
+*DECLINED*
+	The addresses that the client did not claim.
+
+*INVALIDATED*
+	The regions that the client invalidated.
+
+The counters come from _/sys/kernel/mm/memory_peers_, which newer kernels lack, or from a running
+*peermem trace*. A trace counts from its own start, and per module rather than per client. Without
+either source, the counters are unknown.
+
+gdrctl recognises nvidia-peermem, nv_peer_mem and amdgpu. It finds any other client that loaded
+after gdr.ko, whose installed module file imports the API, or that _/sys/kernel/mm/memory_peers_
+lists.
 
 # WHY
 
-Names the first thing that keeps nvidia-peermem from loading, what *modprobe*(8) will say, and the
-fix; and the same for gdr.ko. It loads nothing, and reads module files through libkmod. The causes
-are the findings *peermem.not-loaded*, *not-installed*, *no-api*, *stub*, *symbol-version*,
-*unknown-symbol*, *other-kernel*, *driver-mismatch*, *bad-parameter*, *blacklisted*, *conflict*,
-*unsigned*, *init-failed* and *unknown*. Each is a *fail* only where dma-buf does not work either.
+*peermem why* shows the first problem that prevents nvidia-peermem from loading, the error that
+*modprobe*(8) will print, and the fix. It does the same for gdr.ko. It reads module files through
+libkmod, and loads no module.
 
-Symbols of the kernel itself are compared only where its headers are installed. *gdrctl status*
-gives the same cause, but unpacks the GPU driver's large file only where the versions differ.
+The possible causes are the findings *peermem.not-loaded*, *not-installed*, *no-api*, *stub*,
+*symbol-version*, *unknown-symbol*, *other-kernel*, *driver-mismatch*, *bad-parameter*,
+*blacklisted*, *conflict*, *unsigned*, *init-failed* and *unknown*. All these ids start with
+"peermem.". Each is a *fail* only if dma-buf does not work either.
+
+The kernel's own symbols are compared only if its headers are installed. *gdrctl status* reports the
+same cause, but it decompresses the GPU driver's large module file only if the versions differ.
 
 # TRACE
 
-Prints each callback of every client on the node when it returns: the time at which it began, the
-process, the registration's number, the result and the duration. *acquire* answers "mine" or "not
-mine". A callback of a region that is older than the trace has no number. When *acquire* declines, the GPU driver's errno is shown. The trace ends with
-_COMMAND_, or at Ctrl-C, and a summary follows: failures by cause, latency, and the registrations
-that are still held.
+*peermem trace* prints a line when any client's callback returns. The line shows the start time, the
+process, the registration's number, the callback, its result and its duration. A region that was
+registered before the trace started has no number.
 
-It needs gdr.ko, CAP_SYS_ADMIN, and a kernel with kprobes. The probes exist only while someone
-traces. They follow a client through unloading and loading. A client that registers during a trace
-is probed without being named; while that trace runs, other traces and *peermem test* see it too.
+The result of *acquire* is *claimed* or *declined*. For a declined address, the line also shows the
+GPU driver's errno.
+
+The trace ends when _COMMAND_ exits or you press Ctrl-C. A summary then shows the failures by cause,
+the latency, and the registrations that are still held.
+
+Tracing needs gdr.ko, CAP_SYS_ADMIN, and a kernel with kprobes. The probes exist only while a trace
+is running. They follow a client that is unloaded and loaded again.
+
+A client that registers during a trace is probed automatically. While that trace runs, other traces
+and *peermem test* see the client too.
 
 *--callback* _NAME_*=*_MODULE_*:*_FUNCTION_
-	Trace a client that registered earlier. _NAME_ is *acquire*, *get_pages*, *dma_map*,
-	*dma_unmap*, *put_pages* or *release*; *revoke* for the function that the GPU driver calls
-	with the client's context when memory is freed; or *invalidate* for the RDMA core's callback.
+	Trace _FUNCTION_ as a callback. Use this for a client that gdrctl does not recognise and that
+	registered before the trace. May be repeated. _NAME_ is one of:
+
+	- *acquire*, *get_pages*, *dma_map*, *dma_unmap*, *put_pages* or *release*;
+	- *revoke*, for the function that the GPU driver calls with the client's context when memory
+	  is freed;
+	- *invalidate*, for the RDMA core's callback.
 
 *--pid* _PID_
-	Only this process's registrations.
+	Show only this process's registrations.
 
 *-D*, *--duration* _SECONDS_
-	Stop after this long. A _COMMAND_ that still runs gets SIGTERM.
+	Stop after this long. If _COMMAND_ is still running, it gets SIGTERM.
 
 *--summary*
 	Print only the summary.
 
 *-v*, *--verbose*
 	Also show each call to NVIDIA's driver, as *gpu_pin*, *gpu_unpin*, *gpu_map*, *gpu_unmap* or
-	*gpu_free*. They have no number, and come before the callback that made them.
+	*gpu_free*. These lines have no registration number. They appear before the callback that made
+	the call.
 
-The exit status is 1 if a registration or _COMMAND_ failed, and 3 if calls were missed or nothing
-could be traced.
+The exit status is 1 if a registration or _COMMAND_ failed. It is 3 if the trace missed calls, or if
+nothing could be traced.
 
 # TEST
 
-Runs each case in a process of its own, on the named GPU or the first idle one. Data is written
-into and out of the regions, and compared. Afterwards the trace must show that every callback of
-that process, and every pin and mapping in NVIDIA's driver, was undone. If calls were missed, or
-cannot be traced, a case that worked is *unknown*.
+*peermem test* runs each case below in its own process, on _GPU_ or on the first idle GPU. It
+transfers data into and out of the registered regions, and compares it.
 
-A faulty client runs in the kernel, and can crash it. Test a new one on a node that can be rebooted.
+After each case, gdrctl checks in a trace that the process's callbacks were all undone. It also
+checks that every pin and mapping in NVIDIA's driver was released. If calls were missed or cannot be
+traced, a case that otherwise worked is *unknown*.
+
+A faulty client can crash the kernel. Test a new client on a node that you can reboot.
 
 [[ *Case*
-:[ *Registers*
+:[ *What it registers*
 |  aligned
 :  1 MiB at a page boundary
 |  unaligned
@@ -90,21 +122,25 @@ A faulty client runs in the kernel, and can crash it. Test a new one on a node t
 |  tiny
 :  One byte, and two bytes across a page boundary
 |  overlapping
-:  Two ranges with shared pages; one outlives the other
+:  Two ranges that share pages, one of which is released first
 |  vmm
 :  Memory from cuMemCreate
 |  repeated, threaded
-:  64 times, from one thread or from four; then once more, with a transfer
+:  A region 64 times, from one thread or from four; then once more, with a transfer
 |  freed
-:  A region whose memory is then freed. A client that pinned with a callback, or registered for invalidation, must invalidate it; a persistent one need not
+:  A region whose memory is then freed
 |  fork
-:  A region that is used after a child has come and gone
+:  A region that is used after a child process has started and exited
 |  killed
-:  A region whose process is killed
+:  A region whose process is then killed
 |  latency
-:  64 KiB to 64 MiB, up to a quarter of BAR1; medians of five, with the probes' cost
+:  64 KiB to 64 MiB, up to a quarter of BAR1
 |  largest
-:  Ever larger buffers, until one fails
+:  Larger and larger buffers, until one fails
+
+In *freed*, the client must invalidate the region if it pinned the memory with a callback, or if it
+registered for invalidation. A client that pins persistently need not. *latency* reports the median
+of five runs, which includes the cost of the probes.
 
 *-d*, *--ib-dev* _DEVICE_
 	Use this device instead of the GPU's nearest.
@@ -113,40 +149,94 @@ A faulty client runs in the kernel, and can crash it. Test a new one on a node t
 	Run only this case. May be repeated.
 
 *--exhaust-bar1*
-	Run *largest*, which takes memory and BAR1 from other jobs.
+	Also run *largest*. That case takes GPU memory and BAR1 space away from other jobs.
 
 *--invalidating*
-	The client promises invalidation. Needed only where the trace cannot tell.
+	Require the client to invalidate a region when its memory is freed. You need this only if the
+	trace cannot tell whether the client should.
+
+*--callback* _NAME_*=*_MODULE_*:*_FUNCTION_
+	The same as for *peermem trace*.
 
 *--timeout* _SECONDS_
-	The limit of each step (30).
+	The time limit for each step. The default is 30.
 
 *--force*
-	Use a GPU that another process is using.
+	Use a GPU even if another process is using it.
 
 *--junit*
 	Print JUnit XML. An unknown case is an *error*.
 
-*--callback* is as for *trace*. The exit status is 1 if a case failed, and 3 if one is unknown or all
-were skipped.
+The exit status is 1 if a case failed. It is 3 if a case is unknown, or if all were skipped.
 
 # JSON
 
-*status* and *why* give *findings* and *peermem*. That has *api*, *exporter*, *clients* (modules),
-*failed*, *details* (an object for each client) and *nvidia_peermem*, with *state*, *file*,
-*modprobe_errno*, and *certain*, which is false if something that matters could not be read.
+*peermem status* and *peermem why* print *findings* and *peermem*. *peermem* has *api*, *exporter*,
+*clients* (module names), *failed*, *details* (an object for each client) and *nvidia_peermem*.
+*nvidia_peermem* has *state*, *file*, *modprobe_errno* and *certain*. *certain* is false if relevant
+information could not be read.
 
-*trace* prints an object on each line, with *time* and *event*: a callback's name, *probes*, *lost*,
-or *summary*. A callback has *registration*, *pid*, *process*, *module*, *result*, *duration_ns*,
-*address*, *size_bytes*, and where they apply *nic*, *gpu_errno* and *cause*: *no-client*,
-*gpu-refused*, *bar1-full*, *pin-failed* or *map-failed*. _COMMAND_'s output goes to standard error.
+*peermem trace* prints one object per line, and sends _COMMAND_'s output to standard error. Each
+object has *time* and *event*. The event is a callback's name, *probes*, *lost* or *summary*. A
+callback has *registration*, *pid*, *process*, *module*, *result*, *duration_ns*, *address* and
+*size_bytes*. It may also have *nic*, *gpu_errno* and *cause* (no-client, gpu-refused, bar1-full,
+pin-failed or map-failed).
 
-*test* gives *gpu*, *device*, *modules*, *traced*, *cases*, *latency* and *largest_bytes*.
+*peermem test* prints *gpu*, *device*, *modules*, *traced*, *cases*, *latency* and *largest_bytes*.
 
-# EXAMPLE
+# EXAMPLES
 
-	gdrctl peermem why++
-sudo gdrctl peermem trace -- sh -c 'insmod my_client.ko && gdrctl peermem test'
+Find out why nvidia-peermem is not loaded:
+
+```
+$ gdrctl peermem why
+API:     exported by ib_uverbs
+Loaded:  no client
+
+fail     peermem.not-loaded: nvidia-peermem is installed, but ...
+...
+  fix:   Load the module. The second command also loads it ...
+           modprobe nvidia-peermem
+           echo nvidia-peermem > /etc/modules-load.d/...
+```
+
+Trace a test program that registers GPU memory once:
+
+```
+$ sudo gdrctl peermem trace -- register 1
+gdrctl: tracing nvidia_peermem
+... register[150] #1   acquire    0x600000000000 64 KiB: claimed, ...
+... register[150] #1   get_pages  ok, 47.3 us
+... register[150] #1   dma_map    labnic0: ok, 223 us
+... register[150] #1   dma_unmap  labnic0: ok, 297 us
+... register[150] #1   put_pages  ok, 43.5 us
+... register[150] #1   release    ok, 23.7 us
+...
+1 attempt: 1 registered (64 KiB), 0 invalidations
+...
+0 registrations from this trace still held
+```
+
+Run three of the conformance cases:
+
+```
+$ sudo gdrctl peermem test --case aligned --case tiny ...
+GPU0 via labnic0/1, client nvidia_peermem
+
+CASE     RESULT  REGISTRATIONS  VERIFIED
+aligned  pass                1     2 MiB
+tiny     pass                2       6 B
+freed    pass                1     2 MiB
+
+pass     freed: the client invalidated the region
+```
+
+Load your own client during a trace, so that it is probed automatically, and test it:
+
+```
+sudo gdrctl peermem trace -- \\
+    sh -c 'insmod my_client.ko && gdrctl peermem test'
+```
 
 # SEE ALSO
 

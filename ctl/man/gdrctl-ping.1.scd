@@ -4,7 +4,7 @@ gdrctl-ping(1)
 
 # NAME
 
-gdrctl-ping - see whether two hosts can do RDMA at all
+gdrctl-ping - check that two hosts can connect over RDMA
 
 # SYNOPSIS
 
@@ -14,41 +14,68 @@ gdrctl-ping - see whether two hosts can do RDMA at all
 
 # DESCRIPTION
 
-Connects through rdma_cm, so both RDMA interfaces need an IP address (IPoIB on InfiniBand). The
-server reads the client's buffer and writes it back, and the client compares every byte. Either end
-may be a stock *rping*. A server gives the client no access to its own memory.
+*ping* connects through rdma_cm, so both RDMA interfaces need an IP address. On InfiniBand, that
+means IPoIB. Either end may be the standard *rping*.
+
+The server reads the client's buffer and writes it back. The client then compares every byte. The
+server gives the client no access to the server's memory.
 
 # OPTIONS
 
-*-s*, *--server*; *-c*, *--client*
-	Which end this is. Without either, an address makes it the client.
+*-s*, *--server*
+	Run as the server. This is the default without an address.
 
-*-a*, *--address* _ADDRESS_; *-I*, *--source* _ADDRESS_; *-p*, *--port* _N_
-	The server's address, the client's own, and the rdma_cm port (7174).
+*-c*, *--client*
+	Run as the client. This is the default with an address.
 
-*-C*, *--count* _N_; *-S*, *--size* _BYTES_
-	Pings to send (until Ctrl-C), and the bytes in each (64, at most 65535).
+*-a*, *--address* _ADDRESS_
+	The server's address. On a server, the address to listen on.
+
+*-I*, *--source* _ADDRESS_
+	Connect from this address.
+
+*-p*, *--port* _N_
+	The rdma_cm port. The default is 7174.
+
+*-C*, *--count* _N_
+	The number of pings. By default the client runs until Ctrl-C.
+
+*-S*, *--size* _BYTES_
+	The bytes per ping, from 26 to 65535. The default is 64.
 
 *-v*, *--verbose*
 	Print each ping's data.
 
 *-P*, *--persistent*
-	Serve one client after another.
+	Keep the server running for the next client.
 
 *--timeout* _SECONDS_
-	Give up on a silent peer after this long (10).
+	Give up on an unresponsive peer after this long. The default is 10.
 
 *-V*, *--validate*; *-q*, *--self-qp*
-	Accepted; gdrctl always does both.
+	Accepted for compatibility with rping. gdrctl always checks the data, and always creates its
+	own queue pair.
 
 # JSON
 
-*result*, *peer*, *device*, *pings*, *verified_bytes*, *ping_us* and *findings*.
+The object has *result*, *peer*, *device*, *pings*, *verified_bytes*, *ping_us* and *findings*.
 
 # EXAMPLE
 
-	a$ gdrctl ping -s++
-b$ gdrctl ping 192.0.2.1 -C 3
+Start the server:
+
+```
+$ gdrctl ping -s
+Waiting for a client on rdma_cm port 7174.
+...
+```
+
+Then run the client:
+
+```
+$ gdrctl ping 192.0.2.1 -C 3
+3 pings of 64 B to 192.0.2.1 through rxe0/1, verified, 24987 us each.
+```
 
 # SEE ALSO
 

@@ -4,7 +4,7 @@ gdrctl-preflight(1)
 
 # NAME
 
-gdrctl-preflight - tell whether GPUDirect will survive a reboot into another kernel
+gdrctl-preflight - check whether GPUDirect will still work after rebooting into another kernel
 
 # SYNOPSIS
 
@@ -12,39 +12,61 @@ gdrctl-preflight - tell whether GPUDirect will survive a reboot into another ker
 
 # DESCRIPTION
 
-Examines an installed kernel without booting it. By default that is the one that GRUB is set to boot
-next, or else the newest; it says which. That is read from _grub.cfg_ and _grubenv_, as GRUB reads it.
+*preflight* examines the installed kernel _RELEASE_ without booting it. The default is the kernel
+that GRUB will boot next, according to _grub.cfg_ and _grubenv_. If that cannot be determined, the
+default is the newest kernel. The output says which kernel was chosen.
 
-It takes the modules that are loaded now among the RDMA stack, NIC and GPU drivers, peer-memory
-clients, nvme, nvidia-fs and gdrdrv, and gdr.ko if that is installed. For each it checks:
+It checks the currently loaded modules of the RDMA stack, NIC and GPU drivers, peer-memory clients,
+nvme, nvidia-fs and gdrdrv. It also checks gdr.ko if that is installed. The checks are:
 
-- that the kernel has it, and if not whether DKMS failed or skipped it;
-- that its vermagic, symbols and checksums fit;
-- that nvidia-peermem is no stub, and that the RDMA core has its API;
-- that it is signed, where that is enforced;
-- that OFED and a patched nvme do not give way to the kernel's own.
+- The target kernel has the module. If not, gdrctl says whether DKMS failed or skipped the build.
+- The module's vermagic, symbols and symbol checksums match.
+- nvidia-peermem was not built as a stub, and the RDMA core has the peer-memory API.
+- The module is signed, if signatures are enforced.
+- The kernel's own modules will not replace OFED or a patched nvme driver.
 
-It also compares the kernel options that GPUDirect rests on. It then prints the commands that repair
-it all, in the order in which they must run. A module that would be lost is a *fail*, and gdr.ko a
-*warn*.
+*preflight* also compares the kernel options that GPUDirect depends on. It then prints the repair
+commands, in the order to run them. A module that would be lost is a *fail*, except that gdr.ko is
+only a *warn*.
 
-The kernel's own symbols are compared only where its headers are installed. The initramfs is not
-looked into. The shared options are in *gdrctl*(1).
+The kernel's own symbols are compared only if its headers are installed. The initramfs is not
+examined.
 
 # JSON
 
-*release*, *chosen*, *running*, *modules* (each with *name*, *state*, *file* and *version*),
-*findings* and *repair*.
+The object has *release*, *chosen*, *running*, *modules*, *findings* and *repair*. Each module has
+*name*, *state*, *file* and *version*.
 
 # FILES
 
 _/usr/share/gdr/kernel-hook_
-	Runs this after a kernel is installed, and only warns. Link it into _/etc/kernel/postinst.d_ as
-	_zz-gdr_, or into _/etc/kernel/install.d_ as _99-gdr.install_.
+	A hook that runs *preflight* after a kernel is installed. It only prints warnings. To enable
+	it, link it into _/etc/kernel/postinst.d_ as _zz-gdr_, or into _/etc/kernel/install.d_ as
+	_99-gdr.install_.
 
 # EXAMPLE
 
-	sudo gdrctl preflight 6.8.0-60-generic
+DKMS has not built NVIDIA's driver for the new kernel:
+
+```
+$ sudo gdrctl preflight
+Kernel:  6.10.0-1-test, the newest installed; could not tell ...
+Running: 6.8.0-1-test
+
+MODULE          AFTER REBOOT   VERSION  FILE
+ib_core         ok             -        kernel/ib_core.ko
+...
+nvidia          not-installed  -        -
+nvidia_peermem  not-installed  -        -
+
+fail     module.not-built: a module that is in use does not exist ...
+...
+  fix:   Build or install the module before rebooting:
+           dkms build --force nvidia/570.1 -k 6.10.0-1-test
+           dkms install --force nvidia/570.1 -k 6.10.0-1-test
+
+Do not reboot into this kernel yet.
+```
 
 # SEE ALSO
 

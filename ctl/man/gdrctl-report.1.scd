@@ -4,7 +4,7 @@ gdrctl-report(1)
 
 # NAME
 
-gdrctl-report - write the diagnosis as a document to hand to someone
+gdrctl-report - write the diagnosis as a Markdown or HTML report to share
 
 # SYNOPSIS
 
@@ -13,15 +13,21 @@ gdrctl-report - write the diagnosis as a document to hand to someone
 
 # DESCRIPTION
 
-Writes _report_gpu_direct_rdma.md_ in the current directory, whole or not at all. It holds the date,
-the conclusion, the findings, system and driver versions, GPUs and NICs as *lspci*(8) names them, a
-summary of the GPUs, the matrix of *gdrctl-topo*(1), and each RDMA device.
+*report* writes _report_gpu_direct_rdma.md_ in the current directory, atomically. The report
+contains:
 
-Devices are described under *ibv_devinfo*(1)'s field names, from what *gdrctl status* reads, so a
-sysroot will do. A field that was not read is *unknown*. Limits that only verbs can tell are left
-out, and so are virtual functions without an active port.
+- the date, the conclusion and the findings;
+- system and driver versions;
+- GPUs and NICs as *lspci*(8) names them, and a summary of the GPUs;
+- the matrix of *gdrctl-topo*(1);
+- the details of each RDMA device.
 
-The conclusion is the GPUDirect verdict:
+The device details use the field names of *ibv_devinfo*(1). They come from the same data as
+*gdrctl status*, so they work with *--sysroot* too. A field that was not read is *unknown*. The
+report omits device limits that only the verbs API provides, and virtual functions without an active
+port.
+
+The conclusion is the GPUDirect verdict in other words:
 
 [[ *Conclusion*
 :[ *Verdict*
@@ -36,51 +42,74 @@ The conclusion is the GPUDirect verdict:
 |  unknown
 :  unknown
 
-On Soft-RoCE the report says that it is a simulation.
+Any conclusion other than yes comes with its reason. On Soft-RoCE, the report says that RDMA is a
+simulation.
 
-The exit status is that of *gdrctl status*, or with *--test* that of *gdrctl test*. It is 2 if the
-file cannot be written.
+The exit status is the same as for *gdrctl status*, or with *--test* as for *gdrctl test*. It is 2
+if the file cannot be written.
 
 # OPTIONS
 
 *-o*, *--output* _FILE_
-	Write there, or to standard output if _FILE_ is *-*. A name that ends in _.html_ gives one
-	page that loads nothing else and has no script. It adds the picture of *gdrctl topo --svg*.
+	Write to _FILE_, or to standard output if _FILE_ is *-*. If the name ends in _.html_, the
+	report is one self-contained HTML page without scripts. That page also has the picture from
+	*gdrctl topo --svg*.
 
 *--test*
-	Add the transfers and the gdrcopy check of *gdrctl-test*(1). Refused with *--sysroot*.
+	Also run the transfers and the gdrcopy check of *gdrctl-test*(1). Not available with
+	*--sysroot*.
 
 *--force*
-	With *--test*, use GPUs that other processes are using.
+	With *--test*, use GPUs even if other processes are using them.
 
 *--redact*
-	Make the report from a redacted snapshot, so that it hides all that *gdrctl-snapshot*(1) does,
-	in every format and inside findings too. Addresses and GUIDs are numbered, as in *[address-1]*,
-	so that equal ones still look equal. PCI addresses, versions and device names stay.
+	Hide the same information as *snapshot --redact*; see *gdrctl-snapshot*(1). The report is made
+	from a redacted snapshot, so this covers every format and the text of findings. Addresses and
+	GUIDs become numbered pseudonyms such as *[address-1]*, so equal values still look equal. PCI
+	addresses, versions and device names are kept.
 
 # JSON
 
-*--json* prints one object, and writes the document only if *-o* names a file. It has the keys of
-*gdrctl status* and *gdrctl topo*, with *--test* those of *gdrctl test*, and:
+*--json* prints one object. The report file is then written only if you give *-o*. The object has
+the keys of *gdrctl status* and *gdrctl topo*, and with *--test* those of *gdrctl test*. It also
+has:
 
 *date*
-	In UTC, as 2026-01-31T12:00:00Z.
+	The time in UTC, such as 2026-01-31T12:00:00Z.
 
 *conclusion*
 	As in the table above.
 
 *simulation*
-	Whether there is a software RDMA device and no active hardware port.
+	True if there is a software RDMA device and no active hardware port.
 
 *redacted*
-	Whether *--redact* was given. Each *lid* is then null.
+	True if *--redact* was given. Every *lid* is then null.
 
 *lspci*
 	*pci* and *name* for each GPU and NIC.
 
-# EXAMPLE
+# EXAMPLES
 
-	sudo gdrctl report --test --redact -o node.html
+```
+$ sudo gdrctl report
+Wrote report_gpu_direct_rdma.md. GPUDirect RDMA: yes
+$ cat report_gpu_direct_rdma.md
+# GPUDirect RDMA report
+...
+**GPUDirect RDMA: yes**
+
+**RDMA in host memory: yes**
+
+Findings: 0 fail, 0 warn, 0 unknown, 1 info. No transfers ...
+...
+```
+
+Write a redacted HTML page that includes test results:
+
+```
+sudo gdrctl report --test --redact -o node.html
+```
 
 # SEE ALSO
 

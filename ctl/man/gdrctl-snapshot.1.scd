@@ -4,7 +4,7 @@ gdrctl-snapshot(1)
 
 # NAME
 
-gdrctl-snapshot - save a node's facts
+gdrctl-snapshot - save this node's state, to replay or compare later
 
 # SYNOPSIS
 
@@ -12,46 +12,67 @@ gdrctl-snapshot - save a node's facts
 
 # DESCRIPTION
 
-Writes everything that the passive commands read as one JSON object, to standard output or to
-_FILE_. *--from* _FILE_ then gives the same findings on any machine, and *gdrctl-diff*(1) compares it.
-Run it as root with gdr.ko loaded to have all the facts. It judges nothing, and exits with 0 whenever
-it could write. Later releases read it. The format is in _snapshots.md_ among gdr's documents.
+*snapshot* saves everything that *status*, *topo* and the other read-only commands collect. It
+writes one JSON object to _FILE_, or to standard output. For a complete snapshot, run it as root with
+gdr.ko loaded. It makes no diagnosis, and exits with 0 if the snapshot was written.
 
-The site file's silences are saved. Of the environment, only the variables that bear on NCCL, UCX,
-verbs, CUDA and cuFile are. A setting, kernel parameter or mount option that gdr does not know is saved
-as *[hidden]*, unless its value is a number or a boolean. *--pid*, *--gpu* and *--nccl-version* apply when it is taken, and not when
-it is replayed.
+Replay a snapshot with *--from* _FILE_ to get the same findings on any machine. Compare it with
+*gdrctl-diff*(1). Later releases of gdrctl can read it. _snapshots.md_ in gdr's documentation
+describes the format.
+
+The snapshot includes the entries of _/etc/gdr/ignore_. It includes only those environment variables
+that affect NCCL, UCX, verbs, CUDA and cuFile. If gdrctl does not recognise a setting, kernel
+parameter or mount option, it saves the value as *[hidden]*, unless that is a number or a boolean.
+
+*--pid*, *--gpu* and *--nccl-version* apply when you take the snapshot, not when you replay it.
 
 # OPTIONS
 
 *-o*, *--output* _FILE_
-	Write there, whole or not at all. A file that is there is replaced only if it is empty, or an
-	earlier snapshot of the same host, or if it and the new one are both redacted.
+	Write to _FILE_ atomically. gdrctl replaces an existing file only in these cases:
+
+	- The file is empty.
+	- It is an earlier snapshot of the same host.
+	- Both the old and the new snapshot are redacted.
 
 *--overwrite*
-	Replace any other file too, except the one given with *--from*.
+	Replace the file whatever it contains, unless it is the file given with *--from*.
 
 *--test*
 	Also run the transfers of *gdrctl-test*(1), and measure each path's write bandwidth and read
-	latency. *report --from* shows them, and *diff* compares them.
+	latency. *report --from* shows these results, and *diff* compares them.
 
 *--force*
-	With *--test*, use GPUs and ports that jobs are using too.
+	With *--test*, use GPUs and ports even if jobs are using them.
 
 *--redact*
-	Make it fit for a public bug report. Host names, GUIDs, serials and the words that people choose
-	in paths, settings and mounts are replaced, and most of the kernel's command line is left out.
-	IP addresses and LIDs become others that stand in the same relation to each other, so the
+	Prepare the snapshot for a public bug report. Pseudonyms replace host names, GUIDs, serial
+	numbers, and user-chosen words in paths, settings and mounts. Most of the kernel command line
+	is omitted.
+
+	IP addresses and LIDs get pseudonyms that relate to each other as the originals do, so the
 	findings stay the same. Hardware models, versions, and the names of devices, modules and
-	settings stay. _security.md_ among gdr's documents has the full list.
+	settings are kept. _security.md_ in gdr's documentation has the full list.
 
-	To redact a snapshot that you have, give it with *--from* and name a new file.
+	To redact an existing snapshot, give it with *--from* and write to a new file.
 
-# EXAMPLE
+# EXAMPLES
 
-	sudo gdrctl snapshot --redact -o node.json++
-gdrctl status --from node.json++
+Save a redacted snapshot, and replay it:
+
+```
+$ sudo gdrctl snapshot --redact -o node.json
+$ gdrctl status --from node.json
+System   [host], Debian GNU/Linux 12, Linux 6.8.0-1-test, x86_64
+Drivers  NVIDIA 570.172.08 (open), mlx5_ib, gdr not loaded
+...
+```
+
+Redact an existing snapshot:
+
+```
 gdrctl snapshot --redact --from n17.json -o public.json
+```
 
 # SEE ALSO
 

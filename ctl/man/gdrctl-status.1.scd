@@ -4,7 +4,7 @@ gdrctl-status(1)
 
 # NAME
 
-gdrctl-status - show the node, and whether RDMA and GPUDirect work on it
+gdrctl-status - show GPUs and NICs, whether RDMA and GPUDirect work, and why not
 
 # SYNOPSIS
 
@@ -12,31 +12,44 @@ gdrctl-status - show the node, and whether RDMA and GPUDirect work on it
 
 # DESCRIPTION
 
-Shows the system and its drivers, the GPUs, the RDMA ports, the two ways to register GPU memory,
-the findings and the verdicts. It only reads: it creates no CUDA context and loads no module.
+*status* shows the system, its drivers, its GPUs and its RDMA ports. It shows whether GPU memory can
+be registered through peermem or dma-buf. It then lists the findings, and gives a verdict for RDMA
+and for GPUDirect. A verdict other than *ready* is followed by a *because:* line.
 
-A GPU's nearest NIC is an active one if there is any, and hardware before software; then the
-nearest by PCIe class, then the fastest. Equal ports are shared out among the GPUs. Virtual
-functions are counted beside their parent, and listed with *-v*.
+*status* changes nothing. It creates no CUDA context and loads no module.
 
-Without root, ACS cannot be read, and GPUDirect is *unknown* wherever a switch joins a GPU and a
-NIC. Without *gdr.ko*, the kernel's P2PDMA verdicts and each device's DMA function are not seen.
+Run it as root. Otherwise it cannot read ACS settings, and GPUDirect is *unknown* if a PCIe switch
+connects a GPU to a NIC. Without *gdr.ko*, it cannot see the kernel's P2PDMA verdicts, or which PCI
+function performs each device's DMA.
 
-A port serves jobs if it is a GPU's nearest under one switch, is named by NCCL_IB_HCA, or is among
-the node's fastest. Other ports raise no alarm for their speed or settings.
+Four or more active hardware ports with the same link layer and rate share one row, such as
+*mlx5_[0-3]/1*. Virtual functions are shown as a count next to their parent. *-v* lists every port
+and virtual function.
+
+To choose a GPU's nearest NIC, gdrctl prefers active ports, then hardware over software devices. It
+then takes the shortest PCIe distance (*PATH*; see *gdrctl-topo*(1)), and then the highest rate.
+Equally good ports are distributed among the GPUs.
+
+gdrctl warns about a port's speed or settings only if jobs are likely to use that port. It assumes
+that they do in any of these cases:
+
+- The port is a GPU's nearest, and is under the same PCIe switch.
+- NCCL_IB_HCA names the port.
+- The port is one of the node's fastest.
 
 # OPTIONS
 
 *--watch* _SECONDS_
-	Also watch each port for this long, or until Ctrl-C: its Gb/s, retransmits, pause frames,
-	congestion notices, link flaps, link errors, and the PCIe errors of the NIC, its GPUs and their
-	bridges. Counters are judged by how they rise, never by their totals.
+	Also watch each port for this long, or until Ctrl-C. gdrctl shows the port's traffic in Gb/s,
+	retransmits, pause frames, congestion notices, link flaps and link errors. It also shows the
+	PCIe errors of the NIC, its GPUs and their bridges. Findings depend on how much a counter rises
+	during this time, never on its total.
 
-The others are described in *gdrctl*(1).
+*gdrctl*(1) describes the other options.
 
 # JSON
 
-Beside *verdict*, *module* and *findings*:
+The object has *verdict*, *verdict_reason*, *module*, *findings*, and:
 
 *system*
 	*hostname*, *os*, *kernel*, *arch*, *guest*, *container*, *nvidia_driver*, *nvidia_open*.
@@ -51,7 +64,7 @@ Beside *verdict*, *module* and *findings*:
 	*link_layer*, *rate_mbps*, *mtu_bytes*, *lid*, *netdev*, *gids*.
 
 *peermem*
-	*api* (yes, no or unknown), its *exporter*, the live *clients*, and modules that *failed* to
+	*api* (yes, no or unknown), its *exporter*, the live *clients*, and the modules that *failed* to
 	start while gdr.ko was loaded.
 
 *watch*
@@ -61,7 +74,34 @@ Beside *verdict*, *module* and *findings*:
 
 # EXAMPLE
 
-	sudo gdrctl status --json | jq .verdict
+On this node, one NIC runs at half its PCIe width:
+
+```
+$ sudo gdrctl status
+System   n04, Debian GNU/Linux 12, Linux 6.8.0-1-test, x86_64
+Drivers  NVIDIA 570.172.08 (open), mlx5_ib, gdr not loaded
+
+GPU   PCI           ...  NEAREST NIC  PATH  PEERMEM  DMA-BUF
+GPU0  0000:03:00.0  ...  mlx5_0       PIX   yes      yes
+GPU1  0001:03:00.0  ...  mlx5_1       PIX   yes      yes
+
+PORT      PCI           STATE   LINK            RATE  NETDEV  ADDRESS
+mlx5_0/1  0000:04:00.0  active  InfiniBand  400 Gb/s  -       LID 16
+mlx5_1/1  0001:04:00.0  active  InfiniBand  400 Gb/s  -       LID 17
+
+peermem  yes: nvidia_peermem is loaded
+dma-buf  yes: the open NVIDIA module exports it, and mlx5_ib ...
+
+warn     pcie.link-slow: a PCIe link is narrower or slower than ...
+  seen:  0001:04:00.0 (mlx5_1) runs at 32 GT/s x8, although both ...
+         carries 230 Gb/s, but mlx5_1/1 needs 400 Gb/s
+  fix:   The link trained below what both ends support. ...
+...
+RDMA:      degraded
+  because: a PCIe link is narrower or slower ... (pcie.link-slow)
+GPUDirect: degraded
+  because: a PCIe link is narrower or slower ... (pcie.link-slow)
+```
 
 # SEE ALSO
 

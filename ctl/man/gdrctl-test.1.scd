@@ -4,7 +4,7 @@ gdrctl-test(1)
 
 # NAME
 
-gdrctl-test - prove RDMA and GPUDirect RDMA with verified transfers
+gdrctl-test - test RDMA and GPUDirect RDMA with verified transfers
 
 # SYNOPSIS
 
@@ -12,135 +12,161 @@ gdrctl-test - prove RDMA and GPUDirect RDMA with verified transfers
 
 # DESCRIPTION
 
-Runs RDMA write, read and send between two RC queue pairs of each active port. It uses host memory
-first, then each GPU's memory through its nearest NIC, by peermem (*ibv_reg_mr*) and by dma-buf
-(*ibv_reg_dmabuf_mr*). Source and destination are both in the memory that a result names. The data
-stays inside the NIC, so this says nothing about the cable or the switch.
+*test* runs RDMA write, read and send between two RC queue pairs on each active port. The data stays
+inside the NIC, so the result says nothing about the cable or the network switch.
 
-The destination is poisoned first and every byte is compared. A mismatch gives its offset, and
-whether the data is missing, shifted, stale or has a flipped bit. Any other failure gives its step:
-open, allocate, export, register, connect, complete or release. Transfers run in a child process,
-so a driver that hangs or crashes costs one path.
+It tests host memory first, and then each GPU's memory through the GPU's nearest NIC. GPU memory is
+registered through both peermem (*ibv_reg_mr*) and dma-buf (*ibv_reg_dmabuf_mr*). In each row of the
+output, both the source and the destination are in the memory that the row names.
 
-A way to register GPU memory that the node does not offer is a *skip* while the other way passes.
-Also skipped are GPUs that another process uses, GPUs that CUDA does not know (AMD's among them),
-iWARP ports, and devices without RC such as EFA. A pass on Soft-RoCE is no proof of GPUDirect.
+gdrctl fills the destination with different data first, and compares every byte afterwards. For a
+mismatch, it reports the offset, and whether the data is missing, shifted, stale or has a flipped
+bit. For any other failure, it reports the step: open, allocate, export, register, connect, complete
+or release.
+
+Transfers run in a child process. If a driver hangs or crashes that process, only one path's results
+are lost.
+
+These are skipped:
+
+- a registration method that the node does not offer, if the other method passes;
+- GPUs that another process is using;
+- GPUs that CUDA does not recognise, including AMD's;
+- iWARP ports, and devices without RC, such as EFA.
+
+The GPUDirect verdict says how many of the node's GPUs were verified or failed. It also says if the
+devices are emulated. A pass on Soft-RoCE does not prove that GPUDirect works.
 
 # CHOOSING PAIRS
 
-A _GPU_ is named by label, index or PCI address.
+Name a _GPU_ by its label, index or PCI address.
 
 [[ *Command*
-:< *Tests*
+:< *What it tests*
 |  test
 :  Each GPU through its nearest NIC
 |  test GPU1
-:  That GPU through its nearest NIC
+:  GPU1 through its nearest NIC
 |  test -d mlx5_0
-:  The GPUs whose nearest NIC that is
+:  The GPUs whose nearest NIC is mlx5_0
 |  test GPU1 -d mlx5_0
-:  That pair, near or not
+:  GPU1 through mlx5_0, at any distance
 |  test --all-pairs
 :  Each GPU through every active NIC
 
-With *-d*, *--gpu* also selects the GPU that it names. A far pair can fail on a healthy node, because
-not every host bridge carries peer-to-peer traffic.
-
-The GPUDirect verdict says how many of the node's GPUs were verified or failed. A pass on emulated
-devices is marked as that.
+With *-d*, *--gpu* also selects the GPU that it names. A distant pair can fail on a healthy node,
+because not every host bridge carries peer-to-peer traffic.
 
 # WHY A TRANSFER FAILED
 
-While a path is tested, gdrctl watches the kernel log for that NIC's faults in Intel's, AMD's or
-Arm's (SMMUv3) IOMMU, and says whose BAR the address is in. Reading that log usually takes root.
+While it tests a path, gdrctl watches the kernel log for IOMMU faults caused by that NIC. It
+understands Intel, AMD and Arm SMMUv3 faults, and reports which device's BAR contains the address.
+Reading the log usually needs root.
 
-After wrong data or a failed completion in GPU memory, the NIC reads the buffer into host memory. If
-that read is correct, the NIC then tries a write from host memory. Together these tell four causes
-apart:
+If a transfer in GPU memory gives wrong data or a failed completion, gdrctl tests each direction
+alone. The NIC first reads the GPU buffer into host memory. If that data is correct, the NIC then
+writes to the buffer from host memory. These results and the log distinguish four causes:
 
 *iommu.unmapped*
 	The IOMMU has no mapping for the address that the NIC was given.
 
 *iommu.read-only*
-	Reads work, and the IOMMU refuses writes.
+	Reads work, but the IOMMU refuses writes.
 
 *xfer.misplaced*
-	The NIC reads another part of the buffer than it was asked for.
+	The NIC reads the wrong part of the buffer.
 
 *xfer.revoked*
-	The NIC no longer accepts the region's key, and a new region works.
+	The NIC no longer accepts the region's key, but a newly registered region works.
 
-The kernel logs only a few faults every five seconds. If it may be holding them back, gdrctl waits
-that long and provokes one more. Other paths that fail in the same way join the same finding.
+The kernel logs only a few faults every five seconds. If it may be suppressing messages, gdrctl
+waits five seconds and triggers one more fault. Paths that fail in the same way share one finding.
 
 # GDRCOPY
 
-After the transfers, gdrcopy pins and maps 128 KiB of each GPU's memory, and the CPU copies to and
-from it. CUDA is the other end of both copies, and every byte is compared. This is a *skip* without
-_libgdrapi.so.2_ or _/dev/gdrdrv_, and on a GPU that another process uses.
+After the transfers, gdrctl uses gdrcopy to pin and map 128 KiB of each GPU's memory. The CPU copies
+data to and from that mapping. CUDA supplies or reads back the data, and every byte is compared.
 
-No NIC takes part, so the result is shown apart. It is no proof of RDMA, and neither the verdicts
-nor the exit status depend on it.
+This check is skipped without _libgdrapi.so.2_ or _/dev/gdrdrv_, and on a GPU that another process
+is using. It uses no NIC and proves nothing about RDMA. Its result is therefore shown separately,
+and affects neither the verdicts nor the exit status.
 
 # OPTIONS
 
 *-d*, *--ib-dev* _DEVICE_
-	Test only this device, with the GPUs that are named, or else with those nearest to it. May be
-	repeated. *all* is every active port.
+	Test only this device. gdrctl uses the GPUs that you name, or else those whose nearest NIC it
+	is. May be repeated. *all* means every active port.
 
 *--all-pairs*
-	Test each GPU through every active hardware port, or through each that *-d* names.
+	Test each GPU through every active hardware port, or through every port that *-d* names.
 
 *-s*, *--size* _BYTES_
-	Bytes for each transfer; K, M and G are powers of 1024. The default is 4M, or less if the
-	locked-memory limit is too low for that.
+	The bytes for each transfer. K, M and G are powers of 1024. The default is 4M, or less if the
+	locked-memory limit is too low.
 
 *--timeout* _SECONDS_
-	The time limit of each step. The default is 30.
+	The time limit for each step. The default is 30.
 
 *--bandwidth*
-	Also run RDMA writes for 1.5 s on each path that passes, and judge the rate against its
-	ceiling as *gdrctl-bw*(1) does. JSON then has that page's *bandwidth* key.
+	Also run RDMA writes for 1.5 s on each path that passes, and compare the rate with the
+	hardware's limit as *gdrctl-bw*(1) does. The JSON then has the *bandwidth* key described
+	there.
 
 *--threshold* _PERCENT_
-	Warn under this share of the ceiling. The default is 85.
+	Warn below this percentage of the hardware's limit. The default is 85.
 
 *--trace*
-	Trace the peer-memory clients meanwhile, and name the step and the cause of a refused
-	registration: no client, the GPU driver refused, BAR1 is full, or the mapping for this NIC
-	failed. Needs gdr.ko and CAP_SYS_ADMIN. *--callback* is as in *gdrctl-peermem*(1).
+	Trace the peer-memory clients during the test. If a registration fails, show the step and the
+	cause: no client claimed the memory, the GPU driver refused, BAR1 is full, or the mapping for
+	this NIC failed. This needs gdr.ko and CAP_SYS_ADMIN. For *--callback*, see
+	*gdrctl-peermem*(1).
 
 *--force*
-	Use GPUs that other processes are using, and put *--bandwidth* or more than 4M on ports that
-	carry traffic. Without NVML, only processes that _/proc_ shows to this user are noticed.
+	Use GPUs even if other processes are using them. Also allow *--bandwidth*, and transfers over
+	4M, on ports that carry traffic. Without NVML, gdrctl notices only the GPU processes that this
+	user can see in _/proc_.
 
 # JSON
 
-Beside *verdict*, *module* and *findings*:
+The object has *verdict*, *verdict_reason*, *module*, *findings*, and:
 
 *verified*
-	*rdma*: a transfer passed, and none from host memory failed. *gpudirect*: every GPU that
-	was selected is verified, so none failed or was skipped. A GPU is verified if none of its
-	transfers failed, and one way to register passed through each of its NICs. Soft-RoCE does not
-	count.
+	*rdma* is true if a transfer passed, and no transfer in host memory failed.
+
+	*gpudirect* is true if every selected GPU is verified, so none failed or was skipped. A GPU is
+	verified if none of its transfers failed, and at least one registration method passed through
+	each NIC that it was tested with. Soft-RoCE does not count.
 
 *gpu_counts*
-	*total*: the node's GPUs. Of those that were selected, *verified*, *failed* and *skipped*.
+	*total* counts all the node's GPUs. *verified*, *failed* and *skipped* count the selected ones.
 
 *results*
-	One for each port, memory and operation: *device*, *port*, *software*, *gpu*, *memory* (host,
-	peermem or dmabuf), *op*, *result* (pass, fail or skip) and *verified_bytes*. A pass has
-	*gbps*, which is no benchmark; the others have *reason*. A failure has *step* and, where they
-	apply, *errno*, *completion_status*, *offset_bytes* and *iommu_fault*. The last has *access*
-	(read or write), *address*, *bar_owner* and *bar*.
+	One entry for each port, memory and operation: *device*, *port*, *software*, *gpu*, *memory*
+	(host, peermem or dmabuf), *op*, *result* (pass, fail or skip) and *verified_bytes*.
+
+	A pass has *gbps*, which is not a benchmark result. A failure or a skip has *reason*. A failure
+	has *step*, and may have *errno*, *completion_status*, *offset_bytes* and *iommu_fault*.
+	*iommu_fault* has *access* (read or write), *address*, *bar_owner* and *bar*.
 
 *gdrcopy*
-	One for each GPU: *gpu*, *result* and *verified_bytes*. A skip or a failure has *reason*, and
-	a failure has *step*: open, allocate, pin, map, copy or release.
+	One entry for each GPU: *gpu*, *result* and *verified_bytes*. A failure or a skip has *reason*.
+	A failure has *step*: open, allocate, pin, map, copy or release.
 
 # EXAMPLE
 
-	sudo gdrctl test GPU0 -d mlx5_4
+Test one GPU through one NIC:
+
+```
+$ sudo gdrctl test GPU0 -d mlx5_0
+PORT      GPU   MEMORY   WRITE  READ  SEND  VERIFIED
+mlx5_0/1  -     host     pass   pass  pass    12 MiB
+mlx5_0/1  GPU0  peermem  pass   pass  pass    12 MiB
+mlx5_0/1  GPU0  dmabuf   pass   pass  pass    12 MiB
+...
+RDMA:      ready, verified
+GPUDirect: ready, verified on only 1 of 2 GPUs (1 not selected)
+...
+```
 
 # SEE ALSO
 

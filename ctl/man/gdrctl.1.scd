@@ -4,96 +4,147 @@ gdrctl(1)
 
 # NAME
 
-gdrctl - tell whether GPUDirect RDMA works, and why not
+gdrctl - check whether GPUDirect RDMA works, and if not, why
 
 # SYNOPSIS
 
 *gdrctl* [_COMMAND_] [_OPTION_...]
 
+# DESCRIPTION
+
+gdrctl checks whether RDMA and GPUDirect RDMA work on this node. It reports each problem as a
+_finding_, with the evidence and a fix. It then gives a _verdict_, such as *ready* or *degraded*.
+Start with *gdrctl status*, which only reads. Then run *gdrctl test*, which transfers data.
+
+gdrctl prints fixes, but never applies them. Only *rxe*, *dmabuf --vfio* and *nccl --suggest -o*
+change the node. Tracing adds kernel probes while it runs.
+
+A NIC can reach GPU memory once that memory is registered with it. There are two registration
+methods: _peermem_, which needs a module such as nvidia-peermem, and the kernel's _dma-buf_.
+
+The kernel module *gdr.ko* is optional. It adds information that only the kernel has, such as
+whether the kernel allows peer-to-peer DMA (P2PDMA) between two devices. *events*, *dmabuf* and
+tracing need it.
+
 # COMMANDS
 
+Each command has its own page, named after its first word: *gdrctl-status*(1), *gdrctl-gds*(1) and
+so on.
+
+## Find out what is wrong
+
 *status*
-	What is on this node, and what is in the way. The default. See *gdrctl-status*(1).
+	Show GPUs and NICs, whether RDMA and GPUDirect work, and why not. This is the default command.
 
 *topo*
-	How far GPUs, NICs and drives are from each other. See *gdrctl-topo*(1).
-
-*test*
-	Verified transfers from host and GPU memory. See *gdrctl-test*(1).
-
-*bw*, *lat*
-	Bandwidth and latency between two hosts, with perftest's options. See *gdrctl-bw*(1).
-
-*ping*
-	Whether two hosts can do RDMA at all, with rping's options. See *gdrctl-ping*(1).
+	Show the PCIe distance and peer-to-peer support between GPUs, NICs and drives.
 
 *nccl*
-	What NCCL will do here, and which setting makes it so. See *gdrctl-nccl*(1).
+	Predict what NCCL will do on this node, and show the settings responsible.
+
+*peermem why*
+	Explain why nvidia-peermem or gdr.ko is not loaded.
+
+*gds check*
+	Check whether reads from storage go directly to the GPU (GPUDirect Storage), and why not.
 
 *explain* [_ID_]
-	What a finding means. See *gdrctl-explain*(1).
+	Explain a finding, or list all finding ids.
 
-*report*
-	The diagnosis as a document to hand on. See *gdrctl-report*(1).
+## Test and measure
 
-*peermem status*, *why*, *trace*, *test*
-	Peer-memory clients: why one does not load, what it does, and whether it is correct. See
-	*gdrctl-peermem*(1).
+*test*
+	Run verified transfers on every active port, with host and GPU memory.
 
-*dmabuf*
-	Where a dma-buf maps for a NIC. See *gdrctl-dmabuf*(1).
+*ping*
+	Check that two hosts can connect over RDMA, with rping's options.
 
-*events*
-	Changes to devices, ports, GIDs and modules as they happen. See *gdrctl-events*(1).
+*bw*, *lat*
+	Measure bandwidth or latency, with perftest's options.
 
-*snapshot*, *diff*
-	Save the node's facts; show what has changed since. See *gdrctl-snapshot*(1) and
-	*gdrctl-diff*(1).
+*gds verify*
+	Test reads and writes between storage and GPU memory, and show their route.
 
-*preflight*
-	Whether GPUDirect will survive a reboot into another kernel. See *gdrctl-preflight*(1).
-
-*gds check*, *gds verify*, *gds bench*
-	The same for GPUDirect Storage. See *gdrctl-gds*(1).
-
-*check*
-	One result for a scheduler or a monitor. See *gdrctl-check*(1).
-
-*fleet compare*, *fleet test*
-	Which node differs, and which link is slow. See *gdrctl-fleet*(1).
+*gds bench*
+	Measure storage throughput, latency and CPU cost, with gdsio's main options.
 
 *rxe*
-	Add or remove a software RDMA device. See *gdrctl-rxe*(1).
+	Add or remove a software RDMA (Soft-RoCE) device.
+
+## Upgrade safely
+
+*preflight*
+	Check whether GPUDirect will still work after rebooting into another kernel.
+
+*snapshot*
+	Save this node's state, to replay with *--from* or to compare with *diff*.
+
+*diff*
+	Show what changed since a snapshot, and flag regressions.
+
+## Run a cluster
+
+*check*
+	Run a quick health check for a scheduler or a monitoring system.
+
+*fleet compare*
+	Compare snapshots to find the nodes that differ from the rest.
+
+*fleet test*
+	Run verified transfers between nodes to find slow ports.
+
+*events*
+	Watch changes to devices, ports, GIDs and modules as they happen.
+
+## Develop a driver
+
+*peermem status*
+	List the registered peer-memory clients and the memory they have pinned.
+
+*peermem trace*
+	Trace the driver callbacks for each registration of GPU memory.
+
+*peermem test*
+	Run conformance tests on a peer-memory client.
+
+*dmabuf*
+	Check whether a NIC maps a dma-buf peer-to-peer or in system memory.
+
+## Share the results
+
+*report*
+	Write the diagnosis as a Markdown or HTML report.
 
 *bundle*
-	Every test on this node, in one redacted file to send. See *gdrctl-bundle*(1).
-
-Only *rxe*, *dmabuf --vfio* and *nccl --suggest -o* change the node; tracing adds probes while it runs. Fixes are printed, never applied.
+	Run all tests and save a redacted file to send to the gdr developers.
 
 # SHARED OPTIONS
 
-Options come after the command. Its *--help* says which of these it takes.
+Options come after the command. Each command's *--help* lists the options that it accepts.
 
 *--json*
-	Print one JSON object, which has *"schema": 1*.
+	Print one JSON object, which contains *"schema": 1*.
 
 *--gpu* _BDF_
-	Treat this PCI function as a GPU, such as an FPGA. Its largest BAR counts as its memory.
-	May be repeated. It chooses among
-	the GPUs only in *test -d*.
+	Treat the PCI function at this address as a GPU, for example an FPGA. Its largest BAR counts
+	as its memory. May be repeated. This option does not select which GPUs to use, except in
+	*test -d*.
 
 *--sysroot* _DIR_
-	For passive commands: read _sys_, _proc_, _etc_, _dev_, _lib_, _usr_, _boot_, _run_ and _var_
-	under _DIR_, and nothing from this host. Links resolve inside _DIR_. A device node may be a
-	plain file and a library an empty one. The limits, capabilities and environment that are
-	judged are those in _DIR/proc/self_. Needs Linux 5.6.
+	Read a copy of a node's files in _DIR_, and nothing from this host. Only read-only commands
+	accept this option. It needs Linux 5.6 or later.
+
+	gdrctl reads _sys_, _proc_, _etc_, _dev_, _lib_, _usr_, _boot_, _run_ and _var_ under _DIR_.
+	Symbolic links resolve inside _DIR_. A plain file may stand in for a device node, and an empty
+	file for a library. Process limits, capabilities and the environment come from
+	_DIR/proc/self_.
 
 *--from* _FILE_
-	For passive commands: replay a snapshot, and read nothing from this host. *-* is standard
-	input.
+	Replay a snapshot, and read nothing from this host. Only read-only commands accept this
+	option. *-* is standard input.
 
 *-v*, *--verbose*
-	Show the kernel-side detail, and all the evidence of every finding.
+	Show the kernel-side detail, and all the evidence for every finding.
 
 *--strict*
 	Exit with 1 on a warning too.
@@ -102,148 +153,212 @@ Options come after the command. Its *--help* says which of these it takes.
 	Silence this finding. May be repeated.
 
 *--pid* _PID_
-	For *status*, *nccl*, *snapshot* and *gds check*: judge that running job instead of this shell. Its limits,
-	environment, files, devices, network namespace and loaded libnccl are used. It takes root,
-	or the job's own user and namespaces. Access to a device is judged by its owner and mode; a
-	device cgroup's refusal shows only when gdrctl runs inside the job.
+	Check this running job instead of the current shell, in *status*, *nccl*, *snapshot* and
+	*gds check*. gdrctl uses the job's limits, environment, files, devices and network namespace,
+	and the libnccl that it has loaded. You must be root, or the job's user in the job's
+	namespaces.
+
+	gdrctl decides whether the job can open a device from the device's owner and mode. It detects
+	a denial by a device cgroup only when it runs inside the job.
 
 *--nccl-version* _X.Y.Z_
-	Follow that NCCL's rules, as for one inside a Python environment.
+	Assume this NCCL version, for example one installed in a Python environment.
 
 *-h*, *--help*
 	Show help with an example. *gdrctl --version* shows the version.
 
 *-o*, *--output* _FILE_
-	Replace _FILE_ whole or not at all, whatever signal comes; a file that was there keeps its
-	owner and mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind. A file
-	that cannot be renamed over, such as a bind mount, is rewritten in place, and restored if that
-	fails. A file that the command reads is refused.
+	Replace _FILE_ atomically, even if a signal interrupts gdrctl. An existing file keeps its owner
+	and mode. Only SIGKILL or a crash of the node can leave _FILE_._PID_.tmp behind.
+
+	Some files, such as bind mounts, cannot be replaced by a rename. gdrctl rewrites those in
+	place, and restores them if the write fails. It refuses to write to a file that the command
+	reads.
 
 *--force*
-	Use GPUs and ports that jobs are using too.
+	Use GPUs and ports even if jobs are using them.
 
 *--junit*
 	Print JUnit XML.
 
 # NAMING DEVICES
 
-An RDMA device is given by its name (*mlx5_0*), its port (*mlx5_0/1* or *mlx5_0:1*), its network
-interface (*eth2*), its index in *topo* (*NIC0*; not in *fleet test*) or its PCI address. A GPU is
-given by its label in *status* (*GPU0*), that label's number, or its PCI address, whose domain may be
-left out.
+Name an RDMA device by any of these:
 
-Options that come from another tool keep that tool's meaning. *--use_cuda* counts as CUDA does, and
-a number for *gds*'s *-d* as nvidia-smi does; both leave out GPUs that this process cannot open.
+- its name (*mlx5_0*) or port (*mlx5_0/1* or *mlx5_0:1*);
+- its network interface (*eth2*);
+- its label in *topo* (*NIC0*), except in *fleet test*;
+- its PCI address.
 
-Sizes take K, M or G, each a power of 1024. Rates are in Gb/s, but for those that are printed as
-perftest and gdsio print them.
+Name a GPU by its label in *status* (*GPU0*), by that label's number, or by its PCI address. You may
+leave out the PCI domain.
+
+Options that come from another tool keep that tool's meaning. *--use_cuda* numbers GPUs as CUDA
+does, and *-d* in the *gds* commands numbers them as nvidia-smi does. Neither counts GPUs that this
+process cannot open.
+
+# UNITS
+
+Sizes accept the suffixes K, M and G, which are powers of 1024. Rates are in Gb/s, except in output
+that follows perftest's or gdsio's format.
 
 # VERDICTS
 
-There is one for RDMA and one for GPUDirect. Whatever bears on the first bears on the second.
-Where several apply, the last in this list wins.
+There is one verdict for RDMA and one for GPUDirect. Anything that affects RDMA also affects
+GPUDirect. If several verdicts apply, gdrctl gives the one that comes last in this list.
 
 *ready*
-	Every deciding fact was read, and none is in the way. Only *test* says "verified".
+	gdrctl read all the information that it needs, and found no problem. The verdict says
+	"verified" only after the transfers of *test* have passed.
 
 *degraded*
-	It should work, but a warning bears on it, or no GPU has a NIC under its own switch (or a
-	coherent link, as on Grace).
+	It should work, but there is a warning. GPUDirect is also degraded if no GPU has a NIC under
+	its own PCIe switch or a coherent link (as on Grace).
 
 *unknown*
-	A deciding fact could not be read. This is not a pass.
+	Required information could not be read. This is not a pass.
 
 *needs-configuration*
-	A failure bears on it, and something can be done about it.
+	There is a failure that you can fix.
 
 *unsupported*
-	The hardware is absent, or cannot do it.
+	The hardware is missing, or lacks the capability.
+
+A verdict other than *ready* is followed by a *because:* line, which names the finding responsible.
 
 # FINDINGS
 
-One cause gives one finding, with all its subjects. Its *severity* is *fail* (cannot work), *warn*
-(slower or fragile), *unknown* (could not be decided) or *info*. A healthy node has no *fail* or
-*warn*. Its *scope* says whose fault it is: *node*, *process* (this job, container or user) or
-*fabric*. Where one cause weighs differently on different subjects, its id appears once for each
-severity.
+A finding describes one cause. It has an id, and lists all its _subjects_: the devices, ports or
+other things that it affects. *gdrctl explain* _ID_ describes it. Its _severity_ is one of:
 
-A silenced finding is counted in the output, and no longer bears on the verdicts or the exit status.
-An *unknown* or *unsupported* verdict stays.
+*fail*
+	Something cannot work.
 
-gdr judges what bears on RDMA. GPU health (Xid, ECC, NVLink, temperature) belongs to DCGM and
-nvidia-smi, and optics to mlxlink and ethtool.
+*warn*
+	Something is slower than it should be, or fragile.
+
+*unknown*
+	gdrctl could not decide.
+
+*info*
+	For information only.
+
+A healthy node has no *fail* or *warn* finding. If one cause is more severe for some subjects than
+for others, its id appears once for each severity.
+
+A finding's _scope_ says where the problem lies: in the *node*, the *process* (this job, container
+or user) or the *fabric*.
+
+Silence a finding with *--ignore* or in _/etc/gdr/ignore_. The output still counts it, but it no
+longer affects the verdicts or the exit status. Silencing does not clear an *unknown* or
+*unsupported* verdict.
+
+gdrctl checks only what affects RDMA. For GPU health (Xid, ECC, NVLink, temperature), use DCGM or
+nvidia-smi. For optics, use mlxlink or ethtool.
 
 # JSON
 
-PCI addresses are in lower case, with a domain. Units are in a key's name. A value that is absent
-or could not be read is *null*. Later releases add keys, and keep the meaning of these. Each command
-has a JSON Schema in _/usr/share/gdr/schema_, or under _/usr/local_ after *make install*.
+PCI addresses are in lower case, and include the domain. A key's name includes its unit. A value
+that is absent or could not be read is *null*. Later releases may add keys, but keep the meaning of
+existing ones. Each command has a JSON Schema in _/usr/share/gdr/schema_, or under _/usr/local_
+after *make install*.
 
 *verdict*
 	*rdma* and *gpudirect*.
 
+*verdict_reason*
+	*rdma* and *gpudirect*: the id of the finding responsible for each verdict, or null if the
+	verdict is *ready*.
+
 *module*
-	*loaded*, and *version* if _/dev/gdr_ answered.
+	gdr.ko's state: *loaded*, and *version* if _/dev/gdr_ answered.
 
 *findings*
 	Each has *id*, *severity*, *scope*, *subjects*, *summary*, *evidence* and *fix*.
 
 *silenced*
-	An id for each finding that was silenced.
+	The id of each silenced finding.
 
 # EXIT STATUS
 
 *0*
-	No *fail* finding. With *--strict*, no *warn* either.
+	There is no *fail* finding. With *--strict*, there is no *warn* finding either.
 
 *1*
-	A *fail* finding, a failed transfer, or a regression in *diff*.
+	There is a *fail* finding, a failed transfer, or a regression in *diff*.
 
 *2*
-	Bad usage, unusable input, or output that could not be written.
+	The usage was wrong, the input was unusable, or the output could not be written.
 
 *3*
 	Nothing failed, but a verdict is *unknown* or every test was skipped.
 
 # LIMITS
 
-A node or a snapshot that is past one of these is refused with status 2, and is *unknown* to *check*:
+gdrctl refuses a node or a snapshot that exceeds one of these limits. It exits with 2, except that
+*check* reports *unknown*.
 
 - 65536 PCI functions, of which 512 may be GPUs, NICs and drives. Virtual functions whose parent
   is visible do not count as NICs.
-- 16384 RDMA devices, as many ports, and 4096 GIDs on a port.
+- 16384 RDMA devices, 16384 ports, and 4096 GIDs per port.
 - 131072 mounts, and 1024 NCCL settings in files.
 
-What is in a file of the node that is past one of these could not be read:
+gdrctl treats a file or directory on the node as unreadable if it exceeds one of these:
 
-- 64 KiB in _/sys_; 1 MiB for _cufile.json_; 2 GiB for a module or a library.
-- 256 MiB and two million lines for _/proc/kallsyms_ and other long lists; 16 MiB for the rest.
+- 64 KiB for a file in _/sys_, 1 MiB for _cufile.json_, and 2 GiB for a module or a library.
+- 256 MiB and two million lines for _/proc/kallsyms_ and other long lists.
+- 16 MiB for any other file.
 - 131072 entries in a directory, and 64 levels in the PCI tree or in NCCL's topology file.
 
-A file that is given to gdrctl may have:
+Input files have these limits:
 
-- A snapshot: 64 MiB, two million values and 2048 levels; 16 MiB in *fleet compare*.
+- A snapshot: 64 MiB (16 MiB in *fleet compare*), two million values and 2048 levels of nesting.
 - An NCCL log: 256 MiB and two million lines.
-- The site file and a host list: 1 MiB. A list may name 65536 hosts.
-- Expectations: 64 KiB.
+- _/etc/gdr/ignore_ and a host list: 1 MiB each. A list may name 65536 hosts.
+- An expectations file: 64 KiB.
 
-If memory runs out, gdrctl says so and exits with 3; *check* of a live node answers *unknown*.
+If memory runs out, gdrctl says so and exits with 3. On a live node, *check* reports *unknown*.
 
 # ENVIRONMENT
 
 *NO_COLOR*
-	When not empty, output to a terminal has no colour.
+	If this is set and not empty, gdrctl does not use colour on a terminal.
 
 # FILES
 
 _/etc/gdr/ignore_
-	Findings to silence. Each line has an id, and optionally subjects, as *--json* lists them; a
-	PCI address may lack its domain, and a device's name covers its ports. The finding is then
-	silenced only if it has no other subject. *#* starts a comment. Case and line ends do not
-	matter.
+	The findings to silence, one id per line. *#* starts a comment. Letter case and the style of
+	line ending do not matter.
 
-	A line with a mistake is reported, and the other lines still apply. A failure that the line
-	may have been meant to silence is *unknown*. Where nothing failed, the exit status is 2.
+	An id may be followed by subjects, as *--json* lists them. The finding is then silenced only
+	if the line covers all its subjects. You may leave out a PCI address's domain. A device's name
+	also covers its ports.
+
+	gdrctl reports an invalid line, and still applies the others. If that line may have been meant
+	to silence a failure, the failure becomes *unknown*. If nothing failed, an invalid line makes
+	the exit status 2.
 
 _/dev/gdr_
-	The device of *gdr.ko*, root's by default. gdrctl works without it, and never loads it.
+	The device of *gdr.ko*. By default only root can open it. gdrctl works without the module, and
+	never loads it.
+
+# EXAMPLES
+
+The examples in all gdrctl pages show real output from constructed nodes and emulated devices.
+Their rates and times therefore say nothing about real hardware. "..." marks omitted text.
+
+Check a node, and then confirm the result with transfers:
+
+```
+$ sudo gdrctl status
+...
+RDMA:      ready
+GPUDirect: ready
+$ sudo gdrctl test
+PORT      GPU   MEMORY   WRITE  READ  SEND  VERIFIED
+mlx5_0/1  -     host     pass   pass  pass    12 MiB
+...
+RDMA:      ready, verified
+GPUDirect: ready, verified on 2 of 2 GPUs
+...
+```
