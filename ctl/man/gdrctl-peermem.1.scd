@@ -64,7 +64,7 @@ same cause, but it decompresses the GPU driver's large module file only if the v
 process, the registration's number, the callback, its result and its duration. A region that was
 registered before the trace started has no number.
 
-The result of *acquire* is *claimed* or *declined*. For a declined address, the line also shows the
+The result of *acquire* is *claimed* or *declined*. For a declined address, the trace also shows the
 GPU driver's errno.
 
 The trace ends when _COMMAND_ exits or you press Ctrl-C. A summary then shows the failures by cause,
