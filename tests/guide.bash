@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Runs the commands of a guide in docs/guides, and holds them to the output that it shows.
+# Runs the commands of a guide in docs/guides, and checks that they print what the guide shows.
 # shellcheck disable=SC2154 # bats sets output
 #
 # In a console block "HOST$ COMMAND" is a command, which exits with 0 unless it ends in

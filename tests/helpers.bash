@@ -17,7 +17,7 @@ exits() {
 	[ "$status" = "$1" ] || mismatch "exit status $status, not $1"
 }
 
-# Text is folded to the page, so blanks and line ends count as one blank.
+# Text is folded to the page, so any run of white space counts as one space.
 flat_output() {
 	tr -s ' \n\t' ' ' <<<"$output ${stderr:-}"
 }
@@ -30,8 +30,8 @@ never_says() {
 	[[ $(flat_output) != *"$1"* ]] || mismatch "should not say: $1"
 }
 
-# tests/run holds what is in $JSON_OUTPUTS to docs/schema when the suite ends. A test's file there
-# has its number in the log.
+# When the suite ends, tests/run checks the files in $JSON_OUTPUTS against docs/schema. Each file's
+# name has the test's number in the log.
 keep_json() {
 	[ -n "${JSON_OUTPUTS:-}" ] && [ "$output" != "${kept_json:-}" ] || return 0
 	kept_json=$output

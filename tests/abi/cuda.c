@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Holds our CUDA and NVML declarations to NVIDIA's headers. Only compiled. */
+/* Checks our CUDA and NVML declarations against NVIDIA's headers. Only compiled. */
 #include <cuda.h>
 #include <nvml.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Holds our cuFile declarations, which the stand-in shares, to NVIDIA's header. Only compiled. */
+/* Checks our cuFile declarations, and so the stand-in's, against NVIDIA's header. Only compiled. */
 #include <cufile.h>
 #include <stddef.h>
 
@@ -38,7 +38,7 @@ COUNTED(writes.nvfs, n_nvfs_writes)
 COUNTED(writes.posix, n_posix_writes)
 #endif
 
-/* With the layouts shown equal, their types stand for ours in the prototypes. */
+/* The layouts are equal, so NVIDIA's types can replace ours in the prototypes. */
 #define cufile_status CUfileError_t
 #define cufile_descriptor CUfileDescr_t
 #define cufile_statistics CUfileStatsLevel3_t

@@ -10,7 +10,7 @@ advises() {
 	finding "$1" ".fix | contains(\"$2\")" true
 }
 
-@test "a low memlock limit: for Slurm, a container and a pod" {
+@test "the fix for a low memlock limit is specific to Slurm, a container or a pod" {
 	memlock 65536 65536
 	environment SLURM_JOB_ID=1
 	advises memlock.low PropagateResourceLimitsExcept
@@ -22,7 +22,7 @@ advises() {
 	advises verbs.device-node resources.limits
 }
 
-@test "a missing library: in SUSE's words, and libcuda from a container's runtime" {
+@test "the fix for a missing library uses zypper on SUSE, and the runtime's libcuda in a container" {
 	put etc/os-release ID=sles ID_LIKE=suse
 	rm "$R/$LIBDIR"/lib{rdmacm,cuda}.so.1
 	advises verbs.no-rdmacm 'zypper install librdmacm1'
@@ -33,21 +33,21 @@ advises() {
 	advises gpu.version-mismatch 'Remove libcuda from the image'
 }
 
-@test "rdma_cm's device node: load its module, or pass it in" {
+@test "the fix for a missing rdma_cm device node is to load its module or pass it in" {
 	rm "$R/dev/infiniband/rdma_cm"
 	advises verbs.no-rdmacm 'pass in this device node'
 	unload rdma_ucm
 	advises verbs.no-rdmacm 'modprobe rdma_ucm'
 }
 
-@test "nouveau holds the GPU: each distribution's initramfs" {
+@test "when nouveau holds the GPU, the fix uses the distribution's initramfs tool" {
 	bind_driver 0000:03:00.0 nouveau
 	advises gpu.no-driver update-initramfs
 	put etc/os-release ID=rocky ID_LIKE=rhel
 	advises gpu.no-driver dracut
 }
 
-@test "a NIC without a driver is a failure, and one that is passed to a guest is none" {
+@test "a NIC without a driver is a failure, unless it is passed through to a guest" {
 	remove_nic 0
 	remove_nic 1
 	rm "$R"/sys/bus/pci/devices/000?:04:00.0/driver
@@ -66,21 +66,21 @@ advises() {
 	never_says setpci
 }
 
-@test "neither way to register on an old kernel: a newer one, or OFED" {
+@test "an old kernel with neither registration method is told to upgrade" {
 	unload nvidia_peermem
 	drop_symbol ib_register_peer_memory_client
 	drop_symbol dmabuf
 	advises gpu.no-registration '5.12 or later'
 }
 
-@test "a NIC that has fallen off the bus bears on RDMA too" {
+@test "a NIC that has fallen off the bus affects the RDMA verdict too" {
 	head -c 4096 /dev/zero | tr '\0' '\377' >"$R/sys/bus/pci/devices/0000:04:00.0/config"
 	diagnose
 	verdicts needs-configuration needs-configuration
 	says 'reads as all ones'
 }
 
-@test "NCCL_IB_HCA takes a management port" {
+@test "when NCCL_IB_HCA selects a management port, the fix leaves it out" {
 	nic pci0000:00/0000:00:05.0 7
 	put "$(port_dir mlx5_7)/rate" '100 Gb/sec (4X EDR)'
 	put etc/nccl.conf NCCL_IB_HCA=mlx5
@@ -88,7 +88,7 @@ advises() {
 	says 'like a management port'
 }
 
-@test "the help of a group of commands, and options before the command" {
+@test "a group of commands has help, and an option before the command is corrected" {
 	run "$GDRCTL" gds --help
 	exits 0
 	says 'verify test reads and writes'

@@ -8,7 +8,7 @@ steps() {
 	json "[.steps[] | select(.result == \"$1\") | .command]" "$2"
 }
 
-@test "it runs every step, is a snapshot, and names no address or directory" {
+@test "a bundle has every step, replays as a snapshot, and reveals no address or directory" {
 	# Each rail costs ten seconds of measuring.
 	remove_nic 0
 	rm "$R"/sys/bus/pci/devices/0000:0[34]:00.0
@@ -33,7 +33,7 @@ steps() {
 	says mlx5_1/1
 }
 
-@test "a step that fails or crashes is kept as such, and the rest still run" {
+@test "a step that fails or crashes is recorded as failed, and the rest still run" {
 	MOCK_VERBS_FAULT=crash live bundle -o crashed.json
 	exits 0
 	says 'fail bw write --loopback -D 2'
@@ -48,7 +48,7 @@ steps() {
 	says /nowhere
 }
 
-@test "a driver that hangs costs each step its time limit" {
+@test "a step times out when the driver hangs" {
 	MOCK_VERBS_FAULT=hang live bundle --timeout 1 --json
 	exits 0
 	json '.steps[1] | [.result, .messages]' '["fail","timed out after 1 s"]'

@@ -40,7 +40,7 @@ needs_monitors() {
 	[ -e "$MONITORS" ] || skip "no promtool in $MONITORS"
 }
 
-@test "a healthy node, a warning, an unknown and a failure, in each consumer's terms" {
+@test "each format has its own exit status for ok, warning, unknown and failure" {
 	statuses 0 0 0 0 0
 	[ "$output" = 'OK RDMA ready, GPUDirect ready' ]
 	set_acs 0000:02:01.0 0x1d
@@ -71,7 +71,7 @@ needs_monitors() {
 	says '[process]'
 }
 
-@test "bad usage is 2, but 3 for Nagios; a bad site file is only unknown" {
+@test "bad usage exits with 2, but 3 for Nagios; a bad site file is only unknown" {
 	replay check --bogus
 	exits 2
 	replay check --bogus --format=nagios
@@ -97,7 +97,7 @@ needs_monitors() {
 	says OK
 }
 
-@test "--learn describes the node, which then meets its own file" {
+@test "--learn writes expectations that the same node then meets" {
 	learn
 	output=$(grep -v '^# ' "$GOOD" | paste -sd';')
 	[ "$output" = 'gpus = 2;nics = 2;ports = 2 at 400 Gb/s;gpu_links = 2 at x16;nic_links = 2 at x16;distances = 2 at PIX;peermem = yes;dmabuf = yes;#kernel = 6.8.0-1-test;#gpu_driver = 570.172.08;#firmware = 28.43.1014' ]
@@ -117,7 +117,7 @@ needs_monitors() {
 	cmp "$GOOD" "$R/before"
 }
 
-@test "a NIC or a GPU that left no trace is one finding" {
+@test "a NIC or a GPU that has disappeared completely is one finding" {
 	learn
 	remove_nic 1
 	rm "$R/sys/bus/pci/devices/0001:04:00.0"
@@ -133,7 +133,7 @@ needs_monitors() {
 	exits 0
 }
 
-@test "rates, widths, distances, links and registration are held to the file" {
+@test "rates, widths, distances, links and registration are checked against the expectations" {
 	learn
 	put "$(port_dir mlx5_1)/rate" '200 Gb/sec (4X HDR)'
 	set_link 0000:04:00.0 5 8 5 8
@@ -156,7 +156,7 @@ needs_monitors() {
 	finding dmabuf.expected .severity fail
 }
 
-@test "a line about links misses a device too, and an unread version is unknown" {
+@test "an expectation about links also catches a missing device, and an unreadable version is unknown" {
 	GOOD=$BATS_TEST_TMPDIR/good
 	echo 'gpu_links = 3 at x16' >"$GOOD"
 	held pcie.expected-width:fail
@@ -168,7 +168,7 @@ needs_monitors() {
 	exits 3
 }
 
-@test "the Slurm examples spare a node without RDMA, and a job's limits fail no transfer" {
+@test "the Slurm examples do not drain a node without RDMA, and a job's limits fail no transfer" {
 	inside 'gdrctl() { (ulimit -n 5; exec "$0" "$@"); }; gdrctl check --test --timeout 60' "$GDRCTL"
 	exits 0
 	says UNKNOWN
@@ -181,7 +181,7 @@ needs_monitors() {
 	exits 1
 }
 
-@test "a mistake in the file is an error with its line, and drains nothing" {
+@test "a mistake in the expectations is reported with its line, and drains no node" {
 	local line
 	GOOD=$BATS_TEST_TMPDIR/good
 	for line in 'gpu = 8' 'gpus 8' 'gpus = eight' 'gpus = -1' 'ports = 8 at 50 GB/s' 'nic_links = 2 at x61' \
@@ -210,7 +210,7 @@ needs_monitors() {
 	exits 2
 }
 
-@test "--test adds transfers, and min_gbps a measurement" {
+@test "--test adds transfers, and min_gbps adds a bandwidth measurement" {
 	live check --test --timeout 60
 	says 'OK RDMA ready, GPUDirect ready, 18 transfers verified'
 	MOCK_VERBS_FAULT=crash live check --test --timeout 60
@@ -229,7 +229,7 @@ needs_monitors() {
 	says 'UNKNOWN the transfers did not finish in time'
 }
 
-@test "names with quotes, newlines and markup stay text in every format" {
+@test "names with quotes, newlines and markup are escaped in every format" {
 	local format name=$'a"b\\c\n<i>&|\e[2J\xff'
 	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/$name"
 	put sys/class/infiniband_verbs/uverbs0/ibdev "$name"
@@ -281,7 +281,7 @@ needs_monitors() {
 	"$MONITORS/promtool" test rules "$TOP/tests/cli/alerts.yml"
 }
 
-@test "the examples for NHC and node-problem-detector pass a failure on, and only that" {
+@test "the examples for NHC and node-problem-detector report failures and nothing else" {
 	local yaml=$TOP/examples/kubernetes/node-problem-detector.yaml
 	local nhc='die() { echo "died $*"; }; . "$0"; check_gdr'
 	sed -n '/monitor.json: |/,/^    }/p' "$yaml" | tail -n +2 | jq -e '.rules[0].condition == .conditions[0].type'
@@ -311,7 +311,7 @@ needs_monitors() {
 	says '6 transfers verified'
 }
 
-@test "the one line names the slowest port, and every wrong version" {
+@test "the one-line output names the slowest port, and every wrong version" {
 	learn
 	put "$(port_dir mlx5_0)/rate" '100 Gb/sec (4X EDR)'
 	put "$(port_dir mlx5_1)/rate" '200 Gb/sec (4X HDR)'
@@ -324,7 +324,7 @@ needs_monitors() {
 	says 'firmware is 28.40.1000, 28.39.1000, expected 28.43.1014'
 }
 
-@test "--learn shows a failure that is not the node's own" {
+@test "--learn only warns about a failure that is not the node's fault" {
 	port_state mlx5_0 '2: INIT' '5: LinkUp'
 	port_state mlx5_1 '2: INIT' '5: LinkUp'
 	replay check --learn
@@ -332,7 +332,7 @@ needs_monitors() {
 	says 'come from a node that has a warning: port.no-subnet-manager'
 }
 
-@test "a line with a mistake costs no other line of the expectations" {
+@test "the other expectations still apply when one line has a mistake" {
 	local good=$BATS_TEST_TMPDIR/good
 	printf '%s\n' 'gpu = 8' 'nics = 9' 'ports = many' >"$good"
 	replay check --expect "$good" --json
@@ -345,7 +345,7 @@ needs_monitors() {
 	says '2 of 3 expected'
 }
 
-@test "a rate may be spelt in any usual way, but not in bytes" {
+@test "a rate may be written in any usual unit of bits, but not in bytes" {
 	local rate good=$BATS_TEST_TMPDIR/good
 	for rate in 800 800G 800g '800 Gbit/s' 800Gbps '800 Gb/sec' 800GbE '800 GBit/s' '800000 Mb/s' 0.8T; do
 		echo "ports = 2 at $rate" >"$good"
@@ -359,7 +359,7 @@ needs_monitors() {
 	done
 }
 
-@test "a mistake in the site file hides no failure but the one that it resembles" {
+@test "a misspelt id in the site file makes only the finding that it resembles unknown" {
 	rm "$R/$LIBDIR/libibverbs/libmlx5-rdmav34.so"
 	set_acs 0000:02:00.0 0x1d
 	put etc/gdr/ignore roce.mtu-difers 'what is this' pcie.acs-redirect
@@ -399,7 +399,7 @@ needs_monitors() {
 	finding module.expected-version .summary 'gpu_driver is 6.10.5, expected 6.12.12'
 }
 
-@test "min_gbps is neither learnt from a management port nor asked of it" {
+@test "min_gbps is not learned from a management port, and does not apply to it" {
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0
 	put "$(port_dir mlx5_1)/rate" '25 Gb/sec (1X EDR)'
 	live check --learn --test

@@ -30,7 +30,7 @@ unpack() {
 	[ "$total" = 188 ]
 }
 
-@test "healthy-8gpu is ready twice, on one screen" {
+@test "healthy-8gpu is ready for RDMA and GPUDirect, and its status fits one screen" {
 	unpack healthy-8gpu
 	diagnose --strict
 	exits 0
@@ -41,7 +41,7 @@ unpack() {
 	[ "$(wc -L <<<"$output")" -le 100 ]
 }
 
-@test "image-without-verbs has one failure, with its packages" {
+@test "image-without-verbs has one failure, whose fix names the packages" {
 	unpack image-without-verbs
 	diagnose
 	alarms verbs.no-library:fail
@@ -84,7 +84,7 @@ unpack() {
 	[ "$checked" -ge 20 ]
 }
 
-@test "real NCCL logs tell what happened" {
+@test "real NCCL logs show the transport, and whether GPUDirect was used" {
 	needs_corpus
 	local case
 	for case in 'ib-gdrdma-channels yes 0' 'ib-nccl-2.5 unknown 0' 'roce-gdr-disabled no 1' 'socket-no-libibverbs no 1'; do
@@ -97,7 +97,7 @@ unpack() {
 	json .log.ports '["mlx5_0:1/RoCE","mlx5_1:1/RoCE"]'
 }
 
-@test "real topology files are read, and place a guest's devices" {
+@test "real topology files are read, and decide the distances between a guest's devices" {
 	needs_corpus
 	local file
 	put etc/nccl.conf NCCL_TOPO_FILE=/etc/topo.xml

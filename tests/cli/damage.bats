@@ -11,7 +11,7 @@ construct() {
 	R=$R bash -ec "for file in sysroot storage modules rich; do . '$TOP'/tests/fixtures/\$file.bash; done; $1"
 }
 
-# lines_where AWK_CONDITION: the fields are the way, the path and the three verdicts.
+# lines_where AWK_CONDITION: the fields are the kind of damage, the path and the three verdicts.
 lines_where() {
 	awk "$1" "$BATS_TEST_TMPDIR/verdicts"
 }
@@ -20,7 +20,7 @@ spoil() {
 	"$BUILD/tests/spoil" "$@" >"$BATS_TEST_TMPDIR/verdicts"
 }
 
-@test "no damage crashes or hangs, breaks a property, or makes a node fail for a file that was denied" {
+@test "damage causes no crash, hang or broken property, and a denied file no false alarm" {
 	construct rich_node
 	diagnose
 	verdicts ready ready
@@ -29,13 +29,13 @@ spoil() {
 	# Without its device nodes this process really cannot work.
 	run lines_where '$1 == "deny" && /needs-configuration/ && $2 !~ /^dev/'
 	[ -z "$output" ] || mismatch "a false alarm"
-	# Nothing outside the sysroot is read, so a file that is there is as good as gone.
+	# Nothing outside the sysroot is read, so a link that leads there counts as a missing file.
 	run lines_where '$2 ~ /(\/state|limits|libibverbs.so.1|mlx5.driver)$/ && $1 == "outside" && $4 == "ready"'
 	[ -z "$output" ] || mismatch "a link was followed"
 }
 
-# hides COLUMN FAULT [OWN]: with that fault the verdict is not ready, whatever is damaged; but for
-# taking away the paths that match OWN, and the fault with them.
+# hides COLUMN FAULT [OWN]: with that fault the verdict is never ready, whatever is damaged.
+# OWN matches the paths that hold the fault itself. Damaging those may remove it.
 hides() {
 	construct "healthy_node 1; $2"
 	spoil deciding "$R"
@@ -66,7 +66,7 @@ hides() {
 	hides 5 'storage_node; set_acs 0000:02:02.0 0x1d'
 }
 
-@test "a NIC, a GPU or a whole switch vanishes after each read in turn" {
+@test "gdrctl survives a NIC, a GPU or a whole switch vanishing after any read" {
 	local dir
 	for dir in "$(switch_port 0 1)" "$(switch_port 0 0)" pci0000:00/0000:00:01.0; do
 		spoil vanish "$R" "sys/devices/$dir"

@@ -39,7 +39,7 @@ changes() {
 	says 'No regression, 1 other change.'
 }
 
-@test "renamed NICs and renumbered buses lose nothing, and an old warning is not new" {
+@test "renamed NICs and renumbered buses are not lost devices, and an old warning is not new" {
 	set_acs 0001:02:01.0 0x1d
 	put sys/class/infiniband/mlx5_0/node_guid 0200:0000:0000:0001
 	put sys/class/infiniband/mlx5_1/node_guid 0200:0000:0000:0002
@@ -71,7 +71,7 @@ changes() {
 	says '<failure message="mlx5_1: RDMA device present -&gt; gone"/>'
 }
 
-@test "a lost way to register is a regression even while the other works, unless it is silenced" {
+@test "a lost registration method is a regression even while the other works, unless it is silenced" {
 	baseline
 	unload nvidia_peermem
 	differs 1 gpu.way-lost:fail
@@ -84,7 +84,7 @@ changes() {
 	says 'peermem no -> yes'
 }
 
-@test "a narrower link, a slower port, ACS and the IOMMU" {
+@test "a narrower link, a slower port, ACS redirect and IOMMU translation are regressions" {
 	baseline
 	edited . '(.node.pci[] | select(.address == "0000:01:00.0") | .config.width) = 8'
 	exits 1
@@ -104,7 +104,7 @@ changes() {
 	exits 0
 }
 
-@test "a P2PDMA verdict that is lost, and one that can no longer be read" {
+@test "a lost P2PDMA verdict is a regression, and an unreadable one is unknown" {
 	local peers='(.node.pci[] | select(.address == "0000:03:00.0") | .peers)'
 	baseline
 	edited "$peers = [{address: \"0000:04:00.0\", verdict: \"yes\"}]" "${peers}[0].verdict = \"not-built\""
@@ -115,7 +115,7 @@ changes() {
 	alarms verbs.no-longer-read:unknown
 }
 
-@test "what cannot be read is not lost, and is not passed" {
+@test "what can no longer be read is unknown, not a regression" {
 	baseline
 	truncate -s 64 "$R/sys/bus/pci/devices/0000:02:01.0/config"
 	replay diff "$A" --json
@@ -126,7 +126,7 @@ changes() {
 	json .regressions '[]'
 }
 
-@test "bandwidth and latency are held to a tolerance" {
+@test "bandwidth and latency are compared with a tolerance" {
 	# shellcheck disable=SC2016 # jq expands it
 	local results='.tested = true | .results = [("write", "read", "send") as $op |
 		{port: "mlx5_0/1", memory: "host", op: $op, result: "pass"}] | .results[0] += {bandwidth_gbps: 380, latency_us: 2}'

@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Files that people edit, as they save them. cufile.json is cuFile's to judge: see gds.bats.
+# Files that people edit, in the forms that editors save. cufile.json follows cuFile's own rules,
+# so it is in gds.bats.
 
 load node
 
-# as_saved FILE CHECK: runs CHECK on each way of saving it.
+# as_saved FILE CHECK: runs CHECK on FILE with other line endings, spacing and case, a byte-order
+# mark and comments. UTF-16 must be refused.
 as_saved() {
 	local clean script
 
@@ -18,7 +20,7 @@ as_saved() {
 	says 'save it as UTF-8'
 }
 
-@test "the site file" {
+@test "the site file is read however an editor saved it" {
 	silenced() {
 		diagnose
 		json '.silenced | sort' '["module.unavailable","pcie.acs-redirect"]'
@@ -28,7 +30,7 @@ as_saved() {
 	as_saved "$R/etc/gdr/ignore" silenced
 }
 
-@test "expectations" {
+@test "expectations are read however an editor saved them" {
 	missed() {
 		replay check --expect "$R/expect" --json --timeout 60
 		json '[.problems, [.findings[] | select(.severity == "fail") | .id]]' '[[],["gpu.expected-count"]]'
@@ -37,7 +39,7 @@ as_saved() {
 	as_saved "$R/expect" missed
 }
 
-@test "a host list" {
+@test "a host list is read however an editor saved it" {
 	one_is_silent() {
 		run --separate-stderr "$GDRCTL" fleet compare "$BATS_TEST_TMPDIR/node.json" --hosts "@$R/hosts" --json
 		json '[.silent[].hosts[] | ascii_downcase]' '["n1","n2"]'
@@ -47,7 +49,7 @@ as_saved() {
 	as_saved "$R/hosts" one_is_silent
 }
 
-@test "words among versions are a mistake, which neither drains a node nor lets one pass" {
+@test "a version with extra words is an error, which neither drains nor passes the node" {
 	local value
 	for value in '570.100 or newer' '570.1 - 580.2' 'not 570.172.08' '570.195.03 // was 570.172.08' v570.172.08; do
 		put ./expect "gpu_driver = $value"
@@ -65,7 +67,7 @@ as_saved() {
 	json '.silenced | sort' '["pcie.acs-redirect","port.down"]'
 }
 
-@test "a machinefile's counts are no hosts, and a long name is the short one" {
+@test "a host list refuses slot counts, and a full host name matches the short one" {
 	local line
 	replay snapshot -o "$R/node.json"
 	for line in node:8 'node 8'; do

@@ -75,7 +75,7 @@ refused() {
 	says 'different devices'
 }
 
-@test "what a killed run left does not stop a write, nor does the longest name" {
+@test "a write succeeds despite a leftover temporary file, or a 255-byte name" {
 	cd "$BATS_TEST_TMPDIR"
 	sh -c 'touch out.$$.tmp; exec "$0" check -o out --sysroot "$1"' "$GDRCTL" "$R"
 	grep -q ^OK out

@@ -34,7 +34,7 @@ sees_five() {
 	exits 3
 }
 
-@test "nodes that are alike give one line, and the minority only what differs" {
+@test "nodes that are alike share one line, and the others show only their differences" {
 	save n008 n009 n010 n012 login
 	compare "$D" --strict
 	exits 0
@@ -89,7 +89,7 @@ sees_five() {
 	never_says alike
 }
 
-@test "what a node could not read is a difference, and no conflict" {
+@test "what a node could not read is a difference, not a conflict" {
 	roce 0 10.0.0.1
 	save n1 n2
 	rm "$R/sys/class/net/eth0/mtu"
@@ -118,7 +118,7 @@ sees_five() {
 	exits 2
 }
 
-@test "files of nodes with one host name go by their own names" {
+@test "nodes that share a host name are named after their files" {
 	save localhost
 	cp "$D/localhost.json" "$D/a1.json"
 	mv "$D/localhost.json" "$D/a2.json"
@@ -126,7 +126,7 @@ sees_five() {
 	says 'a[1-2]: 2 of 2'
 }
 
-@test "the output of real clush, with and without -b" {
+@test "the output of real clush is read, with and without -b" {
 	command -v clush >/dev/null || skip "no clush"
 	five
 	local flag
@@ -136,14 +136,14 @@ sees_five() {
 	done
 }
 
-@test "the output of real pdsh" {
+@test "the output of real pdsh is read" {
 	command -v pdsh >/dev/null || skip "no pdsh"
 	five
 	compare - < <(pdsh -R exec -w 'n[01-05]' cat "$D/%h.json" 2>&1)
 	sees_five
 }
 
-@test "lines labelled as by srun -l, interleaved and broken at any place" {
+@test "lines labelled by srun -l are read, even if interleaved and split anywhere" {
 	five
 	local rank
 	for rank in 1 2 3 4; do
@@ -156,7 +156,7 @@ sees_five() {
 	says 'n05: slurmstepd: error: execve() silent n06: node failure'
 }
 
-@test "names stay text" {
+@test "control characters in names are escaped" {
 	save n1 n2
 	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/"$'a\e[2J\t"\n{'
 	save $'n\e3'
@@ -165,7 +165,7 @@ sees_five() {
 	never_says $'\e'
 }
 
-@test "in files joined by cat, one that is cut short costs no other" {
+@test "in files joined by cat, a truncated snapshot does not affect the others" {
 	five
 	local cut
 	for cut in '-c 3000' '-c 3007' '-n 200'; do
@@ -232,7 +232,7 @@ sees_five() {
 	says 'alike n[1-2]: 2 of 2 nodes'
 }
 
-@test "nodes that fail alike are not passed, and a silenced finding stays silent" {
+@test "a failure that all nodes share is reported, and a silenced finding stays silent" {
 	set_acs 0000:02:00.0 0x1d
 	save n1 n2
 	compare "$D"
@@ -271,7 +271,7 @@ sees_five() {
 	json '[.findings[] | [.severity, .id]]' '[["unknown","verbs.no-provider"]]'
 }
 
-@test "stand-ins of redacted snapshots neither conflict nor change" {
+@test "placeholders in redacted snapshots count as neither conflicts nor changes" {
 	put etc/nccl.conf NCCL_IB_ADDR_RANGE=192.0.2.0/24 NCCL_NET_PLUGIN=acme
 	save n1 n2
 	"$GDRCTL" snapshot --redact --from "$D/n1.json" "$D/a.json"

@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# `gdrctl fleet test`: finding each other, on loopback addresses in a private network. The stand-in
-# verbs library joins no two processes, so transfers that work are in tests/vm/cluster.bats.
+# `gdrctl fleet test`: how nodes find each other, on loopback addresses in a private network. The
+# stand-in verbs library cannot connect two processes, so tests/vm/cluster.bats has real transfers.
 
 # shellcheck disable=SC2016 # the inner shell expands its commands
 load node
 
-# fleet 'LAST_BYTE...' OPTION...: those of 127.0.0.1 to 127.0.0.6 take part.
+# fleet 'LAST_BYTE...' OPTION...: the hosts are 127.0.0.[1-6], and only those given are started.
 fleet() {
 	inside 'for n in $0; do { gdrctl fleet test --hosts "127.0.0.[1-6]" --name 127.0.0.$n --timeout 2 "$@" || echo "status $?" >&2; } & done; wait' "$@"
 }
@@ -30,7 +30,7 @@ fleet() {
 	never_says '<i>'
 }
 
-@test "a rail that is down on every node is not passed over" {
+@test "a rail that is down on every node is still reported" {
 	port_state mlx5_1 '2: INIT' '5: LinkUp'
 	MOCK_VERBS_FAULT=enomem fleet '1 2' --json
 	json '.outliers[] | select(.kind == "missing") | [.port_name, .hosts]' '["mlx5_1/1",["127.0.0.1","127.0.0.2"]]'
@@ -64,13 +64,13 @@ fleet() {
 	done
 }
 
-@test "the schedule finds bad ports, and spares those behind a bad uplink" {
+@test "the schedule finds bad ports, and does not blame those behind a bad uplink" {
 	run "$BUILD/tests/pairing-simulation" 1024 20
 	exits 0
 	says 'blamed 0 good ones'
 }
 
-@test "idle connections to the leader's port keep no node from joining" {
+@test "idle connections to the leader's port do not keep nodes from joining" {
 	inside 'node() { gdrctl fleet test --hosts "127.0.0.[1-3]" --name 127.0.0.$1 --timeout 10 -d nosuch --json; }
 		node 1 &
 		until exec {fd}<>/dev/tcp/127.0.0.1/18516; do sleep 0.05; done 2>/dev/null

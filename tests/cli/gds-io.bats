@@ -48,7 +48,7 @@ existing() {
 	says 'read pass 16 MiB verified; the data went directly, through nvidia-fs'
 }
 
-@test "a silent fall-back fails, by the driver's counters or the library's" {
+@test "a silent fallback to the CPU is caught by the driver's or the library's counters" {
 	MOCK_CUFILE_FAULT=fallback gds verify d --json
 	exits 1
 	came_out fail:cpu fail:cpu
@@ -62,7 +62,7 @@ existing() {
 	says 'and 1 POSIX requests'
 }
 
-@test "a route that nothing confirms is not a pass" {
+@test "a route that no counter confirms is not a pass" {
 	put proc/driver/nvidia-fs/stats 'Active Process: 2' 'Reads : readMiB=0' 'Writes : writeMiB=0'
 	gds verify d --json
 	came_out unconfirmed:unknown unconfirmed:unknown
@@ -122,7 +122,7 @@ existing() {
 	cmp -i 1M "$FILE" "$R/copy"
 }
 
-@test "holes are no direct read, and no room that is taken already" {
+@test "a sparse file's holes count neither as a direct read nor as allocated space" {
 	mkdir "$BATS_TEST_TMPDIR/d"
 	truncate -s 8T "$BATS_TEST_TMPDIR/d/holes"
 	MOCK_CUFILE_STATS=1 gds verify d/holes --json
@@ -181,7 +181,7 @@ existing() {
 	never_says Throughput
 }
 
-@test "bench --compare shows the three side by side" {
+@test "bench --compare shows the three transfer types side by side" {
 	MOCK_CUDA_LOG=$R/calls gds bench -D d -w 2 -s 2M --compare -V --json
 	came_out pass:nvidia-fs pass:cpu pass:cpu
 	json '[.results[] | [.transfer, .verified_bytes, .cpu_us_per_io > 0]]' \

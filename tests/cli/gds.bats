@@ -36,7 +36,7 @@ rocky() {
 	exits 2
 }
 
-@test "rocky-storage is direct, and each requirement taken away is the one finding" {
+@test "rocky-storage is direct, and removing any one requirement gives one finding" {
 	rocky && routed /scratch nvidia-fs
 	exits 0
 	sed -i s/,data=ordered// "$R/proc/self/mountinfo"
@@ -85,7 +85,7 @@ rocky() {
 	json .findings '[]'
 }
 
-@test "a node that does without GDS gets no alarm, from status or from check" {
+@test "a node that does not use GDS gets no alarm, from status or from check" {
 	without_nvidia_fs
 	stock_nvme
 	diagnose --strict
@@ -109,7 +109,7 @@ rocky() {
 	finding gds.nfs-tcp .subjects '["/home"]'
 }
 
-@test "nvidia-fs that is not loaded, cannot load, or has missed a hook" {
+@test "nvidia-fs that is not loaded, cannot load, or has missed a hook is reported" {
 	: >"$R/proc/driver/nvidia-fs/modules"
 	routed /data cpu gds.hook-not-found:fail
 	rm "$R/proc/driver/nvidia-fs/modules"
@@ -169,7 +169,7 @@ rocky() {
 	exits 3
 }
 
-@test "ACS on the drive's path" {
+@test "ACS redirect on the drive's path warns, and unreadable ACS is unknown" {
 	set_acs 0000:02:02.0 0x1d
 	routed /data nvidia-fs gds.acs-redirect:warn
 	says 'setpci -s 0000:02:02.0'
@@ -177,7 +177,7 @@ rocky() {
 	routed /data nvidia-fs gds.acs-redirect:unknown
 }
 
-@test "P2PDMA needs no nvidia-fs, and each of its own requirements" {
+@test "P2PDMA needs no nvidia-fs, and each of its own requirements is checked" {
 	p2pdma_node
 	routed /data p2pdma
 	put sys/module/nvme_core/parameters/multipath Y
@@ -211,7 +211,7 @@ rocky() {
 	routed /two cpu gds.p2pdma-multipath:fail
 }
 
-@test "--pid judges that job's mounts and environment" {
+@test "--pid checks that job's mounts and environment" {
 	cp -r "$R/proc/self" "$R/proc/42"
 	echo '30 21 0:60 / /data/job rw - overlay overlay rw' >>"$R/proc/42/mountinfo"
 	printf 'CUFILE_ALLOW_COMPAT_MODE=false\0' >"$R/proc/42/environ"
@@ -226,7 +226,7 @@ rocky() {
 	routed /far unknown gds.p2pdma-refused:unknown
 }
 
-@test "the keys for P2PDMA must agree, as that libcufile counts them" {
+@test "which cufile.json keys enable P2PDMA depends on libcufile's version" {
 	p2pdma_node
 	settings '"block": { "nvme": { "use_pci_p2pdma": true } }'
 	routed /data cpu gds.nvidia-fs-missing:fail gds.p2pdma-keys:warn gds.stock-driver:fail
@@ -242,7 +242,7 @@ rocky() {
 	routed /data p2pdma
 }
 
-@test "nvidia-fs stands in where P2PDMA was asked for and cannot work" {
+@test "nvidia-fs is used where P2PDMA is enabled but cannot work" {
 	settings '"properties": { "use_pci_p2pdma": true }'
 	routed /data nvidia-fs
 	finding gds.p2pdma-kernel .severity info
@@ -250,7 +250,7 @@ rocky() {
 	says 'built without CONFIG_PCI_P2PDMA'
 }
 
-@test "settings that bar the direct routes, are mistaken, or cost speed" {
+@test "settings that block the direct routes, are wrong, or cost speed are reported" {
 	settings '"properties": { "force_compat_mode": true }'
 	routed /data cpu gds.compat-forced:fail
 	environment CUFILE_FORCE_COMPAT_MODE=false
@@ -340,7 +340,7 @@ rocky() {
 	routed /lustre cpu gds.no-rdma:fail
 }
 
-@test "Weka needs this node's addresses, a way to register memory, and its device files" {
+@test "Weka needs this node's addresses, a registration method, and its device files" {
 	mounted /weka wekafs 0:54 default rw
 	echo 'wekafsio: 1' >>"$R/proc/driver/nvidia-fs/modules"
 	roce 0 10.0.0.5
@@ -371,7 +371,7 @@ rocky() {
 	says '--gpus all'
 }
 
-@test "a GPU without its driver, and no GPU" {
+@test "a GPU without its driver is not used, and a node without GPUs is unsupported" {
 	bind_driver 0000:03:00.0 nouveau
 	routed /data nvidia-fs
 	json '.mounts[0].drives[0].gpu' 0001:03:00.0
@@ -383,14 +383,14 @@ rocky() {
 	json .verdict.gds unsupported
 }
 
-@test "a device stands for its mount, and a path under none is said to be on /" {
+@test "a block device selects its mount, and a path under no other mount selects /" {
 	routed /dev/nvme0n1 nvidia-fs
 	[ -z "$stderr" ]
 	replay gds check /dta
 	says '/ is checked'
 }
 
-@test "a warning is a failure where cuFile may not fall back, and a misplaced key is placed" {
+@test "a warning is a failure where cuFile may not fall back, and a misplaced key is corrected" {
 	mounted /e ext4 259:0 /dev/nvme0n1 rw
 	settings '"use_pci_p2pdma": true, "properties": { "allow_compat_mode": false }'
 	routed /e none gds.ext4-journal:fail
@@ -407,7 +407,7 @@ rocky() {
 	"$GDRCTL" gds check /md --json --from "$R/saved" | diff - <(echo "$output")
 }
 
-@test "a patched rpcrdma that is not loaded is no stale initramfs" {
+@test "a patched rpcrdma that is not loaded is not blamed on a stale initramfs" {
 	mounted /nfs nfs4 0:51 server:/x rw,proto=tcp
 	echo 'alias symbol:rpcrdma_register_nvfs_dma_ops rpcrdma' >>"$R/lib/modules/$RELEASE/modules.symbols"
 	routed /nfs cpu gds.nfs-tcp:fail
@@ -426,14 +426,14 @@ rocky() {
 	routed /data unknown gds.p2pdma-keys:unknown
 }
 
-@test "a mount's name stays text" {
+@test "control characters in a mount's name are escaped" {
 	mounted '/x\033[2J' xfs 259:0 /dev/other rw
 	replay gds check
 	says '/x\x1b[2J'
 	never_says $'\e'
 }
 
-# declarations_match FOLDER: that has a cufile.h.
+# declarations_match FOLDER: checks our declarations against the cufile.h in FOLDER.
 declarations_match() {
 	[ -e "$1/cufile.h" ] || skip "no cufile.h in $1; tests/oracle/fetch-cufile gets it"
 	# Of cuda.h, cufile.h needs two types.

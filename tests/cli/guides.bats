@@ -6,7 +6,7 @@
 load node
 load ../guide
 
-@test "bringing up a new node" {
+@test "the guide to bringing up a new node works as written" {
 	on_node() {
 		inside "sudo() { \"\$@\"; }; $2"
 	}
@@ -16,7 +16,7 @@ load ../guide
 	grep -q '<svg' "$BATS_TEST_TMPDIR/node.html"
 }
 
-@test "upgrading a cluster's kernel" {
+@test "the guide to upgrading a cluster's kernel works as written" {
 	on_head() {
 		run env -C "$BATS_TEST_TMPDIR" CLUSTERSHELL_CFGDIR="$NODES" bash -o pipefail -c \
 			"gdrctl() { '$GDRCTL' \"\$@\"; }; $2" 3>&-

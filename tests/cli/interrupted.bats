@@ -18,7 +18,7 @@ WRITERS='snapshot;report;check --timeout 60;check --learn --timeout 60'
 	says 'No space left on device; free some space'
 }
 
-@test "so does a limit on file size; and a file that is replaced keeps its owner and mode" {
+@test "a file size limit is reported, and a replaced file keeps its owner and mode" {
 	mkdir "$BATS_TEST_TMPDIR/out"
 	cd "$BATS_TEST_TMPDIR/out"
 	install -m 640 /dev/null file

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# What the rules make of IOMMU faults on nodes that the lab cannot be: bare metal, NVIDIA's GPUs and
-# several rails. The faults are written into a snapshot of failed transfers.
+# How the rules explain IOMMU faults on nodes that the lab cannot emulate: bare metal, NVIDIA's GPUs
+# and several rails. The faults are written into a snapshot of failed transfers.
 
 load node
 
@@ -32,7 +32,7 @@ judge() {
 	alarms iommu.translated:fail iommu.translated:warn pcie.acs-redirect:fail
 }
 
-@test "a logged fault is the one failure, also for the rail whose faults the kernel held back" {
+@test "a logged fault is the one failure, also for a rail whose faults the kernel did not log" {
 	judge no-read "$RAW"
 	alarms iommu.unmapped:fail pcie.acs-redirect:warn
 	finding iommu.unmapped .subjects '["mlx5_0/1","0000:03:00.0","mlx5_1/1","0001:03:00.0"]'
@@ -63,7 +63,7 @@ judge() {
 	never_says iommu.unmapped
 }
 
-@test "a fault of a kind that gdrctl does not know is not explained, and not put down to ACS" {
+@test "a fault of a kind that gdrctl does not know is not explained, and not blamed on ACS" {
 	judge no-read '{kind: "other"}' '.results |= map(select(.port == "mlx5_0/1" and .memory != "dmabuf"))'
 	alarms iommu.translated:warn pcie.acs-redirect:warn xfer.failed:fail
 	says 'gdrctl does not know the cause of this IOMMU fault'
@@ -74,7 +74,7 @@ judge() {
 	finding iommu.unmapped '.fix | startswith("A driver did not map")' true
 }
 
-@test "a path that fails in another way than the one with the fault is still reported" {
+@test "a path that fails differently from the one with the fault is still reported" {
 	judge no-read "$RAW" '(.results[] | select(.memory == "dmabuf")).fault.dma = {} |
 		(.node.pci[] | select(.address == "0000:02:01.0")).config.acs_ctrl = 0'
 	alarms iommu.unmapped:fail xfer.failed:fail

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The source keeps to docs/architecture.md.
+# The source follows docs/architecture.md.
 
 load ../helpers
 
@@ -57,6 +57,7 @@ load ../helpers
 
 @test "each line of the examples in docs/architecture.md is in the source" {
 	local line count=0
+	# shellcheck disable=SC2016 # the backticks are Markdown's
 	while IFS= read -r line; do
 		grep -rqF --include='*.[ch]' -- "$line" "$TOP/ctl" || mismatch "not in ctl: $line"
 		count=$((count + 1))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Input up to the limits in gdrctl(1) is taken. Past them it is refused, in little memory and time.
+# Input up to the limits in gdrctl(1) is accepted. More is refused, in little memory and time.
 
 load node
 
@@ -21,7 +21,7 @@ repeat() {
 	yes "$2" | head -n "$1"
 }
 
-@test "two thousand active virtual functions are no trouble, in a snapshot either" {
+@test "two thousand active virtual functions stay within the limits, in status and in a snapshot" {
 	crowd vf 2000
 	capped status --sysroot "$R"
 	exits 0
@@ -70,7 +70,7 @@ repeat() {
 	says 'more than 4096 GIDs'
 }
 
-@test "when memory runs out, that is said, and the node is not blamed" {
+@test "when memory runs out, gdrctl says so, and the node is not blamed" {
 	! readelf -d "$GDRCTL" | grep -q libasan || skip "AddressSanitizer needs terabytes"
 	local file=$BATS_TEST_TMPDIR/snapshot command
 	{ echo '{"a": [' && repeat 900000 '{},' && echo '{}]}'; } >"$file"
@@ -81,14 +81,14 @@ repeat() {
 	done
 }
 
-@test "a node whose every file has a terabyte is unknown" {
+@test "a node whose files are all a terabyte long is unknown" {
 	find "$R" -type f -exec truncate -s 1T {} +
 	capped status --sysroot "$R" --json
 	exits 3
 	says 'exceeds the size limits in gdrctl(1)'
 }
 
-@test "a PCI tree or a topology file that nests too deeply" {
+@test "a PCI tree or a topology file that nests too deeply is refused" {
 	link "sys/devices/pci0000:00$(printf '/0000:%02x:00.0' {128..199})" sys/bus/pci/devices/0000:c7:00.0
 	capped topo --sysroot "$R"
 	exits 3
@@ -101,7 +101,7 @@ repeat() {
 	says 'contents are malformed'
 }
 
-@test "a snapshot that is too long, too deep, or has too many values or GPUs" {
+@test "a snapshot that is too long, too deep, or has too many values or GPUs is refused" {
 	local file=$BATS_TEST_TMPDIR/snapshot
 	capped status --from /dev/zero
 	exits 2
@@ -120,7 +120,7 @@ repeat() {
 	says 'more than 512 GPUs'
 }
 
-@test "a site file, expectations, a host list, a log and fleet compare's input past their limits" {
+@test "an oversized site file, expectations file, host list, log or fleet input is refused" {
 	local file=$BATS_TEST_TMPDIR/long
 	repeat 2100000 '' >"$file"
 	install -D "$file" "$R/etc/gdr/ignore"

@@ -18,7 +18,7 @@ ceiling() {
 SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >server.out 2>&1 & server=$!
 	until grep -q Waiting server.out; do sleep 0.05; done; trap "kill $server" EXIT'
 
-@test "bandwidth of each operation, one way and both, with verified data" {
+@test "bw measures each operation in one and both directions, and verifies the data" {
 	local op
 	for op in write read send; do
 		live bw $op --loopback -n 300 -q 2 -s 5000 --json
@@ -29,7 +29,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	done
 }
 
-@test "perftest's defaults, columns and units" {
+@test "bw has perftest's defaults, columns and units" {
 	live bw write --loopback
 	says '#bytes #iterations BW peak[MiB/sec] BW average[MiB/sec] MsgRate[Mpps]'
 	says 'TX depth : 128 CQ Moderation : 1 Mtu : 4096[B]'
@@ -56,7 +56,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	json .verified_bytes 16777214
 }
 
-@test "latency of each operation" {
+@test "lat measures each operation, and verifies the data" {
 	local op
 	for op in write read send; do
 		live lat $op --loopback -n 50 --json
@@ -99,7 +99,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	exits 2
 }
 
-@test "-x 3 on InfiniBand goes on by LID, with a note" {
+@test "-x 3 on InfiniBand falls back to the LID, with a note" {
 	live bw write --loopback -x 3 -n 10
 	exits 0
 	says 'using the LID instead'
@@ -128,7 +128,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	says 'use lat send or lat read'
 }
 
-@test "all rails at once, each with its nearest GPU, summed" {
+@test "-d all runs every rail with its nearest GPU, and sums the rates" {
 	live bw write --loopback -d all -n 50 --use_cuda=0 --json
 	json '[.rails[] | "\(.local.device) \(.local.gpu) \(.remote.device)"]' '["mlx5_0 0000:03:00.0 mlx5_0","mlx5_1 0001:03:00.0 mlx5_1"]'
 	json '([.bandwidth[].gbps] | add) / .samples[0].gbps | . > 0.999 and . < 1.001' true
@@ -193,7 +193,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	[ "$(row 1)" = '65536 ' ]
 }
 
-@test "a persistent server outlives rubbish, a stall and greed" {
+@test "a persistent server survives invalid messages, a stalled client and an oversized request" {
 	MOCK_VERBS_NULL=1 inside "$SERVER"'
 		rubbish 1 90; rubbish stall
 		gdrctl bw write 127.0.0.1 -s 64M
@@ -211,7 +211,7 @@ SERVER='gdrctl bw --persistent --bind 127.0.0.1 --timeout 1 --max-memory 64M >se
 	says 'is the server running?'
 }
 
-@test "a server that stops answering is given up on in time" {
+@test "the client times out when the server stops responding" {
 	MOCK_VERBS_NULL=1 inside "$SERVER"'; gdrctl bw write 127.0.0.1 -D 100 --timeout 1 >out &
 		until grep -q "#bytes" out; do sleep 0.05; done; kill -STOP $server; wait $!; status=$?; kill -CONT $server; exit $status'
 	exits 1

@@ -64,7 +64,7 @@ same_as_libnccl() {
 	json '[.nccl.gpus[] | "\(.nic) \(.path) \(.tries_gpudirect)"]' '["mlx5_0 PIX yes","mlx5_1 PIX yes"]'
 }
 
-@test "the environment beats the home file, which beats /etc, and each answer names its line" {
+@test "the environment overrides the home file, which overrides /etc, and the source line is named" {
 	conf '# site' NCCL_IB_DISABLE=1
 	predict
 	json '.nccl.transport | [.name, .setting.file, .setting.line]' '["Socket","/etc/nccl.conf",2]'
@@ -104,7 +104,7 @@ same_as_libnccl() {
 	alarms nccl.transport:unknown
 }
 
-@test "lines that do not mean what they seem to" {
+@test "lines that NCCL will not read as intended warn" {
 	local case
 	for case in 'export NCCL_IB_TC=4|not a shell script' 'NCCL_IB_GID_INDEX="3"|reads a quoted number as 0' 'NCCL_IB_DISABLE=true|write 1' \
 		'NCCL_IB_TC =4|a space' 'NCCL_DEBUG=WARN # why|trailing comments' 'NCCL_NET_GDR_LEVEL=sys|upper case' \
@@ -130,7 +130,7 @@ same_as_libnccl() {
 	done
 }
 
-@test "a list that costs a GPU its NIC warns, unless one job chose it" {
+@test "an NCCL_IB_HCA that leaves a GPU without its NIC warns, unless one job chose it" {
 	conf NCCL_IB_HCA=mlx5_0
 	diagnose
 	alarms nccl.hca:warn
@@ -166,7 +166,7 @@ same_as_libnccl() {
 	alarms
 }
 
-@test "a prefix that takes too much, a stray port, and a list that takes nothing" {
+@test "an NCCL_IB_HCA that matches too much, a stray port or nothing is reported" {
 	nic "$(switch_port 1 2)" 10
 	conf NCCL_IB_HCA=mlx5_0,mlx5_1
 	predict
@@ -186,7 +186,7 @@ same_as_libnccl() {
 	alarms nccl.hca:fail
 }
 
-@test "a list with one half of a port" {
+@test "an NCCL_IB_HCA with only one PCIe half of a port warns" {
 	roce 0 192.0.2.1
 	roce 1 198.51.100.1
 	cp "$R"/sys/class/infiniband/mlx5_{0,1}/sys_image_guid
@@ -196,7 +196,7 @@ same_as_libnccl() {
 	says 'the other PCIe half of the same physical port as mlx5_0/1'
 }
 
-@test "a GID that is v1, link-local or empty" {
+@test "a GID that is v1, link-local or empty is reported" {
 	roce 0 192.0.2.1
 	roce 1 198.51.100.1
 	diagnose --nccl-version 2.18.5
@@ -215,7 +215,7 @@ same_as_libnccl() {
 	finding nccl.gid .subjects '["mlx5_1/1"]'
 }
 
-@test "an IPv6-only fabric needs NCCL told so" {
+@test "an IPv6-only fabric needs NCCL_IB_ADDR_FAMILY" {
 	remove_nic 1
 	rm "$R"/sys/bus/pci/devices/0001:*
 	roce 0
@@ -227,7 +227,7 @@ same_as_libnccl() {
 	alarms
 }
 
-@test "GPUDirect switched off by a level, or missed by an old NCCL" {
+@test "GPUDirect turned off by NCCL_NET_GDR_LEVEL, or missed by an old NCCL, is reported" {
 	conf NCCL_NET_GDR_LEVEL=0
 	predict
 	alarms nccl.gpudirect-off:warn
@@ -261,7 +261,7 @@ same_as_libnccl() {
 	alarms
 }
 
-@test "--suggest mends a file and keeps the site's own settings" {
+@test "--suggest corrects a file and keeps the site's own settings" {
 	conf NCCL_IB_DISABLE=1 NCCL_IB_TC=106 NCCL_IB_TC=0 'NCCL_IB_HCA="mlx5"'
 	"$GDRCTL" nccl --suggest --sysroot "$R" >"$R/new"
 	mv "$R/new" "$R/etc/nccl.conf"
@@ -270,7 +270,7 @@ same_as_libnccl() {
 	json '[.nccl.settings[] | "\(.name)=\(.value)"]' '["NCCL_IB_TC=106","NCCL_IB_HCA=mlx5"]'
 }
 
-@test "--suggest mends an export, and says why it leaves a line out" {
+@test "--suggest corrects an export, and says why it leaves a line out" {
 	put sys/class/net/eno1/mtu 1500
 	conf 'export NCCL_IB_TC=106' NCCL_SOCKET_IFNAME=eth9 NCCL_TOPO_FILE=/none.xml NCCL_NET_GDR_LEVEL=LOC
 	replay nccl --suggest
@@ -297,7 +297,7 @@ same_as_libnccl() {
 	says 'hosts that used sockets: b'
 }
 
-@test "--log reads CRLF and standard input, and refuses what is no log" {
+@test "--log reads CRLF and standard input, and refuses a file that is not an NCCL log" {
 	run "$GDRCTL" nccl --log - < <(printf 'a:1:1 [0] NCCL INFO %s\r\n' 'Using network IB' 'Channel 00/0 : 1[1] -> 0[0] [send] via NET/IB/0')
 	says 'Transport IB GPUDirect no'
 	says nccl.log-fallback
@@ -305,7 +305,7 @@ same_as_libnccl() {
 	exits 2
 }
 
-@test "--pid judges the job: its limits, environment, root and loaded NCCL" {
+@test "--pid checks the job: its limits, environment, root and loaded NCCL" {
 	mkdir -p "$R/proc/42/root"
 	cp -a "$R"/{etc,usr,dev} "$R/proc/42/root"
 	rm -r "$R/proc/42/root/dev/infiniband"
@@ -325,13 +325,13 @@ same_as_libnccl() {
 	exits 2
 }
 
-@test "--pid on a live process" {
+@test "--pid reads a live process's environment" {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	inside 'NCCL_IB_DISABLE=1 sleep 20 & until grep -q "(sleep) S" /proc/$!/stat; do :; done; gdrctl nccl --pid $! --json; kill $!'
 	json '.nccl.transport | [.name, .setting.name]' '["Socket","NCCL_IB_DISABLE"]'
 }
 
-@test "--pid judges access to devices with the job's rights, not ours" {
+@test "--pid checks access to devices with the job's rights, not ours" {
 	chmod 0 "$R"/dev/infiniband/uverbs*
 	# shellcheck disable=SC2016 # the inner shell expands it
 	inside 'setpriv --bounding-set=-all sleep 20 & until grep -q "(sleep) S" /proc/$!/stat; do :; done; gdrctl status --pid $! --json; kill $!'
@@ -339,7 +339,7 @@ same_as_libnccl() {
 	says 'uverbs0: permission denied'
 }
 
-@test "the fix for a list that mixes InfiniBand and RoCE does not mix them, and is then no finding" {
+@test "the fix for a list that mixes InfiniBand and RoCE keeps one kind, and clears the finding" {
 	roce 1 192.0.2.1
 	put etc/nccl.conf NCCL_IB_HCA==mlx5_0,mlx5_1
 	diagnose
@@ -349,7 +349,7 @@ same_as_libnccl() {
 	alarms
 }
 
-@test "--suggest keeps the lines that are not its own byte for byte, and -o keeps a backup" {
+@test "--suggest keeps unrelated lines byte for byte, and -o keeps a backup" {
 	local file=$R/etc/nccl.conf theirs=$BATS_TEST_TMPDIR/theirs
 	# shellcheck disable=SC2016 # the dollar sign is text
 	printf '# caf\xe9\r\n\nFI_PROVIDER = efa\r\nUCX_TLS=rc\nNCCL_PLUGIN_TOKEN=a$b#c\nNCCL_IB_TC=106\n' >"$theirs"
@@ -372,7 +372,7 @@ same_as_libnccl() {
 	cmp "$file" "$R/printed"
 }
 
-@test "--suggest -o mends the user's own file from that file, and a snapshot only names what it lacks" {
+@test "--suggest -o corrects the user's own file, and from a snapshot names the lines to copy" {
 	conf NCCL_IB_TC=106 FI_LOG_PROV=efa
 	put root/.nccl.conf UCX_TLS=rc 'export NCCL_IB_SL=1' NCCL_IB_SL=2
 	replay nccl --suggest -o "$R/root/.nccl.conf"

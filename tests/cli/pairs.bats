@@ -22,7 +22,7 @@ pairs() {
 	says "there is no GPU 'GPU7'; this node has GPU0, GPU1"
 }
 
-@test "a GPU alone goes through its nearest NIC, and --gpu alone chooses none" {
+@test "a GPU alone goes through its nearest NIC, and --gpu alone does not narrow the test" {
 	live test -s 4K GPU1 --json
 	pairs 0001:mlx5_1
 	live test -s 4K --gpu 0001:03:00.0 --json
@@ -47,7 +47,7 @@ pairs() {
 	finding gpu.no-registration '[.scope, .subjects]' '["process",["0000:03:00.0","mlx5_1/1"]]'
 }
 
-@test "nor does a far pair whose transfers fail" {
+@test "failed transfers on a far pair do not blame the node" {
 	MOCK_VERBS_FAULT=drop MOCK_VERBS_ONLY=gpu live test -s 1M -d mlx5_1 GPU0 --json
 	exits 1
 	finding xfer.corrupt '[.scope, (.fix | contains("crosses the CPU"))]' '["process",true]'
@@ -68,7 +68,7 @@ pairs() {
 	json '[.verified.gpudirect, .gpu_counts]' '[false,{"total":2,"verified":1,"failed":0,"skipped":1}]'
 }
 
-@test "verified is false where one way passes and the other fails" {
+@test "verified is false where one registration method passes and the other fails" {
 	MOCK_VERBS_WITHOUT=peermem live test -s 4K --json
 	json '[.verified.gpudirect, .gpu_counts.failed]' '[false,2]'
 }

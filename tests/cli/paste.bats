@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Names from a node or a snapshot stay text in the commands of a fix, and stay readable.
+# Names from a node or a snapshot are quoted in the commands of a fix, and stay readable.
 # shellcheck disable=SC2016 # these are names, and must not be expanded
 
 load node
@@ -23,7 +23,7 @@ rename_nic() {
 	done
 }
 
-@test "a name from an edited snapshot leads no fix to another folder, and is no option" {
+@test "a name from an edited snapshot cannot point a fix at another folder, or become an option" {
 	local version saved=$BATS_TEST_TMPDIR/saved
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0/driver
 	unload nvidia
@@ -43,7 +43,7 @@ rename_nic() {
 	says "'./--expression=e id'"
 }
 
-@test "printable UTF-8 stays readable and aligned, and what would reorder a line does not" {
+@test "printable UTF-8 stays readable and aligned, and characters that reorder a line are escaped" {
 	rename_nic réseau
 	put sys/class/dmi/id/product_name $'服务器 \xe2\x80\xae\xc2\x9b\xff'
 	LC_ALL=C replay status

@@ -48,7 +48,7 @@ why() {
 	json '[.peermem.details[].module]' '["nvidia_peermem","fpga"]'
 }
 
-@test "a cause is a failure only where dma-buf does not serve, and has no fix on GB10" {
+@test "a cause is a failure only where dma-buf does not work, and has no fix on GB10" {
 	needs_peermem
 	why peermem.not-loaded:fail
 	exits 1
@@ -79,7 +79,7 @@ why() {
 	says 'DKMS failed to build the module'
 }
 
-@test "the API is on disk: with its module unloaded all is well, and with an older one loaded it is not" {
+@test "an API that is only on disk is fine while its module is unloaded, but not with an older one loaded" {
 	needs_peermem
 	drop_symbol ib_register_peer
 	why peermem.no-api:fail
@@ -89,7 +89,7 @@ why() {
 	json .peermem.nvidia_peermem.state not-loaded
 }
 
-@test "another kernel's build loads where its checksums fit" {
+@test "another kernel's build loads where its checksums match" {
 	needs_peermem
 	BUILT_FOR=6.8.0-0-old module_file "$RELEASE" updates/dkms/nvidia-peermem.ko 570.1 ib_register_peer_memory_client=0x11
 	why peermem.not-loaded:fail
@@ -123,7 +123,7 @@ why() {
 	says 'from the kernel command line'
 }
 
-@test "nv_peer_mem serves in its place, and an unsigned file is refused under lockdown" {
+@test "nv_peer_mem can replace nvidia-peermem, and an unsigned file is refused under lockdown" {
 	needs_peermem
 	module nv_peer_mem
 	why peermem.conflict:info
@@ -132,7 +132,7 @@ why() {
 	why peermem.unsigned:fail
 }
 
-@test "what cannot be read is not passed" {
+@test "a damaged module file is reported, and a missing module tree is unknown" {
 	needs_peermem
 	echo rubbish >"$R/lib/modules/$RELEASE/updates/dkms/nvidia-peermem.ko"
 	replay peermem why --json
@@ -160,7 +160,7 @@ why() {
 	done
 }
 
-@test "bad usage" {
+@test "bad usage exits with 2 and names the mistake" {
 	local words
 	for words in 'peermem bogus' 'peermem test --case bogus' 'peermem test GPU9' 'dmabuf --vfio bogus' 'dmabuf --size 1G'; do
 		# shellcheck disable=SC2086 # the words split
@@ -177,7 +177,7 @@ why() {
 	says 'this kernel has no kprobes'
 }
 
-@test "why passes no node whose GPUs have no driver" {
+@test "peermem why is undecided when no GPU has its driver" {
 	needs_peermem
 	unload nvidia
 	rm "$R"/sys/bus/pci/devices/000?:03:00.0/driver

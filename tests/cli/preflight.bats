@@ -29,7 +29,7 @@ repair() {
 	json '[.repair[] | select(test("dkms build") | not) | sub(" --force"; "") | sub(" -k .*"; "")] | join("; ")' "$*"
 }
 
-@test "a kernel with everything passes, and it says which kernel and why" {
+@test "a kernel with every module passes, and preflight says which kernel it chose and why" {
 	two_kernels
 	foresees 0
 	json '[.release, (.modules | map(.state) | unique)]' "[\"$NEW\",[\"ok\"]]"
@@ -74,7 +74,7 @@ repair() {
 	says 'Do not reboot'
 }
 
-@test "a stub, checksums that disagree, and a missing signature" {
+@test "a stub, checksums that disagree, and a missing signature each fail" {
 	two_kernels
 	module_file $NEW updates/dkms/nvidia-peermem.ko 570.1
 	foresees 1 peermem.will-be-lost:fail
@@ -125,7 +125,7 @@ repair() {
 	json .release 6.14.0-427.13.1.el9_4
 }
 
-@test "without DKMS no build is advised before its vendor's, and a driver container is no failure" {
+@test "without DKMS the fix is the vendor's install, and a driver container is not a failure" {
 	two_kernels
 	rm -r "$R/var/lib/dkms"
 	sed -i 's|updates/dkms/|kernel/nvidia-570/|' "$R/lib/modules/$RELEASE/modules.dep"

@@ -139,7 +139,7 @@ marked() {
 	says 'class="nic fail"'
 }
 
-@test "text from the node stays text" {
+@test "text from the node is escaped in Markdown, HTML and SVG" {
 	put proc/driver/nvidia/gpus/0000:03:00.0/information $'Model: <script>&"|*a*\e\xff' 'Device Minor: 0'
 	put sys/class/dmi/id/product_name '[x](http://y) _z_'
 	put sys/class/infiniband/mlx5_0/fw_ver 1 '```' '</pre>'
@@ -186,7 +186,7 @@ marked() {
 	says 'sm_lid: [lid] port_lid: [lid]'
 }
 
-@test "--redact reaches into findings, and spares what scripts read" {
+@test "--redact also covers findings, and keeps the values that scripts read" {
 	mv "$R/sys/class/infiniband/mlx5_0" "$R/sys/class/infiniband/ibx0002c90300aabbcc"
 	put sys/class/infiniband_verbs/uverbs0/ibdev ibx0002c90300aabbcc
 	remove_nic 1

@@ -20,7 +20,7 @@ two_roce_rails() {
 	roce 1 "${1:-198.51.100.1}"
 }
 
-@test "a stub is rebuilt, not loaded again" {
+@test "the fix for a stub is to rebuild it, not to load it again" {
 	only_peermem_would_do
 	put "lib/modules/$RELEASE/modules.dep" 'updates/dkms/nvidia-current-peermem.ko.xz:'
 	diagnose
@@ -70,7 +70,7 @@ two_roce_rails() {
 	alarms gpu.bar1:unknown
 }
 
-@test "libcuda of another version than the driver" {
+@test "a libcuda whose version differs from the driver's fails" {
 	ln -sf libcuda.so.550.54.15 "$R/$LIBDIR/libcuda.so.1"
 	put "$LIBDIR/libcuda.so.550.54.15"
 	diagnose
@@ -100,7 +100,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "a translating IOMMU warns on bare-metal x86 alone" {
+@test "a translating IOMMU warns only on bare-metal x86" {
 	iommu 0000:04:00.0 7 identity
 	diagnose
 	alarms
@@ -124,7 +124,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "a guest's NIC without ATS" {
+@test "a guest's NIC without ATS is reported" {
 	put proc/cpuinfo 'flags : fpu hypervisor'
 	enable_ats 0000:04:00.0
 	diagnose
@@ -135,7 +135,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "a link that cannot carry its port; the slot and bad training get different fixes" {
+@test "a link too slow for its port warns; a narrow slot and bad training get different fixes" {
 	set_link 0000:04:00.0 5 8
 	diagnose
 	alarms pcie.link-slow:warn
@@ -173,14 +173,14 @@ two_roce_rails() {
 	exits 0
 }
 
-@test "a rail that is slower than its siblings" {
+@test "a rail that is slower than the others warns" {
 	put "$(port_dir mlx5_1)/rate" '10 Gb/sec (4X SDR)'
 	diagnose
 	alarms port.rate-low:warn
 	finding port.rate-low .subjects '["mlx5_1/1"]'
 }
 
-@test "strict ordering, from a library's setting or the NIC's register" {
+@test "strict ordering is found in a library's setting or the NIC's register" {
 	environment UCX_IB_PCI_RELAXED_ORDERING=auto NCCL_IB_PCI_RELAXED_ORDERING=2
 	diagnose
 	alarms
@@ -220,7 +220,7 @@ two_roce_rails() {
 	alarms
 }
 
-@test "no subnet manager on an Ethernet port, and a leftover driver file" {
+@test "an Ethernet port without a subnet manager, and a leftover driver file, raise no alarm" {
 	two_roce_rails
 	put "$(port_dir mlx5_0)/sm_lid" 0x0
 	put etc/libibverbs.d/cxgb3.driver 'driver cxgb3'
@@ -245,7 +245,7 @@ two_roce_rails() {
 	alarms pcie.data-direct:unknown
 }
 
-@test "hints never alarm" {
+@test "informational findings do not fail --strict" {
 	put dev/kmsg '4,1,1,-;mlx5_core 0000:04:00.0: Detected insufficient power on the PCIe slot (27W).' \
 		'6,2,1,-;python[7]: segfault at 0 ip 0 sp 0 error 4 in libnccl.so.2[7f+1]'
 	put sys/devices/system/cpu/cpu0/cpufreq/scaling_governor powersave
@@ -270,14 +270,14 @@ two_roce_rails() {
 	finding port.firmware-differs .subjects '["mlx5_2"]'
 }
 
-@test "Spark's line about slot power is no finding" {
+@test "Spark's line about slot power is not a finding" {
 	gpu "$(switch_port 0 0)" 0 'NVIDIA GB10' 0x2e12
 	put dev/kmsg '4,1,1,-;mlx5_core 0000:04:00.0: Detected insufficient power on the PCIe slot (27W).'
 	diagnose
 	never_says port.kernel-log
 }
 
-# watch_while FILE BEFORE AFTER...: each counter changes between gdrctl's two looks at it.
+# watch_while FILE BEFORE AFTER...: each counter changes between gdrctl's two readings.
 watch_while() {
 	local i args=("$@") pid
 	for ((i = 0; i < $#; i += 3)); do
@@ -351,7 +351,7 @@ watch_while() {
 	exits 3
 }
 
-@test "every rule is explained, has an area of the contract, and is in the manual and in a test" {
+@test "every rule is explained, has a known id prefix, and is in the manual and in a test" {
 	local id
 	run "$GDRCTL" explain --json
 	json '[.rules[] | select(([.[] | length] | min) < 5 or (.id | test("^(pcie|iommu|gpu|peermem|dmabuf|module|verbs|memlock|port|roce|rxe|nccl|gds|xfer)\\.") | not))]' '[]'

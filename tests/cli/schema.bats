@@ -20,7 +20,7 @@ validate() {
 	done
 }
 
-@test "the files are JSON Schema, and their references lead somewhere" {
+@test "the files are JSON Schema, and their references resolve" {
 	/usr/bin/python3 - "$SCHEMAS"/*.json <<-'EOF'
 		import json, pathlib, re, sys
 		from jsonschema import Draft202012Validator, RefResolver
@@ -65,7 +65,7 @@ validate() {
 	exits 1
 }
 
-@test "tests/run fails a suite whose tests pass on JSON that does not fit" {
+@test "tests/run fails a suite whose tests pass on JSON that does not match the schema" {
 	local top=$BATS_TEST_TMPDIR/top
 	mkdir -p "$top"/{docs,tests/cli}
 	cp -r "$SCHEMAS" "$top/docs"
@@ -78,7 +78,7 @@ validate() {
 	says '1 passed, 1 failed'
 }
 
-@test "make install has the schemas" {
+@test "make install installs the schemas" {
 	make -s -C "$TOP" install DESTDIR="$BATS_TEST_TMPDIR/stage" PREFIX=/usr
 	diff -r "$SCHEMAS" "$BATS_TEST_TMPDIR/stage/usr/share/gdr/schema"
 }

@@ -105,7 +105,7 @@ hidden_by_redaction() {
 	done
 }
 
-@test "an old snapshot, redacted or not, loses as much, and does not differ for it" {
+@test "secrets in an old snapshot are hidden too, and do not count as differences" {
 	local old=$BATS_TEST_TMPDIR/old.json secret
 	secret=$(marker 1)
 	put proc/cmdline "pass=$secret"

@@ -56,7 +56,7 @@ refused() {
 	replays_the_same
 }
 
-@test "so does each node of the corpus, and none differs from itself" {
+@test "each node of the corpus replays to the same output, and none differs from itself" {
 	local archive
 	needs_corpus
 	for archive in "$CORPUS"/constructed/*.tar.xz; do
@@ -69,7 +69,7 @@ refused() {
 	done
 }
 
-@test "a file of format version 1 still opens, whole" {
+@test "a file of format version 1 still loads, and loses nothing" {
 	local saved=$TOP/tests/fixtures/snapshot-v1.json
 	run "$GDRCTL" status --from "$saved" --json
 	json '[.findings[] | select(.severity != "info") | .id] | contains(["pcie.acs-redirect", "pcie.link-slow", "memlock.low"])' true
@@ -78,7 +78,7 @@ refused() {
 		getpath($path) == ($new | getpath($path)) or $path == ["version"]] | all' <<<"$output"
 }
 
-@test "a cut, foreign, newer or damaged file is refused by name and cause" {
+@test "a truncated, foreign, newer or damaged file is refused, with its name and the reason" {
 	local bad=$BATS_TEST_TMPDIR/bad.json
 	save
 	refused 'No such file'

@@ -15,7 +15,7 @@ load node
 	json .peermem.exporter ib_uverbs
 }
 
-@test "no RDMA device: unsupported" {
+@test "a node without an RDMA device is unsupported" {
 	rm -r "$R"/sys/class/infiniband* "$R"/sys/bus/pci/devices/*:04:00.0
 	diagnose
 	exits 1
@@ -33,21 +33,21 @@ load node
 	says 'modprobe mlx5_ib'
 }
 
-@test "one rail's RDMA device is gone" {
+@test "one missing RDMA device of two warns" {
 	remove_nic 1
 	diagnose
 	alarms verbs.no-driver:warn
 	finding verbs.no-driver .subjects '["0001:04:00.0"]'
 }
 
-@test "without sysfs nothing is claimed" {
+@test "without sysfs both verdicts are unknown" {
 	rm -r "${R:?}"/sys/*
 	diagnose
 	exits 3
 	verdicts unknown unknown
 }
 
-@test "a GPU's port that was up is down" {
+@test "a GPU's port that has gone down fails" {
 	port_state mlx5_1 '1: DOWN' '2: Polling'
 	diagnose
 	exits 1
@@ -64,7 +64,7 @@ load node
 	finding port.down .subjects '["mlx5_0/1","mlx5_1/1"]'
 }
 
-@test "a second port that was never provisioned is no alarm" {
+@test "a second port that was never provisioned raises no alarm" {
 	nic "$(switch_port 0 2)" 2
 	port_state mlx5_2 '1: DOWN' '3: Disabled'
 	put "$(port_dir mlx5_2)/lid" 0xffff
@@ -73,7 +73,7 @@ load node
 	finding port.unused .subjects '["mlx5_2/1"]'
 }
 
-@test "an interface that is administratively down gets the command" {
+@test "an interface that is administratively down gets the command to bring it up" {
 	roce 0 192.0.2.1
 	port_state mlx5_0 '1: DOWN' '3: Disabled'
 	put sys/class/net/eth0/flags 0x1002
@@ -113,7 +113,7 @@ load node
 	finding dmabuf.unavailable .severity info
 }
 
-@test "neither way, and peermem is only not loaded" {
+@test "with neither registration method, an unloaded peermem gets modprobe as its fix" {
 	nvidia_driver 'x86_64 Kernel Module  535.54'
 	unload nvidia_peermem
 	diagnose
@@ -122,7 +122,7 @@ load node
 	says 'modprobe nvidia-peermem'
 }
 
-@test "neither way, and the RDMA core has no API: modprobe is not advised" {
+@test "with neither registration method and no peer-memory API, modprobe is not advised" {
 	nvidia_driver 'x86_64 Kernel Module  535.54'
 	unload nvidia_peermem
 	drop_symbol ib_register_peer
@@ -154,7 +154,7 @@ load node
 	exits 1
 }
 
-@test "ACS off the path, or without redirect, is no finding" {
+@test "ACS off the path, or without redirect, is not a finding" {
 	pci "$(switch_port 0 2)" 0x144d 0xa80a 0x010802 nvme
 	set_acs 0000:02:02.0 0x1d
 	set_acs 0000:00:01.0 0x1d
@@ -243,7 +243,7 @@ load node
 	alarms memlock.low:fail
 }
 
-@test "a container with IPC_LOCK only in its bounding set" {
+@test "a container with IPC_LOCK only in its bounding set is told that it applies only to root" {
 	memlock 8388608 8388608
 	touch "$R/.dockerenv"
 	diagnose
@@ -260,7 +260,7 @@ load node
 	alarms memlock.low:unknown
 }
 
-@test "ib_uverbs is not loaded" {
+@test "a node without ib_uverbs fails, and is told to load it" {
 	rm -r "$R/sys/class/infiniband_verbs" "$R/dev/infiniband"
 	unload ib_uverbs
 	diagnose
@@ -268,7 +268,7 @@ load node
 	says 'modprobe ib_uverbs'
 }
 
-@test "a container without /dev/infiniband; one with its share is fine" {
+@test "a container without /dev/infiniband fails; one with only some devices is fine" {
 	touch "$R/.dockerenv"
 	rm "$R/dev/infiniband/uverbs1" "$R/dev/nvidia1"
 	diagnose
@@ -280,7 +280,7 @@ load node
 	says '--device /dev/infiniband'
 }
 
-@test "missing verbs libraries are one finding, in the distribution's words" {
+@test "missing verbs libraries are one finding, with the distribution's package names" {
 	rm -r "$R/$LIBDIR"/lib{ibverbs,rdmacm}*
 	put etc/os-release 'ID="rocky"' 'ID_LIKE="rhel centos fedora"'
 	diagnose
@@ -366,7 +366,7 @@ load node
 	json '.pairs | length' 6
 }
 
-@test "a container whose only port is down, or is a virtual function that is, fails" {
+@test "a container whose only port is down fails, even if that is a virtual function" {
 	touch "$R/.dockerenv"
 	rm "$R/dev/infiniband/uverbs1"
 	port_state mlx5_0 '1: DOWN' '3: Disabled'
@@ -389,7 +389,7 @@ load node
 	alarms roce.no-address:fail
 }
 
-@test "a subnet-management twin needs no device node" {
+@test "a NIC's subnet-management device needs no device node" {
 	cp -a "$R/sys/class/infiniband/mlx5_0/" "$R/$(pci_dir 0000:04:00.0)/infiniband/smi0"
 	link "$(pci_dir 0000:04:00.0)/infiniband/smi0" sys/class/infiniband/smi0
 	diagnose
@@ -403,7 +403,7 @@ load node
 	verdicts ready ready
 }
 
-@test "a GPU that has fallen off the bus" {
+@test "a GPU that has fallen off the bus fails" {
 	config_word 0000:03:00.0 6 0xffff
 	diagnose
 	alarms pcie.not-responding:fail
@@ -423,7 +423,7 @@ load node
 	finding gpu.none .severity unknown
 }
 
-@test "text from the node cannot drive a terminal or a shell" {
+@test "text from the node cannot control a terminal or a shell" {
 	put proc/sys/kernel/hostname $'a\e[2Jb\xff'
 	sed -i $'s/H100/\e]0;x\a/' "$R"/proc/driver/nvidia/gpus/*/information
 	roce 0 192.0.2.1

@@ -25,7 +25,7 @@ first_failure() {
 	grep -q cuFlushGPUDirectRDMAWrites "$R/calls"
 }
 
-@test "an odd size, on one device" {
+@test "an odd size is verified, on the chosen device only" {
 	live test -d 0001:04:00.0 -s 262147 --json
 	json '[.results[] | [.device, .verified_bytes]] | unique' '[["mlx5_1",262147]]'
 }
@@ -73,7 +73,7 @@ first_failure() {
 	first_failure '[.step, .completion_status]' '["complete",4]'
 }
 
-@test "a way that the node does not offer is a skip while the other works" {
+@test "a registration method that the node does not offer is skipped while the other works" {
 	unload nvidia_peermem
 	MOCK_VERBS_WITHOUT=peermem live test --json
 	exits 0
@@ -82,14 +82,14 @@ first_failure() {
 	json .verified.gpudirect true
 }
 
-@test "a way that should work and does not is a failed transfer" {
+@test "a registration method that should work and does not is a failed transfer" {
 	MOCK_VERBS_WITHOUT=peermem live test --json
 	exits 1
 	outcomes dmabuf:pass host:pass peermem:fail
 	finding peermem.unavailable .severity info
 }
 
-@test "both ways refused: no fall-back to host memory, and one finding" {
+@test "when both registration methods are refused, there is one finding and no fallback to host memory" {
 	MOCK_VERBS_WITHOUT=both live test --json
 	exits 1
 	outcomes dmabuf:fail host:pass peermem:fail
@@ -120,7 +120,7 @@ first_failure() {
 	first_failure '[.step, .errno]' '["complete",110]'
 }
 
-@test "a driver that hangs or crashes costs its own path only" {
+@test "a driver that hangs or crashes fails only its own path" {
 	MOCK_VERBS_FAULT=hang MOCK_VERBS_ONLY=gpu live test -d mlx5_0 --timeout 1 --json
 	outcomes dmabuf:fail host:pass peermem:fail
 	first_failure '[.step, .errno]' '["register",110]'
@@ -129,7 +129,7 @@ first_failure() {
 	says 'the process died'
 }
 
-@test "a crash is no refusal, even where the other way works" {
+@test "a crash is not taken for a refusal, even where the other registration method works" {
 	unload nvidia_peermem
 	MOCK_VERBS_FAULT=crash MOCK_VERBS_ONLY=gpu live test --json
 	alarms xfer.failed:fail
@@ -176,7 +176,7 @@ first_failure() {
 	outcomes host:skip
 }
 
-@test "a GPU whose vendor has no kind of memory here is skipped, with the reason" {
+@test "a GPU whose memory gdrctl cannot allocate is skipped, with the reason" {
 	pci "$(switch_port 0 2)" 0x1002 0x74a1 0x120000 amdgpu
 	put dev/kfd
 	live test --json

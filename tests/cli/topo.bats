@@ -8,7 +8,7 @@ path_between() {
 	json ".pairs[] | select([.a, .b] | sort == ([\"$1\", \"$2\"] | sort)) | .path" "$3"
 }
 
-@test "all five classes, each pair once" {
+@test "all five distance classes are found, and each pair is listed once" {
 	pci "$(switch_port 0 2)/0000:06:00.0/0000:07:00.0" 0x144d 0xa80a 0x010802 nvme
 	nic pci0000:00/0000:00:02.0/0000:10:00.0 2
 	NUMA=1 nic pci0000:80/0000:80:01.0/0000:81:00.0 3
@@ -40,7 +40,7 @@ path_between() {
 	path_between 0000:03:00.0 10000:e1:00.0 PHB
 }
 
-@test "the matrix and the tree" {
+@test "the matrix shows distances, and the tree shows links and ACS" {
 	set_acs 0000:02:01.0 0x1d
 	set_link 0000:04:00.0 4 8
 	replay topo

@@ -36,7 +36,7 @@ commands() {
 	done
 }
 
-@test "a directory that is no sysroot is refused" {
+@test "a directory that is not a sysroot is refused" {
 	run "$GDRCTL" --sysroot "$R/etc"
 	exits 2
 	says 'not a sysroot'
@@ -48,7 +48,7 @@ commands() {
 	says 'No space left'
 }
 
-@test "colour only on a terminal, and not with NO_COLOR" {
+@test "colour is used only on a terminal, and not with NO_COLOR" {
 	run env -u NO_COLOR TERM=xterm script -qec "'$GDRCTL' --sysroot '$R'" /dev/null
 	says $'\e[1;32mready'
 	run env NO_COLOR=1 TERM=xterm script -qec "'$GDRCTL' --sysroot '$R'" /dev/null
@@ -99,7 +99,7 @@ commands() {
 	[ "$(complete_words explain peermem.st)" = peermem.stub ]
 }
 
-@test "a mistyped command suggests the right one, and a wild one none" {
+@test "a mistyped command suggests the right one, and an unrelated word gets no suggestion" {
 	run "$GDRCTL" stauts
 	exits 2
 	says "did you mean 'status'?"
@@ -138,7 +138,7 @@ commands() {
 	done
 }
 
-@test "a file that is not there gets the same words from every command" {
+@test "a missing file gets the same message from every command" {
 	local command
 	for command in 'status --from ' 'diff ' 'nccl --log ' 'gds check ' 'fleet compare ' 'fleet compare - --hosts @' \
 		"check --sysroot $R --timeout 60 --expect "; do

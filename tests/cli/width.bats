@@ -77,7 +77,7 @@ fits() {
 	done
 }
 
-@test "columns that do not fit follow in a second block, and a long list is folded whole" {
+@test "columns that do not fit follow in a second block, and a long list is folded without loss" {
 	replay status -v
 	says 'PORT ADDRESS mlx5_0/1 192.168.100.101'
 	says "mlx5_15/1 $ADDRESS"

@@ -14,12 +14,14 @@ struct verdicts {
 	enum verdict rdma, gpudirect, storage;
 };
 
-/* As snapshot collects it. */
+/* Collects the node as gdrctl snapshot does. */
 struct node *collect_all(const char *sysroot);
 struct verdicts verdicts_of(const struct node *node);
 /* Judges and renders it as each passive command would, to standard output. */
 void render_all(const struct node *node);
-/* Its snapshot replays to the same findings, it never differs from itself, distance is symmetric.
+/*
+ * Checks that the node's snapshot replays to the same findings, that the node does not differ from
+ * itself, and that distances are symmetric.
  */
 void check_properties(const struct node *node);
 

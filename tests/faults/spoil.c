@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * spoil each ROOT        damages each file and folder of a sysroot in each way, and mends it again
- * spoil deciding ROOT    the same without the slow checks, for a node whose verdicts are the point
+ * spoil each ROOT        damages each file and folder of a sysroot in each way, and restores it
+ * spoil deciding ROOT    the same without the slow checks, when only the verdicts matter
  * spoil vanish ROOT DIR  takes DIR away after the first file has been read, the second, and so on
- * A line on standard output has the way, the path and the verdicts: RDMA, GPUDirect and storage.
+ * Each output line has the kind of damage, the path, and the RDMA, GPUDirect and storage verdicts.
  */
 #include <fcntl.h>
 #include <ftw.h>
@@ -50,7 +50,7 @@ static int empty_it(const char *path)
 	return write_file(path, 0);
 }
 
-/* At the same length, so that config space is not refused for that alone. */
+/* Keeps the length, so that config space is not refused for its length alone. */
 static int garble_it(const char *path)
 {
 	struct stat st;
@@ -76,7 +76,7 @@ static int make_loop(const char *path)
 	return symlink(text_basename(path), path);
 }
 
-/* Whoever followed it out of the sysroot would find the original. */
+/* The link leads to the original, so following it out of the sysroot would show. */
 static int lead_outside(const char *path)
 {
 	return symlink(aside, path);
@@ -153,7 +153,7 @@ int main(int argc, char **argv)
 	root = argv[2];
 	aside = fmt("%s.aside", root);
 	report_file = fdopen(dup(STDOUT_FILENO), "w");
-	/* Or nothing could be denied to root. */
+	/* Otherwise root could still read the denied files. */
 	MUST(!syscall(SYS_capset, &header, none) && freopen("/dev/null", "w", stdout), "cannot "
 										       "start");
 	if (argc > 3) {

@@ -11,7 +11,7 @@
 #include "parse/vpd.h"
 #include "util/units.h"
 
-/* Of exactly that size, so that one byte too far is seen. */
+/* A copy of exactly @size bytes, so that the sanitizer sees a read of one byte too many. */
 static const uint8_t *bytes_of(const char *data, size_t len, size_t size)
 {
 	return memcpy(pool_alloc(size), data, MIN(len, size));

@@ -8,7 +8,7 @@ seed() {
 	cat >"$SEEDS/$1/$2"
 }
 
-# A stock peer's whole side, to our own end of that mode (see wire.c).
+# All that a perftest peer sends to our end in that mode (see wire.c).
 perftest_seed() {
 	local i
 

@@ -21,7 +21,7 @@ enum { AS_SERVER = 1, BOTH_WAYS = 2, LATENCY = 4, SENDS = 8 };
 static FILE *tapes[2];
 static int taped_fd;
 
-/* The linker sends the channel's calls here, so that a real session can be taped. */
+/* The linker sends the channel's calls here, so that a real session can be recorded. */
 ssize_t __real_send(int fd, const void *data, size_t len, int flags);
 ssize_t __wrap_send(int fd, const void *data, size_t len, int flags);
 ssize_t __wrap_send(int fd, const void *data, size_t len, int flags)
@@ -78,7 +78,7 @@ static struct run *new_run(int mode)
 	return run;
 }
 
-/* ends[0] has all of it waiting. */
+/* The whole input is then ready to read from ends[0]. */
 static void preload(struct channel ends[2], int64_t timeout_ns, const char *data, size_t len)
 {
 	MUST(!channel_pair(ends, timeout_ns, &(struct fault){ 0 }) &&
@@ -111,7 +111,7 @@ FUZZ(native)
 	converse(data[0], ends);
 }
 
-/* A stock peer must stay connected during a step, so here its end shows by silence. */
+/* A perftest peer must stay connected during a step, so its input ends in a timeout, not EOF. */
 FUZZ(perftest)
 {
 	struct channel ends[2];

@@ -161,9 +161,9 @@ static struct ibv_mr *new_mr(struct ibv_pd *pd, uint64_t address, size_t bytes, 
 	return &mr->mr;
 }
 
-static bool without(const char *way)
+static bool without(const char *method)
 {
-	return set_to("MOCK_VERBS_WITHOUT", way) || set_to("MOCK_VERBS_WITHOUT", "both");
+	return set_to("MOCK_VERBS_WITHOUT", method) || set_to("MOCK_VERBS_WITHOUT", "both");
 }
 
 struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t bytes, int access)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What check --learn makes of measured rates. The stand-in NICs cannot be given a speed. */
+/* How check --learn uses measured rates. The stand-in NICs cannot be given a speed. */
 #include "analysis/expect.h"
 #include "unit.h"
 
@@ -20,7 +20,7 @@ static int64_t min_mbps(const struct learned_expectations *learned)
 	return last->level;
 }
 
-UNIT(a_slow_path_is_not_learnt_from)
+UNIT(a_slow_path_does_not_set_min_gbps)
 {
 	struct judgement speeds[] = { { "fast", 400 },
 				      { "under its ceiling", 250, .slow = true },

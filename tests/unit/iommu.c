@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The IOMMUs' messages, and whether a BAR's own addresses get as far as an IOMMU. */
+/* The IOMMUs' messages, and whether DMA to a BAR's raw addresses reaches an IOMMU. */
 #include <inttypes.h>
 
 #include "analysis/cause.h"
@@ -8,7 +8,7 @@
 
 #include "unit.h"
 
-/* The last fault in @lines that is the function's at @bdf, or "none". */
+/* The last fault in @lines of the PCI function at @bdf, or "none". */
 static const char *fault_of(const char *bdf, const char *lines)
 {
 	static const char *const kinds[] = { "none", "other", "denied", "unmapped" };
@@ -128,7 +128,7 @@ static const char *judge(const struct node *node, const struct pci_dev *gpu,
 						      "fine";
 }
 
-UNIT(a_bars_own_addresses_work_only_where_a_switch_turns_them_round)
+UNIT(raw_bar_addresses_work_only_where_a_switch_routes_them_directly)
 {
 	struct pci_dev upstream = { .bdf = "up" }, root_port = { .bdf = "root" };
 	struct pci_dev gpu_port = { .bdf = "left", .parent = &upstream };

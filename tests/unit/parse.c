@@ -56,7 +56,7 @@ UNIT(capability_lists_that_loop_are_refused)
 	assert_int_equal(pci_config_parse(bytes, 4096).width.err, EBADMSG);
 }
 
-UNIT(pci_addresses_as_people_and_tools_write_them)
+UNIT(pci_addresses_are_parsed_as_people_and_tools_write_them)
 {
 	static const char *const same[] = { "0000:1a:00.1", "1A:00.1", "00000000:1A:00.1",
 					    "0:1a:0.1" };
@@ -72,7 +72,7 @@ UNIT(pci_addresses_as_people_and_tools_write_them)
 		assert_false(pci_addr_parse(bad[i], &addr));
 }
 
-UNIT(rates_and_speeds)
+UNIT(rates_and_speeds_are_parsed_and_other_text_is_unread)
 {
 	assert_int_equal(parse_thousandths(fact_text("2.5 Gb/sec (1X SDR)"), "Gb/sec").num, 2500);
 	assert_int_equal(parse_thousandths(fact_text("8 GT/s"), "GT/s").num, 8000);
@@ -80,7 +80,7 @@ UNIT(rates_and_speeds)
 	assert_true(unread(parse_thousandths(fact_text("nan GT/s"), "GT/s")));
 }
 
-UNIT(sizes)
+UNIT(sizes_take_a_suffix_but_no_fraction_or_overflow)
 {
 	int64_t bytes;
 
@@ -110,7 +110,7 @@ UNIT(the_best_gid_is_routable_v2_wherever_it_sits)
 	}
 }
 
-UNIT(shell_words)
+UNIT(shell_words_are_quoted_only_where_needed)
 {
 	assert_string_equal(shell_line("%s", "eth0.5"), "eth0.5");
 	assert_string_equal(shell_line("%s", "a b;$c"), "'a b;$c'");

@@ -42,7 +42,7 @@ UNIT(zeros_are_not_mistaken_for_the_pattern)
 	assert_has(fault.text, "word is 0000000000000000");
 }
 
-UNIT(a_shift_is_found_either_way_and_damage_is_not_taken_for_one)
+UNIT(a_shift_is_found_in_either_direction_and_damage_is_not_taken_for_one)
 {
 	enum { PAGE = 4096 };
 	uint8_t data[4 * PAGE] = { 0 };

@@ -14,7 +14,7 @@ static const struct registration *take(struct reg_tracker *tracker, enum call_ki
 					 .bytes = 1, .has_release = context != WITHOUT_RELEASE });
 }
 
-UNIT(reg_tracker_reused_context)
+UNIT(a_context_reused_during_its_release_is_a_new_registration)
 {
 	struct reg_tracker *tracker = pool_new(struct reg_tracker);
 
@@ -31,7 +31,7 @@ UNIT(reg_tracker_reused_context)
 	reg_tracker_free(tracker);
 }
 
-UNIT(reg_tracker_second_client_accepts)
+UNIT(a_registration_is_refused_only_if_every_client_declines)
 {
 	struct reg_tracker *tracker = pool_new(struct reg_tracker);
 
@@ -46,7 +46,7 @@ UNIT(reg_tracker_second_client_accepts)
 	reg_tracker_free(tracker);
 }
 
-UNIT(reg_tracker_region_undone_inside_its_invalidation)
+UNIT(a_region_torn_down_inside_its_invalidation_is_balanced)
 {
 	struct reg_tracker *tracker = pool_new(struct reg_tracker);
 

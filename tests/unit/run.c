@@ -3,7 +3,7 @@
 
 #include "unit.h"
 
-UNIT(a_run_that_begins_to_count_late_counts_for_as_long)
+UNIT(a_run_that_starts_counting_late_also_stops_late)
 {
 	const struct run_spec spec = { .duration_ms = 2000, .margin_ms = 500 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A saved snapshot with each of its values removed or spoilt in turn is refused, or is safe. */
+/* Removes or damages each value of a snapshot in turn. The result must be refused, or be safe. */
 #include "model/snapshot/snapshot.h"
 
 #include "analysis/distance.h"
@@ -72,7 +72,7 @@ static void spoil(struct spoiling *run, json_t *value)
 	}
 }
 
-UNIT(a_spoilt_snapshot_is_refused_or_safe)
+UNIT(a_damaged_snapshot_is_refused_or_safe)
 {
 	struct spoiling run = { json_load_file("tests/fixtures/snapshot-v1.json", 0, NULL) };
 	struct snapshot *snapshot;
