@@ -66,7 +66,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	run guest "set_parameter nvidia pin_error 0; set_parameter nvidia bar1_bytes 200000; $TEST --trace"
 	peermem_reason 'acquire: BAR1 is full'
 	run guest "set_parameter nvidia bar1_bytes 99999999; set_parameter nvidia map_error 95; $TEST --trace"
-	peermem_reason 'dma_map: the mapping for this NIC failed (0000:04:00.0), EOPNOTSUPP'
+	peermem_reason 'dma_map: the DMA mapping for this NIC failed (0000:04:00.0), EOPNOTSUPP'
 	run guest "set_parameter nvidia map_error 0; $TEST"
 	json '[.results[] | select(.memory == "peermem") | .result]' '["pass","pass","pass"]'
 	json .verified.gpudirect true
@@ -173,7 +173,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 @test "a client that fails the mapping is caught" {
 	run guest "rmmod peer_client; load peer_client fault=map; on_gpu peermem test $OWN"
 	exits 1
-	says 'dma_map: the mapping for this NIC failed (0000:04:00.0), EIO'
+	says 'dma_map: the DMA mapping for this NIC failed (0000:04:00.0), EIO'
 }
 
 @test "a client that promises invalidation and omits it is caught" {
