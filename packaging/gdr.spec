@@ -2,7 +2,7 @@
 Name: gdrctl
 Version: %{gdr_version}
 Release: 1%{?dist}
-Summary: Tells whether GPUDirect RDMA works, and why not
+Summary: Checks whether GPUDirect RDMA works, and if not, why
 License: GPL-2.0-only
 Source0: gdr-%{version}.tar.gz
 BuildRequires: gcc make pkgconf scdoc expat-devel jansson-devel kmod-devel libnl3-devel
@@ -11,8 +11,8 @@ Recommends: kmod-libs libibverbs librdmacm
 Suggests: gdr-dkms
 
 %description
-Diagnoses RDMA, GPUDirect RDMA and GPUDirect Storage on a node, names the cause
-of what is wrong, and proves the rest with verified transfers.
+Diagnoses RDMA, GPUDirect RDMA and GPUDirect Storage on a node. Finds the cause
+of each problem, and tests the hardware with verified transfers.
 
 %package -n gdr-dkms
 Summary: The kernel module of gdrctl, for DKMS

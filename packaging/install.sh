@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# install.sh install|uninstall DESTDIR PREFIX VERSION [BUILD], run by make from the top.
+# install.sh install|uninstall DESTDIR PREFIX VERSION [BUILD], run by make from the repository root.
 # With a DESTDIR the module's source is only staged there, and DKMS is left alone.
 set -eu
 destdir=$2 prefix=$2$3 version=$4 build=${5:-}
@@ -52,7 +52,7 @@ uninstall)
 	rm -f "$prefix/bin/gdrctl" "$prefix/share/bash-completion/completions/gdrctl" \
 		"$prefix/lib/systemd/system/gdr-baseline.service"
 	rm -rf "$prefix/include/gdr" "$prefix/share/gdr"
-	# A link to the hook that led nowhere would fail every later kernel installation.
+	# A dangling link to the hook would fail every later kernel installation.
 	[ ! -d "$destdir/etc/kernel" ] || find "$destdir/etc/kernel" -lname "$3/share/gdr/kernel-hook" -delete
 	for page in ctl/man/*.scd; do
 		rm -f "$(page_path "$(basename "$page" .scd)")"

@@ -19,7 +19,7 @@ inside() {
 	exits "${2:-0}"
 }
 
-# From now on the root says that it runs Debian's current kernel.
+# Makes uname in the root report Debian's current kernel.
 pretend_kernel() {
 	inside 'apt-get -qq update
 		release=$(apt-cache depends linux-headers-amd64 | sed -n "s/.*Depends: linux-headers-//p")
@@ -36,7 +36,7 @@ works() {
 	says 'man1/gdrctl-bundle.1'
 }
 
-@test "from a clone, by the README's commands" {
+@test "the README's commands install gdr from a clone" {
 	git clone -q "file://$TOP" "$ROOT/gdr"
 	pretend_kernel
 	inside "sudo() { \"\$@\"; }; cd /gdr
@@ -44,7 +44,7 @@ works() {
 	works
 }
 
-@test "from the packages, by the commands of docs/install.md" {
+@test "the commands in docs/install.md install the Debian packages" {
 	cp "$BUILD"/packages/gdr{ctl,-dkms}_*.deb "$ROOT"
 	pretend_kernel
 	inside "sudo() { \"\$@\"; }; $(grep '^sudo apt-get install .*\.deb' "$TOP/docs/install.md")"
@@ -52,7 +52,7 @@ works() {
 }
 
 # Debian's packages provide what the RPMs require, which rpm cannot know.
-@test "from the RPMs, which survive a reinstall and leave nothing when erased" {
+@test "the RPMs install, survive a reinstall, and leave nothing when erased" {
 	cp "$BUILD"/packages/*.rpm "$ROOT"
 	pretend_kernel
 	inside 'apt-get -qq install --no-install-recommends rpm dkms "linux-headers-$(uname -r)" \
@@ -62,7 +62,7 @@ works() {
 	inside 'rpm -e gdrctl gdr-dkms >/dev/null; test -z "$(find /usr /var/lib/dkms /etc -name "gdr*")"'
 }
 
-@test "the portable file, where there is no RDMA library, says which to install" {
+@test "without the RDMA libraries, the portable gdrctl says which packages to install" {
 	[ -e "$BUILD/packages/gdrctl" ] || skip "needs: make portable"
 	cp "$BUILD/packages/gdrctl" "$ROOT"
 	cp -a "$ROOT"/node/{sys,dev} "$ROOT"

@@ -26,13 +26,13 @@ P=$BUILD/packages
 	local old
 	[ -e "$P/gdrctl" ] || skip "needs: make portable"
 	run readelf -d "$P/gdrctl"
-	[ -z "$(grep NEEDED <<<"$output" | grep -vE 'lib(c|m|dl|pthread)\.so|ld-linux' || true)" ] || mismatch "needs more"
+	[ -z "$(grep NEEDED <<<"$output" | grep -vE 'lib(c|m|dl|pthread)\.so|ld-linux' || true)" ] || mismatch "needs a library outside glibc"
 	old=$(echo "$BUILD"/portable/glibc/*/sysroot/lib64)
 	run "$old"/ld-2.28.so --inhibit-cache --library-path "$old" "$P/gdrctl" status --from "$TOP/tests/fixtures/snapshot-v1.json"
 	says 'mlx5_1/1 0001:04:00.0 active'
 }
 
-@test "every link in the Debian package's documents leads somewhere" {
+@test "every link in the Debian package's documents points to a packaged file" {
 	local page target
 	dpkg-deb -x "$P"/gdrctl_*.deb "$BATS_TEST_TMPDIR"
 	cd "$BATS_TEST_TMPDIR/usr/share/doc/gdrctl"

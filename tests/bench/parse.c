@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* parse-speed FILE...: only has jansson parse each file, as a floor for fleet compare. */
+/* parse-speed FILE...: parses each file with jansson, as a lower bound for fleet compare. */
 #include <jansson.h>
 
 #include "sys/fs.h"

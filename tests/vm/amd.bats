@@ -16,13 +16,13 @@ setup_file() {
 		'["PHB","yes",6]'
 }
 
-@test "a real BAR maps across the EPYC host bridge, as IOVAs that lead to it" {
+@test "a real BAR is mapped across the EPYC host bridge, at IOVAs that point to it" {
 	run guest 'to_vfio 0000:03:00.0; gdrctl dmabuf --vfio 03:00.0 -d labnic1 --json'
 	exits 0
 	json '.mappings[] | [.nic, .result, .addresses, .memory, .bar_bytes]' '["0000:05:00.0","mapped","iova","bar",2097152]'
 }
 
-@test "and data moves through that mapping" {
+@test "transfers to that BAR pass across the EPYC host bridge" {
 	run guest 'on_vfio test -d labnic1 -s 1M --json'
 	exits 0
 	alarms

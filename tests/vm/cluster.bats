@@ -69,7 +69,7 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 	says 'conflict n2: rxe0/1 with RoCE MTU 1024, the other 2 with RoCE MTU 4096'
 }
 
-@test "with one guest's link throttled, it blames that guest" {
+@test "fleet test blames the node whose link is throttled" {
 	on n2 'tc qdisc add dev eth0 root tbf rate 1mbit burst 20k limit 1m'
 	run --separate-stderr on n1 "srun -N 3 $FLEET -o /tmp/heat.html"
 	on n2 'tc qdisc del dev eth0 root'
@@ -80,14 +80,14 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 	says 'bad</td>'
 }
 
-@test "under clush, with a host list, a dead first node is named and the others are tested" {
+@test "fleet test under clush reports a dead first node, and still tests the others" {
 	run --separate-stderr clush -R exec -S -N -w 'n[2-3]' "'$LAB' exec '$GUESTS/%h' 'gdrctl fleet test -D 1 --timeout 8 --hosts n[1-3] --json'"
 	exits 1
 	json '[.outliers[] | [.kind, .hosts]]' '[["dead",["n1"]]]'
 	json '[.rails[0].ports[].standing]' '["absent","good","good"]'
 }
 
-@test "a node that freezes during the test is named, and blames nobody" {
+@test "a node that freezes during fleet test is reported as dead, and no other node is blamed" {
 	on n3 "exec $FLEET --hosts 'n[1-3]' --timeout 6 &
 		joined() { grep -q '010200C0:4854 01' /proc/net/tcp; }; eventually joined; sleep 1; kill -STOP \$!; echo \$! >/tmp/frozen" &
 	on n2 "$FLEET --hosts 'n[1-3]' --timeout 6" &
@@ -97,7 +97,7 @@ FLEET='gdrctl fleet test -D 1 --timeout 40'
 	json '[.outliers[] | select(.severity != "info") | [.kind, .hosts, .summary]]' '[["dead",["n3"],"stopped responding"]]'
 }
 
-@test "a sysfs read that cannot be killed gives unknown, holds no pipe, and is not repeated" {
+@test "a check stuck in a sysfs read reports unknown, closes its output, and is not started again" {
 	on n3 'load stall_ib parent_bus=0; echo 1 >/sys/module/stall_ib/parameters/stall'
 	run on n3 'for i in 1 2 3; do gdrctl check --timeout 45 | cat; done
 		echo "stuck: $(ls -l /proc/[0-9]*/fd 2>/dev/null | grep -c stall0/ports)"'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Installation as on a real node. 
+# Installing and uninstalling through DKMS, as on a real node.
 
 load guest
 

@@ -9,13 +9,14 @@ setup_file() {
 	guest 'gpudirect_up; load gdr; load nvidia-peermem'
 }
 
-# prove OPTION...: gdrctl test, with time for a slow guest.
-prove() {
+# gpu_test OPTION...: runs gdrctl test, with a timeout long enough for a slow guest.
+gpu_test() {
 	run guest "on_gpu test -s 1M --timeout 600 $*"
 }
 
-# prove_during ACTION: has the GPU driver do that between two messages of the first GPU transfer.
-prove_during() {
+# gpu_test_during ACTION: runs gdrctl test, and makes the GPU driver perform ACTION between two
+# messages of the first GPU transfer.
+gpu_test_during() {
 	run guest "during_transfer $1 on_gpu test -d labnic0 -s 1M --timeout 600 --json"
 }
 

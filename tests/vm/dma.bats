@@ -6,9 +6,9 @@
 
 load dma
 
-@test "write, read and send pass by peermem and by dma-buf, through the near NIC and the far one" {
+@test "write, read and send pass with peermem and with dma-buf, on both the near and the far NIC" {
 	needs_dmabuf_regions
-	prove --all-pairs -s 300001 --json
+	gpu_test --all-pairs -s 300001 --json
 	exits 0
 	alarms
 	outcomes dmabuf:pass host:pass peermem:pass
@@ -18,7 +18,7 @@ load dma
 	finding xfer.emulated '.evidence[-1]' 'GPU0 via labnic1/1: an emulated NIC and GPU'
 }
 
-@test "bw moves checked data from one NIC to the other, from GPU memory, and is traced" {
+@test "bw transfers verified GPU memory between the two NICs, and its registrations are traced" {
 	run --separate-stderr guest 'serve with_cuda gdrctl bw -d labnic1 --gpu 03:00.0 --timeout 600 --use_cuda=0
 		with_cuda gdrctl peermem trace --summary --json -- sh -c "gdrctl bw write 127.0.0.1 -d labnic0 \
 			--gpu 03:00.0 --timeout 600 --use_cuda=0 -n 8 -t 2 --verify during --json >/tmp/bw"; served >/dev/null'
@@ -31,41 +31,41 @@ load dma
 	json .verified_bytes $((8 * 65536))
 }
 
-@test "peermem test: odd ranges land in the right place, and freed or orphaned memory is let go" {
+@test "peermem test: unaligned ranges transfer correctly, and memory is released after a free or a kill" {
 	run guest 'on_gpu peermem test --timeout 600 --case unaligned --case tiny --case freed --case killed --json'
 	exits 0
 	json '[.cases[].result]' '["pass","pass","pass","pass"]'
 }
 
-@test "memory that is freed during a transfer is named" {
-	prove_during free
+@test "memory that is freed during a transfer is reported as revoked" {
+	gpu_test_during free
 	exits 1
 	alarms xfer.revoked:fail
 	json '[.results[] | select(.memory == "peermem") | .completion_status]' '[4,10,4]'
 	says "the NIC no longer accepts this memory region's key, but a newly registered region works"
 }
 
-@test "a dma-buf whose mappings are dropped during a transfer is mapped again, with no alarm" {
+@test "a dma-buf whose mappings are dropped during a transfer is mapped again, with no warning" {
 	only_on newest debug
 	guest 'rmmod nvidia_peermem; set_parameter nvidia dynamic 1'
-	prove_during evict
+	gpu_test_during evict
 	exits 0
 	alarms
 	outcomes dmabuf:pass host:pass peermem:skip
 	guest 'test "$(</tmp/action)" = done'
 }
 
-@test "every mapping and pin is undone, and the IOMMU has seen no fault" {
+@test "every mapping and pin is released, and the IOMMU has seen no fault" {
 	no_mappings_left
 	run guest dmesg
 	never_says 'fault addr'
 	never_says 'event 0x'
 }
 
-@test "nothing has leaked" {
+@test "kmemleak finds no leak" {
 	no_leaks
 }
 
-@test "everything unloads" {
+@test "all modules unload" {
 	guest '[ ! -d /sys/module/nvidia_peermem ] || rmmod nvidia_peermem; rmmod labnic nvidia peer_api gdr'
 }

@@ -15,7 +15,7 @@ outcomes() {
 	json '[.mappings[] | [.nic, .result, .step, .errno, .addresses, .memory] | map(values) | join(" ")] | join(", ")' "$*"
 }
 
-@test "udmabuf is system memory" {
+@test "a udmabuf is reported as system memory" {
 	run guest 'modprobe -q udmabuf || true; gdrctl dmabuf --udmabuf -s 64K --json'
 	[[ $output != *CONFIG_UDMABUF* ]] || skip "this kernel has no udmabuf"
 	exits 0
@@ -23,7 +23,7 @@ outcomes() {
 	json '[.mappings[0] | .exporter, .system_bytes] + .findings' '["udmabuf",65536]'
 }
 
-@test "a GPU's buffer: in its BAR, moved to system memory, or refused" {
+@test "dmabuf shows whether a GPU's buffer is in its BAR, in system memory, or refused" {
 	run guest 'on_gpu dmabuf -v'
 	exits 0
 	says "GPU0 for rxe0 nvidia mapped 1 iova the device's BAR"
@@ -37,7 +37,7 @@ outcomes() {
 	guest 'set_parameter nvidia map_error 0; grep -qx 0 /sys/module/nvidia/parameters/nr_mappings'
 }
 
-@test "a function without a driver is not attached, nor is anything without CAP_SYS_ADMIN" {
+@test "mapping needs a PCI function that has a driver, and CAP_SYS_ADMIN" {
 	run guest 'on_gpu dmabuf -d 00:00.0 --json'
 	exits 3
 	alarms dmabuf.undecided:unknown
@@ -47,11 +47,11 @@ outcomes() {
 	says 'needs CAP_SYS_ADMIN'
 }
 
-@test "an exporter that stalls costs five seconds; the NIC's unbinding waits, and then all is undone" {
-	run guest 'set_parameter nvidia stall 1; on_gpu dmabuf -d 08:00.0 >/tmp/slow & asker=$!
+@test "a stalled exporter times out after 5 s, and unbinding the NIC waits until the mapping is released" {
+	run guest 'set_parameter nvidia stall 1; on_gpu dmabuf -d 08:00.0 >/tmp/slow & mapper=$!
 		eventually grep -qx 1 /sys/module/nvidia/parameters/stalled
 		echo 0000:08:00.0 >/sys/bus/pci/drivers/virtio-pci/unbind & unbinder=$!
-		if wait $asker || rmmod gdr; then exit 1; fi
+		if wait $mapper || rmmod gdr; then exit 1; fi
 		on_gpu dmabuf -d 08:00.0 || true
 		test -e /sys/bus/pci/devices/0000:08:00.0/driver
 		set_parameter nvidia stall 0; wait $unbinder; cat /tmp/slow
@@ -62,7 +62,7 @@ outcomes() {
 	says 'the NIC is being bound, unbound or reset'
 }
 
-@test "a real BAR, from vfio: its bus address under one switch, and refused across an Intel host bridge" {
+@test "a vfio BAR is mapped at its bus address under one switch, and refused across an Intel host bridge" {
 	only_on newest
 	run guest 'to_vfio 0000:03:00.0; gdrctl dmabuf --vfio 03:00.0 -d 04:00.0 -d 08:00.0 --json'
 	exits 1
@@ -75,7 +75,7 @@ outcomes() {
 	says 'is bound to vfio'
 }
 
-@test "events follow devices, ports, GIDs and modules" {
+@test "events reports changes to devices, ports, GIDs and modules" {
 	run guest 'follow events gdrctl events --json
 		seen() { eventually grep -q "$1" /tmp/events; }
 		ip address add 192.0.2.9/24 dev eth0; seen 192.0.2.9
@@ -92,7 +92,7 @@ outcomes() {
 	json '.[0].time | test("^20..-..-..T..:..:..\\.[0-9]{6}Z$")' true
 }
 
-@test "a reader that stops holds nothing up, and is told how many it lost" {
+@test "a stopped reader does not block the kernel, and is told how many events it lost" {
 	run guest 'rdma link add rxe0 type rxe netdev eth0; sleep 1; follow slow gdrctl events; kill -STOP "$(</tmp/slow.pid)"
 		rename-device rxe0 300 $(cut -d" " -f1 /sys/kernel/debug/gdr/devices)
 		kill -CONT "$(</tmp/slow.pid)"; eventually grep -q lost /tmp/slow; finish slow >/dev/null
@@ -101,17 +101,17 @@ outcomes() {
 	says 'lost 44 records'
 }
 
-@test "another network namespace hears nothing of this one's devices" {
+@test "events does not report the devices of another network namespace" {
 	run guest 'eventually rdma system set netns exclusive 2>/dev/null; follow apart unshare -n gdrctl events
 		rdma link del rxe0; load peer_api; rmmod peer_api; eventually grep -q unloaded /tmp/apart; finish apart'
 	says module-loaded
 	never_says rxe0
 }
 
-@test "nothing has leaked" {
+@test "kmemleak finds no leak" {
 	no_leaks
 }
 
-@test "everything unloads" {
+@test "all modules unload" {
 	guest 'rmmod gdr nvidia'
 }

@@ -20,7 +20,7 @@ teardown_file() {
 	done
 }
 
-# Every test ends with this, so a kernel complaint fails the test that caused it.
+# Every test ends with this, so a kernel warning or oops fails the test that caused it.
 teardown() {
 	local log
 
@@ -41,7 +41,8 @@ only_on() {
 	[[ " $* " == *" $LAB_KERNEL "* ]] || skip "needs the kernel: $*"
 }
 
-# A test of its own, since it may be skipped. A backtrace names a module only while that is loaded.
+# Call this in a test of its own, because it may skip. Call it before unloading the modules: a
+# backtrace names a module only while it is loaded.
 no_leaks() {
 	local module
 

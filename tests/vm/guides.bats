@@ -18,7 +18,7 @@ both() {
 	wait $!
 }
 
-# A command whose comment says that it waits is a server. It starts once the one before has ended.
+# A command marked "# waits" is a server. It starts after the previous server has exited.
 on_host() {
 	if [[ $2 == *'# waits'* ]]; then
 		on "$1" '[ ! -e /tmp/server.pid ] || { rm /tmp/server.pid; served; }'
@@ -28,12 +28,12 @@ on_host() {
 	fi
 }
 
-@test "learning RDMA with Soft-RoCE" {
+@test "the Soft-RoCE guide's commands print what it shows" {
 	both ': >/root/.profile'
 	follow_guide soft-roce on_host
 }
 
-@test "checking RDMA from inside a container" {
+@test "the container guide's commands print what it shows" {
 	both 'rdma link add rxe0 type rxe netdev eth0; . /gdr/tests/vm/guest/podman.sh'
 	on_container_host() {
 		on_host "$@"
@@ -44,7 +44,7 @@ END"
 	follow_guide container on_container_host
 }
 
-@test "finding out why a peer-memory client fails" {
+@test "the peermem guide's commands print what it shows" {
 	"$LAB" stop "$GUESTS/b"
 	boot a dma
 	on a 'gpudirect_up 0000:04:00.0; set_parameter nvidia pin_error 22

@@ -3,8 +3,8 @@
  * Talks to /dev/gdr in a guest.
  *   ioctl abi           checks what gdr.h promises about bad and differently sized requests
  *   ioctl storm FILE    seeded random requests from four threads, until FILE exists
- *   ioctl rights [drop] prints the numbers of the requests that give EPERM; with drop, on a
- *                       descriptor that root made trace before it became nobody
+ *   ioctl rights [drop] prints the numbers of the requests that give EPERM; with drop, it
+ *                       first starts a trace as root and then becomes nobody
  *   ioctl faults        fails each allocation of each request in turn, where the kernel can
  */
 #include <errno.h>
@@ -80,7 +80,7 @@ static void reopen(void)
 	EXPECT(fd < 0 ? errno : 0, 0);
 }
 
-/* -1 without the lab's GPU driver. The dma-buf keeps the memory. */
+/* Returns -1 without the lab's GPU driver. The dma-buf keeps the GPU memory allocated. */
 static int make_dmabuf(unsigned long bytes)
 {
 	static _Atomic uint64_t nr_made;
@@ -196,7 +196,7 @@ static void check_abi(void)
 	check_dmabuf();
 }
 
-/* Mostly values that name something which exists. */
+/* Fills in a random request. Most of its values refer to something that exists. */
 static void make_request(union args *args, size_t i, unsigned int *seed, int dmabuf)
 {
 	static const char *const symbols[] = {
@@ -242,7 +242,7 @@ static void *storm(void *stop_file)
 	while (access(stop_file, F_OK) || (answered < ENOUGH_ANSWERS && ++overtime < 1000)) {
 		size_t i = rand_r(&seed) % NR_REQUESTS;
 
-		/* Leaves the emulated CPUs some time for the removals that this is to race with. */
+		/* Leave the emulated CPUs time for the removals that these requests race with. */
 		usleep(rand_r(&seed) % 4000);
 		if (rand_r(&seed) % 64 == 0)
 			reopen();
@@ -251,7 +251,7 @@ static void *storm(void *stop_file)
 		if (call(requests[i].number, &args))
 			continue;
 		answered++;
-		/* What an x86-64 kernel pointer looks like. */
+		/* No reply may contain what looks like an x86-64 kernel pointer. */
 		for (size_t q = 0; requests[i].number != GDR_IOC_GID && q < requests[i].size / 8;
 		     q++)
 			EXPECT(args.quads[q] >> 47 == 0x1ffff && args.quads[q] >> 32 != UINT32_MAX,
@@ -260,7 +260,7 @@ static void *storm(void *stop_file)
 	return NULL;
 }
 
-/* Gives whether the failure that was asked for is still to come. */
+/* Makes the nth allocation fail. Returns whether the previous setting had not yet triggered. */
 static int fail_nth(int control, int n)
 {
 	char text[16] = "";

@@ -23,11 +23,11 @@ p2pdma() {
 @test "status does not make the kernel load ib_uverbs" {
 	only_on 6.12
 	guest 'rdma link del rxe0; rmmod rdma_rxe rdma_ucm ib_uverbs; load stall_ib
-		gdrctl status >/tmp/f07 || true; test ! -d /sys/module/ib_uverbs; grep -q "modprobe ib_uverbs" /tmp/f07
+		gdrctl status >/tmp/status || true; test ! -d /sys/module/ib_uverbs; grep -q "modprobe ib_uverbs" /tmp/status
 		rmmod stall_ib; drivers_up; rdma link add rxe0 type rxe netdev eth0'
 }
 
-@test "the module loads, and its device is root's" {
+@test "the module loads, and only root can open its device" {
 	run guest 'load gdr; stat -c "%a %U" /dev/gdr; stat -c %a /sys/kernel/debug/gdr/p2p'
 	says '600 root 400'
 }
@@ -48,7 +48,7 @@ p2pdma() {
 	never_says other
 }
 
-@test "bad and differently sized requests, from 64-bit and 32-bit callers" {
+@test "bad and differently sized requests behave as gdr.h promises, for 64-bit and 32-bit callers" {
 	guest 'load nvidia; ioctl abi; ioctl32 abi; eventually rmmod nvidia'
 }
 
@@ -86,7 +86,7 @@ p2pdma() {
 	json '.functions[] | select(.pci == "0000:00:02.0") | .acs' SV+RR+CR+UF
 }
 
-@test "the kernel's P2PDMA verdicts on an Intel host bridge" {
+@test "topo shows that the kernel allows P2PDMA under a switch, but not across an Intel host bridge" {
 	run guest 'rdma link add rxe1 type rxe netdev eth1; rdma link add rxe2 type rxe netdev eth2
 		gdrctl topo --gpu 03:00.0 --json'
 	if [ "$LAB_KERNEL" != newest ] && [ "$LAB_KERNEL" != debug ]; then
@@ -110,16 +110,16 @@ p2pdma() {
 	says 'bar0 268435456'
 }
 
-@test "asking again and again adds nothing to the kernel log" {
-	# The NICs have no cable, and their driver reports that every few seconds. The rest is what a
-	# kernel says when the host keeps it waiting.
+@test "repeated queries add nothing to the kernel log" {
+	# The NICs have no cable, and their driver reports that every few seconds. The kernel logs
+	# the other lines when the host is slow.
 	guest 'log() { dmesg | grep -viE "virtio_net|hrtimer:|clocksource|tsc|sched(_clock)?:|workqueue:|perf:|random:"; }
 		log >/tmp/before
 		for i in 1 2 3; do gdrctl topo --gpu 03:00.0 >/dev/null; done
 		log | diff /tmp/before -'
 }
 
-@test "peer-memory modules are recognised as they come and go" {
+@test "peer-memory modules are recognised as they load, fail to load and unload" {
 	run guest 'gdrctl status --json'
 	json '.peermem | {api, exporter, clients, failed}' '{"api":"no","exporter":null,"clients":[],"failed":[]}'
 	run guest 'load peer_api; load nvidia; load peer_client; ! load other/nvidia-peermem 2>/dev/null
@@ -137,7 +137,7 @@ p2pdma() {
 	says 'port 1 active InfiniBand 400000 Mb/s mtu 2048 lid 7'
 }
 
-@test "a wedged NIC blocks only the query that asked about it" {
+@test "a hung NIC blocks only the queries about that NIC" {
 	guest 'cd /sys/kernel/debug/gdr; index() { grep " $1 " devices | cut -d" " -f1; }
 		stall=/sys/module/stall_ib/parameters
 		echo 1 >$stall/stall
@@ -158,7 +158,7 @@ p2pdma() {
 	guest 'exec 5</dev/gdr; if rmmod gdr; then exit 1; fi'
 }
 
-@test "RDMA devices come and go under random requests" {
+@test "RDMA devices can be added, renamed and removed during random requests" {
 	guest 'storm
 		(until [ -e /tmp/calm ]; do cat /sys/kernel/debug/gdr/{devices,ports/*} || true; done) &>/dev/null &
 		for i in {1..4}; do
@@ -169,7 +169,7 @@ p2pdma() {
 		calm'
 }
 
-@test "PCI functions are unbound and hot-removed under random requests" {
+@test "PCI functions can be unbound and hot-removed during random requests" {
 	guest 'storm
 		(until [ -e /tmp/calm ]; do gdrctl topo --gpu 03:00.0; cat /sys/kernel/debug/gdr/p2p; done) &>/dev/null &
 		cd /sys/bus/pci
@@ -197,11 +197,11 @@ p2pdma() {
 	says 'No such device'
 }
 
-@test "nothing has leaked" {
+@test "kmemleak finds no leak" {
 	no_leaks
 }
 
-@test "100 load and unload cycles" {
+@test "the module loads and unloads 100 times, and leaves no files behind" {
 	guest 'cp /gdr/build/lab/$KERNEL/gdr.ko /tmp; rmmod gdr
 		for i in {1..100}; do insmod /tmp/gdr.ko; read -r _ </sys/kernel/debug/gdr/devices; rmmod gdr; done
 		test ! -e /dev/gdr; test ! -e /sys/kernel/debug/gdr'

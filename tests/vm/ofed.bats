@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # The build against OFED, on a constructed tree. 6.12 has symbol versions; the newest kernel has
-# none, so there only gdr.ko's own check stands between the two layouts.
+# none, so there only gdr.ko's own check stops it from loading on the wrong RDMA stack.
 # shellcheck disable=SC2016 # the guest expands its commands
 
 load guest
@@ -12,7 +12,7 @@ setup_file() {
 	guest 'ln -s /gdr/build/ofed/$KERNEL /tmp/ofed'
 }
 
-@test "the build takes the tree of the target kernel, with its checksums" {
+@test "the build uses the target kernel's OFED tree and its symbol checksums" {
 	run guest 'for module in /tmp/ofed/gdr.ko /gdr/build/lab/$KERNEL/gdr.ko; do modinfo -F rdma_stack $module; done
 		modinfo -F depends /tmp/ofed/gdr.ko'
 	says 'ofed inbox'
@@ -34,7 +34,7 @@ setup_file() {
 	guest 'rmmod ib_core; modprobe ib_core; if insmod /tmp/ofed/gdr.ko; then exit 1; fi; load gdr'
 }
 
-@test "DKMS builds gdr after OFED, where there is one" {
+@test "DKMS builds gdr after OFED, if OFED is installed" {
 	run guest 'dkms_tree=/tmp/tree; . /gdr/dkms.conf; echo "[${BUILD_DEPENDS[*]}]"
 		mkdir -p /tmp/tree/mlnx-ofed-kernel; . /gdr/dkms.conf; echo "[${BUILD_DEPENDS[*]}]"'
 	says '[] [mlnx-ofed-kernel]'

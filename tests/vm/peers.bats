@@ -6,15 +6,16 @@
 
 load guest
 
-# An ACK timeout of 2 s. With the default 67 ms an emulated guest retransmits what was not lost, and
-# rxe then now and then rejects a request, between two stock perftests too.
-PATIENT='-u 19'
+# An ACK timeout of 2 s. With the default 67 ms, an emulated guest retransmits packets that were not
+# lost, and rxe then sometimes rejects a request. That also happens between two stock perftests.
+LONG_ACK='-u 19'
 
 setup_file() {
 	boot_pair
 }
 
-# pair SERVER CLIENT: a serves and b calls. $output is the client's, then the server's.
+# pair SERVER CLIENT: runs SERVER on a and CLIENT on b. $output and $status have the client's
+# first, then the server's.
 pair() {
 	on a "serve $1"
 	run on b "$2"
@@ -28,7 +29,7 @@ rows() {
 	[ "$(grep -cE "^ $1 +$2 " <<<"$output")" = "$3" ] || mismatch "not $3 rows of $1 bytes and $2 iterations"
 }
 
-@test "rxe add on each, and again" {
+@test "rxe add creates and tests a device, and finds the existing one the second time" {
 	run on a 'gdrctl rxe add eth0'
 	exits 0
 	says 'Added rxe0 on eth0, and a test transfer passed'
@@ -38,7 +39,7 @@ rows() {
 	says 'Found existing rxe0 on eth0'
 }
 
-@test "ping, with UDP 4791 on the cable" {
+@test "ping verifies its data, and its packets cross the cable on UDP port 4791" {
 	"$LAB" monitor "$BATS_FILE_TMPDIR/a" "object_add filter-dump,id=tap,netdev=cable,maxlen=128,file=$BATS_TEST_TMPDIR/pcap"
 	pair 'gdrctl ping -s' 'gdrctl ping -c -a 192.0.2.1 -C 3 -v'
 	"$LAB" monitor "$BATS_FILE_TMPDIR/a" object_del tap
@@ -49,7 +50,7 @@ rows() {
 	[ "$(tcpdump -nr - udp dst port 4791 <"$BATS_TEST_TMPDIR/pcap" 2>/dev/null | wc -l)" -ge 24 ]
 }
 
-@test "ping against rping, both ways" {
+@test "ping works with rping, as client and as server" {
 	only_on newest
 	pair 'rping -s -v' 'gdrctl ping 192.0.2.1 -C 3'
 	exits '0 0'
@@ -64,51 +65,51 @@ rows() {
 	local op
 	on a 'serve gdrctl bw --persistent'
 	for op in write read send; do
-		run on b "gdrctl bw $op 192.0.2.1 -n 40 -t 8 $PATIENT --json"
+		run on b "gdrctl bw $op 192.0.2.1 -n 40 -t 8 $LONG_ACK --json"
 		json '[.result, .samples[0].iterations, .verified_bytes, .bandwidth[0].ceiling_gbps]' '["pass",40,65536,null]'
-		run on b "gdrctl lat $op 192.0.2.1 -n 20 $PATIENT --json"
+		run on b "gdrctl lat $op 192.0.2.1 -n 20 $LONG_ACK --json"
 		json '[.result, .samples[0].iterations, .verified_bytes]' '["pass",20,2]'
 	done
-	run on b "gdrctl bw send 2001:db8::1 -n 40 -t 8 $PATIENT -b -e -q 2 --tclass 96 --json"
+	run on b "gdrctl bw send 2001:db8::1 -n 40 -t 8 $LONG_ACK -b -e -q 2 --tclass 96 --json"
 	json '[.result, .rails[0].local.gid, .rails[0].remote.gid]' '["pass","2001:db8::2","2001:db8::1"]'
-	run on b "gdrctl bw read 192.0.2.1 -n 40 -t 8 $PATIENT -R -q 2"
+	run on b "gdrctl bw read 192.0.2.1 -n 40 -t 8 $LONG_ACK -R -q 2"
 	says 'rdma_cm QPs : ON'
 	says 'verified, 128 KiB'
 	on a 'kill -INT $(</tmp/server.pid); served' >/dev/null
 }
 
-@test "stock servers" {
+@test "bw works as the client of a stock perftest server" {
 	local op
 	for op in write read; do
-		pair "ib_${op}_bw -F -n 40 -t 8 $PATIENT" "gdrctl bw $op 192.0.2.1 -n 40 -t 8 $PATIENT"
+		pair "ib_${op}_bw -F -n 40 -t 8 $LONG_ACK" "gdrctl bw $op 192.0.2.1 -n 40 -t 8 $LONG_ACK"
 		exits '0 0'
 		rows 65536 40 2
 		says 'not verified: the peer is perftest 6.'
 	done
 }
 
-@test "stock clients" {
+@test "bw works as the server for a stock perftest client" {
 	local op
 	for op in write read; do
-		pair "gdrctl bw $op $PATIENT" "ib_${op}_bw -F -n 40 -t 8 $PATIENT --report_gbits 192.0.2.1"
+		pair "gdrctl bw $op $LONG_ACK" "ib_${op}_bw -F -n 40 -t 8 $LONG_ACK --report_gbits 192.0.2.1"
 		exits '0 0'
 		rows 65536 40 2
 		says 'not verified'
 	done
 }
 
-@test "stock peers with -b, -q and -R" {
-	pair "ib_write_bw -F -n 20 -t 8 $PATIENT -b -q 2" "gdrctl bw write 192.0.2.1 -n 20 -t 8 $PATIENT -b -q 2"
+@test "bw works with stock perftest under -b, -q and -R" {
+	pair "ib_write_bw -F -n 20 -t 8 $LONG_ACK -b -q 2" "gdrctl bw write 192.0.2.1 -n 20 -t 8 $LONG_ACK -b -q 2"
 	exits '0 0'
-	pair "ib_read_bw -F -n 20 -t 8 $PATIENT -R" "gdrctl bw read 192.0.2.1 -n 20 -t 8 $PATIENT -R"
+	pair "ib_read_bw -F -n 20 -t 8 $LONG_ACK -R" "gdrctl bw read 192.0.2.1 -n 20 -t 8 $LONG_ACK -R"
 	exits '0 0'
 	rows 65536 20 2
-	pair "gdrctl bw write -R $PATIENT" "ib_write_bw -F -n 20 -t 8 $PATIENT -R 192.0.2.1"
+	pair "gdrctl bw write -R $LONG_ACK" "ib_write_bw -F -n 20 -t 8 $LONG_ACK -R 192.0.2.1"
 	exits '0 0'
 	rows 65536 20 2
 }
 
-@test "a path that drops full-size packets is named" {
+@test "a path that drops full-size packets is reported as an MTU black hole" {
 	only_on newest
 	on a 'nft "add table netdev sw; add chain netdev sw in { type filter hook ingress device eth0 priority 0; }
 		add rule netdev sw in meta length gt 1500 drop"'
@@ -120,10 +121,10 @@ rows() {
 	never_says 'retry'
 }
 
-@test "ends with different MTUs are named, and use the smaller" {
+@test "an MTU mismatch is reported, and the run uses the smaller MTU" {
 	only_on newest
 	on a 'ip link set eth0 mtu 1500'
-	pair 'gdrctl bw' "gdrctl bw write 192.0.2.1 -n 10 $PATIENT"
+	pair 'gdrctl bw' "gdrctl bw write 192.0.2.1 -n 10 $LONG_ACK"
 	on a 'ip link set eth0 mtu 9000'
 	exits '0 0'
 	says 'rxe0/1 has an RDMA MTU of 4096, but the peer has 1024'
@@ -131,7 +132,7 @@ rows() {
 	says 'Mtu : 1024[B]'
 }
 
-@test "a wrong GID is named" {
+@test "an empty or mismatched GID is reported" {
 	only_on newest
 	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1 -x 9'
 	exits '1 1'
@@ -142,7 +143,7 @@ rows() {
 	says 'one GID is IPv4 and the other IPv6'
 }
 
-@test "a filtered path is told from a black hole" {
+@test "a firewall that drops RoCE is reported as no path, not as an MTU black hole" {
 	only_on newest
 	on a 'nft "add table ip f; add chain ip f in { type filter hook input priority 0; }; add rule ip f in udp dport 4791 drop"'
 	pair 'gdrctl bw' 'gdrctl bw write 192.0.2.1'
@@ -151,11 +152,11 @@ rows() {
 	says 'UDP port 4791'
 }
 
-@test "a killed peer is named" {
+@test "a peer that is killed during a run is reported" {
 	only_on newest
 	on a 'serve gdrctl bw'
 	on a 'eventually grep -q "#bytes" /tmp/server.out; kill -KILL $(</tmp/server.pid)' &
-	run on b "gdrctl bw write 192.0.2.1 -D 200 -t 8 $PATIENT"
+	run on b "gdrctl bw write 192.0.2.1 -D 200 -t 8 $LONG_ACK"
 	wait $!
 	exits 1
 	says xfer.peer
@@ -179,7 +180,7 @@ rows() {
 	says 'has no rdma_rxe module'
 }
 
-@test "in a network namespace, 6.12's trap is explained and the newest kernel works" {
+@test "rxe add in a network namespace works on the newest kernel, and explains why not on 6.12" {
 	run on a 'gdrctl rxe del >/dev/null; ip netns add job; ip link set eth0 netns job; ip -n job link set lo up
 		ip -n job address add 192.0.2.1/24 dev eth0; ip -n job link set eth0 up
 		ip netns exec job gdrctl rxe add eth0'

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# docs/security.md, for an ordinary user and for that user as root of a user namespace.
+# Checks docs/security.md for two unprivileged callers: an ordinary user, and that user as root of
+# a user namespace.
 # shellcheck disable=SC2016 # the guest expands its commands
 
 load guest
@@ -25,12 +26,12 @@ refused() {
 	done
 }
 
-@test "the second caller has every capability, in its own namespace" {
+@test "root of a user namespace has every capability in that namespace" {
 	run guest "${CALLERS[1]} sh -c 'id -u; grep CapEff /proc/self/status'"
 	says '0 CapEff: 000001ffffffffff'
 }
 
-@test "neither opens /dev/gdr or the files in debugfs, and each command says what it lacks" {
+@test "unprivileged callers cannot open /dev/gdr or debugfs, and each command says what it needs" {
 	refused 1 'Permission denied' 'cat /dev/gdr'
 	refused 1 'Permission denied' 'cat /sys/kernel/debug/gdr/p2p'
 	refused 3 'this command needs gdr.ko' 'gdrctl events -D 1'
@@ -38,7 +39,7 @@ refused() {
 	refused 3 'this command needs gdr.ko' 'gdrctl dmabuf --udmabuf'
 }
 
-@test "neither reads ACS, looks into root's job, or adds or removes an RDMA device" {
+@test "unprivileged callers cannot read ACS, inspect root's process, or add or remove an RDMA device" {
 	refused 0 '"acs": "unknown"' 'gdrctl topo --gpu 03:00.0 --json'
 	run guest 'as_nobody gdrctl status --pid 1'
 	exits 2
@@ -51,7 +52,7 @@ refused() {
 	guest 'test "$(ls /sys/class/infiniband | xargs)" = "labnic0 rxe0"'
 }
 
-@test "where the device is opened up, they may ask, and still neither trace nor map" {
+@test "with /dev/gdr open to all, unprivileged callers can query, but cannot trace or map" {
 	guest 'chmod 666 /dev/gdr'
 	refused 0 'refused: 8 11.' 'ioctl rights'
 	refused 3 'needs CAP_SYS_ADMIN' 'gdrctl peermem trace -D 1'
@@ -62,7 +63,7 @@ refused() {
 	says 'refused:.'
 }
 
-@test "a descriptor that traces gives its next holder no new probe" {
+@test "a process that drops root cannot add probes through its tracing descriptor" {
 	run guest 'ioctl rights drop'
 	says 'refused: 8 9 11.'
 }
@@ -79,7 +80,7 @@ refused() {
 		finish killed KILL || true; eventually clean' >/dev/null
 }
 
-@test "under lockdown for confidentiality, root does not trace either" {
+@test "with lockdown=confidentiality, even root cannot trace" {
 	run guest 'mount -t securityfs none /sys/kernel/security; echo confidentiality >/sys/kernel/security/lockdown
 		gdrctl peermem trace -D 1'
 	exits 3

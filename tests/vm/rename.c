@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rename-device NAME TIMES INDEX: renames an RDMA device to and fro, faster than `rdma` can. */
+/* rename-device NAME TIMES INDEX: renames an RDMA device repeatedly, faster than `rdma` can. */
 #include <linux/netlink.h>
 #include <rdma/rdma_netlink.h>
 #include <stdio.h>

@@ -66,7 +66,7 @@ check() {
 	says 'crosses a host bridge'
 }
 
-@test "XFS, and ext4 in each journal mode" {
+@test "gds check accepts XFS, and ext4 only with data=ordered" {
 	check /dev/near rw
 	alarms
 	check /dev/far data=ordered
@@ -78,7 +78,7 @@ check() {
 	alarms gds.ext4-journal:fail
 	check /dev/far data=journal
 	alarms gds.ext4-journal:fail
-	# Here the kernel takes O_DIRECT, and copies into the device's memory with the CPU.
+	# Here the kernel accepts O_DIRECT, but copies into the device's memory with the CPU.
 	on_mount /dev/far data=journal 'gdrctl gds verify /mnt --p2pmem 03:00.0'
 	exits 1
 	says 'would still use the page cache'
@@ -90,7 +90,7 @@ check() {
 	says 'has no journal'
 }
 
-@test "no block device is written" {
+@test "gds bench and gds verify refuse to write to a block device" {
 	run guest 'sum=$(head -c 2M /dev/far | cksum)
 		gdrctl gds bench -f /dev/far -x 1 -I 1 --overwrite || echo "status $?"
 		gdrctl gds verify /dev/far --p2pmem 03:00.0 --overwrite || echo "status $?"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# For the debug kernel: whatever happens to the module, there is no report and no leak.
+# For the debug kernel: stresses the module, and expects no kernel warning and no leak.
 # shellcheck disable=SC2016 # the guest expands its commands
 
 load guest
@@ -21,7 +21,7 @@ setup_file() {
 	says "the device's BAR"
 }
 
-@test "random requests, with random probes, while clients, devices and drivers come and go" {
+@test "the module survives random requests and probes while clients, devices and drivers come and go" {
 	guest 'storm nice -n 8
 		load peer_client; load stall_ib; register 5 2; rdma link del rxe0
 		echo 0000:08:00.0 | tee /sys/bus/pci/drivers/virtio-pci/{unbind,bind}
@@ -30,16 +30,16 @@ setup_file() {
 		calm'
 }
 
-@test "each allocation of each request fails in turn" {
+@test "the module survives the failure of each allocation in each request" {
 	only_on debug
 	guest 'cd /sys/kernel/debug/failslab; echo 0 >verbose; echo N >ignore-gfp-wait; load peer_client; ioctl faults'
 }
 
-@test "gdr.ko has leaked nothing" {
+@test "kmemleak finds no leak" {
 	no_leaks
 }
 
-@test "the RDMA stack is unloaded and reloaded" {
+@test "the module works after the RDMA stack is unloaded and reloaded" {
 	guest 'rdma link del rxe0; rmmod labnic gdr; drivers_down
 		drivers_up; load gdr; rdma link add rxe0 type rxe netdev eth0
 		grep -q rxe0 /sys/kernel/debug/gdr/devices; rmmod gdr'

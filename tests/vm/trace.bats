@@ -30,7 +30,7 @@ cases() {
 
 OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_map{,} dma_unmap{,} put_pages{,} release{,})
 
-@test "test --trace: there is no client" {
+@test "test --trace reports that no peer-memory client is registered" {
 	run guest 'DMABUF_VERB= on_gpu test -s 64K --trace --json'
 	exits 1
 	peermem_reason 'no peer-memory client is registered'
@@ -48,7 +48,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json '.[-1] | [.attempts, .registered, .failures, .held, .missed, .latency.dma_map.calls]' '[1,1,{},[],0,1]'
 }
 
-@test "the errno that acquire hides is shown, and two clients that decline are one failure" {
+@test "the trace shows the errno that acquire hides, and counts two declining clients as one failure" {
 	run guest 'set_parameter nvidia pin_error 524; gdrctl peermem trace -- register 1'
 	exits 1
 	says '#1 acquire 0x600000000000 64 KiB: declined'
@@ -57,7 +57,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	says '1 failed: the GPU driver refused the range'
 }
 
-@test "test passes through the real client, and test --trace names each step that refuses" {
+@test "test passes through the real client, and test --trace shows which step failed" {
 	export TEST='DMABUF_VERB= on_gpu test -s 128K --json'
 	run guest "$TEST"
 	finding gpu.no-registration '.fix | contains("gdrctl test --trace")' true
@@ -72,7 +72,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json .verified.gpudirect true
 }
 
-@test "two tracers see the same, though one lags; status counts meanwhile; the client is unloaded and reloaded" {
+@test "two tracers and peermem status count the same across a client reload, even if one tracer lags" {
 	run guest 'follow one gdrctl peermem trace --json; follow two gdrctl peermem trace --json
 		kill -STOP "$(</tmp/two.pid)"; register 2 >/dev/null; rmmod nvidia_peermem; load nvidia-peermem
 		kill -CONT "$(</tmp/two.pid)"; register hold /tmp/let-go & eventually grep -q "dma_map.*registration.:3" /tmp/one
@@ -89,7 +89,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	no_probes
 }
 
-@test "more callbacks in flight than slots are counted as missed" {
+@test "concurrent callbacks beyond the probes' capacity are counted as missed" {
 	run --separate-stderr guest 'follow many gdrctl peermem trace --summary --json; set_parameter nvidia stall 1
 		register 1 140 >/dev/null & eventually grep -qx 140 /sys/module/nvidia/parameters/stalled
 		set_parameter nvidia stall 0; wait $!; finish many'
@@ -97,7 +97,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json '[.missed >= 12, .registered < 140]' '[true,true]'
 }
 
-@test "a tracer is killed and gdr.ko removed while a traced callback sleeps" {
+@test "the tracer can be killed and gdr.ko unloaded while a traced callback sleeps" {
 	guest 'follow doomed gdrctl peermem trace; set_parameter nvidia stall 1
 		register 1 >/dev/null & sleeper=$!; eventually grep -qx 1 /sys/module/nvidia/parameters/stalled
 		finish doomed KILL || true; rmmod gdr; set_parameter nvidia stall 0; wait $sleeper; load gdr'
@@ -135,7 +135,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	says 'the client uses persistent pins'
 }
 
-@test "with the probes switched off, nothing passes" {
+@test "with kprobes disabled, peermem test reports unknown instead of pass" {
 	run guest 'echo 0 >/sys/kernel/debug/kprobes/enabled; on_gpu peermem test --case tiny --json'
 	guest 'echo 1 >/sys/kernel/debug/kprobes/enabled; rmmod nvidia_peermem'
 	exits 3
@@ -152,7 +152,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json '.peermem.details[] | [.name, .version, .module, .invalidates, .total]' '["homemade","0.3","peer_client",true,1]'
 }
 
-@test "a client that was there before is unknown, until its callbacks are named" {
+@test "a client that registered before the trace needs its callbacks named with --callback" {
 	run guest 'on_gpu peermem test --case freed --json'
 	exits 3
 	says 'name them with --callback'
@@ -183,10 +183,10 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	says 'the client claims to support invalidation, but did not invalidate'
 }
 
-@test "nothing has leaked" {
+@test "kmemleak finds no leak" {
 	no_leaks
 }
 
-@test "everything unloads" {
+@test "all modules unload" {
 	guest 'rmmod peer_client labnic nvidia peer_api gdr'
 }

@@ -1,11 +1,10 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# A kernel upgrade from 6.1 to 6.12, with the packages of `make deb`. 6.12's files are already
-# in the root: they are hidden at first, and "installing" it shows them and runs the hooks that its package would.
+# A kernel upgrade from 6.1 to 6.12, with the packages of `make deb`. 6.12's files are already in
+# the root, but hidden at first. To "install" it, the test reveals them and runs the kernel hooks.
 # shellcheck disable=SC2016 # the guest expands its commands
 
 load guest
-
 
 NEW=$(cat "${GDR_LAB_CACHE:-/var/cache/gdr-lab}/kernel-6.12/release")
 # A guest's changes are in memory, so these are carried over the reboot.
@@ -37,7 +36,7 @@ place() {
 	packaged 'diff <(gdrctl status -v --gpu 03:00.0) <(gdrctl status -v --from /var/lib/gdr/baseline.json)'
 }
 
-@test "6.12 is installed, and DKMS rebuilds gdr.ko, but fails on a stand-in driver, as the hook warns" {
+@test "installing 6.12 rebuilds gdr.ko, and the hook warns that the GPU driver failed to build" {
 	run packaged 'mkdir /usr/src/nvidia-1.0; cd /usr/src/nvidia-1.0
 		printf "%s\n" PACKAGE_NAME=nvidia PACKAGE_VERSION=1.0 "BUILT_MODULE_NAME[0]=nvidia" AUTOINSTALL=yes \
 			"DEST_MODULE_LOCATION[0]=/updates" >dkms.conf

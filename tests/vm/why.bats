@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# `peermem why` foretells each failure of NVIDIA's own nvidia-peermem, and modprobe then agrees.
+# `peermem why` predicts each load failure of NVIDIA's own nvidia-peermem, and modprobe confirms it.
 # The peer-memory core and the GPU driver are stand-ins. The tests share one guest.
 # shellcheck disable=SC2016 # the guest expands its commands
 
@@ -13,7 +13,7 @@ setup_file() {
 		find kernel -name "*.ko*" ! -name "ib_core.*" -delete'
 }
 
-# stage MODULE...: from now on these are installed, and none of ours is loaded.
+# stage MODULE...: unloads the lab's modules, and installs only these.
 stage() {
 	guest 'for module in nvidia_peermem nv_peer_mem nvidia peer_api; do
 			[ ! -d /sys/module/$module ] || rmmod $module
@@ -22,8 +22,9 @@ stage() {
 		for module in '"$*"'; do cp /gdr/build/lab/$KERNEL/$module.ko .; done; depmod'
 }
 
-# foretold CAUSE ERRNO: leaves the report in $output.
-foretold() {
+# predicts CAUSE ERRNO: checks peermem why's prediction, then runs modprobe to confirm it. Leaves
+# the report in $output.
+predicts() {
 	local report
 	run guest 'before=$(</proc/modules); gdrctl peermem why --json; [ "$before" = "$(</proc/modules)" ]'
 	exits 0
@@ -45,16 +46,16 @@ loads() {
 	guest 'test -d /sys/module/nvidia_peermem'
 }
 
-@test "not installed" {
+@test "a module that is not installed is reported" {
 	stage peer_api nvidia
-	foretold not-installed null
+	predicts not-installed null
 	run ! loads
 }
 
-@test "merely not loaded, from a compressed file" {
+@test "a good, compressed module is reported as not loaded, and then loads" {
 	stage peer_api nvidia nvidia-peermem
 	guest 'xz -0 --check=crc32 /lib/modules/*/updates/dkms/*.ko; depmod'
-	foretold not-loaded null
+	predicts not-loaded null
 	says nvidia-peermem.ko.xz
 	loads
 	run guest 'gdrctl peermem status --json'
@@ -62,24 +63,24 @@ loads() {
 		'["peer_api","nv_mem","nvidia_peermem",null,"nv_mem_nc","nvidia_peermem",null]'
 }
 
-@test "a stub" {
+@test "a stub is identified, and the fix is to rebuild it" {
 	stage peer_api nvidia other/nvidia-peermem
-	foretold stub 22
+	predicts stub 22
 	says 'does not import ib_register_peer_memory_client'
 	says 'dkms build --force nvidia/'
 }
 
-@test "no API, for a real build and for a stub" {
+@test "a missing peer-memory API is the cause, for both a real build and a stub" {
 	stage nvidia nvidia-peermem
-	foretold no-api 2
+	predicts no-api 2
 	stage nvidia other/nvidia-peermem
-	foretold no-api 22
+	predicts no-api 22
 	never_says 'dkms build'
 }
 
-@test "checksums that disagree, and status says the same" {
+@test "a symbol checksum mismatch is reported by both peermem why and status" {
 	stage other/peer_api nvidia nvidia-peermem
-	foretold symbol-version 22
+	predicts symbol-version 22
 	says 'nvidia_peermem expects ib_register_peer_memory_client with checksum 0x'
 	says 'but peer_api exports it with 0x'
 	guest 'dmesg | grep "disagrees about version of symbol ib_register_peer_memory_client"'
@@ -87,75 +88,75 @@ loads() {
 	json .peermem.nvidia_peermem.state symbol-version
 }
 
-@test "no GPU driver" {
+@test "a missing GPU driver is reported as an unknown symbol" {
 	stage peer_api nvidia-peermem
-	foretold unknown-symbol 2
+	predicts unknown-symbol 2
 	says 'needs nvidia_p2p_'
 }
 
-@test "another kernel's build" {
+@test "a module built for another kernel is identified" {
 	[ -e "$BUILD/lab/newest/nvidia-peermem.ko" ] || skip "needs: lab build newest"
 	stage peer_api nvidia ../newest/nvidia-peermem
-	foretold other-kernel 8
+	predicts other-kernel 8
 }
 
-@test "a GPU driver of another version, without one of the calls" {
+@test "a GPU driver of another version that lacks a symbol is reported as a mismatch" {
 	stage peer_api nvidia nvidia-peermem
 	guest 'cd /lib/modules/*/updates/dkms; version=$(modinfo -F version nvidia.ko)
 		sed -i "s/$version/470${version:3}/g; s/get_pages_persistent/get_pages_persisteNT/g" nvidia.ko
 		depmod; modprobe nvidia'
-	foretold driver-mismatch 2
+	predicts driver-mismatch 2
 	says 'the loaded nvidia module is version 470.'
 }
 
-@test "a bad parameter, and ones that only look bad" {
+@test "a bad module parameter is reported, but not one that only looks bad" {
 	stage peer_api nvidia nvidia-peermem
 	guest 'echo "options nvidia-peermem peerdirect_support=7" >/etc/modprobe.d/lab.conf'
-	foretold bad-parameter 22
+	predicts bad-parameter 22
 	says "sed -i '1s/^/#/' /etc/modprobe.d/lab.conf"
 	guest 'printf "\noptions nvidia_peermem \\\\\n peerdirect-support=yes\n" >/etc/modprobe.d/lab.conf'
-	foretold bad-parameter 22
+	predicts bad-parameter 22
 	says lab.conf:2
 	guest 'printf "options nvidia-peermem peerdirect_support=%s\r\n" 7 "0x1 persistent_api_support=9" >/etc/modprobe.d/lab.conf'
-	foretold not-loaded null
+	predicts not-loaded null
 	loads
 }
 
-@test "an install line blocks it; a blacklist line only keeps it from loading at boot" {
+@test "an install line blocks the module, but a blacklist line only stops it loading at boot" {
 	stage peer_api nvidia nvidia-peermem
 	guest 'echo "install nvidia-peermem /bin/true" >/etc/modprobe.d/lab.conf'
-	foretold blacklisted null
+	predicts blacklisted null
 	run ! loads
 	guest 'echo "blacklist nvidia-peermem" >/etc/modprobe.d/lab.conf
 		modprobe -b nvidia-peermem; test ! -d /sys/module/nvidia_peermem'
-	foretold blacklisted null
+	predicts blacklisted null
 	loads
 }
 
-@test "a clash with nv_peer_mem" {
+@test "a loaded nv_peer_mem is reported as a conflict" {
 	stage peer_api nvidia nvidia-peermem nv_peer_mem
 	guest 'modprobe nv_peer_mem'
-	foretold conflict null
+	predicts conflict null
 	run ! loads
 }
 
-@test "where the file cannot be examined, the failure that gdr.ko saw is told" {
+@test "if the module file cannot be examined, the load failure that gdr.ko saw is reported" {
 	stage peer_api nvidia nvidia-peermem
 	run guest 'modprobe ib_core; load gdr; ! modprobe nvidia-peermem peerdirect_support=7 2>/dev/null
 		: >/lib/modules/$(uname -r)/updates/dkms/nvidia-peermem.ko; gdrctl peermem why --json; rmmod gdr'
 	json '[.findings[].id]' '["peermem.init-failed"]'
 }
 
-@test "an unsigned module where signatures are enforced, gdr.ko included" {
+@test "with signatures enforced, an unsigned nvidia-peermem and gdr.ko are both reported" {
 	stage peer_api nvidia nvidia-peermem
 	guest 'modprobe -a peer_api nvidia; cd /lib/modules/$(uname -r); cp /gdr/build/lab/$KERNEL/gdr.ko updates
 		depmod; echo 1 >/sys/module/module/parameters/sig_enforce'
-	foretold unsigned 129
+	predicts unsigned 129
 	finding module.unavailable '.evidence[1] | test("gdr.ko has no signature")' true
 	finding module.unavailable '.fix | test("mokutil --import")' true
 }
 
-@test "loading is switched off" {
+@test "kernel.modules_disabled is reported as blocking the module" {
 	guest 'echo 1 >/proc/sys/kernel/modules_disabled'
-	foretold blacklisted 1
+	predicts blacklisted 1
 }

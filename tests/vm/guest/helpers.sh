@@ -44,9 +44,9 @@ eventually() {
 	done
 }
 
-# storm [WRAPPER...]: random requests until `calm`, or until the command fails, so that they hold
-# /dev/gdr in no later test. The kernel holds a module while it arms a probe there: under a storm,
-# rmmod needs `eventually`.
+# storm [WRAPPER...]: sends random requests to /dev/gdr until `calm` is called. They also stop if the
+# guest command fails, so that the device is not left open for a later test. The kernel holds a
+# reference to a module while it arms a probe in it, so use `eventually rmmod` during a storm.
 storm() {
 	rm -f /tmp/calm
 	trap 'touch /tmp/calm; wait' EXIT
@@ -59,8 +59,8 @@ calm() {
 	wait "$STORM"
 }
 
-# serve COMMAND...: starts a server, and returns when it listens. `served` waits for its end and
-# prints its output.
+# serve COMMAND...: starts a server, and returns when it listens. `served` waits for it to exit
+# and prints its output.
 serve() {
 	rm -f /tmp/server.status
 	(
@@ -103,8 +103,8 @@ bind_driver() {
 	echo "$2" >/sys/bus/pci/drivers_probe
 }
 
-# gpudirect_up [BDF...]: the lab's GPU driver and peer-memory core, and its NIC on each of these NVMe
-# controllers; by default on the two of the machine "dma". NVIDIA's client is left to the caller.
+# gpudirect_up [BDF...]: loads the lab's GPU driver and peer-memory core, and binds its NIC driver to
+# these NVMe controllers (default: the two in the machine "dma"). Does not load nvidia-peermem.
 gpudirect_up() {
 	local nic
 
@@ -125,7 +125,7 @@ set_domain() {
 	bind_driver labnic "$1"
 }
 
-# with_cuda COMMAND...: with the stand-in libcuda, and the lab NIC's dma-buf verb.
+# with_cuda COMMAND...: runs it with the stand-in libcuda, and the lab NIC's dma-buf verb.
 with_cuda() {
 	LD_LIBRARY_PATH=$PROGRAMS/tests/cuda MOCK_CUDA_GPUS=0000:03:00.0 \
 		LD_AUDIT=${DMABUF_VERB-$PROGRAMS/tests/dmabuf-verb.so} "$@"
@@ -136,13 +136,13 @@ on_gpu() {
 	with_cuda gdrctl "$@" --gpu 03:00.0
 }
 
-# on_vfio COMMAND [OPTION...]: the same, once vfio-pci has the accelerator and exports its BAR.
+# on_vfio COMMAND [OPTION...]: like on_gpu, with vfio-pci exporting the accelerator's BAR.
 on_vfio() {
 	MOCK_CUDA_VFIO=/dev/vfio/$(basename "$(readlink /sys/bus/pci/devices/0000:03:00.0/iommu_group)") on_gpu "$@"
 }
 
-# during_transfer ACTION COMMAND...: the GPU driver acts before COMMAND's third message in GPU memory.
-# /tmp/action then says "done" or "refused".
+# during_transfer ACTION COMMAND...: runs COMMAND, and makes the GPU driver perform ACTION before the
+# third message in GPU memory. /tmp/action then says "done" or "refused".
 during_transfer() {
 	trap "set_parameter labnic pause_at 0; set_parameter labnic paused 0" EXIT
 	set_parameter labnic pause_at 3

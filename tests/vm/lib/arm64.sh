@@ -33,7 +33,7 @@ arm64_prepare() {
 	rm -r "$tree"
 }
 
-# Leaves gdrctl and what the guest's tests need in build/arm64.
+# Builds gdrctl and the guest's test programs in build/arm64.
 arm64_programs() {
 	local guest=$CACHE/kernel-arm64/guest out=build/arm64
 	local libraries=$guest/usr/lib/aarch64-linux-gnu

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Start a guest, run commands in it, stop it.
 
-# guest_wait DIR FILE SECONDS: until the guest has written FILE.
+# guest_wait DIR FILE SECONDS: waits until the guest has written FILE.
 guest_wait() {
 	local deadline=$((SECONDS + $3)) pid
 
@@ -83,7 +83,7 @@ guest_exec() {
 	return "$(cat "$job/status")"
 }
 
-# guest_compile DIR KERNEL: serves guest/make until the guest has gone.
+# guest_compile DIR KERNEL: runs the builds that guest/make asks for, until the guest stops.
 guest_compile() {
 	local request job status
 
@@ -112,7 +112,7 @@ guest_stop() {
 	local pid
 
 	pid=$(cat "$1/pid" 2>/dev/null) || return 0
-	# The number may have been reused since a guest was killed.
+	# The pid may have been reused since a guest was killed.
 	if grep -qaF "$(realpath "$1")/pid" "/proc/$pid/cmdline" 2>/dev/null; then
 		kill -KILL "$pid"
 	fi

@@ -38,7 +38,7 @@ kernel_unpack() {
 	echo "lab: downloading Linux $release"
 	mapfile -t packages < <({
 		echo "$headers"
-		# For another architecture, the root's own kbuild tools serve.
+		# For another architecture, the root's own kbuild tools are used.
 		linux_depends "$headers" | grep -vE "^linux-compiler$([ "$4" = amd64 ] || echo '|kbuild')"
 		linux_depends "linux-image-$release"
 		[ "$3" = trixie ] || echo "linux-image-$release"

@@ -53,7 +53,7 @@ machine_dma() {
 	options+=" iommu.strict=1"
 }
 
-# The first host bridge's part, which is all that an Arm guest has.
+# The tree under the first host bridge. An Arm guest has no second one.
 machine_switches() {
 	machine_core
 	qemu+=(

@@ -20,7 +20,7 @@ kernel_ofed() {
 	cp -r "$TOP"/tests/mock/ofed/. "$root$tree"
 	in_root "$root" sed '/^struct ib_client {/a void *only_in_ofed[3];' \
 		"/lib/modules/$release/source/include/rdma/ib_verbs.h" >"$root$tree/include/rdma/ib_verbs.h"
-	# The link that real builds are misled by.
+	# OFED's "default" link, which may point to another kernel's tree. The build must ignore it.
 	: >"$root$work/ofa_kernel/x86_64/other/Module.symvers"
 	ln -s x86_64/other "$root$work/ofa_kernel/default"
 	in_root "$root" make -s -C "$kdir" M="$tree" CONFIG_DEBUG_INFO_BTF_MODULES= modules

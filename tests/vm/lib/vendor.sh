@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Packages that are only unpacked, from suites and components that no root has.
 
-# debs_open DIR ARCH SOURCES: a package state of its own in DIR, for apt with DEBS_APT.
+# debs_open DIR ARCH SOURCES: creates a private apt state in DIR. Pass DEBS_APT to apt to use it.
 debs_open() {
 	local dir=$1
 
@@ -17,7 +17,7 @@ debs_open() {
 	apt-get "${DEBS_APT[@]}" update
 }
 
-# debs_unpack DIR PACKAGE...: and that ends the package state.
+# debs_unpack DIR PACKAGE...: unpacks them into DIR, and removes the private apt state.
 debs_unpack() {
 	local deb
 
