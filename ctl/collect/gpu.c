@@ -19,9 +19,9 @@ static struct fact database_name(const struct fs *fs, const struct node *node,
  */
 static struct fact find_bar1(const struct gpu *gpu)
 {
-	int skip = gpu_maker(gpu)->peer_bar;
+	int skip = gpu_maker(gpu)->peer_bar - 1;
 
-	if (skip == LARGEST_BAR)
+	if (skip < 0)
 		return gpu->pci->bar_bytes[pci_largest_bar(gpu->pci)];
 	for (size_t i = 0; i < ARRAY_SIZE(gpu->pci->bar_bytes); i++)
 		if (unread(gpu->pci->bar_bytes[i]) || (known(gpu->pci->bar_bytes[i]) && !skip--))

@@ -11,7 +11,7 @@
 static bool is_gpu(const struct pci_dev *dev)
 {
 	enum gpu_vendor vendor = gpu_vendor_find(dev->vendor);
-	const char *others = gpu_makers[vendor]->other_displays;
+	const char *others = gpu_makers[vendor]->not_gpu_ids;
 	int64_t base = dev->class.num >> 16;
 
 	return (base == BASE_CLASS_DISPLAY || base == BASE_CLASS_ACCELERATOR) &&

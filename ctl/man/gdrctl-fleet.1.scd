@@ -189,7 +189,7 @@ alike     n[01-03]: 3 of 4 nodes; 1 more had no usable snapshot
 differs   n04: mlx5_1 at x8, the other 3 at x16
 warn      n04: pcie.link-slow: a PCIe link is narrower or slower ...
           To see the fixes, run: gdrctl report -o - --from SNAPSHOT
-silent    n05: is not in the input
+silent    n05: no snapshot in the input
 ```
 
 Test three Soft-RoCE nodes. This is the leader's output:

@@ -220,7 +220,7 @@ MOUNT  TYPE  ON       ROUTE
 /data  xfs   nvme0n1  nvidia-fs
 
 DRIVE    ...  NEAREST GPU  PATH  ACS     IOMMU  KERNEL P2PDMA
-nvme0n1  ...  GPU0         PIX   direct  off    not built
+nvme0n1  ...  GPU0         PIX   direct  off    not in this kernel
 
 GDS:       ready, a read goes directly, through nvidia-fs
 ```

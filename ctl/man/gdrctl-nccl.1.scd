@@ -93,7 +93,7 @@ GPU   PCI           PORT      PATH  TRIES GPUDIRECT
 GPU0  0000:03:00.0  mlx5_0/1  PIX   yes
 GPU1  0001:03:00.0  mlx5_0/1  PHB   no
 ...
-warn     nccl.hca: NCCL_IB_HCA does not select the fabric's ports
+warn     nccl.hca: NCCL_IB_HCA selects the wrong set of ports
   seen:  NCCL_IB_HCA=mlx5_0 (/etc/nccl.conf:1)
          mlx5_1/1 is not selected, so GPU1 gets no GPUDirect
   fix:   Replace the setting in /etc/nccl.conf:1 with this line. ...

@@ -55,7 +55,7 @@ const char *cell_acs(struct fact acs_ctrl)
 
 const char *cell_p2pdma(enum p2pdma verdict)
 {
-	return verdict == P2PDMA_NOT_BUILT ? "not built" : p2pdma_name(verdict);
+	return verdict == P2PDMA_NOT_BUILT ? "not in this kernel" : p2pdma_name(verdict);
 }
 
 const char *cell_gpu_driver(const struct node *node, enum gpu_vendor vendor)

@@ -3,6 +3,7 @@
 
 #include "render/cells.h"
 #include "render/json/json.h"
+#include "render/notes.h"
 #include "render/terminal.h"
 #include "render/text.h"
 
@@ -43,19 +44,19 @@ static void print_ports(const struct nccl_plan *plan)
 static void print_gpus(const struct nccl_plan *plan)
 {
 	struct table *table = table_new("GPU|PCI|PORT|PATH|TRIES GPUDIRECT");
-	strings reasons = { 0 };
+	notes reasons = { 0 };
 
 	list_each(gpu, &plan->gpus) {
 		const struct pci_dev *pci = gpu->route->gpu->pci;
 
 		table_row(table, pci->label, pci->bdf, gpu->port ? gpu->port->name : NULL,
 			  gpu->path, answer_name(gpu->tries_gpudirect));
-		strings_add_once(&reasons, fmt("%s, %s", answer_name(gpu->tries_gpudirect),
-					       basis_text(&gpu->basis)));
+		notes_add(&reasons, "", pci->label,
+			  fmt("%s, %s", answer_name(gpu->tries_gpudirect),
+			      basis_text(&gpu->basis)));
 	}
 	table_print(table);
-	for (size_t i = 0; i < reasons.len; i++)
-		print_wrapped(stdout, i ? "" : "GPUDirect", INDENT, reasons.at[i]);
+	print_notes_under("GPUDirect", INDENT, &reasons);
 }
 
 static bool in_force(const struct nccl_config *config, const struct setting *setting)
@@ -116,7 +117,8 @@ static enum answer log_gpudirect(const struct nccl_log *log)
 
 void print_nccl_log(const struct nccl_log *log)
 {
-	print_wrapped(stdout, "NCCL", INDENT, log->version ? log->version : "the log does not say");
+	print_wrapped(stdout, "NCCL", INDENT,
+		      log->version ? log->version : "version not in the log");
 	print_wrapped(stdout, "Transport", INDENT, log_network(log));
 	if (log->ports.len)
 		print_wrapped(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));

@@ -2,6 +2,7 @@
 #include "render/notes.h"
 
 #include "render/terminal.h"
+#include "util/hostlist.h"
 
 #define INDENT 9
 #define SUBJECTS_SHOWN 4
@@ -27,4 +28,15 @@ void print_notes(const notes *list)
 		print_wrapped(stdout, note->label, INDENT,
 			      fmt("%s: %s", strings_brief(&note->subjects, SUBJECTS_SHOWN),
 				  note->text));
+}
+
+void print_notes_under(const char *label, int indent, const notes *list)
+{
+	list_each(note, list) {
+		print_wrapped(stdout, label, indent,
+			      list->len > 1 ?
+				      fmt("%s: %s", hostlist_fold(&note->subjects), note->text) :
+				      note->text);
+		label = "";
+	}
 }

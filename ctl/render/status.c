@@ -2,6 +2,7 @@
 /* `gdrctl status` as text. */
 #include "model/libs/library.h"
 #include "render/cells.h"
+#include "render/notes.h"
 #include "render/terminal.h"
 #include "render/text.h"
 #include "util/hostlist.h"
@@ -153,25 +154,24 @@ static void print_ports(const struct node *node, bool verbose)
 				  port_address(port));
 		else if (port == alike.at[0])
 			table_row(table, group_name(&alike), "", port_state_name(port->state),
-				  port_link_name(port), port_rate(port), "", "-v lists each");
+				  port_link_name(port), port_rate(port), "", "(see status -v)");
 	}
 	table_print(table);
 }
 
 static void print_reg_method(const char *label, const routes *gpus, bool dmabuf)
 {
-	strings answers = { 0 };
+	notes answers = { 0 };
 
 	list_each(route, gpus) {
 		const struct reg_method *method = dmabuf ? &route->dmabuf : &route->peermem;
 
 		/* An unusable GPU has its own finding, which names it; do not repeat that here. */
 		if (method->obstacle != OBSTACLE_GPU || route->gpu_state == GPU_INCAPABLE)
-			strings_add_once(&answers,
-					 fmt("%s: %s", answer_name(method->usable), method->why));
+			notes_add(&answers, label, route->gpu->pci->label,
+				  fmt("%s: %s", answer_name(method->usable), method->why));
 	}
-	for (size_t i = 0; i < answers.len; i++)
-		print_wrapped(stdout, i ? "" : label, INDENT, answers.at[i]);
+	print_notes_under(label, INDENT, &answers);
 }
 
 static const char *dma_device(const struct rdma_dev *dev)

@@ -97,7 +97,8 @@ static void fix_no_api(struct finding *f, const struct node *node,
 		fix_dkms_build(f, node, forecast->kernel, forecast->module);
 	} else {
 		f->advice = "Rebuilding nvidia-peermem alone will not help. Use dma-buf, which "
-			    "needs NVIDIA's open kernel modules. Or install DOCA-OFED, and then "
+			    "needs NVIDIA's open kernel modules and a kernel whose NIC driver "
+			    "supports it. Or install DOCA-OFED, and then "
 			    "rebuild the NVIDIA modules.";
 	}
 }

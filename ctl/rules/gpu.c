@@ -209,7 +209,8 @@ const struct rule gpu_rules[] = {
 		.summary = "this node has no GPU",
 		.affects = AFFECTS_GPUDIRECT,
 		.check = check_none,
-		.method = "No NVIDIA or AMD display or accelerator function is on the PCI bus.",
+		.method = "The PCI bus has no display or accelerator function from a GPU maker "
+			  "that gdr knows.",
 		.ignorable = "On a node without GPUs.",
 	},
 	{

@@ -23,7 +23,9 @@ static void check_log(struct rule_context *ctx)
 			struct finding *f = report(ctx, SEV_INFO, NULL);
 
 			finding_evidence(f, "%s: %s", signature->cause, line);
-			f->advice = ctx->rule->advice;
+			if (signature->fix && !text_has(f->advice, signature->fix))
+				f->advice = f->advice ? fmt("%s %s", f->advice, signature->fix) :
+							signature->fix;
 		}
 	}
 }
@@ -31,11 +33,11 @@ static void check_log(struct rule_context *ctx)
 const struct rule kernel_log_rules[] = {
 	{
 		.id = "port.kernel-log",
-		.summary = "a NIC has logged a power, temperature or firmware problem since boot",
+		.summary = "a NIC's driver has logged a problem since boot",
 		.check = check_log,
-		.advice = "Check the card's power and cooling, and measure it with gdrctl test "
-			  "--bandwidth.",
-		.method = "The kernel log, if readable, has such a message. DGX Spark's message "
+
+		.method = "The kernel log, if readable, has a known message, as about power, "
+			  "temperature or firmware. DGX Spark's message "
 			  "about slot power is normal, and is not reported.",
 		.ignorable = "When the message is old and the bandwidth is as expected.",
 	},

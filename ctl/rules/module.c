@@ -37,7 +37,7 @@ static void check_module(struct rule_context *ctx)
 const struct rule module_rules[] = {
 	{
 		.id = "module.unavailable",
-		.summary = "without gdr.ko, gdrctl cannot see P2PDMA verdicts or DMA devices",
+		.summary = "gdr.ko is not available, so the kernel's P2PDMA checks are skipped",
 		.check = check_module,
 		.method = "gdrctl could not query gdr.ko through /dev/gdr.",
 		.ignorable = "When you do not need those facts. The RDMA and GPUDirect verdicts do "

@@ -58,8 +58,7 @@ static void add_build(struct finding *f, const struct node *node,
 			    fmt("kernel-modules-%s", release_or_placeholder(kernel->release)),
 			    "kernel-default");
 	} else if (!package) {
-		finding_remark(f, fmt("no DKMS package: install %s for %s by its vendor's "
-				      "instructions",
+		finding_remark(f, fmt("no DKMS package: install %s for %s from its vendor",
 				      owner_of(entry->now->name), kernel->release));
 	} else {
 		fix_stale_dkms(f, node, package->name);

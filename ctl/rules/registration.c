@@ -59,8 +59,8 @@ static void advise(const struct rule_context *ctx, struct finding *f, const stru
 	else if (maker->fix_registration)
 		f->advice = maker->fix_registration;
 	else if (!gpu_uses_peer_module(route->gpu, forecast.module))
-		f->advice = "Use a GPU driver that exports dma-buf or has a peer-memory client. "
-			    "The evidence says what each method lacks.";
+		f->advice = "Remove the obstacle that the evidence names for peermem or for "
+			    "dma-buf. One working method is enough.";
 	else if (route->peermem.obstacle == OBSTACLE_NO_CLIENT ||
 		 (forecast.cause == LOAD_NO_API &&
 		  (forecast.needs_restart || dkms_package_of(node, "ib_core"))))

@@ -204,7 +204,7 @@ static void check_subnet(struct rule_context *ctx)
 			}
 			f = report(ctx, SEV_WARN, name);
 			finding_evidence(f,
-					 "%s shares the subnet of %s/%d with %s, and replies to "
+					 "%s shares subnet %s/%d with %s, and replies to "
 					 "ARP requests for that interface's addresses",
 					 name, ip_text(&subnet->ip), subnet->prefix_bits - 96,
 					 other->netdev->name);

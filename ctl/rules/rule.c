@@ -25,7 +25,7 @@ struct finding *report_unread(struct rule_context *ctx, const char *subject, con
 {
 	struct finding *f = report(ctx, SEV_UNKNOWN, subject);
 
-	f->summary = fmt("not checked, because %s could not be read", what);
+	f->summary = fmt("%s could not be read, so this was not checked", what);
 	finding_evidence(f, "%s: %s", subject ? subject : what,
 			 absent(fact) ? "the file is missing" : fact_why(fact));
 	if (!ctx->node->live)

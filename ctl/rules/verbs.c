@@ -200,7 +200,7 @@ const struct rule verbs_rules[] = {
 	},
 	{
 		.id = "verbs.device-node",
-		.summary = "an RDMA device's node in /dev/infiniband cannot be opened",
+		.summary = "an RDMA device file in /dev/infiniband cannot be opened",
 		.affects = AFFECTS_RDMA,
 		.check = check_device_nodes,
 		.method = "The device's uverbs node is missing, or this process may not open it. "

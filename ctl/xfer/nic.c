@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "xfer/nic.h"
 
-#include "xfer/verbs.h"
-
 /* A device uses the first transport that supports it. */
-static const struct transport *const transports[] = { &verbs_transport };
+#define TRANSPORTS(ROW) ROW(verbs)
+
+#define DECLARE(id) extern const struct transport id##_transport;
+#define ENTER(id) &id##_transport,
+
+TRANSPORTS(DECLARE)
+
+static const struct transport *const transports[] = { TRANSPORTS(ENTER) };
 
 int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,
 	     struct fault *fault)

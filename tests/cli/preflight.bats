@@ -131,7 +131,7 @@ repair() {
 	sed -i 's|updates/dkms/|kernel/nvidia-570/|' "$R/lib/modules/$RELEASE/modules.dep"
 	rm "$R/lib/modules/$NEW"/updates/dkms/*
 	foresees 1 module.not-built:fail
-	repair "# no DKMS package: install the NVIDIA driver for $NEW by its vendor's instructions"
+	repair "# no DKMS package: install the NVIDIA driver for $NEW from its vendor"
 	uninstall "$RELEASE" nvidia
 	replay preflight "$RELEASE" --json
 	alarms module.unexamined:unknown

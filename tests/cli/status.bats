@@ -454,12 +454,12 @@ load node
 	[ ! -e "$R/calls" ]
 }
 
-@test "a healthy node with eight GPUs fits a screen of 24 lines, and -v lists each port" {
+@test "a healthy node with eight GPUs fits a screen of 24 lines, and (see status -v) port" {
 	R=$BATS_TEST_TMPDIR/eight
 	R=$R bash -ec ". '$TOP/tests/fixtures/sysroot.bash'; healthy_node 8"
 	replay status
 	(($(wc -l <<<"$output") <= 24)) || mismatch "more than a screen"
-	says 'mlx5_[0-7]/1 active InfiniBand 400 Gb/s -v lists each'
+	says 'mlx5_[0-7]/1 active InfiniBand 400 Gb/s (see status -v)'
 	replay status -v
 	says 'mlx5_7/1 0007:04:00.0 active InfiniBand 400 Gb/s - LID 23'
 
@@ -469,4 +469,13 @@ load node
 	says 'mlx5_[0-1,3-4,6-7]/1 active'
 	says 'mlx5_2/1 0002:04:00.0 down'
 	says 'mlx5_5/1 0005:04:00.0 active InfiniBand 200 Gb/s'
+}
+
+@test "where the GPUs differ in how memory registers, each line names its GPUs" {
+	replay status
+	says 'peermem yes: '
+	sed -i 's/^Model:.*/Model: NVIDIA GeForce RTX 4090/' "$R"/proc/driver/nvidia/gpus/0001:03:00.0/information
+	replay status
+	says 'peermem GPU0: yes: '
+	says 'GPU1: no: GeForce'
 }

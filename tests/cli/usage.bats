@@ -95,6 +95,8 @@ commands() {
 	[ "$(complete_words peermem t)" = 'trace test' ]
 	[ "$(complete_words peermem trace --c)" = --callback ]
 	[ "$(complete_words --sysr)" = --sysroot ]
+	[ "$(complete_words check --form)" = --format ]
+	[ "$(complete_words bw --CPU)" = --CPU-freq ]
 	[ "$(complete_words check --format n)" = 'nagios npd' ]
 	[ "$(complete_words explain peermem.st)" = peermem.stub ]
 }

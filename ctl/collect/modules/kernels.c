@@ -9,9 +9,13 @@ static const char *followed_modules(void)
 	const char *names = "ib_core ib_uverbs mlx5_core mlx5_ib rdma_ucm rdma_rxe efa irdma "
 			    "bnxt_re nvme nvme_rdma";
 
-	for_each_gpu_vendor(vendor)
-		if (gpu_makers[vendor]->modules)
-			names = fmt("%s %s", names, gpu_makers[vendor]->modules);
+	for_each_gpu_vendor(vendor) {
+		const struct gpu_maker *maker = gpu_makers[vendor];
+
+		if (maker->driver)
+			names = fmt("%s %s %s", names, maker->driver,
+				    maker->modules ? maker->modules : "");
+	}
 	return fmt("%s gdr", names);
 }
 

@@ -270,7 +270,7 @@ void inventory_conclude(struct inventory *inventory, const strings *expected,
 			list_add(&f->hosts, entry->name);
 	}
 	list_each(host, &missing)
-		add_to_group(&comparison->silent, host, "is not in the input");
+		add_to_group(&comparison->silent, host, "no snapshot in the input");
 	grouping_conclude(&inventory->grouping, comparison);
 	list_each(group, &comparison->groups)
 		add_finding_ids(inventory, group);

@@ -9,23 +9,22 @@ static const struct gpu_group groups[] = {
 		.flags = GPU_NO_RDMA,
 		.why = "an integrated or desktop Radeon is not designed for RDMA",
 	},
+	{ { NULL } },
 };
 
 const struct gpu_maker amd_maker = {
 	.name = "AMD",
 	.pci_vendor = 0x1002,
-	.other_displays = "515e 4752", /* ES1000 and Rage XL, the consoles of older servers */
+	.not_gpu_ids = "515e 4752", /* ES1000 and Rage XL, the consoles of older servers */
 	.model_attribute = "product_name",
 	.shared_device_nodes = "/dev/kfd",
-	.peer_bar = 0,
+	.peer_bar = 1,
 	.has_own_switch = true,
 
 	.driver = "amdgpu",
-	.modules = "amdgpu",
 	.kernel_options = "PCI_P2PDMA HSA_AMD_P2P",
 
 	.groups = groups,
-	.nr_groups = ARRAY_SIZE(groups),
 
 	.peer_client = "amdkfd",
 	.peer_symbol = "amd_acquire",

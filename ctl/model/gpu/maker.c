@@ -52,11 +52,11 @@ static bool in_group(const struct gpu *gpu, const struct gpu_group *group)
 
 const struct gpu_group *gpu_has(const struct gpu *gpu, enum gpu_flag flag)
 {
-	const struct gpu_maker *maker = gpu_maker(gpu);
+	const struct gpu_group *group = gpu_maker(gpu)->groups;
 
-	for (size_t i = 0; i < maker->nr_groups; i++)
-		if (in_group(gpu, &maker->groups[i]))
-			return maker->groups[i].flags & flag ? &maker->groups[i] : NULL;
+	for (; group && (group->names[0] || group->last_device || group->drives_display); group++)
+		if (in_group(gpu, group))
+			return group->flags & flag ? group : NULL;
 	return NULL;
 }
 

@@ -44,8 +44,6 @@ struct gpu_driver {
 	struct fact open; /* 1 for open modules, where the maker has proprietary ones too */
 };
 
-#define LARGEST_BAR (-1)
-
 struct node;
 
 /* Lists of names are separated by spaces. A member that does not apply is NULL. */
@@ -55,27 +53,28 @@ struct gpu_maker {
 	/* How its GPUs are found. */
 	int64_t pci_vendor;
 	/* PCI device ids ("%04x") of display devices that are not GPUs. */
-	const char *other_displays;
+	const char *not_gpu_ids;
 	const char *info_dir; /* has ADDRESS/information, with a GPU's model, UUID and minor */
 	const char *model_attribute; /* in a GPU's sysfs folder */
 	const char *shared_device_nodes; /* needed to open any of this maker's GPUs */
 	const char *own_device_node; /* a prefix; the GPU's minor number follows */
-	int peer_bar; /* which of its memory BARs a NIC reaches, from 0; or LARGEST_BAR */
+	/* Which BAR a NIC reaches: 1 for its first memory BAR, whatever the register; 0 for the
+	 * largest. */
+	int peer_bar;
 	bool has_own_switch; /* the card has a PCIe switch, whose links also slow down when idle */
 
 	/* Its software. */
 	const char *driver; /* the kernel module */
 	struct gpu_driver (*loaded_driver)(const struct node *node); /* NULL: as /sys/module says */
 	const char *conflicting_driver; /* may take the GPU first, and has no GPUDirect */
-	const char *modules; /* all the modules that GPUDirect needs, in build order */
+	const char *modules; /* what GPUDirect needs besides @driver, in build order */
 	const char *kernel_options; /* those that GPUDirect needs, without CONFIG_ */
 	/* The library that jobs need; its file name has the driver's version. */
 	const char *library;
 	const char *runtime; /* names the memory_ops that allocate its memory */
 
-	/* Which GPUs can do what. The first group that fits counts. */
+	/* Which GPUs can do what. The first group that fits counts. Ends with an empty one. */
 	const struct gpu_group *groups;
-	size_t nr_groups;
 
 	/* How its memory is registered with a NIC. */
 	const char *peer_client; /* the name of its peer-memory client */
@@ -84,7 +83,7 @@ struct gpu_maker {
 	/* Whether the driver exports a dma-buf, and why. NULL if that depends on P2PDMA instead. */
 	enum answer (*exports_dmabuf)(const struct node *node, const char **why);
 
-	/* For when no method works. NULL gives general advice, or that for nvidia-peermem. */
+	/* For when no method works. NULL lets the rule choose the advice. */
 	const char *fix_registration;
 	const char *fix_unmapped_bar;
 	const char *fix_library_in_container;

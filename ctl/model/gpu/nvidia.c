@@ -30,6 +30,7 @@ static const struct gpu_group groups[] = {
 		.flags = GPU_NO_STORAGE_P2PDMA,
 		.why = "is older than Ampere",
 	},
+	{ { NULL } },
 };
 
 static struct gpu_driver loaded_driver(const struct node *node)
@@ -60,17 +61,16 @@ const struct gpu_maker nvidia_maker = {
 	.info_dir = "/proc/driver/nvidia/gpus",
 	.shared_device_nodes = "/dev/nvidiactl /dev/nvidia-uvm",
 	.own_device_node = "/dev/nvidia",
-	.peer_bar = 1,
+	.peer_bar = 2,
 
 	.driver = "nvidia",
 	.loaded_driver = loaded_driver,
 	.conflicting_driver = "nouveau",
-	.modules = "nvidia nvidia_uvm nvidia_peermem nv_peer_mem nvidia_fs gdrdrv",
+	.modules = "nvidia_uvm nvidia_peermem nv_peer_mem nvidia_fs gdrdrv",
 	.library = "libcuda.so.1",
 	.runtime = "cuda",
 
 	.groups = groups,
-	.nr_groups = ARRAY_SIZE(groups),
 
 	.peer_client = "nv_mem",
 	.peer_modules = "nvidia_peermem nv_peer_mem",

@@ -3,5 +3,5 @@
 #include "model/gpu/maker.h"
 
 const struct gpu_maker other_maker = {
-	.name = "other", .peer_bar = LARGEST_BAR, .runtime = "cuda", /* in case CUDA knows it */
+	.name = "other", .runtime = "cuda", /* in case CUDA knows it */
 };

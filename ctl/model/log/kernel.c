@@ -41,6 +41,7 @@ const struct log_signature kernel_signatures[] = {
 		.cause = "a NIC's PCIe slot supplies too little power",
 		.key = "log_nic_power",
 		.finding = "port.kernel-log",
+		.fix = "Check the slot's power limit, and measure the NIC with gdrctl test --bandwidth.",
 		.normal_with = GPU_NICS_LOG_LOW_POWER,
 	},
 	{
@@ -48,12 +49,14 @@ const struct log_signature kernel_signatures[] = {
 		.cause = "a NIC or its transceiver ran too hot",
 		.key = "log_nic_heat",
 		.finding = "port.kernel-log",
+		.fix = "Check the NIC's cooling, and measure it with gdrctl test --bandwidth.",
 	},
 	{
 		.patterns = { "ACCESS_REG(0x805) timeout", "ACCESS_REG(0x805) op_mod", "health compromised" },
 		.cause = "a NIC's firmware failed a command or a health check",
 		.key = "log_nic_firmware",
 		.finding = "port.kernel-log",
+		.fix = "Measure the NIC with gdrctl test --bandwidth. If the message recurs, update its firmware.",
 	},
 };
 

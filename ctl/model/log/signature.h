@@ -18,6 +18,7 @@ struct log_signature {
 	/* For the kernel's log. */
 	const char *key; /* the snapshot key for the captured text; it must never change */
 	const char *finding; /* the finding that shows @cause; NULL if a rule reads the lines */
+	const char *fix; /* for that finding; may be NULL */
 	unsigned int normal_with; /* an enum gpu_flag that makes such lines harmless */
 };
 

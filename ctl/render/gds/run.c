@@ -38,7 +38,8 @@ static void print_result(const char *label, const struct gds_result *r, const ch
 void print_gds_verify(const struct gds_run *run)
 {
 	print_wrapped(stdout, "", 0,
-		      run->device ? fmt("%s and %s", run->path, run->device) : run->path);
+		      run->device ? fmt("Between %s and device %s", run->path, run->device) :
+				    run->path);
 	list_each(r, &run->results)
 		print_result(r->write ? "write" : "read", r,
 			     fmt("%s verified; ", size_text(r->verified_bytes)));

@@ -203,7 +203,7 @@ static void check_gid(struct rule_context *ctx)
 const struct rule nccl_ports_rules[] = {
 	{
 		.id = "nccl.hca",
-		.summary = "NCCL_IB_HCA does not select the fabric's ports",
+		.summary = "NCCL_IB_HCA selects the wrong set of ports",
 		.scope = SCOPE_PROCESS,
 		.affects = AFFECTS_RDMA,
 		.check = check_hca,
