@@ -31,6 +31,7 @@ enum common_option {
 };
 
 /* Set @common, or the one pointer that says where the value goes. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables rely on this order */
 struct option_spec {
 	const char *name;
 	char letter;

@@ -13,7 +13,7 @@ static bool explained_elsewhere(const struct rule_context *ctx, const struct res
 		return !ctx->evidence->rxe;
 	if (dma_cause_of(ctx->results, result) || (route && result_refused(result)))
 		return true;
-	return incomplete_without_cause(ctx->results, result) && route_in_use(route) &&
+	return route && incomplete_without_cause(ctx->results, result) && route_in_use(route) &&
 	       (redirecting_bridges(route, rdma_position(route->port->dev)).len ||
 		(iommu_translates_route(ctx->node, route) &&
 		 !results_blame_iommu(ctx->results, route->port->dev)));
