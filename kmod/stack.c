@@ -37,8 +37,7 @@ int gdr_stack_check(void)
 	/* Without module unloading the kernel keeps no holders. */
 	if (!IS_ENABLED(CONFIG_MODULE_UNLOAD) || gdr_core_is_ofed() == __is_defined(GDR_HAVE_OFED))
 		return 0;
-	pr_err("gdr: built for the %s RDMA stack, but ib_core is from the other stack; rebuild "
-	       "gdr.ko\n",
+	pr_err("gdr: built for the %s RDMA stack, but ib_core is from another; rebuild gdr\n",
 	       GDR_RDMA_STACK);
 	return -ENOEXEC;
 }

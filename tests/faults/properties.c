@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "properties.h"
 
 #include "analysis/distance.h"
@@ -90,7 +92,7 @@ void render_all(const struct node *node)
 	print_peermem(node, diagnose_loading(&evidence), true);
 	print_gds_plan(node, evidence.gds, storage, true);
 	write_expectations(stdout, &learned);
-	node_properties(node, &evidence.routes, false);
+	free(node_properties(node, &evidence.routes, false));
 	list_each(kernel, &node->kernels) {
 		struct preflight *preflight = preflight_predict(node, &evidence.routes, kernel);
 
