@@ -47,14 +47,15 @@ static const char *reason(const struct health *health)
 	if (!first)
 		first = fmt("RDMA %s, GPUDirect %s%s%s", verdict_name(diagnosis->rdma),
 			    verdict_name(diagnosis->gpudirect),
-			    diagnosis->gpudirect_reason ?
-				    fmt(": %s", verdict_reason_text(diagnosis->gpudirect_reason)) :
-				    "",
 			    !health->results.len ?
 				    "" :
 				    fmt(", %s verified",
 					text_count(results_count(&health->results, OUTCOME_PASS),
-						   "transfer")));
+						   "transfer")),
+			    diagnosis->gpudirect_reason ?
+				    fmt("; reason: %s",
+					verdict_reason_text(diagnosis->gpudirect_reason)) :
+				    "");
 	return others.len ? fmt("%s; also %s", first, strings_brief(&others, 4)) : first;
 }
 
