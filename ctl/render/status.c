@@ -107,15 +107,20 @@ static const char *port_rate(const struct rdma_port *port)
 	return port_active(port) && !port->dev->software ? cell_rate(port->rate_mbps) : NULL;
 }
 
+static bool can_share_row(const struct rdma_port *port)
+{
+	return port_active(port) && known(port->rate_mbps) && !port->dev->software &&
+	       !rdma_dev_has_visible_parent(port->dev);
+}
+
 /* The active hardware ports that have the same link layer and rate as @port, itself included. */
 static rdma_ports ports_like(const struct node *node, const struct rdma_port *port)
 {
 	rdma_ports alike = { 0 };
 
 	list_each(other, &node->ports)
-		if (port_rate(port) && known(port->rate_mbps) &&
-		    !rdma_dev_has_visible_parent(other->dev) &&
-		    text_is(port_rate(other), port_rate(port)) &&
+		if (can_share_row(port) && can_share_row(other) &&
+		    other->rate_mbps.num == port->rate_mbps.num &&
 		    text_is(port_link_name(other), port_link_name(port)))
 			list_add(&alike, other);
 	return alike;
