@@ -22,7 +22,7 @@ static bool is_wanted(const struct fleet_member *member, const struct rdma_port 
 			return true;
 	if (member->devices.len)
 		return false;
-	return port->relevant && port->role == PORT_ROLE_RAIL;
+	return port_is_relevant_rail(port);
 }
 
 /* Offers down ports too, or a rail that is down on every node would go unnoticed. */

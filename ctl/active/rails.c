@@ -25,7 +25,7 @@ static rdma_ports ports_of_cm(const struct node *node, const struct channel *cha
 static bool has_rail(const struct node *node)
 {
 	list_each(port, &node->ports)
-		if (port->relevant && port->role == PORT_ROLE_RAIL)
+		if (port_is_relevant_rail(port))
 			return true;
 	return false;
 }

@@ -27,7 +27,6 @@ void collect_platform(const struct fs *fs, struct node *node)
 {
 	struct fact meminfo = read_text(fs, "/proc", "meminfo");
 	struct host *host = &node->host;
-
 	char *target;
 
 	node->site_roles = read_site_roles(fs);

@@ -86,16 +86,20 @@ bool port_is_real(const struct rdma_port *port)
 	return port->role != PORT_ROLE_REPRESENTOR && port->role != PORT_ROLE_SMI;
 }
 
+bool port_is_relevant_rail(const struct rdma_port *port)
+{
+	return port->role == PORT_ROLE_RAIL && port->relevant;
+}
+
 bool port_is_live_rail(const struct rdma_port *port)
 {
-	return port->role == PORT_ROLE_RAIL && port->relevant && port_active(port) &&
-	       !port->dev->software;
+	return port_is_relevant_rail(port) && port_active(port) && !port->dev->software;
 }
 
 bool port_is_dark_rail(const struct rdma_port *port)
 {
-	return port->role == PORT_ROLE_RAIL && port->relevant && known(port->state) &&
-	       !port_active(port) && !port->idle;
+	return port_is_relevant_rail(port) && known(port->state) && !port_active(port) &&
+	       !port->idle;
 }
 
 const char *port_sign_of_use(const struct rdma_port *port)

@@ -143,6 +143,8 @@ bool port_is_named(const struct rdma_port *port, const char *name);
 bool port_active(const struct rdma_port *port);
 /* False for representors and smi ports. */
 bool port_is_real(const struct rdma_port *port);
+/* A rail that is relevant to this process, in any state. */
+bool port_is_relevant_rail(const struct rdma_port *port);
 /* An active hardware rail that is relevant to this process. */
 bool port_is_live_rail(const struct rdma_port *port);
 /* A rail that is relevant to this process, and known to be neither active nor idle. */

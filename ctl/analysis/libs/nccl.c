@@ -18,6 +18,13 @@ struct nccl_list nccl_list_parse(const struct node *node, const char *text)
 	return list;
 }
 
+struct nccl_list nccl_hca_list(const struct node *node)
+{
+	const struct setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
+
+	return nccl_list_parse(node, hca ? hca->value : "");
+}
+
 bool nccl_entry_matches(const struct nccl_list *list, const char *entry, const char *name, int port)
 {
 	size_t len = strcspn(entry, ":");
@@ -52,8 +59,7 @@ bool nccl_lacks_interface(const struct node *node, const char *value)
 
 bool nccl_names_port(const struct node *node, const struct rdma_port *port)
 {
-	const struct setting *setting = nccl_get(&node->nccl, "NCCL_IB_HCA");
-	struct nccl_list list = nccl_list_parse(node, setting ? setting->value : "");
+	struct nccl_list list = nccl_hca_list(node);
 
 	list.exact = true;
 	return list.entries.len && !list.excludes &&
@@ -120,7 +126,7 @@ static const struct nccl_port *choose_gid(const struct nccl_config *config,
 static void choose_ports(const struct node *node, struct nccl_plan *plan)
 {
 	const struct setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
-	struct nccl_list list = nccl_list_parse(node, hca ? hca->value : "");
+	struct nccl_list list = nccl_hca_list(node);
 	const struct rdma_dev *last = NULL;
 
 	plan->max_ports = nccl_version(&node->nccl) < NCCL_VERSION(2, 18, 5) ? 16 : 32;
@@ -261,8 +267,7 @@ rdma_ports nccl_fabric_ports(const struct node *node)
 /* ":RAIL:PLANE" from the entry of NCCL_IB_HCA that selects @port, or "". */
 static const char *rail_and_plane(const struct node *node, const struct rdma_port *port)
 {
-	const struct setting *hca = nccl_get(&node->nccl, "NCCL_IB_HCA");
-	struct nccl_list list = nccl_list_parse(node, hca ? hca->value : "");
+	struct nccl_list list = nccl_hca_list(node);
 
 	list.exact = true;
 	list.empty_port_is_any = true;

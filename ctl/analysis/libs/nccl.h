@@ -16,6 +16,8 @@ struct nccl_list {
 };
 
 struct nccl_list nccl_list_parse(const struct node *node, const char *text);
+/* The list in NCCL_IB_HCA, which is empty if that is not set. */
+struct nccl_list nccl_hca_list(const struct node *node);
 /* @port is -1 for an interface. */
 bool nccl_entry_matches(const struct nccl_list *list, const char *entry, const char *name,
 			int port);

@@ -24,8 +24,7 @@ static void advise_rails(const struct rule_context *ctx, struct finding *f)
 
 static bool drops_rail(const struct rule_context *ctx)
 {
-	const struct setting *hca = ctx->nccl->ports_basis.setting;
-	struct nccl_list list = nccl_list_parse(ctx->node, hca ? hca->value : "");
+	struct nccl_list list = nccl_hca_list(ctx->node);
 	size_t wanted = 0;
 
 	list_each(port, &ctx->node->ports)

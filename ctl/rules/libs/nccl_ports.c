@@ -151,7 +151,7 @@ static const char *selection_problem(const struct rule_context *ctx, const struc
 static void check_hca(struct rule_context *ctx)
 {
 	const struct setting *hca = ctx->nccl->ports_basis.setting;
-	struct nccl_list list = nccl_list_parse(ctx->node, hca ? hca->value : "");
+	struct nccl_list list = nccl_hca_list(ctx->node);
 	const char *better = hca ? nccl_suggest_hca(ctx->node) : NULL;
 	struct finding *f = NULL;
 
