@@ -56,6 +56,7 @@ static const struct gdr_request gdr_requests[] = {
 	GDR_REQUEST(PROBE, probe, error, 0),
 	GDR_REQUEST(CLIENT, client, facts, 0),
 	GDR_REQUEST(DMABUF, dmabuf, step, GDR_DMABUF_PROVIDER),
+	GDR_REQUEST(REGION, region, address, 0),
 };
 
 /* A file's subscription is set once, and stays until the file is released. */
@@ -141,6 +142,8 @@ static int gdr_dispatch(struct file *file, unsigned int cmd, void *args)
 		return gdr_query_client(args);
 	case GDR_IOC_DMABUF:
 		return gdr_request_dmabuf(args);
+	case GDR_IOC_REGION:
+		return gdr_query_region(args);
 	}
 	return -ENOTTY;
 }

@@ -39,6 +39,7 @@ void gdr_device_put(struct gdr_device *ref);
 int gdr_query_device(struct gdr_device_args *args);
 int gdr_query_port(struct gdr_port_args *args);
 int gdr_query_gid(struct gdr_gid_args *args);
+int gdr_query_region(struct gdr_region_args *args);
 
 int gdr_modules_init(void);
 void gdr_modules_exit(void);

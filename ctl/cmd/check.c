@@ -12,6 +12,7 @@
 #include "cmd/output.h"
 #include "cmd/replay.h"
 #include "collect/counters.h"
+#include "collect/jobs/listing.h"
 #include "parse/expect.h"
 #include "render/health.h"
 #include "sys/check_lock.h"
@@ -26,6 +27,8 @@
 #define REAP_NS (40 * NS_PER_MS)
 #define ANSWER_BYTES_MAX ((size_t)8 << 20)
 #define MESSAGES_BYTES_MAX 16384
+#define TRANSFERS_UNFINISHED \
+	"the transfers did not finish in time; they may need a longer --timeout"
 
 /*
  * The child's results, in shared memory. The child alternates between the two slots, so the last
@@ -247,13 +250,16 @@ static void check_node(void *shared, void *data)
 	health.node = evidence.node;
 	/* Publish the passive results now, in case the transfers do not finish. */
 	if (!learn && test)
-		publish_health(shared_results, health, &evidence,
-			       "the transfers did not finish in time; they may need a longer "
-			       "--timeout");
+		publish_health(shared_results, health, &evidence, TRANSFERS_UNFINISHED);
 	if (format->shows_counters && !cli->from) {
 		struct fs fs = open_sysroot(cli);
 
 		health.counters = collect_counters(&fs, evidence.node, &evidence.routes);
+		/* Reading a process's maps waits for a lock that a stuck job may hold. */
+		publish_health(shared_results, health, &evidence,
+			       test ? TRANSFERS_UNFINISHED : NULL);
+		health.jobs = collect_jobs(evidence.node,
+					   (struct job_selection){ .totals_only = true });
 	}
 	if (test)
 		run_transfers(&evidence);

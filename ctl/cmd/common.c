@@ -278,6 +278,13 @@ int exit_status(const struct invocation *cli, const struct diagnosis *diagnosis)
 	return EXIT_FINE;
 }
 
+int job_exit_status(const struct invocation *cli, const struct diagnosis *diagnosis)
+{
+	int status = exit_status(cli, diagnosis);
+
+	return status || !diagnosis_count(diagnosis, SEV_UNKNOWN) ? status : EXIT_UNDECIDED;
+}
+
 int test_exit_status(const struct invocation *cli, const results *list,
 		     const struct diagnosis *diagnosis)
 {

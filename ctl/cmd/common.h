@@ -43,6 +43,8 @@ struct invocation with_accelerator(const struct invocation *cli, const char *add
 /* If gdr.ko is not usable, prints the reason and the fix, and exits. */
 void require_module(const struct evidence *evidence);
 int exit_status(const struct invocation *cli, const struct diagnosis *diagnosis);
+/* For a command without verdicts, which any unknown finding leaves undecided. */
+int job_exit_status(const struct invocation *cli, const struct diagnosis *diagnosis);
 /* For a command that ran transfers. */
 int test_exit_status(const struct invocation *cli, const results *list,
 		     const struct diagnosis *diagnosis);

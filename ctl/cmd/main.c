@@ -9,6 +9,8 @@
 /* Each command is defined as NAME_command. --help lists them in this order, by task. */
 // clang-format off
 #define COMMANDS(TASK, X) \
+	TASK("Start from the job") \
+	X(jobs) \
 	TASK("Find out what is wrong") \
 	X(status) X(topo) X(nccl) X(peermem_why) X(gds_check) X(explain) \
 	TASK("Test and measure") \

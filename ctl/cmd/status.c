@@ -2,6 +2,8 @@
 #include "analysis/modules/loading.h"
 #include "cmd/common.h"
 #include "collect/counters.h"
+#include "collect/jobs/listing.h"
+#include "render/jobs.h"
 #include "render/peermem.h"
 #include "render/text.h"
 #include "sys/process.h"
@@ -31,6 +33,9 @@ static int run(const struct invocation *cli)
 					       watch_s * NS_PER_S);
 		fs_close(&fs);
 	}
+	if (cli->pid && evidence.node->live)
+		evidence.jobs = collect_jobs(evidence.node,
+					     (struct job_selection){ (int)cli->pid });
 	diagnosis = diagnose(&evidence);
 
 	if (cli->json) {
@@ -42,10 +47,12 @@ static int run(const struct invocation *cli)
 		json_add_forecast(report, &forecast);
 		if (evidence.watch)
 			json_add_watch(report, evidence.watch);
+		if (evidence.jobs)
+			json_add_jobs(report, evidence.jobs);
 		json_print(report);
 	} else {
-		print_status(evidence.node, &evidence.routes, evidence.watch, diagnosis,
-			     cli->verbose);
+		print_status(evidence.node, &evidence.routes, evidence.watch, evidence.jobs,
+			     diagnosis, cli->verbose);
 	}
 	return exit_status(cli, diagnosis);
 }

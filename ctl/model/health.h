@@ -5,6 +5,7 @@
 
 #include "model/counters.h"
 #include "model/finding.h"
+#include "model/jobs.h"
 #include "model/result.h"
 
 enum health_state { HEALTH_OK, HEALTH_WARN, HEALTH_UNKNOWN, HEALTH_FAIL };
@@ -14,6 +15,7 @@ struct health {
 	const struct node *node;
 	const struct diagnosis *diagnosis;
 	const struct watch *counters;
+	const struct job_listing *jobs;
 	results results;
 	strings problems; /* why the check is incomplete */
 	double seconds;

@@ -226,6 +226,26 @@ static void write_peermem(struct metrics *m, const struct node *node)
 	}
 }
 
+static void write_jobs(struct metrics *m, const struct job_listing *listing)
+{
+	int64_t processes[ANSWER_YES + 1] = { 0 }, bytes[NR_REGION_MEMORIES] = { 0 };
+
+	list_each(job, &listing->jobs) {
+		processes[job_gpudirect(job)]++;
+		for (enum region_memory memory = 0; memory < NR_REGION_MEMORIES; memory++)
+			bytes[memory] += job->bytes[memory];
+	}
+	family(m, "job_processes",
+	       "Processes that hold RDMA resources, by whether they use GPUDirect.");
+	for (enum answer answer = ANSWER_UNKNOWN; answer <= ANSWER_YES; answer++)
+		series(m, label("gpudirect", answer_name(answer)), processes[answer]);
+	family(m, "job_registered_bytes", "Memory that those processes have registered.");
+	for (enum region_memory memory = 0; memory < NR_REGION_MEMORIES; memory++)
+		series(m, label("memory", region_memory_name(memory)), bytes[memory]);
+	family(m, "queue_pairs", "Queue pairs on all devices, the kernel's own included.");
+	scaled(m, "", listing->all_qps, 1);
+}
+
 void write_health_prometheus(FILE *out, const struct health *health)
 {
 	struct metrics m = { out };
@@ -238,4 +258,6 @@ void write_health_prometheus(FILE *out, const struct health *health)
 	write_links(&m, health->node);
 	write_counters(&m, health->counters);
 	write_peermem(&m, health->node);
+	if (health->jobs && known(health->jobs->complete))
+		write_jobs(&m, health->jobs);
 }

@@ -2,6 +2,7 @@
 /* `gdrctl status` as text. */
 #include "model/libs/library.h"
 #include "render/cells.h"
+#include "render/jobs.h"
 #include "render/notes.h"
 #include "render/terminal.h"
 #include "render/text.h"
@@ -278,11 +279,13 @@ static void print_peermem_detail(const struct peermem *peermem)
 }
 
 void print_status(const struct node *node, const routes *gpus, const struct watch *watch,
-		  const struct diagnosis *diagnosis, bool verbose)
+		  const struct job_listing *jobs, const struct diagnosis *diagnosis, bool verbose)
 {
 	print_system(node);
 	print_gpus(gpus);
 	print_ports(node, verbose);
+	if (jobs)
+		print_jobs(jobs);
 	if (watch)
 		print_watch(watch);
 	if (verbose) {

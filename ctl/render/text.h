@@ -7,6 +7,7 @@
 
 #include "model/counters.h"
 #include "model/finding.h"
+#include "model/jobs.h"
 #include "model/run.h"
 #include "render/terminal.h"
 
@@ -22,9 +23,9 @@ void print_verdicts(const struct diagnosis *diagnosis, const char *rdma_remark,
 void print_watch(const struct watch *watch);
 void print_explanations(const explanations *list, bool whole);
 void print_explanations_markdown(const explanations *list);
-/* @watch may be NULL. */
+/* @watch and @jobs may be NULL. */
 void print_status(const struct node *node, const routes *gpus, const struct watch *watch,
-		  const struct diagnosis *diagnosis, bool verbose);
+		  const struct job_listing *jobs, const struct diagnosis *diagnosis, bool verbose);
 void print_topology(const struct node *node, const struct topology *topology);
 void print_tree(const struct node *node);
 void print_results(const struct node *node, const results *list, const judgements *speeds,

@@ -28,6 +28,7 @@
 	AREA(nccl_rules, ASK_NODE)                         \
 	AREA(nccl_ports_rules, ASK_NODE)                   \
 	AREA(nccl_fabric_rules, ASK_NODE)                  \
+	AREA(running_job_rules, ASK_NODE | ASK_JOBS)       \
 	AREA(nccl_log_rules, ASK_NODE | ASK_TRANSFERS)     \
 	AREA(kernel_log_rules, ASK_NODE)                   \
 	AREA(counter_rules, ASK_NODE)                      \

@@ -14,6 +14,8 @@ enum question {
 	ASK_STORAGE = 1 << 4,
 	ASK_REGRESSIONS = 1 << 5,
 	ASK_PREFLIGHT = 1 << 6,
+	ASK_JOBS = 1 << 7,
+	ASK_LOG = 1 << 8,
 };
 
 typedef LIST(const struct rule) rule_list;

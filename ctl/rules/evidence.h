@@ -7,6 +7,7 @@
 #include "model/expect.h"
 #include "model/finding.h"
 #include "model/gds.h"
+#include "model/jobs.h"
 #include "model/mapping.h"
 #include "model/run.h"
 
@@ -17,6 +18,7 @@ struct evidence {
 	results results;
 	judgements judgements;
 	const struct watch *watch;
+	const struct job_listing *jobs;
 	const struct nccl_log *nccl_log;
 	silences silences;
 	strings site_mistakes; /* what is wrong with the site file */

@@ -46,3 +46,16 @@ bool another_process_has_open(const strings *paths)
 			return true;
 	return false;
 }
+
+strings process_open_devices(int pid)
+{
+	strings fds = { 0 }, devices = { 0 };
+	char *target;
+
+	fs_list(&FS_LIVE, fmt("/proc/%d/fd", pid), &fds);
+	list_each(fd, &fds)
+		if (!fs_readlink(&FS_LIVE, fmt("/proc/%d/fd/%s", pid, fd), &target) &&
+		    text_starts(target, "/dev/") && !text_starts(target, "/dev/shm/"))
+			strings_add_once(&devices, target);
+	return devices;
+}

@@ -7,5 +7,7 @@
 
 /* Whether one other process holds all of @paths. Only root sees other users' processes. */
 bool another_process_has_open(const strings *paths);
+/* The files under /dev that the process has open. */
+strings process_open_devices(int pid);
 
 #endif

@@ -22,7 +22,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define GDR_ABI_VERSION 2
+#define GDR_ABI_VERSION 3
 #define GDR_ARGS_SIZE_MAX 4096
 #define GDR_NAME_MAX 64
 #define GDR_IFNAME_MAX 16
@@ -41,6 +41,7 @@
 #define GDR_IOC_PROBE _IO(GDR_IOC_TYPE, 0x09)
 #define GDR_IOC_CLIENT _IO(GDR_IOC_TYPE, 0x0a)
 #define GDR_IOC_DMABUF _IO(GDR_IOC_TYPE, 0x0b)
+#define GDR_IOC_REGION _IO(GDR_IOC_TYPE, 0x0c)
 
 /* To walk a list: this flag asks for the first entry at or after the given one. */
 #define GDR_QUERY_NEXT (1U << 0)
@@ -724,5 +725,34 @@ struct gdr_dmabuf_args {
 };
 
 #define GDR_DMABUF_ARGS_SIZE_V1 672
+
+/**
+ * struct gdr_region_args - argument of GDR_IOC_REGION: a memory region that a process registered
+ * @size:     in, out
+ * @flags:    in: none
+ * @index:    in: the device's index
+ * @id:       in: the region's id, which RDMA netlink gives as RDMA_NLDEV_ATTR_RES_MRN
+ * @address:  where it starts for the NIC. Most programs use their own pointer for this.
+ * @bytes:    its length
+ * @pid:      the process, in the caller's PID namespace. Netlink names the thread instead.
+ * @reserved: zero
+ *
+ * This never calls the driver. @address and @bytes are 0 where the driver does not record them.
+ *
+ * EPERM: no CAP_SYS_PTRACE. ENOENT: there is no such region, it is the kernel's own, or its process
+ * is not in the caller's PID namespace.
+ */
+struct gdr_region_args {
+	__u32 size;
+	__u32 flags;
+	__u32 index;
+	__u32 id;
+	__aligned_u64 address;
+	__aligned_u64 bytes;
+	__u32 pid;
+	__u32 reserved;
+};
+
+#define GDR_REGION_ARGS_SIZE_V1 40
 
 #endif

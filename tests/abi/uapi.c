@@ -240,6 +240,14 @@ AT(dmabuf_args, place_bytes, 64);
 AT(dmabuf_args, exporter, 96);
 AT(dmabuf_args, segments, 160);
 
+ARGS(region, REGION, 0xd70c, 40);
+AT(region_args, index, 8);
+AT(region_args, id, 12);
+AT(region_args, address, 16);
+AT(region_args, bytes, 24);
+AT(region_args, pid, 32);
+AT(region_args, reserved, 36);
+
 IS(GDR_EVENT_DEVICE_ADDED, 0x1);
 IS(GDR_EVENT_DEVICE_REMOVED, 0x2);
 IS(GDR_EVENT_DEVICE_RENAMED, 0x3);

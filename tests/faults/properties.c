@@ -61,7 +61,7 @@ static void render_report(const struct evidence *evidence, const struct diagnosi
 	const struct document doc = report_document(&report);
 	const struct health health = { node, diagnosis };
 
-	print_status(node, &evidence->routes, NULL, diagnosis, true);
+	print_status(node, &evidence->routes, NULL, NULL, diagnosis, true);
 	print_topology(node, &report.topology);
 	print_tree(node);
 	write_html(stdout, &doc);

@@ -38,6 +38,7 @@ static const struct {
 	{ GDR_IOC_PROBE, sizeof(struct gdr_probe_args) },
 	{ GDR_IOC_CLIENT, sizeof(struct gdr_client_args) },
 	{ GDR_IOC_DMABUF, sizeof(struct gdr_dmabuf_args) },
+	{ GDR_IOC_REGION, sizeof(struct gdr_region_args) },
 };
 
 #define ENOUGH_ANSWERS 100

@@ -79,5 +79,18 @@ enum rdma_link_layer rdma_port_get_link_layer(struct ib_device *device, u32 port
 }
 EXPORT_SYMBOL(rdma_port_get_link_layer);
 
+struct rdma_restrack_entry *rdma_restrack_get_byid(struct ib_device *device,
+						   enum rdma_restrack_type type, u32 id)
+{
+	return ERR_PTR(-ENOENT);
+}
+EXPORT_SYMBOL(rdma_restrack_get_byid);
+
+int rdma_restrack_put(struct rdma_restrack_entry *res)
+{
+	return 0;
+}
+EXPORT_SYMBOL(rdma_restrack_put);
+
 MODULE_DESCRIPTION("gdr test: OFED's RDMA core");
 MODULE_LICENSE("GPL");

@@ -109,6 +109,9 @@ struct region *region_new(struct ib_pd *pd, u64 start, u64 bytes, int access)
 		return NULL;
 	region->ib.device = pd->device;
 	region->ib.pd = pd;
+	/* As mlx5 does. ib_core leaves these to the driver for a dma-buf, and in older kernels. */
+	region->ib.iova = start;
+	region->ib.length = bytes;
 	region->start = start;
 	region->bytes = bytes;
 	region->access = access;
