@@ -10,7 +10,7 @@
 // clang-format off
 #define COMMANDS(TASK, X) \
 	TASK("Start from the job") \
-	X(jobs) \
+	X(why) X(jobs) \
 	TASK("Find out what is wrong") \
 	X(status) X(topo) X(nccl) X(peermem_why) X(gds_check) X(explain) \
 	TASK("Test and measure") \

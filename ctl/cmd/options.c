@@ -193,6 +193,7 @@ struct invocation options_parse(const struct command *command, int argc, char **
 		else
 			store_value(spec, optarg);
 	}
+	cli.nr_after_dashes = argc - optind;
 	while (optind < argc)
 		list_add(&cli.operands, argv[optind++]);
 	if (cli.operands.len > command->max_operands)

@@ -10,6 +10,7 @@ enum { EXIT_FINE, EXIT_FAILED, EXIT_USAGE, EXIT_UNDECIDED };
 /* The operands, and the options that several commands have. Only options_parse() writes it. */
 struct invocation {
 	strings operands;
+	size_t nr_after_dashes; /* how many of them came after "--" */
 	bool json, verbose, strict;
 	const char *sysroot, *from, *nccl_version;
 	int64_t pid;

@@ -30,19 +30,30 @@ static struct snapshot *read_snapshot(FILE *file, const char **problem)
 	return *problem ? NULL : snapshot;
 }
 
-struct snapshot *snapshot_open(const char *path, bool whole)
+struct snapshot *snapshot_try(const char *path, bool whole, const char **problem)
 {
 	FILE *file = stream_open(path);
 	struct snapshot *snapshot;
-	const char *problem;
 
-	if (!file)
-		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
-	snapshot = read_snapshot(file, &problem);
+	if (!file) {
+		*problem = why_unreadable(path, -errno);
+		return NULL;
+	}
+	snapshot = read_snapshot(file, problem);
 	if (!snapshot)
-		die(EXIT_USAGE, "%s %s", text_is(path, "-") ? "standard input" : path, problem);
-	if (!whole || snapshot->redacted)
+		*problem = fmt("%s %s", text_is(path, "-") ? "standard input" : path, *problem);
+	else if (!whole || snapshot->redacted)
 		node_hide_secrets(&snapshot->node);
+	return snapshot;
+}
+
+struct snapshot *snapshot_open(const char *path, bool whole)
+{
+	const char *problem;
+	struct snapshot *snapshot = snapshot_try(path, whole, &problem);
+
+	if (!snapshot)
+		die(EXIT_USAGE, "%s", problem);
 	return snapshot;
 }
 

@@ -11,6 +11,8 @@
  * does, unless @whole is set and the snapshot is not redacted.
  */
 struct snapshot *snapshot_open(const char *path, bool whole);
+/* The same, but on failure it returns NULL and sets @problem to a message. */
+struct snapshot *snapshot_try(const char *path, bool whole, const char **problem);
 /*
  * Exits unless @path is safe to overwrite: it is missing or empty, it holds an earlier snapshot of
  * the same host, or both snapshots are redacted.

@@ -78,10 +78,10 @@ static void take_message(const struct kernel_message *message, void *data)
 
 	take_smmu_words(scan, message);
 	for (size_t i = 0; i < nr_kernel_signatures; i++) {
-		const struct log_signature *signature = &kernel_signatures[i];
+		const struct kernel_signature *signature = &kernel_signatures[i];
 
 		if ((signature->errors_only && !message->is_error) ||
-		    !log_matches(signature, message->text, &capture))
+		    !log_matches(signature->patterns, message->text, &capture))
 			continue;
 
 		if (!signature->own_devices_only || names_own_device(scan, message->text))

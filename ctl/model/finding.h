@@ -20,6 +20,17 @@ enum verdict {
 /* Whatever affects RDMA affects GPUDirect too. */
 enum affects { AFFECTS_NOTHING, AFFECTS_GPUDIRECT, AFFECTS_RDMA };
 
+enum likelihood { RULED_OUT, UNLIKELY, POSSIBLE, LIKELY, CONFIRMED };
+
+/* One of the things that may have caused a finding. Only @text is always there. */
+struct suspect {
+	enum likelihood likelihood;
+	const char *text, *reason;
+	const char *advice;
+	strings commands;
+	const char *caveat;
+};
+
 struct finding {
 	const char *id;
 	enum severity severity;
@@ -35,6 +46,7 @@ struct finding {
 	const char *advice;
 	strings commands;
 	const char *caveat;
+	LIST(const struct suspect) causes; /* the most likely first; their fixes come before ours */
 };
 
 struct diagnosis {
@@ -71,6 +83,11 @@ void finding_evidence(struct finding *finding, const char *format, ...) PRINTF_L
 void finding_command(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 /* A comment among the commands. */
 void finding_remark(struct finding *finding, const char *text);
+/* How many of its causes are worth acting on. Those come first. */
+size_t finding_open_causes(const struct finding *finding);
+/* "likely: the rails are not routed (the GIDs are in different subnets)" */
+const char *suspect_text(const struct suspect *suspect);
+const char *suspect_fix(const struct suspect *suspect);
 /* The fix as one text, a line for each part. No name from the node can start a line. */
 const char *finding_fix(const struct finding *finding);
 /* "no GPU has a NIC under its own PCIe switch (pcie.no-near-nic)"; NULL for NULL. */
@@ -78,6 +95,7 @@ const char *verdict_reason_text(const struct finding *reason);
 size_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity);
 
 const char *severity_name(enum severity severity);
+const char *likelihood_name(enum likelihood likelihood);
 const char *scope_name(enum scope scope);
 const char *verdict_name(enum verdict verdict);
 

@@ -9,7 +9,5 @@ void nccl_conf_parse(const char *data, size_t len, const char *file, int64_t ver
 		     setting_list *settings);
 /* False if it is not well-formed, or not a topology. */
 bool nccl_topology_parse(const char *data, size_t len, nccl_places *places);
-/* Takes one line of an NCCL_DEBUG=INFO log. */
-void nccl_log_take(struct nccl_log *log, const char *line);
 
 #endif

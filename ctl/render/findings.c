@@ -6,6 +6,7 @@
 #define INDENT 9
 #define VERDICT_INDENT 11
 #define BRIEF_LINES 4
+#define BRIEF_CAUSES 4
 #define BRIEF_SUBJECTS 8
 
 enum colour severity_colour(enum severity severity)
@@ -20,6 +21,36 @@ const char *silenced_text(const struct diagnosis *diagnosis)
 	const strings *ids = &diagnosis->silenced;
 
 	return fmt("%s silenced: %s", text_count(ids->len, "finding"), strings_join(ids, ", "));
+}
+
+static void print_fix(FILE *out, const char *advice, const strings *commands, const char *caveat)
+{
+	if (advice)
+		print_wrapped(out, "  fix:", INDENT, advice);
+	list_each(command, commands)
+		fprintf(out, "%*s  %s\n", INDENT, "", text_safe(command));
+	if (caveat)
+		print_wrapped(out, "", INDENT, caveat);
+}
+
+static void print_causes(FILE *out, const struct finding *f, bool verbose)
+{
+	size_t shown = verbose ? f->causes.len : MIN(finding_open_causes(f), BRIEF_CAUSES),
+	       ruled_out = 0;
+
+	for (size_t i = 0; i < shown; i++) {
+		const struct suspect *cause = f->causes.at[i];
+
+		print_wrapped(out, "  cause:", INDENT, suspect_text(cause));
+		if (cause->likelihood != RULED_OUT)
+			print_fix(out, cause->advice, &cause->commands, cause->caveat);
+	}
+	list_each(cause, &f->causes)
+		ruled_out += cause->likelihood == RULED_OUT;
+	if (shown < f->causes.len)
+		print_wrapped(out, "  more:", INDENT,
+			      fmt("-v shows %s%s", text_count(f->causes.len - shown, "other cause"),
+				  ruled_out ? fmt(", %zu of them ruled out", ruled_out) : ""));
 }
 
 static void print_finding(FILE *out, const struct finding *f, bool verbose)
@@ -44,12 +75,8 @@ static void print_finding(FILE *out, const struct finding *f, bool verbose)
 	if (shown < f->evidence.len)
 		print_wrapped(out, "", INDENT,
 			      fmt("and %zu more; -v shows all", f->evidence.len - shown));
-	if (f->advice)
-		print_wrapped(out, "  fix:", INDENT, f->advice);
-	list_each(command, &f->commands)
-		fprintf(out, "%*s  %s\n", INDENT, "", text_safe(command));
-	if (f->caveat)
-		print_wrapped(out, "", INDENT, f->caveat);
+	print_causes(out, f, verbose);
+	print_fix(out, f->advice, &f->commands, f->caveat);
 }
 
 void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)

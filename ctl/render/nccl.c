@@ -98,42 +98,6 @@ void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 	print_findings(stdout, diagnosis, verbose);
 }
 
-static const char *log_network(const struct nccl_log *log)
-{
-	if (log->network)
-		return log->network;
-	return log->ports.len || log->ib_channels ? "IB" : "unknown";
-}
-
-static enum answer log_gpudirect(const struct nccl_log *log)
-{
-	if (log->gdr_channels)
-		return ANSWER_YES;
-	return log->rdma_channels || log->socket_channels || log->gdr_disabled.len ||
-			       text_is(log->network, "Socket") ?
-		       ANSWER_NO :
-		       ANSWER_UNKNOWN;
-}
-
-void print_nccl_log(const struct nccl_log *log)
-{
-	print_wrapped(stdout, "NCCL", INDENT,
-		      log->version ? log->version : "version not in the log");
-	print_wrapped(stdout, "Transport", INDENT, log_network(log));
-	if (log->ports.len)
-		print_wrapped(stdout, "Ports", INDENT, strings_join(&log->ports, ", "));
-	print_wrapped(stdout, "GPUDirect", INDENT, answer_name(log_gpudirect(log)));
-	if (log->gdr_channels || log->rdma_channels || log->socket_channels)
-		print_wrapped(stdout, "Channels", INDENT,
-			      fmt("%zu with GDRDMA, %zu through host memory, %zu on sockets",
-				  log->gdr_channels, log->rdma_channels, log->socket_channels));
-	list_each(text, &log->settings)
-		print_wrapped(stdout, "Set", INDENT, text);
-	list_each(text, &log->warnings)
-		print_wrapped(stdout, "Warning", INDENT, text);
-	putchar('\n');
-}
-
 static json_t *setting_object(const struct setting *setting)
 {
 	if (!setting)
@@ -192,17 +156,4 @@ void json_add_nccl_plan(json_t *report, const struct node *node, const struct nc
 			  "hca", setting_object(plan->ports_basis.setting), "topology_file",
 			  json_text(known(config->topo) ? config->topo_path : NULL), "ports", ports,
 			  "gpus", gpus, "settings", settings));
-}
-
-void json_add_nccl_log(json_t *report, const struct nccl_log *log)
-{
-	json_object_set_new(
-		report, "log",
-		json_pack("{so so so ss s{sI sI sI} so so}", "version", json_text(log->version),
-			  "transport", json_text(log_network(log)), "ports",
-			  json_strings(&log->ports), "gpudirect", answer_name(log_gpudirect(log)),
-			  "channels", "gdrdma", (json_int_t)log->gdr_channels, "rdma",
-			  (json_int_t)log->rdma_channels, "socket",
-			  (json_int_t)log->socket_channels, "settings",
-			  json_strings(&log->settings), "warnings", json_strings(&log->warnings)));
 }

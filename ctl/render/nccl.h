@@ -10,8 +10,6 @@
 
 void print_nccl_plan(const struct node *node, const struct nccl_plan *plan,
 		     const struct diagnosis *diagnosis, bool verbose);
-void print_nccl_log(const struct nccl_log *log);
 void json_add_nccl_plan(json_t *report, const struct node *node, const struct nccl_plan *plan);
-void json_add_nccl_log(json_t *report, const struct nccl_log *log);
 
 #endif

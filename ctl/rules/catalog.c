@@ -28,8 +28,10 @@
 	AREA(nccl_rules, ASK_NODE)                         \
 	AREA(nccl_ports_rules, ASK_NODE)                   \
 	AREA(nccl_fabric_rules, ASK_NODE)                  \
+	AREA(logged_error_rules, ASK_LOG)                  \
+	AREA(logged_host_rules, ASK_LOG)                   \
+	AREA(inconclusive_log_rules, ASK_LOG)              \
 	AREA(running_job_rules, ASK_NODE | ASK_JOBS)       \
-	AREA(nccl_log_rules, ASK_NODE | ASK_TRANSFERS)     \
 	AREA(kernel_log_rules, ASK_NODE)                   \
 	AREA(counter_rules, ASK_NODE)                      \
 	AREA(rxe_rules, ASK_NODE | ASK_TRANSFERS)          \

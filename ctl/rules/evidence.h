@@ -3,6 +3,8 @@
 #ifndef RULES_EVIDENCE_H
 #define RULES_EVIDENCE_H
 
+#include "analysis/job/order.h"
+#include "analysis/job/scene.h"
 #include "model/counters.h"
 #include "model/expect.h"
 #include "model/finding.h"
@@ -19,7 +21,9 @@ struct evidence {
 	judgements judgements;
 	const struct watch *watch;
 	const struct job_listing *jobs;
-	const struct nccl_log *nccl_log;
+	const struct job_log *log;
+	first_errors first_errors; /* of @log */
+	job_nodes job_nodes; /* those that ran @log's job */
 	silences silences;
 	strings site_mistakes; /* what is wrong with the site file */
 	const struct run *run;

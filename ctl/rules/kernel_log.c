@@ -8,7 +8,7 @@
 	" A serious error is a warning for an hour after it was logged, unless it is about a NIC " \
 	"that is no rail."
 
-static bool is_normal_here(const struct node *node, const struct log_signature *signature)
+static bool is_normal_here(const struct node *node, const struct kernel_signature *signature)
 {
 	list_each(gpu, &node->gpus)
 		if (gpu_has(gpu, signature->normal_with))
@@ -52,7 +52,7 @@ static bool is_about_other_nic(const struct node *node, const char *line)
 /* The command's own transfers would show an IOMMU fault again, so an earlier one is only info. */
 static enum severity severity_of(const struct rule_context *ctx, size_t index)
 {
-	const struct log_signature *signature = &kernel_signatures[index];
+	const struct kernel_signature *signature = &kernel_signatures[index];
 
 	if (!signature->alarming || !strings_have(&ctx->node->host.log_recent, signature->key) ||
 	    (index == LOG_IOMMU_FAULT && ctx->results->len))
@@ -65,7 +65,7 @@ static enum severity severity_of(const struct rule_context *ctx, size_t index)
 
 static void report_lines(struct rule_context *ctx, size_t index)
 {
-	const struct log_signature *signature = &kernel_signatures[index];
+	const struct kernel_signature *signature = &kernel_signatures[index];
 	struct finding *f = earlier_alarm(ctx, signature->evidence_for);
 	const strings *lines = &ctx->node->host.log[index];
 

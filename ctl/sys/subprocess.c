@@ -88,6 +88,7 @@ static pid_t start(const struct subprocess *child, void *shared, int out, int er
 		if (getppid() != parent)
 			_exit(1);
 		set_descriptors(child, out, err);
+		sigprocmask(SIG_SETMASK, child->signal_mask, NULL);
 		if (!child->program) {
 			child->run(shared, child->data);
 			_exit(0);

@@ -3,6 +3,7 @@
 #ifndef SYS_SUBPROCESS_H
 #define SYS_SUBPROCESS_H
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include "util/text.h"
@@ -15,6 +16,8 @@ struct subprocess {
 	/* For @run: which descriptors the child keeps, with 0 for standard input. NULL keeps all.
 	 */
 	bool (*keeps_fd)(int fd, void *data);
+
+	const sigset_t *signal_mask; /* the child's; NULL for our own */
 
 	/* The rest is for subprocess_run(). */
 	size_t shared_bytes; /* zeroed memory that both processes see */

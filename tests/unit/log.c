@@ -6,7 +6,7 @@
 
 static const char *captured(const char *pattern, const char *line)
 {
-	const struct log_signature signature = { { "never matches", pattern } };
+	const struct kernel_signature signature = { { "never matches", pattern } };
 	struct log_capture capture;
 
 	return log_matches(&signature, line, &capture) ? text_copy(capture.text, capture.len) :
@@ -32,7 +32,7 @@ UNIT(each_kernel_signature_has_its_own_key_and_names_a_real_finding)
 	list_each(rule, &rules)
 		list_add(&ids, rule->id);
 	for (size_t i = 0; i < nr_kernel_signatures; i++) {
-		const struct log_signature *signature = &kernel_signatures[i];
+		const struct kernel_signature *signature = &kernel_signatures[i];
 
 		assert_true(text_starts(signature->key, "log_"));
 		strings_add_once(&keys, signature->key);

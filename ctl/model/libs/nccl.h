@@ -70,15 +70,6 @@ struct nccl_plan {
 	LIST(const struct nccl_gpu) gpus;
 };
 
-struct nccl_log {
-	size_t nr_lines; /* the lines that NCCL wrote */
-	const char *version, *network;
-	strings ports, gdr_disabled, settings, warnings, socket_hosts;
-	size_t gdr_channels, rdma_channels, socket_channels; /* rdma_channels lack GPUDirect */
-	bool ib_channels;
-	const char *cause; /* why it did not use RDMA, if the log says */
-};
-
 int64_t nccl_version(const struct nccl_config *config);
 /* The definition that wins; NULL if there is none, or it is empty. */
 const struct setting *nccl_get(const struct nccl_config *config, const char *name);

@@ -39,11 +39,12 @@ static bool matches_pattern(const char *pattern, const char *line, struct log_ca
 	return true;
 }
 
-bool log_matches(const struct log_signature *signature, const char *line,
-		 struct log_capture *capture)
+bool log_matches(const log_patterns patterns, const char *line, struct log_capture *capture)
 {
-	for (size_t i = 0; i < SIGNATURE_PATTERNS_MAX && signature->patterns[i]; i++)
-		if (matches_pattern(signature->patterns[i], line, capture))
+	struct log_capture unwanted;
+
+	for (size_t i = 0; i < LOG_PATTERNS_MAX && patterns[i]; i++)
+		if (matches_pattern(patterns[i], line, capture ? capture : &unwanted))
 			return true;
 	return false;
 }

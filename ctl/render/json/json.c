@@ -32,18 +32,33 @@ json_t *json_report(void)
 	return json_pack("{si}", "schema", SCHEMA);
 }
 
+static json_t *finding_object(const struct finding *f)
+{
+	json_t *object = json_pack("{ss ss ss so so so so}", "id", f->id, "severity",
+				   severity_name(f->severity), "scope", scope_name(f->scope),
+				   "subjects", json_strings(&f->subjects), "summary",
+				   json_text(f->summary), "evidence", json_strings(&f->evidence),
+				   "fix", json_text(finding_fix(f)));
+
+	if (f->causes.len)
+		json_object_set_new(object, "causes", json_array());
+	list_each(cause, &f->causes)
+		json_array_append_new(
+			json_object_get(object, "causes"),
+			json_pack("{ss so so so}", "likelihood", likelihood_name(cause->likelihood),
+				  "cause", json_text(cause->text), "reason",
+				  json_text(cause->reason), "fix",
+				  json_text(cause->likelihood == RULED_OUT ? "" :
+									     suspect_fix(cause))));
+	return object;
+}
+
 static json_t *json_finding_list(const struct diagnosis *diagnosis)
 {
 	json_t *array = json_array();
 
 	list_each(f, &diagnosis->findings)
-		json_array_append_new(array, json_pack("{ss ss ss so so so so}", "id", f->id,
-						       "severity", severity_name(f->severity),
-						       "scope", scope_name(f->scope), "subjects",
-						       json_strings(&f->subjects), "summary",
-						       json_text(f->summary), "evidence",
-						       json_strings(&f->evidence), "fix",
-						       json_text(finding_fix(f))));
+		json_array_append_new(array, finding_object(f));
 	return array;
 }
 

@@ -18,7 +18,12 @@ static struct finding *report_job(struct rule_context *ctx, enum severity severi
 
 static void check_failed_qps(struct rule_context *ctx)
 {
+	const struct job_log *log = ctx->evidence->log;
 	rdma_jobs jobs = listed_jobs(ctx);
+
+	/* A command that succeeded was only shutting down. A logged error says more than this. */
+	if (log && (!log->exit_status || ctx->evidence->first_errors.len))
+		return;
 
 	list_each(job, &jobs)
 		list_each(port, &job->ports)

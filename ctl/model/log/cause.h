@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What may have caused an error in a job's log. rules/job/causes.c describes each. */
+#ifndef MODEL_LOG_CAUSE_H
+#define MODEL_LOG_CAUSE_H
+
+enum log_cause {
+	NO_CAUSE,
+	/* The path between two NICs. */
+	CAUSE_GID,
+	CAUSE_RAILS,
+	CAUSE_WRONG_NIC,
+	CAUSE_MIXED_LINKS,
+	CAUSE_SHARED_SUBNET,
+	CAUSE_MTUS,
+	CAUSE_SWITCH_MTU,
+	CAUSE_PARTITION,
+	CAUSE_PEER_DIED,
+	CAUSE_LINK,
+	CAUSE_LOSS,
+	CAUSE_ADDRESS_CHANGED,
+	CAUSE_PLUGIN,
+	CAUSE_NVSHMEM_ADDRESS,
+	/* Memory. */
+	CAUSE_ACS,
+	CAUSE_IOMMU,
+	CAUSE_GUEST,
+	CAUSE_FREED,
+	CAUSE_SIZES,
+	CAUSE_MEMLOCK,
+	CAUSE_HANDOVER,
+	CAUSE_MEMORY_KEYS,
+	CAUSE_MANY_QUEUES,
+	CAUSE_NO_PEERMEM,
+	CAUSE_NO_METHOD,
+	CAUSE_BAR1,
+	CAUSE_VIRTUAL_MEMORY,
+	CAUSE_NO_DMABUF,
+	CAUSE_DMABUF_REFUSED,
+	CAUSE_FAR_NIC,
+	CAUSE_GPUDIRECT_OFF,
+	CAUSE_RCCL_DETECTION,
+	/* Devices. */
+	CAUSE_RDMA_OFF,
+	CAUSE_NO_VERBS,
+	CAUSE_NO_PROVIDER,
+	CAUSE_PROVIDER_ABI,
+	CAUSE_OLD_PROVIDER,
+	CAUSE_NO_DEVICE,
+	CAUSE_DEVICE_LIST,
+	CAUSE_PORT_DOWN,
+	CAUSE_FIRMWARE,
+	/* TCP. */
+	CAUSE_INTERFACE,
+	CAUSE_FIREWALL,
+	CAUSE_MIXED_TRANSPORTS,
+	NR_LOG_CAUSES,
+};
+
+#define CAUSES_MAX 16
+/* The most likely first. */
+typedef enum log_cause log_causes[CAUSES_MAX];
+
+/* Why a library may find no RDMA device. */
+#define NO_DEVICE_CAUSES                                                                        \
+	CAUSE_NO_DEVICE, CAUSE_NO_PROVIDER, CAUSE_DEVICE_LIST, CAUSE_PORT_DOWN, CAUSE_NO_VERBS, \
+		CAUSE_PROVIDER_ABI
+/* Why a NIC may be unable to read or write registered memory. */
+#define ACCESS_CAUSES CAUSE_ACS, CAUSE_IOMMU, CAUSE_GUEST, CAUSE_FREED
+/* Why GPU memory may be refused. */
+#define GPU_MEMORY_CAUSES CAUSE_NO_PEERMEM, CAUSE_BAR1, CAUSE_VIRTUAL_MEMORY
+
+#endif

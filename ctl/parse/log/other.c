@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel's lines in a job's log, and the failures that have nothing to do with the network. */
+#include "model/log/kernel.h"
+#include "parse/log/programs.h"
+
+const struct job_signature *kernel_job_signatures(void)
+{
+	struct job_signature *rows = pool_alloc((nr_kernel_signatures + 1) * sizeof(*rows)),
+			     *row = rows;
+
+	for (const struct kernel_signature *kernel = kernel_signatures;
+	     kernel < kernel_signatures + nr_kernel_signatures; kernel++) {
+		if (!kernel->cause || text_ends(kernel->key, "_unknown"))
+			continue;
+		*row = (struct job_signature){ .finding = "job.kernel-log",
+					       .meaning = kernel->cause,
+					       .causes = { kernel->explains },
+					       .fix = kernel->fix,
+					       .kernel = kernel };
+		row->weight = !kernel->alarming	       ? LOG_NOTE :
+			      kernel->own_devices_only ? LOG_WARNING :
+							 LOG_LOCAL;
+		memcpy(row++->patterns, kernel->patterns, sizeof(log_patterns));
+	}
+	return rows;
+}
+
+static const struct job_signature kernel_rows[] = {
+	{
+		.patterns = { "mlx5_core *Link down", "bnxt_en *Link is Down",
+			      "infiniband *Link DOWN" },
+		.weight = LOG_HINT,
+		.meaning = "the kernel logged that a link went down",
+		.causes = { CAUSE_LINK },
+		.only_suggests = true,
+	},
+	{
+		.patterns = { "mlx5_core 0*: {}", "infiniband *: {}", "bnxt_re*: {}" },
+		.needs = "fail|Fail|error|timeout|timed out",
+		.weight = LOG_WARNING,
+		.finding = UNEXPLAINED,
+	},
+	{ { NULL } },
+};
+
+const struct log_dialect kernel_dialect = { .program = { .name = "the kernel" },
+					    .signatures = kernel_rows };
+
+static const struct job_signature signatures[] = {
+	{
+		.patterns = { "CUDA out of memory", "HIP out of memory",
+			      "Cuda failure*out of memory", "CUDA error: out of memory",
+			      "OutOfMemoryError" },
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "a GPU ran out of memory",
+	},
+	{
+		.patterns = { "oom-kill", "oom_kill", "Out of memory: Killed process",
+			      "OOMKilled" },
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "a host ran out of memory, and killed a process",
+	},
+	{
+		.patterns = { "DUE TO TIME LIMIT", "DUE TO PREEMPTION", "DUE TO NODE FAILURE" },
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "Slurm ended the job",
+	},
+	{
+		.patterns = { "Cuda failure", "CUDA error: ", "HIP failure",
+			      "HIP error: ", "Memory access fault by GPU" },
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "a call to a GPU failed",
+	},
+	{
+		.patterns = { "Segmentation fault", "Caught signal *Bus error" },
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "a process crashed",
+	},
+	{
+		.patterns = { "AssertionError", "ValueError: ", "TypeError: ", "KeyError: ",
+			      "IndexError: ", "AttributeError: ", "NameError: ", "NotFoundError: ",
+			      "ZeroDivisionError: " },
+		.unless = "NCCL|NIXL|raise |except ",
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "the program raised a Python exception",
+	},
+	{
+		.patterns = { "gloo*Connection closed by peer", "gloo*Connection reset by peer",
+			      "TCPStore*Connection reset by peer", "TCPStore*Broken pipe" },
+		.weight = LOG_FOLLOWS,
+		.finding = "job.peer-lost",
+		.meaning = "a peer closed its connection",
+		.causes = { CAUSE_PEER_DIED },
+	},
+	{
+		.patterns = { "client socket has timed out", "connectFullMesh failed",
+			      "RendezvousConnectionError", "RendezvousTimeoutError" },
+		.weight = LOG_REMOTE,
+		.finding = "job.tcp",
+		.meaning = "PyTorch's ranks could not meet over TCP, before any use of RDMA",
+		.fix = "Check that every node started, that MASTER_ADDR resolves to an address "
+		       "that all of them reach, and that no firewall blocks MASTER_PORT. For Gloo, "
+		       "set GLOO_SOCKET_IFNAME.",
+	},
+	{
+		.patterns = { "ChildFailedError", "DistBackendError", "Fatal error in *MPI_",
+			      "exited on signal", "Exited with exit code" },
+		.weight = LOG_VAGUE,
+		.meaning = "a rank failed",
+	},
+	{ { NULL } },
+};
+
+const struct log_dialect other_dialect = { .signatures = signatures };
