@@ -6,20 +6,21 @@ JOBS := -j$(shell nproc)
 # The suites of each target; tests/run explains the names. The longest go first.
 CHECK_SUITES := cli unit
 SUITES := newest:peers newest:module newest:dma-faults 6.12:trace newest:dma newest:dmabuf 6.12:why \
-	newest:privilege newest:amd $(CHECK_SUITES)
+	6.12:logs newest:jobs newest:privilege newest:amd $(CHECK_SUITES)
 CI_EXTRA_SUITES := debug:dma debug:stress fuzz
 OTHER_SUITES := 6.1:upgrade 6.12:dkms debug:module debug:trace debug:dmabuf full:guides full:cluster \
 	full:storage install 6.12:peers \
 	$(foreach kernel,5.10 6.1 6.12 newest,$(kernel):module) \
 	$(foreach kernel,5.10 6.1 6.12 newest arm64,$(addprefix $(kernel):,trace dma dmabuf)) \
-	$(foreach kernel,6.1 6.12 arm64,$(kernel):dma-faults) 6.12:ofed newest:ofed packages gpu
+	$(foreach kernel,6.1 6.12 arm64,$(kernel):dma-faults) $(foreach kernel,5.10 6.1 6.12,$(kernel):jobs) \
+	6.12:ofed newest:ofed packages gpu
 
 suites_have = $(filter $1,$(SUITES))
 # Two suites also use another kernel's modules.
 KERNELS = $(sort $(foreach suite,$(SUITES),$(if $(findstring :,$(suite)),$(firstword $(subst :, ,$(suite))))) \
 	$(if $(call suites_have,%:upgrade),6.12) $(if $(call suites_have,%:why),newest))
 
-TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ nccl-settings rubbish ioctl ioctl32 register rename-device \
+TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ nccl-settings rubbish ioctl ioctl32 register hold rename-device \
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 pairing-simulation spoil \
 	hang.so no-kprobes.so dmabuf-verb.so nvml/libnvidia-ml.so.1 verbs/libmlx5.so.1 verbs/librdmacm.so.1 misuse-verbs)
@@ -52,6 +53,8 @@ $(B)/tests/nccl-settings: tests/oracle/nccl-settings.c $(LIBRARY)
 $(B)/tests/ioctl: tests/vm/ioctl.c include/uapi/gdr.h
 	$(TEST_CC) $< -pthread
 $(B)/tests/register: tests/vm/register.c tests/mock/kmod/requests.h
+	$(TEST_CC) $< -pthread -libverbs
+$(B)/tests/hold: tests/vm/hold.c
 	$(TEST_CC) $< -pthread -libverbs
 $(B)/tests/rename-device: tests/vm/rename.c
 	$(TEST_CC) $<
@@ -159,14 +162,16 @@ lint-sources:
 bench:
 	@tests/deps build lab bench
 	@$(MAKE) -s $(JOBS) ctl
-	@$(MAKE) -s $(JOBS) $(B)/tests/register $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
+	@$(MAKE) -s $(JOBS) $(B)/tests/register $(B)/tests/hold $(B)/tests/pattern-speed $(B)/tests/null-verbs.so $(B)/tests/verbs/libibverbs.so.1
 	@tests/bench/status
 	@$(B)/tests/pattern-speed
 	@tests/bench/null
 	@tests/bench/storage
+	@tests/bench/why
 	@$(MAKE) -s $(B)/tests/pairing-simulation $(B)/tests/parse-speed
 	@tests/bench/fleet
 	@$(B)/tests/pairing-simulation 4096 200
 	@tests/vm/lab build newest
 	@tests/bench/rxe
 	@tests/bench/trace
+	@tests/bench/jobs

@@ -5,6 +5,7 @@
  *   ioctl storm FILE    seeded random requests from four threads, until FILE exists
  *   ioctl rights [drop] prints the numbers of the requests that give EPERM; with drop, it
  *                       first starts a trace as root and then becomes nobody
+ *   ioctl regions FILE  asks for regions by id, over and over, until FILE exists
  *   ioctl faults        fails each allocation of each request in turn, where the kernel can
  */
 #include <errno.h>
@@ -42,6 +43,8 @@ static const struct {
 };
 
 #define ENOUGH_ANSWERS 100
+/* Ids are handed out in turn, and the tests that sweep them make fewer regions than this. */
+#define REGION_IDS 64
 #define NR_REQUESTS (sizeof(requests) / sizeof(requests[0]))
 
 union args {
@@ -296,6 +299,25 @@ static void check_faults(void)
 	EXPECT(refused > NR_REQUESTS, 1);
 }
 
+/* Stays on a region for as long as it exists, so that the last request races with its removal. */
+static int sweep_regions(const char *stop_file)
+{
+	unsigned long found = 0;
+
+	for (uint32_t id = 0; access(stop_file, F_OK); id = (id + 1) % REGION_IDS) {
+		struct gdr_device_args device = { sizeof(device), GDR_QUERY_NEXT };
+
+		for (; !call(GDR_IOC_DEVICE, &device); device.index++) {
+			struct gdr_region_args region = { sizeof(region), 0, device.index, id };
+
+			for (int tries = 0; tries < 1000 && !call(GDR_IOC_REGION, &region); tries++)
+				found += region.pid && region.bytes;
+		}
+	}
+	printf("%lu regions were found\n", found);
+	return !found;
+}
+
 static int print_refused(bool drop)
 {
 	if (drop) {
@@ -319,6 +341,8 @@ int main(int argc, char **argv)
 	reopen();
 	if (argc > 1 && !strcmp(argv[1], "rights"))
 		return print_refused(argc > 2);
+	if (argc > 2 && !strcmp(argv[1], "regions"))
+		return sweep_regions(argv[2]);
 	if (argc < 3) {
 		(argc == 2 && !strcmp(argv[1], "faults") ? check_faults : check_abi)();
 		return 0;

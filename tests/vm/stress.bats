@@ -21,6 +21,10 @@ setup_file() {
 	says "the device's BAR"
 }
 
+@test "regions are listed while they are made and destroyed, and while their device is removed" {
+	guest 'insmod /tmp/nvidia-peermem.ko; regions_come_and_go 0000:07:00.0; rmmod nvidia_peermem'
+}
+
 @test "the module survives random requests and probes while clients, devices and drivers come and go" {
 	guest 'storm nice -n 8
 		load peer_client; load stall_ib; register 5 2; rdma link del rxe0

@@ -119,19 +119,30 @@ static const struct log_program *program_of(const struct job_log *log,
 	return only ? only : &unknown;
 }
 
+static bool is_about_nic(const struct log_event *event)
+{
+	return event->signature->weight >= LOG_REMOTE && log_event_is_network(event) &&
+	       !event->signature->kernel &&
+	       !text_matches(event->signature->finding, "job.tcp job.no-device job.setting");
+}
+
 struct scene scene_find(const struct job_log *log, const job_nodes *nodes,
 			const struct log_host *host, const struct log_event *event)
 {
 	struct scene scene = { log, program_of(log, event), event ? event->detail : NO_DETAIL };
+	bool on_nic = event && is_about_nic(event);
 	struct log_detail *detail = &scene.detail;
 	struct job_end *here = &scene.here, *peer = &scene.peer;
 
-	if (event && !detail->device && host->ports.len == 1 &&
-	    event->signature->weight >= LOG_REMOTE &&
-	    !text_is(event->signature->finding, "job.tcp") && log_event_is_network(event))
+	if (on_nic && !detail->device && host->ports.len == 1)
 		detail->device = text_copy(host->ports.at[0], strcspn(host->ports.at[0], ":"));
 	*here = (struct job_end){ host, host->name, node_of(log, nodes, host, detail) };
 	here->port = find_port(here->facts, detail->device, detail->port, &detail->gid);
+	if (on_nic && !detail->device && !here->port && here->facts &&
+	    here->facts->node->ports.len == 1)
+		here->port = here->facts->node->ports.at[0];
+	if (here->port && !detail->device)
+		detail->device = here->port->dev->name;
 	peer->host = peer_host(log, host, detail->peer);
 	list_each(facts, nodes)
 		if (!peer->facts && facts != here->facts &&

@@ -13,6 +13,9 @@
 	"mlx[45]_[0-9]* mlx5_bond_* bnxt_re*[0-9] ionic_[0-9]* irdma[0-9]* rxe*[0-9] siw[0-9]* " \
 	"roce[pos][0-9]* rdmap[0-9]* ibp[0-9]* erdma_[0-9]* hns_[0-9]* efa_[0-9]* hfi1_[0-9]*"
 
+/* A queue pair that has sent this many requests has been working. */
+#define MANY_REQUESTS 64
+
 typedef const char *const markers[8];
 
 int line_number_after(const char *line, const char *marker, int base)
@@ -174,6 +177,8 @@ void line_detail(const char *line, struct log_detail *detail)
 	take_gid(after_any(line, (markers){ "remoteGids ", "remoteGids", "remoteGid ",
 					    "remote GID ", "dgid=", "dgid " }),
 		 &detail->peer_gid);
+	detail->ran_a_while |= MAX(line_number_after(line, " wqe[", 10),
+				   line_number_after(line, " wrid ", 16)) >= MANY_REQUESTS;
 	if (text_has(line, "localGid ") || text_has(line, "/RoCE ") || text_has(line, "LID: 0,") ||
 	    text_has(line, "::ffff:"))
 		detail->is_roce = ANSWER_YES;

@@ -84,11 +84,11 @@ static const struct job_signature signatures[] = {
 		.causes = { NO_DEVICE_CAUSES },
 	},
 	{
-		.patterns = { "cq_readerr: Operation canceled",
-			      "cq_readerr: Work Request Flushed" },
+		.patterns = { "cq_readerr: Operation canceled", "cq_readerr: Work Request Flushed",
+			      "no data or remote connection closed" },
 		.weight = LOG_FOLLOWS,
 		.finding = "job.peer-lost",
-		.meaning = "a request was cancelled, because its connection had already failed",
+		.meaning = "the connection to a peer ended",
 		.causes = { CAUSE_PEER_DIED },
 	},
 	{
@@ -101,7 +101,7 @@ static const struct job_signature signatures[] = {
 	{
 		.patterns = { "EFA internal error: {}", "OFI poll failed{}",
 			      "_handle_error():*<warn> {}", "fi_*(): *, ret=-{}", "cq_readerr: {}",
-			      "util/pingpong.c:*fi_{}", "NET/OFI *RC: {}" },
+			      "[error] util/pingpong.c:*: {}", "NET/OFI *RC: {}" },
 		.weight = LOG_UNKNOWN,
 		.finding = UNEXPLAINED,
 	},
@@ -124,6 +124,6 @@ const struct log_dialect libfabric_dialect = {
 		.device_setting = "FI_PROVIDER and FI_VERBS_DEVICE_NAME",
 	},
 	.markers = { "libfabric:", "util/pingpong.c" },
-	.facts = (const struct log_fact[]){ { { "Opened fabric: " }, take_provider }, { { NULL } } },
+	.facts = (const struct log_fact[]){ { { "Opened fabric: ", "usec/xfer" }, take_provider }, { { NULL } } },
 	.signatures = signatures,
 };

@@ -112,6 +112,8 @@ static const struct job_signature signatures[] = {
 	{
 		.patterns = { "modules/transport/*: non-zero status: {}",
 			      "modules/transport/*: NULL value {}" },
+		/* The message is written apart from this prefix, and may land on another line. */
+		.needs = "fail|rror|nable|nvalid|annot|not ",
 		.weight = LOG_UNKNOWN,
 		.finding = UNEXPLAINED,
 	},

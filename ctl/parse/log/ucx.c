@@ -2,7 +2,6 @@
 /* The lines of UCX, and of NIXL, which runs on it. */
 #include <stdio.h>
 
-#include "parse/log/detail.h"
 #include "parse/log/programs.h"
 
 #define RDMA_LANES "rc_|dc_|ud_|srd/"
@@ -11,8 +10,6 @@
 	"libuct_cuda.so or libuct_rocm.so is in the folder ucx beside the libuct that the job " \
 	"loads, and set UCX_MODULE_DIR to that folder. A Python wheel has its own UCX, in "     \
 	"site-packages/nixl*.libs."
-/* A queue pair that has sent this many requests has been working. */
-#define MANY_REQUESTS 64
 
 static void take_version(struct log_record *record, const char *text)
 {
@@ -32,7 +29,6 @@ static void take_request(struct log_record *record, const char *text)
 	if (!event || event->host != record->host || *event->more)
 		return;
 	snprintf(event->more, sizeof(event->more), "%s", text);
-	event->detail.ran_a_while = line_number_after(record->line, "wqe[", 10) >= MANY_REQUESTS;
 }
 
 static void take_table_heading(struct log_record *record, const char *text)
@@ -48,6 +44,7 @@ static void take_emulation(struct log_record *record, const char *text)
 		.finding = "job.slow-path",
 		.meaning = "UCX copies GPU memory through the host, instead of using GPUDirect",
 		.causes = { CAUSE_NO_METHOD, CAUSE_DEVICE_LIST },
+		.only_suggests = true,
 	};
 
 	if (record->in_gpu_table)
@@ -57,7 +54,7 @@ static void take_emulation(struct log_record *record, const char *text)
 static const struct log_fact facts[] = {
 	{ { "UCX  INFO*Version {}", "UCX version {}" }, take_version },
 	{ { "rc_mlx5/", "rc_verbs/", "dc_mlx5/", "ud_mlx5/", "ud_verbs/" }, take_lanes },
-	{ { " QP 0x* wqe[{}" }, take_request },
+	{ { " QP 0x* wqe[", "[rqpn 0x" }, take_request },
 	{ { "-node cfg#* | {}", "self cfg#* | {}" }, take_table_heading },
 	{ { "0..inf | software emulation" }, take_emulation },
 	{ { NULL } },

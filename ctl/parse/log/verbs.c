@@ -26,7 +26,6 @@
 		"Unable to register MR", "mem registration failed", "devx_umem_reg*fail", \
 		"ibv_reg_mr: ", "fi_mr_reg*ret="
 #define REGISTER_DMABUF "reg_dmabuf_mr*fail", "RegisterRdmaMemoryRegionDmabuf*failed"
-#define PATH_CAUSES CAUSE_GID, CAUSE_RAILS, CAUSE_WRONG_NIC, CAUSE_SHARED_SUBNET
 
 static const struct job_signature signatures[] = {
 	{
@@ -58,8 +57,9 @@ static const struct job_signature signatures[] = {
 		.weight = LOG_REMOTE,
 		.finding = "job.no-answer",
 		.meaning = "a NIC got no acknowledgement from its peer, and gave up",
-		.causes = { PATH_CAUSES, CAUSE_PEER_DIED, CAUSE_LINK, CAUSE_LOSS, CAUSE_PARTITION,
-			    CAUSE_MTUS, CAUSE_SWITCH_MTU, CAUSE_ADDRESS_CHANGED, CAUSE_MIXED_LINKS,
+		.causes = { CAUSE_GID, CAUSE_RAILS, CAUSE_PEER_DIED, CAUSE_LINK, CAUSE_WRONG_NIC,
+			    CAUSE_LOSS, CAUSE_SHARED_SUBNET, CAUSE_PARTITION, CAUSE_MTUS,
+			    CAUSE_SWITCH_MTU, CAUSE_ADDRESS_CHANGED, CAUSE_MIXED_LINKS,
 			    CAUSE_PLUGIN },
 	},
 	{
@@ -114,7 +114,7 @@ static const struct job_signature signatures[] = {
 		.causes = { CAUSE_PEER_DIED, CAUSE_ACS, CAUSE_MTUS, CAUSE_LINK, CAUSE_FIRMWARE },
 	},
 	{
-		.patterns = { ": got completion with error" },
+		.patterns = { " got completion with error:" },
 		.weight = LOG_FOLLOWS,
 		.finding = INCONCLUSIVE,
 		.meaning = "an mlx5 NIC reported a failed transfer",

@@ -286,9 +286,9 @@ static const struct finding *weigh_by_node(const struct cause_row *row, const st
 						     f->commands,	  f->caveat };
 		return certain ? f : NULL;
 	}
-	/* Without the GPUs and NICs, the rules have had nothing to look at. */
+	/* Without the devices, the rules have had nothing to look at. */
 	if (row->without_findings && suspect->likelihood == POSSIBLE && facts->node->ports.len &&
-	    (row->of_process || facts->routes.len))
+	    known(facts->node->pci_list))
 		judge(suspect, row->of_process ? UNLIKELY : RULED_OUT, "on %s, %s",
 		      end_name(&scene->here), row->without_findings);
 	return NULL;

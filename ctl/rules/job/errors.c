@@ -19,8 +19,7 @@ static const char *place_text(const struct scene *scene)
 
 	if (!address && !IN6_IS_ADDR_UNSPECIFIED(&detail->peer_gid))
 		address = ip_text(&detail->peer_gid);
-	if (!device && scene->here.port)
-		device = scene->here.port->dev->name;
+
 	if (host && device)
 		host = fmt("%s (%s)", host, device);
 	if (peer && address && !text_is(peer, address))
@@ -42,13 +41,14 @@ static const char *spread_text(const struct log_event *event)
 	return event->hosts.len ? fmt(", on %s", event->hosts.at[0]->name) : "";
 }
 
-/* Quotes what has no meaning of its own to show. */
-static void add_follower(struct finding *f, const struct log_event *event)
+/* A line that has no meaning of its own to show is quoted. */
+static void add_other(struct finding *f, const char *word, const struct log_event *event)
 {
-	bool quoted = !event->signature->meaning || event->signature->weight == LOG_UNKNOWN;
-
-	finding_evidence(f, "then: %s%s (%s)", meaning_of(event), spread_text(event),
-			 quoted ? quote_event(event) : fmt("%s:%zu", event->file, event->line));
+	if (event->signature->meaning && event->signature->weight != LOG_UNKNOWN)
+		finding_evidence(f, "%s: %s%s (%s:%zu)", word, event->signature->meaning,
+				 spread_text(event), event->file, event->line);
+	else
+		finding_evidence(f, "%s: %s", word, quote_event(event));
 }
 
 /* The peer's facts take the place of this host's. */
@@ -127,13 +127,12 @@ static void report_event(struct rule_context *ctx, enum severity severity,
 				    report(ctx, severity, NULL);
 
 	if (f->evidence.len)
-		finding_evidence(f, "also: %s%s (%s)", meaning_of(event), spread_text(event),
-				 quote_event(event));
+		add_other(f, "also", event);
 	else
 		describe(ctx, f, event);
 	for (size_t i = 0; i < followers->len; i++)
 		if (i < FOLLOWERS_SHOWN_MAX || followers->at[i]->signature->weight == LOG_UNKNOWN)
-			add_follower(f, followers->at[i]);
+			add_other(f, "then", followers->at[i]);
 }
 
 /* Whether a kernel message is about none of the GPUs and NICs, as far as the node is known. */

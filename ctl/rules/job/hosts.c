@@ -67,13 +67,18 @@ static void check_fallback(struct rule_context *ctx)
 	const struct job_log *log = ctx->evidence->log;
 	log_hosts sockets = without_gpudirect(log, true), copying = without_gpudirect(log, false);
 	const log_hosts *hosts = sockets.len ? &sockets : &copying;
+	bool some_do_better = false;
 	const char *where = "";
 	struct finding *f;
 	struct scene scene;
 
 	if (!hosts->len)
 		return;
-	if (hosts->at[0]->name && hosts->len < log->hosts.len - 1)
+	list_each(host, &log->hosts)
+		some_do_better |= sockets.len ?
+					  log_host_network(host) && !log_host_on_sockets(host) :
+					  log_host_gpudirect(host) == ANSWER_YES;
+	if (hosts->at[0]->name && some_do_better)
 		where = fmt(" on %zu of %zu hosts, which slows all of them", hosts->len,
 			    log->hosts.len - 1);
 	f = report(ctx, SEV_WARN, NULL);

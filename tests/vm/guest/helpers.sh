@@ -59,6 +59,34 @@ calm() {
 	wait "$STORM"
 }
 
+# regions_come_and_go NIC: lists regions while a job makes and destroys them on the lab's NIC at that
+# address, and then while the NIC is removed under a job that holds one.
+regions_come_and_go() {
+	local sweep holder
+
+	echo "$1" | tee /sys/bus/pci/drivers/labnic/{unbind,bind} >/dev/null
+	rm -f /tmp/calm /tmp/release
+	trap 'touch /tmp/calm /tmp/release; wait' EXIT
+	ioctl regions /tmp/calm &
+	sweep=$!
+	register hold /tmp/release &
+	holder=$!
+	register 20 2 >/dev/null &
+	eventually has_gpudirect $holder
+	wait $!
+	gdrctl jobs &>/dev/null &
+	echo "$1" >/sys/bus/pci/drivers/labnic/unbind &
+	sleep 1
+	touch /tmp/release /tmp/calm
+	wait $sweep
+	wait
+	bind_driver labnic "$1"
+}
+
+has_gpudirect() {
+	[[ $(gdrctl jobs --json "$1") == *'"gpudirect": "yes"'* ]]
+}
+
 # serve COMMAND...: starts a server, and returns when it listens. `served` waits for it to exit
 # and prints its output.
 serve() {

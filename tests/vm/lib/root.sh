@@ -7,6 +7,8 @@ ROOT_PACKAGES=(
 	libdw1 libelf1 libexpat1 libjansson4 libnl-3-200 libnl-route-3-200 libsmartcols1 make mount nftables
 	pahole pciutils perftest procps rdmacm-utils sparse xz-utils
 )
+# Only for Debian 12. In Debian 13 they bring in ROCm and LLVM.
+JOB_PACKAGES=(libfabric-bin ucx-utils)
 
 # mirror LABEL: the archive that this machine's apt uses for Debian or Debian-Security.
 mirror() {
@@ -44,6 +46,7 @@ root_install() {
 root_prepare() (
 	local suite=${1%-*} root=$CACHE/root-$1
 
+	[ "$1" != bookworm ] || ROOT_PACKAGES+=("${JOB_PACKAGES[@]}")
 	exec 8>"$root.lock"
 	flock 8
 	if [ ! -e "$root/.packages" ]; then
