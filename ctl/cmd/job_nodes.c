@@ -83,6 +83,6 @@ job_nodes job_nodes_find(const struct invocation *cli, const struct job_log *log
 	facts = add_node(&nodes, gather_evidence(&quiet, NO_NEEDS));
 	facts->is_default = given && !log_names_node(log, facts->node);
 	facts->for_unnamed = given || (log->was_run && log->hosts.len <= 2);
-	facts->other_process = !given && !log->was_run && !cli->pid;
+	facts->other_process = !given && !log->was_run;
 	return nodes;
 }

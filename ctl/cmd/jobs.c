@@ -12,13 +12,12 @@
 #include "sys/process.h"
 #include "util/units.h"
 
-#define WATCH_S 1
-
-static bool watch;
+static int64_t watch_s;
 
 static const struct option_spec options[] = {
-	{ "watch", .help = "also measure each port's rate and errors for a second",
-	  .flag = &watch },
+	{ "watch", 0, "[SECONDS]",
+	  "also measure each port's rate and errors, for this long (default: 1)",
+	  .number = &watch_s, .min = 1, .max = 300, .usual = "1" },
 	{ 0 },
 };
 
@@ -45,7 +44,7 @@ static int run(const struct invocation *cli)
 	struct diagnosis *diagnosis;
 	struct evidence evidence;
 
-	if (watch && (cli->from || cli->sysroot))
+	if (watch_s && (cli->from || cli->sysroot))
 		die(EXIT_USAGE,
 		    "--watch needs live counters, so it cannot be used with --from or --sysroot");
 	/* A pod's devices may exist only in its own network namespace, which only root can enter.
@@ -56,10 +55,10 @@ static int run(const struct invocation *cli)
 	evidence = gather_evidence(&view, (struct needs){ .host_memory_only = true });
 	evidence.jobs = cli->from ? pool_new(struct job_listing) :
 				    collect_jobs(evidence.node, selection);
-	if (watch) {
+	if (watch_s) {
 		interrupt_catch();
 		evidence.watch = collect_watch(&FS_LIVE, evidence.node, &evidence.routes,
-					       WATCH_S * NS_PER_S);
+					       watch_s * NS_PER_S);
 	}
 	diagnosis = diagnose_for(ASK_JOBS, &evidence);
 	if (cli->json) {

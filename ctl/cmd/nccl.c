@@ -2,8 +2,8 @@
 #include "analysis/libs/nccl.h"
 
 #include "cmd/common.h"
+#include "cmd/explain_log.h"
 #include "cmd/nccl_suggest.h"
-#include "cmd/why.h"
 #include "render/json/json.h"
 #include "render/nccl.h"
 #include "render/text.h"
@@ -31,7 +31,7 @@ static int run(const struct invocation *cli)
 	if (output && !suggest)
 		die(EXIT_USAGE, "-o needs --suggest");
 	if (log_file)
-		return explain_logs(cli, &(strings){ &log_file, 1 }, true);
+		return explain_log_files(cli, &(strings){ &log_file, 1 }, true);
 	if (suggest)
 		return suggest_nccl_conf(cli, output);
 	evidence = gather_evidence(cli, NO_NEEDS);

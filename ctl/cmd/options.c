@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 
@@ -156,6 +157,13 @@ static const struct option_spec *bind_option(const struct option_spec *spec, str
 	return bound;
 }
 
+/* getopt takes an optional value only after "=". */
+static const char *optional_value(const struct option_spec *spec, int argc, char **argv)
+{
+	return optind < argc && isdigit((unsigned char)*argv[optind]) ? argv[optind++] :
+									spec->usual;
+}
+
 struct invocation options_parse(const struct command *command, int argc, char **argv)
 {
 	static const struct option_spec help = { "help", 'h', .help = "show this text" };
@@ -175,8 +183,9 @@ struct invocation options_parse(const struct command *command, int argc, char **
 	for (size_t i = 0; i < specs.len; i++) {
 		const struct option_spec *spec = specs.at[i];
 
-		table[i] = (struct option){ spec->name, !!spec->value_name, NULL,
-					    FIRST_LONG_ONLY + (int)i };
+		table[i] = (struct option){ spec->name,
+					    spec->usual ? optional_argument : !!spec->value_name,
+					    NULL, FIRST_LONG_ONLY + (int)i };
 		if (spec->letter)
 			letters = fmt("%s%c%s", letters, spec->letter, spec->value_name ? ":" : "");
 	}
@@ -191,7 +200,9 @@ struct invocation options_parse(const struct command *command, int argc, char **
 		else if (spec == &help)
 			show_help(command, &specs);
 		else
-			store_value(spec, optarg);
+			store_value(spec, optarg || !spec->usual ?
+						  optarg :
+						  optional_value(spec, argc, argv));
 	}
 	cli.nr_after_dashes = argc - optind;
 	while (optind < argc)

@@ -44,6 +44,7 @@ struct option_spec {
 	strings *list; /* may be repeated, and is split at commas */
 	int64_t *number, *size; /* a size may end in K, M or G */
 	int64_t min, max;
+	const char *usual; /* makes a number optional: its value if no digits follow the option */
 };
 
 struct command {

@@ -86,7 +86,8 @@ The values in parentheses apply with *--strict*.
 	*npd* is for node-problem-detector, and prints at most 80 bytes.
 
 	*prometheus* exports the result, verdicts, findings, port states and rates, PCIe links, error
-	counters and peer-memory counters. A value that could not be read has no series.
+	counters, peer-memory counters, and the totals of *gdrctl-jobs*(1). A value that could not be
+	read has no series.
 
 	*junit* reports a warning as a skipped case, and an unknown as an error.
 

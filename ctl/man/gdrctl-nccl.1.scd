@@ -36,8 +36,8 @@ gdrctl does not predict:
 # OPTIONS
 
 *--log* _FILE_
-	Show what a job actually used, from its NCCL_DEBUG=INFO log. The log may be up to 256 MiB. *-*
-	is standard input.
+	The same as *gdrctl why* _FILE_, except that a file without a line of a known library is bad
+	usage. *-* is standard input.
 
 *--suggest*
 	Print a corrected _/etc/nccl.conf_ for this node, and report each change on standard error.
@@ -81,8 +81,7 @@ are null. The object has *verdict*, *module*, *findings*, and:
 	GPU also have a *reason* and a *setting*.
 
 *log*
-	With *--log*: *version*, *transport*, *ports*, *gpudirect*, *channels*, *settings* and
-	*warnings*.
+	With *--log*: see *gdrctl-why*(1).
 
 *nccl_conf*
 	With *--suggest*: the lines of the suggested file.

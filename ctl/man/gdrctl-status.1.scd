@@ -16,6 +16,8 @@ gdrctl-status - show GPUs and NICs, whether RDMA and GPUDirect work, and why not
 be registered through peermem or dma-buf. It then lists the findings, and gives a verdict for RDMA
 and for GPUDirect. A verdict other than *ready* is followed by a *because:* line.
 
+With *--pid*, it also shows that job's queue pairs and registered memory, as *gdrctl-jobs*(1) does.
+
 *status* changes nothing. It creates no CUDA context and loads no module.
 
 Run it as root. Otherwise it cannot read ACS settings, and GPUDirect is *unknown* if a PCIe switch
@@ -111,6 +113,9 @@ The object has *verdict*, *verdict_reason*, *module*, *findings*, and:
 *peermem*
 	*api* (yes, no or unknown), its *exporter*, the live *clients*, and the modules that *failed* to
 	start while gdr.ko was loaded.
+
+*jobs*, *ownerless_resources*
+	With *--pid*; see *gdrctl-jobs*(1).
 
 *watch*
 	*elapsed_s*, and *ports*: *device*, *port*, *tx_gbps*, *rx_gbps*, *retransmits*, *pauses*,

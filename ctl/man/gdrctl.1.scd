@@ -14,7 +14,8 @@ gdrctl - check whether GPUDirect RDMA works, and if not, why
 
 gdrctl checks whether RDMA and GPUDirect RDMA work on this node. It reports each problem as a
 _finding_, with the evidence and a fix. It then gives a _verdict_, such as *ready* or *degraded*.
-Start with *gdrctl status*, which only reads. Then run *gdrctl test*, which transfers data.
+For a job, start with *gdrctl why* or *gdrctl jobs*. For a node, start with *gdrctl status*, which only
+reads. Then run *gdrctl test*, which transfers data.
 
 gdrctl prints fixes, but never applies them. Only *rxe*, *dmabuf --vfio* and *nccl --suggest -o*
 change the node. Tracing adds kernel probes while it runs.
@@ -24,12 +25,20 @@ methods: _peermem_, which needs a module such as nvidia-peermem, and the kernel'
 
 The kernel module *gdr.ko* is optional. It adds information that only the kernel has, such as
 whether the kernel allows peer-to-peer DMA (P2PDMA) between two devices. *events*, *dmabuf* and
-tracing need it.
+tracing need it, and so does *jobs* to recognise GPU memory.
 
 # COMMANDS
 
 Each command has its own page, named after its first word: *gdrctl-status*(1), *gdrctl-gds*(1) and
 so on.
+
+## Start from the job
+
+*why*
+	Explain from its logs why a job failed, or did not use GPUDirect.
+
+*jobs*
+	List the processes that use RDMA, and whether they use GPUDirect.
 
 ## Find out what is wrong
 
@@ -313,7 +322,8 @@ gdrctl treats a file or directory on the node as unreadable if it exceeds one of
 Input files have these limits:
 
 - A snapshot: 64 MiB (16 MiB in *fleet compare*), two million values and 2048 levels of nesting.
-- An NCCL log: 256 MiB and two million lines.
+- A job's logs: any length, and 65536 hosts. Of a line longer than 4 KiB, only the parts around
+  known messages are read.
 - _/etc/gdr/ignore_ and a host list: 1 MiB each. A list may name 65536 hosts.
 - _/etc/gdr/ports_: 1 MiB and 1024 names.
 - An expectations file: 64 KiB.

@@ -57,7 +57,7 @@ static void print_finding(FILE *out, const struct finding *f, bool verbose)
 {
 	size_t shown = verbose ? f->evidence.len : MIN(f->evidence.len, BRIEF_LINES);
 	const char *name = severity_name(f->severity);
-	bool brief = f->severity == SEV_INFO && !verbose;
+	bool brief = f->severity == SEV_INFO && !verbose && !f->in_full;
 
 	fprintf(out, "%s%*s", out == stdout ? colourize(severity_colour(f->severity), name) : name,
 		INDENT - (int)strlen(name), "");

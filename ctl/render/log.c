@@ -40,9 +40,9 @@ static const char *gpudirect_text(const struct job_log *log)
 		hosts[log_host_gpudirect(host)] += !!host->name;
 	if (hosts[ANSWER_YES] && hosts[ANSWER_NO])
 		return fmt("on only %zu of %zu hosts", hosts[ANSWER_YES], log->hosts.len - 1);
-	if (log_gpudirect(log) == ANSWER_YES && has_network_error(log))
+	if (log_gpudirect(log) != ANSWER_NO && has_network_error(log))
 		return "set up, but the job then had network errors";
-	if (log_gpudirect(log) == ANSWER_YES && hosts[ANSWER_YES] && hosts[ANSWER_UNKNOWN])
+	if (hosts[ANSWER_YES] && hosts[ANSWER_UNKNOWN])
 		return fmt("yes on %zu of %zu hosts; the log does not say for the others",
 			   hosts[ANSWER_YES], log->hosts.len - 1);
 	return answer_name(log_gpudirect(log));
@@ -64,7 +64,7 @@ void print_log(const struct job_log *log, const strings *nodes, bool verbose)
 		print_wrapped(stdout, "Transport", INDENT, log_network(log));
 	if (log->ports.len)
 		print_wrapped(stdout, "Ports", INDENT, strings_brief(&log->ports, PORTS_SHOWN_MAX));
-	if (log_gpudirect(log) != ANSWER_UNKNOWN || log_spans_nodes(log) == ANSWER_NO)
+	if (channels.gdrdma || log_gpudirect(log) == ANSWER_NO || log_spans_nodes(log) == ANSWER_NO)
 		print_wrapped(stdout, "GPUDirect", INDENT, gpudirect_text(log));
 	if (verbose && (channels.gdrdma || channels.rdma || channels.socket))
 		print_wrapped(stdout, "Channels", INDENT,

@@ -4,133 +4,177 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sys/fs.h"
+#include "sys/forward_signals.h"
 #include "sys/subprocess.h"
-#include "util/units.h"
 
-/* After the command ends, a child that it left behind may keep its output open. */
-#define LINGER_MS 200
-#define LINGER_MAX_NS (2 * NS_PER_S)
+/* An observer that reads nothing for this long, or takes this long to finish, is given up. */
+#define OBSERVER_WAIT_MS 30000
+#define FEED_BYTES (1 << 20)
+#define FINISH_POLL_MS 5
 
-pid_t relay_start(struct relay *relay)
+struct relay_state {
+	const struct relay *relay;
+	pid_t command, observer;
+	int from[2], to[2]; /* an output that has ended is -1 */
+	int feed[2];
+};
+
+static bool is_same_file(int a, int b)
 {
-	static const int relayed[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGTERM, SIGUSR1,
-				       SIGUSR2, SIGALRM, SIGXCPU, SIGCHLD, SIGPIPE };
-	sigset_t signals, before;
-	int out[2], err[2];
+	struct stat one, other;
 
-	sigemptyset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(relayed); i++)
-		sigaddset(&signals, relayed[i]);
-	relay->signals = signalfd(-1, &signals, SFD_CLOEXEC);
-	if (relay->signals < 0 || pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC))
-		return -errno;
-	sigprocmask(SIG_BLOCK, &signals, &before);
-	relay->pid =
-		subprocess_start(&(struct subprocess){ relay->program, .signal_mask = &before },
-				 out[1], err[1], SIGKILL);
-	close(out[1]);
-	close(err[1]);
-	relay->from[0] = out[0];
-	relay->from[1] = err[0];
-	return relay->pid;
+	return !fstat(a, &one) && !fstat(b, &other) && one.st_dev == other.st_dev &&
+	       one.st_ino == other.st_ino;
 }
 
-static bool write_all(int fd, const char *data, size_t len)
+/* Two outputs that go to one file share a pipe, which keeps their order. */
+static pid_t start_command(struct relay_state *state, const sigset_t *mask)
 {
-	while (len) {
-		ssize_t written = write(fd, data, len);
+	int out[2], err[2] = { -1, -1 };
+	pid_t pid;
 
-		if (written < 0 && errno == EAGAIN)
-			poll(&(struct pollfd){ fd, POLLOUT }, 1, -1);
-		else if (written < 0)
+	if (pipe2(out, O_CLOEXEC) ||
+	    (!is_same_file(state->to[0], state->to[1]) && pipe2(err, O_CLOEXEC)))
+		return -errno;
+	pid = subprocess_start(&(struct subprocess){ state->relay->program, .signal_mask = mask },
+			       out[1], err[1] < 0 ? out[1] : err[1], SIGKILL);
+	close(out[1]);
+	if (err[1] >= 0)
+		close(err[1]);
+	state->from[0] = out[0];
+	state->from[1] = err[0];
+	return pid;
+}
+
+static void observe(void *unused, void *data)
+{
+	const struct relay_state *state = data;
+
+	state->relay->observe(must(fdopen(state->feed[0], "r")), state->command,
+			      state->relay->data);
+	fflush(NULL);
+}
+
+static bool keeps_fd(int fd, void *data)
+{
+	return fd == ((const struct relay_state *)data)->feed[0];
+}
+
+static void start_observer(struct relay_state *state)
+{
+	if (pipe2(state->feed, O_CLOEXEC))
+		return;
+	fcntl(state->feed[1], F_SETPIPE_SZ, FEED_BYTES);
+	fcntl(state->feed[1], F_SETFL, O_NONBLOCK);
+	state->observer = subprocess_start(
+		&(struct subprocess){ .run = observe, .data = state, .keeps_fd = keeps_fd },
+		state->relay->observer_out, STDERR_FILENO, SIGKILL);
+	close(state->feed[0]);
+}
+
+/* @wait_ms counts only for a descriptor that does not block. */
+static bool write_all(int fd, const void *data, size_t len, int wait_ms)
+{
+	for (ssize_t written = 0; len;
+	     len -= MAX(written, 0), data = (const char *)data + MAX(written, 0)) {
+		written = write(fd, data, len);
+		if (written < 0 &&
+		    (errno != EAGAIN || !poll(&(struct pollfd){ fd, POLLOUT }, 1, wait_ms)))
 			return false;
-		data += MAX(written, 0);
-		len -= MAX(written, 0);
 	}
 	return true;
+}
+
+static void close_end(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+static void tell_observer(struct relay_state *state, struct relay_message message, const char *text)
+{
+	if (state->feed[1] >= 0 &&
+	    (!write_all(state->feed[1], &message, sizeof(message), OBSERVER_WAIT_MS) ||
+	     !write_all(state->feed[1], text, message.len, OBSERVER_WAIT_MS)))
+		close_end(&state->feed[1]);
 }
 
 /* If our reader has gone, the command's pipe is closed too. Any other error only loses output. */
-static void pass_output(struct relay *relay, size_t i)
+static void pass_piece(struct relay_state *state, int output)
 {
-	char *room = relay->room(relay->outputs[i].data);
-	ssize_t len = read(relay->from[i], room, relay->piece_bytes);
+	static char piece[RELAY_PIECE_MAX];
+	ssize_t len = read(state->from[output], piece, sizeof(piece));
 
-	if (len <= 0 || (!write_all(relay->outputs[i].to, room, len) && errno == EPIPE)) {
-		close(relay->from[i]);
-		relay->from[i] = -1;
-	}
+	if (len <= 0 || (!write_all(state->to[output], piece, len, -1) && errno == EPIPE))
+		close_end(&state->from[output]);
 	if (len > 0)
-		relay->take(relay->outputs[i].data, len);
+		tell_observer(state, (struct relay_message){ output, (int)len }, piece);
 }
 
-/* The terminal and Slurm signal the command too, and a second signal would mean "at once" to many.
- */
-static bool reached_command(const struct signalfd_siginfo *info)
+/* Waits for output, or until a child ends. Returns whether there was output. */
+static bool pass_output(struct relay_state *state, const struct timespec *timeout)
 {
-	struct pool_mark mark = pool_mark();
-	char *sender;
-	bool reached = info->ssi_code == SI_KERNEL ||
-		       (!fs_read(&FS_LIVE, fmt("/proc/%u/comm", info->ssi_pid), &sender, NULL) &&
-			text_is(sender, "slurmstepd\n"));
+	struct pollfd fds[] = { { state->from[0], POLLIN }, { state->from[1], POLLIN } };
+	sigset_t mask;
 
-	pool_release(mark);
-	return reached;
-}
-
-static void pass_signal(const struct relay *relay)
-{
-	struct signalfd_siginfo info;
-
-	if (read(relay->signals, &info, sizeof(info)) == sizeof(info) &&
-	    info.ssi_signo != SIGCHLD && info.ssi_signo != SIGPIPE && !reached_command(&info))
-		kill(relay->pid, (int)info.ssi_signo);
-}
-
-/* Returns false if nothing came in time. */
-static bool pass_next(struct relay *relay, bool running)
-{
-	struct pollfd fds[] = { { relay->from[0], POLLIN },
-				{ relay->from[1], POLLIN },
-				{ running ? relay->signals : -1, POLLIN } };
-
-	if (poll(fds, ARRAY_SIZE(fds), running ? -1 : LINGER_MS) <= 0)
+	sigprocmask(SIG_SETMASK, NULL, &mask);
+	sigdelset(&mask, SIGCHLD);
+	if (ppoll(fds, ARRAY_SIZE(fds), timeout, &mask) <= 0)
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(relay->from); i++)
-		if (fds[i].revents)
-			pass_output(relay, i);
-	if (fds[2].revents)
-		pass_signal(relay);
+	for (int output = 0; output < 2; output++)
+		if (fds[output].revents)
+			pass_piece(state, output);
 	return true;
 }
 
-int relay_wait(struct relay *relay)
+/* Empties the pipes. A child that the command left behind may go on writing, so a process stays for
+ * it. */
+static void pass_rest(struct relay_state *state)
 {
-	int64_t end_ns;
-	sigset_t stopping;
+	for (int pieces = 0; pieces < FEED_BYTES / RELAY_PIECE_MAX + 2 &&
+			     pass_output(state, &(struct timespec){ 0 });
+	     pieces++)
+		;
+	if ((state->from[0] < 0 && state->from[1] < 0) || fork())
+		return;
+	close_end(&state->feed[1]);
+	while (state->from[0] >= 0 || state->from[1] >= 0)
+		pass_output(state, NULL);
+	_exit(0);
+}
+
+int relay_run(const struct relay *relay)
+{
+	struct relay_state state = { relay, .to = { relay->out, STDERR_FILENO },
+				     .feed = { -1, -1 } };
+	sigset_t all, before;
 	int status = 0;
 
-	while (!waitpid(relay->pid, &status, WNOHANG))
-		pass_next(relay, true);
-	/* One piece empties a pipe, so a slow reader of ours loses nothing of the command's own. */
-	end_ns = clock_ns() + LINGER_MAX_NS;
-	while ((relay->from[0] >= 0 || relay->from[1] >= 0) && pass_next(relay, false) &&
-	       clock_ns() < end_ns)
-		;
-	/* Drop the signals that were meant for the command, and let a new one end us. */
-	fcntl(relay->signals, F_SETFL, O_NONBLOCK);
-	while (read(relay->signals, &(struct signalfd_siginfo){ 0 },
-		    sizeof(struct signalfd_siginfo)) > 0)
-		;
-	sigemptyset(&stopping);
-	sigaddset(&stopping, SIGINT);
-	sigaddset(&stopping, SIGTERM);
-	sigprocmask(SIG_UNBLOCK, &stopping, NULL);
-	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	state.command = start_command(&state, &before);
+	if (state.command < 0)
+		return state.command;
+	start_observer(&state);
+	forward_signals(state.command, &before);
+	while (!waitpid(state.command, &status, WNOHANG))
+		pass_output(&state, NULL);
+	pass_rest(&state);
+	tell_observer(&state,
+		      (struct relay_message){ -1, .status = WIFSIGNALED(status) ?
+								    128 + WTERMSIG(status) :
+								    WEXITSTATUS(status) },
+		      "");
+	for (int waited_ms = 0; state.feed[1] >= 0 && waited_ms < OBSERVER_WAIT_MS &&
+				!waitpid(state.observer, NULL, WNOHANG);
+	     waited_ms += FINISH_POLL_MS)
+		poll(NULL, 0, FINISH_POLL_MS);
+	if (WIFSIGNALED(status))
+		die_of_signal(WTERMSIG(status));
+	return WEXITSTATUS(status);
 }

@@ -87,7 +87,7 @@ unpack() {
 @test "real NCCL logs show the transport, and whether GPUDirect was used" {
 	needs_corpus
 	local case
-	for case in 'ib-gdrdma-channels yes 0' 'ib-nccl-2.5 unknown 0' 'roce-gdr-disabled no 1' 'socket-no-libibverbs no 1'; do
+	for case in 'ib-gdrdma-channels yes 0' 'ib-nccl-2.5 unknown 1' 'roce-gdr-disabled no 1' 'socket-no-libibverbs no 1'; do
 		run "$GDRCTL" nccl --json --log "$CORPUS/nccl-logs/${case%% *}.log"
 		json '"\(.log.gpudirect) \(.findings | length)"' "${case#* }"
 	done

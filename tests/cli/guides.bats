@@ -5,6 +5,7 @@
 
 load node
 load ../guide
+load ../fixtures/logs
 
 @test "the guide to bringing up a new node works as written" {
 	on_node() {
@@ -31,6 +32,45 @@ load ../guide
 	done
 	printf '%s\n' '[Main]' "ssh_path: $TOP/tests/mock/ssh" >"$NODES/clush.conf"
 	follow_guide kernel-upgrade on_head
+}
+
+failed_job_log() {
+	local host
+
+	for host in 1 2 3 4; do
+		LINK=RoCE started n$host $host
+	done
+	info n1 'NCCL_IB_GID_INDEX set by environment to 1.'
+	completion n1 12 'localGid fe80::1 remoteGidsfe80::2 hca mlx5_0'
+	info n1 'transport/net.cc:1298 -> 6'
+	for host in 2 3 4; do
+		closed n$host
+	done
+}
+
+@test "the guide to a failed job works as written, and the README shows the same" {
+	on_login_node() {
+		run env PATH="$BUILD:$PATH" bash -c "$2" 3>&-
+	}
+	local host line
+	cd "$BATS_TEST_TMPDIR"
+	mkdir nodes
+	for host in 1 2 3 4; do
+		roce 0 198.18.0.$host
+		put proc/sys/kernel/hostname n$host
+		"$GDRCTL" snapshot --sysroot "$R" -o nodes/n$host.json
+	done
+	failed_job_log >slurm-4242.out
+	echo 'RuntimeError: NCCL error: unhandled system error' >quiet.out
+	{ started n1 1; started n3 3; echo '[rank3]: torch.OutOfMemoryError: CUDA out of memory.'; closed n1; } >oom.out
+	printf '#!/bin/sh\n[ "$NCCL_DEBUG" != INFO ] || echo "%s"\nexit 1\n' \
+		"$(warn n1 'Call to ibv_reg_mr failed with error Cannot allocate memory')" >train
+	chmod +x train
+	follow_guide job-failed on_login_node
+	on_login_node '' 'gdrctl why slurm-4242.out'
+	while read -r line; do
+		shows "$line"
+	done < <(sed -n '/^\$ gdrctl why/,/^```/p' "$TOP/README.md" | sed '1d; $d')
 }
 
 @test "the README shows what status prints" {

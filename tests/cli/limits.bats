@@ -134,9 +134,11 @@ repeat() {
 	says 'more than 65536 hosts'
 	capped nccl --log "$file"
 	exits 2
-	says 'two million lines'
-	capped nccl --log /dev/zero
-	says 'over 256 MiB'
+	says 'has no NCCL lines'
+	capped why /dev/zero
+	says 'is a device, not a log'
+	capped why <(printf 'n%s:1:1 [0] NCCL INFO Using network IB\n' {1..65537})
+	says 'more than 65536 hosts'
 	capped fleet compare /dev/zero
 	says 'NUL bytes'
 }

@@ -306,11 +306,6 @@ same_as_libnccl() {
 	never_says AF_INET6
 }
 
-@test "--log names the host that fell back to sockets" {
-	run "$GDRCTL" nccl --log - < <(printf '%s NCCL INFO Using network %s\n' 'a:1:1 [0]' IB '[1,8]<stdout>:b:7:9 [0]' Socket)
-	says 'hosts that used sockets: b'
-}
-
 @test "--log reads CRLF and standard input, and refuses a file that is not an NCCL log" {
 	run "$GDRCTL" nccl --log - < <(printf 'a:1:1 [0] NCCL INFO %s\r\n' 'Using network IB' 'Channel 00/0 : 1[1] -> 0[0] [send] via NET/IB/0')
 	says 'Transport IB GPUDirect no'

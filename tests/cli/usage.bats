@@ -107,8 +107,8 @@ commands() {
 	says "did you mean 'status'?"
 	run "$GDRCTL" peermem trcae
 	says "did you mean 'peermem trace'?"
-	run "$GDRCTL" why
-	says "did you mean 'peermem why'?"
+	run "$GDRCTL" trace
+	says "did you mean 'peermem trace'?"
 	run "$GDRCTL" xylophone
 	never_says 'did you mean'
 }

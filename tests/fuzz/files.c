@@ -8,10 +8,13 @@
 #include "model/snapshot/snapshot.h"
 #include "parse/expect.h"
 #include "parse/log/iommu_fault.h"
+#include "parse/log/reader.h"
 #include "parse/nccl.h"
+#include "parse/process.h"
 #include "parse/site.h"
 #include "parse/storage.h"
 #include "render/fleet/comparison.h"
+#include "render/log.h"
 #include "render/nccl.h"
 #include "render/text.h"
 #include "rules/libs/nccl_suggest.h"
@@ -44,15 +47,54 @@ FUZZ(nccl_conf)
 			diagnose(&(struct evidence){ &node, gpus }), true);
 }
 
-FUZZ(nccl_log)
+/* As two files of one job, in pieces whose size follows from the input, on a node that is the
+ * job's. */
+FUZZ(job_log)
+{
+	struct log_reader *reader = log_reader_new();
+	struct evidence evidence = { fuzz_node, routes_find(fuzz_node) };
+	struct job_node facts = { fuzz_node, evidence.routes, diagnose(&evidence),
+				  .is_default = len % 2 };
+	struct log_stream *streams[] = { log_stream_open(reader, "a"),
+					 log_stream_open(reader, "b") };
+	struct diagnosis *diagnosis;
+
+	for (size_t at = 0, piece; at < len; at += piece) {
+		struct log_stream *stream = streams[at > len * 3 / 4];
+
+		piece = MIN(len - at, 1 + len % 500);
+		memcpy(log_stream_room(stream), data + at, piece);
+		log_stream_take(stream, piece);
+	}
+	log_stream_close(streams[0]);
+	log_stream_close(streams[1]);
+	evidence.log = log_reader_finish(reader);
+	evidence.first_errors = log_first_errors(evidence.log);
+	list_add(&evidence.job_nodes, &facts);
+	log_concerns_node(evidence.log, fuzz_node);
+	diagnosis = diagnose_for(ASK_LOG, &evidence);
+	print_log(evidence.log, &(strings){ 0 }, true);
+	print_findings(stdout, diagnosis, true);
+	list_each(event, &evidence.log->events)
+		MUST(!log_event_is_network(event) ||
+			     (diagnosis->findings.len &&
+			      diagnosis->findings.at[0]->severity > SEV_INFO),
+		     "a network error gave no alarm: %s", event->text);
+}
+
+/* As /proc/PID/maps, cgroup and environ. */
+FUZZ(process)
 {
 	strings lines = text_split(data, "\n");
-	struct nccl_log log = { 0 };
+	memory_ranges maps = { 0 }, regions = { 0 };
+	struct rdma_job job = { 0 };
 
 	list_each(line, &lines)
-		nccl_log_take(&log, line);
-	print_nccl_log(&log);
-	show((struct evidence){ pool_new(struct node), .nccl_log = &log }, diagnose_transfers);
+		maps_take_line(&maps, line);
+	list_add(&regions, &((struct memory_range){ len, 2 * len }));
+	job_count_regions(&job, &maps, &regions);
+	job_parse_cgroup(&job, data);
+	environment_spans_nodes(&lines);
 }
 
 FUZZ(iommu_log)

@@ -23,6 +23,27 @@ perftest_seed() {
 	printf '0010:0010:000002:123456:00000001:0000000000001000:00000000\0'
 }
 
+log_seeds() {
+	local line n=0
+
+	{
+		LINK=RoCE started n1 1
+		VIA=IB/0 VERSION=2.18.1 started n2 2
+		info n3 'Using network Socket' 'NCCL_IB_GID_INDEX set by environment to 3.' 'GPU Direct RDMA Disabled for HCA 0'
+	} | seed job_log start
+	while IFS= read -r line; do
+		printf '%b\n' "$line" | cat "$SEEDS/job_log/start" - | seed job_log $((n += 1))
+	done <<-EOF
+		$(completion n1 12 'localGid ::ffff:192.0.2.1 remoteGidsfe80::2 hca mlx5_0' | tail -n 1)
+		$(completion n2 11 | tail -n 1)$(closed n1 | tail -n 1)
+		[rank1]: Last error:\n[rank1]: Call to ibv_modify_qp failed with 61, on dev mlx5_0:1, local GID index 3, local GID ::
+		{"log":"\\\\u001b[1m2026-01-02T10:00:00.1Z n1:1:1 [0] NCCL WARN Connect to 192.0.2.2<1> failed\\\\n"}
+		$(ucx n1 1760000000.1 ERROR 'ibv_reg_mr() failed: Bad address')\n[n1:1:0:1] a.c:1 RC QP 0x1 wqe[99]: dgid fe80::2
+		I0102 10:00:00.1 7 rdma_context.cpp:1] RDMA device: a, LID: 0, GID: (GID_Index 0) fe:80:0:0:0:0:0:0:0:0:0:0:0:0:0:1
+		gpu1: \e[31mValueError: x\r\0Jan 2 n1 kernel: DMAR: [DMA Read] Request device [04:00.0]
+	EOF
+}
+
 write_seeds() {
 	local file mode
 
@@ -43,9 +64,8 @@ write_seeds() {
 		NCCL_{IB_ADDR_RANGE=192.0.2.0/24,IB_DISABLE=0,NET=IB} 'export NCCL_DEBUG = "INFO"' | seed nccl_conf settings
 	echo '<system><cpu numaid="0"><pci busid="ffff:ff:01.0"><pci busid="0000:03:00.0"/>
 		<pci busid="0000:04:00.0"/></pci></cpu></system>' | seed nccl_conf topology
-	printf 'n1:1:2 [0] NCCL %s\n' 'version 2.27.5' 'WARN Call failed' 'INFO '{'Using network Socket',\
-'NET/IB : Using [0]mlx5_0:1/IB [RO]; OOB','Channel 00/0 : 0 -> 1 via NET/IB/0/GDRDMA',\
-'GPU Direct RDMA Disabled for GPU 0','NCCL_IB_HCA set to mlx5'} | seed nccl_log job
+	log_seeds
+	printf '%s\n' '10-200 ---p 0 00:00 0' '200-300 rw-s 0 00:05 8 /dev/dri/renderD128' 0::/slurm/job_1 WORLD_SIZE=2 | seed process files
 	"$GDRCTL" snapshot --sysroot "$R" | jq -c . | seed snapshot rich
 	jq -c . "$TOP/tests/fixtures/snapshot-v1.json" | seed snapshot v1
 	"$GDRCTL" check --learn --sysroot "$R" | seed expectations learnt

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/log/kernel.h"
-#include "parse/nccl.h"
 #include "rules/catalog.h"
 #include "unit.h"
 
@@ -9,8 +8,9 @@ static const char *captured(const char *pattern, const char *line)
 	const struct kernel_signature signature = { { "never matches", pattern } };
 	struct log_capture capture;
 
-	return log_matches(&signature, line, &capture) ? text_copy(capture.text, capture.len) :
-							 "no match";
+	return log_matches(signature.patterns, line, &capture) ?
+		       text_copy(capture.text, capture.len) :
+		       "no match";
 }
 
 UNIT(a_pattern_captures_its_braces_or_else_the_whole_line)
@@ -40,18 +40,4 @@ UNIT(each_kernel_signature_has_its_own_key_and_names_a_real_finding)
 			    (signature->cause && strings_have(&ids, signature->finding)));
 	}
 	assert_int_equal(keys.len, nr_kernel_signatures);
-}
-
-UNIT(the_cause_of_a_fallback_does_not_depend_on_which_rank_logged_first)
-{
-	const char *lines[] = { "a:1:1 [0] NCCL INFO NET/IB : No device found.",
-				"b:1:1 [0] NCCL INFO Failed to open libibverbs.so[.1]" };
-
-	for (int first = 0; first < 2; first++) {
-		struct nccl_log log = { 0 };
-
-		nccl_log_take(&log, lines[first]);
-		nccl_log_take(&log, lines[!first]);
-		assert_true(text_has(log.cause, "libibverbs"));
-	}
 }

@@ -33,7 +33,9 @@ static void *make_resources(void *arguments)
 			err(1, "resource %ld", i);
 	}
 	if (argv[3] &&
-	    ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = IBV_QPS_ERR }, IBV_QP_STATE))
+	    (ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = IBV_QPS_INIT, .port_num = 1 },
+			   IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS) ||
+	     ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = IBV_QPS_ERR }, IBV_QP_STATE)))
 		err(1, "ibv_modify_qp");
 	return NULL;
 }

@@ -4,6 +4,8 @@
 # shellcheck disable=SC2016 # the guest expands its commands
 
 load dma
+load ../guide
+load ../fixtures/logs
 
 # Each job is stopped once it is connected, so that the guest has time for the tests.
 setup_file() {
@@ -11,21 +13,22 @@ setup_file() {
 	guest 'gpudirect_up; load nvidia-peermem; drivers_up
 		modprobe dummy; ip link add net0 type dummy; net_up net0 192.0.2.1/24; rdma link add rxe0 type rxe netdev net0
 		chmod 666 /dev/infiniband/* /dev/mock_*; cp $PROGRAMS/gdrctl /tmp/bw
-		connected() { [ "$(rdma resource show qp | grep -c "state RT[RS] .*pid \($1\|$2\) ")" -ge 2 ]; }
+		connected() { [ "$(rdma resource show qp | grep -c "type RC state RT[RS]")" = $((2 * ${#jobs[@]})) ]; }
 		# start NAME PORT COMMAND...: a server and its client, whose pid goes into /tmp/NAME.
 		start() {
 			"${@:3}" -p "$2" &>/dev/null &
 			local server=$!
 			eventually grep -q ":$(printf %04X "$2") 00000000:0000 0A" /proc/net/tcp
 			"${@:3}" -p "$2" 127.0.0.1 &>/dev/null &
-			eventually connected $server $!
+			jobs+=($!)
+			eventually connected
 			kill -STOP $server $!
 			echo $! >/tmp/$1
 		}
 		export LD_LIBRARY_PATH=$PROGRAMS/tests/cuda MOCK_CUDA_GPUS=0000:03:00.0
 		bw="/tmp/bw bw write -d labnic0 --gpu 03:00.0 --timeout 600 -D 600 -s 1M -t 1"
-		start host 19001 $bw
-		start peermem 19002 $bw --use_cuda=0
+		SLURM_JOB_ID=4243 start host 19001 $bw
+		SLURM_JOB_ID=4244 start peermem 19002 $bw --use_cuda=0
 		[ $KERNEL = 5.10 ] || start dmabuf 19003 env LD_AUDIT=$PROGRAMS/tests/dmabuf-verb.so $bw --use_cuda=0 --use_cuda_dmabuf
 		start stock 19004 ib_write_bw -d rxe0 -D 600 -s 65536 -t 1'
 }
@@ -54,8 +57,16 @@ release() {
 	job stock '[.command, .ports[0].device, .ports[0].qps]' '["ib_write_bw","rxe0",1]'
 }
 
+@test "the guide to a slow job works as written" {
+	on_node() {
+		run guest 'cd /lab; sudo() { "$@"; }; modprobe() { load "$1"; }; PID=$(</tmp/host); '"$2"
+	}
+	{ started n1; started n2; VIA=IB/0 started n3; started n4; } >"$GUESTS/main/slurm-4243.out"
+	follow_guide job-slow on_node
+}
+
 @test "gdr.ko, loaded after the jobs began, tells GPU memory from host memory" {
-	run guest 'load gdr; gdrctl jobs --json'
+	run guest 'gdrctl jobs --json'
 	exits 0
 	alarms
 	job peermem '[.gpudirect, .registered.gpu_bytes >= 1048576, .registered.unknown_bytes]' '["yes",true,0]'
@@ -66,7 +77,7 @@ release() {
 }
 
 @test "jobs PID, status --pid and the metrics use the same list" {
-	run guest 'gdrctl jobs --json --watch $(</tmp/peermem)'
+	run guest 'gdrctl jobs --json $(</tmp/peermem) --watch'
 	json '[[.jobs[].gpudirect], (.watch.ports | length)]' '[["yes"],3]'
 	run guest 'gdrctl status --gpu 03:00.0 --json --pid $(</tmp/stock)'
 	json '[.jobs[].command]' '["ib_write_bw"]'

@@ -21,12 +21,13 @@ setup_file() {
 
 # server PORT COMMAND: starts it on a, and returns when it listens on that TCP port.
 server() {
-	on a "$2 &>/tmp/server.out & echo \$! >/tmp/server.pid; eventually grep -q ':$(printf %04X "$1") 00000000:0000 0A' /proc/net/tcp"
+	on a "pkill -KILL 'ucx_perftest|fi_pingpong' || true
+		$2 &>/tmp/server.out & echo \$! >/tmp/server.pid; eventually grep -q ':$(printf %04X "$1") 00000000:0000 0A' /proc/net/tcp"
 }
 
 # explain COMMAND [OPTIONS]: runs it on b, and then gdrctl why on its saved output.
 explain() {
-	run --separate-stderr on b "($1) &>/tmp/log || true; cat /tmp/log >&2; gdrctl why --json /tmp/log ${2:-}"
+	run --separate-stderr on b "($1) &>/tmp/log || true; tail -n 40 /tmp/log >&2; gdrctl why --json /tmp/log ${2:-}"
 }
 
 # first_cause ID LIKELIHOOD TEXT
@@ -46,8 +47,9 @@ first_cause() {
 	json .log.transport libfabric
 }
 
+# It retries for ever, and logs each attempt.
 @test "UCX without locked memory" {
-	explain "ulimit -l 64; as_nobody $UCX -l"
+	explain "ulimit -l 64; as_nobody $UCX -l | head -n 200"
 	exits 1
 	json '[.findings[].severity]' '["fail"]'
 	json '.findings[0].causes[0] | [.likelihood, (.cause | contains("memlock"))]' '["confirmed",true]'
@@ -67,16 +69,16 @@ first_cause() {
 }
 
 @test "libfabric without locked memory, when gdrctl runs it" {
-	server 47592 "$PINGPONG"
-	run --separate-stderr on b "ulimit -l 0; as_nobody gdrctl why --json -- $PINGPONG a"
+	server 47595 "$PINGPONG -B 47595"
+	run --separate-stderr on b "ulimit -l 0; as_nobody gdrctl why --json -- $PINGPONG -P 47595 a"
 	exits 1
 	alarms job.registration:fail
 	first_cause job.registration confirmed memlock
-	on a 'kill $(</tmp/server.pid) || true'
 }
 
 @test "libfabric with a missing device" {
-	explain "$PINGPONG -d mlx5_9"
+	server 47594 "$PINGPONG -B 47594"
+	explain "$PINGPONG -P 47594 -d mlx5_9 a"
 	alarms job.no-device:fail
 	first_cause job.no-device possible 'settings select no usable device'
 	says FI_VERBS_DEVICE_NAME

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,6 +68,10 @@ int main(int argc, char **argv)
 
 	must(argc > 1 && nr_threads <= MOST_THREADS, "usage");
 	open_nic();
+	/* As CUDA does, keep the CPU out of the device's addresses. */
+	must(mmap((void *)(uintptr_t)range.address, range.bytes, PROT_NONE,
+		  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED,
+	     "mmap");
 	must(ioctl(open(MOCK_GPU_DEVICE, O_RDWR), MOCK_GPU_ALLOCATE, &range) >= 0, MOCK_GPU_DEVICE);
 	if (argc > 2 && !strcmp(argv[1], "hold")) {
 		register_page();

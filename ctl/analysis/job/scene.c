@@ -188,7 +188,9 @@ const char *scene_setting(const struct scene *scene, const char *name)
 	const struct setting *setting = facts && !facts->other_process ?
 						nccl_get(&facts->node->nccl, name) :
 						NULL;
-	const char *value = log_setting(scene->log, name);
+	const struct log_host *host = scene->here.host;
+	const char *value =
+		log_setting(host && host->name ? &host->settings : &scene->log->settings, name);
 
 	if (!text_is(scene->program->name, "NCCL"))
 		return NULL;

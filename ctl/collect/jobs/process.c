@@ -94,11 +94,28 @@ static void take_mapping(char *line, void *maps)
 	maps_take_line(maps, line);
 }
 
+/* Any unusual device counts, because it may be an accelerator of a maker that gdr does not know. */
+static bool may_hold_device_memory(int pid)
+{
+	strings open = process_open_devices(pid);
+
+	list_each(path, &open)
+		if (!text_matches(path,
+				  "/dev/infiniband/* /dev/null /dev/zero /dev/*random /dev/tty* "
+				  "/dev/pts/* /dev/ptmx /dev/console /dev/hugepages*"))
+			return true;
+	return false;
+}
+
 memory_ranges process_maps(int pid)
 {
 	memory_ranges maps = { 0 };
 
 	fs_each_line(&FS_LIVE, fmt("/proc/%d/maps", pid), take_mapping, &maps);
+	if (!may_hold_device_memory(pid))
+		list_each(range, &maps)
+			if (range->memory == REGION_GPU)
+				range->memory = REGION_UNKNOWN;
 	return maps;
 }
 

@@ -12,7 +12,8 @@ int process_of_thread(int thread);
 bool process_descends_from(int pid, int ancestor);
 /* Fills in the command, the Slurm job, the container and the GPUs. */
 void process_describe(const struct node *node, struct rdma_job *job);
-/* Empty if this user may not read them. */
+/* Empty if this user may not read them. No range is GPU memory unless the process has a device
+ * open. */
 memory_ranges process_maps(int pid);
 /* The descendants of @ancestor that hold a GPU, and whose job spans nodes. */
 rdma_jobs processes_spanning_nodes(const struct node *node, int ancestor);

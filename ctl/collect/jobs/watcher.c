@@ -84,9 +84,13 @@ static void watch(void *unused, void *data)
 	const struct job_watcher *watcher = data;
 	FILE *out = fdopen(watcher->file, "w");
 	size_t best = 0;
+	sigset_t others;
 
-	/* The job's own signals, such as Slurm's warning, stay blocked. */
+	/* Other signals are the job's, such as Slurm's warning, and stay blocked. */
+	sigfillset(&others);
+	sigdelset(&others, SIGRTMIN);
 	signal(SIGRTMIN, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &others, NULL);
 	for (int pause_ms = FIRST_PAUSE_MS; out;
 	     pause_ms = MIN(pause_ms + pause_ms / 4, PAUSE_MAX_MS)) {
 		struct pool_mark mark = pool_mark();

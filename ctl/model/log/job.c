@@ -27,9 +27,9 @@ const char *log_version(const strings *versions, const char *program)
 	return NULL;
 }
 
-const char *log_setting(const struct job_log *log, const char *name)
+const char *log_setting(const strings *settings, const char *name)
 {
-	list_each(setting, &log->settings) {
+	list_each(setting, settings) {
 		const char *value = after_name(setting, name) ? strstr(setting, " to ") : NULL;
 
 		if (value)
@@ -127,7 +127,9 @@ enum answer log_spans_nodes(const struct job_log *log)
 		return log->nr_nodes > 1 && !log->nvlink_between_nodes ? ANSWER_YES : ANSWER_NO;
 	if (log->hosts.len > 2)
 		return ANSWER_YES;
-	return log->has_local_channels ? ANSWER_NO : ANSWER_UNKNOWN;
+	return (log->nr_ranks ? log->ranks_seen >= log->nr_ranks : log->has_local_channels) ?
+		       ANSWER_NO :
+		       ANSWER_UNKNOWN;
 }
 
 const char *log_network(const struct job_log *log)
@@ -142,12 +144,13 @@ const char *log_network(const struct job_log *log)
 
 enum answer log_gpudirect(const struct job_log *log)
 {
-	enum answer answer = ANSWER_UNKNOWN;
+	bool some = false, all = true;
 
 	list_each(host, &log->hosts) {
 		if (log_host_gpudirect(host) == ANSWER_NO)
 			return ANSWER_NO;
-		answer = MAX(answer, log_host_gpudirect(host));
+		some |= log_host_gpudirect(host) == ANSWER_YES;
+		all &= log_host_gpudirect(host) == ANSWER_YES || !host->name;
 	}
-	return answer;
+	return some && all ? ANSWER_YES : ANSWER_UNKNOWN;
 }

@@ -75,6 +75,7 @@ struct log_host {
 	bool has_socket_interfaces, gpudirect_disabled;
 	strings versions; /* "NCCL 2.27.7" */
 	strings ports; /* "mlx5_0:1/IB" */
+	strings settings; /* only those about the network */
 	struct log_channels channels;
 	struct log_time started;
 	enum log_weight worst; /* of its errors about the network */
@@ -118,7 +119,8 @@ struct job_log {
 	strings versions, ports, settings, warnings; /* of all hosts; each is limited to 64 */
 	strings logging; /* the settings that make every program log enough */
 	const char *transport; /* what a program other than NCCL says that it uses */
-	int nr_nodes; /* of NCCL's largest communicator; 0 if the log does not say */
+	int nr_nodes, nr_ranks; /* of NCCL's largest communicator; 0 if the log does not say */
+	int ranks_seen;
 	bool has_local_channels, nvlink_between_nodes;
 	/* For a command that gdrctl ran itself. */
 	bool was_run;
@@ -128,8 +130,8 @@ struct job_log {
 bool log_has_program(const struct job_log *log, const char *name);
 /* "2.27.7", from a list of versions. NULL if it lacks the program. */
 const char *log_version(const strings *versions, const char *program);
-/* The value of one of NCCL's settings, as the log prints it; NULL if it does not. */
-const char *log_setting(const struct job_log *log, const char *name);
+/* The value of one of NCCL's settings, as the log prints it; NULL if the list lacks it. */
+const char *log_setting(const strings *settings, const char *name);
 bool log_event_is_error(const struct log_event *event);
 /* Whether it is an error that has to do with the network. */
 bool log_event_is_network(const struct log_event *event);
@@ -148,7 +150,7 @@ enum answer log_host_gpudirect(const struct log_host *host);
 enum answer log_spans_nodes(const struct job_log *log);
 /* "Socket" if any host used sockets, since that slows all of them. NULL if the log does not say. */
 const char *log_network(const struct job_log *log);
-/* Yes only if no host is known to be without it. */
+/* No if any host is without it, and yes only if all are known to have it. */
 enum answer log_gpudirect(const struct job_log *log);
 struct log_channels log_all_channels(const struct job_log *log);
 

@@ -132,9 +132,8 @@ static void take_device(const char *line, struct log_detail *detail)
 /* "10.0.0.2<4711>", "fe80::1%ib0<4711>" or "10.0.0.2:4711@mlx5_0" */
 static void take_peer(const char *line, struct log_detail *detail)
 {
-	const char *peer = after_any(line,
-				     (markers){ "from peer ", "remote peer ", "onnect to ",
-						"peer_nic: ", "dest_addr=", "connection to " });
+	const char *peer = after_any(line, (markers){ "from peer ", "remote peer ", "onnect to ",
+						      "peer_nic: ", "dest_addr=", " peer " });
 	size_t len = peer ? strspn(peer, NAME_CHARACTERS "-.:") : 0;
 	const char *port = len ? memchr(peer, ':', len) : NULL;
 

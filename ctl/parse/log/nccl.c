@@ -106,6 +106,20 @@ static void take_gpudirect_disabled(struct log_record *record, const char *text)
 	record->host->gpudirect_disabled = true;
 }
 
+/* "bootstrap.cc:285 -> 2". An error is passed up with such lines, even if it printed no warning. */
+static void take_trace(struct log_record *record, const char *text)
+{
+	static const struct job_signature in_bootstrap = {
+		.weight = LOG_VAGUE,
+		.meaning = "NCCL failed while the ranks were finding each other over TCP",
+		.fix = "Check that every rank started, that NCCL_SOCKET_IFNAME names the interface that joins the hosts, and that no firewall is in the way.",
+	}, in_setup = { .weight = LOG_VAGUE, .meaning = "NCCL failed while it was starting" };
+
+	if (text_has(text, "NCCL INFO") && line_number_after(text, " -> ", 10) > 0)
+		record_event(record, text_has(text, "bootstrap.cc") ? &in_bootstrap : &in_setup,
+			     (struct log_capture){ 0 });
+}
+
 /* "3 nRanks 16 nNodes 2 localRanks 8 localRank 3 MNNVL 0". PyTorch labels lines with the rank. */
 static void take_communicator(struct log_record *record, const char *text)
 {
@@ -115,12 +129,18 @@ static void take_communicator(struct log_record *record, const char *text)
 
 	record->log->nr_nodes = MAX(record->log->nr_nodes, line_number_after(text, " nNodes ", 10));
 	record->log->nvlink_between_nodes |= text_has(text, " MNNVL 1");
-	record->log->has_local_channels |= text_has(text, "Init COMPLETE");
-	if (nr_ranks < record->nr_ranks || !record->host->name)
+
+	if (nr_ranks < record->log->nr_ranks)
 		return;
-	record->nr_ranks = nr_ranks;
-	record_label(record, label,
-		     snprintf(label, sizeof(label), "[rank%ld", strtol(text, NULL, 10)));
+	record->log->nr_ranks = nr_ranks;
+	record->log->ranks_seen += record_label(
+		record, label, snprintf(label, sizeof(label), "[rank%ld", strtol(text, NULL, 10)));
+}
+
+static void keep_setting(struct log_record *record, const char *text)
+{
+	if (text_starts(text, "NCCL_IB_") || text_starts(text, "NCCL_NET"))
+		record_once(record, &record->host->settings, text, strlen(text));
 }
 
 /* "IB_TC set by environment to 106." */
@@ -131,9 +151,12 @@ static void take_setting(struct log_record *record, const char *rest)
 	struct pool_mark mark;
 	char shown[LOG_LINE_MAX];
 
-	list_each(setting, &record->log->settings)
-		if (!strncmp(setting, text, len) && !setting[len])
+	list_each(setting, &record->log->settings) {
+		if (!strncmp(setting, text, len) && !setting[len]) {
+			keep_setting(record, setting);
 			return;
+		}
+	}
 	if (!value || !text_starts(text + strcspn(text, " "), " set ") ||
 	    value + strlen(" to ") > text + len)
 		return;
@@ -146,6 +169,7 @@ static void take_setting(struct log_record *record, const char *rest)
 	/* A log may have millions of these. */
 	pool_release(mark);
 	record_once(record, &record->log->settings, shown, strlen(shown));
+	keep_setting(record, shown);
 }
 
 static const struct log_fact facts[] = {
@@ -156,6 +180,7 @@ static const struct log_fact facts[] = {
 	{ { "Bootstrap : Using {}", "Bootstrap: Using {}", "; OOB {}" }, take_address },
 	{ { "NET/IB : Using {}" }, take_ports },
 	{ { "via NET/{}" }, take_channel },
+	{ { "bootstrap.cc:* -> ", "init.cc:* -> " }, take_trace },
 	{ { "via P2P/", " via SHM", "via direct shared memory" }, take_local_channel },
 	{ { "GPU Direct RDMA Disabled for" }, take_gpudirect_disabled },
 	{ { "comm 0x* rank {}" }, take_communicator },
@@ -186,9 +211,10 @@ static const struct job_signature signatures[] = {
 		.meaning = "NCCL found no RDMA device",
 	},
 	{
-		.patterns = { "NET/IB : Unable to open device", "NET/IB : Unable to query" },
-		.weight = LOG_HINT,
-		.finding = FALLBACK,
+		.patterns = { "NET/IB : Unable to open device", "NET/IB : Unable to query",
+			      "Call to ibv_open_device failed" },
+		.weight = LOG_WARNING,
+		.finding = "job.no-device",
 		.meaning = "NCCL could not open an RDMA device",
 		.causes = { CAUSE_NO_DEVICE },
 	},
@@ -250,8 +276,14 @@ static const struct job_signature signatures[] = {
 		       "entry.",
 	},
 	{
-		.patterns = { "collective mismatch error", "essage truncated : receiv",
-			      "wrong type * != ", "posted incorrect receive info" },
+		.patterns = { "collective mismatch error", "posted incorrect receive info" },
+		.weight = LOG_LOCAL,
+		.finding = "job.connection",
+		.meaning = "two ranks disagree about the size of a message",
+		.causes = { CAUSE_SIZES },
+	},
+	{
+		.patterns = { "essage truncated : receiv", "wrong type * != " },
 		.weight = LOG_LOCAL,
 		.finding = "job.connection",
 		.meaning = "two ranks disagree about what they are exchanging",
@@ -267,8 +299,8 @@ static const struct job_signature signatures[] = {
 	{
 		.patterns = { "no socket interface found", "NET/Socket : no interface found",
 			      "No IP interface found", "No usable listening interface",
-			      "verify NCCL_OOB_NET_IFNAME",
-			      "No interface found in the same subnet" },
+			      "verify NCCL_OOB_NET_IFNAME", "No interface found in the same subnet",
+			      "is neither AF_INET" },
 		.weight = LOG_LOCAL,
 		.finding = "job.tcp",
 		.meaning = "NCCL found no network interface through which the ranks can meet",
@@ -346,13 +378,18 @@ static const struct job_signature signatures[] = {
 	},
 	{
 		.patterns = { "No eligible providers were found",
-			      "aws-ofi-nccl initialization failed",
 			      "OFI Only EFA provider is supported" },
 		.weight = LOG_HINT,
 		.finding = FALLBACK,
 		.meaning = "aws-ofi-nccl found no NIC that libfabric can use",
 		.causes = { CAUSE_NO_DEVICE },
 		.only_suggests = true,
+	},
+	{
+		.patterns = { "aws-ofi-nccl initialization failed" },
+		.weight = LOG_HINT,
+		.finding = FALLBACK,
+		.meaning = "aws-ofi-nccl did not start",
 	},
 	{
 		.patterns = { "NET/OFI Failed to initialize GDRCopy", "NET/OFI *gdrcopy",

@@ -44,6 +44,14 @@ static const struct job_signature signatures[] = {
 		.only_suggests = true,
 	},
 	{
+		.patterns = { "Unable to dlopen libmlx5" },
+		.weight = LOG_WARNING,
+		.finding = "job.no-device",
+		.meaning = "NVSHMEM could not load libmlx5, which IBGDA needs",
+		.fix = "IBGDA works only on NVIDIA's NICs. For those, install ibverbs-providers "
+		       "where the job runs. For others, unset NVSHMEM_IB_ENABLE_IBGDA.",
+	},
+	{
 		.patterns = { "is not enumerated as an mlx5 device" },
 		.weight = LOG_NOTE,
 		.finding = "job.no-device",
@@ -120,7 +128,7 @@ static const struct job_signature signatures[] = {
 	{
 		.patterns = { ": non-zero status: " },
 		.weight = LOG_VAGUE,
-		.meaning = "NVSHMEM reported an error outside its network code",
+		.meaning = "NVSHMEM reported an error",
 	},
 	{
 		.patterns = { "DeepEP *timeout", "NCCL GIN is unavailable" },

@@ -27,6 +27,16 @@ const struct job_signature *kernel_job_signatures(void)
 
 static const struct job_signature kernel_rows[] = {
 	{
+		.patterns = { "Unknown symbol ib_*peer_mem",
+			      "disagrees about version of symbol ib_*peer_mem" },
+		.weight = LOG_LOCAL,
+		.finding = "job.kernel-log",
+		.meaning = "a peer-memory module does not load, because it was built for another "
+			   "RDMA stack",
+		.fix = "Run gdrctl peermem why on the node, which gives the commands that rebuild "
+		       "it.",
+	},
+	{
 		.patterns = { "mlx5_core *Link down", "bnxt_en *Link is Down",
 			      "infiniband *Link DOWN" },
 		.weight = LOG_HINT,
@@ -110,7 +120,8 @@ static const struct job_signature signatures[] = {
 	},
 	{
 		.patterns = { "ChildFailedError", "DistBackendError", "Fatal error in *MPI_",
-			      "exited on signal", "Exited with exit code" },
+			      "exited on signal", "Exited with exit code",
+			      "RuntimeError: ", "hit an exception", "EngineCore failed" },
 		.weight = LOG_VAGUE,
 		.meaning = "a rank failed",
 	},

@@ -125,6 +125,7 @@ static bool take_json(struct log_stream *stream, const char *text, size_t len)
 
 	for (size_t i = 0; !inner && i < ARRAY_SIZE(keys); i++)
 		inner = json_string_value(json_object_get(object, keys[i]));
+	stream->error_follows &= !inner || inner[strspn(inner, "\r\n")];
 	for (const char *at = inner; at && *at; at += strspn(at, "\r\n")) {
 		take_text(stream, at, strcspn(at, "\r\n"));
 		at += strcspn(at, "\r\n");
@@ -155,21 +156,30 @@ static const char *take_line_at(struct log_stream *stream, const char *text, con
 	return other ? other : stop;
 }
 
+/* @text is at the end of a line, unless it is at the start of a piece. */
+static const char *next_line(const char *text, const char *end, bool starts_piece)
+{
+	const char *newline = starts_piece ? NULL : memchr(text, '\n', end - text);
+
+	return starts_piece ? text : newline ? newline + 1 : NULL;
+}
+
 static void scan(struct log_stream *stream, const char *text, const char *end)
 {
 	const struct log_index *index = log_tables_index(stream->reader->tables);
+	const char *start = text;
 
 	while (text < end) {
-		const char *hit = text;
+		const char *hit = stream->error_follows ? next_line(text, end, text == start) :
+							  log_index_find(index, text, end);
 		size_t lines;
 
-		if (stream->error_follows)
-			while (hit < end && (*hit == '\n' || *hit == '\r'))
-				hit++;
-		else
-			hit = log_index_find(index, text, end);
 		if (!hit)
 			hit = end;
+		if (hit < end && stream->error_follows && (*hit == '\n' || *hit == '\r')) {
+			stream->error_follows = false;
+			continue;
+		}
 		lines = count_lines(text, hit);
 		stream->line_number += lines;
 		stream->reader->record.other_lines += lines ? lines - 1 : 0;

@@ -78,8 +78,13 @@ void record_finish(struct log_record *record)
 /* NULL if the name cannot be told. */
 static struct log_host *host_named(struct log_record *record, struct log_capture name, bool glued)
 {
+	const char *dot = isalpha((unsigned char)*name.text) && !glued ?
+				  memchr(name.text, '.', name.len) :
+				  NULL;
 	struct log_host *host = NULL;
 
+	/* NCCL leaves the domain out, and other programs may not. */
+	name.len = dot ? (size_t)(dot - name.text) : name.len;
 	for (size_t skip = 0; !host && skip < (glued ? name.len : 1); skip++)
 		host = find_name(&record->hosts, name.text + skip, name.len - skip);
 	if (host || glued || name.len >= NAME_BYTES_MAX)
@@ -93,7 +98,7 @@ static struct log_host *host_named(struct log_record *record, struct log_capture
 	return host;
 }
 
-void record_label(struct log_record *record, const char *text, size_t len)
+bool record_label(struct log_record *record, const char *text, size_t len)
 {
 	struct label *label = find_name(&record->labels, text, len);
 
@@ -103,7 +108,9 @@ void record_label(struct log_record *record, const char *text, size_t len)
 		label = add_name(&record->labels, sizeof(*label), text, len);
 		label->host = record->host;
 		record->nr_labels++;
+		return true;
 	}
+	return false;
 }
 
 void record_line(struct log_record *record, const char *line, bool glued)
@@ -114,7 +121,8 @@ void record_line(struct log_record *record, const char *line, bool glued)
 	record->line = line;
 	record->host = NULL;
 	if (name.text) {
-		glued |= name.text > line && !strchr(" \t:[])>\"'|", name.text[-1]);
+		/* A progress bar ends in "it/s", with no newline. */
+		glued |= name.text > line && name.text[-1] == '/';
 		record->host = host_named(record, name, glued);
 		if (record->host && label.len && label.text + label.len < name.text)
 			record_label(record, label.text, label.len);

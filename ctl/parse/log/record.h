@@ -19,7 +19,7 @@ struct log_record {
 	enum log_weight worst_in_file; /* of the errors about the network */
 	struct log_event *continued; /* the event to which the next line may add detail */
 	bool in_gpu_table; /* the last table of UCX's protocols is for GPU memory between nodes */
-	int nr_ranks; /* of NCCL's largest communicator */
+	char error_label[80]; /* how the line started that announced an error in the next */
 	bool too_many_hosts;
 	void *hosts, *labels, *texts; /* trees for tsearch() */
 	size_t nr_labels, nr_texts;
@@ -29,8 +29,8 @@ void record_start(struct log_record *record, struct job_log *log);
 void record_finish(struct log_record *record);
 /* Sets the record's line and host. @glued: other text may run into the host's name. */
 void record_line(struct log_record *record, const char *line, bool glued);
-/* Lines with this label, and without a host, come from the record's host. */
-void record_label(struct log_record *record, const char *label, size_t len);
+/* Lines with this label, and without a host, come from the record's host. True if it is new. */
+bool record_label(struct log_record *record, const char *label, size_t len);
 /* A copy that all hosts share; NULL if there are too many different ones. */
 const char *record_text(struct log_record *record, const char *text, size_t len);
 /* Adds such a copy, unless @list has it or is full. */

@@ -215,29 +215,56 @@ static char *next_record(char *line)
 /* Leaves the end of the first rank's text in place, if a known host's name can be told from it. */
 static char *split_record(struct log_record *record, char *start)
 {
+	char *colon = strchrnul(start, ':');
+	const char *name;
+
 	record_line(record, start, true);
-	return record->host->name ? strchr(start, ':') - strlen(record->host->name) : start;
+	name = record->host->name;
+	return name && strlen(name) <= (size_t)(colon - start) &&
+			       text_starts(colon - strlen(name), name) ?
+		       colon - strlen(name) :
+		       start;
+}
+
+/* Returns false if the line is not the one that "Last error:" announced. */
+static bool take_last_error(const struct log_tables *tables, struct log_record *record,
+			    const char *line)
+{
+	size_t len = strlen(record->error_label);
+	char marked[LOG_LINE_MAX];
+
+	if (!text_starts(line, record->error_label) || line_find_ids(line))
+		return false;
+	len += len ? strspn(line + len, "]: ") : 0;
+	if (!line[len + strspn(line + len, " ")])
+		return true;
+	record_line(record, line, false);
+	snprintf(marked, sizeof(marked), "%.*s" LAST_ERROR " %s", (int)len, line, line + len);
+	match_line(tables, record, marked);
+	return true;
+}
+
+static bool announces_error(struct log_record *record, const char *line)
+{
+	const char *rest = strstr(line, LAST_ERROR);
+	struct log_capture label;
+
+	if (!rest || rest[strlen(LAST_ERROR) + strspn(rest + strlen(LAST_ERROR), " ")])
+		return false;
+	label = line_label(line);
+	snprintf(record->error_label, sizeof(record->error_label), "%.*s",
+		 label.len ? (int)(label.text - line + label.len) : 0, line);
+	return true;
 }
 
 bool log_take_line(const struct log_tables *tables, struct log_record *record, char *line,
 		   bool is_error)
 {
-	const char *last_error = strstr(line, LAST_ERROR);
-	char marked[LOG_LINE_MAX];
-	bool glued = false;
+	bool glued = false, announces;
 
-	if (is_error && !line_find_ids(line)) {
-		struct log_capture label = line_label(line);
-		int len = label.len && *label.text == '[' ?
-				  (int)(label.text - line + label.len +
-					strspn(label.text + label.len, "]: ")) :
-				  0;
-
-		record_line(record, line, false);
-		snprintf(marked, sizeof(marked), "%.*s" LAST_ERROR " %s", len, line, line + len);
-		match_line(tables, record, marked);
+	if (is_error && take_last_error(tables, record, line))
 		return false;
-	}
+	announces = announces_error(record, line);
 	for (char *next; line; line = next, glued = true) {
 		char kept = '\0';
 
@@ -252,6 +279,5 @@ bool log_take_line(const struct log_tables *tables, struct log_record *record, c
 		if (next)
 			*next = kept;
 	}
-	return last_error &&
-	       !last_error[strlen(LAST_ERROR) + strspn(last_error + strlen(LAST_ERROR), " ")];
+	return announces;
 }

@@ -8,18 +8,19 @@
 #define COMPLETION                                                                      \
 	"Got completion", "Failed status", "ompletion with error", " (synd 0x",         \
 		"Process failed for slice", "retry counter exceeded", "status number ", \
-		"status=IBV_WC_"
+		"Flushed Error", "status=IBV_WC_"
 #define ASYNC_EVENT \
 	"async event", "async fatal event", "async error event", "Async event", "IB Async"
 #define CONNECT                                                                                   \
 	"ibv_modify_qp*fail", "ibv_create_ah*fail", "ailed to modify QP", "ailed to modify * QP", \
-		"modify_qp*failed", "2RTR_QP*fail", "Unable to create ah", "ailed to create AH",  \
-		"rdma_resolve_addr*fail", "rdma_resolve_route*fail"
-#define CREATE_QUEUE                                                                   \
-	"_create_cq*fail", "_create_qp*fail", "_create_srq*fail", "ibv_alloc_pd*fail", \
-		"Couldn't create CQ", "Unable to create QP", "ailed to create*QP",     \
-		"ailed to create completion queue", "devx_obj_create*fail",            \
-		"ibv_create_cq: ", "ibv_create_qp: "
+		"modify_qp*failed", "INIT2RTR_QP", "RTR2RTS_QP", "Unable to create ah",           \
+		"ailed to create AH", "rdma_resolve_addr*fail", "rdma_resolve_route*fail"
+#define CREATE_QUEUE                                                                             \
+	"_create_cq*fail", "_create_qp*fail", "_create_srq*fail", "ibv_alloc_pd*fail",           \
+		"Couldn't create CQ", "Unable to create QP", "ailed to create*QP",               \
+		"ailed to create completion queue", "devx_obj_create*fail",                      \
+		"ibv_create_cq: ", "ibv_create_qp: ", "Unable to create*CQ", "Couldn't open CQ", \
+		"Creating new endpoint*fail", "Couldn't allocate endpoint"
 #define REGISTER                                                                          \
 	"_reg_mr*fail", "Couldn't allocate MR", "Couldn't register MR",                   \
 		"Failed to register memory", "RegisterRdmaMemoryRegion*failed",           \
@@ -197,7 +198,7 @@ static const struct job_signature signatures[] = {
 		.patterns = { CREATE_QUEUE },
 		.weight = LOG_LOCAL,
 		.finding = "job.resources",
-		.meaning = "there was no memory for a NIC's queue",
+		.meaning = "a queue could not be made on a NIC",
 		.causes = { CAUSE_MEMLOCK, CAUSE_MANY_QUEUES },
 	},
 	{

@@ -126,7 +126,7 @@ static const struct cause_row {
 		"gdrctl status", test_peermem, "gpu.no-registration gpu.unsupported",
 	},
 	[CAUSE_NO_METHOD] = {
-		"the library found neither a peer-memory client (peermem) nor dma-buf",
+		"the library found no way to register GPU memory: peermem and dma-buf are both missing, or the GPU or NIC has no GPUDirect",
 		"Run this where the job runs. It shows which of the two works, and why not:",
 		"gdrctl status", NULL, "gpu.no-registration gpu.unsupported", "GPU memory can be registered on this node", .of_process = true,
 	},
@@ -272,9 +272,15 @@ static const struct finding *weigh_by_node(const struct cause_row *row, const st
 		bool certain = f->severity >= SEV_WARN &&
 			       !(facts->other_process && f->scope == SCOPE_PROCESS);
 
-		if (!text_matches(f->id, row->findings) || !bears_on(f, &scene->here) ||
+		if (!text_matches(f->id, row->findings) ||
 		    (text_starts(f->id, "nccl.") && !text_is(scene->program->name, "NCCL")))
 			continue;
+		if (!bears_on(f, &scene->here)) {
+			if (suspect->likelihood == POSSIBLE)
+				judge(suspect, UNLIKELY, "on %s, %s names only other NICs",
+				      end_name(&scene->here), f->id);
+			continue;
+		}
 		if (f->severity == SEV_UNKNOWN)
 			return NULL;
 		judge(suspect, MAX(certain ? CONFIRMED : LIKELY, suspect->likelihood),

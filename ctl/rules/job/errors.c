@@ -72,6 +72,7 @@ static void describe(const struct rule_context *ctx, struct finding *f,
 	struct scene scene = scene_find(log, &ctx->evidence->job_nodes, event->host, event);
 
 	f->summary = fmt("%s%s", meaning_of(event), place_text(&scene));
+	f->in_full = log_event_is_error(event);
 	if (scene.here.name)
 		finding_subject(f, scene.here.name);
 	if (scene.detail.device)
@@ -168,7 +169,8 @@ static enum severity warning_severity(const struct job_log *log, const struct lo
 	if (text_is(event->signature->finding, UNEXPLAINED))
 		return SEV_UNKNOWN;
 	/* A device that is missing does not matter on one node, or if the job has others. */
-	if (text_is(event->signature->finding, "job.no-device") && !event->program &&
+	if (text_is(event->signature->finding, "job.no-device") &&
+	    (!event->program || text_is(event->program->name, "NCCL")) &&
 	    (log_spans_nodes(log) == ANSWER_NO || (network && !text_is(network, "Socket"))))
 		return SEV_INFO;
 	return event->signature->weight == LOG_WARNING ? SEV_WARN : SEV_INFO;

@@ -20,14 +20,19 @@ const char *quote_event(const struct log_event *event)
 		   text_shorten(text_trim(event->text), QUOTED_BYTES_MAX));
 }
 
-void finding_hosts(struct finding *f, const log_hosts *hosts)
+/* There may be thousands, so duplicates are found by sorting. */
+static void finding_hosts(struct finding *f, const log_hosts *hosts)
 {
-	/* A list of hosts has each one once, and may have thousands. */
-	bool is_first = !f->subjects.len;
+	strings all = f->subjects;
 
 	list_each(host, hosts)
-		if (host->name && (is_first || !strings_have(&f->subjects, host->name)))
-			list_add(&f->subjects, host->name);
+		if (host->name)
+			list_add(&all, host->name);
+	strings_sort(&all);
+	f->subjects = (strings){ 0 };
+	list_each(name, &all)
+		if (!f->subjects.len || name != f->subjects.at[f->subjects.len - 1])
+			list_add(&f->subjects, name);
 }
 
 const char *hosts_text(const log_hosts *hosts)

@@ -9,8 +9,7 @@
 bool fallback_explains(const struct job_log *log, const struct log_event *event);
 /* "job.log:12: the line" */
 const char *quote_event(const struct log_event *event);
-/* Adds each host as a subject. */
-void finding_hosts(struct finding *f, const log_hosts *hosts);
+
 /* "n[1-3],login", shortened if it is long. */
 const char *hosts_text(const log_hosts *hosts);
 

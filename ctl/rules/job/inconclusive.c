@@ -37,7 +37,8 @@ static bool shows_transport(const struct evidence *evidence)
 	if ((evidence->jobs && evidence->jobs->jobs.len) || log_spans_nodes(log) == ANSWER_NO)
 		return true;
 	return log_network(log) &&
-	       (log_network(log) == log->transport || log_gpudirect(log) != ANSWER_UNKNOWN);
+	       (log_network(log) == log->transport || log_gpudirect(log) == ANSWER_NO ||
+		log_all_channels(log).gdrdma);
 }
 
 static bool has_finding(const struct rule_context *ctx, enum severity at_least)
@@ -75,6 +76,10 @@ static void check_log(struct rule_context *ctx)
 	}
 	if (f) {
 		f->summary = "the job failed, and the log does not show why";
+		list_each(warning, ctx->earlier)
+			if (warning->severity == SEV_WARN &&
+			    !text_is(warning->id, "nccl.log-fallback"))
+				finding_evidence(f, "the warning %s may be the cause", warning->id);
 	} else if (!has_finding(ctx, SEV_UNKNOWN) && !shows_transport(ctx->evidence)) {
 		f = report(ctx, SEV_UNKNOWN, NULL);
 		f->summary = "the log has no error that gdrctl knows, and does not show whether "

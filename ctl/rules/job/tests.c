@@ -368,6 +368,9 @@ bool test_rdma_off(const struct scene *scene, struct suspect *suspect)
 	const char *disable = scene_setting(scene, "NCCL_IB_DISABLE"),
 		   *network = scene_setting(scene, "NCCL_NET");
 
+	list_each(event, &scene->log->events)
+		if (text_has(event->text, "NET/OFI"))
+			disable = NULL; /* it does not apply to that plugin */
 	if (disable && !text_is(disable, "0"))
 		return judge(suspect, CONFIRMED, "NCCL_IB_DISABLE is %s", disable);
 	if (network && !strcasecmp(network, "Socket"))
