@@ -52,6 +52,22 @@ setup_file() {
 
 FLEET='gdrctl fleet test -D 1 --timeout 40'
 
+@test "under srun, why runs each task, passes its status on, and explains it" {
+	run on n1 "srun -N 2 -l gdrctl why -- sh -c 'echo task \$SLURM_PROCID; ib_write_bw -d mlx5_9'"
+	exits 1
+	says '0: task 0'
+	says '1: task 1'
+	says '0: fail job.no-device'
+	says '1: fail job.no-device'
+}
+
+@test "a signal from Slurm reaches a task under why once" {
+	run on n1 'srun -N 1 -w n1 gdrctl why -- bash -c "trap \"echo got\" USR1; touch /tmp/started
+			until [ -e /tmp/end ]; do sleep 0.2; done" 2>/dev/null &
+		eventually test -e /tmp/started; sleep 3; scancel --signal=USR1 "$(squeue -h -s -o %i)"; sleep 5; touch /tmp/end; wait $!'
+	[ "$output" = got ]
+}
+
 @test "srun gdrctl fleet test passes" {
 	run --separate-stderr on n1 "srun -N 3 $FLEET --json"
 	exits 0

@@ -5,7 +5,6 @@
 
 load dma
 load ../guide
-load ../fixtures/logs
 
 # Each job is stopped once it is connected, so that the guest has time for the tests.
 setup_file() {
@@ -59,9 +58,9 @@ release() {
 
 @test "the guide to a slow job works as written" {
 	on_node() {
-		run guest 'cd /lab; sudo() { "$@"; }; modprobe() { load "$1"; }; PID=$(</tmp/host); '"$2"
+		run guest 'cd /tmp; sudo() { "$@"; }; modprobe() { load "$1"; }; PID=$(</tmp/host); '"$2"
 	}
-	{ started n1; started n2; VIA=IB/0 started n3; started n4; } >"$GUESTS/main/slurm-4243.out"
+	guest '. /gdr/tests/fixtures/logs.bash; { started n1; started n2; VIA=IB/0 started n3; started n4; } >/tmp/slurm-4243.out'
 	follow_guide job-slow on_node
 }
 

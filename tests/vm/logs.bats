@@ -21,7 +21,7 @@ setup_file() {
 
 # server PORT COMMAND: starts it on a, and returns when it listens on that TCP port.
 server() {
-	on a "pkill -KILL 'ucx_perftest|fi_pingpong' || true
+	on a "pkill -KILL -f '^(ucx_perftest|fi_pingpong)' || true
 		$2 &>/tmp/server.out & echo \$! >/tmp/server.pid; eventually grep -q ':$(printf %04X "$1") 00000000:0000 0A' /proc/net/tcp"
 }
 
@@ -78,42 +78,35 @@ first_cause() {
 
 @test "libfabric with a missing device" {
 	server 47594 "$PINGPONG -B 47594"
-	explain "$PINGPONG -P 47594 -d mlx5_9 a"
+	explain "$PINGPONG -P 47594 -d mlx5_9 a" '--sysroot /'
 	alarms job.no-device:fail
 	first_cause job.no-device possible 'settings select no usable device'
 	says FI_VERBS_DEVICE_NAME
 }
 
-# The client is stopped meanwhile. It would wait for ever if the server died while owing it a reply.
+# It dies while the client connects. Later, Soft-RoCE would retry for ever with libfabric's settings.
 @test "libfabric with a dead peer" {
-	server 47593 "$PINGPONG -B 47593 -I 100000000"
-	on b 'count() { cat /sys/class/infiniband/rxe0/ports/1/hw_counters/rdma_recvs; }; before=$(count)
-		'"$PINGPONG"' -P 47593 -I 100000000 a &>/tmp/dead &
-		busy() { (($(count) > before + 100)); }; eventually busy; pkill -STOP fi_pingpong; sleep 1'
-	on a 'kill -KILL $(</tmp/server.pid)'
-	explain 'pkill -CONT fi_pingpong; eventually test -s /tmp/dead; cat /tmp/dead'
-	exits 1
-	json '[.findings[].causes[:3][].cause | select(contains("the peer failed first"))] | length' 1
+	on a 'nft "add table inet lab; add chain inet lab in { type filter hook input priority 0; }
+		add rule inet lab in udp dport 4791 counter drop"'
+	server 47593 "$PINGPONG -B 47593"
+	on b "$PINGPONG -P 47593 a &>/tmp/dead &"
+	on a 'asked() { [[ $(nft list ruleset) != *"packets 0 "* ]]; }; eventually asked
+		kill -KILL $(</tmp/server.pid); sleep 1; nft flush ruleset'
+	explain 'eventually test -s /tmp/dead; sleep 1; cat /tmp/dead'
+	alarms job.peer-lost:fail
 }
 
-@test "UCX with a dead peer" {
+@test "UCX with a dead peer, which the snapshots of the two ends name" {
+	on b "mkdir /tmp/nodes; gdrctl snapshot -o /tmp/nodes/1.json; cat >/tmp/nodes/2.json <<'END'
+$(on a 'gdrctl snapshot')
+END"
 	server 13338 "$UCX -p 13338"
 	on b "UCX_RC_TIMEOUT=1s UCX_RC_RETRY_COUNT=1 $UCX -p 13338 -n 1000000000 a &>/tmp/dead &
 		eventually grep -q 'thread 0' /tmp/dead"
 	on a 'kill -KILL $(</tmp/server.pid)'
-	explain 'eventually grep -q rqpn /tmp/dead; cat /tmp/dead'
+	explain 'eventually grep -q rqpn /tmp/dead; cat /tmp/dead' '--from /tmp/nodes'
 	alarms job.no-answer:fail
-	finding job.no-answer .subjects '["b","rxe0"]'
-	finding job.no-answer '.summary | endswith("with the peer 192.0.2.1")' true
+	says 'on b (rxe0), with the peer a (192.0.2.1)'
 	first_cause job.no-answer possible 'the peer failed first'
-}
-
-@test "UCX between two MTUs, which the two ends' snapshots confirm" {
-	on b 'ip link set eth0 mtu 1500; mkdir /tmp/nodes; gdrctl snapshot -o /tmp/nodes/b.json'
-	on a 'gdrctl snapshot' >"$GUESTS/b/a.json"
-	server 13339 "$UCX -p 13339"
-	explain "cp /lab/a.json /tmp/nodes; timeout 60 $UCX -p 13339 -s 8000 -n 100 a" '--from /tmp/nodes'
-	alarms job.memory-access:fail
-	first_cause job.memory-access confirmed 'different MTUs'
-	says 'rxe0/1 on b has an MTU of 1024, and rxe0/1 on a has 4096'
+	finding job.no-answer '[.causes[] | select(.likelihood == "ruled out").reason] | contains(["MTU of 4096", "are in one subnet"])' true
 }

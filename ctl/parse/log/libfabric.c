@@ -100,7 +100,7 @@ static const struct job_signature signatures[] = {
 	},
 	{
 		.patterns = { "EFA internal error: {}", "OFI poll failed{}",
-			      "_handle_error():*<warn> {}", "fi_*(): *, ret=-{}", "cq_readerr: {}",
+			      "_handle_error():*<warn> {}", "fi_*(): *, ret=-{}", "q_readerr: {}",
 			      "[error] util/pingpong.c:*: {}", "NET/OFI *RC: {}" },
 		.weight = LOG_UNKNOWN,
 		.finding = UNEXPLAINED,

@@ -172,6 +172,17 @@ static const struct job_signature signatures[] = {
 			    CAUSE_PLUGIN },
 	},
 	{
+		/* 8 is the connection manager's reason for "no such service". libfabric takes it
+		   for an errno. */
+		.patterns = { "RDMA_CM_EVENT_REJECTED", "eq_readerr: Unknown error -8",
+			      "eq_readerr: *Connection refused" },
+		.weight = LOG_FOLLOWS,
+		.finding = "job.peer-lost",
+		.meaning = "a peer refused an RDMA connection, usually because nothing listens "
+			   "there",
+		.causes = { CAUSE_PEER_DIED },
+	},
+	{
 		.patterns = { "ibv_query_gid*fail" },
 		.weight = LOG_LOCAL,
 		.finding = "job.connection",
