@@ -33,22 +33,54 @@ struct job_log *finish_log_reader(struct log_reader *reader)
 	return log;
 }
 
-static void read_log(struct log_reader *reader, const char *path)
+static FILE *open_log(const char *path)
 {
 	FILE *file = stream_open(path);
-	struct log_stream *stream;
-	struct stat st;
-	ssize_t len;
+	struct stat st = { 0 };
 
 	if (!file)
-		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));
-	if (!fstat(fileno(file), &st) && S_ISDIR(st.st_mode))
+		die(EXIT_USAGE, "%s%s", why_unreadable(path, -errno),
+		    strchr(path, '/') ? "" : ". To run a command, put -- before it");
+	if (file != stdin)
+		fstat(fileno(file), &st);
+	if (S_ISDIR(st.st_mode))
 		die(EXIT_USAGE, "%s is a folder; name the logs in it, as in %s/*", path, path);
-	if (file != stdin && !fstat(fileno(file), &st) &&
-	    (S_ISCHR(st.st_mode) || S_ISBLK(st.st_mode)) && !text_is(path, "/dev/null"))
+	if ((S_ISCHR(st.st_mode) || S_ISBLK(st.st_mode)) && !text_is(path, "/dev/null"))
 		die(EXIT_USAGE, "%s is a device, not a log", path);
-	stream = log_stream_open(reader, text_is(path, "-") ? "stdin" : path);
-	while ((len = read(fileno(file), log_stream_room(stream), LOG_PIECE_MAX)) > 0)
+	return file;
+}
+
+/* NULL if the file does not start like a compressed one. */
+static const char *unpacker_for(const char *start, size_t len)
+{
+	static const char *const formats[][2] = {
+		{ "\x1f\x8b", "zcat -f" },
+		{ "\xfd"
+		  "7zXZ",
+		  "xzcat -f" },
+		{ "\x28\xb5\x2f\xfd", "zstdcat" },
+		{ "BZh9", "bzcat -f" },
+		{ "PK\x03\x04", "unzip -p" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (len >= strlen(formats[i][0]) &&
+		    !memcmp(start, formats[i][0], strlen(formats[i][0])))
+			return formats[i][1];
+	return NULL;
+}
+
+static void read_log(struct log_reader *reader, const char *path)
+{
+	const char *name = text_is(path, "-") ? "stdin" : path;
+	FILE *file = open_log(path);
+	struct log_stream *stream = log_stream_open(reader, name);
+	ssize_t len = read(fileno(file), log_stream_room(stream), LOG_PIECE_MAX);
+	const char *unpacker = unpacker_for(log_stream_room(stream), MAX(len, 0));
+
+	if (unpacker)
+		die(EXIT_USAGE, "%s is compressed; use %s FILE | gdrctl why", name, unpacker);
+	for (; len > 0; len = read(fileno(file), log_stream_room(stream), LOG_PIECE_MAX))
 		log_stream_take(stream, len);
 	if (len < 0)
 		die(EXIT_USAGE, "%s", why_unreadable(path, -errno));

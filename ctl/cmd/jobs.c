@@ -33,7 +33,9 @@ static int chosen_process(const struct invocation *cli)
 	if (cli->sysroot || cli->from)
 		return (int)pid;
 	if (access(fmt("/proc/%d", (int)pid), F_OK))
-		die(EXIT_USAGE, "there is no process %d", (int)pid);
+		die(EXIT_USAGE,
+		    "there is no process %d; jobs takes a process id, not a Slurm job id",
+		    (int)pid);
 	return process_of_thread((int)pid);
 }
 

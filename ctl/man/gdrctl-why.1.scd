@@ -16,7 +16,7 @@ gdrctl-why - explain from its logs why a job failed, or did not use GPUDirect
 
 *why* reads the logs of NCCL and its plugins, RCCL, UCX, NIXL, NVSHMEM, Mooncake, MoRI, libfabric,
 libibverbs, perftest and the kernel. Without _FILE_, or for *-*, it reads standard input. Give it the
-logs of all hosts of one job.
+logs of all hosts of one run. It does not tell several runs in one log apart.
 
 It reports the first error: what it means, and on which host, device and peer it happened. Errors
 that only followed from it are listed under it, after *then:*. It also names the hosts that used
@@ -24,8 +24,8 @@ sockets or host memory, or that have other ports or another version than the res
 needs no network, and is not reported for lacking one.
 
 Logs may have any length. They may have the prefixes of srun, mpirun, torchrun, pdsh and Ray,
-Docker's JSON lines, colours, progress bars and NUL bytes, and may be in UTF-16. For a compressed
-log, use *zcat* _FILE_ *| gdrctl why*.
+Docker's JSON lines, colours, progress bars and NUL bytes, and may be in UTF-16. A compressed log is
+refused; use *zcat -f* _FILE_... *| gdrctl why*.
 
 Times in the lines decide which error came first, so the hosts' clocks must agree. Without times,
 the order within a file decides. Between files without times, an error that starts on its own host
@@ -116,13 +116,15 @@ Otherwise:
 	those 1.
 
 *1*
-	The log has a network error, whether or not gdrctl can explain it.
+	The log has a network error, whether or not gdrctl can explain it. That is no reason to drain a
+	node: the error may only have followed from a rank's crash, which the finding *job.other-error*
+	then shows.
 
 *2*
 	The usage was wrong, or a file could not be read.
 
 *3*
-	The log says too little, or the job failed for a reason other than the network.
+	The log says too little, or the job failed without any network error.
 
 # EXAMPLES
 

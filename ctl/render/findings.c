@@ -23,10 +23,11 @@ const char *silenced_text(const struct diagnosis *diagnosis)
 	return fmt("%s silenced: %s", text_count(ids->len, "finding"), strings_join(ids, ", "));
 }
 
-static void print_fix(FILE *out, const char *advice, const strings *commands, const char *caveat)
+static void print_fix(FILE *out, const char *label, const char *advice, const strings *commands,
+		      const char *caveat)
 {
 	if (advice)
-		print_wrapped(out, "  fix:", INDENT, advice);
+		print_wrapped(out, label, INDENT, advice);
 	list_each(command, commands)
 		fprintf(out, "%*s  %s\n", INDENT, "", text_safe(command));
 	if (caveat)
@@ -43,7 +44,7 @@ static void print_causes(FILE *out, const struct finding *f, bool verbose)
 
 		print_wrapped(out, "  cause:", INDENT, suspect_text(cause));
 		if (cause->likelihood != RULED_OUT)
-			print_fix(out, cause->advice, &cause->commands, cause->caveat);
+			print_fix(out, "  fix:", cause->advice, &cause->commands, cause->caveat);
 	}
 	list_each(cause, &f->causes)
 		ruled_out += cause->likelihood == RULED_OUT;
@@ -76,7 +77,7 @@ static void print_finding(FILE *out, const struct finding *f, bool verbose)
 		print_wrapped(out, "", INDENT,
 			      fmt("and %zu more; -v shows all", f->evidence.len - shown));
 	print_causes(out, f, verbose);
-	print_fix(out, f->advice, &f->commands, f->caveat);
+	print_fix(out, f->causes.len ? "  next:" : "  fix:", f->advice, &f->commands, f->caveat);
 }
 
 void print_findings(FILE *out, const struct diagnosis *diagnosis, bool verbose)

@@ -59,9 +59,11 @@ void print_log(const struct job_log *log, const strings *nodes, bool verbose)
 				  fmt(", from %s", text_count(log->hosts.len - 1, "host")) :
 				  ""));
 	if (nodes->len)
-		print_wrapped(stdout, "Node facts", INDENT, strings_brief(nodes, 8));
+		print_wrapped(stdout, "Checked", INDENT,
+			      fmt("against the facts of %s", strings_brief(nodes, 8)));
 	if (log_network(log))
-		print_wrapped(stdout, "Transport", INDENT, log_network(log));
+		print_wrapped(stdout, "Transport", INDENT,
+			      text_is(log_network(log), "IB") ? "RDMA" : log_network(log));
 	if (log->ports.len)
 		print_wrapped(stdout, "Ports", INDENT, strings_brief(&log->ports, PORTS_SHOWN_MAX));
 	if (channels.gdrdma || log_gpudirect(log) == ANSWER_NO || log_spans_nodes(log) == ANSWER_NO)

@@ -308,7 +308,7 @@ same_as_libnccl() {
 
 @test "--log reads CRLF and standard input, and refuses a file that is not an NCCL log" {
 	run "$GDRCTL" nccl --log - < <(printf 'a:1:1 [0] NCCL INFO %s\r\n' 'Using network IB' 'Channel 00/0 : 1[1] -> 0[0] [send] via NET/IB/0')
-	says 'Transport IB GPUDirect no'
+	says 'Transport RDMA GPUDirect no'
 	says nccl.log-fallback
 	run "$GDRCTL" nccl --log "$R/etc/os-release"
 	exits 2

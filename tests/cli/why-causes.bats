@@ -147,7 +147,7 @@ between_two() {
 	save n2
 	between_two 12
 	cause GID confirmed
-	cause 'not routed' likely
+	cause 'different rails' likely
 	cause MTUs 'ruled out'
 }
 
@@ -177,6 +177,12 @@ between_two() {
 	cause ACS confirmed
 	why --from "$NODES"/*.json < <(started n2 2; completion n1 4)
 	cause ACS possible
+}
+
+@test "a snapshot's InfiniBand port is not taken for the log's RoCE port" {
+	why --sysroot "$R" < <(completion n1 12 'localGid fe80::1 remoteGidsfe80::2 hca mlx5_0')
+	cause GID likely
+	cause partition none
 }
 
 @test "this node's facts are used only for its own log" {

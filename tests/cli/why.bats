@@ -97,6 +97,14 @@ why() {
 	says 'stdin:1: ValueError'
 }
 
+@test "Slurm reports a lack of memory after its effects, but a time limit does not explain a hang" {
+	why < <(started n1; completion n1 12; echo 'srun: error: n2: task 2: Out Of Memory')
+	alarms job.other-error:fail
+	finding job.other-error .subjects '["n2"]'
+	why < <(started n1; completion n1 12; echo 'slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 10:00 DUE TO TIME LIMIT ***')
+	alarms job.no-answer:fail
+}
+
 @test "an error that the job survived, or that came afterwards, does not hide a network error" {
 	why < <(started n1; echo 'ValueError: caught'; seq 3000; completion n1 12)
 	alarms job.no-answer:fail
@@ -135,6 +143,9 @@ why() {
 	why < <(started n1; echo '[rank0]:[E1119 13:21:12.5 ProcessGroupNCCL.cpp:616] Watchdog caught collective operation timeout')
 	exits 3
 	says 'the job failed, and the log does not show why'
+	never_says 'export NCCL_DEBUG'
+	why </dev/null
+	says 'it is empty'
 }
 
 @test "one host without GPUDirect, or on sockets, is named" {
@@ -239,7 +250,10 @@ why() {
 	diff - <("$GDRCTL" nccl --json --log "$BATS_TEST_TMPDIR/log") <<<"$output"
 }
 
-@test "a folder, or files with a command, are bad usage" {
+@test "a compressed file, a folder, or files with a command are bad usage" {
+	why <(started n1) <(completion n1 12 | gzip)
+	exits 2
+	says 'is compressed; use zcat'
 	why "$BATS_TEST_TMPDIR"
 	exits 2
 	says 'is a folder'

@@ -35,7 +35,9 @@ static bool was_survived(const struct log_event *earlier, const struct log_event
 static bool explains(const struct log_event *cause, const struct log_event *event)
 {
 	enum log_weight weight = cause->signature->weight, other = event->signature->weight;
-	int order = log_event_order(cause, event);
+	int order = cause->signature->logged_late ? -1 :
+		    event->signature->logged_late ? 1 :
+						    log_event_order(cause, event);
 
 	if (!cause->came_first || cause == event)
 		return false;

@@ -119,6 +119,36 @@ static const struct log_program *program_of(const struct job_log *log,
 	return only ? only : &unknown;
 }
 
+bool ports_have_link(const strings *ports, const char *link)
+{
+	list_each(port, ports)
+		if (text_has(port, link))
+			return true;
+	return false;
+}
+
+static enum answer logged_as_roce(const struct scene *scene)
+{
+	strings ports = { 0 };
+
+	if (scene->here.host)
+		list_each(port, &scene->here.host->ports)
+			if (!scene->detail.device ||
+			    text_starts(port, fmt("%s:", scene->detail.device)))
+				list_add(&ports, port);
+	if (ports_have_link(&ports, "/RoCE") != ports_have_link(&ports, "/IB"))
+		return ports_have_link(&ports, "/RoCE") ? ANSWER_YES : ANSWER_NO;
+	return scene->detail.is_roce;
+}
+
+enum answer scene_is_roce(const struct scene *scene)
+{
+	if (scene->here.port && known(scene->here.port->link_layer))
+		return fact_is(scene->here.port->link_layer, LINK_ETHERNET) ? ANSWER_YES :
+									      ANSWER_NO;
+	return logged_as_roce(scene);
+}
+
 static bool is_about_nic(const struct log_event *event)
 {
 	return event->signature->weight >= LOG_REMOTE && log_event_is_network(event) &&
@@ -141,6 +171,11 @@ struct scene scene_find(const struct job_log *log, const job_nodes *nodes,
 	if (on_nic && !detail->device && !here->port && here->facts &&
 	    here->facts->node->ports.len == 1)
 		here->port = here->facts->node->ports.at[0];
+	/* A port of the other kind cannot be the one in the log, whatever its name. */
+	if (here->port && known(here->port->link_layer) &&
+	    logged_as_roce(&scene) ==
+		    (fact_is(here->port->link_layer, LINK_ETHERNET) ? ANSWER_NO : ANSWER_YES))
+		here->port = NULL;
 	if (here->port && !detail->device)
 		detail->device = here->port->dev->name;
 	peer->host = peer_host(log, host, detail->peer);
@@ -156,30 +191,6 @@ struct scene scene_find(const struct job_log *log, const job_nodes *nodes,
 	if (!peer->port)
 		peer->port = find_port(peer->facts, detail->device, detail->port, &in6addr_any);
 	return scene;
-}
-
-bool ports_have_link(const strings *ports, const char *link)
-{
-	list_each(port, ports)
-		if (text_has(port, link))
-			return true;
-	return false;
-}
-
-enum answer scene_is_roce(const struct scene *scene)
-{
-	const strings *all = &scene->here.host->ports;
-	strings ports = { 0 };
-
-	if (scene->here.port && known(scene->here.port->link_layer))
-		return fact_is(scene->here.port->link_layer, LINK_ETHERNET) ? ANSWER_YES :
-									      ANSWER_NO;
-	list_each(port, all)
-		if (!scene->detail.device || text_starts(port, fmt("%s:", scene->detail.device)))
-			list_add(&ports, port);
-	if (ports_have_link(&ports, "/RoCE") != ports_have_link(&ports, "/IB"))
-		return ports_have_link(&ports, "/RoCE") ? ANSWER_YES : ANSWER_NO;
-	return scene->detail.is_roce;
 }
 
 const char *scene_setting(const struct scene *scene, const char *name)

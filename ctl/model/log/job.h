@@ -41,6 +41,7 @@ struct job_signature {
 	const char *meaning;
 	log_causes causes; /* a line that is no error is evidence for the first */
 	const char *fix; /* where there is only one cause; @causes are then not listed */
+	bool logged_late; /* Slurm or the kernel reports it only after its effects */
 	bool at_peer; /* the causes are on the peer */
 	bool only_suggests; /* a line that is no error makes its first cause only likely */
 	bool confirms; /* an error leaves no doubt about its first cause */
@@ -121,7 +122,7 @@ struct job_log {
 	const char *transport; /* what a program other than NCCL says that it uses */
 	int nr_nodes, nr_ranks; /* of NCCL's largest communicator; 0 if the log does not say */
 	int ranks_seen;
-	bool has_local_channels, nvlink_between_nodes;
+	bool has_text, has_local_channels, nvlink_between_nodes;
 	/* For a command that gdrctl ran itself. */
 	bool was_run;
 	int exit_status;

@@ -81,8 +81,11 @@ static struct log_capture bracketed_host(const char *line)
 
 struct log_capture line_host(const char *line)
 {
-	const char *end = line_find_ids(line);
+	const char *end = line_find_ids(line), *srun = end ? NULL : strstr(line, "srun: error: ");
 
+	if (srun)
+		end = text_has(srun, "Node failure on ") ? strchr(srun, '\0') :
+							   strstr(srun, ": task");
 	if (!end)
 		end = strstr(line, ": got completion with error");
 	if (!end)

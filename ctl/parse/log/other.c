@@ -66,17 +66,29 @@ static const struct job_signature signatures[] = {
 		.meaning = "a GPU ran out of memory",
 	},
 	{
-		.patterns = { "oom-kill", "oom_kill", "Out of memory: Killed process",
-			      "OOMKilled" },
+		.patterns = { "oom-kill", "oom_kill", "Out of memory: Killed process", "OOMKilled",
+			      "srun: error: *Out Of Memory" },
 		.weight = LOG_LOCAL,
 		.finding = OTHER_ERROR,
 		.meaning = "a host ran out of memory, and killed a process",
+		.fix = "Ask for more memory, or use less of it, for example in data loaders.",
+		.logged_late = true,
 	},
 	{
-		.patterns = { "DUE TO TIME LIMIT", "DUE TO PREEMPTION", "DUE TO NODE FAILURE" },
+		.patterns = { "DUE TO NODE FAILURE", "Node failure on " },
 		.weight = LOG_LOCAL,
 		.finding = OTHER_ERROR,
-		.meaning = "Slurm ended the job",
+		.meaning = "Slurm ended the job, because a node failed",
+		.fix = "sinfo -R shows which node, and why. Submit the job again without it.",
+		.logged_late = true,
+	},
+	{
+		.patterns = { "DUE TO TIME LIMIT", "DUE TO PREEMPTION" },
+		.weight = LOG_LOCAL,
+		.finding = OTHER_ERROR,
+		.meaning = "Slurm ended the job at its time limit, or to make room for another",
+		.fix = "If the job was still making progress, ask for more time. If it hung, run "
+		       "gdrctl jobs on its nodes when it hangs again.",
 	},
 	{
 		.patterns = { "Cuda failure", "CUDA error: ", "HIP failure",

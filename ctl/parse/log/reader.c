@@ -193,7 +193,7 @@ void log_stream_take(struct log_stream *stream, size_t len)
 
 	if (!stream->started && len >= 2)
 		stream->utf16 = !memcmp(piece, "\xff\xfe", 2) || !memcmp(piece, "\xfe\xff", 2);
-	stream->started = true;
+	stream->started = stream->reader->record.log->has_text = true;
 	end = remove_nuls(piece, piece + len, stream->utf16);
 	cut = memrchr(piece, '\n', end - piece);
 	cut = cut ? cut + 1 : stream->text;

@@ -213,7 +213,7 @@ static bool follows_on_host(const struct log_record *record, const struct log_ev
 {
 	enum log_weight earlier = record->host->name ? record->host->worst : record->worst_in_file;
 
-	return log_event_is_error(event) &&
+	return log_event_is_error(event) && !event->signature->logged_late &&
 	       earlier >= (log_event_is_network(event) ? LOG_REMOTE : LOG_FOLLOWS);
 }
 

@@ -4,8 +4,10 @@
 #include "analysis/job/order.h"
 #include "rules/job/tests.h"
 
-/* In a text, {gid}, {nics}, {rail} and {dmabuf} stand for the program's own words. In a command,
- * {dev} is the NIC. */
+/*
+ * In a fix, {gid}, {nics}, {rail} and {dmabuf} stand for the program's own words. In a command,
+ * {dev} is the NIC and {peer} the other host.
+ */
 static const struct cause_row {
 	const char *text, *fix, *command;
 	cause_test *test; /* may be NULL */
@@ -21,9 +23,9 @@ static const struct cause_row {
 		"gdrctl status -v", test_gid, .at_start = true,
 	},
 	[CAUSE_RAILS] = {
-		"the two NICs are on rails that are not routed to each other",
-		"Route the rails to each other, or keep traffic on one rail. {rail}This shows whether the two reach each other:",
-		"gdrctl bw write PEER -d {dev}", test_rails, .at_start = true,
+		"the two NICs are on different rails (separate networks for each NIC), with no route between them",
+		"Route the rails to each other, or keep traffic on one rail. {rail}To see whether the two reach each other, start gdrctl bw on the peer, and run this here:",
+		"gdrctl bw write {peer} -d {dev}", test_rails, .at_start = true,
 	},
 	[CAUSE_WRONG_NIC] = {
 		"the job uses a storage or front-end NIC, which leads elsewhere",
@@ -46,7 +48,7 @@ static const struct cause_row {
 	},
 	[CAUSE_SWITCH_MTU] = {
 		"a switch has a smaller MTU than the hosts, and drops large packets",
-		"This finds the largest packet that arrives, with gdrctl bw running on the peer:", "gdrctl bw write PEER -d {dev}", test_roce, .at_start = true,
+		"To find out, start gdrctl bw on the peer, and run this here:", "gdrctl bw write {peer} -d {dev}", test_roce, .at_start = true,
 	},
 	[CAUSE_PARTITION] = {
 		"the two ports are not in one InfiniBand partition, or neither is a full member",
@@ -198,7 +200,7 @@ static const struct cause_row {
 	},
 	[CAUSE_FIRMWARE] = {
 		"the NIC's firmware or PCIe link failed",
-		"If it did, power-cycle the node, and update the firmware. Run this as root, which reads the kernel log:", "gdrctl status", NULL, "pcie.not-responding",
+		"Run this as root. If it shows such a failure, power-cycle the node, and update the NIC's firmware:", "gdrctl status", NULL, "pcie.not-responding",
 	},
 	[CAUSE_INTERFACE] = {
 		"NCCL chose an interface that the other hosts cannot reach",
@@ -231,6 +233,15 @@ static const char *in_programs_words(const char *text, const struct log_program 
 	text = replace(text, "{rail}", program->same_rail ? fmt("%s ", program->same_rail) : "");
 	return replace(text, "{dmabuf}",
 		       program->use_dmabuf ? fmt("%s ", program->use_dmabuf) : "");
+}
+
+static const char *in_scene(const char *command, const struct scene *scene)
+{
+	const char *peer = scene->peer.name ? scene->peer.name : scene->detail.peer;
+
+	command = replace(command, "{dev}",
+			  scene->detail.device ? shell_line("%s", scene->detail.device) : "NIC");
+	return replace(command, "{peer}", peer ? shell_line("%s", peer) : "PEER");
 }
 
 static bool mentions(const strings *texts, const char *name)
@@ -349,10 +360,7 @@ static struct ranked *weigh(enum log_cause cause, const struct scene *scene,
 	*suspect = (struct suspect){ POSSIBLE, row->text,
 				     .advice = in_programs_words(row->fix, scene->program) };
 	if (row->command)
-		list_add(&suspect->commands,
-			 replace(row->command, "{dev}",
-				 scene->detail.device ? shell_line("%s", scene->detail.device) :
-							"NIC"));
+		list_add(&suspect->commands, in_scene(row->command, scene));
 	applies = !row->test || row->test(scene, suspect);
 	if (!weigh_by_lines(cause, scene, suspect) && !applies)
 		return NULL;

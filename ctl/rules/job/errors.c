@@ -6,8 +6,8 @@
 
 #define FOLLOWERS_SHOWN_MAX 8
 #define FROM_THE_LOG                                                                               \
-	" gdrctl why reports the first such error among all hosts, and lists those that followed " \
-	"from it."
+	" gdrctl why reports the first such error among all hosts, with those that followed from " \
+	"it. With -v, it lists every cause that it knows."
 #define SURVIVED "When the job went on and finished."
 
 /* "on node-a (mlx5_0), with the peer node-b (192.0.2.11)" */
@@ -133,7 +133,12 @@ static void report_event(struct rule_context *ctx, enum severity severity,
 		describe(ctx, f, event);
 	for (size_t i = 0; i < followers->len; i++)
 		if (i < FOLLOWERS_SHOWN_MAX || followers->at[i]->signature->weight == LOG_UNKNOWN)
-			add_other(f, "then", followers->at[i]);
+			add_other(f,
+				  log_event_order(followers->at[i], event) < 0 &&
+						  !event->signature->logged_late ?
+					  "also" :
+					  "then",
+				  followers->at[i]);
 }
 
 /* Whether a kernel message is about none of the GPUs and NICs, as far as the node is known. */

@@ -77,8 +77,12 @@ static void check_fallback(struct rule_context *ctx)
 	struct finding *f;
 	struct scene scene;
 
-	if (!hosts->len)
+	if (!hosts->len) {
+		if (log_all_channels(log).rdma_receives)
+			report(ctx, SEV_INFO, NULL)->summary =
+				"some of the logged job's channels received through host memory";
 		return;
+	}
 	list_each(host, &log->hosts)
 		some_do_better |= sockets.len ?
 					  log_host_network(host) && !log_host_on_sockets(host) :

@@ -2,6 +2,8 @@
 /* A log that does not say why its job failed, or whether it used GPUDirect. */
 #include "rules/job/hosts.h"
 
+#define STATUS_KILLED 137
+
 /* The variables for the programs in the log, or for all if it shows none. */
 static strings logging_variables(const struct job_log *log)
 {
@@ -24,6 +26,9 @@ static void advise_logging(const struct job_log *log, struct finding *f, const c
 		advice =
 			"The libraries' logging was on. Check that NCCL_DEBUG_FILE or the launcher "
 			"does not send it elsewhere, and read the logs of the other nodes too.";
+	else if (log_network(log) && f->evidence.len)
+		advice = "The library's logging was on, and shows no cause. Read what the rank "
+			 "that failed first wrote to its standard error.";
 	else
 		list_add(&f->commands, fmt("export %s", strings_join(&variables, " ")));
 	f->advice = first ? fmt("%s %s", first, advice) : advice;
@@ -73,6 +78,9 @@ static void check_log(struct rule_context *ctx)
 				 "the command ended with status %d, and printed no error that "
 				 "gdrctl knows",
 				 log->exit_status);
+		if (log->exit_status == STATUS_KILLED)
+			fix = "That status means SIGKILL, which often comes from a lack of memory: "
+			      "look in dmesg.";
 	}
 	if (f) {
 		f->summary = "the job failed, and the log does not show why";
@@ -85,10 +93,10 @@ static void check_log(struct rule_context *ctx)
 		f->summary = "the log has no error that gdrctl knows, and does not show whether "
 			     "the job used GPUDirect";
 		if (!log->programs.len)
-			finding_evidence(f, "it has no line of a library that gdrctl knows%s",
-					 log->was_run ? "" :
-							"; if it is compressed, use zcat FILE | "
-							"gdrctl why");
+			finding_evidence(f, "%s",
+					 log->has_text ?
+						 "it has no line of a library that gdrctl knows" :
+						 "it is empty");
 	}
 	if (f)
 		advise_logging(log, f, fix);
