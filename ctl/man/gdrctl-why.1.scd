@@ -21,7 +21,7 @@ logs of all hosts of one run. It does not tell several runs in one log apart.
 It reports the first error: what it means, and on which host, device and peer it happened. Errors
 that only followed from it are listed under it, after *then:*. It also names the hosts that used
 sockets or host memory, or that have other ports or another version than the rest. A job on one node
-needs no network, and is not reported for lacking one.
+needs no network, so it gets no warning for lacking one.
 
 Logs may have any length. They may have the prefixes of srun, mpirun, torchrun, pdsh and Ray,
 Docker's JSON lines, colours, progress bars and NUL bytes, and may be in UTF-16. A compressed log is

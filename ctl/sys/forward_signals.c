@@ -73,6 +73,20 @@ static void on_signal(int number)
 	errno = saved;
 }
 
+void forward_signals_prepare(void)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return;
+	subprocess_start(&(struct subprocess){ .run = answer_questions,
+					       .data = &ends[1],
+					       .keeps_fd = keeps_fd },
+			 -1, -1, SIGKILL);
+	close(ends[1]);
+	witness = ends[0];
+}
+
 void forward_signals(pid_t child, const sigset_t *mask)
 {
 	/* These stop us, are about our own faults, or do nothing by default. */
@@ -80,17 +94,8 @@ void forward_signals(pid_t child, const sigset_t *mask)
 				   SIGXFSZ, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,	 SIGTRAP, SIGSYS };
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 	sigset_t blocked = *mask;
-	int ends[2];
 
 	target = child;
-	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) {
-		subprocess_start(&(struct subprocess){ .run = answer_questions,
-						       .data = &ends[1],
-						       .keeps_fd = keeps_fd },
-				 -1, -1, SIGKILL);
-		close(ends[1]);
-		witness = ends[0];
-	}
 	sigfillset(&action.sa_mask);
 	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
 		sigdelset(&action.sa_mask, own[i]);

@@ -6,8 +6,9 @@
 #include <signal.h>
 #include <sys/types.h>
 
-/* Call it with all signals blocked. It then restores @mask, but keeps SIGCHLD and SIGPIPE blocked.
- */
+/* Call this before the child is started, with all signals blocked. */
+void forward_signals_prepare(void);
+/* Restores @mask, but keeps SIGCHLD and SIGPIPE blocked. */
 void forward_signals(pid_t child, const sigset_t *mask);
 /* Ends this process with that signal, without a core dump. */
 void die_of_signal(int number);

@@ -157,6 +157,7 @@ int relay_run(const struct relay *relay)
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
+	forward_signals_prepare();
 	state.command = start_command(&state, &before);
 	if (state.command < 0)
 		return state.command;

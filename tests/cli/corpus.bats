@@ -93,6 +93,7 @@ unpack() {
 	done
 	json '.log | [.version, .transport]' '["2.25.1","Socket"]'
 	says 'could not open libibverbs'
+	alarms # it has one rank
 	run "$GDRCTL" nccl --json --log "$CORPUS/nccl-logs/roce-gdr-disabled.log"
 	json .log.ports '["mlx5_0:1/RoCE","mlx5_1:1/RoCE"]'
 }

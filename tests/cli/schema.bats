@@ -14,7 +14,7 @@ validate() {
 @test "every command has a schema" {
 	local names name
 	names=$(command_names | tr ' ' -)
-	[[ $names == status*peermem-trace* ]]
+	[[ $names == why*status*peermem-trace* ]]
 	for name in ${names/rxe/rxe-add rxe-del}; do
 		[ -s "$SCHEMAS/$name.json" ] || mismatch "there is no docs/schema/$name.json"
 	done

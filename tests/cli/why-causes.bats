@@ -26,7 +26,8 @@ save() {
 }
 
 between_two() {
-	why --from "$NODES" < <(started n1 1; started n2 2; completion n1 "$@")
+	why --from "$NODES" < <(info n1 'Bootstrap: Using eno1:192.0.2.1<0>'; info n2 'Bootstrap: Using eno1:192.0.2.2<0>'
+		completion n1 "$@")
 }
 
 @test "the line's GIDs put a cause first, in the program's own settings" {

@@ -12,7 +12,7 @@ why() {
 }
 
 @test "the first error is named with its host, device and peer, and what followed is folded" {
-	why < <(started n1 1; started n2 2; started n3 3; closed n3; completion n1 12; completion n1 5; closed n2
+	why < <(started n1 1; started n2 2; started n3 3; completion n1 12; closed n3; completion n1 5; closed n2
 		echo '[rank1]: torch.distributed.DistBackendError: NCCL error in: x.cpp:1, remote process exited')
 	exits 1
 	alarms job.no-answer:fail
@@ -20,6 +20,8 @@ why() {
 	says 'on n1 (mlx5_0), with the peer n2 (192.0.2.2)'
 	says 'then: a peer closed its connection, on 2 hosts: n[2-3]'
 	says 'then: a request was cancelled'
+	why < <(closed n3; completion n1 5; completion n1 12)
+	alarms job.no-answer:fail
 }
 
 @test "each wording of a completion gives the same finding" {

@@ -67,6 +67,30 @@ bool fallback_explains(const struct job_log *log, const struct log_event *event)
 	return without_gpudirect(log, false).len && log_event_supports(event, host_memory_causes);
 }
 
+static void quote_hints(const struct job_log *log, struct finding *f)
+{
+	list_each(event, &log->events)
+		if (text_is(event->signature->finding, f->id) || fallback_explains(log, event))
+			finding_evidence(f, "%s: %s", event->signature->meaning,
+					 quote_event(event));
+}
+
+/* For a job on one node, or one that has GPUDirect on every host. */
+static void note_lesser_fallback(struct rule_context *ctx)
+{
+	const struct job_log *log = ctx->evidence->log;
+	bool on_sockets = text_is(log_network(log), "Socket");
+	struct finding *f;
+
+	if (!on_sockets && !log_all_channels(log).rdma_receives)
+		return;
+	f = report(ctx, SEV_INFO, NULL);
+	f->summary = on_sockets ? "the logged job needed no network, but on several nodes it would "
+				  "use sockets" :
+				  "some of the logged job's channels received through host memory";
+	quote_hints(log, f);
+}
+
 static void check_fallback(struct rule_context *ctx)
 {
 	const struct job_log *log = ctx->evidence->log;
@@ -78,9 +102,7 @@ static void check_fallback(struct rule_context *ctx)
 	struct scene scene;
 
 	if (!hosts->len) {
-		if (log_all_channels(log).rdma_receives)
-			report(ctx, SEV_INFO, NULL)->summary =
-				"some of the logged job's channels received through host memory";
+		note_lesser_fallback(ctx);
 		return;
 	}
 	list_each(host, &log->hosts)
@@ -101,10 +123,7 @@ static void check_fallback(struct rule_context *ctx)
 		finding_evidence(f, "hosts without GPUDirect: %s", hosts_text(&copying));
 	if (sockets.len)
 		finding_hosts(f, &copying);
-	list_each(event, &log->events)
-		if (text_is(event->signature->finding, f->id) || fallback_explains(log, event))
-			finding_evidence(f, "%s: %s", event->signature->meaning,
-					 quote_event(event));
+	quote_hints(log, f);
 	if (log_spans_nodes(log) == ANSWER_UNKNOWN)
 		finding_evidence(f, "the log does not show how many nodes the job has; on one "
 				    "node, this does not matter");
@@ -277,7 +296,7 @@ const struct rule logged_host_rules[] = {
 		.check = check_fallback,
 		.method = "gdrctl reads each host's network and channel lines in an "
 			  "NCCL_DEBUG=INFO log. Only a channel marked GDRDMA shows that GPUDirect "
-			  "was used. A job on one node is not reported.",
+			  "was used. A job on one node gets no warning.",
 		.ignorable = "When the nodes have no RDMA NIC, or their GPUs have no GPUDirect "
 			     "RDMA or no NIC under their switch.",
 	},
