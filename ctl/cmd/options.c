@@ -157,9 +157,11 @@ static const struct option_spec *bind_option(const struct option_spec *spec, str
 	return bound;
 }
 
-/* getopt takes an optional value only after "=". */
-static const char *optional_value(const struct option_spec *spec, int argc, char **argv)
+static const char *option_value(const struct option_spec *spec, int argc, char **argv)
 {
+	if (optarg || !spec->usual)
+		return optarg ? optarg : "";
+	/* getopt takes an optional value only after "=". */
 	return optind < argc && isdigit((unsigned char)*argv[optind]) ? argv[optind++] :
 									spec->usual;
 }
@@ -200,9 +202,7 @@ struct invocation options_parse(const struct command *command, int argc, char **
 		else if (spec == &help)
 			show_help(command, &specs);
 		else
-			store_value(spec, optarg || !spec->usual ?
-						  optarg :
-						  optional_value(spec, argc, argv));
+			store_value(spec, option_value(spec, argc, argv));
 	}
 	cli.nr_after_dashes = argc - optind;
 	while (optind < argc)

@@ -74,6 +74,20 @@ why() {
 	json '[.findings, .log.gpudirect, .log.hosts]' '[[],"yes",2]'
 }
 
+@test "a job's own output that has the same words raises no alarm" {
+	why < <(started n1; cat <<-EOF
+		Generated: High Temperature sampling has fallen off the bus of ideas
+		Got completion with error rate 0.5
+		Failed status check, retrying
+		[main] WARN socket timeout in LOGIN
+		wandb: connect to api.example.org failed: Connection refused
+		curl: Couldn't connect to server: Endpoint timeout. Last error: socket closed
+	EOF
+	)
+	exits 0
+	json .findings '[]'
+}
+
 @test "times order the errors of several files, whatever the order of the files" {
 	cd "$BATS_TEST_TMPDIR"
 	ucx n1 1760000009.5 ERROR 'ibv_create_ah(dgid=::ffff:198.18.0.2) on mlx5_0 failed: Connection timed out' >1.log
@@ -144,7 +158,7 @@ why() {
 	says 'UCX_LOG_LEVEL=info'
 	why < <(started n1; echo '[rank0]:[E1119 13:21:12.5 ProcessGroupNCCL.cpp:616] Watchdog caught collective operation timeout')
 	exits 3
-	says 'the job failed, and the log does not show why'
+	says 'the log shows a failure, but not its cause'
 	never_says 'export NCCL_DEBUG'
 	why </dev/null
 	says 'it is empty'

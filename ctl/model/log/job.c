@@ -5,14 +5,6 @@
 #include <math.h>
 #include <strings.h>
 
-bool log_has_program(const struct job_log *log, const char *name)
-{
-	list_each(program, &log->programs)
-		if (text_is(program->name, name))
-			return true;
-	return false;
-}
-
 static const char *after_name(const char *text, const char *name)
 {
 	return text_starts(text, name) && text[strlen(name)] == ' ' ? text + strlen(name) + 1 :

@@ -33,19 +33,19 @@ enum log_weight {
 
 /* One kind of line. docs/architecture.md shows how to add one. */
 struct job_signature {
-	log_patterns patterns; /* each has six characters or more in a row that are not wild */
+	log_patterns patterns; /* each needs six literal characters in a row */
 	const char *needs, *unless; /* texts, separated by "|": the line has one, and has none */
 	int errnos[4], statuses[4]; /* if given, the line has one of them */
-	enum log_weight weight;
 	const char *finding;
 	const char *meaning;
 	log_causes causes; /* a line that is no error is evidence for the first */
 	const char *fix; /* where there is only one cause; @causes are then not listed */
+	const struct kernel_signature *kernel; /* from which this row was made, if any */
+	enum log_weight weight;
 	bool logged_late; /* Slurm or the kernel reports it only after its effects */
 	bool at_peer; /* the causes are on the peer */
 	bool only_suggests; /* a line that is no error makes its first cause only likely */
 	bool confirms; /* an error leaves no doubt about its first cause */
-	const struct kernel_signature *kernel; /* from which this row was made, if any */
 };
 
 /* Any member but the name may be NULL. */
@@ -122,13 +122,13 @@ struct job_log {
 	const char *transport; /* what a program other than NCCL says that it uses */
 	int nr_nodes, nr_ranks; /* of NCCL's largest communicator; 0 if the log does not say */
 	int ranks_seen;
-	bool has_text, has_local_channels, nvlink_between_nodes;
+	bool has_text; /* some input was not empty */
+	bool has_local_channels, nvlink_between_nodes;
 	/* For a command that gdrctl ran itself. */
 	bool was_run;
 	int exit_status;
 };
 
-bool log_has_program(const struct job_log *log, const char *name);
 /* "2.27.7", from a list of versions. NULL if it lacks the program. */
 const char *log_version(const strings *versions, const char *program);
 /* The value of one of NCCL's settings, as the log prints it; NULL if the list lacks it. */

@@ -124,6 +124,9 @@ const struct log_dialect libfabric_dialect = {
 		.device_setting = "FI_PROVIDER and FI_VERBS_DEVICE_NAME",
 	},
 	.markers = { "libfabric:", "util/pingpong.c" },
-	.facts = (const struct log_fact[]){ { { "Opened fabric: ", "usec/xfer" }, take_provider }, { { NULL } } },
+	.facts = (const struct log_fact[]){
+		{ { "Opened fabric: ", "usec/xfer" }, take_provider },
+		{ { NULL } },
+	},
 	.signatures = signatures,
 };

@@ -68,11 +68,16 @@ const struct log_dialect mooncake_dialect = {
 		.logging = "MC_LOG_LEVEL=INFO",
 		.gid_setting = "MC_GID_INDEX",
 		.device_setting = "MC_TE_FILTERS",
-		.same_rail = "Set MC_ENABLE_DEST_DEVICE_AFFINITY=1, which prefers the peer's NIC of the same name.",
+		.same_rail = "Set MC_ENABLE_DEST_DEVICE_AFFINITY=1, which prefers the peer's NIC "
+			     "of the same name.",
 		.use_dmabuf = "Set WITH_NVIDIA_PEERMEM=0, or build Mooncake that way.",
 	},
-	.markers = { "rdma_context.cpp", "rdma_endpoint.cpp", "rdma_transport.cpp", "worker_pool.cpp", "transfer_engine", "Process failed for slice" },
-	.facts = (const struct log_fact[]){ { { "RDMA device: *, LID: " }, take_device }, { { NULL } } },
+	.markers = { "rdma_context.cpp", "rdma_endpoint.cpp", "rdma_transport.cpp",
+		     "worker_pool.cpp", "transfer_engine", "Process failed for slice" },
+	.facts = (const struct log_fact[]){
+		{ { "RDMA device: *, LID: " }, take_device },
+		{ { NULL } },
+	},
 	.signatures = signatures,
 };
 

@@ -79,6 +79,7 @@ static const struct job_signature signatures[] = {
 	},
 	{
 		.patterns = { "PCI_ATOMIC_MODE" },
+		.needs = "WARN|non-zero status",
 		.weight = LOG_WARNING,
 		.finding = "job.setting",
 		.meaning = "a NIC's firmware is not set up for the atomic operations that IBGDA "

@@ -3,6 +3,11 @@
 #include "model/log/kernel.h"
 #include "parse/log/programs.h"
 
+/* A job's own output may have the same words as a kernel message, but not its source. */
+#define KERNEL_SOURCES                                                                          \
+	"mlx|bnxt|irdma|infiniband|NVRM|nvidia|nv_|amdgpu|DMAR|AMD-Vi|smmu|AER|pcieport|0000:|" \
+	"kernel|segfault"
+
 const struct job_signature *kernel_job_signatures(void)
 {
 	struct job_signature *rows = pool_alloc((nr_kernel_signatures + 1) * sizeof(*rows)),
@@ -12,7 +17,8 @@ const struct job_signature *kernel_job_signatures(void)
 	     kernel < kernel_signatures + nr_kernel_signatures; kernel++) {
 		if (!kernel->cause || text_ends(kernel->key, "_unknown"))
 			continue;
-		*row = (struct job_signature){ .finding = "job.kernel-log",
+		*row = (struct job_signature){ .needs = KERNEL_SOURCES,
+					       .finding = "job.kernel-log",
 					       .meaning = kernel->cause,
 					       .causes = { kernel->explains },
 					       .fix = kernel->fix,

@@ -23,14 +23,16 @@ struct log_dialect {
  * A line belongs to the first row that matches it, in this order. Catch-all rows come after all
  * others. verbs has the errors that every program words alike.
  */
-#define LOG_DIALECTS(ROW)                                                                    \
-	ROW(rccl)                                                                            \
-	ROW(nccl)                                                                            \
-	ROW(nixl) ROW(ucx) ROW(nvshmem) ROW(mooncake) ROW(mori) ROW(libfabric) ROW(perftest) \
-		ROW(verbs) ROW(kernel) ROW(other)
+/* clang-format off */
+#define LOG_DIALECTS(ROW)                                                           \
+	ROW(rccl) ROW(nccl) ROW(nixl) ROW(ucx) ROW(nvshmem) ROW(mooncake) ROW(mori) \
+	ROW(libfabric) ROW(perftest) ROW(verbs) ROW(kernel) ROW(other)
+/* clang-format on */
 
 #define DECLARE_DIALECT(name) extern const struct log_dialect name##_dialect;
 LOG_DIALECTS(DECLARE_DIALECT)
+
+extern const struct log_fact nccl_choices[];
 
 /* A row for each of the kernel's signatures that has a known cause, and then an empty one. */
 const struct job_signature *kernel_job_signatures(void);

@@ -14,8 +14,7 @@ struct log_record {
 	const struct log_program *program; /* may be NULL */
 
 	size_t other_lines; /* those so far that no known program wrote */
-	size_t other_lines_at_setup; /* the same when NCCL last set up a channel; SIZE_MAX if never
-				      */
+	size_t other_lines_at_setup; /* the same at NCCL's last channel, or SIZE_MAX */
 	enum log_weight worst_in_file; /* of the errors about the network */
 	struct log_event *continued; /* the event to which the next line may add detail */
 	bool in_gpu_table; /* the last table of UCX's protocols is for GPU memory between nodes */

@@ -63,6 +63,8 @@ struct log_tables *log_tables_new(void)
 	struct log_tables *tables = pool_new(struct log_tables);
 
 	tables->index = log_index_new();
+	/* This line matches no row, but must be found. */
+	add_entry(tables, (log_patterns){ LAST_ERROR }, (struct table_entry){ &other_dialect });
 	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++)
 		add_entry(tables, dialects[i]->markers, (struct table_entry){ dialects[i] });
 	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++)
@@ -239,7 +241,8 @@ static bool take_last_error(const struct log_tables *tables, struct log_record *
 	if (!line[len + strspn(line + len, " ")])
 		return true;
 	record_line(record, line, false);
-	snprintf(marked, sizeof(marked), "%.*s" LAST_ERROR " %s", (int)len, line, line + len);
+	/* The two lines are joined as Python prints them inside a string. */
+	snprintf(marked, sizeof(marked), "%.*s" LAST_ERROR "\\n%s", (int)len, line, line + len);
 	match_line(tables, record, marked);
 	return true;
 }

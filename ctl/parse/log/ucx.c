@@ -151,6 +151,7 @@ static const struct job_signature signatures[] = {
 	},
 	{
 		.patterns = { "Endpoint timeout", "UD endpoint*unhandled timeout" },
+		.needs = "UCX|ucx|ucp_|ud_ep",
 		.weight = LOG_REMOTE,
 		.finding = "job.no-answer",
 		.meaning = "UCX got no answer from a peer",
@@ -192,7 +193,8 @@ const struct log_dialect ucx_dialect = {
 		.gid_setting = "UCX_IB_GID_INDEX",
 		.device_setting = "UCX_NET_DEVICES (as mlx5_0:1) and UCX_TLS",
 		.same_rail = "Set UCX_IB_ROCE_LOCAL_SUBNET=y, which pairs only NICs in one subnet.",
-		.use_dmabuf = "UCX tries dma-buf for CUDA from release 1.14. For ROCm, set UCX_ROCM_COPY_DMABUF=yes.",
+		.use_dmabuf = "UCX tries dma-buf for CUDA from release 1.14. For ROCm, set "
+			      "UCX_ROCM_COPY_DMABUF=yes.",
 	},
 	.markers = { " UCX  ", "ib_mlx5_log.c:", "_verbs_iface.c:", "_verbs_impl.h:" },
 	.facts = facts,

@@ -5,9 +5,10 @@
 
 #include "parse/log/programs.h"
 
-#define COMPLETION                                                                      \
-	"Got completion", "Failed status", "ompletion with error", " (synd 0x",         \
-		"Process failed for slice", "retry counter exceeded", "status number ", \
+#define COMPLETION                                                                              \
+	"Got completion", "Failed status*wr_id", "send completion*with error",                  \
+		"recv completion with error", "Send completion with error", " (synd 0x",        \
+		"Process failed for slice", "retry counter exceeded", "polling*status number ", \
 		"Flushed Error", "status=IBV_WC_"
 #define ASYNC_EVENT \
 	"async event", "async fatal event", "async error event", "Async event", "IB Async"
@@ -268,8 +269,8 @@ static const struct job_signature signatures[] = {
 		.causes = { NO_DEVICE_CAUSES },
 	},
 	{
-		.patterns = { COMPLETION, "async fatal event" },
-		.needs = "error|ERR|Failed|fatal|synd",
+		.patterns = { "Failed status*wr_id", "send completion with error", " (synd 0x",
+			      "Process failed for slice", "status=IBV_WC_", "async fatal event" },
 		.weight = LOG_UNKNOWN,
 		.finding = UNEXPLAINED,
 	},
@@ -315,6 +316,7 @@ static const struct job_signature perftest_signatures[] = {
 	},
 	{
 		.patterns = { "Couldn't connect to *:" },
+		.unless = "server|daemon|http",
 		.weight = LOG_REMOTE,
 		.finding = "job.tcp",
 		.meaning = "the client could not reach the server over TCP",
@@ -348,7 +350,11 @@ const struct log_dialect perftest_dialect = {
 		.same_rail = "Give both ends NICs of the same rail, with -d.",
 		.use_dmabuf = "Add --use_cuda_dmabuf or --use_rocm_dmabuf.",
 	},
-	.markers = { "Couldn't allocate MR", "Failed status", "Failed to modify QP * to RT", "Couldn't create CQ", "Unable to create QP" },
-	.facts = (const struct log_fact[]){ { { "BW average[", "t_typical[" }, take_results }, { { NULL } } },
+	.markers = { "Couldn't allocate MR", "Failed status*syndrom", "Failed to modify QP * to RT",
+		     "Couldn't create CQ", "Unable to create QP" },
+	.facts = (const struct log_fact[]){
+		{ { "BW average[", "t_typical[" }, take_results },
+		{ { NULL } },
+	},
 	.signatures = perftest_signatures,
 };

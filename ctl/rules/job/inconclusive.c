@@ -83,7 +83,7 @@ static void check_log(struct rule_context *ctx)
 			      "look in dmesg.";
 	}
 	if (f) {
-		f->summary = "the job failed, and the log does not show why";
+		f->summary = "the log shows a failure, but not its cause";
 		list_each(warning, ctx->earlier)
 			if (warning->severity == SEV_WARN &&
 			    !text_is(warning->id, "nccl.log-fallback"))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "rules/job/tests.h"
+#include "rules/job/cause_tests.h"
 
 #include <errno.h>
 #include <strings.h>

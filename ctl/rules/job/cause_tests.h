@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The tests that tell one cause of an error from another. */
-#ifndef RULES_JOB_TESTS_H
-#define RULES_JOB_TESTS_H
+#ifndef RULES_JOB_CAUSE_TESTS_H
+#define RULES_JOB_CAUSE_TESTS_H
 
 #include "analysis/job/scene.h"
 
