@@ -218,7 +218,7 @@ why() {
 		"printf '\e[36m(Worker pid=9, ip=192.0.2.7)\e[0m %s [repeated 7x across cluster]\n' \"\$0\"" \
 		"grep --color=always -E 'completion|NCCL' <<<\"\$0\"" "jq -cn --arg log \"\$0\" '{\$log}' | sed 's/</\\\\u003c/'" \
 		"head -c 999999 /dev/zero; printf %s \"\$0\"" "yes '50%|###' | head -n 99999 | tr '\n' '\r'; echo \"\$0\"" \
-		"echo \"\$0\" | iconv -t UTF-16"; do
+		"echo \"\$0\" | iconv -t UTF-16" "sed 's/ /\xc2\xa0/g' <<<\"\$0\""; do
 		bash -c "$how" "$line" >"$wrapped"
 		why "$wrapped"
 		says 'on n1 (mlx5_0), with the peer 192.0.2.2'

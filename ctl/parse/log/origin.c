@@ -36,8 +36,11 @@ static struct log_capture name_before(const char *line, const char *end)
 /* Returns what follows ":123", or NULL. */
 static const char *skip_id(const char *at)
 {
-	return at && *at == ':' && isdigit((unsigned char)at[1]) ? at + 1 + strspn(at + 1, DIGITS) :
-								   NULL;
+	if (!at || *at++ != ':' || !isdigit((unsigned char)*at))
+		return NULL;
+	while (isdigit((unsigned char)*at))
+		at++;
+	return at;
 }
 
 /* "12:00:01 [3]" has the same form as NCCL's ids. */
@@ -52,8 +55,8 @@ const char *line_find_ids(const char *line)
 	for (const char *colon = line; (colon = strchr(colon, ':')); colon++) {
 		const char *rest = skip_id(skip_id(colon));
 
-		if (text_starts(rest, " [") && rest[2 + strspn(rest + 2, DIGITS "-")] == ']' &&
-		    !is_clock(line, colon))
+		if (rest && text_starts(rest, " [") &&
+		    rest[2 + strspn(rest + 2, DIGITS "-")] == ']' && !is_clock(line, colon))
 			return colon;
 	}
 	return NULL;
@@ -142,6 +145,8 @@ static struct log_time calendar_time(const char *month, const char *clock)
 struct log_time line_time(const char *line)
 {
 	for (const char *at = line; *at && at < line + TIME_WITHIN; at++) {
+		if (!isdigit((unsigned char)at[1]))
+			continue;
 		if (has_shape(at, "[0000000000."))
 			return (struct log_time){ TIME_EPOCH, strtod(at + 1, NULL) };
 		if (has_shape(at, ":0000000000:"))

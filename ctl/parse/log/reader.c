@@ -92,6 +92,22 @@ static char *remove_escapes(char *text, char *end)
 	return to ? to : end;
 }
 
+/* A log that was copied from a web page may have no-break spaces. Returns the new end. */
+static char *replace_hard_spaces(char *text, char *end)
+{
+	char *to = memchr(text, '\xc2', end - text);
+
+	if (!to)
+		return end;
+	for (const char *at = to; at < end; at++) {
+		bool hard = at + 1 < end && !memcmp(at, "\xc2\xa0", 2);
+
+		*to++ = (char)(hard ? ' ' : *at);
+		at += hard;
+	}
+	return to;
+}
+
 static size_t count_lines(const char *text, const char *end)
 {
 	size_t count = 0;
@@ -164,10 +180,10 @@ static const char *next_line(const char *text, const char *end, bool starts_piec
 	return starts_piece ? text : newline ? newline + 1 : NULL;
 }
 
-static void scan(struct log_stream *stream, const char *text, const char *end)
+static void scan(struct log_stream *stream, char *start, char *raw_end)
 {
 	const struct log_index *index = log_tables_index(stream->reader->tables);
-	const char *start = text;
+	const char *text = start, *end = replace_hard_spaces(start, remove_escapes(start, raw_end));
 
 	while (text < end) {
 		const char *hit = stream->error_follows ? next_line(text, end, text == start) :
@@ -207,13 +223,13 @@ void log_stream_take(struct log_stream *stream, size_t len)
 		cut = carriage_return ? carriage_return :
 					end - (hit ? end - hit + BEFORE_MAX : LOG_LINE_MAX);
 	}
-	scan(stream, stream->text, remove_escapes(stream->text, cut));
+	scan(stream, stream->text, cut);
 	stream->len = end - cut;
 	memmove(stream->text, cut, stream->len);
 }
 
 void log_stream_close(struct log_stream *stream)
 {
-	scan(stream, stream->text, remove_escapes(stream->text, stream->text + stream->len));
+	scan(stream, stream->text, stream->text + stream->len);
 	free(stream);
 }

@@ -2,7 +2,6 @@
 #include "parse/log/record.h"
 
 #include <ctype.h>
-#include <search.h>
 #include <stdio.h>
 
 #include "parse/log/detail.h"
@@ -13,6 +12,8 @@
 #define LABELS_MAX 131072
 #define TEXTS_MAX 8192
 #define LIST_MAX 64
+/* 2^64 divided by the golden ratio */
+#define HASH_FACTOR 0x9e3779b97f4a7c15
 /* Each catch-all row tells this many different messages apart. */
 #define MESSAGES_PER_ROW_MAX 8
 #define KEY_BYTES 48
@@ -21,46 +22,52 @@
 #define A_WHILE_S 600
 #define A_WHILE_LINES 50
 
-/* The three trees hold structs that start with a name. */
 struct label {
 	const char *name;
 	struct log_host *host; /* NULL once it has been seen with two */
 };
 
-static int compare_names(const void *a, const void *b)
+static struct name_set name_set_for(size_t most)
 {
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
+	return (struct name_set){ pool_alloc(2 * most * sizeof(void *)), 2 * most };
 }
 
-static void *find_name(void *const *tree, const char *text, size_t len)
+/* The slot that has the name, or else the empty one where it belongs. */
+static const char ***find_slot(const struct name_set *set, const char *text, size_t len)
 {
-	char name[NAME_BYTES_MAX];
-	void **found;
+	uint64_t hash = 0;
+	size_t at;
 
-	if (len >= sizeof(name))
-		return NULL;
-	*(char *)mempcpy(name, text, len) = '\0';
-	found = tfind(&(const char *){ name }, tree, compare_names);
-	return found ? *found : NULL;
+	for (size_t i = 0; i < len; i++)
+		hash = (hash + (unsigned char)text[i]) * HASH_FACTOR;
+	for (at = (hash >> 32) % set->nr_slots; set->slots[at]; at = (at + 1) % set->nr_slots)
+		if (!strncmp(*set->slots[at], text, len) && !(*set->slots[at])[len])
+			break;
+	return &set->slots[at];
 }
 
-static void *add_name(void **tree, size_t bytes, const char *text, size_t len)
+static void *find_name(const struct name_set *set, const char *text, size_t len)
+{
+	return *find_slot(set, text, len);
+}
+
+static void *add_name(struct name_set *set, size_t bytes, const char *text, size_t len)
 {
 	const char **named = pool_alloc(bytes);
 
 	*named = text_copy(text, len);
-	must(tsearch(named, tree, compare_names));
+	*find_slot(set, text, len) = named;
+	set->len++;
 	return named;
 }
 
 void record_start(struct log_record *record, struct job_log *log)
 {
-	*record = (struct log_record){ log, .other_lines_at_setup = SIZE_MAX };
+	*record = (struct log_record){ log, .other_lines_at_setup = SIZE_MAX,
+				       .hosts = name_set_for(HOSTS_MAX),
+				       .labels = name_set_for(LABELS_MAX),
+				       .texts = name_set_for(TEXTS_MAX) };
 	list_add(&log->hosts, pool_new(struct log_host));
-}
-
-static void leave_in_pool(void *unused)
-{
 }
 
 void record_finish(struct log_record *record)
@@ -70,9 +77,6 @@ void record_finish(struct log_record *record)
 		line_detail(event->text, &event->detail);
 		line_detail(event->more, &event->detail);
 	}
-	tdestroy(record->hosts, leave_in_pool);
-	tdestroy(record->labels, leave_in_pool);
-	tdestroy(record->texts, leave_in_pool);
 }
 
 /* NULL if the name cannot be told. */
@@ -89,7 +93,7 @@ static struct log_host *host_named(struct log_record *record, struct log_capture
 		host = find_name(&record->hosts, name.text + skip, name.len - skip);
 	if (host || glued || name.len >= NAME_BYTES_MAX)
 		return host;
-	record->too_many_hosts = record->log->hosts.len > HOSTS_MAX;
+	record->too_many_hosts |= record->log->hosts.len > HOSTS_MAX;
 	if (record->too_many_hosts)
 		return NULL;
 	host = add_name(&record->hosts, sizeof(*host), name.text, name.len);
@@ -104,10 +108,10 @@ bool record_label(struct log_record *record, const char *text, size_t len)
 
 	if (label && label->host != record->host) {
 		label->host = NULL;
-	} else if (!label && record->nr_labels < LABELS_MAX) {
+	} else if (!label && record->labels.len < LABELS_MAX) {
 		label = add_name(&record->labels, sizeof(*label), text, len);
 		label->host = record->host;
-		record->nr_labels++;
+
 		return true;
 	}
 	return false;
@@ -142,10 +146,8 @@ const char *record_text(struct log_record *record, const char *text, size_t len)
 
 	len = MIN(len, NAME_BYTES_MAX - 1);
 	shared = find_name(&record->texts, text, len);
-	if (!shared && record->nr_texts < TEXTS_MAX) {
+	if (!shared && record->texts.len < TEXTS_MAX)
 		shared = add_name(&record->texts, sizeof(*shared), text, len);
-		record->nr_texts++;
-	}
 	return shared ? *shared : NULL;
 }
 

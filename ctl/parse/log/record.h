@@ -5,6 +5,12 @@
 
 #include "model/log/job.h"
 
+/* A hash table of structs that each start with a name. It is never more than about half full. */
+struct name_set {
+	const char ***slots;
+	size_t nr_slots, len;
+};
+
 struct log_record {
 	struct job_log *log;
 	/* The line that is being read. */
@@ -20,8 +26,7 @@ struct log_record {
 	bool in_gpu_table; /* the last table of UCX's protocols is for GPU memory between nodes */
 	char error_label[80]; /* how the line started that announced an error in the next */
 	bool too_many_hosts;
-	void *hosts, *labels, *texts; /* trees for tsearch() */
-	size_t nr_labels, nr_texts;
+	struct name_set hosts, labels, texts;
 };
 
 void record_start(struct log_record *record, struct job_log *log);
