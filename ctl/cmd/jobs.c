@@ -49,8 +49,7 @@ static int run(const struct invocation *cli)
 	if (watch_s && (cli->from || cli->sysroot))
 		die(EXIT_USAGE,
 		    "--watch needs live counters, so it cannot be used with --from or --sysroot");
-	/* A pod's devices may exist only in its own network namespace, which only root can enter.
-	 */
+	/* A pod's devices may exist only in its network namespace, which root can enter. */
 	if (selection.pid && !cli->from && !cli->sysroot && !netns_join(selection.pid) &&
 	    !access(fmt("/proc/%d/root", selection.pid), F_OK))
 		view.pid = selection.pid;

@@ -249,6 +249,7 @@ why() {
 }
 
 @test "a long log is read whole in little memory, and lines are numbered" {
+	! readelf -d "$GDRCTL" | grep -q libasan || skip "AddressSanitizer needs terabytes"
 	run bash -c 'ulimit -v 100000; { yes "step 1" | head -n 30000000; echo "$1"; } | "$0" why --json' "$GDRCTL" " Failed status 12: wr_id 0"
 	says stdin:30000001
 }
