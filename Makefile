@@ -32,7 +32,7 @@ $(B)/%.o: %.c Makefile dkms.conf | $(B)/.checked
 	$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(B)/.checked:
-	@pkg-config --print-errors --exists $(PACKAGES) libibverbs librdmacm libkmod || \
+	@pkg-config --print-errors --exists $(PACKAGES) libibverbs librdmacm libfabric libkmod || \
 		{ echo 'The README names the packages that the build needs.' >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 

@@ -22,6 +22,7 @@ static gdr_discovered_fn *gdr_discovered __read_mostly;
 struct gdr_signature {
 	u8 address, bytes, context, ticket, device, callback;
 	u8 context_out; /* points to where the function leaves the context */
+	u8 table_out, count_out; /* likewise for the segments of a mapping, and their number */
 	bool is_void;
 };
 
@@ -29,7 +30,7 @@ static const struct gdr_signature gdr_signatures[] = {
 	[GDR_CALL_REGISTER] = { .context_out = 1, .callback = 2 },
 	[GDR_CALL_ACQUIRE] = { .address = 1, .bytes = 2, .context_out = 5 },
 	[GDR_CALL_GET_PAGES] = { .address = 1, .bytes = 2, .context = 6, .ticket = 7 },
-	[GDR_CALL_DMA_MAP] = { .context = 2, .device = 3 },
+	[GDR_CALL_DMA_MAP] = { .context = 2, .device = 3, .table_out = 1, .count_out = 5 },
 	[GDR_CALL_DMA_UNMAP] = { .context = 2, .device = 3 },
 	[GDR_CALL_PUT_PAGES] = { .context = 2, .is_void = true },
 	[GDR_CALL_RELEASE] = { .context = 1, .is_void = true },
@@ -47,7 +48,7 @@ static const struct gdr_signature gdr_signatures[] = {
 /* Kept from a call's entry to its return. */
 struct gdr_active_call {
 	struct gdr_probe *probe;
-	const void *context_out;
+	const void *context_out, *table_out, *count_out;
 	struct gdr_call call;
 };
 
@@ -97,6 +98,8 @@ static int gdr_call_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 	call->record.kind = active->probe->kind;
 	signature = &gdr_signatures[call->record.kind];
 	active->context_out = (const void *)gdr_argument(regs, signature->context_out);
+	active->table_out = (const void *)gdr_argument(regs, signature->table_out);
+	active->count_out = (const void *)gdr_argument(regs, signature->count_out);
 	call->address = gdr_argument(regs, signature->address);
 	call->bytes = gdr_argument(regs, signature->bytes);
 	if (signature->context)
@@ -150,6 +153,8 @@ static int gdr_call_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	strscpy(call->comm, current->comm, sizeof(call->comm));
 	memcpy(call->module, active->probe->module, sizeof(call->module));
 
+	if (active->table_out && !call->result)
+		gdr_own_mapping_note(call, active->table_out, active->count_out);
 	gdr_stats_note(active->probe->account, call);
 	gdr_publish(&gdr_call_channel, &call->record, gdr_call_adapt, NULL);
 	return 0;

@@ -55,8 +55,12 @@ static const struct gdr_request gdr_requests[] = {
 	GDR_REQUEST(TRACE, trace, record_bytes, 0),
 	GDR_REQUEST(PROBE, probe, error, 0),
 	GDR_REQUEST(CLIENT, client, facts, 0),
-	GDR_REQUEST(DMABUF, dmabuf, step, GDR_DMABUF_PROVIDER),
+	GDR_REQUEST(DMABUF, dmabuf, step,
+		    GDR_DMABUF_PROVIDER | GDR_DMABUF_PINNED | GDR_DMABUF_REVOCABLE |
+			    GDR_DMABUF_CHECK_UNMAP),
 	GDR_REQUEST(REGION, region, address, 0),
+	GDR_REQUEST(CALLBACKS, callbacks, name, 0),
+	GDR_REQUEST(OWN_MAPPING, own_mapping, nic, GDR_DMABUF_PROVIDER),
 };
 
 /* A file's subscription is set once, and stays until the file is released. */
@@ -68,8 +72,10 @@ static struct gdr_stream *gdr_file_stream(struct file *file)
 
 static void gdr_unsubscribe(struct gdr_stream *stream)
 {
-	if (stream->channel == &gdr_call_channel)
+	if (stream->channel == &gdr_call_channel) {
+		gdr_own_mapping_forget(stream);
 		gdr_trace_leave();
+	}
 	gdr_stream_close(stream);
 }
 
@@ -114,6 +120,7 @@ static int gdr_request_trace(struct file *file, struct gdr_trace_args *args)
 static int gdr_dispatch(struct file *file, unsigned int cmd, void *args)
 {
 	const struct gdr_stream *stream = gdr_file_stream(file);
+	bool traces = stream && stream->channel == &gdr_call_channel;
 
 	switch (cmd) {
 	case GDR_IOC_VERSION:
@@ -135,15 +142,17 @@ static int gdr_dispatch(struct file *file, unsigned int cmd, void *args)
 	case GDR_IOC_TRACE:
 		return gdr_request_trace(file, args);
 	case GDR_IOC_PROBE:
-		if (!stream || stream->channel != &gdr_call_channel)
-			return -EINVAL;
-		return gdr_request_probe(args);
+		return traces ? gdr_request_probe(args) : -EINVAL;
 	case GDR_IOC_CLIENT:
 		return gdr_query_client(args);
 	case GDR_IOC_DMABUF:
 		return gdr_request_dmabuf(args);
 	case GDR_IOC_REGION:
 		return gdr_query_region(args);
+	case GDR_IOC_CALLBACKS:
+		return gdr_query_callbacks(args);
+	case GDR_IOC_OWN_MAPPING:
+		return traces ? gdr_request_own_mapping(stream, args) : -EINVAL;
 	}
 	return -ENOTTY;
 }

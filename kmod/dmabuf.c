@@ -4,22 +4,18 @@
  * block for ever, so a worker does the mapping and the caller waits with a time-out.
  */
 #include <linux/delay.h>
-#include <linux/iommu.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/pci.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "addresses.h"
 #include "compat/compat.h"
 #include "compat/dmabuf.h"
 #include "gdr.h"
 
 #ifdef GDR_HAS_DYNAMIC_DMABUF
-
-struct gdr_window {
-	u64 bus, cpu, bytes;
-};
 
 struct gdr_mapping {
 	struct work_struct work;
@@ -27,8 +23,9 @@ struct gdr_mapping {
 	struct completion done;
 	struct dma_buf *buf;
 	struct pci_dev *nic;
-	struct iommu_domain *domain; /* NULL unless the IOMMU translates the NIC's DMA */
-	struct gdr_window bars[6];
+	struct gdr_address_space space;
+	struct gdr_page *pages; /* room for GDR_PAGES_MAX, with GDR_DMABUF_CHECK_UNMAP */
+	unsigned int nr_pages;
 	bool abandoned; /* the caller stopped waiting, so no further step is started */
 	int ret;
 	struct gdr_dmabuf_args args;
@@ -49,22 +46,16 @@ static const struct dma_buf_attach_ops gdr_attach_ops = {
 	.GDR_DMABUF_MOVE_CALLBACK = gdr_buffer_moves,
 };
 
-/* A switch-local mapping has the BAR's bus address, even where an IOMMU translates the rest. */
-static u32 gdr_locate(const struct gdr_mapping *job, u64 address, u64 *physical)
-{
-	const struct gdr_window *bar;
+/* Where the kernel has no revocable importers, even a pinned one must have the callback. */
+static const struct dma_buf_attach_ops gdr_pinned_ops = {
+	.allow_peer2peer = true,
+	.GDR_DMABUF_MOVE_CALLBACK = GDR_HAS_REVOCABLE_IMPORTERS ? NULL : gdr_buffer_moves,
+};
 
-	*physical = job->domain ? iommu_iova_to_phys(job->domain, address) : 0;
-	/* Some kernels answer an address beyond their tables with an errno. */
-	if (IS_ERR_VALUE(*physical))
-		*physical = 0;
-	for (bar = job->bars; bar < job->bars + ARRAY_SIZE(job->bars); bar++)
-		if ((*physical ? *physical - bar->cpu : address - bar->bus) < bar->bytes)
-			return GDR_PLACE_BAR;
-	if (job->domain && !*physical)
-		return GDR_PLACE_UNKNOWN;
-	return page_is_ram(PHYS_PFN(*physical ? *physical : address)) ? GDR_PLACE_SYSTEM :
-									GDR_PLACE_OTHER;
+static struct gdr_page gdr_look_up(const struct gdr_mapping *job, u64 address, u64 bytes)
+{
+	return (struct gdr_page){ address, gdr_space_translate(&job->space, address),
+				  min_t(u64, bytes, PAGE_SIZE) };
 }
 
 /* Contiguous IOVAs can map to any physical pages, so each page is looked up. */
@@ -77,20 +68,20 @@ static void gdr_classify_segments(struct gdr_mapping *job, struct sg_table *tabl
 
 	args->nr_segments = table->nents;
 	for_each_sg(table->sgl, sg, table->nents, i) {
-		u64 address = sg_dma_address(sg), bytes = sg_dma_len(sg), at, physical;
+		u64 address = sg_dma_address(sg), bytes = sg_dma_len(sg), at;
+		struct gdr_page page = gdr_look_up(job, address, bytes);
 
-		if (i < GDR_DMABUF_SEGMENTS_MAX) {
-			args->segments[i].address = address;
-			args->segments[i].bytes = bytes;
-			args->segments[i].place = gdr_locate(job, address, &physical);
-			args->segments[i].physical = physical;
-		}
+		if (i < GDR_DMABUF_SEGMENTS_MAX)
+			args->segments[i] = (struct gdr_segment){
+				address, bytes, page.physical, gdr_space_locate(&job->space, &page)
+			};
 		for (at = 0; at < bytes && left; at += PAGE_SIZE) {
-			u64 step = min3(bytes - at, left, (u64)PAGE_SIZE);
-
-			args->place_bytes[gdr_locate(job, address + at, &physical)] += step;
-			args->iova_bytes += physical ? step : 0;
-			left -= step;
+			page = gdr_look_up(job, address + at, min(bytes - at, left));
+			args->place_bytes[gdr_space_locate(&job->space, &page)] += page.bytes;
+			args->iova_bytes += page.physical ? page.bytes : 0;
+			left -= page.bytes;
+			if (job->pages && job->nr_pages < GDR_PAGES_MAX)
+				job->pages[job->nr_pages++] = page;
 			cond_resched();
 		}
 	}
@@ -108,64 +99,80 @@ static bool gdr_lock_buffer(struct gdr_mapping *job)
  * Nothing is pinned: the reservation lock keeps the buffer in place, and pinning could itself move
  * it.
  */
-static void gdr_attach_and_map(struct gdr_mapping *job)
+static void gdr_step_failed(struct gdr_mapping *job, u32 step, long ret)
 {
-	struct gdr_dmabuf_args *args = &job->args;
-	struct dma_buf_attachment *attach;
+	job->args.step = step;
+	job->args.error = -ret;
+}
+
+/*
+ * A dynamic importer pins nothing: the reservation lock keeps the buffer in place, and pinning
+ * could itself move it.
+ */
+static void gdr_map_locked(struct gdr_mapping *job, struct dma_buf_attachment *attach)
+{
+	bool pins = job->args.flags & (GDR_DMABUF_PINNED | GDR_DMABUF_REVOCABLE);
+	int ret = pins ? dma_buf_pin(attach) : 0;
 	struct sg_table *table;
 
-	attach = dma_buf_dynamic_attach(job->buf, &job->nic->dev, &gdr_attach_ops, NULL);
-	if (IS_ERR(attach)) {
-		args->step = GDR_DMABUF_ATTACH;
-		args->error = -PTR_ERR(attach);
+	if (ret) {
+		gdr_step_failed(job, GDR_DMABUF_PIN, ret);
 		return;
 	}
-	if (attach->peer2peer)
-		args->facts |= GDR_DMABUF_PEER2PEER;
-	if (!gdr_lock_buffer(job))
-		goto detach;
 	table = dma_buf_map_attachment(attach, DMA_BIDIRECTIONAL);
 	if (IS_ERR(table)) {
-		args->step = GDR_DMABUF_MAP;
-		args->error = -PTR_ERR(table);
+		gdr_step_failed(job, GDR_DMABUF_MAP, PTR_ERR(table));
 	} else {
 		gdr_classify_segments(job, table);
 		dma_buf_unmap_attachment(attach, table, DMA_BIDIRECTIONAL);
 	}
-	dma_resv_unlock(job->buf->resv);
-detach:
+	if (pins)
+		dma_buf_unpin(attach);
+}
+
+static void gdr_attach_and_map(struct gdr_mapping *job)
+{
+	struct gdr_dmabuf_args *args = &job->args;
+	struct dma_buf_attachment *attach;
+
+	attach = dma_buf_dynamic_attach(job->buf, &job->nic->dev,
+					args->flags & GDR_DMABUF_PINNED ? &gdr_pinned_ops :
+									  &gdr_attach_ops,
+					NULL);
+	if (IS_ERR(attach)) {
+		gdr_step_failed(job, GDR_DMABUF_ATTACH, PTR_ERR(attach));
+		return;
+	}
+	if (attach->peer2peer)
+		args->facts |= GDR_DMABUF_PEER2PEER;
+	if (gdr_lock_buffer(job)) {
+		gdr_map_locked(job, attach);
+		dma_resv_unlock(job->buf->resv);
+	}
 	dma_buf_detach(job->buf, attach);
 }
 
-/*
- * A device's DMA setup is valid only while a driver is bound, and only the device lock keeps it
- * bound.
- */
+/* An exporter may keep a mapping until the detach, so what is left is counted only after that. */
 static int gdr_map_as_nic(struct gdr_mapping *job)
 {
-	struct device *dev = &job->nic->dev;
-	struct iommu_domain *domain;
-	int ret = -ENXIO;
+	int ret = READ_ONCE(job->abandoned) ? -EBUSY : gdr_space_lock(&job->space, job->nic);
 
-	if (READ_ONCE(job->abandoned) || !device_trylock(dev))
-		return -EBUSY;
-	if (dev->driver && !gdr_driver_manages_dma(dev->driver)) {
-		domain = iommu_get_domain_for_dev(dev);
-		if (domain && (domain->type & __IOMMU_DOMAIN_DMA_API)) {
-			job->domain = domain;
-			job->args.facts |= GDR_DMABUF_TRANSLATED;
-		}
-		gdr_attach_and_map(job);
-		ret = 0;
-	}
-	device_unlock(dev);
-	return ret;
+	if (ret)
+		return ret;
+	if (job->space.domain)
+		job->args.facts |= GDR_DMABUF_TRANSLATED;
+	gdr_attach_and_map(job);
+	job->args.left_bytes = gdr_space_count_left(&job->space, job->pages, job->nr_pages);
+	gdr_space_unlock(&job->space, job->nic);
+	return 0;
 }
 
 static void gdr_mapping_put(struct gdr_mapping *job)
 {
-	if (refcount_dec_and_test(&job->users))
-		kfree(job);
+	if (!refcount_dec_and_test(&job->users))
+		return;
+	kvfree(job->pages);
+	kfree(job);
 }
 
 static void gdr_mapping_run(struct work_struct *work)
@@ -181,34 +188,6 @@ static void gdr_mapping_run(struct work_struct *work)
 	module_put(THIS_MODULE);
 	complete(&job->done);
 	gdr_mapping_put(job);
-}
-
-static int gdr_read_windows(struct pci_dev *pdev, struct pci_dev *same, void *data)
-{
-	struct gdr_mapping *job = data;
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(job->bars); i++)
-		if (pci_resource_flags(pdev, i) & IORESOURCE_MEM)
-			job->bars[i] = (struct gdr_window){ pci_bus_address(pdev, i),
-							    pci_resource_start(pdev, i),
-							    pci_resource_len(pdev, i) };
-	return 0;
-}
-
-static int gdr_take_provider(struct gdr_mapping *job)
-{
-	struct pci_dev *pdev;
-	int ret;
-
-	if (!(job->args.flags & GDR_DMABUF_PROVIDER))
-		return 0;
-	pdev = gdr_pci_get(&job->args.provider);
-	if (IS_ERR(pdev))
-		return PTR_ERR(pdev);
-	ret = gdr_pci_with_tree(pdev, pdev, gdr_read_windows, job);
-	pci_dev_put(pdev);
-	return ret;
 }
 
 /* Mapping can move a buffer or use up a BAR, so a buffer that a running job uses is refused. */
@@ -228,10 +207,18 @@ static int gdr_check_buffer(struct dma_buf *buf)
 /* On success the worker owns the buffer, the NIC and a reference to @job. */
 static int gdr_mapping_start(struct gdr_mapping *job)
 {
-	int ret = gdr_take_provider(job);
+	int ret = 0;
 
+	if (job->args.flags & GDR_DMABUF_PROVIDER)
+		ret = gdr_space_set_provider(&job->space, &job->args.provider);
 	if (ret)
 		return ret;
+	if (job->args.flags & GDR_DMABUF_CHECK_UNMAP) {
+		job->pages = kvcalloc(GDR_PAGES_MAX, sizeof(*job->pages),
+				      GFP_KERNEL | __GFP_NOWARN);
+		if (!job->pages)
+			return -ENOMEM;
+	}
 	job->buf = dma_buf_get(job->args.fd);
 	if (IS_ERR(job->buf))
 		return PTR_ERR(job->buf);
@@ -274,8 +261,11 @@ int gdr_request_dmabuf(struct gdr_dmabuf_args *args)
 
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	if (args->reserved)
+	if (args->reserved ||
+	    (args->flags & GDR_DMABUF_PINNED && args->flags & GDR_DMABUF_REVOCABLE))
 		return -EINVAL;
+	if (args->flags & GDR_DMABUF_REVOCABLE && !GDR_HAS_REVOCABLE_IMPORTERS)
+		return -EOPNOTSUPP;
 	job = kzalloc(sizeof(*job), GFP_KERNEL);
 	if (!job)
 		return -ENOMEM;

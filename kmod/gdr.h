@@ -58,6 +58,9 @@ void gdr_trace_module(const struct module *mod, bool live);
 void gdr_query_trace(const struct gdr_stream *stream, struct gdr_trace_args *args);
 int gdr_request_probe(struct gdr_probe_args *args);
 int gdr_query_client(struct gdr_client_args *args);
+int gdr_query_callbacks(struct gdr_callbacks_args *args);
+int gdr_request_own_mapping(const struct gdr_stream *stream, struct gdr_own_mapping_args *args);
+void gdr_own_mapping_forget(const struct gdr_stream *stream);
 
 int gdr_dmabuf_init(void);
 void gdr_dmabuf_exit(void);

@@ -3,7 +3,6 @@
  * The set of probes. It exists only while someone traces. Probes are kept by name, never by
  * address, so that one can only ever land on a function's entry, and can outlive its module.
  */
-#include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -162,21 +161,13 @@ static struct gdr_probe *gdr_probe_add(u32 kind, const char *symbol)
 	return probe;
 }
 
-/* sprint_symbol() gives "function+0x0/0x40 [module]" for a function's entry in a module. */
+/* Returns NULL unless a function of a module begins at @address, and can be probed. */
 static struct gdr_probe *gdr_probe_callback(u32 kind, unsigned long address)
 {
-	static char text[KSYM_SYMBOL_LEN], symbol[GDR_SYMBOL_MAX];
-	char *offset, *module;
+	char symbol[GDR_SYMBOL_MAX];
 	struct gdr_probe *probe;
 
-	sprint_symbol(text, address);
-	offset = strstr(text, "+0x0/");
-	module = strchr(text, '[');
-	if (!offset || !module)
-		return NULL;
-	*offset = '\0';
-	module[strcspn(module, " ]")] = '\0';
-	if (snprintf(symbol, sizeof(symbol), "%s:%s", module + 1, text) >= sizeof(symbol))
+	if (!gdr_symbol_at(address, symbol))
 		return NULL;
 	probe = gdr_probe_add(kind, symbol);
 	return IS_ERR(probe) ? NULL : probe;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the three parts of tracing share: trace.c arms, calls.c records, client_stats.c counts. */
+/*
+ * What the parts of tracing share: trace.c arms, calls.c records, client_stats.c counts,
+ * callbacks.c finds names, and own_mapping.c keeps what a test's own dma_map returned.
+ */
 #ifndef KMOD_TRACE_H
 #define KMOD_TRACE_H
 
@@ -28,7 +31,18 @@ struct gdr_peer_client {
 	unsigned long acquire, get_pages, dma_map, dma_unmap, put_pages, get_page_size, release;
 };
 
+struct sg_table;
+
 extern atomic64_t gdr_calls_missed;
+
+/*
+ * Gives "module:name" for the symbol of a module that begins at @address, and returns its size.
+ * Returns 0 if there is none. It may sleep.
+ */
+unsigned long gdr_symbol_at(unsigned long address, char symbol[GDR_SYMBOL_MAX]);
+/* From a probe's handler, when dma_map has succeeded. Neither pointer is trusted. */
+void gdr_own_mapping_note(const struct gdr_call *call, const struct sg_table *table,
+			  const int *nr_segments);
 
 /* A handler calls this when a client has registered, so it must not sleep. */
 typedef void gdr_discovered_fn(const struct gdr_peer_client *client, bool invalidates);

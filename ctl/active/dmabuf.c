@@ -3,11 +3,11 @@
 
 #include <errno.h>
 
+#include "active/mapping_request.h"
 #include "active/test.h"
 #include "analysis/dma.h"
-#include "mem/buffer.h"
 #include "mem/export.h"
-#include "sys/gdrdev.h"
+#include "mem/source.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
 
@@ -29,7 +29,7 @@ static int export_buffer(const struct map_job *job, struct buffer *buffer, struc
 	const int64_t bytes = job->options->bytes, bar = job->options->bar;
 	const struct mapping *mapping = job->mapping;
 	const struct pci_dev *provider = mapping->provider;
-	struct buffer_spec spec = { MEMORY_DMABUF };
+	struct buffer_spec spec = { MEMORY_DMABUF, .source = job->options->source };
 	int ret;
 
 	if (mapping->source == SOURCE_UDMABUF)
@@ -37,8 +37,11 @@ static int export_buffer(const struct map_job *job, struct buffer *buffer, struc
 	if (mapping->source == SOURCE_VFIO)
 		return export_vfio(provider, (int)bar, MIN(bytes, provider->bar_bytes[bar].num),
 				   fault);
-	spec.gpu = provider->bdf;
-	spec.pcie_mapping = mapping->route->coherent && pci_is_data_direct(mapping->nic);
+	if (spec.source && spec.source->dmabuf >= 0)
+		return spec.source->dmabuf;
+	spec.gpu = provider ? provider->bdf : NULL;
+	spec.pcie_mapping = mapping->route && mapping->route->coherent &&
+			    pci_is_data_direct(mapping->nic);
 	ret = buffer_alloc(buffer, &spec, bytes, fault);
 	return ret ? ret : buffer->dmabuf;
 }
@@ -49,20 +52,14 @@ static void attempt_mapping(size_t job, void *shared, void *data)
 	const struct mapping *mapping = ((const struct map_job *)data)->mapping;
 	struct map_attempt *attempt = shared;
 	struct buffer buffer = { 0 };
-	struct gdr_dmabuf_args args = {
-		.fd = export_buffer(data, &buffer, &attempt->fault),
-		.nic = GDRDEV_ADDR(struct gdr_pci_addr, mapping->nic->addr),
-	};
+	struct gdr_dmabuf_args args =
+		mapping_request(mapping, export_buffer(data, &buffer, &attempt->fault));
 	struct gdr_p2p_args path = { 0 };
 	int device;
 
 	if (args.fd < 0)
 		return;
 	attempt->exported = true;
-	if (mapping->provider) {
-		args.flags = GDR_DMABUF_PROVIDER;
-		args.provider = GDRDEV_ADDR(struct gdr_pci_addr, mapping->provider->addr);
-	}
 	device = gdrdev_open();
 	attempt->ret = device < 0 ? device : gdrdev_query(device, GDR_IOC_DMABUF, &args);
 	attempt->answer = args;
@@ -81,57 +78,6 @@ static void on_mapping_lost(void *shared, struct job_failure failure)
 	fault_set(&attempt->fault, STEP_OPEN, failure.err, "%s", failure.text);
 }
 
-static const char *why_not_tried(int err)
-{
-	switch (err) {
-	case EPERM:
-		return "mapping needs CAP_SYS_ADMIN on the host";
-	case ENOTTY:
-		return "the loaded gdr.ko is too old to map a dma-buf; reload it";
-	case EOPNOTSUPP:
-		return "this kernel cannot attach a dma-buf for peer-to-peer";
-	case ENXIO:
-		return "the NIC has no driver, or is bound to vfio";
-	case EBUSY:
-		return "the NIC is being bound, unbound or reset; try again";
-	case ENODEV:
-		return "one of the two devices has disappeared";
-	case ETIMEDOUT:
-		return fmt("the exporter did not respond within %d s",
-			   GDR_DMABUF_TIMEOUT_MS / 1000);
-	default:
-		return fmt("gdr.ko could not attempt the mapping: %s", errno_text(err));
-	}
-}
-
-static void store_result(struct mapping *mapping, const struct gdr_dmabuf_args *answer)
-{
-	mapping->exporter = fmt("%s", answer->exporter);
-	mapping->bytes = (int64_t)answer->bytes;
-	mapping->translated = answer->facts & GDR_DMABUF_TRANSLATED;
-	mapping->peer2peer = answer->facts & GDR_DMABUF_PEER2PEER;
-	if (answer->step != GDR_DMABUF_MAPPED) {
-		mapping->state = MAPPING_REFUSED;
-		mapping->step = answer->step == GDR_DMABUF_ATTACH ? "attach" : "map";
-		mapping->err = (int)answer->error;
-		mapping->reason = kernel_errno_text(mapping->err);
-		return;
-	}
-	mapping->state = MAPPING_MAPPED;
-	mapping->iova_bytes = (int64_t)answer->iova_bytes;
-	mapping->nr_segments = answer->nr_segments;
-	for (enum location location = 0; location < NR_LOCATIONS; location++)
-		mapping->located_bytes[location] = (int64_t)answer->place_bytes[location];
-	for (size_t i = 0; i < MIN(answer->nr_segments, GDR_DMABUF_SEGMENTS_MAX); i++) {
-		const struct gdr_segment *raw = &answer->segments[i];
-		struct segment *segment = pool_new(struct segment);
-
-		*segment = (struct segment){ raw->address, raw->bytes, raw->physical,
-					     raw->place < NR_LOCATIONS ? raw->place : 0 };
-		list_add(&mapping->segments, segment);
-	}
-}
-
 static void try_mapping(struct mapping *mapping, const struct dmabuf_options *options)
 {
 	const struct watched_jobs job = {
@@ -148,17 +94,18 @@ static void try_mapping(struct mapping *mapping, const struct dmabuf_options *op
 	mapping->state = MAPPING_UNDECIDED;
 	mapping->p2pdma_refused = attempt->p2pdma_refused;
 	if (attempt->exported && !attempt->ret) {
-		store_result(mapping, &attempt->answer);
+		mapping_store_answer(mapping, &attempt->answer);
 	} else if (attempt->exported) {
 		mapping->err = -attempt->ret;
-		mapping->reason = why_not_tried(mapping->err);
+		mapping->reason = mapping_request_problem(mapping->err);
 	} else if (fault->unsupported) {
 		mapping->state = MAPPING_SKIPPED;
 		mapping->reason = fmt("%s", fault->text);
-	} else if (fault->step == STEP_EXPORT && fault->cuda_result) {
+	} else if (fault->step == STEP_EXPORT &&
+		   (mapping->source == SOURCE_GPU || mapping->source == SOURCE_USER)) {
 		mapping->state = MAPPING_REFUSED;
 		mapping->step = "export";
-		mapping->reason = fmt("%s", fault->text);
+		mapping->reason = fmt("%s", fault_detail(fault));
 	} else {
 		mapping->reason = fault_text(fault);
 	}
@@ -167,7 +114,10 @@ static void try_mapping(struct mapping *mapping, const struct dmabuf_options *op
 void dmabuf_map(const struct node *node, struct mapping source, const pci_path *nics,
 		const struct dmabuf_options *options, mappings *list)
 {
-	const char *skip = source.route ? gpu_untestable(source.route) : NULL;
+	const char *skip = source.source == SOURCE_USER ?
+				   source_lacks(options->source, MEMORY_DMABUF) :
+			   source.route ? gpu_untestable(source.route) :
+					  NULL;
 
 	if (!skip && source.route)
 		skip = gpu_busy_reason(source.route->gpu, options->force);

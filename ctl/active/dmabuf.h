@@ -3,12 +3,14 @@
 #ifndef ACTIVE_DMABUF_H
 #define ACTIVE_DMABUF_H
 
+#include "mem/buffer.h"
 #include "model/mapping.h"
 
 struct dmabuf_options {
 	int64_t bytes;
 	int64_t bar; /* for SOURCE_VFIO */
 	bool force; /* use a busy GPU too */
+	const struct memory_source *source; /* for SOURCE_USER */
 };
 
 /*

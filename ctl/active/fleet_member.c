@@ -94,13 +94,22 @@ void fleet_member_offer(const struct fleet_member *member, struct fleet *fleet)
 			 member->devices.len ? "RDMA port of that name" : "rail");
 }
 
+static int check_ends(struct run *run)
+{
+	if (provider_is_tcp(run->local[0].provider))
+		return fault_set(&run->fault, STEP_OPEN, 0,
+				 "FI_PROVIDER leaves libfabric only TCP, which would not test the "
+				 "rail");
+	return endpoints_check(run);
+}
+
 void fleet_member_transfer(void *data, const char *name, struct run *run, struct channel *channel)
 {
 	const struct fleet_member *member = data;
 	struct rail_options rails = { &member->evidence, .force = true,
-				      .gid_index = member->gid_index,
+				      .gid_index = member->gid_index, .via = member->via,
 				      .memory = { member->memory } };
-	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &rails };
+	const struct session_hooks hooks = { choose_rails, check_ends, .data = &rails };
 	int64_t bytes = MIN(test_default_bytes(member->evidence.node) / 2, MIB);
 
 	list_each(port, &member->evidence.node->ports)

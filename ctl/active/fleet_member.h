@@ -10,6 +10,7 @@ struct fleet_member {
 	struct evidence evidence;
 	strings devices; /* as the user named them; empty for all rails */
 	enum memory memory;
+	enum via via;
 	int64_t duration_ms;
 	/* Each is -1 if it was not given. */
 	int64_t tclass, sl, gid_index, pkey_index;

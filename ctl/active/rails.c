@@ -127,14 +127,15 @@ static int choose_gid(const struct rail_options *options, struct run *run,
 		      const struct channel *channel, int rail, struct rail_setup *setup)
 {
 	struct in6_addr own_ip = sockaddr_ip(&channel->local);
-	const struct rdma_port *port = setup->port;
+	const struct rdma_port *port = setup->nic.port;
 	strings valid = { 0 };
 
 	setup->gid_asked = options->gid_index >= 0 && !channel->cm_stream;
-	setup->gid = setup->gid_asked ?
-			     port_gid(port, options->gid_index) :
-			     gid_to_reach(port, run->server ? &run->remote[rail] : NULL, &own_ip);
-	if (setup->gid || !setup->gid_asked)
+	setup->nic.gid = setup->gid_asked ?
+				 port_gid(port, options->gid_index) :
+				 gid_to_reach(port, run->server ? &run->remote[rail] : NULL,
+					      &own_ip);
+	if (setup->nic.gid || !setup->gid_asked)
 		return 0;
 	if (fact_is(port->link_layer, LINK_INFINIBAND)) {
 		strings_add_once(&run->notes, fmt("GID %d is empty, as is usual on InfiniBand; "
@@ -175,7 +176,7 @@ static int choose_gpu(const struct rail_options *options, struct run *run, struc
 {
 	const struct node *node = options->evidence->node;
 
-	if (buffer->gpu && run->nr_rails == 1) {
+	if (buffer->source || (buffer->gpu && run->nr_rails == 1)) {
 		list_each(gpu, &node->gpus)
 			if (text_is(gpu->pci->bdf, buffer->gpu))
 				path->gpu = gpu;
@@ -195,6 +196,33 @@ static int choose_gpu(const struct rail_options *options, struct run *run, struc
 	return 0;
 }
 
+static enum via via_of(const struct rail_options *options, const struct run *run,
+		       const struct rdma_port *port, int rail)
+{
+	if (run->server)
+		return *run->remote[rail].provider ? VIA_LIBFABRIC : VIA_VERBS;
+	return port_via(port, options->via);
+}
+
+static int check_libfabric_options(struct run *run, const struct rail_setup *setup)
+{
+	const struct run_spec *spec = &run->spec;
+	const char *problem = NULL;
+
+	if (run->perftest_version)
+		problem = "perftest does not use libfabric; run gdrctl on the peer instead";
+	else if (spec->use_cm)
+		problem = "-R cannot be used with libfabric";
+	else if (spec->latency && spec->op == OP_WRITE)
+		problem = "lat write needs a write's last byte to arrive last, which libfabric "
+			  "does not promise; use lat send or lat read";
+	if (spec->events || spec->mtu_bytes || spec->sl || spec->tclass ||
+	    known(setup->nic.pkey_index))
+		strings_add_once(&run->notes, "-e, -m, -S, --tclass and --pkey_index have no "
+					      "effect with libfabric");
+	return problem ? fault_set(&run->fault, STEP_OPEN, 0, "%s", problem) : 0;
+}
+
 int choose_rails(void *data, struct run *run, const struct channel *channel,
 		 struct rail_setup *setups)
 {
@@ -211,15 +239,18 @@ int choose_rails(void *data, struct run *run, const struct channel *channel,
 		const struct pci_dev *nic = rdma_position(port->dev);
 		const char *why = port_unusable(options->evidence->node, port);
 
-		setups[i] = (struct rail_setup){ .port = port,
-						 .pkey_index = options->pkey_index,
+		setups[i] = (struct rail_setup){ .nic = { port, NULL, via_of(options, run, port, i),
+							  options->memory.memory,
+							  options->pkey_index },
 						 .buffer = options->memory,
 						 .cpus = nic ? nic->local_cpus.text : NULL };
 		paths[i] = (struct data_path){ .port = port,
 					       .data_direct = options->memory.data_direct };
 		if (why)
 			return fault_set(&run->fault, STEP_OPEN, 0, "%s: %s", port->name, why);
-		if (choose_gid(options, run, channel, i, &setups[i]) ||
+		if ((setups[i].nic.via == VIA_LIBFABRIC &&
+		     check_libfabric_options(run, &setups[i])) ||
+		    choose_gid(options, run, channel, i, &setups[i]) ||
 		    (options->memory.memory != MEMORY_HOST &&
 		     choose_gpu(options, run, &paths[i], &setups[i].buffer)))
 			return -1;
@@ -229,7 +260,7 @@ int choose_rails(void *data, struct run *run, const struct channel *channel,
 	for (int i = 0; i < run->nr_rails; i++) {
 		struct endpoint *end = &run->local[i];
 
-		endpoint_describe(end, setups[i].port, setups[i].gid);
+		endpoint_describe(end, setups[i].nic.port, setups[i].nic.gid);
 		end->memory = setups[i].buffer.memory;
 		snprintf(end->gpu, sizeof(end->gpu), "%s",
 			 setups[i].buffer.gpu ? setups[i].buffer.gpu : "");

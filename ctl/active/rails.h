@@ -14,7 +14,8 @@ struct rail_options {
 	int64_t port_number; /* 0 for any */
 	int64_t gid_index; /* -1 to choose */
 	struct fact pkey_index; /* known if the user chose one */
-	struct buffer_spec memory; /* with no GPU address, uses each NIC's nearest GPU */
+	enum via via; /* a server uses what its client does */
+	struct buffer_spec memory; /* with no GPU address or source, uses each NIC's nearest GPU */
 };
 
 /* The choose hook of struct session_hooks. @data is a struct rail_options. */

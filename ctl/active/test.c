@@ -14,7 +14,7 @@
 #include "analysis/endpoints.h"
 #include "collect/activity.h"
 #include "collect/iommu_watch.h"
-#include "mem/buffer.h"
+#include "mem/source.h"
 #include "sys/watchdog.h"
 #include "util/units.h"
 #include "xfer/path_test.h"
@@ -110,12 +110,10 @@ static const struct run *run_loopback(const struct path_jobs *jobs,
 				      const struct path_test_spec *path, struct run_spec spec,
 				      struct job_state *state)
 {
-	const struct rdma_port *port = path->port;
-	struct rail_options rails = { jobs->evidence,
-				      { &port, 1 },
-				      .gid_index = -1,
-				      .pkey_index = path->pkey_index,
-				      .memory = path->buffer };
+	const struct rdma_port *port = path->nic.port;
+	struct rail_options rails = { jobs->evidence,	    { &port, 1 },
+				      .gid_index = -1,	    .pkey_index = path->nic.pkey_index,
+				      .via = path->nic.via, .memory = path->buffer };
 	const struct session_hooks hooks = { choose_rails, endpoints_check, .data = &rails };
 	struct run *run = pool_new(struct run);
 
@@ -137,12 +135,13 @@ static void measure_latency(const struct path_jobs *jobs, const struct path_test
 		.op = OP_READ,
 		.first_bytes = 8,
 		.last_bytes = 8,
-		.iterations = path->port->dev->software ? LATENCY_ITERATIONS / 10 :
-							  LATENCY_ITERATIONS,
+		.iterations = path->nic.port->dev->software ? LATENCY_ITERATIONS / 10 :
+							      LATENCY_ITERATIONS,
 		.nr_qps = 1,
 		.tx_depth = 1,
 	};
-	const struct run *run = run_loopback(jobs, path, with_defaults(path->port, spec), state);
+	const struct run *run = run_loopback(jobs, path, with_defaults(path->nic.port, spec),
+					     state);
 
 	if (run && run->samples.len)
 		state->latency_us = (double)run->samples.at[0]->latency.typical / 1e6;
@@ -151,7 +150,7 @@ static void measure_latency(const struct path_jobs *jobs, const struct path_test
 static void measure_path(const struct path_jobs *jobs, const struct path_test_spec *path,
 			 struct job_state *state)
 {
-	struct run_spec spec = test_bandwidth_spec(path->port, MIN(jobs->options->bytes, MIB),
+	struct run_spec spec = test_bandwidth_spec(path->nic.port, MIN(jobs->options->bytes, MIB),
 						   MEASURE_MS);
 	const struct run *run = run_loopback(jobs, path, spec, state);
 	const struct judgement *judgement;
@@ -185,7 +184,7 @@ static void collect_iommu_fault(const struct path_jobs *jobs, const struct path_
 {
 	static bool seen[ACCESS_REVOKED + 1];
 	struct dma_evidence *dma = &state->test.dma;
-	const struct rdma_dev *nic = spec->port->dev;
+	const struct rdma_dev *nic = spec->nic.port->dev;
 
 	iommu_watch_collect(&jobs->iommu, jobs->evidence->node, nic, dma);
 	if (!dma->iommu.kind && (dma->access == ACCESS_NO_READ || dma->access == ACCESS_NO_WRITE) &&
@@ -202,17 +201,20 @@ static void run_path(size_t job, void *shared, void *data)
 {
 	const struct path_jobs *jobs = data;
 	const struct test_path *path = jobs->paths->at[job];
-	const bool data_direct = path->memory == MEMORY_DMABUF && path->route->data_direct;
+	const struct test_options *options = jobs->options;
+	const bool data_direct = path->memory == MEMORY_DMABUF && path->route &&
+				 path->route->data_direct &&
+				 port_via(path->port, options->via) == VIA_VERBS;
 	const struct path_test_spec spec = {
-		.port = path->port,
-		.gid = port_default_gid(path->port),
+		.nic = { path->port, port_default_gid(path->port), options->via, path->memory,
+			 options->pkey_index },
 		.buffer = { .memory = path->memory,
 			    .gpu = path->route ? path->route->gpu->pci->bdf : NULL,
+			    .source = path->users_memory ? options->source : NULL,
 			    .data_direct = data_direct,
 			    .pcie_mapping = data_direct },
 		.bytes = jobs->options->bytes,
 		.timeout_ns = jobs->options->timeout_s * NS_PER_S,
-		.pkey_index = jobs->options->pkey_index,
 	};
 	struct job_state *state = shared;
 	const char *why;
@@ -282,15 +284,48 @@ static const char **read_trace(struct tracer *tracer, const struct job_state *st
 	return causes;
 }
 
+/* Right data does not show where the buffer was, if its driver may move it to system memory. */
+static const char *why_pass_proves_nothing(const struct test_path *path)
+{
+	const struct route *route = path->route;
+
+	if (path->memory != MEMORY_DMABUF || path->users_memory ||
+	    !gpu_maker(route->gpu)->keeps_pinned_dmabuf || route->dmabuf.usable == ANSWER_YES)
+		return NULL;
+	return fmt("the data was right, but the driver may have moved the buffer to system memory: "
+		   "%s; gdrctl dmabuf test shows where it goes",
+		   route->dmabuf.why);
+}
+
+/* A GPU of an unknown maker is tried in case CUDA supports it, so a CUDA error is only a skip. */
+static bool is_skip(const struct result *result)
+{
+	const struct fault *fault = &result->fault;
+
+	if (result->source)
+		return fault->unsupported;
+	return !result_refused(result) &&
+	       (fault->unsupported ||
+		(result->route && !gpu_maker_is_known(result->route->gpu) && fault->cuda_result));
+}
+
 static struct result *to_result(const struct path_jobs *jobs, const struct test_path *path,
 				const struct path_test *test, enum op op, const char *traced)
 {
 	struct result *result = pool_new(struct result);
 	const struct fault *fault = &test->ops[op].fault;
 
-	*result = (struct result){ path->port, path->route, path->memory, op,
-				   .reason = path->skip };
-	if (path->skip)
+	*result = (struct result){ path->port,
+				   path->route,
+				   path->memory,
+				   op,
+				   .reason = path->skip,
+				   .source = path->users_memory ? jobs->options->source->name :
+								  NULL,
+				   .provider = *test->provider ? test->provider : NULL };
+	if (test->ops[op].passed)
+		result->reason = why_pass_proves_nothing(path);
+	if (result->reason)
 		return result;
 	if (test->ops[op].passed) {
 		result->outcome = OUTCOME_PASS;
@@ -305,15 +340,9 @@ static struct result *to_result(const struct path_jobs *jobs, const struct test_
 	if (path->memory == MEMORY_PEERMEM && result_refused(result))
 		result->traced = traced;
 	result->reason = failure_reason(jobs->evidence->node, result);
-	/*
-	 * A non-NVIDIA accelerator is tried in case CUDA supports it, so a CUDA error is only a
-	 * skip.
-	 */
-	if (!result_refused(result) &&
-	    (fault->unsupported ||
-	     (path->route && !gpu_maker_is_known(path->route->gpu) && fault->cuda_result))) {
+	if (is_skip(result)) {
 		result->outcome = OUTCOME_SKIP;
-		result->reason = fmt("%s", fault->text);
+		result->reason = fmt("%s", fault_detail(fault));
 	}
 	return result;
 }
@@ -331,17 +360,36 @@ static struct judgement *to_judgement(const struct test_path *path, const struct
 		.ceiling = state->ceiling,
 		.unjudged = *state->unjudged ? state->unjudged : NULL,
 		.slow = state->slow,
-		.on_gpu = path->route,
+		.on_gpu = path->memory != MEMORY_HOST,
 		.port = path->port,
 	};
 	return judgement;
+}
+
+static const char *why_untestable(const struct node *node, const struct test_path *path,
+				  const struct test_options *options)
+{
+	const struct memory_source *source = options->source;
+
+	if (!path->users_memory && path->route && gpu_untestable(path->route))
+		return gpu_untestable(path->route);
+	if (path->users_memory && source_lacks(source, path->memory))
+		return source_lacks(source, path->memory);
+	if (path->users_memory && path->memory == MEMORY_PEERMEM && source->has_dmabuf &&
+	    absent(node->peermem.exporter))
+		return "this kernel's RDMA core has no peer-memory API";
+	if (!path->skip && port_via(path->port, options->via) == VIA_VERBS &&
+	    fact_is(path->port->dev->node_type, NODE_TYPE_IWARP))
+		return "iWARP connects only through rdma_cm, which this test does not use; try "
+		       "--via libfabric";
+	return NULL;
 }
 
 results test_paths_run(struct evidence *evidence, const test_paths *paths,
 		       const struct test_options *options)
 {
 	struct path_jobs list = { evidence, paths, options, iommu_watch_open() };
-	const struct watched_jobs jobs = {
+	struct watched_jobs jobs = {
 		.count = paths->len,
 		.state_bytes = sizeof(struct job_state),
 		.timeout_ns = options->timeout_s * NS_PER_S * (options->bandwidth ? 2 : 1) +
@@ -354,9 +402,13 @@ results test_paths_run(struct evidence *evidence, const test_paths *paths,
 	const char **traced;
 	results all = { 0 };
 
-	list_each(path, paths)
-		if (path->route && gpu_untestable(path->route))
-			path->skip = gpu_untestable(path->route);
+	list_each(path, paths) {
+		const char *why = why_untestable(evidence->node, path, options);
+
+		path->skip = why ? why : path->skip;
+		/* libfabric takes its way of registering memory from the process's environment. */
+		jobs.child_for_each |= port_via(path->port, options->via) == VIA_LIBFABRIC;
+	}
 	states = watchdog_run(&jobs);
 	iommu_watch_close(&list.iommu);
 	traced = options->tracer ? read_trace(options->tracer, states, paths->len) : NULL;

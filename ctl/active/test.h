@@ -6,6 +6,7 @@
 #include "analysis/plan.h"
 #include "rules/evidence.h"
 
+struct memory_source;
 struct tracer;
 
 #define TEST_TIMEOUT_S 30
@@ -17,6 +18,8 @@ struct test_options {
 	bool latency; /* and then its latency too */
 	int64_t threshold;
 	struct fact pkey_index; /* known if the user chose one */
+	enum via via;
+	const struct memory_source *source; /* for the paths in the user's memory */
 	struct tracer *tracer; /* explains refused registrations; may be NULL */
 };
 

@@ -10,10 +10,24 @@ const char *tracing_subjects(const struct tracer *tracer, const char *if_none)
 	return modules.len ? strings_join(&modules, ", ") : if_none;
 }
 
+strings tracing_omissions(const struct tracer *tracer)
+{
+	const struct peermem *peermem = &tracer->node->peermem;
+	strings names = { 0 };
+
+	list_each(client, &peermem->details)
+		if (!tracer_client(tracer, client->module))
+			strings_add_once(&names, client->module ? client->module : client->name);
+	list_each(module, &peermem->undecided)
+		if (!tracer_client(tracer, module))
+			list_add(&names, module);
+	return names;
+}
+
 const char *tracing_explain(const struct tracer *tracer, const struct registration *last,
 			    bool complete)
 {
-	const struct peermem *peermem = &tracer->node->peermem;
+	strings omitted = tracing_omissions(tracer);
 
 	if (last && last->refusal)
 		return registration_failure(last);
@@ -24,10 +38,8 @@ const char *tracing_explain(const struct tracer *tracer, const struct registrati
 				      "from the RDMA core or the NIC driver" :
 				      "not all of the client's callbacks are traced; name them "
 				      "with --callback";
-	list_each(client, &peermem->details)
-		if (!tracer_client(tracer, client->module))
-			return fmt("%s is not traced; name its functions with --callback",
-				   client->module ? client->module : client->name);
+	if (omitted.len)
+		return fmt("%s is not traced; name its functions with --callback", omitted.at[0]);
 	if (!tracer->nr_traced)
 		return "no peer-memory client is registered; run gdrctl peermem why to see why";
 	return "the trace shows no call to any peer-memory client: the NIC driver does not use "

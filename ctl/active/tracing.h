@@ -8,6 +8,8 @@
 
 /* The modules whose callbacks are probed. */
 const char *tracing_subjects(const struct tracer *tracer, const char *if_none);
+/* The loaded modules that are clients, or may be, and are not traced. */
+strings tracing_omissions(const struct tracer *tracer);
 /* Explains why the registration @last was refused. @last is NULL if no client saw it. */
 const char *tracing_explain(const struct tracer *tracer, const struct registration *last,
 			    bool complete);

@@ -105,7 +105,9 @@ static const char *refusal_cause(const struct result *result)
 {
 	const struct rdma_dev *dev = result->port->dev;
 	const struct fault *fault = &result->fault;
-	const struct reg_method *method = result->route ? reg_method_used(result) : NULL;
+	const struct reg_method *method = result->route && !result->source ?
+						  reg_method_used(result) :
+						  NULL;
 	const char *why = method && method->usable == ANSWER_NO ? method->why : NULL;
 
 	if (result->traced)
@@ -159,7 +161,8 @@ void results_skip_unavailable(const results *list)
 		enum memory other = result->memory == MEMORY_PEERMEM ? MEMORY_DMABUF :
 								       MEMORY_PEERMEM;
 
-		if (result_refused(result) && results_route_passed(list, result->route, other) &&
+		if (!result->source && result_refused(result) &&
+		    results_route_passed(list, result->route, other) &&
 		    (result->fault.unsupported || reg_method_used(result)->usable != ANSWER_YES))
 			result->outcome = OUTCOME_SKIP;
 	}
@@ -180,7 +183,13 @@ void results_skip_vrf_loopback(const struct node *node, const results *list)
 
 		/* If anything passed, this kernel has the fix from 6.18. */
 		if (cause && result->outcome == OUTCOME_FAIL && !port_passed(list, result->port))
-			*result = (struct result){ result->port, result->route, result->memory,
-						   result->op,	 OUTCOME_SKIP,	cause };
+			*result = (struct result){ result->port,
+						   result->route,
+						   result->memory,
+						   result->op,
+						   OUTCOME_SKIP,
+						   cause,
+						   .source = result->source,
+						   .provider = result->provider };
 	}
 }

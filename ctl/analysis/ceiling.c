@@ -183,6 +183,8 @@ static struct ceiling rail_ceiling(const struct run *run, int rail)
 
 static const char *why_unjudged(const struct run *run, const struct sample *sample, int rail)
 {
+	if (provider_is_tcp(run->local[rail].provider))
+		return "the data went over TCP";
 	if (run->spec.verify == VERIFY_DURING)
 		return "the measured time includes verifying the data";
 	if (sample->message_bytes < JUDGED_BYTES)

@@ -97,6 +97,8 @@ const char *endpoint_address_text(const struct endpoint *end)
 	const char *ip = ip_text(&end->gid);
 	const char *pkey = partition_key_text(partitions_pkey(&end->partitions));
 
+	if (*end->provider && end->link_layer != LINK_ETHERNET)
+		return fmt("%s (libfabric's provider %s)", endpoint_name(end), end->provider);
 	if (pkey || IN6_IS_ADDR_UNSPECIFIED(&end->gid))
 		return fmt("%s (LID %d%s%s)", endpoint_name(end), (int)end->lid,
 			   pkey ? ", P_Key " : "", pkey ? pkey : "");
@@ -110,6 +112,8 @@ const char *endpoint_address_text(const struct endpoint *end)
 
 static const char *why_incompatible(const struct endpoint *own, const struct endpoint *peer)
 {
+	if (provider_is_tcp(own->provider))
+		return NULL;
 	if (own->link_layer && peer->link_layer && own->link_layer != peer->link_layer)
 		return "one end is InfiniBand and the other Ethernet";
 	if (own->link_layer != LINK_ETHERNET)
@@ -123,8 +127,29 @@ static const char *why_incompatible(const struct endpoint *own, const struct end
 	return NULL;
 }
 
+static int check_providers(struct run *run)
+{
+	for (int i = 0; i < run->nr_rails; i++) {
+		const char *own = run->local[i].provider, *peer = run->remote[i].provider;
+
+		if (text_is(own, peer))
+			continue;
+		run->failed_rail = i;
+		if (!*peer)
+			return fault_of_peer(&run->fault, 0,
+					     "the peer's gdrctl is too old to use libfabric");
+		return fault_of_peer(&run->fault, 0,
+				     "libfabric's provider is %s here and %s at the peer; set the "
+				     "same FI_PROVIDER on both",
+				     own, peer);
+	}
+	return 0;
+}
+
 int endpoints_check(struct run *run)
 {
+	if (check_providers(run))
+		return -1;
 	for (int i = 0; !run->spec.use_cm && i < run->nr_rails; i++) {
 		const char *why = why_incompatible(&run->local[i], &run->remote[i]);
 		int ret;

@@ -19,7 +19,7 @@ const char *port_unusable(const struct node *node, const struct rdma_port *port)
 	if (!port_active(port))
 		return fmt("the port is %s", port_state_name(port->state));
 	if (rdma_dev_is(dev, NIC_NO_VERBS))
-		return "Slingshot has no RC queue pairs, which this test needs";
+		return rdma_reachable(dev) ? NULL : fmt("%s cannot be opened", dev->uverbs.text);
 	if (!node_has_verbs(node))
 		return "libibverbs cannot be loaded";
 	if (!rdma_reachable(dev))
@@ -37,8 +37,6 @@ static void add_path(test_paths *paths, const struct node *node, const struct rd
 	struct test_path *path = pool_new(struct test_path);
 
 	*path = (struct test_path){ port, route, memory, port_unusable(node, port) };
-	if (!path->skip && fact_is(port->dev->node_type, NODE_TYPE_IWARP))
-		path->skip = "iWARP connects only through rdma_cm, which this test does not use";
 	list_add(paths, path);
 }
 
@@ -84,5 +82,21 @@ test_paths plan_tests(const struct node *node, const routes *gpus, const rdma_po
 		add_path(&paths, node, route->port, route, MEMORY_PEERMEM);
 		add_path(&paths, node, route->port, route, MEMORY_DMABUF);
 	}
+	return paths;
+}
+
+test_paths plan_user_tests(const struct node *node, const routes *gpus, const rdma_ports *only,
+			   bool is_host)
+{
+	test_paths paths = plan_tests(node, is_host ? &(routes){ 0 } : gpus, only);
+
+	list_each(port, &node->ports) {
+		if (is_host || gpus->len || !port_wanted(only, port))
+			continue;
+		add_path(&paths, node, port, NULL, MEMORY_PEERMEM);
+		add_path(&paths, node, port, NULL, MEMORY_DMABUF);
+	}
+	list_each(path, &paths)
+		path->users_memory = is_host || path->memory != MEMORY_HOST;
 	return paths;
 }

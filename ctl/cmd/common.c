@@ -206,6 +206,8 @@ static struct evidence collect_evidence(const struct invocation *cli, struct nee
 	options.with_storage = needs.with_storage;
 	options.without_symbols = needs.host_memory_only;
 	options.module_files = needs.module_files;
+	options.finds_clients = needs.finds_clients;
+	options.peer_modules = needs.peer_modules;
 	options.all_kernels = needs.all_kernels;
 	options.kernel = needs.kernel;
 	options.former_accelerators = needs.former_accelerators;
@@ -291,7 +293,7 @@ int test_exit_status(const struct invocation *cli, const results *list,
 {
 	int status = results_count(list, OUTCOME_FAIL) ? EXIT_FAILED : exit_status(cli, diagnosis);
 
-	return status || results_count(list, OUTCOME_PASS) ? status : EXIT_UNDECIDED;
+	return status || results_verify_rdma(list) ? status : EXIT_UNDECIDED;
 }
 
 void check_test_options(const struct invocation *cli, bool with_tests, bool force)

@@ -12,6 +12,8 @@
 struct needs {
 	bool host_memory_only; /* the command registers no GPU memory */
 	bool module_files; /* read the file of every loaded module */
+	bool finds_clients; /* look for peer-memory clients of any maker; @module_files does too */
+	strings peer_modules; /* modules that the user named as clients */
 	bool with_storage;
 	bool all_kernels; /* examine every installed kernel */
 	const char *kernel; /* examine only this release; "" for the one that boots next */

@@ -3,7 +3,7 @@
 
 #include "active/dmabuf.h"
 #include "analysis/routes.h"
-#include "cmd/common.h"
+#include "cmd/memory.h"
 #include "render/mapping.h"
 #include "sys/gdrdev.h"
 #include "util/units.h"
@@ -68,9 +68,30 @@ static void map_for_each(struct evidence *evidence, struct mapping source)
 	dmabuf_map(evidence->node, source, &nics, &settings, &evidence->mappings);
 }
 
-static void map_gpu(struct evidence *evidence, const struct route *route)
+static void map_gpus(const struct invocation *cli, struct evidence *evidence)
 {
-	map_for_each(evidence, (struct mapping){ SOURCE_GPU, route, route->gpu->pci });
+	routes gpus = cli->operands.len ? named_gpus(cli, evidence) : evidence->routes;
+
+	if (!cli->operands.len && (vfio || udmabuf))
+		return;
+	if (!gpus.len)
+		die(EXIT_UNDECIDED, "this node has no GPU; use --memory-plugin, --dmabuf-fd, "
+				    "--vfio or --udmabuf to test without one");
+	list_each(route, &gpus)
+		map_for_each(evidence, (struct mapping){ SOURCE_GPU, route, route->gpu->pci });
+}
+
+/* Maps the user's memory as each named GPU's, or else as that of no known device. */
+static void map_source(const struct invocation *cli, struct evidence *evidence)
+{
+	routes gpus = named_gpus(cli, evidence);
+	const char *name = settings.source->name;
+
+	list_each(route, &gpus)
+		map_for_each(evidence,
+			     (struct mapping){ SOURCE_USER, route, route->gpu->pci, name });
+	if (!gpus.len)
+		map_for_each(evidence, (struct mapping){ SOURCE_USER, .source_name = name });
 }
 
 static void map_vfio(struct evidence *evidence)
@@ -90,29 +111,28 @@ static void map_vfio(struct evidence *evidence)
 
 static int run(const struct invocation *cli)
 {
-	struct invocation with_vfio = vfio ? with_accelerator(cli, vfio) : *cli;
+	struct invocation asked = vfio ? with_accelerator(cli, vfio) : with_memory_device(cli);
 	struct diagnosis *diagnosis;
 	struct evidence evidence;
 	bool tried = false;
 
+	settings.source = memory_source_option();
+	if (settings.source && (vfio || udmabuf))
+		die(EXIT_USAGE, "--vfio and --udmabuf cannot be used with memory of your own");
 	if (settings.bar >= 0 && !vfio)
 		die(EXIT_USAGE, "--bar needs --vfio");
 	if (vfio && !pci_addr_parse(vfio, &(struct pci_addr){ 0 }))
 		die(EXIT_USAGE, "--vfio takes a PCI address such as 0000:19:00.0, not '%s'", vfio);
 
 	settings.bytes = (settings.bytes + getpagesize() - 1) / getpagesize() * getpagesize();
-	evidence = gather_evidence(&with_vfio, NO_NEEDS);
+	evidence = gather_evidence(&asked, (struct needs){ .gpu_option_chooses = settings.source });
 	list_each(name, &cli->operands)
 		find_route(&evidence, name);
 	require_module(&evidence);
-	if (!vfio && !udmabuf && !evidence.routes.len)
-		die(EXIT_UNDECIDED,
-		    "this node has no GPU; use --vfio or --udmabuf to test without one");
-	list_each(name, &cli->operands)
-		map_gpu(&evidence, find_route(&evidence, name));
-	if (!vfio && !udmabuf && !cli->operands.len)
-		list_each(route, &evidence.routes)
-			map_gpu(&evidence, route);
+	if (settings.source)
+		map_source(&asked, &evidence);
+	else
+		map_gpus(cli, &evidence);
 	if (vfio)
 		map_vfio(&evidence);
 	if (udmabuf)
@@ -135,9 +155,10 @@ const struct command dmabuf_command = {
 	.description = "Allocates a buffer on each GPU, and asks gdr.ko to attach and map it as "
 		       "the GPU's nearest NIC would. Shows which memory the addresses point to, or "
 		       "which step failed. No data is transferred, and everything is released "
-		       "afterwards. Needs CAP_SYS_ADMIN.",
+		       "afterwards. Needs CAP_SYS_ADMIN. For the conformance suite, see gdrctl "
+		       "dmabuf test --help.",
 	.example = "sudo gdrctl dmabuf GPU0 -d mlx5_0 -v",
-	.options = { options, verbose_option, strict_option, report_options },
+	.options = { options, memory_options, verbose_option, strict_option, report_options },
 	.max_operands = SIZE_MAX,
 	.run = run,
 };

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "cmd/cluster.h"
+#include "cmd/memory.h"
 #include "fleet/test/fleet.h"
 #include "fleet/test/launch.h"
 #include "fleet/test/outliers.h"
@@ -197,6 +198,7 @@ static int run(const struct invocation *cli)
 	if (html_file)
 		overwrite_watch(html_file);
 	member.memory = memory_kind();
+	member.via = via_option_value();
 	member.duration_ms = fleet->duration_ms;
 	find_hosts(fleet);
 	if (launch_is_extra_task())
@@ -240,6 +242,6 @@ const struct command fleet_test_command = {
 		"The first reachable host prints the result and sets the exit status.",
 	.example = "srun -N 64 gdrctl fleet test -o heat.html\n  clush -S -f 64 -w 'n[01-64]' "
 		   "gdrctl fleet test --hosts 'n[01-64]'",
-	.options = { options, report_options },
+	.options = { options, via_option, report_options },
 	.run = run,
 };

@@ -20,7 +20,7 @@
 	TASK("Run a cluster") \
 	X(check) X(fleet_compare) X(fleet_test) X(events) \
 	TASK("Develop a driver") \
-	X(peermem_status) X(peermem_trace) X(peermem_test) X(dmabuf) \
+	X(peermem_status) X(peermem_trace) X(peermem_test) X(dmabuf) X(dmabuf_test) \
 	TASK("Share the results") \
 	X(report) X(bundle)
 // clang-format on
@@ -85,19 +85,23 @@ static const char *suggestion(const char *first, const char *second)
 static const struct command *take_command(int *argc, char ***argv)
 {
 	const char *first = (*argv)[1], *second = *argc > 2 ? (*argv)[2] : "";
+	const struct command *found = NULL;
 	strings subcommands = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		const char *name = commands[i]->name;
-		int words = text_is(name, first) ? 1 : 2;
 
-		if (words == 1 || text_is(name, fmt("%s %s", first, second))) {
-			*argc -= words;
-			*argv += words;
-			return commands[i];
-		}
+		if (text_is(name, fmt("%s %s", first, second)) || (!found && text_is(name, first)))
+			found = commands[i];
 		if (text_starts(name, fmt("%s ", first)))
 			list_add(&subcommands, strchr(name, ' ') + 1);
+	}
+	if (found) {
+		int words = text_is(found->name, first) ? 1 : 2;
+
+		*argc -= words;
+		*argv += words;
+		return found;
 	}
 	if (!subcommands.len)
 		die(EXIT_USAGE, "there is no command '%s' (gdrctl --help lists them)%s", first,

@@ -80,7 +80,12 @@ static int report_results(const struct invocation *cli, struct evidence *evidenc
 	if ((settings->write_json || settings->json_file) && !run->failed && run->samples.len &&
 	    !save_perftest_json(run))
 		return EXIT_USAGE;
-	return run->failed ? EXIT_FAILED : exit_status(cli, diagnosis);
+	if (run->failed)
+		return EXIT_FAILED;
+	/* A run over TCP does not show that RDMA works. */
+	return exit_status(cli, diagnosis)		       ?:
+		       provider_is_tcp(run->local[0].provider) ? EXIT_UNDECIDED :
+								 EXIT_FINE;
 }
 
 static struct channel_options channel_options_for(const char *host, const struct run_spec *spec)
@@ -112,7 +117,7 @@ static int run_on(const struct invocation *cli, struct evidence evidence, struct
 		  struct run *run)
 {
 	const struct session_limits limits = { settings->max_memory, settings->gbits };
-	struct rail_options rails = rail_options_from_command_line(&evidence);
+	struct rail_options rails = rail_options_from_command_line(cli, &evidence);
 	struct session_hooks hooks = hooks_for(cli, &rails);
 	const struct iommu_watch watch = iommu_watch_open();
 
@@ -134,8 +139,9 @@ static int run_on(const struct invocation *cli, struct evidence evidence, struct
 
 static struct evidence gather(const struct invocation *cli)
 {
-	return gather_evidence(cli, (struct needs){ .host_memory_only = !settings->cuda &&
-									!settings->cuda_bus_id });
+	return gather_evidence(cli,
+			       (struct needs){ .host_memory_only = !options_ask_for_device_memory(),
+					       .gpu_option_chooses = memory_source_option() });
 }
 
 static int serve(const struct invocation *cli, const struct evidence *evidence,
@@ -211,7 +217,7 @@ static int measure(const struct invocation *cli, bool latency, const strings *op
 	/* A mistyped device is reported now, not when the other end is already waiting. */
 
 	evidence = gather(cli);
-	rail_options_from_command_line(&evidence);
+	rail_options_from_command_line(cli, &evidence);
 	if (!evidence.node->ports.len)
 		die(EXIT_FAILED, "this node has no RDMA port; run gdrctl status to see why, or "
 				 "gdrctl rxe add to create a software device");
@@ -229,12 +235,16 @@ static int measure(const struct invocation *cli, bool latency, const strings *op
 
 static int run_bw(const struct invocation *cli)
 {
-	return measure(cli, false, &cli->operands);
+	const struct invocation asked = with_memory_device(cli);
+
+	return measure(&asked, false, &cli->operands);
 }
 
 static int run_lat(const struct invocation *cli)
 {
-	return measure(cli, true, &cli->operands);
+	const struct invocation asked = with_memory_device(cli);
+
+	return measure(&asked, true, &cli->operands);
 }
 
 const struct command bw_command = {
@@ -247,7 +257,8 @@ const struct command bw_command = {
 		"options if the client is gdrctl. bw write and bw read also work with perftest's "
 		"ib_write_bw and ib_read_bw, if both ends use the same options.",
 	.example = "a$ gdrctl bw\n  b$ gdrctl bw write a -d mlx5_0 -D 4 --report_gbits",
-	.options = { perftest_options, measure_options, report_options, strict_option },
+	.options = { perftest_options, measure_options, via_option, memory_options, report_options,
+		     strict_option },
 	.max_operands = 2,
 	.is_foreign_option = is_perftest_option,
 	.run = run_bw,
@@ -261,7 +272,8 @@ const struct command lat_command = {
 		       "trip for write and send, and the whole round trip for read. Without HOST "
 		       "it runs as the server, which needs no options. Both ends must be gdrctl.",
 	.example = "a$ gdrctl lat\n  b$ gdrctl lat send a -d mlx5_0",
-	.options = { perftest_options, measure_options, report_options, strict_option },
+	.options = { perftest_options, measure_options, via_option, memory_options, report_options,
+		     strict_option },
 	.max_operands = 2,
 	.is_foreign_option = is_perftest_option,
 	.run = run_lat,

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "active/tracing.h"
 #include "cmd/follow.h"
 #include "cmd/tracing.h"
 #include "sys/subprocess.h"
@@ -92,11 +93,15 @@ static bool process_next_call(const struct invocation *cli, struct trace_run *se
 
 static void print_traced_clients(const struct tracer *tracer)
 {
-	list_each(client, &tracer->node->peermem.details)
-		if (!tracer_client(tracer, client->module))
-			print_warning("%s is not traced: reload it now, or name its functions with "
-				      "--callback",
-				      client->module ? client->module : client->name);
+	strings omitted = tracing_omissions(tracer);
+
+	list_each(name, &omitted)
+		print_warning("%s%s is not traced: reload it now, or name its functions with "
+			      "--callback",
+			      name,
+			      strings_have(&tracer->node->peermem.undecided, name) ?
+				      " may be a client, and" :
+				      "");
 	print_warning("tracing %s", tracing_subjects(tracer, "whichever client registers next"));
 }
 
@@ -126,10 +131,12 @@ static int follow(const struct invocation *cli, struct trace_run *session, const
 
 static int run(const struct invocation *cli)
 {
-	struct evidence evidence = gather_evidence(cli, NO_NEEDS);
+	struct evidence evidence = gather_evidence(
+		cli, (struct needs){ .finds_clients = true, .peer_modules = tracing_modules() });
 	struct trace_run *session = pool_new(struct trace_run);
 	struct trace_totals *totals = &session->tracker.totals;
 	const char *problem;
+	strings omitted;
 	int64_t failures = 0;
 	int status;
 
@@ -143,9 +150,13 @@ static int run(const struct invocation *cli)
 	print_traced_clients(&session->tracer);
 	status = follow(cli, session, &cli->operands);
 	totals->missed = tracer_missed(&session->tracer);
+	omitted = tracing_omissions(&session->tracer);
 	tracer_close(&session->tracer);
 	print_trace_summary(&session->style, totals, session->tracker.open,
 			    session->tracker.nr_open);
+	if (omitted.len)
+		print_warning("these counts may be incomplete, because of %s",
+			      strings_join(&omitted, ", "));
 	if (status)
 		print_warning("%s %s", cli->operands.at[0],
 			      WIFEXITED(status) ? fmt("exited with %d", WEXITSTATUS(status)) :
@@ -154,7 +165,7 @@ static int run(const struct invocation *cli)
 		failures += totals->refusals[refusal];
 	if (status || failures)
 		status = EXIT_FAILED;
-	else if (totals->missed || totals->lost)
+	else if (totals->missed || totals->lost || (omitted.len && !totals->attempts))
 		status = EXIT_UNDECIDED;
 	reg_tracker_free(&session->tracker);
 	return status;

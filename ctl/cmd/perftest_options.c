@@ -5,6 +5,7 @@
 
 #include "analysis/cause.h"
 #include "analysis/ceiling.h"
+#include "mem/source.h"
 #include "sys/cuda.h"
 #include "util/units.h"
 
@@ -102,12 +103,15 @@ const struct option_spec perftest_options[] = {
 	{ "use_cuda_bus_id", 0, "BDF", "like --use_cuda, but select the GPU by PCI address",
 	  .text = &measure_settings.cuda_bus_id },
 	{ "use_cuda_dmabuf", .help = "register GPU memory through dma-buf instead of peermem",
-	  .flag = &measure_settings.dmabuf },
+	  .flag = &measure_settings.cuda_dmabuf },
 	{ "use_cuda_pcie_mapping", .help = "export the dma-buf through BAR1",
 	  .flag = &measure_settings.pcie_mapping },
 	{ "use_data_direct",
 	  .help = "register the dma-buf with a ConnectX-8's Data Direct function",
 	  .flag = &measure_settings.data_direct },
+	{ "use_rocm", 0, "N", "like --use_cuda, for an AMD GPU", .text = &measure_settings.rocm },
+	{ "use_rocm_dmabuf", .help = "like --use_cuda_dmabuf, for an AMD GPU",
+	  .flag = &measure_settings.rocm_dmabuf },
 	{ "out_json", .help = "also write perftest's JSON file",
 	  .flag = &measure_settings.write_json },
 	{ "out_json_file", 0, "FILE", "name of that JSON file (default: perftest_out.json)",
@@ -117,6 +121,8 @@ const struct option_spec perftest_options[] = {
 
 const struct option_spec measure_options[] = {
 	{ "loopback", .help = "run both ends in this command", .flag = &measure_settings.loopback },
+	{ "use-dmabuf", .help = "register a plug-in's memory through dma-buf instead of peermem",
+	  .flag = &measure_settings.plugin_dmabuf },
 	{ "verify", 0, "WHEN",
 	  "when to check the data: after (the default) or during the measurement, or off",
 	  .text = &given.verify },
@@ -146,8 +152,8 @@ bool is_perftest_option(const char *word)
 		"--report-counters --force-link --run_infinitely --use-srq --no_lock --use-null-mr "
 		"--report-both --reversed --burst_size --typical_pkt_size "
 		"--rate_limit --rate_limit_type --rate_units --output --cpu_util --latency_gap "
-		"--flow_label --retry_count --dont_xchg_versions --payload_file_path --use_rocm "
-		"--use_rocm_dmabuf --use_neuron --use_hl --use_mlu --mmap --mmap-offset --ipv6 "
+		"--flow_label --retry_count --dont_xchg_versions --payload_file_path "
+		"--use_neuron --use_hl --use_mlu --ipv6 "
 		"--ipv6-addr --report-per-port --odp --use_hugepages --use_old_post_send "
 		"--mr_per_qp --dlid --wait_destroy --perform_warm_up --recv_post_list "
 		"--disable_pcie_relaxed --use_ooo --bind_source_ip --source_ip --write_with_imm "
@@ -155,6 +161,14 @@ bool is_perftest_option(const char *word)
 		" ");
 
 	return strings_have(&others, text_copy(word, strcspn(word, "=")));
+}
+
+bool options_ask_for_device_memory(void)
+{
+	const struct memory_source *source = memory_source_option();
+
+	return settings->cuda || settings->cuda_bus_id || settings->rocm ||
+	       (source && !source->is_host);
 }
 
 static enum verify verify_mode(void)
@@ -226,7 +240,7 @@ struct run_spec spec_from_options(bool latency, enum op op)
 				"the IP interface");
 	if (given.margin_s != UNSET && !given.duration_s)
 		die(EXIT_USAGE, "-f needs -D");
-	if (latency && op == OP_WRITE && (settings->cuda || settings->cuda_bus_id))
+	if (latency && op == OP_WRITE && options_ask_for_device_memory())
 		die(EXIT_USAGE, "lat write needs the CPU to poll the buffer, which is not possible "
 				"in GPU memory; use lat send or lat read");
 	if (run_spec_problem(&spec))
@@ -234,51 +248,104 @@ struct run_spec spec_from_options(bool latency, enum op op)
 	return spec;
 }
 
-static const char *gpu_from_options(void)
+/* A GPU runtime, as the options name it. */
+struct runtime_option {
+	const struct memory_ops *ops;
+	const char *option, *name, *visible_variable;
+};
+
+/* Returns NULL for "nearest". */
+static const char *gpu_by_number(const struct runtime_option *runtime, const char *number)
 {
-	struct pci_addr addr = { 0 };
 	struct fault fault;
 	const char *bdf;
 	int64_t ordinal;
 
-	if (settings->cuda_bus_id && !pci_addr_parse(settings->cuda_bus_id, &addr))
-		die(EXIT_USAGE, "--use_cuda_bus_id takes a PCI address, not '%s'",
-		    settings->cuda_bus_id);
-	if (settings->cuda_bus_id)
-		return pci_addr_text(addr);
-	if (!strcasecmp(settings->cuda, "nearest"))
+	if (!strcasecmp(number, "nearest"))
 		return NULL;
-	if (!number_parse(settings->cuda, 10, &ordinal) || ordinal < 0 || ordinal > INT16_MAX)
-		die(EXIT_USAGE, "--use_cuda takes a CUDA device's number, or nearest, not '%s'",
-		    settings->cuda);
-	if (!cuda_find_gpu((int)ordinal, &bdf, &fault))
+	if (!number_parse(number, 10, &ordinal) || ordinal < 0 || ordinal > INT16_MAX)
+		die(EXIT_USAGE, "%s takes a %s device's number, or nearest, not '%s'",
+		    runtime->option, runtime->name, number);
+	if (!runtime_find_gpu(runtime->ops, (int)ordinal, &bdf, &fault))
 		return bdf;
 	if (fault.cuda_result == CUDA_RESULT_INVALID_DEVICE)
 		die(EXIT_USAGE,
-		    "there is no CUDA device %s; devices are numbered from 0, counting only those "
-		    "that CUDA_VISIBLE_DEVICES allows",
-		    settings->cuda);
+		    "there is no %s device %s; devices are numbered from 0, counting only those "
+		    "that %s allows",
+		    runtime->name, number, runtime->visible_variable);
 	if (cuda_error_of(&fault))
-		die(EXIT_FAILED, "cannot use CUDA device %s: %s; %s. %s", settings->cuda,
+		die(EXIT_FAILED, "cannot use %s device %s: %s; %s. %s", runtime->name, number,
 		    fault.text, cuda_error_of(&fault)->cause, cuda_error_of(&fault)->fix);
-	die(EXIT_FAILED, "cannot use CUDA device %s: %s", settings->cuda, fault.text);
+	die(EXIT_FAILED, "cannot use %s device %s: %s", runtime->name, number, fault.text);
 }
 
-static struct buffer_spec memory_from_options(void)
+static const char *gpu_from_options(void)
 {
-	if ((settings->pcie_mapping || settings->data_direct) && !settings->dmabuf)
+	static const struct runtime_option cuda = { &cuda_memory, "--use_cuda", "CUDA",
+						    "CUDA_VISIBLE_DEVICES" };
+	static const struct runtime_option rocm = { &hip_memory, "--use_rocm", "ROCm",
+						    "ROCR_VISIBLE_DEVICES" };
+	struct pci_addr addr = { 0 };
+
+	if (!settings->cuda_bus_id)
+		return settings->rocm ? gpu_by_number(&rocm, settings->rocm) :
+					gpu_by_number(&cuda, settings->cuda);
+	if (!pci_addr_parse(settings->cuda_bus_id, &addr))
+		die(EXIT_USAGE, "--use_cuda_bus_id takes a PCI address, not '%s'",
+		    settings->cuda_bus_id);
+	return pci_addr_text(addr);
+}
+
+static void check_memory_options(const struct memory_source *source)
+{
+	bool cuda = settings->cuda || settings->cuda_bus_id;
+
+	if ((settings->pcie_mapping || settings->data_direct) && !settings->cuda_dmabuf)
 		die(EXIT_USAGE,
 		    "--use_cuda_pcie_mapping and --use_data_direct need --use_cuda_dmabuf");
 	if (settings->cuda && settings->cuda_bus_id)
 		die(EXIT_USAGE, "--use_cuda and --use_cuda_bus_id cannot be used together");
-	if (!settings->cuda && !settings->cuda_bus_id) {
-		if (settings->dmabuf)
-			die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");
+	if (cuda + !!settings->rocm + !!source > 1)
+		die(EXIT_USAGE, "choose one kind of memory: CUDA's, ROCm's or your own");
+	if (settings->cuda_dmabuf && !cuda)
+		die(EXIT_USAGE, "--use_cuda_dmabuf needs --use_cuda");
+	if (settings->rocm_dmabuf && !settings->rocm)
+		die(EXIT_USAGE, "--use_rocm_dmabuf needs --use_rocm");
+	if (settings->plugin_dmabuf && !source)
+		die(EXIT_USAGE, "--use-dmabuf needs --memory-plugin");
+}
+
+static struct buffer_spec users_memory(const struct invocation *cli,
+				       const struct memory_source *source)
+{
+	struct buffer_spec spec = { source->is_host ? MEMORY_HOST : MEMORY_PEERMEM,
+				    .source = source };
+	struct pci_addr addr;
+
+	if (settings->plugin_dmabuf || source->dmabuf >= 0)
+		spec.memory = MEMORY_DMABUF;
+	if (source_lacks(source, spec.memory))
+		die(EXIT_USAGE, "%s", source_lacks(source, spec.memory));
+	if (!source->is_host && cli->accelerators.len &&
+	    pci_addr_parse(cli->accelerators.at[0], &addr))
+		spec.gpu = pci_addr_text(addr);
+	return spec;
+}
+
+static struct buffer_spec memory_from_options(const struct invocation *cli)
+{
+	const struct memory_source *source = memory_source_option();
+
+	check_memory_options(source);
+	if (options_ask_for_device_memory())
+		nic_expect_gpu_memory();
+	if (source)
+		return users_memory(cli, source);
+	if (!options_ask_for_device_memory())
 		return (struct buffer_spec){ .memory = MEMORY_HOST };
-	}
-	nic_expect_gpu_memory();
 	return (struct buffer_spec){
-		.memory = settings->dmabuf ? MEMORY_DMABUF : MEMORY_PEERMEM,
+		.memory = settings->cuda_dmabuf || settings->rocm_dmabuf ? MEMORY_DMABUF :
+									   MEMORY_PEERMEM,
 		.gpu = gpu_from_options(),
 		.data_direct = settings->data_direct,
 		.pcie_mapping = settings->pcie_mapping || settings->data_direct,
@@ -295,7 +362,8 @@ static const struct rdma_port *named_port(const struct node *node, const char *n
 	die(EXIT_USAGE, "%s has no port %d", name, (int)settings->port_number);
 }
 
-struct rail_options rail_options_from_command_line(const struct evidence *evidence)
+struct rail_options rail_options_from_command_line(const struct invocation *cli,
+						   const struct evidence *evidence)
 {
 	struct rail_options rails = {
 		.evidence = evidence,
@@ -303,7 +371,8 @@ struct rail_options rail_options_from_command_line(const struct evidence *eviden
 		.force = settings->force,
 		.port_number = settings->port_number,
 		.gid_index = settings->gid_index,
-		.memory = memory_from_options(),
+		.via = via_option_value(),
+		.memory = memory_from_options(cli),
 	};
 
 	if (given.pkey_index != UNSET)

@@ -4,14 +4,14 @@
 #define CMD_PERFTEST_OPTIONS_H
 
 #include "active/rails.h"
-#include "cmd/common.h"
+#include "cmd/memory.h"
 
 struct measure_settings {
 	strings devices;
-	const char *cuda, *cuda_bus_id, *bind, *json_file;
+	const char *cuda, *cuda_bus_id, *rocm, *bind, *json_file;
 	int64_t port_number, tcp_port, gid_index, timeout_s, max_memory, threshold;
-	bool gbits, dmabuf, pcie_mapping, data_direct, use_cm, write_json, loopback, persistent,
-		force;
+	bool gbits, cuda_dmabuf, rocm_dmabuf, plugin_dmabuf, pcie_mapping, data_direct, use_cm,
+		write_json, loopback, persistent, force;
 };
 
 extern struct measure_settings measure_settings;
@@ -19,8 +19,11 @@ extern const struct option_spec perftest_options[], measure_options[];
 
 /* Whether perftest has this option. */
 bool is_perftest_option(const char *word);
+/* Whether an option asks for memory other than the host's. */
+bool options_ask_for_device_memory(void);
 /* Both exit on conflicting options. */
 struct run_spec spec_from_options(bool latency, enum op op);
-struct rail_options rail_options_from_command_line(const struct evidence *evidence);
+struct rail_options rail_options_from_command_line(const struct invocation *cli,
+						   const struct evidence *evidence);
 
 #endif

@@ -2,7 +2,7 @@
 #include "active/test.h"
 #include "active/gdrcopy.h"
 #include "analysis/ceiling.h"
-#include "cmd/common.h"
+#include "cmd/memory.h"
 #include "cmd/tracing.h"
 #include "render/gdrcopy.h"
 #include "render/json/json.h"
@@ -56,24 +56,26 @@ static struct tracer *start_tracer(const struct evidence *evidence)
 }
 
 /*
- * With -d, --gpu selects a GPU to test, as the operands do. It then accepts a label as well as a
- * PCI address.
+ * With -d or the user's own memory, --gpu selects a GPU to test, as the operands do. It then
+ * accepts a label as well as a PCI address.
  */
 static struct evidence gather_and_name_gpus(const struct invocation *cli, strings *names)
 {
+	struct needs needs = { .finds_clients = trace, .peer_modules = tracing_modules() };
 	struct invocation asked = *cli;
 
 	list_each(name, &cli->operands)
 		list_add(names, name);
-	if (!devices.len)
-		return gather_evidence(cli, NO_NEEDS);
+	if (!devices.len && !settings.source)
+		return gather_evidence(cli, needs);
 	asked.accelerators = (strings){ 0 };
 	list_each(name, &cli->accelerators) {
 		list_add(names, name);
 		if (pci_addr_parse(name, &(struct pci_addr){ 0 }))
 			list_add(&asked.accelerators, name);
 	}
-	return gather_evidence(&asked, (struct needs){ .gpu_option_chooses = true });
+	needs.gpu_option_chooses = true;
+	return gather_evidence(&asked, needs);
 }
 
 static routes choose_pairs(const struct evidence *evidence, const strings *gpu_names,
@@ -82,7 +84,7 @@ static routes choose_pairs(const struct evidence *evidence, const strings *gpu_n
 	routes gpus = { 0 };
 
 	list_each(route, &evidence->routes) {
-		bool named = !gpu_names->len;
+		bool named = !gpu_names->len && !settings.source;
 
 		list_each(name, gpu_names)
 			named |= find_route(evidence, name) == route;
@@ -94,16 +96,40 @@ static routes choose_pairs(const struct evidence *evidence, const strings *gpu_n
 		       gpus;
 }
 
+static void finish_settings(void)
+{
+	settings.source = memory_source_option();
+	settings.via = via_option_value();
+	if (pkey_index >= 0 && settings.via == VIA_LIBFABRIC)
+		die(EXIT_USAGE, "--pkey_index cannot be used with libfabric, which takes the "
+				"partition of the IP interface");
+	if (pkey_index >= 0)
+		settings.pkey_index = fact_num(pkey_index);
+}
+
+/* A transfer needs two buffers. */
+static int64_t default_bytes(const struct node *node)
+{
+	int64_t bytes = test_default_bytes(node);
+
+	while (settings.source && settings.source->bytes && 2 * bytes > settings.source->bytes)
+		bytes /= 2;
+	return bytes;
+}
+
 static int run(const struct invocation *cli)
 {
+	const struct invocation asked = with_memory_device(cli);
 	strings gpu_names = { 0 };
-	struct evidence evidence = gather_and_name_gpus(cli, &gpu_names);
+	struct evidence evidence;
 	struct diagnosis *diagnosis;
 	rdma_ports only = { 0 };
 	routes pairs;
 	test_paths paths;
-	gdrcopy_results gdrcopy;
+	gdrcopy_results gdrcopy = { 0 };
 
+	finish_settings();
+	evidence = gather_and_name_gpus(&asked, &gpu_names);
 	list_each(name, &devices) {
 		rdma_ports found = strings_have(&devices, "all") ? only :
 								   find_ports(evidence.node, name);
@@ -111,20 +137,21 @@ static int run(const struct invocation *cli)
 		list_each(port, &found)
 			list_add(&only, port);
 	}
-	if (pkey_index >= 0)
-		settings.pkey_index = fact_num(pkey_index);
 	if (!settings.bytes)
-		settings.bytes = test_default_bytes(evidence.node);
+		settings.bytes = default_bytes(evidence.node);
 	list_each(name, &gpu_names)
 		find_route(&evidence, name);
 	pairs = choose_pairs(&evidence, &gpu_names, &only);
-	paths = plan_tests(evidence.node, &pairs, &only);
+	paths = settings.source ?
+			plan_user_tests(evidence.node, &pairs, &only, settings.source->is_host) :
+			plan_tests(evidence.node, &pairs, &only);
 	if (trace)
 		settings.tracer = start_tracer(&evidence);
 	evidence.results = test_paths_run(&evidence, &paths, &settings);
 	if (trace)
 		tracer_close(settings.tracer);
-	gdrcopy = test_gdrcopy(&pairs, &only, &settings);
+	if (!settings.source)
+		gdrcopy = test_gdrcopy(&pairs, &only, &settings);
 	diagnosis = diagnose(&evidence);
 
 	if (cli->json) {
@@ -161,7 +188,8 @@ const struct command test_command = {
 		"that one. With -d, that GPU is tested through the given device even if it is not "
 		"the nearest, and --gpu can also select the GPU.",
 	.example = "sudo gdrctl test GPU0 -d mlx5_4",
-	.options = { options, callback_option, verbose_option, strict_option, report_options },
+	.options = { options, via_option, memory_options, callback_option, verbose_option,
+		     strict_option, report_options },
 	.max_operands = SIZE_MAX,
 	.run = run,
 };

@@ -11,5 +11,7 @@ extern const struct option_spec callback_option[];
 
 /* Returns NULL on success, or why tracing cannot start. Exits on a bad --callback. */
 const char *tracing_start(struct tracer *tracer, const struct node *node);
+/* The modules that --client names, for struct needs. */
+strings tracing_modules(void);
 
 #endif

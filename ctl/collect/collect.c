@@ -54,6 +54,8 @@ struct node *collect_node(const struct fs *fs, const struct collect_options *opt
 		collect_storage(fs, &search, node);
 	collect_module(fs, node);
 	collect_peer_clients(fs, node);
+	if (options->finds_clients || options->module_files)
+		collect_other_clients(fs, node, &options->peer_modules);
 	collect_trace_counts(node);
 	node_hide_secrets(node);
 	return node;

@@ -13,6 +13,8 @@ struct collect_options {
 	struct fact nccl_version; /* known when the user gave it */
 	bool without_symbols; /* /proc/kallsyms is slow, and only matters for GPU memory */
 	bool module_files; /* read the file of every module in use, which takes seconds */
+	bool finds_clients; /* look for peer-memory clients of any maker; @module_files does too */
+	strings peer_modules; /* modules that the user named as clients */
 	bool with_storage;
 	bool all_kernels; /* read the modules of every installed kernel */
 	const char *kernel; /* read only this kernel's modules; "" for the one that boots next */

@@ -62,6 +62,8 @@ void collect_nccl(const struct library_search *search, struct node *node,
 		  const struct collect_options *options);
 void collect_module(const struct fs *fs, struct node *node);
 void collect_peer_clients(const struct fs *fs, struct node *node);
+/* Looks into the modules that could be clients, and into those that are @named. */
+void collect_other_clients(const struct fs *fs, struct node *node, const strings *named);
 void collect_trace_counts(struct node *node);
 
 #endif

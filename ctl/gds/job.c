@@ -29,7 +29,7 @@ int gds_engine_open(struct gds_engine *engine, const struct gds_job *job,
 
 	*engine = (struct gds_engine){ job, transfer, job->device };
 	if (!job->device && transfer != TRANSFER_HOST)
-		ret = cuda_find_gpu(job->ordinal, &engine->device, fault);
+		ret = runtime_find_gpu(&cuda_memory, job->ordinal, &engine->device, fault);
 	if (ret && fault->cuda_result == CUDA_RESULT_INVALID_DEVICE)
 		ret = fault_unsupported(fault, STEP_OPEN, fmt("CUDA has no GPU %d", job->ordinal));
 	if (!ret && transfer == TRANSFER_CUFILE)

@@ -2,13 +2,15 @@
 #include "mem/buffer.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "sys/fs.h"
 #include "util/units.h"
 
 #define STAGING_BYTES ((size_t)MIB)
+#define BRING_YOUR_OWN "use --memory-plugin or --mmap to supply its memory"
 
-static const struct memory_ops *const gpu_runtimes[] = { &cuda_memory };
+static const struct memory_ops *const gpu_runtimes[] = { &cuda_memory, &hip_memory };
 
 /* NULL if gdrctl cannot allocate that maker's memory. */
 static const struct memory_ops *runtime_of(const struct gpu_maker *maker)
@@ -21,8 +23,7 @@ static const struct memory_ops *runtime_of(const struct gpu_maker *maker)
 
 static const char *no_runtime(const struct gpu_maker *maker)
 {
-	return fmt("gdrctl allocates GPU memory only through CUDA, so it cannot test an %s GPU",
-		   maker->name);
+	return fmt("gdrctl cannot allocate memory on an %s GPU; " BRING_YOUR_OWN, maker->name);
 }
 
 static const struct gpu_maker *maker_at(const char *bdf)
@@ -57,8 +58,22 @@ const char *gpu_busy_reason(const struct gpu *gpu, bool force)
 	return "another process is using the GPU; --force tests it anyway";
 }
 
+int runtime_find_gpu(const struct memory_ops *runtime, int ordinal, const char **bdf,
+		     struct fault *fault)
+{
+	struct pci_addr addr;
+	char text[32] = "";
+	int ret = runtime->find_gpu(ordinal, text, sizeof(text), fault);
+
+	if (!ret)
+		*bdf = pci_addr_parse(text, &addr) ? pci_addr_text(addr) : fmt("%s", text);
+	return ret;
+}
+
 static const struct memory_ops *ops_for(const struct buffer_spec *spec)
 {
+	if (spec->source)
+		return spec->source->ops;
 	if (spec->memory == MEMORY_HOST)
 		return &host_memory;
 	return spec->memory == MEMORY_P2PMEM ? &p2p_memory : runtime_of(maker_at(spec->gpu));
@@ -76,16 +91,48 @@ int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t b
 		return fault_unsupported(fault, STEP_ALLOCATE, no_runtime(maker_at(spec->gpu)));
 	fault->step = STEP_ALLOCATE;
 	ret = buffer->ops->alloc(buffer, fault);
+	if (ret && fault->unsupported && buffer->ops->runtime &&
+	    maker_at(spec->gpu) == gpu_makers[GPU_OTHER] && !spec->vmm)
+		fault_unsupported(fault, STEP_ALLOCATE,
+				  fmt("%s; if CUDA does not drive this device, " BRING_YOUR_OWN,
+				      fault->text));
+	if (!ret && spec->memory == MEMORY_DMABUF) {
+		fault->step = STEP_EXPORT;
+		ret = buffer->ops->export(buffer, fault);
+	}
 	if (ret)
 		buffer_free(buffer);
 	return ret;
 }
 
+void buffer_close_dmabuf(struct buffer *buffer)
+{
+	if (buffer->dmabuf >= 0 && buffer->ops->close_dmabuf)
+		buffer->ops->close_dmabuf(buffer->dmabuf);
+	else if (buffer->dmabuf >= 0)
+		close(buffer->dmabuf);
+	buffer->dmabuf = -1;
+}
+
 void buffer_free(struct buffer *buffer)
 {
-	if (buffer->ops)
+	if (buffer->ops) {
+		buffer_close_dmabuf(buffer);
 		buffer->ops->free(buffer);
+	}
 	*buffer = (struct buffer){ 0 };
+}
+
+struct buffer buffer_part(const struct buffer *buffer, size_t offset, size_t bytes)
+{
+	struct buffer part = *buffer;
+
+	part.bytes = bytes;
+	part.address += offset;
+	part.dmabuf_offset += offset;
+	if (part.host)
+		part.host = (char *)part.host + offset;
+	return part;
 }
 
 int buffer_attach(struct buffer *buffer, struct fault *fault)

@@ -5,9 +5,23 @@
 
 #include "mem/pattern.h"
 
+/* Memory that the user brings, instead of a GPU runtime's. mem/source.h opens one. */
+struct memory_source {
+	const struct memory_ops *ops;
+	const char *name; /* the file, the library or the descriptor */
+	bool is_host; /* it is ordinary memory */
+	bool has_address, has_dmabuf; /* it can be registered by peermem, and by dma-buf */
+	bool is_fixed; /* it is there before gdrctl starts, and is never really freed */
+	int64_t bytes; /* how much there is; 0 if that is not known */
+	int dmabuf; /* an inherited descriptor, or -1 */
+	const char *device; /* the PCI address that its file belongs to; may be NULL */
+	void *private;
+};
+
 struct buffer_spec {
 	enum memory memory;
-	const char *gpu; /* its PCI address */
+	const char *gpu; /* its PCI address; with @source, it may be NULL */
+	const struct memory_source *source; /* NULL unless the user brings the memory */
 	bool copied_only; /* no device but the GPU will touch it */
 	bool for_drive; /* direct I/O will use it */
 	bool local_only; /* register it so that no peer can reach it */
@@ -25,15 +39,28 @@ struct buffer {
 	void *host; /* NULL where the CPU cannot touch it */
 	int dmabuf; /* a descriptor, for MEMORY_DMABUF */
 	uint64_t dmabuf_offset; /* where @address lies in it */
+	int gpu_ordinal; /* as its runtime numbers the GPU */
 	void *private;
 };
 
-/* One table for each kind of memory. */
+/*
+ * One table for each kind of memory. include/gdr/memory_plugin.h is its public form, and says what
+ * each operation must do.
+ */
 struct memory_ops {
 	const char *runtime; /* for GPU memory: matches gpu_maker.runtime */
-	/* Sets the buffer's address, and its host pointer or dma-buf where it has one. */
+	/* For a runtime: the PCI address of the GPU that it numbers @ordinal. */
+	int (*find_gpu)(int ordinal, char *bdf, int room, struct fault *fault);
+	/* Sets the buffer's address, and its host pointer if it has one. free() undoes a failure
+	 * too. */
 	int (*alloc)(struct buffer *buffer, struct fault *fault);
 	void (*free)(struct buffer *buffer);
+	/* Optional: sets the buffer's dma-buf and offset. close_dmabuf() is optional even then. */
+	int (*export)(struct buffer *buffer, struct fault *fault);
+	void (*close_dmabuf)(int fd);
+	/* Optional: these act on the buffer's dma-buf, and give -EBUSY if it is pinned. */
+	int (*revoke)(struct buffer *buffer, struct fault *fault);
+	int (*move)(struct buffer *buffer, struct fault *fault);
 	/* Optional: lets other libraries use the buffer from the calling thread. */
 	int (*attach)(struct buffer *buffer, struct fault *fault);
 	/* Optional: pins @host, for fast copies to and from @buffer until that is freed. */
@@ -47,7 +74,15 @@ struct memory_ops {
 		    struct fault *fault);
 };
 
-extern const struct memory_ops host_memory, p2p_memory, cuda_memory;
+extern const struct memory_ops host_memory, p2p_memory, cuda_memory, hip_memory;
+
+/* Peer memory is pinned in GPU pages; a dma-buf needs host pages, which are never larger. */
+static inline size_t whole_gpu_pages(size_t bytes)
+{
+	const size_t page_bytes = 65536;
+
+	return (bytes + page_bytes - 1) & ~(page_bytes - 1);
+}
 
 /* Why gdrctl cannot allocate memory on this GPU of the live node; NULL if it can. */
 const char *gpu_untestable(const struct route *route);
@@ -59,6 +94,10 @@ int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t b
 		 struct fault *fault);
 /* Safe on a zeroed buffer. */
 void buffer_free(struct buffer *buffer);
+/* Closes the buffer's dma-buf, if it has one. The memory stays. */
+void buffer_close_dmabuf(struct buffer *buffer);
+/* A view of a part of @buffer, which must not be freed. */
+struct buffer buffer_part(const struct buffer *buffer, size_t offset, size_t bytes);
 int buffer_attach(struct buffer *buffer, struct fault *fault);
 void buffer_pin_host(struct buffer *buffer, const struct buffer *host);
 /* These copy to and from the start of @buffer. */
@@ -70,7 +109,8 @@ int buffer_fill(struct buffer *buffer, size_t offset, size_t bytes, struct patte
 int buffer_check(struct buffer *buffer, size_t offset, size_t bytes, uint32_t stream,
 		 struct fault *fault);
 
-/* The PCI address of the GPU that CUDA numbers @ordinal. */
-int cuda_find_gpu(int ordinal, const char **bdf, struct fault *fault);
+/* The PCI address of the GPU that @runtime numbers @ordinal. */
+int runtime_find_gpu(const struct memory_ops *runtime, int ordinal, const char **bdf,
+		     struct fault *fault);
 
 #endif

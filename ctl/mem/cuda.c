@@ -2,14 +2,10 @@
 /* GPU memory through the CUDA driver API. Any thread may use a buffer. */
 #include "sys/cuda.h"
 
-#include <unistd.h>
-
 #include "mem/buffer.h"
 #include "sys/open_files.h"
-#include "util/units.h"
 
-/* Peer memory is pinned in GPU pages; a dma-buf needs host pages, which are never larger. */
-#define GPU_PAGE_BYTES ((size_t)(64 * KIB))
+#define GPU_PAGE_BYTES whole_gpu_pages(1)
 
 struct gpu_memory {
 	const struct cuda_lib *cuda;
@@ -56,21 +52,14 @@ static int start_cuda(const struct cuda_lib **cuda, struct fault *fault)
 	return ret;
 }
 
-int cuda_find_gpu(int ordinal, const char **bdf, struct fault *fault)
+static int cuda_find_gpu(int ordinal, char *bdf, int room, struct fault *fault)
 {
 	const struct cuda_lib *cuda;
-	struct pci_addr addr;
-	char text[32] = "";
 	int device, ret = start_cuda(&cuda, fault);
 
 	if (!ret)
 		ret = CALL(cuda, fault, STEP_ALLOCATE, cuDeviceGet, &device, ordinal);
-	if (!ret)
-		ret = CALL(cuda, fault, STEP_ALLOCATE, cuDeviceGetPCIBusId, text, sizeof(text),
-			   device);
-	if (!ret)
-		*bdf = pci_addr_parse(text, &addr) ? pci_addr_text(addr) : fmt("%s", text);
-	return ret;
+	return ret ? ret : CALL(cuda, fault, STEP_ALLOCATE, cuDeviceGetPCIBusId, bdf, room, device);
 }
 
 /* A driver too old to know the attribute gives @otherwise. */
@@ -105,28 +94,22 @@ static int open_gpu(struct gpu_memory *gpu, const struct buffer_spec *spec, stru
 	return CALL(gpu->cuda, fault, STEP_ALLOCATE, cuCtxSetCurrent, gpu->context);
 }
 
-static int export_dmabuf(struct buffer *buffer, size_t bytes, struct fault *fault)
+static int cuda_export(struct buffer *buffer, struct fault *fault)
 {
 	struct gpu_memory *gpu = buffer->private;
 	int fd, ret;
 
-	fault->step = STEP_EXPORT;
 	if (!gpu->cuda->cuMemGetHandleForAddressRange ||
 	    !attribute(gpu, CUDA_ATTR_DMABUF_SUPPORTED, 0))
 		return fault_unsupported(fault, STEP_EXPORT,
 					 "CUDA says that it cannot export this GPU's memory as a "
 					 "dma-buf");
 	ret = CALL(gpu->cuda, fault, STEP_EXPORT, cuMemGetHandleForAddressRange, &fd,
-		   buffer->address, bytes, CUDA_HANDLE_DMABUF,
+		   buffer->address, whole_gpu_pages(buffer->bytes), CUDA_HANDLE_DMABUF,
 		   buffer->spec.pcie_mapping ? CUDA_MAPPING_PCIE : 0);
 	if (!ret)
 		buffer->dmabuf = fd;
 	return ret;
-}
-
-static size_t whole_pages(size_t bytes)
-{
-	return (bytes + GPU_PAGE_BYTES - 1) & ~(GPU_PAGE_BYTES - 1);
 }
 
 /* VMM memory does not support SYNC_MEMOPS; cuda_write() synchronizes anyway. */
@@ -178,7 +161,7 @@ static int alloc_plain(struct gpu_memory *gpu, size_t bytes, struct fault *fault
 static int cuda_alloc(struct buffer *buffer, struct fault *fault)
 {
 	struct gpu_memory *gpu = buffer->private = pool_new(struct gpu_memory);
-	size_t bytes = whole_pages(buffer->bytes);
+	size_t bytes = whole_gpu_pages(buffer->bytes);
 
 	int ret = open_gpu(gpu, &buffer->spec, fault);
 
@@ -186,16 +169,15 @@ static int cuda_alloc(struct buffer *buffer, struct fault *fault)
 		ret = (buffer->spec.vmm ? alloc_vmm : alloc_plain)(gpu, bytes, fault);
 	if (ret)
 		return ret;
-	buffer->address = buffer->spec.vmm ? gpu->range : whole_pages(gpu->allocation);
-	return buffer->spec.memory == MEMORY_DMABUF ? export_dmabuf(buffer, bytes, fault) : 0;
+	buffer->address = buffer->spec.vmm ? gpu->range : whole_gpu_pages(gpu->allocation);
+	buffer->gpu_ordinal = gpu->device;
+	return 0;
 }
 
 static void cuda_free(struct buffer *buffer)
 {
 	struct gpu_memory *gpu = buffer->private;
 
-	if (buffer->dmabuf >= 0)
-		close(buffer->dmabuf);
 	if (gpu->context)
 		gpu->cuda->cuCtxSetCurrent(gpu->context);
 	if (gpu->mapped)
@@ -274,8 +256,10 @@ static bool cuda_is_busy(const struct gpu *gpu)
 
 const struct memory_ops cuda_memory = {
 	.runtime = "cuda",
+	.find_gpu = cuda_find_gpu,
 	.alloc = cuda_alloc,
 	.free = cuda_free,
+	.export = cuda_export,
 	.attach = cuda_attach,
 	.pin_host = cuda_pin_host,
 	.is_busy = cuda_is_busy,

@@ -8,7 +8,9 @@ static const char *function_name(const struct pci_dev *dev)
 
 const char *mapping_name(const struct mapping *mapping)
 {
-	const char *buffer = mapping->provider ? function_name(mapping->provider) : "udmabuf";
+	const char *buffer = mapping->provider	  ? function_name(mapping->provider) :
+			     mapping->source_name ? mapping->source_name :
+						    "udmabuf";
 
 	if (mapping->source == SOURCE_VFIO && mapping->provider)
 		buffer = mapping->provider->bdf;
@@ -31,4 +33,21 @@ const char *location_name(enum location location)
 	static const char *const names[] = { "unknown", "bar", "system", "other", "mixed" };
 
 	return names[location];
+}
+
+/* Linux counts a coherent GPU's memory as system memory, but Data Direct goes through the BAR. */
+bool mapping_should_be_in_bar(const struct mapping *mapping)
+{
+	return mapping->state == MAPPING_MAPPED && mapping->provider &&
+	       !(mapping->route && mapping->route->coherent && !pci_is_data_direct(mapping->nic));
+}
+
+const char *location_text(enum location location)
+{
+	static const char *const texts[] = {
+		"the IOMMU does not say", "the device's BAR", "system memory",
+		"neither BAR nor RAM",	  "several places",
+	};
+
+	return texts[location];
 }

@@ -6,7 +6,7 @@
 #include "model/route.h"
 #include "model/trace.h"
 
-enum mapping_source { SOURCE_GPU, SOURCE_VFIO, SOURCE_UDMABUF };
+enum mapping_source { SOURCE_GPU, SOURCE_VFIO, SOURCE_UDMABUF, SOURCE_USER };
 /* How far the mapping got. This is not pass or fail: the rules judge where a mapping points. */
 enum mapping_state {
 	MAPPING_SKIPPED,
@@ -26,11 +26,12 @@ struct segment {
 
 struct mapping {
 	enum mapping_source source;
-	const struct route *route; /* for SOURCE_GPU */
-	const struct pci_dev *provider; /* NULL for udmabuf */
+	const struct route *route; /* the GPU's, if the memory is known to be one's */
+	const struct pci_dev *provider; /* NULL if it is not known to be a device's */
+	const char *source_name; /* for SOURCE_USER */
 	const struct pci_dev *nic; /* NULL only when skipped */
 	enum mapping_state state;
-	const char *step; /* the step that was refused: export, attach or map */
+	const char *step; /* the step that was refused: export, attach, pin or map */
 	const char *reason; /* NULL if it was mapped, and nothing is in doubt */
 	int err;
 	const char *exporter;
@@ -47,7 +48,9 @@ typedef LIST(struct mapping) mappings;
 const char *mapping_name(const struct mapping *mapping);
 /* Where the whole mapping points; NR_LOCATIONS if it points to more than one location. */
 enum location mapping_location(const struct mapping *mapping);
-/* Takes NR_LOCATIONS too. */
+bool mapping_should_be_in_bar(const struct mapping *mapping);
+/* These take NR_LOCATIONS too. The first gives one word. */
 const char *location_name(enum location location);
+const char *location_text(enum location location);
 
 #endif

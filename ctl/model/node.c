@@ -160,3 +160,11 @@ bool node_has_gpu_driver(const struct node *node)
 			return true;
 	return false;
 }
+
+const struct peer_client *peer_client_in(const struct peermem *peermem, const char *module)
+{
+	list_each(client, &peermem->details)
+		if (text_is(client->module, module))
+			return client;
+	return NULL;
+}

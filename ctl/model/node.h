@@ -69,6 +69,8 @@ struct peer_client {
 	const char *counted_by; /* "memory_peers", "trace" or NULL */
 	struct fact live, live_bytes, total, total_bytes, invalidations;
 	struct fact failures, declined; /* only ever from a trace */
+	strings callbacks; /* "MODULE:FUNCTION" from acquire to release, if gdr.ko found its table
+			    */
 };
 
 struct peermem {
@@ -78,6 +80,7 @@ struct peermem {
 	strings clients; /* live client modules */
 	strings registered; /* names in the folder memory_peers, which may not exist */
 	const char *moved_to; /* that folder's path, unless it is MEMORY_PEERS */
+	strings undecided; /* modules that use the exporter, and may or may not be clients */
 	strings failed; /* modules whose init gdr.ko saw fail */
 	LIST(struct peer_client) details;
 };
@@ -140,6 +143,8 @@ const char *node_exceeded_limit(const struct node *node);
 /* NULL if there is no such device. */
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
 /* NULL if it is not loaded. */
+/* The first client in that module; NULL if none is known. */
+const struct peer_client *peer_client_in(const struct peermem *peermem, const char *module);
 const struct kmodule *node_module(const struct node *node, const char *name);
 /* Its version is absent if it is not loaded. */
 struct gpu_driver node_gpu_driver(const struct node *node, enum gpu_vendor vendor);

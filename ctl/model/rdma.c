@@ -293,3 +293,20 @@ bool port_is_named(const struct rdma_port *port, const char *name)
 	       (port->netdev && text_is(name, port->netdev->name)) ||
 	       (pci && pci_addr_parse(name, &addr) && !pci_addr_compare(addr, pci->addr));
 }
+
+enum via port_via(const struct rdma_port *port, enum via asked)
+{
+	if (asked != VIA_DEFAULT)
+		return asked;
+	return rdma_dev_is(port->dev, NIC_NEEDS_LIBFABRIC) ? VIA_LIBFABRIC : VIA_VERBS;
+}
+
+const char *libfabric_provider(const struct rdma_port *port)
+{
+	return rdma_dev_is(port->dev, NIC_NEEDS_LIBFABRIC) ? port->dev->family->provider : "verbs";
+}
+
+bool provider_is_tcp(const char *provider)
+{
+	return text_starts(provider, "tcp");
+}

@@ -195,4 +195,14 @@ bool ip_is_link_local(const struct in6_addr *ip);
 bool ip_same_prefix(const struct in6_addr *a, const struct in6_addr *b, int bits);
 const char *ip_text(const struct in6_addr *ip);
 
+/* The library that a transfer goes through. */
+enum via { VIA_DEFAULT, VIA_VERBS, VIA_LIBFABRIC };
+
+/* Never VIA_DEFAULT, which is libfabric only for a NIC that has no RC queue pairs. */
+enum via port_via(const struct rdma_port *port, enum via asked);
+/* The name of libfabric's provider for that port. */
+const char *libfabric_provider(const struct rdma_port *port);
+/* Whether a provider of libfabric, by its full name, carries data over TCP. False for NULL. */
+bool provider_is_tcp(const char *provider);
+
 #endif

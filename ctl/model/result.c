@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/result.h"
 
+bool result_proves_rdma(const struct result *result)
+{
+	return result->outcome == OUTCOME_PASS && !provider_is_tcp(result->provider);
+}
+
 bool results_verify_rdma(const results *list)
 {
 	bool passed = false;
@@ -8,7 +13,7 @@ bool results_verify_rdma(const results *list)
 	list_each(result, list) {
 		if (result->memory == MEMORY_HOST && result->outcome == OUTCOME_FAIL)
 			return false;
-		passed |= result->outcome == OUTCOME_PASS;
+		passed |= result_proves_rdma(result);
 	}
 	return passed;
 }
@@ -26,7 +31,8 @@ bool results_route_passed(const results *list, const struct route *route, enum m
 bool results_host_failed(const results *list, const struct rdma_port *port)
 {
 	list_each(result, list)
-		if (result->port == port && !result->route && result->outcome == OUTCOME_FAIL)
+		if (result->port == port && result->memory == MEMORY_HOST &&
+		    result->outcome == OUTCOME_FAIL)
 			return true;
 	return false;
 }
@@ -76,7 +82,8 @@ bool results_verify_gpudirect(const results *list)
 
 bool result_is_data_direct(const struct result *result)
 {
-	return result->route && result->route->data_direct && result->memory == MEMORY_DMABUF;
+	return result->route && result->route->data_direct && result->memory == MEMORY_DMABUF &&
+	       !result->provider;
 }
 
 const char *result_emulated_parts(const struct result *result)
@@ -98,9 +105,10 @@ size_t results_count(const results *list, enum outcome outcome)
 
 const char *result_path_name(const struct result *result)
 {
-	if (!result->route)
+	if (!result->route && !result->source)
 		return result->port->name;
-	return fmt("%s via %s", result->route->gpu->pci->label, result->port->name);
+	return fmt("%s via %s", result->route ? result->route->gpu->pci->label : result->source,
+		   result->port->name);
 }
 
 const char *op_name(enum op op)

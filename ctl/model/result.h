@@ -13,13 +13,15 @@ enum outcome { OUTCOME_SKIP, OUTCOME_PASS, OUTCOME_FAIL, OUTCOME_UNKNOWN, NR_OUT
 
 struct result {
 	const struct rdma_port *port;
-	const struct route *route; /* NULL for host memory */
+	const struct route *route; /* NULL for host memory, and for a @source of no known device */
 	enum memory memory;
 	enum op op;
 	enum outcome outcome;
 	const char *reason; /* for a skip or a failure */
 	struct fault fault; /* for a failure */
 	const char *traced; /* what a trace showed of a refused registration; may be NULL */
+	const char *source; /* the name of the memory that the user brought; may be NULL */
+	const char *provider; /* libfabric's; NULL for verbs, and if none was found */
 	int64_t verified_bytes;
 	double gbps;
 	double bandwidth_gbps, latency_us; /* of a write's path, where that was measured; else 0 */
@@ -32,7 +34,7 @@ struct gpu_counts {
 	size_t tested, with[NR_OUTCOMES];
 };
 
-/* Whether a transfer passed, and none in host memory failed. */
+/* Whether a transfer passed by RDMA, and none in host memory failed. */
 bool results_verify_rdma(const results *list);
 /* Whether some GPU passed, and none was skipped or failed. */
 bool results_verify_gpudirect(const results *list);
@@ -42,6 +44,8 @@ bool results_host_failed(const results *list, const struct rdma_port *port);
 bool results_route_passed(const results *list, const struct route *route, enum memory memory);
 size_t results_count(const results *list, enum outcome outcome);
 
+/* It passed, and not over TCP. */
+bool result_proves_rdma(const struct result *result);
 /* Whether its memory was registered with the NIC's Data Direct function. */
 bool result_is_data_direct(const struct result *result);
 /* "NIC", "GPU" or "NIC and GPU"; NULL if neither is emulated. */

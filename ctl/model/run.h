@@ -8,6 +8,7 @@
 
 #define RAILS_MAX 32
 #define QPS_MAX 1024
+#define PROVIDER_BYTES 32
 #define DEPTH_MAX 16384
 #define MESSAGE_BYTES_MAX ((int64_t)1 << 30)
 #define ITERATIONS_MAX ((int64_t)1 << 40)
@@ -36,6 +37,7 @@ struct ceiling {
 /* One end of one rail. For a perftest peer, only the LID, GID and queue pair are known. */
 struct endpoint {
 	char device[64], gpu[16];
+	char provider[PROVIDER_BYTES]; /* libfabric's; empty for verbs */
 	int64_t port, link_layer, software, busy, memory, mtu_bytes, lid;
 	int64_t gid_index; /* -1 when it is addressed by LID */
 	int64_t gid_type, prefix_bits; /* 0 when not known */

@@ -48,7 +48,7 @@ static void add_mapped(json_t *object, const struct mapping *mapping)
 
 json_t *json_mappings(const mappings *list, const struct diagnosis *diagnosis)
 {
-	static const char *const sources[] = { "gpu", "vfio", "udmabuf" };
+	static const char *const sources[] = { "gpu", "vfio", "udmabuf", "user" };
 	json_t *report = json_report(), *array = json_array();
 
 	list_each(mapping, list) {
@@ -73,16 +73,6 @@ json_t *json_mappings(const mappings *list, const struct diagnosis *diagnosis)
 	json_object_set_new(report, "mappings", array);
 	json_add_findings(report, diagnosis);
 	return report;
-}
-
-static const char *location_text(enum location location)
-{
-	static const char *const texts[] = {
-		"the IOMMU does not say", "the device's BAR", "system memory",
-		"neither BAR nor RAM",	  "several places",
-	};
-
-	return texts[location];
 }
 
 static void print_segments(const struct mapping *mapping)

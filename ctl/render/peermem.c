@@ -32,16 +32,18 @@ void json_add_peermem(json_t *report, const struct node *node)
 	list_each(client, &peermem->details)
 		json_array_append_new(details, client_object(client));
 	json_object_set_new(report, "peermem",
-			    json_pack("{ss so so so so}", "api", presence(peermem->exporter),
+			    json_pack("{ss so so so so so}", "api", presence(peermem->exporter),
 				      "exporter", json_fact(peermem->exporter), "clients",
 				      json_strings(&peermem->clients), "failed",
-				      json_strings(&peermem->failed), "details", details));
+				      json_strings(&peermem->failed), "undecided",
+				      json_strings(&peermem->undecided), "details", details));
 }
 
 void json_add_forecast(json_t *report, const struct load_forecast *forecast)
 {
 	json_object_set_new(
-		json_object_get(report, "peermem"), forecast->module,
+		json_object_get(report, "peermem"),
+		text_is(forecast->module, "nvidia_peermem") ? forecast->module : "module",
 		json_pack("{ss so so sb}", "state", load_cause_name(forecast->cause), "file",
 			  forecast->file ? json_fact(forecast->file->path) : json_null(),
 			  "modprobe_errno",
@@ -106,20 +108,42 @@ static const char *api_text(const struct node *node)
 				fmt("unknown; /proc/kallsyms: %s", fact_why(loaded));
 }
 
-void print_peermem(const struct node *node, const struct diagnosis *diagnosis, bool with_clients)
+static const char *loaded_text(const struct peermem *peermem)
 {
+	const char *unknown = fmt("%s may be a client; run as root with gdr.ko loaded to find out",
+				  strings_join(&peermem->undecided, " or "));
 	strings modules = { 0 };
 
-	list_each(client, &node->peermem.details)
+	list_each(client, &peermem->details)
 		strings_add_once(&modules, client->module ? client->module : client->name);
+	if (!modules.len)
+		return peermem->undecided.len ? fmt("unknown: %s", unknown) : "no client";
+	return fmt("%s%s%s", strings_join(&modules, ", "), peermem->undecided.len ? "; also, " : "",
+		   peermem->undecided.len ? unknown : "");
+}
+
+static const char *loaded_module_text(const struct peermem *peermem, const char *module)
+{
+	const struct peer_client *client = peer_client_in(peermem, module);
+
+	if (text_is(module, "nvidia_peermem"))
+		return "nvidia-peermem is loaded, so it is registered as a peer-memory client. "
+		       "There is nothing to fix.";
+	if (!client)
+		return fmt("%s is loaded, but gdrctl found no peer-memory client in it.", module);
+	return fmt("%s is loaded, and has a peer-memory client. To see whether it works, run "
+		   "gdrctl peermem test.",
+		   module);
+}
+
+void print_peermem(const struct node *node, const struct diagnosis *diagnosis, const char *module)
+{
 	print_wrapped(stdout, "API:", 9, api_text(node));
-	print_wrapped(stdout, "Loaded:", 9,
-		      modules.len ? strings_join(&modules, ", ") : "no client");
+	print_wrapped(stdout, "Loaded:", 9, loaded_text(&node->peermem));
 	putchar('\n');
-	if (with_clients)
+	if (!module)
 		print_clients(&node->peermem);
-	print_findings(stdout, diagnosis, !with_clients || !node->peermem.details.len);
-	if (!with_clients && node_module(node, "nvidia_peermem"))
-		puts("nvidia-peermem is loaded, so it is registered as a peer-memory client. There "
-		     "is nothing to fix.");
+	print_findings(stdout, diagnosis, module || !node->peermem.details.len);
+	if (module && node_module(node, module))
+		print_wrapped(stdout, "", 0, loaded_module_text(&node->peermem, module));
 }

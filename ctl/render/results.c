@@ -25,7 +25,9 @@ strings results_row(const results *list, size_t first)
 	int64_t bytes = 0;
 
 	list_add(&cells, row[0]->port->name);
-	list_add(&cells, row[0]->route ? row[0]->route->gpu->pci->label : "-");
+	list_add(&cells, row[0]->route	? row[0]->route->gpu->pci->label :
+			 row[0]->source ? text_basename(row[0]->source) :
+					  "-");
 	list_add(&cells, result_is_data_direct(row[0]) ? "dmabuf (Data Direct)" :
 							 memory_name(row[0]->memory));
 	for (int op = 0; op < NR_OPS; op++) {
@@ -45,6 +47,21 @@ static void print_table(const results *list)
 	table_print(table);
 }
 
+static void print_providers(const results *list)
+{
+	notes providers = { 0 };
+
+	list_each(result, list)
+		if (result->provider)
+			notes_add(&providers, "via", result->port->name,
+				  fmt("libfabric's provider %s%s", result->provider,
+				      provider_is_tcp(result->provider) ? ", which is not RDMA" :
+									  ""));
+	print_notes(&providers);
+	if (providers.len)
+		putchar('\n');
+}
+
 /* Only skips are listed here; findings explain the failures. */
 static void print_skips(const results *list)
 {
@@ -62,10 +79,14 @@ const char *results_rdma_remark(const results *list)
 {
 	const char *remark = "verified on a software device only";
 
+	list_each(result, list)
+		if (result->outcome == OUTCOME_PASS && !results_verify_rdma(list) &&
+		    !results_count(list, OUTCOME_FAIL))
+			return "not verified: the data went over TCP";
 	if (!results_verify_rdma(list))
 		return "not verified";
 	list_each(result, list) {
-		if (result->outcome != OUTCOME_PASS || result->port->dev->software)
+		if (!result_proves_rdma(result) || result->port->dev->software)
 			continue;
 		if (!pci_is_emulated(result->port->dev->pci))
 			return "verified";
@@ -110,6 +131,7 @@ void print_results(const struct node *node, const results *list, const judgement
 	print_judgements(speeds);
 	if (speeds->len)
 		putchar('\n');
+	print_providers(list);
 	print_skips(list);
 	print_findings(stdout, diagnosis, verbose);
 	print_verdicts(diagnosis, results_rdma_remark(list), results_gpudirect_remark(node, list));
@@ -146,6 +168,10 @@ static json_t *result_object(const struct result *result)
 				   "result", outcome_name(result->outcome), "verified_bytes",
 				   (json_int_t)result->verified_bytes);
 
+	if (result->source)
+		json_object_set_new(object, "source", json_text(result->source));
+	if (result->provider)
+		json_object_set_new(object, "provider", json_text(result->provider));
 	if (result_is_data_direct(result))
 		json_object_set_new(object, "data_direct", json_true());
 	if (result->outcome == OUTCOME_PASS)

@@ -75,26 +75,11 @@ static void print_columns(const struct run_spec *spec, bool gbits)
 		     "percentile[usec] ");
 }
 
-void print_run_header(const struct run *run, bool gbits)
+static void print_verbs_path(const struct run *run)
 {
 	const struct run_spec *spec = &run->spec;
 	const struct endpoint *first = &run->local[0];
-	strings devices = { 0 };
 
-	for (int i = 0; i < run->nr_rails; i++)
-		list_add(&devices, text_safe(run->local[i].device));
-	print_rule();
-	printf("                    %s %s%s Test\n", perftest_op_name(run),
-	       spec->bidirectional ? "Bidirectional " : "", spec->latency ? "Latency" : "BW");
-	printf(" Dual-port       : OFF\t\tDevice         : %s\n", strings_join(&devices, ","));
-	printf(" Number of qps   : %" PRId64 "\t\tTransport type : IB\n", spec->nr_qps);
-	printf(" Connection type : RC\t\tUsing SRQ      : OFF\n");
-	printf(" PCIe relax order: ON\n ibv_wr* API     : OFF\n");
-	printf(" TX depth        : %" PRId64 "\n", spec->tx_depth);
-	if (spec->post_list > 1)
-		printf(" Post List       : %" PRId64 "\n", spec->post_list);
-	if (!spec->latency)
-		printf(" CQ Moderation   : %" PRId64 "\n", spec->cq_moderation);
 	printf(" Mtu             : %" PRId64 "[B]\n", run_mtu_bytes(run, 0));
 	printf(" Link type       : %s\n", first->link_layer == LINK_ETHERNET ? "Ethernet" : "IB");
 	if (first->gid_index >= 0)
@@ -111,6 +96,31 @@ void print_run_header(const struct run *run, bool gbits)
 		print_address("local", &run->local[i]);
 		print_address("remote", &run->remote[i]);
 	}
+}
+
+void print_run_header(const struct run *run, bool gbits)
+{
+	const struct run_spec *spec = &run->spec;
+	const struct endpoint *first = &run->local[0];
+	strings devices = { 0 };
+
+	for (int i = 0; i < run->nr_rails; i++)
+		list_add(&devices, text_safe(run->local[i].device));
+	print_rule();
+	printf("                    %s %s%s Test\n", perftest_op_name(run),
+	       spec->bidirectional ? "Bidirectional " : "", spec->latency ? "Latency" : "BW");
+	printf(" Dual-port       : OFF\t\tDevice         : %s\n", strings_join(&devices, ","));
+	printf(" Number of qps   : %" PRId64 "\t\tTransport type : IB\n", spec->nr_qps);
+	printf(" Connection type : %s\t\tUsing SRQ      : OFF\n", *first->provider ? "RDM" : "RC");
+	if (!*first->provider)
+		printf(" PCIe relax order: ON\n ibv_wr* API     : OFF\n");
+	printf(" TX depth        : %" PRId64 "\n", spec->tx_depth);
+	if (spec->post_list > 1)
+		printf(" Post List       : %" PRId64 "\n", spec->post_list);
+	if (!spec->latency)
+		printf(" CQ Moderation   : %" PRId64 "\n", spec->cq_moderation);
+	if (!*first->provider)
+		print_verbs_path(run);
 	print_rule();
 	print_columns(spec, gbits);
 	fflush(stdout);
@@ -154,6 +164,8 @@ static const char *memory_text(const struct endpoint *ends, int64_t count)
 
 	if (ends->memory == MEMORY_HOST)
 		return "host";
+	if (!*ends->gpu)
+		return fmt("device memory through %s", memory_name(ends->memory));
 	for (int i = 0; i < count; i++)
 		strings_add_once(&gpus, ends[i].gpu);
 	return fmt("GPU %s through %s", strings_brief(&gpus, 4), memory_name(ends->memory));
@@ -200,7 +212,9 @@ static void print_cpu_cost(const struct run *run, const struct sample *sample)
 				   run->loopback ? "for both ends" :
 				   peer < 0	 ? "here" :
 						   fmt("here, %.3f at the peer", peer),
-				   run->spec.events ? "" : "; mostly polling, which -e avoids"));
+				   *run->local[0].provider ? "; mostly polling" :
+				   run->spec.events	   ? "" :
+							     "; mostly polling, which -e avoids"));
 }
 
 void print_run_footer(const struct run *run, const judgements *list)
@@ -211,6 +225,11 @@ void print_run_footer(const struct run *run, const judgements *list)
 			   fmt("%s here, %s at the peer", memory_text(run->local, run->nr_rails),
 			       run->perftest_version ? "unknown" :
 						       memory_text(run->remote, run->nr_rails)));
+		if (*run->local[0].provider)
+			print_line("Provider", fmt("libfabric's %s%s", run->local[0].provider,
+						   provider_is_tcp(run->local[0].provider) ?
+							   ", which is not RDMA" :
+							   ""));
 		print_line("Data", verification_text(run));
 		print_judgements(list);
 	}

@@ -35,6 +35,7 @@ struct evidence {
 	const struct preflight *preflight;
 	const struct gds_plan *gds;
 	expectations expected;
+	const char *peer_module; /* the client that was asked about, instead of nvidia-peermem */
 	const struct library *library; /* the only one that was asked about */
 };
 

@@ -13,6 +13,11 @@ static bool is_running(const struct node *node, const struct load_forecast *fore
 	return forecast->kernel == &node->installed;
 }
 
+static bool is_nvidias(const struct load_forecast *forecast)
+{
+	return module_is_nvidia_driver(forecast->module) || text_starts(forecast->module, "nv_");
+}
+
 static const char *modprobe_name(const struct load_forecast *forecast)
 {
 	return text_is(forecast->module, "nvidia_peermem") ? "nvidia-peermem" :
@@ -90,7 +95,7 @@ static void fix_not_installed(struct finding *f, const struct node *node,
 {
 	const struct dkms_package *package = dkms_package_of(node, forecast->module);
 
-	fix_stale_dkms(f, node, text_is(forecast->module, "gdr") ? "gdr" : "nvidia");
+	fix_stale_dkms(f, node, is_nvidias(forecast) ? "nvidia" : forecast->module);
 	if (package && text_is(package->failed_for, forecast->kernel->release))
 		finding_evidence(f,
 				 "DKMS failed to build the module: see "
@@ -101,6 +106,9 @@ static void fix_not_installed(struct finding *f, const struct node *node,
 	else if (text_is(forecast->module, "gdr"))
 		f->advice =
 			"Install the gdr-dkms package, or run make install in gdr's source tree.";
+	else if (!is_nvidias(forecast))
+		f->advice = "Check the module's name. If it is right, install the module for this "
+			    "kernel, and run depmod.";
 	else
 		f->advice = "Install the NVIDIA driver's kernel modules for this kernel. They "
 			    "include nvidia-peermem in R470 and later.";
@@ -114,10 +122,15 @@ static void fix_no_api(struct finding *f, const struct node *node,
 			    "Rebuild the initramfs, then reboot:";
 		fix_initramfs(f, node, forecast->kernel->release);
 	} else if (dkms_package_of(node, "ib_core")) {
-		f->advice = "OFED has the peer-memory API, but is not built for this kernel. Build "
-			    "OFED, then the NVIDIA modules, and reboot:";
+		f->advice =
+			fmt("OFED has the peer-memory API, but is not built for this kernel. Build "
+			    "OFED, then %s, and reboot:",
+			    is_nvidias(forecast) ? "the NVIDIA modules" : forecast->module);
 		fix_dkms_build(f, node, forecast->kernel, "ib_core");
 		fix_dkms_build(f, node, forecast->kernel, forecast->module);
+	} else if (!is_nvidias(forecast)) {
+		f->advice = "Install an RDMA stack that has the peer-memory API, such as "
+			    "DOCA-OFED, and rebuild the module against it. Or use dma-buf.";
 	} else {
 		f->advice = "Rebuilding nvidia-peermem alone will not help. Use dma-buf, which "
 			    "needs NVIDIA's open kernel modules and a kernel whose NIC driver "
@@ -233,23 +246,29 @@ static bool fix_cause(struct finding *f, const struct node *node,
 	case LOAD_OTHER_KERNEL:
 		rebuild(f, node, forecast, "Rebuild the module for this kernel:");
 		return true;
+	case LOAD_INIT_FAILED:
+		if (is_nvidias(forecast))
+			break;
+		f->advice = "The module's own code refused to start. Look for its reason in the "
+			    "kernel log:";
+		finding_command(f, "dmesg | tail");
+		return false;
 	case LOAD_SYMBOL_VERSION:
 		if (known(node->host.ofed_default))
 			finding_evidence(f, "/usr/src/ofa_kernel/default points to %s",
 					 node->host.ofed_default.text);
-		/* fall through */
+		break;
 	case LOAD_STUB:
 	case LOAD_UNKNOWN_SYMBOL:
-	case LOAD_INIT_FAILED:
-		rebuild(f, node, forecast,
-			"Loading the module again will not help. Rebuild it against this kernel's "
-			"current modules:");
-		return true;
+		break;
 	case LOAD_LOADED:
 	case NR_LOAD_CAUSES:
-		break;
+		return false;
 	}
-	return false;
+	rebuild(f, node, forecast,
+		"Loading the module again will not help. Rebuild it against this kernel's "
+		"current modules:");
+	return true;
 }
 
 void explain_load(struct finding *f, const struct load_forecast *forecast)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `gdrctl peermem why`: a finding for the one reason why nvidia-peermem is not loaded. */
+/* `gdrctl peermem why`: a finding for the one reason why a client's module is not loaded. */
 #include "analysis/modules/loading.h"
 #include "rules/fix_loading.h"
 #include "rules/rule.h"
@@ -52,21 +52,34 @@ static enum severity peermem_severity(const struct rule_context *ctx,
 	return severity;
 }
 
+/* The rules are worded for nvidia-peermem, which most users ask about. */
+static const char *with_name(const char *summary, const char *name)
+{
+	const char *at = strstr(summary, "nvidia-peermem");
+
+	return at ? fmt("%.*s%s%s", (int)(at - summary), summary, name,
+			at + strlen("nvidia-peermem")) :
+		    summary;
+}
+
 static void check_cause(struct rule_context *ctx)
 {
-	struct load_forecast forecast = peermem_predict(ctx->node);
+	const char *named = ctx->evidence->peer_module, *name = named ? named : "nvidia-peermem";
+	struct load_forecast forecast = load_predict(ctx->node, &ctx->node->installed,
+						     module_name_of(name));
 	enum severity severity;
+	bool fixable = true;
 	struct finding *f;
-	bool fixable;
 
 	if (!text_is(strchr(ctx->rule->id, '.') + 1, load_cause_name(forecast.cause)))
 		return;
-	severity = peermem_severity(ctx, &forecast, &fixable);
+	severity = named ? SEV_FAIL : peermem_severity(ctx, &forecast, &fixable);
 	f = report(ctx, forecast.cause == LOAD_UNKNOWN && fixable ? SEV_UNKNOWN : severity,
-		   "nvidia_peermem");
+		   forecast.module);
 	if (forecast.cause == LOAD_POSSIBLE && forecast.unsure)
 		f->summary = "nvidia-peermem is not loaded, and some possible causes could not be "
 			     "checked";
+	f->summary = with_name(f->summary, name);
 	if (fixable)
 		fix_load(f, ctx->node, &forecast);
 	else
@@ -119,8 +132,7 @@ const struct rule peermem_rules[] = {
 	      "modprobe.d has \"allow_unsupported_modules 0\", the kernel is SUSE Linux "
 	      "Enterprise's, and the module file is not marked as supported."),
 	CAUSE("init-failed", "nvidia-peermem failed to initialize",
-	      "gdr.ko saw the module's init function fail, and the module file could not be "
-	      "examined."),
+	      "gdr.ko saw the module's init function fail, and the module file does not show why."),
 	CAUSE("unknown", "nvidia-peermem is not loaded, for an unknown reason",
 	      "This kernel's modules.dep could not be read, which is common in a container."),
 	{ 0 },

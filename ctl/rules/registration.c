@@ -23,7 +23,7 @@ static struct reg_method reg_method_of(const struct rule_context *ctx, const str
 		if (result->outcome == OUTCOME_PASS ||
 		    (result->outcome == OUTCOME_FAIL && result->fault.step > STEP_REGISTER))
 			method.usable = ANSWER_YES;
-		if (result_refused(result)) {
+		if (result_refused(result) && !result->source) {
 			method.usable = ANSWER_NO;
 			method.why = result->reason;
 		}
@@ -92,7 +92,7 @@ static void advise(const struct rule_context *ctx, struct finding *f, const stru
 static bool was_tried(const struct rule_context *ctx, const struct route *route)
 {
 	list_each(result, ctx->results)
-		if (result->route == route && result_refused(result) &&
+		if (result->route == route && result_refused(result) && !result->source &&
 		    !fault_is_memlock(ctx->node, &result->fault))
 			return true;
 	return false;
@@ -126,7 +126,8 @@ static void report_undecided(struct rule_context *ctx, const struct route *route
 		else if (result->outcome == OUTCOME_SKIP)
 			skipped = result;
 		/* Another rule reports this result. */
-		else if (!result_refused(result) || fault_is_memlock(ctx->node, &result->fault) ||
+		else if (!result_refused(result) || result->source ||
+			 fault_is_memlock(ctx->node, &result->fault) ||
 			 fault_is_handover(ctx->node, &result->fault))
 			return;
 	}
@@ -141,10 +142,10 @@ static void report_undecided(struct rule_context *ctx, const struct route *route
 		f->advice = "Only a real transfer can tell. Fix the reason why it was skipped, and "
 			    "run the test again.";
 		f->commands = (strings){ 0 };
-	} else if (!gpu_maker(route->gpu)->runtime ||
-		   rdma_dev_is(route->port->dev, NIC_NEEDS_LIBFABRIC)) {
-		f->advice = "Only a real registration can tell, and gdrctl test cannot make one on "
-			    "this hardware. Run a job, and look at it with gdrctl why.";
+	} else if (!gpu_maker(route->gpu)->runtime) {
+		f->advice = "Only a real registration can tell, and gdrctl test needs "
+			    "--memory-plugin for this "
+			    "GPU. Or run a job, and look at it with gdrctl why.";
 	} else if (!f->advice) {
 		f->advice = "To find out, try a real registration:";
 		finding_command(f, "gdrctl test");

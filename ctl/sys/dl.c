@@ -6,21 +6,28 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/text.h"
+
 static void resolve(struct dl_library *library)
 {
-	void *handle = dlopen(library->soname, RTLD_NOW | RTLD_GLOBAL);
+	strings names = text_split(library->soname, " ");
+	void *handle = NULL;
 
-	if (!handle) {
-		snprintf(library->error, sizeof(library->error), "%s", dlerror());
-		return;
+	for (size_t i = 0; !handle && i < names.len; i++) {
+		handle = dlopen(names.at[i], RTLD_NOW | RTLD_GLOBAL);
+		if (!handle && !i)
+			snprintf(library->error, sizeof(library->error), "%s", dlerror());
 	}
+	if (!handle)
+		return;
+	library->error[0] = '\0';
 	for (size_t i = 0; i < library->nr_symbols; i++) {
 		const struct dl_symbol *symbol = &library->symbols[i];
 		void *address = dlsym(handle, symbol->name);
 
 		if (!address && !symbol->optional)
 			snprintf(library->error, sizeof(library->error), "%s has no %s",
-				 library->soname, symbol->name);
+				 names.at[0], symbol->name);
 		memcpy((char *)library->table + symbol->offset, &address, sizeof(address));
 	}
 }

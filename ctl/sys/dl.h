@@ -15,7 +15,7 @@ struct dl_symbol {
 };
 
 struct dl_library {
-	const char *soname;
+	const char *soname; /* or several, with blanks between them; the first that loads is used */
 	const struct dl_symbol *symbols;
 	size_t nr_symbols;
 	void *table;

@@ -15,10 +15,10 @@ struct shared_jobs {
 	alignas(max_align_t) char states[];
 };
 
-/* The jobs from @first on, in one child. */
+/* The jobs that one child runs. */
 struct batch {
 	const struct watched_jobs *jobs;
-	size_t first;
+	size_t first, count;
 	size_t seen_done;
 	void *seen_state;
 };
@@ -29,7 +29,7 @@ static void run_jobs(void *memory, void *data)
 	const struct watched_jobs *jobs = batch->jobs;
 	struct shared_jobs *shared = memory;
 
-	for (; batch->first + shared->done < jobs->count; shared->done++)
+	for (; shared->done < batch->count; shared->done++)
 		jobs->run(batch->first + shared->done,
 			  shared->states + shared->done * jobs->state_bytes, jobs->data);
 }
@@ -39,8 +39,7 @@ static bool made_progress(const void *memory, void *data)
 	const struct shared_jobs *shared = memory;
 	struct batch *batch = data;
 	size_t done = shared->done, bytes = batch->jobs->state_bytes;
-	const char *state = shared->states +
-			    MIN(done, batch->jobs->count - batch->first - 1) * bytes;
+	const char *state = shared->states + MIN(done, batch->count - 1) * bytes;
 
 	if (done == batch->seen_done && !memcmp(batch->seen_state, state, bytes))
 		return false;
@@ -73,7 +72,8 @@ void *watchdog_run(const struct watched_jobs *jobs)
 	struct batch batch = { jobs, .seen_state = pool_alloc(jobs->state_bytes) };
 
 	while (batch.first < jobs->count) {
-		size_t bytes = (jobs->count - batch.first) * jobs->state_bytes;
+		size_t end_of_batch = jobs->child_for_each ? batch.first + 1 : jobs->count;
+		size_t bytes = (batch.count = end_of_batch - batch.first) * jobs->state_bytes;
 		const struct subprocess child = {
 			.run = run_jobs,
 			.data = &batch,
@@ -92,7 +92,7 @@ void *watchdog_run(const struct watched_jobs *jobs)
 			batch.first += done;
 		}
 		subprocess_free(&child, &end);
-		if (batch.first < jobs->count)
+		if (batch.first < end_of_batch)
 			jobs->on_failure(states + batch.first++ * jobs->state_bytes,
 					 failure_of(&end, jobs->timeout_ns));
 	}

@@ -29,6 +29,7 @@ struct watched_jobs {
 	 */
 	void (*on_failure)(void *state, struct job_failure failure);
 	void *data;
+	bool child_for_each; /* the jobs must not share a process */
 };
 
 /* Returns the jobs' states, as an array in the pool. */

@@ -85,6 +85,17 @@ static bool add_probes(const struct tracer *tracer, const char *module, const st
 	return armed;
 }
 
+/* acquire is probed last here too. */
+static void add_found_callbacks(const struct tracer *tracer, const struct peer_client *client)
+{
+	for (size_t i = client->callbacks.len; i--;) {
+		strings parts = text_split(client->callbacks.at[i], ":");
+
+		if (parts.len == 2)
+			add_probe(tracer, CALL_ACQUIRE + i, parts.at[0], parts.at[1]);
+	}
+}
+
 static size_t clients_of(const struct node *node, const struct gdr_client_args *args)
 {
 	size_t n = 0;
@@ -153,6 +164,8 @@ const char *tracer_open(struct tracer *tracer, const struct node *node)
 	add_probes(tracer, "nvidia_peermem", nvidia_client);
 	add_probes(tracer, "nv_peer_mem", nvidia_client);
 	add_probes(tracer, "amdgpu", amd_client);
+	list_each(client, &node->peermem.details)
+		add_found_callbacks(tracer, client);
 	read_clients(tracer);
 	return NULL;
 }

@@ -3,31 +3,12 @@
 
 #include <stdlib.h>
 
-/* A device uses the first transport that supports it. */
-#define TRANSPORTS(ROW) ROW(verbs)
+extern const struct transport verbs_transport, libfabric_transport;
 
-#define DECLARE(id) extern const struct transport id##_transport;
-#define ENTER(id) &id##_transport,
-
-TRANSPORTS(DECLARE)
-
-static const struct transport *const transports[] = { TRANSPORTS(ENTER) };
-
-int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,
-	     struct fault *fault)
-{
-	for (size_t i = 0;; i++) {
-		int ret;
-
-		*nic = (struct nic){ .transport = transports[i], .port = port, .gid = gid };
-		fault->step = STEP_OPEN;
-		ret = nic->transport->open(nic, device, fault);
-		if (!ret || !fault->unsupported || i + 1 == ARRAY_SIZE(transports))
-			return ret;
-		nic_close(nic);
-		*fault = (struct fault){ 0 };
-	}
-}
+static const struct transport *const transports[] = {
+	[VIA_VERBS] = &verbs_transport,
+	[VIA_LIBFABRIC] = &libfabric_transport,
+};
 
 void nic_close(struct nic *nic)
 {
@@ -36,7 +17,8 @@ void nic_close(struct nic *nic)
 	*nic = (struct nic){ 0 };
 }
 
-int nic_keep_only_pkey(struct nic *nic, struct fact index, struct fault *fault)
+/* Leaves the port only the P_Key at @index, if that is known. Ethernet has no choice of P_Keys. */
+static int keep_only_pkey(struct nic *nic, struct fact index, struct fault *fault)
 {
 	struct partitions only = { .index = (int)index.num };
 
@@ -49,6 +31,29 @@ int nic_keep_only_pkey(struct nic *nic, struct fact index, struct fault *fault)
 	only.pkeys[only.index] = nic->partitions.pkeys[only.index];
 	nic->partitions = only;
 	return 0;
+}
+
+int nic_open(struct nic *nic, const struct nic_spec *spec, struct fault *fault)
+{
+	const struct rdma_port *port = spec->port;
+	enum via via = port_via(port, spec->via);
+	int ret;
+
+	*nic = (struct nic){ 0 };
+	fault->step = STEP_OPEN;
+	if (via == VIA_VERBS && rdma_dev_is(port->dev, NIC_NEEDS_LIBFABRIC))
+		return fault_unsupported(fault, STEP_OPEN,
+					 "the device has no RC queue pairs, and works only through "
+					 "libfabric");
+	*nic = (struct nic){ transports[via], NULL, port->number, spec->gid, port, spec->memory };
+	ret = nic->transport->open(nic, port->dev->name, fault);
+	return ret ? ret : keep_only_pkey(nic, spec->pkey_index, fault);
+}
+
+int nic_open_verbs(struct nic *nic, const char *device, int port, struct fault *fault)
+{
+	*nic = (struct nic){ &verbs_transport, .port = port };
+	return nic->transport->open(nic, device, fault);
 }
 
 void nic_answer_gid(struct nic *nic, const struct in6_addr *peer_gid)
@@ -70,6 +75,7 @@ void nic_expect_gpu_memory(void)
 int region_register(struct region *region, struct nic *nic, struct fault *fault)
 {
 	fault->step = STEP_REGISTER;
+	region->remote_address = region->buffer.address;
 	return nic->transport->register_region(nic, region, fault);
 }
 
@@ -101,5 +107,5 @@ struct memory_ref region_local(const struct region *region, size_t offset)
 
 struct memory_ref region_remote(const struct region *region, size_t offset)
 {
-	return (struct memory_ref){ region->buffer.address + offset, region->remote_key };
+	return (struct memory_ref){ region->remote_address + offset, region->remote_key };
 }

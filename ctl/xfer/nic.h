@@ -5,12 +5,20 @@
 
 #include "xfer/transport.h"
 
+/* A port, and how it will be used. */
+struct nic_spec {
+	const struct rdma_port *port;
+	const struct gid *gid; /* NULL to address by LID */
+	enum via via;
+	enum memory memory;
+	struct fact pkey_index; /* known if the user chose one */
+};
+
 /* After a failure, and on a zeroed struct, the matching close is still safe. */
-int nic_open(struct nic *nic, const char *device, int port, const struct gid *gid,
-	     struct fault *fault);
+int nic_open(struct nic *nic, const struct nic_spec *spec, struct fault *fault);
+/* For the port that rdma_cm chose. */
+int nic_open_verbs(struct nic *nic, const char *device, int port, struct fault *fault);
 void nic_close(struct nic *nic);
-/* Leaves the port only the P_Key at @index, if that is known. Ethernet has no choice of P_Keys. */
-int nic_keep_only_pkey(struct nic *nic, struct fact index, struct fault *fault);
 /* An InfiniBand peer that gives its GID needs a GRH in both directions, and so needs our GID. */
 void nic_answer_gid(struct nic *nic, const struct in6_addr *peer_gid);
 /* Call it before GPU memory is used, and before any thread or CUDA is started. */

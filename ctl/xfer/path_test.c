@@ -22,13 +22,6 @@ bool path_test_failed(const struct path_test *test, bool (*matches)(const struct
 	return false;
 }
 
-static int open_port(const struct path_test_spec *spec, struct nic *nic, struct fault *fault)
-{
-	int ret = nic_open(nic, spec->port->dev->name, spec->port->number, spec->gid, fault);
-
-	return ret ? ret : nic_keep_only_pkey(nic, spec->pkey_index, fault);
-}
-
 void path_test_run(const struct path_test_spec *spec, struct path_test *test)
 {
 	struct fault *fault = &test->ops[0].fault;
@@ -38,10 +31,11 @@ void path_test_run(const struct path_test_spec *spec, struct path_test *test)
 
 	if (spec->buffer.memory != MEMORY_HOST)
 		nic_expect_gpu_memory();
-	if (open_port(spec, &nic, fault) ||
+	if (nic_open(&nic, &spec->nic, fault) ||
 	    region_open(&from, &nic, &spec->buffer, spec->bytes, fault) ||
 	    region_open(&to, &nic, &spec->buffer, spec->bytes, fault))
 		path_test_abandon(test, fault);
+	memcpy(test->provider, nic.provider, sizeof(test->provider));
 	for (int op = 0; op < NR_OPS && !test->ops[op].done; op++) {
 		test->current = op;
 		test->ops[op].passed = !transfer_run(&transfer, op, &test->ops[op].fault);
@@ -59,7 +53,7 @@ void path_test_provoke_fault(const struct path_test_spec *spec, struct path_test
 {
 	struct nic nic;
 
-	if (!open_port(spec, &nic, &test->access_progress))
+	if (!nic_open(&nic, &spec->nic, &test->access_progress))
 		access_repeat(&nic, &spec->buffer, test->dma.access, spec->timeout_ns,
 			      &test->access_progress);
 	nic_close(&nic);

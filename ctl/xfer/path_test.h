@@ -6,12 +6,10 @@
 #include "xfer/transfer.h"
 
 struct path_test_spec {
-	const struct rdma_port *port;
-	const struct gid *gid;
+	struct nic_spec nic;
 	struct buffer_spec buffer;
 	size_t bytes;
 	int64_t timeout_ns;
-	struct fact pkey_index; /* known if the user chose one */
 };
 
 /*
@@ -19,6 +17,7 @@ struct path_test_spec {
  */
 struct path_test {
 	int current;
+	char provider[PROVIDER_BYTES];
 	struct {
 		bool done, passed;
 		double gbps;

@@ -69,7 +69,7 @@ int transfer_check(const struct transfer_side *side, struct fault *fault)
 	return buffer_check(&side->region->buffer, side->offset, side->bytes, side->stream, fault);
 }
 
-static int connect_pair(const struct transfer *transfer, struct qp_set sets[2], struct fault *fault)
+int transfer_connect(const struct transfer *transfer, struct qp_set sets[2], struct fault *fault)
 {
 	const struct qp_set_spec spec = {
 		.nr_qps = 1,
@@ -129,7 +129,7 @@ int transfer_run(struct transfer *transfer, enum op op, struct fault *fault)
 	if (!ret)
 		ret = transfer_prepare(&destination, fault);
 	if (!ret)
-		ret = connect_pair(transfer, sets, fault);
+		ret = transfer_connect(transfer, sets, fault);
 	if (!ret) {
 		int64_t start = clock_ns();
 

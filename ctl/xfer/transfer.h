@@ -44,6 +44,8 @@ struct transfer {
 	double gbps;
 };
 
+/* Makes two sets of one queue pair each, and connects them. The caller destroys them. */
+int transfer_connect(const struct transfer *transfer, struct qp_set sets[2], struct fault *fault);
 /* Runs all the steps, on new queue pairs. */
 int transfer_run(struct transfer *transfer, enum op op, struct fault *fault);
 

@@ -10,7 +10,7 @@
 #include <stdalign.h>
 
 #include "mem/buffer.h"
-#include "model/partition.h"
+#include "model/run.h"
 
 /* One open port. */
 struct nic {
@@ -18,7 +18,10 @@ struct nic {
 	void *private; /* the transport's */
 	int port;
 	const struct gid *gid; /* NULL to address by LID */
+	const struct rdma_port *facts; /* NULL for a port that rdma_cm chose */
+	enum memory memory; /* the kind of device memory that will be registered, if any */
 	/* Set by open(). */
+	char provider[PROVIDER_BYTES]; /* libfabric's; empty for verbs */
 	int64_t mtu_bytes;
 	uint16_t lid;
 	const struct gid *own_gid; /* on InfiniBand, for when a GRH is needed; may be NULL */
@@ -30,13 +33,14 @@ struct nic {
 struct region {
 	struct buffer buffer;
 	void *handle; /* the transport's; NULL while it is not registered */
-	uint32_t local_key, remote_key;
+	uint64_t local_key, remote_key;
+	uint64_t remote_address; /* of its first byte, in a peer's requests */
 };
 
 /* A message's place in registered memory, here or at the other end. */
 struct memory_ref {
 	uint64_t address;
-	uint32_t key;
+	uint64_t key;
 };
 
 struct qp_set_spec {
@@ -64,6 +68,7 @@ struct qp_address {
 	uint16_t lid;
 	uint8_t reads; /* how many incoming RDMA reads it can have outstanding */
 	struct in6_addr gid;
+	uint8_t name[64]; /* of a libfabric endpoint, which needs only @qpn besides */
 };
 
 struct request {
@@ -96,7 +101,6 @@ enum queue { SEND_QUEUE, RECV_QUEUE };
  * or a create() that failed.
  */
 struct transport {
-	/* Its fault is "unsupported" for a device that another transport should try. */
 	int (*open)(struct nic *nic, const char *device, struct fault *fault);
 	void (*close)(struct nic *nic);
 	int (*register_region)(struct nic *nic, struct region *region, struct fault *fault);
@@ -121,8 +125,12 @@ struct transport {
 	 */
 	int (*poll)(struct qp_set *set, enum queue queue, struct completion *done, int most,
 		    struct fault *fault);
+	/* Optional: serves the peer's requests, for a transport whose NIC does not do that alone.
+	 */
+	void (*progress)(struct nic *nic);
 	/*
 	 * arm() requests one event at the queue's next completion. take_event() consumes an event.
+	 * A transport without them clears spec.events in create().
 	 */
 	void (*arm)(struct qp_set *set, enum queue queue);
 	void (*take_event)(struct qp_set *set);

@@ -106,7 +106,6 @@ static int open_nic(struct nic *nic, const char *device, struct fault *fault)
 	ret = open_context(own, device, fault);
 	if (ret)
 		return ret;
-	/* EFA, for example, is neither InfiniBand nor iWARP. */
 	if (own->context->device->transport_type != IBV_TRANSPORT_IB &&
 	    own->context->device->transport_type != IBV_TRANSPORT_IWARP)
 		return fault_unsupported(fault, STEP_OPEN,

@@ -22,7 +22,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define GDR_ABI_VERSION 3
+#define GDR_ABI_VERSION 4
 #define GDR_ARGS_SIZE_MAX 4096
 #define GDR_NAME_MAX 64
 #define GDR_IFNAME_MAX 16
@@ -42,6 +42,8 @@
 #define GDR_IOC_CLIENT _IO(GDR_IOC_TYPE, 0x0a)
 #define GDR_IOC_DMABUF _IO(GDR_IOC_TYPE, 0x0b)
 #define GDR_IOC_REGION _IO(GDR_IOC_TYPE, 0x0c)
+#define GDR_IOC_CALLBACKS _IO(GDR_IOC_TYPE, 0x0d)
+#define GDR_IOC_OWN_MAPPING _IO(GDR_IOC_TYPE, 0x0e)
 
 /* To walk a list: this flag asks for the first entry at or after the given one. */
 #define GDR_QUERY_NEXT (1U << 0)
@@ -639,6 +641,12 @@ struct gdr_client_args {
 
 /* In flags: @provider is given. */
 #define GDR_DMABUF_PROVIDER (1U << 0)
+/* In flags: pin the buffer, as an importer that can never let go of it. */
+#define GDR_DMABUF_PINNED (1U << 1)
+/* In flags: pin it, as an importer that lets go when it is revoked. Not with GDR_DMABUF_PINNED. */
+#define GDR_DMABUF_REVOCABLE (1U << 2)
+/* In flags: set @left_bytes. That stops every CPU for a moment; see struct gdr_own_mapping_args. */
+#define GDR_DMABUF_CHECK_UNMAP (1U << 3)
 /* In facts: the exporter left peer-to-peer allowed, which proves nothing by itself. */
 #define GDR_DMABUF_PEER2PEER (1U << 0)
 /* In facts: an IOMMU translates the NIC's DMA. */
@@ -652,6 +660,7 @@ enum gdr_dmabuf_step {
 	GDR_DMABUF_MAPPED = 0,
 	GDR_DMABUF_ATTACH = 1, /* some kernels map at this step already */
 	GDR_DMABUF_MAP = 2,
+	GDR_DMABUF_PIN = 3,
 };
 
 enum gdr_place {
@@ -683,7 +692,8 @@ struct gdr_segment {
 /**
  * struct gdr_dmabuf_args - argument of GDR_IOC_DMABUF: map a buffer as a NIC would, and undo it
  * @size:        in, out
- * @flags:       in: GDR_DMABUF_PROVIDER
+ * @flags:       in: GDR_DMABUF_PROVIDER, GDR_DMABUF_CHECK_UNMAP, and the kind of importer:
+ *               GDR_DMABUF_PINNED, GDR_DMABUF_REVOCABLE, or neither for a dynamic one
  * @fd:          in: a dma-buf that was made for this, and that no device is attached to
  * @reserved:    in: zero
  * @nic:         in: the function to attach as
@@ -694,17 +704,18 @@ struct gdr_segment {
  * @nr_segments: the total number; @segments has only the first ones
  * @bytes:       the buffer's size
  * @iova_bytes:  how much of the mapping the IOMMU translates
- * @place_bytes: how much of it is in each enum gdr_place
+ * @place_bytes: how much of it is in each enum gdr_place; less than @bytes in all if it is short
  * @exporter:    the exporter's name
  * @segments:    in the buffer's order
+ * @left_bytes:  how much of it the IOMMU still translates to the same memory after the detach
  *
  * No DMA is done. The NIC's device lock is held throughout, so its driver cannot unbind.
  *
  * EPERM: no CAP_SYS_ADMIN. EBADF, EINVAL: @fd is not a dma-buf. EFBIG: it is larger than
  * GDR_DMABUF_BYTES_MAX. ETXTBSY: it is in use. ENXIO: @nic has no driver, or one such as vfio
  * that manages its DMA. EBUSY: its lock is held. EOPNOTSUPP: the kernel cannot attach for
- * peer-to-peer. ETIMEDOUT: the exporter took more than GDR_DMABUF_TIMEOUT_MS; clean-up happens
- * when it returns, and until then gdr.ko cannot be removed.
+ * peer-to-peer, or has no such kind of importer. ETIMEDOUT: the exporter took more than
+ * GDR_DMABUF_TIMEOUT_MS; clean-up happens when it returns, and until then gdr.ko cannot be removed.
  */
 struct gdr_dmabuf_args {
 	__u32 size;
@@ -722,6 +733,7 @@ struct gdr_dmabuf_args {
 	__aligned_u64 place_bytes[GDR_NR_PLACES];
 	char exporter[GDR_NAME_MAX];
 	struct gdr_segment segments[GDR_DMABUF_SEGMENTS_MAX];
+	__aligned_u64 left_bytes;
 };
 
 #define GDR_DMABUF_ARGS_SIZE_V1 672
@@ -754,5 +766,87 @@ struct gdr_region_args {
 };
 
 #define GDR_REGION_ARGS_SIZE_V1 40
+
+#define GDR_NR_CALLBACKS 6
+
+/**
+ * struct gdr_callbacks_args - argument of GDR_IOC_CALLBACKS: read a struct peer_memory_client
+ * @size:      in, out
+ * @flags:     in: none
+ * @address:   in: of a module's variable, as /proc/kallsyms gives it
+ * @name:      the client's name
+ * @version:   its version
+ * @functions: "module:function" for each kind from GDR_CALL_ACQUIRE to GDR_CALL_RELEASE, as
+ *             GDR_IOC_PROBE takes it. The last is empty if the client has no release.
+ *
+ * This finds the callbacks of a client that registered before any trace began. It does not show
+ * that the client has registered.
+ *
+ * EPERM: as for GDR_IOC_TRACE. ENOENT: no variable of a module begins at @address, or it does not
+ * hold a client's callbacks.
+ */
+struct gdr_callbacks_args {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 address;
+	char name[GDR_NAME_MAX];
+	char version[16];
+	char functions[GDR_NR_CALLBACKS][GDR_SYMBOL_MAX];
+};
+
+#define GDR_CALLBACKS_ARGS_SIZE_V1 1248
+
+/* Only this much at the start of a mapping is examined. */
+#define GDR_OWN_MAPPING_BYTES_MAX (16U << 20)
+
+enum gdr_own_mapping_action {
+	/* Follow the calling process's mappings from now on, and forget all earlier ones. */
+	GDR_OWN_MAPPING_FOLLOW = 1,
+	/* Describe the mapping that the followed process got last, and remember its pages. */
+	GDR_OWN_MAPPING_EXAMINE = 2,
+	/* Set only @iova_bytes: how much of those pages still translates to the same memory. */
+	GDR_OWN_MAPPING_COUNT_LEFT = 3,
+};
+
+/**
+ * struct gdr_own_mapping_args - argument of GDR_IOC_OWN_MAPPING: what a client's dma_map returned
+ * @size:        in, out
+ * @flags:       in: GDR_DMABUF_PROVIDER
+ * @action:      in: enum gdr_own_mapping_action
+ * @reserved:    in: zero
+ * @provider:    in: the function whose memory it should be
+ * @nic:         the function that it was mapped for
+ * @facts:       GDR_DMABUF_TRANSLATED
+ * @padding:     zero
+ * @iova_bytes:  how much of the mapping the IOMMU translates
+ * @place_bytes: how much of it is in each enum gdr_place
+ * @stray:       its first page that is not in a BAR of @provider; zero if there is none
+ *
+ * The file must be subscribed to the trace, and the client's dma_map must be probed. A process can
+ * have only itself followed, so a job's mappings are never examined. The file may be shared with a
+ * parent, which can then count what a killed process left.
+ *
+ * An address that is not mapped any more may be in a page table that another process is freeing.
+ * So every other CPU is stopped while the IOMMU's tables are read, for at most 16,384 pages.
+ *
+ * EPERM: as for GDR_IOC_TRACE. EINVAL: this file is not subscribed, or follows no process.
+ * ENOENT: there is no new mapping for a PCI function. ENOSPC: too many pages are remembered.
+ * EXDEV: the remembered ones are another NIC's. ENXIO, EBUSY: as for GDR_IOC_DMABUF.
+ */
+struct gdr_own_mapping_args {
+	__u32 size;
+	__u32 flags;
+	__u32 action;
+	__u32 reserved;
+	struct gdr_pci_addr provider;
+	struct gdr_pci_addr nic;
+	__u32 facts;
+	__u32 padding;
+	__aligned_u64 iova_bytes;
+	__aligned_u64 place_bytes[GDR_NR_PLACES];
+	struct gdr_segment stray;
+};
+
+#define GDR_OWN_MAPPING_ARGS_SIZE_V1 112
 
 #endif

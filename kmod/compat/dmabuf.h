@@ -13,6 +13,8 @@
 #define GDR_DMABUF_MOVE_CALLBACK move_notify
 #endif
 
+#define GDR_HAS_REVOCABLE_IMPORTERS __is_defined(GDR_HAVE_DMABUF_REVOCABLE)
+
 #ifdef GDR_DMABUF_MOVE_CALLBACK
 #define GDR_HAS_DYNAMIC_DMABUF
 #include <linux/dma-buf.h>

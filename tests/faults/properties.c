@@ -94,7 +94,7 @@ void render_all(const struct node *node)
 	render_report(&evidence, status);
 	print_nccl_plan(node, nccl_predict(node, &evidence.routes), status, true);
 	nccl_suggest(&evidence, NULL);
-	print_peermem(node, diagnose_loading(&evidence), true);
+	print_peermem(node, diagnose_loading(&evidence), NULL);
 	print_gds_plan(node, evidence.gds, storage, true);
 	write_expectations(stdout, &learned);
 	free(node_properties(node, &evidence.routes, false));

@@ -26,7 +26,9 @@ static struct path_test transfer(const char *bdf, enum memory memory, size_t byt
 {
 	static struct rdma_dev dev = { .name = "standin0" };
 	static const struct rdma_port port = { .dev = &dev, .number = 1 };
-	const struct path_test_spec spec = { &port, NULL, { memory, bdf }, bytes, 10 * NS_PER_S };
+	const struct path_test_spec spec = {
+		{ &port, .memory = memory }, { memory, bdf }, bytes, 10 * NS_PER_S
+	};
 	struct path_test test = { 0 };
 
 	path_test_run(&spec, &test);
@@ -92,7 +94,7 @@ int main(void)
 	struct path_test test;
 
 	setenv("MOCK_VERBS_DEVICE", "standin0", 1);
-	check(!cuda_find_gpu(0, &bdf, &fault), "CUDA has a GPU", fault.text);
+	check(!runtime_find_gpu(&cuda_memory, 0, &bdf, &fault), "CUDA has a GPU", fault.text);
 	list_each(each, &node->gpus)
 		if (text_is(bdf, each->pci->bdf))
 			gpu = each;

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/libs/libfabric_gpu.h"
 
-const char *libfabric_provider(const struct rdma_port *port)
-{
-	return rdma_dev_is(port->dev, NIC_NEEDS_LIBFABRIC) ? port->dev->family->provider : "verbs";
-}
-
 bool libfabric_is_off(const struct setting *setting)
 {
 	return setting && text_has_word("0 no false off", text_lower(setting->value));

@@ -410,6 +410,11 @@ static bool failed_before(struct load_attempt *a)
 {
 	const struct host *host = &a->node->host;
 
+	/* Nothing in the file of another maker's client can explain a failure of its init. */
+	if (a->running && !a->is_peermem &&
+	    strings_have(&a->node->peermem.failed, a->forecast.module))
+		return set_cause(a, LOAD_INIT_FAILED, 0,
+				 fmt("gdr.ko saw %s fail to initialize", a->forecast.module));
 	if (!a->running || !a->is_peermem || known(a->file->contents))
 		return false;
 	/* If the module's init ran, its symbols resolved, whatever an older log line says. */
@@ -433,7 +438,8 @@ static bool lacks_api(struct load_attempt *a)
 	struct fact loaded = a->node->peermem.exporter, installed = a->kernel->api_exporter;
 	int err = a->forecast.err;
 
-	if (!a->is_peermem || (a->running && known(loaded)))
+	if ((!a->is_peermem && !(a->file && a->file->imports_peer_api)) ||
+	    (a->running && known(loaded)))
 		return false;
 	if (known(installed) &&
 	    (!a->running || !absent(loaded) || !node_module(a->node, installed.text)))
@@ -523,8 +529,8 @@ static void check_ofed_tree(struct load_attempt *a)
 	const struct installed_kernel *kernel = a->kernel;
 	bool is_gdr = text_is(a->forecast.module, "gdr"), ofed = core_is_ofed(a);
 
-	if (!a->file || (!is_gdr && !a->is_peermem) || !needs_rebuild(a) ||
-	    (is_gdr && kernel->ofed_in_container))
+	if (!a->file || (!is_gdr && !a->is_peermem && !a->file->imports_peer_api) ||
+	    !needs_rebuild(a) || (is_gdr && kernel->ofed_in_container))
 		return;
 	list_each(unmet, &a->file->unmet) {
 		if (!unmet->stale_tree)

@@ -75,8 +75,10 @@ static void read_kernel(const struct fs *fs, const struct node *node,
  * With @all: those, nvidia, ib_core, every followed module that is loaded, and the peer-memory
  * API's exporter and its users.
  */
-static strings modules_to_read(const struct fs *fs, const struct node *node, bool all)
+static strings modules_to_read(const struct fs *fs, const struct node *node,
+			       const struct collect_options *options)
 {
+	const bool all = options->module_files;
 	strings followed = text_split(followed_modules(), " "), names = { 0 }, holders = { 0 };
 
 	list_each(name, &followed) {
@@ -89,10 +91,12 @@ static strings modules_to_read(const struct fs *fs, const struct node *node, boo
 		if (all ? loaded || explained || linked : explained && !loaded)
 			list_add(&names, name);
 	}
-	if (all && known(node->peermem.exporter)) {
+	if (all && known(node->peermem.exporter))
 		strings_add_once(&names, node->peermem.exporter.text);
+	if ((all || options->finds_clients) && known(node->peermem.exporter))
 		read_dir(fs, fmt("/sys/module/%s/holders", node->peermem.exporter.text), &holders);
-	}
+	list_each(name, &options->peer_modules)
+		strings_add_once(&names, name);
 	list_each(name, &holders)
 		strings_add_once(&names, name);
 	return names;
@@ -145,7 +149,7 @@ static bool needs_driver_file(const struct node *node)
 
 void collect_kernels(const struct fs *fs, struct node *node, const struct collect_options *options)
 {
-	strings names = modules_to_read(fs, node, options->module_files);
+	strings names = modules_to_read(fs, node, options);
 
 	if (options->with_storage && !node_module(node, "nvidia_fs"))
 		strings_add_once(&names, "nvidia_fs");

@@ -46,6 +46,7 @@ const struct gpu_maker amd_maker = {
 	.kernel_options = "PCI_P2PDMA HSA_AMD_P2P",
 
 	.visible_variables = "ROCR_VISIBLE_DEVICES HIP_VISIBLE_DEVICES",
+	.runtime = "hip",
 	.groups = groups,
 
 	.peer_client = "amdkfd",

@@ -140,6 +140,7 @@ static SHAPE(policy_shape,
 #undef T
 
 #define T struct peer_client
+NOT_SAVED(callbacks) /* only a live trace uses them */
 static SHAPE(client_shape,
 	F(TEXT, name, PUBLIC), F(TEXT, module, PUBLIC), F(TEXT_FACT, version, PUBLIC),
 	F(FACT, invalidates), F(BOOL, unconfirmed), F(TEXT, counted_by, PUBLIC), F(FACT, live),
@@ -152,7 +153,7 @@ static SHAPE(client_shape,
 static SHAPE(peermem_shape,
 	F(TEXT_FACT, exporter, PUBLIC), GPU_MAKERS(BUILTIN_CLIENT) F(TEXTS, clients, PUBLIC),
 	F(TEXTS, registered, PUBLIC), F(TEXT, moved_to, PUBLIC), F(TEXTS, failed, PUBLIC),
-	F(LIST, details, .shape = &client_shape));
+	F(TEXTS, undecided, PUBLIC), F(LIST, details, .shape = &client_shape));
 #undef T
 
 #define T struct gdr_module
@@ -372,12 +373,13 @@ static SHAPE(fault_shape,
 
 #define T struct saved_result
 NOT_SAVED(result.route, result.traced) /* recomputed; included in the reason */
+NOT_SAVED(result.source) /* a snapshot tests no memory of the user's */
 static SHAPE(result_shape,
 	NAMED("port", PORT, result.port, NEEDED | PROSE), F(FUNCTION, gpu),
 	NAMED("memory", ENUM, result.memory, NEEDED, NAMES("host", "peermem", "dmabuf")),
 	NAMED("op", ENUM, result.op, NEEDED, NAMES("write", "read", "send")),
 	NAMED("result", ENUM, result.outcome, NEEDED, NAMES("skip", "pass", "fail")),
-	NAMED("reason", TEXT, result.reason, PROSE),
+	NAMED("reason", TEXT, result.reason, PROSE), NAMED("provider", TEXT, result.provider, PUBLIC),
 	NAMED("fault", OBJECT, result.fault, .shape = &fault_shape),
 	NAMED("verified_bytes", INT, result.verified_bytes), NAMED("gbps", REAL, result.gbps),
 	NAMED("bandwidth_gbps", REAL, result.bandwidth_gbps),

@@ -60,8 +60,9 @@ static json_t *end_object(const struct endpoint *end)
 
 	if (!*end->device)
 		return json_null();
-	return json_pack("{so si sb ss so so so si so so}", "device", json_text(end->device),
-			 "port", (int)end->port, "software", (int)end->software, "memory",
+	return json_pack("{so so si sb ss so so so si so so}", "device", json_text(end->device),
+			 "provider", json_text(*end->provider ? end->provider : NULL), "port",
+			 (int)end->port, "software", (int)end->software, "memory",
 			 memory_name(end->memory), "gpu", json_text(*end->gpu ? end->gpu : NULL),
 			 "gid_index",
 			 end->gid_index < 0 ? json_null() : json_integer(end->gid_index), "gid",

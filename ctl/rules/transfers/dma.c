@@ -15,7 +15,7 @@ static void report_result(struct rule_context *ctx, const struct result *result)
 
 	if (result->route)
 		finding_subject(f, result->route->gpu->pci->bdf);
-	else
+	if (result->memory == MEMORY_HOST)
 		f->affects = AFFECTS_RDMA;
 	if (!dma->iommu.kind)
 		finding_evidence(f, "%s: %s%s", path, seen,

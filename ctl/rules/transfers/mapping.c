@@ -39,19 +39,12 @@ static void check_refused(struct rule_context *ctx)
 	}
 }
 
-/* Linux counts a coherent GPU's memory as system memory, but Data Direct goes through the BAR. */
-static bool should_be_in_bar(const struct mapping *mapping)
-{
-	return mapping->state == MAPPING_MAPPED && mapping->provider &&
-	       !(mapping->route && mapping->route->coherent && !pci_is_data_direct(mapping->nic));
-}
-
 static void check_moved(struct rule_context *ctx)
 {
 	list_each(mapping, &ctx->evidence->mappings) {
 		struct finding *f;
 
-		if (!should_be_in_bar(mapping) || !mapping->located_bytes[LOCATION_SYSTEM])
+		if (!mapping_should_be_in_bar(mapping) || !mapping->located_bytes[LOCATION_SYSTEM])
 			continue;
 		f = report_mapping(ctx, SEV_WARN, mapping);
 		finding_evidence(f, "%s: %s of %s is in system memory%s", mapping_name(mapping),
@@ -72,7 +65,7 @@ static void check_undecided(struct rule_context *ctx)
 		const char *why = mapping->reason;
 		struct finding *f;
 
-		if (should_be_in_bar(mapping))
+		if (mapping_should_be_in_bar(mapping))
 			unlocated += mapping->located_bytes[LOCATION_OTHER];
 		if (unlocated)
 			why = fmt("%s is mapped to addresses whose location is unknown",

@@ -59,6 +59,15 @@ static void check_gid(struct rule_context *ctx)
 
 static const char *no_path_advice(const struct endpoint *own, const struct endpoint *peer)
 {
+	if (text_is(own->provider, "efa"))
+		return "Check that both instances are in one availability zone, and that their "
+		       "security group allows all traffic to and from itself.";
+	if (text_is(own->provider, "cxi"))
+		return "Check that both processes have the same VNI, as the tasks of one job step "
+		       "do.";
+	if (*own->provider && (provider_is_tcp(own->provider) || own->link_layer != LINK_ETHERNET))
+		return "libfabric connects by IP address. Check that the two interfaces can ping "
+		       "each other.";
 	if (own->link_layer == LINK_INFINIBAND && !partitions_pkey(&peer->partitions))
 		return "Check that both ports are on the same fabric. The peer did not say which "
 		       "partition it uses: perftest and older versions of gdrctl take P_Key index "

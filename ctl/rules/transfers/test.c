@@ -11,7 +11,8 @@ static bool explained_elsewhere(const struct rule_context *ctx, const struct res
 	if (fault_is_memlock(ctx->node, &result->fault) ||
 	    fault_is_handover(ctx->node, &result->fault))
 		return !ctx->evidence->rxe;
-	if (dma_cause_of(ctx->results, result) || (route && result_refused(result)))
+	if (dma_cause_of(ctx->results, result) ||
+	    (route && !result->source && result_refused(result)))
 		return true;
 	return route && incomplete_without_cause(ctx->results, result) && route_in_use(route) &&
 	       (redirecting_bridges(route, rdma_position(route->port->dev)).len ||
@@ -51,7 +52,8 @@ static void report_failures(struct rule_context *ctx, bool wrong_data)
 
 	list_each(result, ctx->results) {
 		struct finding *f;
-		bool far;
+		bool far, users_fault = result->source && result->fault.step <= STEP_REGISTER &&
+					result->fault.step != STEP_OPEN;
 
 		if (result->outcome != OUTCOME_FAIL || explained_elsewhere(ctx, result) ||
 		    (result->fault.step == STEP_COMPARE) != wrong_data)
@@ -59,15 +61,19 @@ static void report_failures(struct rule_context *ctx, bool wrong_data)
 		f = report(ctx, SEV_FAIL, result->port->name);
 		if (result->route)
 			finding_subject(f, result->route->gpu->pci->bdf);
-		else
+		if (result->memory == MEMORY_HOST)
 			f->affects = AFFECTS_RDMA;
 		far = route_is_far_request(result->route) && fault_in_transfer(&result->fault) &&
 		      !results_host_failed(ctx->results, result->port);
-		node_at_fault |= !far && !fault_is_caused_by_job(ctx->node, &result->fault);
+		node_at_fault |= !far && !users_fault &&
+				 !fault_is_caused_by_job(ctx->node, &result->fault);
 		f->scope = node_at_fault ? SCOPE_NODE : SCOPE_PROCESS;
 		finding_evidence(f, "%s, %s memory: %s", result_path_name(result),
 				 memory_name(result->memory), result->reason);
-		if (!far)
+		if (users_fault && !f->advice)
+			f->advice = "Check the device's driver, and the file or plug-in that you "
+				    "gave. gdrctl peermem test and gdrctl dmabuf test say more.";
+		else if (!far && !users_fault)
 			advise(f, &result->fault, failure_cause(ctx->node, result));
 		else if (!f->advice)
 			f->advice = "Traffic between this GPU and NIC crosses the CPU, which not "

@@ -29,8 +29,8 @@ int cm_stream_open(struct cm_stream *stream, bool accept, struct fault *fault)
 		.events = true,
 		.timeout_ns = stream->cm.timeout_ns,
 	};
-	int ret = nic_open(&stream->nic, cm_device(&stream->cm), stream->cm.id->port_num, NULL,
-			   fault);
+	int ret = nic_open_verbs(&stream->nic, cm_device(&stream->cm), stream->cm.id->port_num,
+				 fault);
 
 	if (!ret)
 		ret = region_open(&stream->region, &stream->nic, &memory,

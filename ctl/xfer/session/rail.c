@@ -3,6 +3,7 @@
 #include "xfer/session/rail.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 
 #include "util/units.h"
@@ -24,13 +25,17 @@ void rail_finish(struct rail *rail)
 	eventfd_write(rail->signals->wake_fd, 1);
 }
 
+void rail_serve(struct rail *rail)
+{
+	while (rail->nic.transport->progress && !rail->signals->release) {
+		rail->nic.transport->progress(&rail->nic);
+		sched_yield();
+	}
+}
+
 int rail_open(struct rail *rail)
 {
-	const struct rail_setup *setup = &rail->setup;
-	int ret = nic_open(&rail->nic, setup->port->dev->name, setup->port->number, setup->gid,
-			   &rail->fault);
-
-	return ret ? ret : nic_keep_only_pkey(&rail->nic, setup->pkey_index, &rail->fault);
+	return nic_open(&rail->nic, &rail->setup.nic, &rail->fault);
 }
 
 static bool receives_sends(const struct rail *rail)

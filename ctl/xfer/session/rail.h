@@ -8,10 +8,8 @@
 
 /* What this end uses for a rail. */
 struct rail_setup {
-	const struct rdma_port *port;
-	const struct gid *gid; /* NULL to address by LID */
+	struct nic_spec nic;
 	bool gid_asked; /* -x was given, even if that GID slot is empty */
-	struct fact pkey_index; /* known if the user chose one */
 	struct buffer_spec buffer;
 	const char *cpus; /* the CPUs near the NIC; may be NULL */
 };
@@ -83,6 +81,8 @@ bool rail_initiates(const struct rail *rail);
 bool rail_responds(const struct rail *rail);
 /* Tells the main thread that the rail's stats are final. */
 void rail_finish(struct rail *rail);
+/* Answers the peer until the step ends, if the transport needs the CPU for that. */
+void rail_serve(struct rail *rail);
 /* Takes the sends that have arrived and posts new receives. Returns how many, or -errno. */
 int rail_receive(struct rail *rail);
 /* Waits until every send that the peer reported has been taken. */

@@ -41,6 +41,7 @@ int session_open_rails(struct session *s)
 		}
 		run->local[i].mtu_bytes = rail->nic.mtu_bytes;
 		run->local[i].lid = rail->nic.lid;
+		memcpy(run->local[i].provider, rail->nic.provider, PROVIDER_BYTES);
 		/* rdma_cm takes the GID and the P_Key from the IP interface. */
 		if (!run->spec.use_cm) {
 			record_gid(&run->local[i], rail->nic.gid);
@@ -57,7 +58,7 @@ void session_agree_on_pkeys(struct session *s)
 				  *peer = &s->run->remote[i].partitions;
 
 		/* A gdrctl that sends no P_Keys uses index 0, and expects us to. */
-		if (!partitions_length(peer) && !known(s->rails[i].setup.pkey_index))
+		if (!partitions_length(peer) && !known(s->rails[i].setup.nic.pkey_index))
 			own->index = 0;
 		partitions_agree(s->run->server ? peer : own, s->run->server ? own : peer);
 		s->rails[i].nic.partitions.index = own->index;
@@ -149,7 +150,7 @@ static void note_key(struct endpoint *end, const struct qp_info *key)
 {
 	end->qpn = key->qp.qpn;
 	end->psn = key->qp.psn;
-	end->rkey = key->place.key;
+	end->rkey = (int64_t)key->place.key;
 	end->address = (int64_t)key->place.address;
 }
 

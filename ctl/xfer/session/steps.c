@@ -46,6 +46,7 @@ static void *run_thread(void *data)
 	pthread_rwlock_unlock(worker->gate);
 	worker->ret = worker->fn(worker->rail);
 	rail_finish(worker->rail);
+	rail_serve(worker->rail);
 	return NULL;
 }
 

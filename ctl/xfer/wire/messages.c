@@ -71,6 +71,23 @@ static void code_endpoints(struct codec *c, struct endpoint *ends, int64_t count
 		return;
 	for (int64_t i = 0; i < count; i++)
 		code_partitions(c, &ends[i].partitions);
+	if (codec_at_end(c))
+		return;
+	for (int64_t i = 0; i < count; i++)
+		codec_text(c, ends[i].provider, sizeof(ends[i].provider));
+}
+
+/* All queue pairs share one endpoint and one memory key, which may have 64 bits. */
+static void code_libfabric_keys(struct codec *c, struct rail *rail)
+{
+	struct qp_info key = rail_qp_info(rail, 0);
+
+	codec_bytes(c, key.qp.name, sizeof(key.qp.name) - 1);
+	codec_field(c, key.place.key);
+	for (int qp = 0; c->reading && qp < rail->spec->nr_qps; qp++) {
+		memcpy(rail->remote[qp].qp.name, key.qp.name, sizeof(key.qp.name));
+		rail->remote[qp].place.key = key.place.key;
+	}
 }
 
 static void code_keys(struct codec *c, struct rail *rail)
@@ -84,10 +101,12 @@ static void code_keys(struct codec *c, struct rail *rail)
 		codec_field(c, key.qp.reads);
 		codec_bytes(c, &key.qp.gid, sizeof(key.qp.gid));
 		codec_field(c, key.place.address);
-		codec_field(c, key.place.key);
+		key.place.key = codec_unsigned(c, key.place.key, sizeof(uint32_t));
 		if (c->reading)
 			rail->remote[qp] = key;
 	}
+	if (*rail->nic.provider)
+		code_libfabric_keys(c, rail);
 }
 
 static void code_stats(struct codec *c, struct step_stats *stats)

@@ -72,7 +72,7 @@ static void code_binary_key(struct codec *c, struct qp_info *key)
 	key->qp.reads = codec_unsigned(c, key->qp.reads, 4);
 	codec_field(c, key->qp.qpn);
 	codec_field(c, key->qp.psn);
-	codec_field(c, key->place.key);
+	key->place.key = codec_unsigned(c, key->place.key, sizeof(uint32_t));
 	codec_unsigned(c, 0, 4);
 	codec_field(c, key->place.address);
 	codec_bytes(c, &key->qp.gid, sizeof(key->qp.gid));
@@ -87,7 +87,7 @@ static int write_key(struct perftest_peer *peer, struct qp_info key)
 		return channel_write(peer->s->channel, text, KEY_BINARY_BYTES, peer->fault);
 	}
 	end += sprintf(end, "%04x:%04x:%06x:%06x:%08x:%016" PRIx64 ":", key.qp.lid, key.qp.reads,
-		       key.qp.qpn & 0xffffff, key.qp.psn & 0xffffff, key.place.key,
+		       key.qp.qpn & 0xffffff, key.qp.psn & 0xffffff, (uint32_t)key.place.key,
 		       key.place.address);
 	for (size_t i = 0; peer->with_gid && i < sizeof(key.qp.gid); i++)
 		end += sprintf(end, "%02x:", key.qp.gid.s6_addr[i]);
@@ -188,12 +188,12 @@ static int barrier(struct perftest_peer *peer)
 static int await_measurement(struct perftest_peer *peer)
 {
 	struct session *s = peer->s;
-	int64_t seen = s->hooks->traffic(s->rails[0].setup.port);
+	int64_t seen = s->hooks->traffic(s->rails[0].setup.nic.port);
 	int64_t deadline = clock_ns() + s->channel->timeout_ns +
 			   s->run->spec.duration_ms * NS_PER_MS;
 
 	while (!channel_wait(s->channel, CHANNEL_DATA | CHANNEL_HUNG_UP, -1, POLL_MS)) {
-		int64_t traffic = s->hooks->traffic(s->rails[0].setup.port);
+		int64_t traffic = s->hooks->traffic(s->rails[0].setup.nic.port);
 
 		if (interrupted())
 			return fault_of_peer(peer->fault, 0,

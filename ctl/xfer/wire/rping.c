@@ -43,7 +43,7 @@ static int send_or_receive_advert(struct pinger *pinger, struct advert *advert, 
 	if (ret)
 		return ret;
 	codec_field(&c, advert->place.address);
-	codec_field(&c, advert->place.key);
+	advert->place.key = codec_unsigned(&c, advert->place.key, sizeof(uint32_t));
 	codec_field(&c, advert->bytes);
 	return reading ? 0 : channel_write(pinger->channel, bytes, sizeof(bytes), fault);
 }

@@ -6,7 +6,7 @@
 ARM64_PACKAGES=(
 	base-files bash busybox-static coreutils diffutils findutils grep hostname ibverbs-providers
 	iproute2 kmod mount sed util-linux libc6-dev libexpat1-dev libibverbs-dev libjansson-dev
-	libkmod-dev libnl-route-3-dev librdmacm-dev libsmartcols-dev
+	libfabric-dev libkmod-dev libnl-route-3-dev librdmacm-dev libsmartcols-dev
 )
 
 # arm64_prepare BUILD_ROOT DIR: the kernel is already unpacked in BUILD_ROOT.

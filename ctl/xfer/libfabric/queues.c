@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Queue pairs on top of the endpoint. Callers expect completions in order, each of which stands for
+ * the unsignalled requests before it. EFA and Slingshot complete in any order, so every request is
+ * signalled here, and is reported only when all earlier ones have ended.
+ */
+#include <errno.h>
+#include <rdma/fi_rma.h>
+#include <rdma/fi_tagged.h>
+
+#include "util/units.h"
+#include "xfer/libfabric/libfabric.h"
+
+_Static_assert(sizeof(struct request) <= sizeof(struct prepared_request), "it must fit");
+
+/* A request that libfabric has. It is in the pool, and so outlives a queue pair that failed. */
+struct operation {
+	struct fi_context2 context;
+	struct fabric_qps *qps;
+	struct operation *next; /* for a receive, in one of the two lists */
+	struct completion completion;
+	bool is_receive, posted, signalled;
+};
+
+struct peer {
+	fi_addr_t address;
+	uint64_t tag;
+};
+
+/* A qp_set's private part. */
+struct fabric_qps {
+	uint32_t first_tag;
+	struct peer *peers;
+	struct operation *sends, *receives; /* @sends is a ring */
+	size_t nr_sends, nr_receives, oldest, newest;
+	struct operation *unused, *arrived;
+	int ret; /* the first error, after which nothing works */
+	struct fault fault;
+};
+
+static void take_error(struct nic *nic)
+{
+	struct fabric_nic *own = nic->private;
+	union {
+		char room[FABRIC_STRUCT_BYTES];
+		struct fi_cq_err_entry entry;
+	} error = { 0 };
+	const struct fi_cq_err_entry *entry = &error.entry;
+	struct operation *operation;
+	struct fault *fault;
+	char text[128] = "";
+	const char *detail;
+	int *ret;
+
+	if (fi_cq_readerr(own->cq, &error.entry, 0) != 1)
+		return;
+	operation = entry->op_context;
+	ret = operation ? &operation->qps->ret : &own->ret;
+	fault = operation ? &operation->qps->fault : &own->fault;
+	if (operation)
+		operation->posted = false;
+	if (*ret)
+		return;
+	detail = fi_cq_strerror(own->cq, entry->prov_errno, entry->err_data, text, sizeof(text));
+	*ret = fault_set(fault, STEP_COMPLETE, 0, "completion error: %s; %s error %d (%s)",
+			 own->lib->strerror(entry->err), nic->provider, entry->prov_errno,
+			 detail ? detail : "");
+}
+
+/* Also lets the provider connect, and answer the peer. */
+static void progress(struct nic *nic)
+{
+	struct fabric_nic *own = nic->private;
+	struct fi_cq_msg_entry entries[POLL_MAX];
+	ssize_t n = fi_cq_read(own->cq, entries, POLL_MAX);
+
+	if (n == -FI_EAVAIL)
+		take_error(nic);
+	else if (n < 0 && n != -FI_EAGAIN && !own->ret)
+		own->ret = fabric_fault(own, STEP_COMPLETE, "fi_cq_read", n, &own->fault);
+	for (ssize_t i = 0; i < n; i++) {
+		struct operation *operation = entries[i].op_context;
+
+		operation->posted = false;
+		operation->completion.bytes = entries[i].len;
+		if (operation->is_receive) {
+			operation->next = operation->qps->arrived;
+			operation->qps->arrived = operation;
+		}
+	}
+}
+
+/* Makes progress, and returns any error that has been seen. */
+static int advance(struct qp_set *set, struct fault *fault)
+{
+	const struct fabric_nic *nic = set->nic->private;
+	const struct fabric_qps *own = set->private;
+
+	progress(set->nic);
+	if (own->ret || nic->ret)
+		*fault = own->ret ? own->fault : nic->fault;
+	return own->ret ? own->ret : nic->ret;
+}
+
+static int create_qps(struct qp_set *set, struct fault *fault)
+{
+	struct fabric_qps *own = set->private = pool_new(struct fabric_qps);
+	struct fabric_nic *nic = set->nic->private;
+	struct qp_set_spec *spec = &set->spec;
+	size_t nr_receives = (size_t)spec->nr_qps * spec->recv_depth;
+
+	spec->events = false;
+	spec->inline_bytes = 0;
+	if (nr_receives > nic->info->rx_attr->size)
+		return fault_set(fault, STEP_CONNECT, 0,
+				 "%s takes at most %zu receives, and this run needs %zu; lower -r "
+				 "or -q",
+				 set->nic->provider, nic->info->rx_attr->size, nr_receives);
+	own->first_tag = nic->next_tag;
+	nic->next_tag += spec->nr_qps;
+	own->peers = pool_alloc(spec->nr_qps * sizeof(*own->peers));
+	own->nr_sends = (size_t)spec->nr_qps * spec->send_depth;
+	own->sends = pool_alloc(own->nr_sends * sizeof(*own->sends));
+	own->nr_receives = nr_receives;
+	own->receives = pool_alloc(nr_receives * sizeof(*own->receives));
+	for (size_t i = 0; i < nr_receives; i++) {
+		own->receives[i] =
+			(struct operation){ .qps = own, .next = own->unused, .is_receive = true };
+		own->unused = &own->receives[i];
+	}
+	return 0;
+}
+
+/* A receive that stays posted could later be filled, in memory that is gone by then. */
+static void destroy_qps(struct qp_set *set)
+{
+	const struct fabric_nic *nic = set->nic->private;
+	const struct fabric_qps *own = set->private;
+
+	for (size_t i = 0; i < own->nr_receives; i++) {
+		if (!own->receives[i].posted)
+			continue;
+		fi_cancel(&nic->ep->fid, &own->receives[i]);
+		progress(set->nic);
+	}
+}
+
+static struct qp_address address_of(const struct qp_set *set, int qp)
+{
+	struct qp_address address = ((const struct fabric_nic *)set->nic->private)->address;
+
+	address.qpn = ((const struct fabric_qps *)set->private)->first_tag + qp;
+	return address;
+}
+
+/* All queue pairs of a set lead to one endpoint. */
+static int connect_qp(struct qp_set *set, int qp, const struct qp_address *remote,
+		      struct fault *fault)
+{
+	const struct fabric_nic *nic = set->nic->private;
+	struct peer *peers = ((struct fabric_qps *)set->private)->peers;
+	int inserted;
+
+	peers[qp] = (struct peer){ peers[0].address, remote->qpn };
+	inserted = qp ? 1 : fi_av_insert(nic->av, remote->name, 1, &peers[0].address, 0, NULL);
+	if (inserted == 1)
+		return 0;
+	return fabric_fault(nic, STEP_CONNECT, "fi_av_insert of the peer's address",
+			    inserted ? inserted : -FI_EINVAL, fault);
+}
+
+static void prepare(const struct qp_set *set, const struct request *request,
+		    struct prepared_request *prepared)
+{
+	memcpy(prepared, request, sizeof(*request));
+}
+
+/* A write completes only once its data has arrived, since a later read may overtake it. */
+static ssize_t try_request(struct qp_set *set, int qp, const struct request *request,
+			   struct operation *operation)
+{
+	struct fid_ep *ep = ((struct fabric_nic *)set->nic->private)->ep;
+	const struct fabric_qps *own = set->private;
+	const struct peer *peer = &own->peers[qp];
+	struct iovec local = { (void *)(uintptr_t)request->local.address, request->bytes };
+	struct fi_rma_iov remote = { request->remote.address, request->bytes, request->remote.key };
+	void *descriptor = (void *)(uintptr_t)request->local.key;
+	const struct fi_msg_rma message = { &local,  &descriptor, 1,	    peer->address,
+					    &remote, 1,		  operation };
+
+	if (operation->is_receive)
+		return fi_trecv(ep, local.iov_base, local.iov_len, descriptor, FI_ADDR_UNSPEC,
+				own->first_tag + qp, 0, operation);
+	if (request->op == OP_SEND)
+		return fi_tsend(ep, local.iov_base, local.iov_len, descriptor, peer->address,
+				peer->tag, operation);
+	return request->op == OP_READ ?
+		       fi_readmsg(ep, &message, FI_COMPLETION) :
+		       fi_writemsg(ep, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE);
+}
+
+/* A provider says "try again" while its queue is full, and while it connects. */
+static int submit(struct qp_set *set, int qp, const struct request *request,
+		  struct operation *operation, struct fault *fault)
+{
+	int64_t deadline = 0;
+	ssize_t ret;
+
+	while ((ret = try_request(set, qp, request, operation)) == -FI_EAGAIN) {
+		int failed = set->spec.abort && *set->spec.abort ? -ECANCELED : advance(set, fault);
+
+		if (failed)
+			return failed;
+		if (!deadline)
+			deadline = clock_ns() + set->spec.timeout_ns;
+		if (clock_ns() > deadline)
+			return fault_set(fault, STEP_COMPLETE, ETIMEDOUT,
+					 "%s accepted no request in %g s", set->nic->provider,
+					 (double)set->spec.timeout_ns / NS_PER_S);
+	}
+	operation->posted = !ret;
+	return fabric_fault(set->nic->private, STEP_COMPLETE, "posting a request to libfabric", ret,
+			    fault);
+}
+
+/* The caller never has more requests outstanding than its queues' depth, so the ring has room. */
+static int post(struct qp_set *set, int qp, struct prepared_request *requests, size_t count,
+		struct fault *fault)
+{
+	struct fabric_qps *own = set->private;
+	struct request request = { 0 };
+	int ret = 0;
+
+	for (size_t i = 0; !ret && (i < count || request.chained); i++) {
+		struct operation *operation = &own->sends[own->newest % own->nr_sends];
+
+		memcpy(&request, &requests[i], sizeof(request));
+		*operation = (struct operation){ .qps = own,
+						 .completion.id = request.id,
+						 .signalled = request.signalled };
+		ret = submit(set, qp, &request, operation, fault);
+		own->newest += !ret;
+	}
+	return ret;
+}
+
+static int post_recv(struct qp_set *set, int qp, struct memory_ref local, size_t bytes,
+		     struct fault *fault)
+{
+	struct fabric_qps *own = set->private;
+	struct operation *operation = own->unused;
+
+	own->unused = operation->next;
+	operation->completion.id = qp;
+	return submit(set, qp, &(struct request){ .local = local, .bytes = bytes }, operation,
+		      fault);
+}
+
+static int take_sends(struct fabric_qps *own, struct completion *done, int most)
+{
+	int n = 0;
+
+	for (; n < most && own->oldest < own->newest; own->oldest++) {
+		const struct operation *operation = &own->sends[own->oldest % own->nr_sends];
+
+		if (operation->posted)
+			break;
+		if (operation->signalled)
+			done[n++] = operation->completion;
+	}
+	return n;
+}
+
+static int take_receives(struct fabric_qps *own, struct completion *done, int most)
+{
+	int n = 0;
+
+	while (n < most && own->arrived) {
+		struct operation *operation = own->arrived;
+
+		done[n++] = operation->completion;
+		own->arrived = operation->next;
+		operation->next = own->unused;
+		own->unused = operation;
+	}
+	return n;
+}
+
+static int poll_queue(struct qp_set *set, enum queue queue, struct completion *done, int most,
+		      struct fault *fault)
+{
+	int ret = advance(set, fault);
+
+	return ret ? ret :
+		     (queue == SEND_QUEUE ? take_sends : take_receives)(set->private, done, most);
+}
+
+const struct transport libfabric_transport = {
+	.open = fabric_open,
+	.close = fabric_close,
+	.register_region = fabric_register,
+	.deregister_region = fabric_deregister,
+	.create = create_qps,
+	.destroy = destroy_qps,
+	.address = address_of,
+	.connect = connect_qp,
+	.prepare = prepare,
+	.post = post,
+	.post_recv = post_recv,
+	.poll = poll_queue,
+	.progress = progress,
+};
