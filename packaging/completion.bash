@@ -12,11 +12,11 @@ _gdrctl_words() {
 		cut -d' ' -f1 <<<"$commands" | sort -u
 		return
 	fi
-	if grep -q "^$command [a-z]" <<<"$commands"; then
-		if [ "$COMP_CWORD" = 2 ]; then
-			grep "^$command " <<<"$commands" | cut -d' ' -f2
-			return
-		fi
+	if [ "$COMP_CWORD" = 2 ] && [[ $2 != -* ]] && grep -q "^$command [a-z]" <<<"$commands"; then
+		grep "^$command [a-z]" <<<"$commands" | cut -d' ' -f2
+		return
+	fi
+	if [[ ${COMP_WORDS[2]-} == [a-z]* ]] && grep -qF "$command ${COMP_WORDS[2]} " <<<"$commands"; then
 		command+=" ${COMP_WORDS[2]}"
 	fi
 	if [[ $2 == -* ]]; then
@@ -32,6 +32,8 @@ _gdrctl_words() {
 		printf '%s\n' write read send
 	elif [ "$previous" = --format ]; then
 		printf '%s\n' line json nagios npd prometheus junit
+	elif [ "$previous" = --via ]; then
+		printf '%s\n' verbs libfabric
 	elif [ "$previous" = --memory ]; then
 		printf '%s\n' host peermem dmabuf
 	elif [ "$previous" = --verify ] && [[ $command != gds* ]]; then

@@ -6,9 +6,9 @@ Summary: Checks whether GPUDirect RDMA works, and if not, why
 License: GPL-2.0-only
 Source0: gdr-%{version}.tar.gz
 BuildRequires: gcc make pkgconf scdoc expat-devel jansson-devel kmod-devel libnl3-devel
-BuildRequires: libsmartcols-devel rdma-core-devel
+BuildRequires: libfabric-devel libsmartcols-devel rdma-core-devel
 Recommends: kmod-libs libibverbs librdmacm
-Suggests: gdr-dkms
+Suggests: gdr-dkms libfabric
 
 %description
 Diagnoses RDMA, GPUDirect RDMA and GPUDirect Storage on a node. Finds the cause

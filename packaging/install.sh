@@ -25,6 +25,8 @@ case $1 in
 install)
 	install -D -m 755 "$build/gdrctl" "$prefix/bin/gdrctl"
 	install -D -m 644 include/uapi/gdr.h "$prefix/include/gdr/gdr.h"
+	install -D -m 644 -t "$prefix/include/gdr" include/gdr/memory_plugin.h
+	install -D -m 644 -t "$prefix/share/gdr/memory-plugin" examples/memory-plugin/*
 	for page in "$build"/man/*; do
 		install -D -m 644 "$page" "$(page_path "${page##*/}")"
 	done

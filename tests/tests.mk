@@ -5,15 +5,15 @@ JOBS := -j$(shell nproc)
 
 # The suites of each target; tests/run explains the names. The longest go first.
 CHECK_SUITES := cli unit
-SUITES := 6.12:libs newest:peers newest:module newest:dma-faults 6.12:trace newest:dma newest:dmabuf 6.12:why \
-	6.12:logs newest:jobs newest:privilege newest:amd $(CHECK_SUITES)
-CI_EXTRA_SUITES := debug:dma debug:stress fuzz
+SUITES := 6.12:libs newest:peers newest:accelerator 6.12:libfabric newest:module newest:dma-faults 6.12:trace newest:dma newest:dmabuf 6.12:why \
+	6.12:logs newest:jobs newest:privilege newest:driver-guide newest:amd $(CHECK_SUITES)
+CI_EXTRA_SUITES := debug:accelerator debug:dma debug:stress fuzz
 OTHER_SUITES := 6.1:upgrade 6.12:dkms debug:module debug:trace debug:dmabuf full:guides full:cluster \
 	full:storage install 6.12:peers \
 	$(foreach kernel,5.10 6.1 6.12 newest,$(kernel):module) \
 	$(foreach kernel,5.10 6.1 6.12 newest arm64,$(addprefix $(kernel):,trace dma dmabuf)) \
 	$(foreach kernel,6.1 6.12 arm64,$(kernel):dma-faults) $(foreach kernel,5.10 6.1 6.12,$(kernel):jobs) \
-	6.12:ofed newest:ofed packages gpu
+	$(foreach kernel,5.10 6.1 6.12,$(kernel):accelerator) 6.12:ofed newest:ofed packages gpu
 
 suites_have = $(filter $1,$(SUITES))
 # Two suites also use another kernel's modules.
@@ -24,6 +24,8 @@ TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ nccl-settings rub
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 pairing-simulation spoil \
 	hang.so no-kprobes.so dmabuf-verb.so nvml/libnvidia-ml.so.1 verbs/libmlx5.so.1 verbs/librdmacm.so.1 misuse-verbs)
+TEST_PROGRAMS += $(addprefix $(B)/tests/,acme.so memory-plugin.so with-dmabuf hip/libamdhip64.so \
+	fabric/libfabric.so.1)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@
 
@@ -80,6 +82,18 @@ $(B)/tests/cufile-config: tests/oracle/cufile-config.c ctl/sys/cufile.h
 $(B)/tests/cufile/libcufile.so.0: tests/mock/cufile.c ctl/sys/cufile.h $(B)/tests/cuda/libcuda.so.1
 	$(TEST_CC) $< -shared -fPIC -L$(B)/tests/cuda -l:libcuda.so.1
 
+$(B)/tests/acme.so: examples/memory-plugin/acme.c include/gdr/memory_plugin.h
+	$(TEST_CC) $< -shared -fPIC
+$(B)/tests/with-dmabuf: tests/vm/with-dmabuf.c
+	$(TEST_CC) $<
+$(B)/tests/memory-plugin.so: tests/mock/memory-plugin.c include/gdr/memory_plugin.h $(B)/tests/cuda/libcuda.so.1
+	$(TEST_CC) $< -shared -fPIC -L$(B)/tests/cuda -l:libcuda.so.1
+$(B)/tests/hip/libamdhip64.so: tests/mock/hip.c ctl/sys/hip.h $(B)/tests/cuda/libcuda.so.1
+	$(TEST_CC) $< -shared -fPIC -L$(B)/tests/cuda -l:libcuda.so.1
+	ln -sf $(@F) $(@D)/libhsa-runtime64.so.1
+$(B)/tests/fabric/libfabric.so.1: $(wildcard tests/mock/fabric*) ctl/sys/fabric.h
+	$(TEST_CC) $(filter %.c,$^) -shared -fPIC
+
 $(B)/tests/gdrapi/libgdrapi.so.2: tests/mock/gdrapi.c ctl/sys/gdrapi.h ctl/sys/cuda.h
 	$(TEST_CC) $< -shared -fPIC -ldl
 $(B)/tests/verbs/libibverbs.so.1: $(wildcard tests/mock/verbs*)
@@ -103,7 +117,7 @@ test:
 	@tests/deps build lab test $(filter arm64,$(KERNELS))
 	@$(MAKE) -s $(JOBS) test-programs WERROR=-Werror
 	@for kernel in $(KERNELS); do tests/vm/lab build $$kernel || exit; done
-	@$(if $(call suites_have,cli cli/% %:libs),for oracle in tests/oracle/fetch-*; do $$oracle || exit; done)
+	@$(if $(call suites_have,cli cli/% %:libs %:libfabric),for oracle in tests/oracle/fetch-*; do $$oracle || exit; done)
 	@$(if $(call suites_have,fuzz),$(MAKE) -s fuzzer)
 	@$(if $(call suites_have,packages install %:upgrade),$(MAKE) -s packages-to-test)
 	@tests/run $(SUITES)

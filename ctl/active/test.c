@@ -284,19 +284,6 @@ static const char **read_trace(struct tracer *tracer, const struct job_state *st
 	return causes;
 }
 
-/* Right data does not show where the buffer was, if its driver may move it to system memory. */
-static const char *why_pass_proves_nothing(const struct test_path *path)
-{
-	const struct route *route = path->route;
-
-	if (path->memory != MEMORY_DMABUF || path->users_memory ||
-	    !gpu_maker(route->gpu)->keeps_pinned_dmabuf || route->dmabuf.usable == ANSWER_YES)
-		return NULL;
-	return fmt("the data was right, but the driver may have moved the buffer to system memory: "
-		   "%s; gdrctl dmabuf test shows where it goes",
-		   route->dmabuf.why);
-}
-
 /* A GPU of an unknown maker is tried in case CUDA supports it, so a CUDA error is only a skip. */
 static bool is_skip(const struct result *result)
 {
@@ -323,9 +310,7 @@ static struct result *to_result(const struct path_jobs *jobs, const struct test_
 				   .source = path->users_memory ? jobs->options->source->name :
 								  NULL,
 				   .provider = *test->provider ? test->provider : NULL };
-	if (test->ops[op].passed)
-		result->reason = why_pass_proves_nothing(path);
-	if (result->reason)
+	if (path->skip)
 		return result;
 	if (test->ops[op].passed) {
 		result->outcome = OUTCOME_PASS;
@@ -423,6 +408,7 @@ results test_paths_run(struct evidence *evidence, const test_paths *paths,
 		all.at[i * NR_OPS + OP_WRITE]->latency_us = states[i].latency_us;
 	}
 	results_skip_unavailable(&all);
+	results_skip_unproven(&all);
 	results_skip_vrf_loopback(evidence->node, &all);
 	return all;
 }

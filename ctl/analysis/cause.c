@@ -168,6 +168,28 @@ void results_skip_unavailable(const results *list)
 	}
 }
 
+void results_skip_unproven(const results *list)
+{
+	list_each(result, list) {
+		const struct route *route = result->route;
+
+		if (result->outcome != OUTCOME_PASS || result->memory != MEMORY_DMABUF ||
+		    result->source || !gpu_maker(route->gpu)->keeps_pinned_dmabuf ||
+		    route->dmabuf.usable == ANSWER_YES)
+			continue;
+		*result = (struct result){ result->port,
+					   route,
+					   result->memory,
+					   result->op,
+					   OUTCOME_SKIP,
+					   fmt("the data was right, but the driver may have moved "
+					       "the buffer to system memory: %s; gdrctl dmabuf "
+					       "test shows where it goes",
+					       route->dmabuf.why),
+					   .provider = result->provider };
+	}
+}
+
 static bool port_passed(const results *list, const struct rdma_port *port)
 {
 	list_each(result, list)

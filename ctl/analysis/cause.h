@@ -37,6 +37,8 @@ const char *failure_cause(const struct node *node, const struct result *result);
  * method works.
  */
 void results_skip_unavailable(const results *list);
+/* Right data does not show where a dma-buf was, if its driver may move it to system memory. */
+void results_skip_unproven(const results *list);
 /* Turns the failures that vrf_loopback_cause() explains into skips. */
 void results_skip_vrf_loopback(const struct node *node, const results *list);
 

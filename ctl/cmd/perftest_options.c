@@ -347,6 +347,7 @@ static struct buffer_spec memory_from_options(const struct invocation *cli)
 		.memory = settings->cuda_dmabuf || settings->rocm_dmabuf ? MEMORY_DMABUF :
 									   MEMORY_PEERMEM,
 		.gpu = gpu_from_options(),
+		.runtime = settings->rocm ? &hip_memory : &cuda_memory,
 		.data_direct = settings->data_direct,
 		.pcie_mapping = settings->pcie_mapping || settings->data_direct,
 	};

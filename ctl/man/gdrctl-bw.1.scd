@@ -41,6 +41,15 @@ whose MTU is too small.
 After measuring each size, gdrctl verifies the data. It fills the destination with different data,
 sends one more message of that size over each queue pair, and compares every byte.
 
+## Through libfabric
+
+On EFA and Slingshot, or with *--via libfabric*, both ends must be gdrctl and have the same provider.
+The server follows the client. The provider is shown below the table, and as each end's *provider*
+in the JSON. A run over *tcp* is not rated, and exits with 3. See LIBFABRIC in *gdrctl-test*(1).
+
+The queue pairs of *-q* share one endpoint, and every request has a completion. *-R* and *lat write*
+are refused. *-e*, *-I*, *-m*, *-S*, *-u*, *--tclass* and *--pkey_index* have no effect.
+
 ## With perftest at the other end
 
 *bw write* and *bw read* work with *ib_write_bw* and *ib_read_bw* 5.70 or later, on one device.
@@ -194,6 +203,12 @@ the *--timeout* period.
 *--use_data_direct*
 	Register the dma-buf with the NIC's Data Direct function.
 
+*--use_rocm* _N_|*nearest*, *--use_rocm_dmabuf*
+	Like *--use_cuda* and *--use_cuda_dmabuf*, for an AMD GPU through HIP.
+
+*--mmap* _FILE_, *--mmap-offset* _BYTES_
+	Use a mapping of this file at this end. See YOUR OWN MEMORY in *gdrctl-test*(1).
+
 *--out_json*, *--out_json_file* _FILE_
 	Also write perftest's JSON file for the last size. The default name is _perftest_out.json_.
 
@@ -201,6 +216,16 @@ the *--timeout* period.
 
 *--loopback*
 	Run both ends in this command. The data stays inside the NIC.
+
+*--via* *verbs*|*libfabric*
+	The library that the client uses. The default is libfabric on EFA and Slingshot, and otherwise
+	verbs.
+
+*--memory-plugin* _LIBRARY_, *--dmabuf-fd* _N_, *--dmabuf-offset* _BYTES_
+	Use memory of your own at this end. See YOUR OWN MEMORY in *gdrctl-test*(1).
+
+*--use-dmabuf*
+	Register a plug-in's memory through dma-buf instead of peermem.
 
 *--verify* *after*|*during*|*off*
 	When to check the data. The default is *after* the measurement. *during* checks every timed

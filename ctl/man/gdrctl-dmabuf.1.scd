@@ -4,11 +4,13 @@ gdrctl-dmabuf(1)
 
 # NAME
 
-gdrctl-dmabuf - check whether a NIC maps a dma-buf peer-to-peer or in system memory
+gdrctl-dmabuf - check where a NIC maps a dma-buf, and test its exporter
 
 # SYNOPSIS
 
 *gdrctl dmabuf* [_OPTION_...] [_GPU_...]
+
+*gdrctl dmabuf test* [_OPTION_...] [_GPU_]
 
 # DESCRIPTION
 
@@ -54,6 +56,10 @@ exporter has five seconds to respond.
 *--udmabuf*
 	Map system memory from _/dev/udmabuf_, for comparison.
 
+*--memory-plugin* _LIBRARY_, *--mmap* _FILE_, *--mmap-offset* _BYTES_, *--dmabuf-fd* _N_, *--dmabuf-offset* _BYTES_
+	Map memory of your own. An inherited dma-buf is mapped whole, and no device may be using it.
+	A mapped file alone has no dma-buf, and is skipped. See YOUR OWN MEMORY in *gdrctl-test*(1).
+
 *-s*, *--size* _BYTES_
 	The buffer size. The default is 2M, and the maximum is 64M.
 
@@ -73,6 +79,85 @@ exporter has five seconds to respond.
 
 A buffer that moved to system memory is a warning.
 
+# TEST
+
+*dmabuf test* is a conformance suite for an exporter. It runs each case in its own process, on _GPU_,
+on the first idle GPU, or on memory of your own. A faulty exporter can crash the kernel, so use a node
+that you can reboot.
+
+[[ *Case*
+:[ *What it does*
+|  dynamic, pinned, revocable
+:  gdr.ko maps the buffer as that kind of importer would
+|  aligned, unaligned, tiny
+:  Transfers through ranges from one byte to 1 MiB, at odd offsets
+|  end
+:  A range that ends with the buffer
+|  overlapping, threaded
+:  Ranges that share pages; 64 registrations from four threads
+|  closed
+:  Transfers after the descriptor is closed
+|  freed
+:  Frees the buffer under traffic, and fills new ones
+|  moved, revoked
+:  Calls the plug-in's *move* or *revoke* under traffic
+|  killed
+:  Kills the exporting process while it and another use the buffer
+
+A *dynamic* importer, such as mlx5 with on-demand paging, drops its mapping when asked and maps again.
+A *pinned* one never lets go. A *revocable* one pins, but lets go for good when asked; it needs Linux 7.
+These three cases say what the importer gets: the BAR, system memory, or a refusal. A refusal is
+allowed, and is a skip. System memory is allowed only for the two that pin. Without gdr.ko and
+CAP_SYS_ADMIN the three are *unknown*.
+
+The other cases use verbs, and so the kind of importer that the NIC's driver is. If that pins the
+buffer, *moved* and *revoked* may be refused, and are then skipped. *closed*, *freed* and *killed*
+are skipped for an inherited dma-buf.
+
+*--case* _NAME_
+	Run only this case. May be repeated.
+
+*--junit*
+	Print JUnit XML. An unknown case is an *error*.
+
+*--timeout* _SECONDS_
+	The time limit for each step. The default is 30.
+
+It also takes *-d*, *--force* and the options for memory of your own. The exit status is 1 if a case
+failed. It is 3 if a case is unknown, or if no data was moved.
+
+# RULES
+
+Each failure of *dmabuf test* or *peermem test* names one of these.
+
+[[ *Rule*
+:[ *What a driver must do*
+|  register
+:  Let any range of its memory be registered
+|  data
+:  Show the NIC and the device the same bytes at each offset
+|  coverage
+:  Map the whole range
+|  location
+:  Map its own BAR, through the DMA API
+|  unmap
+:  Remove a mapping when it is unmapped
+|  balance
+:  Release each pin and mapping with its region
+|  lifetime
+:  Not reuse memory while a NIC can reach it
+|  revoke
+:  Tell the NIC's driver before it takes memory away
+|  move
+:  Keep the data in a move, and leave no importer at the old place
+|  return
+:  Neither hang nor crash
+
+*unmap* is checked by asking the IOMMU whether an address still leads to the same physical page. So
+it needs an IOMMU that translates the NIC's DMA, and the output says when there is none. Each such
+question stops all other CPUs for a moment. *location* needs to know the device: name it with *--gpu*.
+On Grace, system memory counts as the GPU's.
+
 # JSON
 
 The object has *findings* and *mappings*. Each mapping has *source*, *provider*, *nic*, *exporter*,
@@ -83,6 +168,10 @@ unknown or mixed), *bar_bytes*, *system_bytes*, *nr_segments*, *segments*, *tran
 *peer2peer*.
 
 Every result except mapped comes with *step*, *errno* and *reason*.
+
+*dmabuf test* prints *gpu*, *source*, *device*, *exporter*, *unmap_checked* and *cases*. A case has
+*case*, *result*, *reason*, *rule*, *registrations* and *verified_bytes*. An importer's case also has
+*gets*: bar, system, other, mixed, unknown or refused.
 
 # EXAMPLE
 

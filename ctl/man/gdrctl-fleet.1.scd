@@ -156,6 +156,10 @@ descriptor for each node.
 	The default is *host*. *peermem* and *dmabuf* use the memory of each port's nearest GPU.
 	*dmabuf* goes through Data Direct where the NIC has it.
 
+*--via* *verbs*|*libfabric*
+	The library to transfer through. The default is libfabric on EFA and Slingshot, and otherwise
+	verbs. A pair for which libfabric has only TCP fails. See LIBFABRIC in *gdrctl-test*(1).
+
 *--tclass* _N_
 	The traffic class: DSCP times 4, plus the ECN bits. The default is NCCL_IB_TC, or 0. On
 	InfiniBand it has an effect only with a GID.
@@ -199,7 +203,7 @@ transfer. Otherwise it is 3 for an *undecided* or *busy* one.
 
 The JSON object has *nodes*, *outliers*, *rails* and *nccl_settings*. Each rail has *ports* and
 *pairs*. A pair's rate is that of its slower direction. Its *a_used* and *b_used* have each host's
-*tclass*, *sl*, *gid_index* and *pkey*.
+*tclass*, *sl*, *gid_index*, *pkey* and libfabric's *provider*.
 
 # EXAMPLES
 

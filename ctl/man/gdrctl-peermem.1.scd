@@ -8,7 +8,9 @@ gdrctl-peermem - diagnose, trace and test peer-memory clients such as nvidia-pee
 
 # SYNOPSIS
 
-*gdrctl peermem status*|*why* [_OPTION_...]
+*gdrctl peermem status* [_OPTION_...]
+
+*gdrctl peermem why* [_OPTION_...] [_MODULE_]
 
 *gdrctl peermem trace* [_OPTION_...] [*--* _COMMAND_ [_ARGUMENT_...]]
 
@@ -43,18 +45,24 @@ either source, the counters are unknown.
 
 gdrctl recognises nvidia-peermem, nv_peer_mem and amdgpu. It finds any other client that loaded
 after gdr.ko, whose installed module file imports the API, or that _/sys/kernel/mm/memory_peers_
-lists.
+lists. As root and with gdr.ko, it also searches the variables of the modules that link to the API's
+exporter for a table of callbacks. That needs CONFIG_KALLSYMS_ALL.
+
+A module that may be a client, and could not be searched, is named. If it is the only candidate, the
+client is *unknown*, and the exit status is 3.
 
 # WHY
 
-*peermem why* shows the first problem that prevents nvidia-peermem from loading, the error that
-*modprobe*(8) will print, and the fix. It does the same for gdr.ko. It reads module files through
-libkmod, and loads no module.
+*peermem why* shows the first problem that prevents _MODULE_ from loading, the error that
+*modprobe*(8) will print, and the fix. The default is nvidia-peermem. It does the same for gdr.ko. It
+reads installed module files through libkmod, and loads no module.
 
 The possible causes are the findings *peermem.not-loaded*, *not-installed*, *no-api*, *stub*,
 *symbol-version*, *unknown-symbol*, *other-kernel*, *driver-mismatch*, *bad-parameter*,
 *blacklisted*, *conflict*, *unsigned*, *unsupported* (on SLES), *init-failed* and *unknown*. All
-these ids start with "peermem.". Each is a *fail* only if dma-buf does not work either.
+these ids start with "peermem.". For nvidia-peermem, each is a *fail* only if dma-buf does not work
+either. For another _MODULE_ it always is. If that module is loaded, and gdrctl finds no client in it,
+the exit status is 3.
 
 If a rebuild would repeat the error because OFED's header tree is missing, does not match the
 installed OFED, or is left over from a removed one, the finding names the tree and deals with it
@@ -78,12 +86,16 @@ the latency, and the registrations that are still held.
 Tracing needs gdr.ko, CAP_SYS_ADMIN, and a kernel with kprobes. The probes exist only while a trace
 is running. They follow a client that is unloaded and loaded again.
 
-A client that registers during a trace is probed automatically. While that trace runs, other traces
-and *peermem test* see the client too.
+The clients that *peermem status* finds are probed, and so is one that registers during the trace.
+While that trace runs, other traces and *peermem test* see the client too.
+
+*--client* _MODULE_
+	Search this module for its callbacks too. Use it for a client that takes the API through
+	*symbol_get*(), and so does not link to the exporter. May be repeated.
 
 *--callback* _NAME_*=*_MODULE_*:*_FUNCTION_
-	Trace _FUNCTION_ as a callback. Use this for a client that gdrctl does not recognise and that
-	registered before the trace. May be repeated. _NAME_ is one of:
+	Trace _FUNCTION_ as a callback. Use this where *--client* finds nothing, as for a client
+	that allocates its table. May be repeated. _NAME_ is one of:
 
 	- *acquire*, *get_pages*, *dma_map*, *dma_unmap*, *put_pages* or *release*;
 	- *revoke*, for the function that the GPU driver calls with the client's context when memory
@@ -104,17 +116,19 @@ and *peermem test* see the client too.
 	*gpu_free*. These lines have no registration number. They appear before the callback that made
 	the call.
 
-The exit status is 1 if a registration or _COMMAND_ failed. It is 3 if the trace missed calls, or if
-nothing could be traced.
+The exit status is 1 if a registration or _COMMAND_ failed. It is 3 if the trace missed calls, if
+nothing could be traced, or if it saw no attempt while a possible client was not traced.
 
 # TEST
 
 *peermem test* runs each case below in its own process, on _GPU_ or on the first idle GPU. It
 transfers data into and out of the registered regions, and compares it.
 
-After each case, gdrctl checks in a trace that the process's callbacks were all undone. It also
+gdr.ko reads what *dma_map* returns for the case's own buffer, before any data moves. After each case,
+gdrctl checks that those mappings are gone, and that the process's callbacks were all undone. It also
 checks that every pin and mapping in NVIDIA's driver was released. If calls were missed or cannot be
-traced, a case that otherwise worked is *unknown*.
+traced, a case that otherwise worked is *unknown*. A failure names the rule that it breaks; see RULES
+in *gdrctl-dmabuf*(1).
 
 A faulty client can crash the kernel. Test a new client on a node that you can reboot.
 
@@ -129,7 +143,7 @@ A faulty client can crash the kernel. Test a new client on a node that you can r
 |  overlapping
 :  Two ranges that share pages, one of which is released first
 |  vmm
-:  Memory from cuMemCreate
+:  Memory from cuMemCreate; only for CUDA
 |  repeated, threaded
 :  A region 64 times, from one thread or from four; then once more, with a transfer
 |  freed
@@ -144,8 +158,9 @@ A faulty client can crash the kernel. Test a new client on a node that you can r
 :  Larger and larger buffers, until one fails
 
 In *freed*, the client must invalidate the region if it pinned the memory with a callback, or if it
-registered for invalidation. A client that pins persistently need not. *latency* reports the median
-of five runs, which includes the cost of the probes.
+was seen to register for invalidation. A client that pins persistently need not. Either way, gdrctl
+then fills new buffers, and the NIC must not find their data in the old region. *latency* reports the
+median of five runs, which includes the cost of the probes.
 
 *-d*, *--ib-dev* _DEVICE_
 	Use this device instead of the GPU's nearest.
@@ -160,8 +175,11 @@ of five runs, which includes the cost of the probes.
 	Require the client to invalidate a region when its memory is freed. You need this only if the
 	trace cannot tell whether the client should.
 
-*--callback* _NAME_*=*_MODULE_*:*_FUNCTION_
+*--client* _MODULE_, *--callback* _NAME_*=*_MODULE_*:*_FUNCTION_
 	The same as for *peermem trace*.
+
+*--memory-plugin* _LIBRARY_, *--mmap* _FILE_, *--mmap-offset* _BYTES_, *--dmabuf-fd* _N_, *--dmabuf-offset* _BYTES_
+	Test a device that CUDA and HIP do not drive. See YOUR OWN MEMORY in *gdrctl-test*(1).
 
 *--timeout* _SECONDS_
 	The time limit for each step. The default is 30.
@@ -177,8 +195,8 @@ The exit status is 1 if a case failed. It is 3 if a case is unknown, or if all w
 # JSON
 
 *peermem status* and *peermem why* print *findings* and *peermem*. *peermem* has *api*, *exporter*,
-*clients* (module names), *failed*, *details* (an object for each client) and *nvidia_peermem*.
-*nvidia_peermem* has *state*, *file*, *modprobe_errno* and *certain*. *certain* is false if relevant
+*clients* (module names), *failed*, *undecided*, *details* (an object for each client) and
+*nvidia_peermem*, or *module* if you named another. Those two have *state*, *file*, *modprobe_errno* and *certain*. *certain* is false if relevant
 information could not be read.
 
 *peermem trace* prints one object per line, and sends _COMMAND_'s output to standard error. Each
@@ -187,7 +205,9 @@ callback has *registration*, *pid*, *process*, *module*, *result*, *duration_ns*
 *size_bytes*. It may also have *nic*, *gpu_errno* and *cause* (no-client, gpu-refused, bar1-full,
 pin-failed or map-failed).
 
-*peermem test* prints *gpu*, *device*, *modules*, *traced*, *cases*, *latency* and *largest_bytes*.
+*peermem test* prints *gpu*, *source*, *device*, *modules*, *traced*, *unmap_checked*, *cases*, *latency*
+and *largest_bytes*. A case has *case*, *result*, *reason*, *rule*, *registrations* and
+*verified_bytes*.
 
 # EXAMPLES
 

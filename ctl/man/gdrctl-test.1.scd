@@ -33,9 +33,10 @@ These are skipped:
 
 - a registration method that the node does not offer, if the other method passes;
 - GPUs that another process is using;
-- GPUs that CUDA does not recognise, including AMD's;
+- GPUs that neither CUDA nor HIP can use, unless you bring their memory yourself;
+- an AMD GPU's dma-buf that amdgpu may have moved to system memory, even if the data was right;
 - representors, and virtual functions that no job has brought up;
-- iWARP ports, and devices without RC, such as EFA;
+- iWARP ports, unless you use libfabric;
 - InfiniBand ports that cannot reach themselves, because their P_Key is only a limited member;
 - RoCE ports that cannot reach themselves, because their interface is in a VRF and the kernel is
   older than Linux 6.18. Test those against another host, with *gdrctl bw* or *gdrctl fleet test*.
@@ -62,6 +63,46 @@ Name a _GPU_ by its label, index or PCI address.
 
 With *-d*, *--gpu* also selects the GPU that it names. A distant pair can fail on a healthy node,
 because not every host bridge carries peer-to-peer traffic.
+
+# LIBFABRIC
+
+EFA and Slingshot have no RC queue pairs, so gdrctl uses libfabric there. *--via libfabric* does so on
+any device, through the *verbs* provider. That provider needs an IP address on the port's interface,
+and _localhost_ in _/etc/hosts_. Slingshot needs a job that has a VNI.
+
+The result names the provider. If *FI_PROVIDER* leaves only *tcp*, host memory is sent through that.
+Such a pass proves no RDMA, and the exit status is 3.
+
+GPU memory must be CUDA's or ROCm's, and libfabric must have been built for it. A dma-buf needs
+libfabric 1.20. So that a result says what was really used, gdrctl overrides a few settings for
+itself: EFA does not use shared memory, nothing is copied through the host in place of RDMA,
+registrations are not cached, and in a peermem test libfabric does not make a dma-buf of its own.
+
+# YOUR OWN MEMORY
+
+*test*, *bw*, *lat*, *dmabuf*, *dmabuf test* and *peermem test* take these options, for a device that
+CUDA and HIP do not drive.
+
+*--memory-plugin* _LIBRARY_
+	Allocate the memory through this shared library, which runs with gdrctl's privileges. Its
+	interface is _<gdr/memory_plugin.h>_, and examples are in _share/gdr/memory-plugin_ under the
+	install prefix. Both peermem and dma-buf are tested, if the plug-in offers them.
+
+*--mmap* _FILE_, *--mmap-offset* _BYTES_
+	Map this device file or PCI resource file, as perftest does, and register the mapping through
+	peermem. *This overwrites that memory.* Buffers lie one after another from the offset, so *test*
+	needs twice its *--size*. A file that maps ordinary memory is reported as *host*. A regular file
+	or a disk is mapped privately, and keeps its contents.
+
+*--dmabuf-fd* _N_, *--dmabuf-offset* _BYTES_
+	Use the dma-buf in this inherited descriptor. *This overwrites it.* To check the data, gdrctl
+	maps the dma-buf, or else the *--mmap* _FILE_ if you give one for the same memory. *sudo* closes
+	inherited descriptors.
+
+Offsets are multiples of the page size. Name the memory's device as _GPU_, or with *--gpu*; a device
+file that sysfs ties to a PCI function needs neither. gdrctl takes your word that the memory is that
+device's. *gdrctl dmabuf test* and *gdrctl peermem test* check it. If no device is known, *test* tries
+the memory on every port, and verifies no GPU.
 
 # WHY A TRANSFER FAILED
 
@@ -103,6 +144,10 @@ and affects neither the verdicts nor the exit status.
 	Test only this device. gdrctl uses the GPUs that you name, or else those whose nearest NIC it
 	is. May be repeated. *all* means every active port.
 
+*--via* *verbs*|*libfabric*
+	The library to transfer through. The default is libfabric on EFA and Slingshot, and otherwise
+	verbs.
+
 *--all-pairs*
 	Test each GPU through every active hardware port, or through every port that *-d* names.
 
@@ -128,7 +173,7 @@ and affects neither the verdicts nor the exit status.
 *--trace*
 	Trace the peer-memory clients during the test. If a registration fails, show the step and the
 	cause: no client claimed the memory, the GPU driver refused, BAR1 is full, or the mapping for
-	this NIC failed. This needs gdr.ko and CAP_SYS_ADMIN. For *--callback*, see
+	this NIC failed. This needs gdr.ko and CAP_SYS_ADMIN. For *--client* and *--callback*, see
 	*gdrctl-peermem*(1).
 
 *--force*
@@ -142,7 +187,7 @@ and affects neither the verdicts nor the exit status.
 The object has *verdict*, *verdict_reason*, *module*, *findings*, and:
 
 *verified*
-	*rdma* is true if a transfer passed, and no transfer in host memory failed.
+	*rdma* is true if a transfer passed, not over TCP, and no transfer in host memory failed.
 
 	*gpudirect* is true if every selected GPU is verified, so none failed or was skipped. A GPU is
 	verified if none of its transfers failed, and at least one registration method passed through
@@ -154,7 +199,8 @@ The object has *verdict*, *verdict_reason*, *module*, *findings*, and:
 *results*
 	One entry for each port, memory and operation: *device*, *port*, *software*, *gpu*, *memory*
 	(host, peermem or dmabuf), *op*, *result* (pass, fail or skip) and *verified_bytes*.
-	*data_direct* is present if the dma-buf was registered through Data Direct.
+	*data_direct* is present if the dma-buf was registered through Data Direct, *provider* if
+	libfabric was used, and *source* if the memory was your own.
 
 	A pass has *gbps*, which is not a benchmark result. A failure or a skip has *reason*. A failure
 	has *step*, and may have *errno*, *completion_status*, *offset_bytes* and *iommu_fault*.

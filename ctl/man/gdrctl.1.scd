@@ -55,7 +55,7 @@ so on.
 	Predict the same for UCX, NIXL, NVSHMEM, Mooncake, libfabric and RCCL.
 
 *peermem why*
-	Explain why nvidia-peermem or gdr.ko is not loaded.
+	Explain why a peer-memory client or gdr.ko is not loaded.
 
 *gds check*
 	Check whether reads from storage go directly to the GPU (GPUDirect Storage), and why not.
@@ -121,6 +121,9 @@ so on.
 
 *dmabuf*
 	Check whether a NIC maps a dma-buf peer-to-peer or in system memory.
+
+*dmabuf test*
+	Run conformance tests on a dma-buf exporter.
 
 ## Share the results
 

@@ -72,8 +72,8 @@ int runtime_find_gpu(const struct memory_ops *runtime, int ordinal, const char *
 
 static const struct memory_ops *ops_for(const struct buffer_spec *spec)
 {
-	if (spec->source)
-		return spec->source->ops;
+	if (spec->source || spec->runtime)
+		return spec->source ? spec->source->ops : spec->runtime;
 	if (spec->memory == MEMORY_HOST)
 		return &host_memory;
 	return spec->memory == MEMORY_P2PMEM ? &p2p_memory : runtime_of(maker_at(spec->gpu));
@@ -91,7 +91,7 @@ int buffer_alloc(struct buffer *buffer, const struct buffer_spec *spec, size_t b
 		return fault_unsupported(fault, STEP_ALLOCATE, no_runtime(maker_at(spec->gpu)));
 	fault->step = STEP_ALLOCATE;
 	ret = buffer->ops->alloc(buffer, fault);
-	if (ret && fault->unsupported && buffer->ops->runtime &&
+	if (ret && fault->unsupported && buffer->ops->runtime && !spec->runtime &&
 	    maker_at(spec->gpu) == gpu_makers[GPU_OTHER] && !spec->vmm)
 		fault_unsupported(fault, STEP_ALLOCATE,
 				  fmt("%s; if CUDA does not drive this device, " BRING_YOUR_OWN,

@@ -22,6 +22,7 @@ struct buffer_spec {
 	enum memory memory;
 	const char *gpu; /* its PCI address; with @source, it may be NULL */
 	const struct memory_source *source; /* NULL unless the user brings the memory */
+	const struct memory_ops *runtime; /* NULL for that of the GPU's maker */
 	bool copied_only; /* no device but the GPU will touch it */
 	bool for_drive; /* direct I/O will use it */
 	bool local_only; /* register it so that no peer can reach it */

@@ -4,6 +4,7 @@
 #define MODEL_FLEET_TEST_H
 
 #include "model/finding.h"
+#include "model/run.h"
 
 enum rating {
 	RATING_ABSENT, /* the node has no such port, or stopped answering */
@@ -13,9 +14,10 @@ enum rating {
 	RATING_BAD,
 };
 
-/* What one end of a transfer used. Each is -1 if it does not apply, or is not known. */
+/* What one end of a transfer used. Each number is -1 if it does not apply, or is not known. */
 struct path_settings {
 	int64_t tclass, sl, gid_index, pkey;
+	char provider[PROVIDER_BYTES]; /* libfabric's; empty for verbs */
 };
 
 #define NO_PATH_SETTINGS ((struct path_settings){ -1, -1, -1, -1 })

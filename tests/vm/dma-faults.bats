@@ -170,3 +170,11 @@ first_gpu_result() {
 	alarms
 	outcomes dmabuf:pass host:pass peermem:skip
 }
+
+@test "vfio-pci passes the dma-buf suite, and refuses an importer that cannot be revoked" {
+	only_on newest
+	run guest 'on_vfio dmabuf test -d labnic0 --case dynamic,pinned,revocable,unaligned,end,closed --json'
+	exits 0
+	json '[.exporter, .cases[:3][].gets]' '["vfio_pci_core","bar","refused","bar"]'
+	json '[.cases[3:][].result] | unique' '["pass"]'
+}

@@ -37,6 +37,25 @@ load dma
 	json '[.cases[].result]' '["pass","pass","pass","pass"]'
 }
 
+@test "dmabuf test passes on CUDA's memory, whose exporter can neither move nor revoke" {
+	needs_dmabuf_regions
+	run guest 'on_gpu dmabuf test --timeout 600 --case dynamic,pinned,end,freed,moved,killed --json'
+	exits 0
+	json '[.cases[].result] | join(" ")' 'pass pass pass pass skip pass'
+}
+
+@test "ROCm's memory is transferred by peermem, and by a dma-buf in which it lies at an offset" {
+	local option
+
+	needs_dmabuf_regions
+	for option in '' --use_rocm_dmabuf; do
+		run guest "with_cuda sh -c 'LD_LIBRARY_PATH=\$LD_LIBRARY_PATH:\$PROGRAMS/tests/hip gdrctl bw write --loopback -d labnic0 \
+			--use_rocm=0 $option -n 2 -t 2 --timeout 600 --json'"
+		exits 0
+		json '[.rails[0].local.gpu, .verified_bytes]' '["0000:03:00.0",65536]'
+	done
+}
+
 @test "memory that is freed during a transfer is reported as revoked" {
 	gpu_test_during free
 	exits 1

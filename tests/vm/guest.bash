@@ -49,7 +49,7 @@ no_leaks() {
 	[ "$LAB_KERNEL" = debug ] || skip "only the debug kernel has kmemleak"
 	run guest 'cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak'
 	exits 0
-	for module in gdr labnic nvidia peer_api; do
+	for module in acme gdr labnic nvidia peer_api; do
 		never_says "[$module]"
 	done
 }

@@ -25,21 +25,23 @@
 
 static const struct {
 	unsigned long number;
-	uint32_t size;
+	uint32_t size, first_size;
 } requests[] = {
-	{ GDR_IOC_VERSION, sizeof(struct gdr_version_args) },
-	{ GDR_IOC_P2P, sizeof(struct gdr_p2p_args) },
-	{ GDR_IOC_PCI, sizeof(struct gdr_pci_args) },
-	{ GDR_IOC_DEVICE, sizeof(struct gdr_device_args) },
-	{ GDR_IOC_PORT, sizeof(struct gdr_port_args) },
-	{ GDR_IOC_GID, sizeof(struct gdr_gid_args) },
-	{ GDR_IOC_PEERMEM, sizeof(struct gdr_peermem_args) },
-	{ GDR_IOC_EVENTS, sizeof(struct gdr_events_args) },
-	{ GDR_IOC_TRACE, sizeof(struct gdr_trace_args) },
-	{ GDR_IOC_PROBE, sizeof(struct gdr_probe_args) },
-	{ GDR_IOC_CLIENT, sizeof(struct gdr_client_args) },
-	{ GDR_IOC_DMABUF, sizeof(struct gdr_dmabuf_args) },
-	{ GDR_IOC_REGION, sizeof(struct gdr_region_args) },
+	{ GDR_IOC_VERSION, sizeof(struct gdr_version_args), GDR_VERSION_ARGS_SIZE_V1 },
+	{ GDR_IOC_P2P, sizeof(struct gdr_p2p_args), GDR_P2P_ARGS_SIZE_V1 },
+	{ GDR_IOC_PCI, sizeof(struct gdr_pci_args), GDR_PCI_ARGS_SIZE_V1 },
+	{ GDR_IOC_DEVICE, sizeof(struct gdr_device_args), GDR_DEVICE_ARGS_SIZE_V1 },
+	{ GDR_IOC_PORT, sizeof(struct gdr_port_args), GDR_PORT_ARGS_SIZE_V1 },
+	{ GDR_IOC_GID, sizeof(struct gdr_gid_args), GDR_GID_ARGS_SIZE_V1 },
+	{ GDR_IOC_PEERMEM, sizeof(struct gdr_peermem_args), GDR_PEERMEM_ARGS_SIZE_V1 },
+	{ GDR_IOC_EVENTS, sizeof(struct gdr_events_args), GDR_EVENTS_ARGS_SIZE_V1 },
+	{ GDR_IOC_TRACE, sizeof(struct gdr_trace_args), GDR_TRACE_ARGS_SIZE_V1 },
+	{ GDR_IOC_PROBE, sizeof(struct gdr_probe_args), GDR_PROBE_ARGS_SIZE_V1 },
+	{ GDR_IOC_CLIENT, sizeof(struct gdr_client_args), GDR_CLIENT_ARGS_SIZE_V1 },
+	{ GDR_IOC_DMABUF, sizeof(struct gdr_dmabuf_args), GDR_DMABUF_ARGS_SIZE_V1 },
+	{ GDR_IOC_REGION, sizeof(struct gdr_region_args), GDR_REGION_ARGS_SIZE_V1 },
+	{ GDR_IOC_CALLBACKS, sizeof(struct gdr_callbacks_args), GDR_CALLBACKS_ARGS_SIZE_V1 },
+	{ GDR_IOC_OWN_MAPPING, sizeof(struct gdr_own_mapping_args), GDR_OWN_MAPPING_ARGS_SIZE_V1 },
 };
 
 #define ENOUGH_ANSWERS 100
@@ -55,6 +57,8 @@ union args {
 	struct gdr_device_args device;
 	struct gdr_probe_args probe;
 	struct gdr_dmabuf_args dmabuf;
+	struct gdr_callbacks_args callbacks;
+	struct gdr_own_mapping_args own_mapping;
 };
 
 static _Thread_local int fd = -1;
@@ -113,7 +117,8 @@ static void check_sizes(size_t i)
 
 	EXPECT(call(requests[i].number, NULL), EFAULT);
 	EXPECT(call_with(i, 0, 0, 0), EINVAL);
-	EXPECT(call_with(i, size - 1, 0, 0), EINVAL);
+	EXPECT(call_with(i, requests[i].first_size - 1, 0, 0), EINVAL);
+	EXPECT(call_with(i, requests[i].first_size, 0, 0), call_with(i, size, 0, 0));
 	EXPECT(call_with(i, size, 1U << 31, 0), EINVAL);
 	EXPECT(call_with(i, GDR_ARGS_SIZE_MAX + 1, 0, 0), E2BIG);
 	EXPECT(call_with(i, size + 4, 0, 1), E2BIG);
@@ -133,6 +138,42 @@ static int probe(uint32_t kind, const char *symbol)
 	return call(GDR_IOC_PROBE, &args);
 }
 
+static int own_mapping(uint32_t action)
+{
+	struct gdr_own_mapping_args args = { sizeof(args), 0, action };
+
+	return call(GDR_IOC_OWN_MAPPING, &args);
+}
+
+static void check_own_mapping(void)
+{
+	EXPECT(own_mapping(GDR_OWN_MAPPING_EXAMINE), EINVAL);
+	EXPECT(own_mapping(GDR_OWN_MAPPING_FOLLOW), 0);
+	EXPECT(own_mapping(GDR_OWN_MAPPING_FOLLOW), 0);
+	EXPECT(own_mapping(GDR_OWN_MAPPING_EXAMINE), ENOENT);
+	EXPECT(own_mapping(GDR_OWN_MAPPING_COUNT_LEFT), 0);
+	EXPECT(own_mapping(0), EINVAL);
+	EXPECT(own_mapping(GDR_OWN_MAPPING_COUNT_LEFT + 1), EINVAL);
+}
+
+/* No function or variable of gdr.ko is a client, and neither is an address outside any module. */
+static void check_callbacks(void)
+{
+	struct gdr_callbacks_args args = { sizeof(args), .address = (uintptr_t)&args };
+	FILE *symbols = fopen("/proc/kallsyms", "r");
+	char line[1024];
+	int tried = 0;
+
+	EXPECT(call(GDR_IOC_CALLBACKS, &args), ENOENT);
+	while (sizeof(long) == 8 && fgets(line, sizeof(line), symbols)) {
+		args.address = strstr(line, "[gdr]") ? strtoull(line, NULL, 16) : 0;
+		if (args.address && ++tried)
+			EXPECT(call(GDR_IOC_CALLBACKS, &args), ENOENT);
+	}
+	EXPECT(tried > 50, sizeof(long) == 8);
+	fclose(symbols);
+}
+
 static void check_streams(void)
 {
 	struct gdr_events_args events = { sizeof(events) };
@@ -143,6 +184,7 @@ static void check_streams(void)
 	EXPECT(read_error(&record, sizeof(record)), EINVAL);
 	EXPECT(probe(GDR_CALL_ACQUIRE, "absent:function"), EINVAL);
 	EXPECT(call(GDR_IOC_EVENTS, &events), 0);
+	EXPECT(own_mapping(GDR_OWN_MAPPING_FOLLOW), EINVAL);
 	EXPECT(events.record_bytes, sizeof(struct gdr_event));
 	EXPECT(read_error(&record, events.record_bytes - 1), EINVAL);
 	EXPECT(call(GDR_IOC_TRACE, &trace), EBUSY);
@@ -156,6 +198,7 @@ static void check_streams(void)
 	EXPECT(probe(GDR_CALL_PROBES_CHANGED, "absent:other"), EINVAL);
 	EXPECT(probe(GDR_CALL_ACQUIRE, "schedule"), EINVAL);
 	EXPECT(probe(GDR_CALL_ACQUIRE, "gdr:gdr_publish"), EINVAL);
+	check_own_mapping();
 	reopen();
 }
 
@@ -166,6 +209,9 @@ static void check_dmabuf(void)
 	EXPECT(call(GDR_IOC_DMABUF, &args), EINVAL);
 	args.fd = -1;
 	EXPECT(call(GDR_IOC_DMABUF, &args), EBADF);
+	args.flags = GDR_DMABUF_PINNED | GDR_DMABUF_REVOCABLE;
+	EXPECT(call(GDR_IOC_DMABUF, &args), EINVAL);
+	args.flags = 0;
 	args.fd = make_dmabuf(2 * GDR_DMABUF_BYTES_MAX);
 	if (args.fd >= 0)
 		EXPECT(call(GDR_IOC_DMABUF, &args), EFBIG);
@@ -198,6 +244,7 @@ static void check_abi(void)
 	EXPECT(call(GDR_IOC_PORT, &args), EINVAL);
 	check_streams();
 	check_dmabuf();
+	check_callbacks();
 }
 
 /* Fills in a random request. Most of its values refer to something that exists. */
@@ -218,10 +265,18 @@ static void make_request(union args *args, size_t i, unsigned int *seed, int dma
 		args->probe.kind = 1 + rand_r(seed) % GDR_CALL_GPU_FREE;
 		strcpy(args->probe.symbol, symbols[rand_r(seed) % 5]);
 	} else if (requests[i].number == GDR_IOC_DMABUF) {
-		args->dmabuf.flags = GDR_DMABUF_PROVIDER;
+		args->dmabuf.flags = GDR_DMABUF_PROVIDER |
+				     GDR_DMABUF_CHECK_UNMAP * (rand_r(seed) % 2) |
+				     GDR_DMABUF_PINNED * (rand_r(seed) % 3);
 		args->dmabuf.fd = dmabuf;
 		args->dmabuf.nic.bus = buses[rand_r(seed) % 10];
 		args->dmabuf.provider.bus = buses[rand_r(seed) % 10];
+	} else if (requests[i].number == GDR_IOC_OWN_MAPPING) {
+		args->own_mapping.action = 1 + rand_r(seed) % GDR_OWN_MAPPING_COUNT_LEFT;
+	} else if (requests[i].number == GDR_IOC_CALLBACKS) {
+		/* Somewhere in x86-64's area for modules. */
+		args->callbacks.address = 0xffffffffc0000000 +
+					  (uint64_t)(rand_r(seed) % 0x100000) * 32;
 	} else {
 		union args next = { .device = { sizeof(next.device), GDR_QUERY_NEXT,
 						rand_r(seed) % 4 } };
@@ -287,7 +342,8 @@ static void check_faults(void)
 			unsigned int seed = 2;
 
 			reopen();
-			if (requests[i].number == GDR_IOC_PROBE)
+			if (requests[i].number == GDR_IOC_PROBE ||
+			    requests[i].number == GDR_IOC_OWN_MAPPING)
 				EXPECT(call(GDR_IOC_TRACE, &args), 0);
 			make_request(&args, i, &seed, dmabuf);
 			fail_nth(control, n);

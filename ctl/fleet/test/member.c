@@ -102,6 +102,12 @@ static struct path_settings settings_used(const struct run *run)
 
 	if (!run->started && !fault_in_transfer(&run->fault))
 		return NO_PATH_SETTINGS;
+	if (*own->provider) {
+		struct path_settings used = NO_PATH_SETTINGS;
+
+		memcpy(used.provider, own->provider, sizeof(used.provider));
+		return used;
+	}
 	return (struct path_settings){ own->gid_index < 0 ? -1 : run->spec.tclass, run->spec.sl,
 				       own->gid_index, pkey ? pkey : -1 };
 }

@@ -32,6 +32,8 @@ static void code_message(struct codec *c, struct fleet_message *m)
 	codec_number(c, m->used.sl, -1, 15);
 	codec_number(c, m->used.gid_index, -1, INT16_MAX);
 	codec_number(c, m->used.pkey, -1, UINT16_MAX);
+	if (!codec_at_end(c))
+		codec_text(c, m->used.provider, sizeof(m->used.provider));
 }
 
 int fleet_send(struct channel *channel, struct fleet_message *message, struct fault *fault)

@@ -29,7 +29,8 @@ static void add_number(strings *seen, int64_t value)
 
 static void print_settings(const struct fleet_run *run)
 {
-	static const char *const names[] = { "traffic class", "SL", "GID index", "P_Key" };
+	static const char *const names[] = { "traffic class", "SL", "GID index", "P_Key",
+					     "libfabric's provider" };
 	strings seen[ARRAY_SIZE(names)] = { 0 }, parts = { 0 };
 
 	list_each(rail, &run->rails) {
@@ -39,6 +40,8 @@ static void print_settings(const struct fleet_run *run)
 				add_number(&seen[0], end->tclass);
 				add_number(&seen[1], end->sl);
 				add_number(&seen[2], end->gid_index);
+				if (*end->provider)
+					strings_add_once(&seen[4], end->provider);
 				if (end->pkey > 0)
 					strings_add_once(&seen[3], partition_key_text(end->pkey));
 			}
@@ -78,9 +81,11 @@ static json_t *number_or_null(int64_t value)
 
 static json_t *settings_object(const struct path_settings *used)
 {
-	return json_pack("{so so so so}", "tclass", number_or_null(used->tclass), "sl",
-			 number_or_null(used->sl), "gid_index", number_or_null(used->gid_index),
-			 "pkey", json_text(partition_key_text(MAX(used->pkey, 0))));
+	return json_pack("{so so so so so}", "provider",
+			 json_text(*used->provider ? used->provider : NULL), "tclass",
+			 number_or_null(used->tclass), "sl", number_or_null(used->sl), "gid_index",
+			 number_or_null(used->gid_index), "pkey",
+			 json_text(partition_key_text(MAX(used->pkey, 0))));
 }
 
 static json_t *pair_test_object(const struct fleet_run *run, const struct pair_test *t)

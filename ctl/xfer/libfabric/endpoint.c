@@ -31,6 +31,8 @@ static void set_variables(enum memory memory)
 	} variables[] = {
 		/* EFA would reach an endpoint on this host through shared memory. */
 		{ "FI_EFA_ENABLE_SHM_TRANSFER", "0" },
+		/* The verbs provider sizes a queue by the number of peers, 1024 by default. */
+		{ "FI_UNIVERSE_SIZE", "4" },
 		/* Each registration must reach the driver. */
 		{ "FI_MR_CACHE_MAX_COUNT", "0" },
 		/* Two libraries that Debian's libfabric links to would take over our signals. */
@@ -160,7 +162,7 @@ static int require_peer_to_peer(struct fabric_nic *own, struct fault *fault)
 
 	if (ret != -FI_EOPNOTSUPP)
 		return 0;
-	return fault_unsupported(fault, STEP_REGISTER,
+	return fault_unsupported(fault, STEP_OPEN,
 				 "libfabric could only copy this GPU's memory through the host");
 }
 

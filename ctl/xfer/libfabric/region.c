@@ -26,7 +26,7 @@ static int describe_device(const struct fabric_nic *own, const struct buffer *bu
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "gdrctl uses Data Direct only through verbs");
 	if (buffer->spec.memory == MEMORY_DMABUF && own->version < FABRIC_DMABUF_VERSION)
-		return fault_unsupported(fault, STEP_REGISTER,
+		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "libfabric takes a dma-buf only from release 1.20");
 	return 0;
 }

@@ -164,6 +164,25 @@ on_gpu() {
 	with_cuda gdrctl "$@" --gpu 03:00.0
 }
 
+# lab_nic_up: the peer-memory core, gdr.ko and the NIC beside the accelerator, with no driver for that.
+lab_nic_up() {
+	modprobe ib_uverbs
+	load peer_api
+	load labnic
+	bind_driver labnic 0000:04:00.0
+	load gdr
+}
+
+# with_dmabuf_verb COMMAND...: lets it register a dma-buf with the lab's NIC.
+with_dmabuf_verb() {
+	LD_AUDIT=$PROGRAMS/tests/dmabuf-verb.so "$@"
+}
+
+# on_acme COMMAND [OPTION...]: gdrctl, with the example plug-in for the accelerator driver acme.ko.
+on_acme() {
+	with_dmabuf_verb gdrctl "$@" --memory-plugin "$PROGRAMS/tests/acme.so" --gpu 03:00.0
+}
+
 # on_vfio COMMAND [OPTION...]: like on_gpu, with vfio-pci exporting the accelerator's BAR.
 on_vfio() {
 	MOCK_CUDA_VFIO=/dev/vfio/$(basename "$(readlink /sys/bus/pci/devices/0000:03:00.0/iommu_group)") on_gpu "$@"

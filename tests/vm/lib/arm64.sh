@@ -41,6 +41,6 @@ arm64_programs() {
 	PKG_CONFIG_SYSROOT_DIR=$guest PKG_CONFIG_LIBDIR=$libraries/pkgconfig \
 		make -s -C "$TOP" -j"$(nproc)" B=$out WERROR=-Werror \
 		CC="aarch64-linux-gnu-gcc-12 --sysroot=$guest" \
-		$out/gdrctl $out/tests/{register,rename-device,cuda/libcuda.so.1,dmabuf-verb.so}
+		$out/gdrctl $out/tests/{register,rename-device,cuda/libcuda.so.1,hip/libamdhip64.so,dmabuf-verb.so}
 	chown -R --reference="$TOP" "$TOP/$out"
 }

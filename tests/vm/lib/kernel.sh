@@ -170,8 +170,8 @@ mocks_build() {
 	install -D -m 644 -t "$4" "$1$3"/*.ko
 }
 
-# driver_build KERNEL DIR: builds the out-of-tree module in DIR into build/lab/KERNEL. It may include
-# peer_api.h, and link to the lab's peer-memory core.
+# driver_build KERNEL DIR OUT [FLAG]: builds the out-of-tree module in DIR. It may include peer_api.h,
+# and link to the lab's peer-memory core.
 driver_build() {
 	local dir=$CACHE/kernel-$1 out=$TOP/build/lab/$1 work=/tmp/gdr-$1-driver
 
@@ -184,15 +184,15 @@ driver_build() {
 	# shellcheck disable=SC2016 # make expands the kernel's version
 	in_root "$dir/root" make -s -C "/lib/modules/$(cat "$dir/release")/build" M="$work/source" -j"$(nproc)" \
 		"${TOOLCHAIN[@]}" CONFIG_DEBUG_INFO_BTF_MODULES= KBUILD_EXTRA_SYMBOLS="$work/peer_api.symvers" \
-		KCFLAGS="${3-} -I$work/include"' -DLINUX_MAJOR=$(VERSION) -DLINUX_MINOR=$(PATCHLEVEL)' modules
-	install -D -m 644 -t "$out" "$dir/root$work/source"/*.ko
+		KCFLAGS="${4-} -I$work/include"' -DLINUX_MAJOR=$(VERSION) -DLINUX_MINOR=$(PATCHLEVEL)' modules
+	install -D -m 644 -t "$3" "$dir/root$work/source"/*.ko
 }
 
 # kernel_module KERNEL DIR
 kernel_module() {
 	[ -e "${2-}/Kbuild" ] || [ -e "${2-}/Makefile" ] || die "name a folder that has a Kbuild file or a Makefile"
 	kernel_build "$1"
-	driver_build "$1" "$2"
+	driver_build "$1" "$2" "$TOP/build/lab/$1/own"
 	chown -R --reference="$TOP" "$TOP/build"
 }
 
@@ -231,7 +231,7 @@ kernel_build() {
 	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod" "$out"
 	mocks_build "$dir/root" "$kdir" "$work/tests/mock/kmod/other" "$out/other"
 	grep -w peer_api "$dir/root$work/tests/mock/kmod/Module.symvers" >"$out/peer_api.symvers"
-	driver_build "$name" "$TOP/tests/mock/kmod/acme" -Werror
+	driver_build "$name" "$TOP/tests/mock/kmod/acme" "$out" -Werror
 	"$TOP/tests/call-circles" "$dir/root$work"/kmod/*.o
 	cp "$dir/root$work/gdr.ko" "$out"
 	[ "$name" != 6.12 ] || build_without_probe "$dir/root" "$kdir" "$work" kernel_argument "$out"
