@@ -69,3 +69,11 @@ needs_corpus() {
 command_names() {
 	"$GDRCTL" --help | sed -n '1,/^Each command/s/^  \([a-z].\{14\}\).*/\1/p' | sed 's/ *$//' | grep .
 }
+
+# matches_newer_headers NAME: compiles tests/abi/NAME.c against the headers from tests/oracle/fetch-headers.
+matches_newer_headers() {
+	local include=${GDR_LAB_CACHE:-/var/cache/gdr-lab}/headers/usr/include
+
+	[ -d "$include" ] || skip "no newer headers; see tests/oracle/fetch-headers"
+	cc -fsyntax-only -isystem "$include" -I "$TOP/ctl" "$TOP/tests/abi/$1.c"
+}

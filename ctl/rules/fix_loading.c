@@ -79,10 +79,15 @@ void fix_ofed_tree(struct finding *f, const struct node *node, const struct load
 			    "mlnx-ofa_kernel-devel");
 }
 
+/* @advice has no final punctuation. Without DKMS, the command that builds the module is unknown. */
 static void rebuild(struct finding *f, const struct node *node,
 		    const struct load_forecast *forecast, const char *advice)
 {
-	f->advice = advice;
+	if (dkms_package_of(node, forecast->module) || module_is_nvidia_driver(forecast->module))
+		f->advice = fmt("%s:", advice);
+	else
+		f->advice = fmt("%s%s", advice,
+				is_running(node, forecast) ? ", then load it:" : ".");
 	fix_ofed_tree(f, node, forecast);
 	/* Without OFED's source tree for this kernel, NVIDIA's build uses another kernel's tree. */
 	if (!forecast->kernel->has_ofed_tree && dkms_package_of(node, "ib_core"))
@@ -102,7 +107,7 @@ static void fix_not_installed(struct finding *f, const struct node *node,
 				 "/var/lib/dkms/%s/%s/build/make.log",
 				 package->name, package->version);
 	if (package)
-		rebuild(f, node, forecast, "Build the module for this kernel:");
+		rebuild(f, node, forecast, "Build the module for this kernel");
 	else if (text_is(forecast->module, "gdr"))
 		f->advice =
 			"Install the gdr-dkms package, or run make install in gdr's source tree.";
@@ -227,7 +232,7 @@ static bool fix_cause(struct finding *f, const struct node *node,
 			fix_initramfs(f, node, forecast->kernel->release);
 			return false;
 		}
-		rebuild(f, node, forecast, "Rebuild the module against this kernel's ib_core:");
+		rebuild(f, node, forecast, "Rebuild the module against this kernel's ib_core");
 		return true;
 	case LOAD_CONFLICT:
 		f->advice = "Either module works. To switch to nvidia-peermem, stop all jobs, "
@@ -241,10 +246,10 @@ static bool fix_cause(struct finding *f, const struct node *node,
 			return false;
 		}
 		rebuild(f, node, forecast,
-			"Build all of the driver's modules from the same version:");
+			"Build all of the driver's modules from the same version");
 		return true;
 	case LOAD_OTHER_KERNEL:
-		rebuild(f, node, forecast, "Rebuild the module for this kernel:");
+		rebuild(f, node, forecast, "Rebuild the module for this kernel");
 		return true;
 	case LOAD_INIT_FAILED:
 		if (is_nvidias(forecast))
@@ -267,7 +272,7 @@ static bool fix_cause(struct finding *f, const struct node *node,
 	}
 	rebuild(f, node, forecast,
 		"Loading the module again will not help. Rebuild it against this kernel's "
-		"current modules:");
+		"current modules");
 	return true;
 }
 

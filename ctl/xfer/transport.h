@@ -101,6 +101,7 @@ enum queue { SEND_QUEUE, RECV_QUEUE };
  * or a create() that failed.
  */
 struct transport {
+	bool needs_polling; /* the peer's requests are served only while poll() is called */
 	int (*open)(struct nic *nic, const char *device, struct fault *fault);
 	void (*close)(struct nic *nic);
 	int (*register_region)(struct nic *nic, struct region *region, struct fault *fault);
@@ -121,13 +122,11 @@ struct transport {
 			 struct fault *fault);
 	/*
 	 * Returns how many completions it took, without waiting. A failed one is a fault, with its
-	 * ibv_wc_status.
+	 * ibv_wc_status. @most may be 0.
 	 */
 	int (*poll)(struct qp_set *set, enum queue queue, struct completion *done, int most,
 		    struct fault *fault);
-	/* Optional: serves the peer's requests, for a transport whose NIC does not do that alone.
-	 */
-	void (*progress)(struct nic *nic);
+
 	/*
 	 * arm() requests one event at the queue's next completion. take_event() consumes an event.
 	 * A transport without them clears spec.events in create().

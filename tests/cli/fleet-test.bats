@@ -65,7 +65,7 @@ two_nodes() {
 	pkeys mlx5_0 0x7fff 0x8003 0x8004
 	NCCL_IB_TC=105 NCCL_IB_SL=16 NCCL_IB_PKEY=1 two_nodes -d mlx5_0 --tclass 41 -x 0 --pkey_index 2 --json
 	[ "$connections" = 'connect mlx5_0/1 pkey=0x8004 sl=0 tclass=41 gid=0' ]
-	json '[.rails[0].pairs[0] | .result, .a_used == .b_used, .b_used]' '["pass",true,{"tclass":41,"sl":0,"gid_index":0,"pkey":"0x8004"}]'
+	json '[.rails[0].pairs[0] | .result, .a_used == .b_used, .b_used]' '["pass",true,{"provider":null,"tclass":41,"sl":0,"gid_index":0,"pkey":"0x8004"}]'
 	json .nccl_settings '[]'
 	says 'ignored NCCL_IB_SL=16 (the environment): it must be from 0 to 15'
 }

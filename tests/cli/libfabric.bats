@@ -4,6 +4,7 @@
 
 load node
 load ../fixtures/providers
+load ../fixtures/libraries
 
 on_efa() {
 	LIBRARIES=$BUILD/tests/fabric MOCK_FABRIC_DOMAINS='rdmap0-rdm rdmap1-rdm rdmap0-dgrm' MOCK_FABRIC_LOG=$R/log live "$@"
@@ -15,6 +16,10 @@ on_slingshot() {
 
 outcomes() {
 	json '[.results[] | "\(.memory):\(.result)"] | unique | join(" ")' "$*"
+}
+
+@test "what we declare of a newer libfabric is as in its headers" {
+	matches_newer_headers fabric
 }
 
 @test "EFA is tested through libfabric by default, and each path registers memory as it says" {
@@ -32,6 +37,7 @@ outcomes() {
 
 @test "Slingshot is tested with AMD's memory, whose dma-buf has an offset" {
 	amd_gpus
+	module nvidia_peermem
 	slingshot_nics
 	on_slingshot test -s 1000003 --json
 	exits 0
@@ -61,7 +67,7 @@ outcomes() {
 	efa_nics
 	MOCK_FABRIC_FAULT=flip on_efa test -s 4K --json
 	exits 1
-	alarms xfer.corrupt:fail
+	finding xfer.corrupt .severity fail
 	MOCK_FABRIC_FAULT=error on_efa test -s 4K
 	exits 1
 	says 'efa error 15 (Unreachable remote)'

@@ -155,7 +155,7 @@ methods() {
 	alarms nccl.plugin:warn
 	live test --json
 	exits 3
-	says 'Slingshot has no RC queue pairs'
+	says 'cannot load libfabric: '
 	rm "$R"/dev/cxi?
 	put "$(pci_dir 0001:04:00.0)/net/hsn1/operstate" down
 	diagnose

@@ -4,6 +4,7 @@
 
 load node
 load ../fixtures/providers
+load ../fixtures/libraries
 
 PLUGIN=$BUILD/tests/memory-plugin.so
 
@@ -26,10 +27,7 @@ build_plugin() {
 }
 
 @test "our HIP and HSA declarations are as in AMD's headers" {
-	local rocm=${GDR_LAB_CACHE:-/var/cache/gdr-lab}/rocm
-
-	[ -e "$rocm/usr/include/hip" ] || skip "no headers of HIP and HSA; see tests/oracle/fetch-rocm"
-	cc -fsyntax-only -isystem "$rocm/usr/include" -isystem "$rocm/include" -I "$TOP/ctl" "$TOP/tests/abi/hip.c"
+	matches_newer_headers hip
 }
 
 @test "AMD's memory is verified through HIP, by peermem and by dma-buf" {

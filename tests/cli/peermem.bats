@@ -279,3 +279,28 @@ why_not_gdr() {
 	exits 3
 	says 'no GPU is bound to its driver'
 }
+
+@test "peermem why MODULE diagnoses another maker's client, and leaves nvidia-peermem out" {
+	needs_peermem
+	replay peermem why acme-peer
+	exits 1
+	says 'acme_peer is not installed for this kernel'
+	never_says nvidia
+	module_file "$RELEASE" updates/dkms/acme-peer.ko 1.0 ib_register_peer_memory_client=0x11
+	replay peermem why acme-peer
+	exits 1
+	says 'modprobe acme_peer'
+	never_says nvidia
+	module_file "$RELEASE" updates/dkms/acme-peer.ko 1.0 ib_register_peer_memory_client=0x12
+	replay peermem why acme-peer
+	exits 1
+	says 'acme_peer expects ib_register_peer_memory_client with checksum 0x00000012'
+	says 'then load it: modprobe acme_peer'
+	never_says nvidia
+	drop_symbol ib_register_peer
+	replay peermem why acme-peer --json
+	json '[.findings[].id]' '["peermem.no-api"]'
+	replay peermem why ./acme-peer.ko
+	exits 2
+	says "give a module's name"
+}

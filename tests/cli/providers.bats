@@ -90,11 +90,12 @@ all_transfers_pass() {
 	exits 0
 }
 
-@test "on EFA, test is skipped and does not fail the node" {
+# The real libfabric does not load beside the stand-in libibverbs.
+@test "on EFA without a usable libfabric, test is skipped and does not fail the node" {
 	provider efa 0
 	live test -d mlx5_0 --json
 	outcomes skip
-	says 'does not support RC queue pairs'
+	says 'cannot load libfabric: '
 	json '[.findings[] | select(.id == "xfer.failed")]' '[]'
 }
 

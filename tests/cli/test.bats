@@ -187,9 +187,8 @@ first_failure() {
 }
 
 @test "a GPU whose memory gdrctl cannot allocate is skipped, with the reason" {
-	pci "$(switch_port 0 2)" 0x1002 0x74a1 0x120000 amdgpu
-	put dev/kfd
+	pci "$(switch_port 0 2)" 0x8086 0xe211 0x030000 xe
 	live test --json
 	json '[.results[] | select(.gpu == "0000:05:00.0") | [.result, .reason]] | unique' \
-		'[["skip","gdrctl allocates GPU memory only through CUDA, so it cannot test an AMD GPU"]]'
+		'[["skip","gdrctl cannot allocate memory on an Intel GPU; use --memory-plugin or --mmap to supply its memory"]]'
 }

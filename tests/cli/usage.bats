@@ -93,7 +93,10 @@ commands() {
 	}
 	[ "$(complete_words p)" = 'peermem ping preflight' ]
 	[ "$(complete_words peermem t)" = 'trace test' ]
-	[ "$(complete_words peermem trace --c)" = --callback ]
+	[ "$(complete_words peermem trace --ca)" = --callback ]
+	[ "$(complete_words dmabuf t)" = test ]
+	[ "$(complete_words dmabuf --u)" = --udmabuf ]
+	[ "$(complete_words dmabuf test --ca)" = --case ]
 	[ "$(complete_words --sysr)" = --sysroot ]
 	[ "$(complete_words check --form)" = --format ]
 	[ "$(complete_words bw --CPU)" = --CPU-freq ]

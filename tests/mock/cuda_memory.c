@@ -14,6 +14,7 @@
 #include "kmod/requests.h"
 
 #define SPACE_BYTES ((size_t)1 << 32)
+#define REUSE_AFTER_BYTES ((size_t)32 << 20)
 #define RESERVED (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
 /* Newer than the headers that we build with. */
@@ -105,7 +106,9 @@ void memory_free(uint64_t pointer)
 	if (driver >= 0)
 		ioctl(driver, MOCK_GPU_FREE, &(struct mock_range){ pointer, 0 });
 	pthread_mutex_lock(&lock);
-	used = --nr_buffers ? used : 0;
+	/* Without a driver nothing invalidates a region, so freed memory is not reused at once. */
+	if (!--nr_buffers && used > REUSE_AFTER_BYTES)
+		used = 0;
 	pthread_mutex_unlock(&lock);
 }
 

@@ -160,6 +160,7 @@ needs_moves() {
 	suite peermem --case freed --invalidating
 	guest 'set_parameter acme bug none'
 	cases freed:revoke
+	says 'the client claims to support invalidation, but did not invalidate'
 }
 
 @test "an exporter that does not tell its importers of a revocation breaks the rule revoke" {

@@ -167,12 +167,15 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	json '.peermem.details[] | [.name, .version, .module, .invalidates, .total]' '["homemade","0.3","peer_client",true,1]'
 }
 
-@test "a client that registered before the trace needs its callbacks named with --callback" {
+@test "a client that registered before the trace is found, or else has its callbacks named with --callback" {
 	run guest 'on_gpu peermem test --case freed --json'
+	exits 0
+	run guest 'echo 2 >/proc/sys/kernel/kptr_restrict; on_gpu peermem test --case freed --json'
 	exits 3
-	says 'name them with --callback'
+	says 'with --callback'
 	run guest "on_gpu peermem test --case freed --case killed --json $OWN"
 	exits 0
+	guest 'echo 0 >/proc/sys/kernel/kptr_restrict'
 	run guest 'gdrctl peermem trace --callback acquire=peer_client:misspelt'
 	exits 2
 	says 'peer_client has no such function'
@@ -195,7 +198,7 @@ OWN=$(printf -- '--callback %s=peer_client:own_%s ' acquire{,} get_pages{,} dma_
 	run guest "rmmod peer_client; load peer_client fault=silent; on_gpu peermem test --case aligned --case freed --json $OWN"
 	exits 1
 	cases freed:fail
-	says 'the client claims to support invalidation, but did not invalidate'
+	json '.cases[1].rule' lifetime
 }
 
 @test "kmemleak finds no leak" {

@@ -194,7 +194,7 @@ int fabric_open(struct nic *nic, const char *device, struct fault *fault)
 	set_variables(nic->memory);
 	own->lib = fabric_load(&why);
 	if (!own->lib)
-		return fault_unsupported(fault, STEP_OPEN, why);
+		return fault_unsupported(fault, STEP_OPEN, fmt("cannot load libfabric: %s", why));
 	own->version = MIN(own->lib->version(), FABRIC_DMABUF_VERSION);
 	/* The provider chooses the size of its packets. This is only the size of a probe. */
 	nic->mtu_bytes = LARGEST_MTU_BYTES;

@@ -3,23 +3,25 @@
  * Queue pairs on top of the endpoint. Callers expect completions in order, each of which stands for
  * the unsignalled requests before it. EFA and Slingshot complete in any order, so every request is
  * signalled here, and is reported only when all earlier ones have ended.
+ *
+ * A provider says "try again" while it connects, and while its queue is full. A request then waits
+ * here, and the caller goes on: the queue may drain only when it posts more receives.
  */
-#include <errno.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
-#include "util/units.h"
 #include "xfer/libfabric/libfabric.h"
 
 _Static_assert(sizeof(struct request) <= sizeof(struct prepared_request), "it must fit");
 
-/* A request that libfabric has. It is in the pool, and so outlives a queue pair that failed. */
+/* A request for libfabric. It is in the pool, and so outlives a queue pair that failed. */
 struct operation {
 	struct fi_context2 context;
 	struct fabric_qps *qps;
-	struct operation *next; /* for a receive, in one of the two lists */
-	struct completion completion;
-	bool is_receive, posted, signalled;
+	struct operation *next; /* in one list at a time */
+	struct request request;
+	int qp;
+	bool is_receive, posted;
 };
 
 struct peer {
@@ -33,7 +35,8 @@ struct fabric_qps {
 	struct peer *peers;
 	struct operation *sends, *receives; /* @sends is a ring */
 	size_t nr_sends, nr_receives, oldest, newest;
-	struct operation *unused, *arrived;
+	struct operation *unused, *arrived; /* receives */
+	struct operation *waiting[RECV_QUEUE + 1], *last_waiting[RECV_QUEUE + 1];
 	int ret; /* the first error, after which nothing works */
 	struct fault fault;
 };
@@ -82,24 +85,12 @@ static void progress(struct nic *nic)
 		struct operation *operation = entries[i].op_context;
 
 		operation->posted = false;
-		operation->completion.bytes = entries[i].len;
 		if (operation->is_receive) {
+			operation->request.bytes = entries[i].len;
 			operation->next = operation->qps->arrived;
 			operation->qps->arrived = operation;
 		}
 	}
-}
-
-/* Makes progress, and returns any error that has been seen. */
-static int advance(struct qp_set *set, struct fault *fault)
-{
-	const struct fabric_nic *nic = set->nic->private;
-	const struct fabric_qps *own = set->private;
-
-	progress(set->nic);
-	if (own->ret || nic->ret)
-		*fault = own->ret ? own->fault : nic->fault;
-	return own->ret ? own->ret : nic->ret;
 }
 
 static int create_qps(struct qp_set *set, struct fault *fault)
@@ -124,8 +115,7 @@ static int create_qps(struct qp_set *set, struct fault *fault)
 	own->nr_receives = nr_receives;
 	own->receives = pool_alloc(nr_receives * sizeof(*own->receives));
 	for (size_t i = 0; i < nr_receives; i++) {
-		own->receives[i] =
-			(struct operation){ .qps = own, .next = own->unused, .is_receive = true };
+		own->receives[i].next = own->unused;
 		own->unused = &own->receives[i];
 	}
 	return 0;
@@ -176,9 +166,10 @@ static void prepare(const struct qp_set *set, const struct request *request,
 }
 
 /* A write completes only once its data has arrived, since a later read may overtake it. */
-static ssize_t try_request(struct qp_set *set, int qp, const struct request *request,
-			   struct operation *operation)
+static ssize_t try_request(struct qp_set *set, struct operation *operation)
 {
+	const struct request *request = &operation->request;
+	const int qp = operation->qp;
 	struct fid_ep *ep = ((struct fabric_nic *)set->nic->private)->ep;
 	const struct fabric_qps *own = set->private;
 	const struct peer *peer = &own->peers[qp];
@@ -199,28 +190,43 @@ static ssize_t try_request(struct qp_set *set, int qp, const struct request *req
 		       fi_writemsg(ep, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE);
 }
 
-/* A provider says "try again" while its queue is full, and while it connects. */
-static int submit(struct qp_set *set, int qp, const struct request *request,
+/* Hands libfabric as many of the waiting requests as it takes, in order. */
+static int submit_waiting(struct qp_set *set, enum queue queue, struct fault *fault)
+{
+	struct fabric_qps *own = set->private;
+
+	while (own->waiting[queue]) {
+		struct operation *operation = own->waiting[queue];
+		ssize_t ret = try_request(set, operation);
+
+		if (ret == -FI_EAGAIN)
+			return 0;
+		own->waiting[queue] = operation->next;
+		if (ret) {
+			operation->posted = false;
+			own->ret = fabric_fault(set->nic->private, STEP_COMPLETE,
+						"posting a request to libfabric", ret, &own->fault);
+			*fault = own->fault;
+			return own->ret;
+		}
+	}
+	return 0;
+}
+
+static int submit(struct qp_set *set, enum queue queue, int qp, const struct request *request,
 		  struct operation *operation, struct fault *fault)
 {
-	int64_t deadline = 0;
-	ssize_t ret;
+	struct fabric_qps *own = set->private;
+	bool first = !own->waiting[queue];
 
-	while ((ret = try_request(set, qp, request, operation)) == -FI_EAGAIN) {
-		int failed = set->spec.abort && *set->spec.abort ? -ECANCELED : advance(set, fault);
-
-		if (failed)
-			return failed;
-		if (!deadline)
-			deadline = clock_ns() + set->spec.timeout_ns;
-		if (clock_ns() > deadline)
-			return fault_set(fault, STEP_COMPLETE, ETIMEDOUT,
-					 "%s accepted no request in %g s", set->nic->provider,
-					 (double)set->spec.timeout_ns / NS_PER_S);
-	}
-	operation->posted = !ret;
-	return fabric_fault(set->nic->private, STEP_COMPLETE, "posting a request to libfabric", ret,
-			    fault);
+	*operation = (struct operation){ .qps = own,
+					 .request = *request,
+					 .qp = qp,
+					 .is_receive = queue == RECV_QUEUE,
+					 .posted = true };
+	*(first ? &own->waiting[queue] : &own->last_waiting[queue]->next) = operation;
+	own->last_waiting[queue] = operation;
+	return first ? submit_waiting(set, queue, fault) : 0;
 }
 
 /* The caller never has more requests outstanding than its queues' depth, so the ring has room. */
@@ -232,14 +238,9 @@ static int post(struct qp_set *set, int qp, struct prepared_request *requests, s
 	int ret = 0;
 
 	for (size_t i = 0; !ret && (i < count || request.chained); i++) {
-		struct operation *operation = &own->sends[own->newest % own->nr_sends];
-
 		memcpy(&request, &requests[i], sizeof(request));
-		*operation = (struct operation){ .qps = own,
-						 .completion.id = request.id,
-						 .signalled = request.signalled };
-		ret = submit(set, qp, &request, operation, fault);
-		own->newest += !ret;
+		ret = submit(set, SEND_QUEUE, qp, &request,
+			     &own->sends[own->newest++ % own->nr_sends], fault);
 	}
 	return ret;
 }
@@ -251,9 +252,8 @@ static int post_recv(struct qp_set *set, int qp, struct memory_ref local, size_t
 	struct operation *operation = own->unused;
 
 	own->unused = operation->next;
-	operation->completion.id = qp;
-	return submit(set, qp, &(struct request){ .local = local, .bytes = bytes }, operation,
-		      fault);
+	return submit(set, RECV_QUEUE, qp, &(struct request){ .local = local, .bytes = bytes },
+		      operation, fault);
 }
 
 static int take_sends(struct fabric_qps *own, struct completion *done, int most)
@@ -265,8 +265,8 @@ static int take_sends(struct fabric_qps *own, struct completion *done, int most)
 
 		if (operation->posted)
 			break;
-		if (operation->signalled)
-			done[n++] = operation->completion;
+		if (operation->request.signalled)
+			done[n++] = (struct completion){ operation->request.id };
 	}
 	return n;
 }
@@ -278,7 +278,7 @@ static int take_receives(struct fabric_qps *own, struct completion *done, int mo
 	while (n < most && own->arrived) {
 		struct operation *operation = own->arrived;
 
-		done[n++] = operation->completion;
+		done[n++] = (struct completion){ operation->qp, operation->request.bytes };
 		own->arrived = operation->next;
 		operation->next = own->unused;
 		own->unused = operation;
@@ -289,13 +289,24 @@ static int take_receives(struct fabric_qps *own, struct completion *done, int mo
 static int poll_queue(struct qp_set *set, enum queue queue, struct completion *done, int most,
 		      struct fault *fault)
 {
-	int ret = advance(set, fault);
+	const struct fabric_nic *nic = set->nic->private;
+	const struct fabric_qps *own = set->private;
+	int ret;
 
+	progress(set->nic);
+	if (own->ret || nic->ret) {
+		*fault = own->ret ? own->fault : nic->fault;
+		return own->ret ? own->ret : nic->ret;
+	}
+	ret = submit_waiting(set, RECV_QUEUE, fault);
+	if (!ret)
+		ret = submit_waiting(set, SEND_QUEUE, fault);
 	return ret ? ret :
 		     (queue == SEND_QUEUE ? take_sends : take_receives)(set->private, done, most);
 }
 
 const struct transport libfabric_transport = {
+	.needs_polling = true,
 	.open = fabric_open,
 	.close = fabric_close,
 	.register_region = fabric_register,
@@ -308,5 +319,4 @@ const struct transport libfabric_transport = {
 	.post = post,
 	.post_recv = post_recv,
 	.poll = poll_queue,
-	.progress = progress,
 };

@@ -25,12 +25,14 @@ void rail_finish(struct rail *rail)
 	eventfd_write(rail->signals->wake_fd, 1);
 }
 
+/* An error stays with the queue pairs, and ends the next step. */
 void rail_serve(struct rail *rail)
 {
-	while (rail->nic.transport->progress && !rail->signals->release) {
-		rail->nic.transport->progress(&rail->nic);
+	struct fault ignored;
+
+	while (rail->nic.transport->needs_polling && rail->qp_set.nic && !rail->signals->release &&
+	       qp_set_poll(&rail->qp_set, SEND_QUEUE, NULL, 0, &ignored) >= 0)
 		sched_yield();
-	}
 }
 
 int rail_open(struct rail *rail)

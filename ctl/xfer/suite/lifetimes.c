@@ -174,7 +174,7 @@ struct shared_buffer {
 	uint32_t stream;
 };
 
-struct owner {
+struct buffer_owner {
 	struct case_context *ctx;
 	int sockets[2];
 };
@@ -182,7 +182,7 @@ struct owner {
 /* Uses its buffer, and shares it, until it is killed. A fault goes to the case's shared state. */
 static void run_owner(void *unused, void *data)
 {
-	const struct owner *owner = data;
+	const struct buffer_owner *owner = data;
 	struct case_context *ctx = owner->ctx;
 	struct region region;
 	struct traffic traffic = { ctx, &region };
@@ -222,7 +222,7 @@ static int import_from_owner(struct case_context *ctx, int socket, struct traffi
 /* A GPU runtime does not survive a fork, so the owner starts before this process has used one. */
 int run_owner_killed(struct case_context *ctx)
 {
-	struct owner owner = { ctx };
+	struct buffer_owner owner = { ctx };
 	struct region region = { 0 };
 	struct traffic traffic = { ctx, &region };
 	pid_t pid;
