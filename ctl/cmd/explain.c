@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/common.h"
+#include "model/conformance.h"
 #include "render/json/json.h"
 #include "render/text.h"
 
@@ -15,6 +16,13 @@ static int run(const struct invocation *cli)
 {
 	explanations list = { 0 };
 
+	for (enum driver_rule rule = RULE_REGISTER; cli->operands.len && rule <= RULE_RETURN;
+	     rule++)
+		if (text_is(cli->operands.at[0], driver_rule_name(rule)))
+			die(EXIT_USAGE,
+			    "'%s' is no finding, but a rule for drivers: %s; see RULES in man "
+			    "gdrctl-dmabuf",
+			    driver_rule_name(rule), driver_rule_text(rule));
 	if (cli->operands.len)
 		list_add(&list, find_rule(cli->operands.at[0], "explain"));
 	else

@@ -75,10 +75,16 @@ const struct memory_source *memory_source_option(void)
 struct invocation with_memory_device(const struct invocation *cli)
 {
 	const struct memory_source *source = memory_source_option();
+	struct invocation asked = *cli;
 
-	if (!source || !source->device || source->is_host || cli->accelerators.len)
-		return *cli;
-	return with_accelerator(cli, source->device);
+	if (!source)
+		return asked;
+	list_each(name, &cli->operands)
+		if (pci_addr_parse(name, &(struct pci_addr){ 0 }))
+			asked = with_accelerator(&asked, name);
+	if (source->device && !source->is_host && !asked.accelerators.len)
+		asked = with_accelerator(&asked, source->device);
+	return asked;
 }
 
 routes named_gpus(const struct invocation *cli, const struct evidence *evidence)

@@ -54,6 +54,8 @@ static _Noreturn void show_help(const struct command *command, const option_spec
 
 static const char *range_text(const struct option_spec *spec)
 {
+	if (spec->size && spec->max == INT64_MAX && !spec->min)
+		return "a number of bytes (the suffixes K, M and G are accepted)";
 	if (spec->size)
 		return fmt("a size from %s to %s (the suffixes K, M and G are accepted)",
 			   size_text(spec->min), size_text(spec->max));

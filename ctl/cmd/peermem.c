@@ -26,7 +26,9 @@ static int show(const struct invocation *cli, bool with_clients)
 
 	list_each(name, &cli->operands) {
 		if (!text_is_name(name, "-_"))
-			die(EXIT_USAGE, "give a module's name, as for modprobe, and not '%s'",
+			die(EXIT_USAGE,
+			    "give a module's name, as for modprobe, and not '%s'; install a new "
+			    "module and run depmod first",
 			    name);
 		module = module_name_of(name);
 		list_add(&needs.peer_modules, module);

@@ -8,14 +8,14 @@
 #include "xfer/suite/case.h"
 
 static const char *device;
-static bool junit;
+static bool junit, no_skips;
 static struct suite_options settings = { .timeout_s = TEST_TIMEOUT_S,
 					 .start_tracer = tracing_start };
 
 static const struct option_spec peermem_options[] = {
-	{ "case", 0, "NAME",
-	  "run only this case: aligned, unaligned, tiny, overlapping, vmm, repeated, threaded, "
-	  "freed, fork, killed, latency or largest; may be repeated",
+	{ "case", 0, "NAME,...",
+	  "run only these cases: aligned, unaligned, tiny, overlapping, vmm, repeated, threaded, "
+	  "freed, fork, killed, latency or largest",
 	  .list = &settings.cases },
 	{ "exhaust-bar1",
 	  .help = "also find the largest size that can be registered; this can disturb other jobs",
@@ -27,10 +27,9 @@ static const struct option_spec peermem_options[] = {
 };
 
 static const struct option_spec dmabuf_options[] = {
-	{ "case", 0, "NAME",
-	  "run only this case: dynamic, pinned, revocable, aligned, unaligned, tiny, end, "
-	  "overlapping, "
-	  "threaded, closed, freed, moved, revoked or killed; may be repeated",
+	{ "case", 0, "NAME,...",
+	  "run only these cases: dynamic, pinned, revocable, aligned, unaligned, tiny, end, "
+	  "overlapping, threaded, closed, freed, moved, revoked or killed",
 	  .list = &settings.cases },
 	{ 0 },
 };
@@ -41,6 +40,7 @@ static const struct option_spec options[] = {
 	{ "timeout", 0, "SECONDS", "time limit for each step (default: 30)",
 	  .number = &settings.timeout_s, .min = 1, .max = 3600 },
 	{ "force", .help = "use a GPU even if a job is using it", .flag = &settings.force },
+	{ "no-skips", .help = "exit with 3 if a case is skipped", .flag = &no_skips },
 	{ "junit", .help = "print JUnit XML", .flag = &junit },
 	{ 0 },
 };
@@ -72,8 +72,9 @@ static int status_of(const struct conformance *report)
 	}
 	if (counts[OUTCOME_FAIL])
 		return EXIT_FAILED;
-	return counts[OUTCOME_UNKNOWN] || !counts[OUTCOME_PASS] || !tried_enough ? EXIT_UNDECIDED :
-										   EXIT_FINE;
+	if (counts[OUTCOME_UNKNOWN] || (no_skips && counts[OUTCOME_SKIP]))
+		return EXIT_UNDECIDED;
+	return counts[OUTCOME_PASS] && tried_enough ? EXIT_FINE : EXIT_UNDECIDED;
 }
 
 static int run(const struct invocation *given, enum memory method)
@@ -93,8 +94,12 @@ static int run(const struct invocation *given, enum memory method)
 	gpus = settings.source || cli.operands.len ? named_gpus(&cli, &evidence) : evidence.routes;
 	settings.port = device ? find_ports(evidence.node, device).at[0] : NULL;
 	if (!gpus.len && !settings.source)
-		die(EXIT_UNDECIDED, "this node has no GPU; use --memory-plugin or --mmap to test "
-				    "another device's memory");
+		die(EXIT_UNDECIDED,
+		    "this node has no GPU; use --memory-plugin or %s to test another device's "
+		    "memory",
+		    method == MEMORY_DMABUF ? "--dmabuf-fd" : "--mmap");
+	if (gpus.len > 1 && settings.source)
+		die(EXIT_USAGE, "name only one device, the one that has this memory");
 	report = suite_run(evidence.node, &gpus, &settings);
 	if (junit)
 		print_conformance_junit(&report);

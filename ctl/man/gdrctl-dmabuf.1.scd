@@ -105,17 +105,20 @@ that you can reboot.
 :  Kills the exporting process while it and another use the buffer
 
 A *dynamic* importer, such as mlx5 with on-demand paging, drops its mapping when asked and maps again.
-A *pinned* one never lets go. A *revocable* one pins, but lets go for good when asked; it needs Linux 7.
-These three cases say what the importer gets: the BAR, system memory, or a refusal. A refusal is
-allowed, and is a skip. System memory is allowed only for the two that pin. Without gdr.ko and
-CAP_SYS_ADMIN the three are *unknown*.
+A *pinned* one never lets go. A *revocable* one pins, but lets go for good when asked; it needs Linux
+7. These three cases say what the importer gets: the BAR, system memory, or a refusal. An exporter may
+refuse a kind of importer, which is a skip. It may give system memory to a pinned or a revocable one.
+Without gdr.ko and CAP_SYS_ADMIN the three are *unknown*.
 
 The other cases use verbs, and so the kind of importer that the NIC's driver is. If that pins the
 buffer, *moved* and *revoked* may be refused, and are then skipped. *closed*, *freed* and *killed*
 are skipped for an inherited dma-buf.
 
-*--case* _NAME_
-	Run only this case. May be repeated.
+*--case* _NAME_,...
+	Run only these cases. May be repeated.
+
+*--no-skips*
+	Exit with 3 if a case is skipped.
 
 *--junit*
 	Print JUnit XML. An unknown case is an *error*.
@@ -152,6 +155,8 @@ Each failure of *dmabuf test* or *peermem test* names one of these.
 :  Keep the data in a move, and leave no importer at the old place
 |  return
 :  Neither hang nor crash
+
+In *dmabuf test*, only the three importers' cases check *coverage*, *location* and *unmap*.
 
 *unmap* is checked by asking the IOMMU whether an address still leads to the same physical page. So
 it needs an IOMMU that translates the NIC's DMA, and the output says when there is none. Each such

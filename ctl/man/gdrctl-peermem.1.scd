@@ -157,16 +157,19 @@ A faulty client can crash the kernel. Test a new client on a node that you can r
 |  largest
 :  Larger and larger buffers, until one fails
 
-In *freed*, the client must invalidate the region if it pinned the memory with a callback, or if it
-was seen to register for invalidation. A client that pins persistently need not. Either way, gdrctl
-then fills new buffers, and the NIC must not find their data in the old region. *latency* reports the
-median of five runs, which includes the cost of the probes.
+In *freed*, the client must invalidate the region if it gave NVIDIA's driver a callback, if it was seen
+to register for invalidation, or with *--invalidating*. A client that pins persistently need not.
+Either way, gdrctl then fills new buffers, and the NIC must not find their data in the old region.
+*latency* reports the median of five runs, which includes the cost of the probes.
 
 *-d*, *--ib-dev* _DEVICE_
 	Use this device instead of the GPU's nearest.
 
-*--case* _NAME_
-	Run only this case. May be repeated.
+*--case* _NAME_,...
+	Run only these cases. May be repeated.
+
+*--no-skips*
+	Exit with 3 if a case is skipped.
 
 *--exhaust-bar1*
 	Also run *largest*. That case takes GPU memory and BAR1 space away from other jobs.
@@ -196,8 +199,8 @@ The exit status is 1 if a case failed. It is 3 if a case is unknown, or if all w
 
 *peermem status* and *peermem why* print *findings* and *peermem*. *peermem* has *api*, *exporter*,
 *clients* (module names), *failed*, *undecided*, *details* (an object for each client) and
-*nvidia_peermem*, or *module* if you named another. Those two have *state*, *file*, *modprobe_errno* and *certain*. *certain* is false if relevant
-information could not be read.
+*nvidia_peermem*, or *module* if you named another. Those two have *state*, *file*, *modprobe_errno*
+and *certain*. *certain* is false if relevant information could not be read.
 
 *peermem trace* prints one object per line, and sends _COMMAND_'s output to standard error. Each
 object has *time* and *event*. The event is a callback's name, *probes*, *lost* or *summary*. A

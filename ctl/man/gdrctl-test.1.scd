@@ -99,10 +99,11 @@ CUDA and HIP do not drive.
 	maps the dma-buf, or else the *--mmap* _FILE_ if you give one for the same memory. *sudo* closes
 	inherited descriptors.
 
-Offsets are multiples of the page size. Name the memory's device as _GPU_, or with *--gpu*; a device
-file that sysfs ties to a PCI function needs neither. gdrctl takes your word that the memory is that
-device's. *gdrctl dmabuf test* and *gdrctl peermem test* check it. If no device is known, *test* tries
-the memory on every port, and verifies no GPU.
+Device memory of your own works only through verbs. Offsets are multiples of the page size. Give the
+PCI address of the memory's device as _GPU_, or with *--gpu*; a device file that sysfs ties to a PCI
+function needs neither. gdrctl takes your word that the memory is that device's. *gdrctl dmabuf test*
+and *gdrctl peermem test* check it. If no device is known, *test* tries the memory on every port, and
+verifies no GPU.
 
 # WHY A TRANSFER FAILED
 

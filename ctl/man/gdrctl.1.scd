@@ -143,7 +143,7 @@ Options come after the command. Each command's *--help* lists the options that i
 *--gpu* _BDF_
 	Treat the PCI function at this address as a GPU, for example an FPGA. Its largest BAR counts
 	as its memory. May be repeated. This option does not select which GPUs to use, except in
-	*test -d*.
+	*test -d* and with memory of your own.
 
 *--sysroot* _DIR_
 	Read a copy of a node's files in _DIR_, and nothing from this host. Only read-only commands

@@ -136,10 +136,12 @@ static const char *why_unusable(const struct gdr_memory_plugin *plugin)
 		return "its version is 0; set it to GDR_MEMORY_PLUGIN_VERSION";
 	if (plugin->version > GDR_MEMORY_PLUGIN_VERSION)
 		return fmt("it has version %u of the interface, and this gdrctl knows only up to "
-			   "%d",
+			   "%d; upgrade gdrctl, or rebuild the plug-in with its header",
 			   plugin->version, GDR_MEMORY_PLUGIN_VERSION);
-	if (!plugin->allocate || !plugin->free || !plugin->read || !plugin->write)
-		return "it must have allocate, free, read and write";
+	if (!plugin->allocate || !plugin->free)
+		return fmt("it has no %s()", plugin->allocate ? "free" : "allocate");
+	if (!plugin->read || !plugin->write)
+		return fmt("it has no %s()", plugin->read ? "write" : "read");
 	return NULL;
 }
 

@@ -119,6 +119,14 @@ static void fix_not_installed(struct finding *f, const struct node *node,
 			    "include nvidia-peermem in R470 and later.";
 }
 
+static bool has_nvidia_gpu(const struct node *node)
+{
+	list_each(gpu, &node->gpus)
+		if (gpu_uses_peer_module(gpu, "nvidia_peermem"))
+			return true;
+	return false;
+}
+
 static void fix_no_api(struct finding *f, const struct node *node,
 		       const struct load_forecast *forecast)
 {
@@ -133,9 +141,9 @@ static void fix_no_api(struct finding *f, const struct node *node,
 			    is_nvidias(forecast) ? "the NVIDIA modules" : forecast->module);
 		fix_dkms_build(f, node, forecast->kernel, "ib_core");
 		fix_dkms_build(f, node, forecast->kernel, forecast->module);
-	} else if (!is_nvidias(forecast)) {
+	} else if (!is_nvidias(forecast) || !has_nvidia_gpu(node)) {
 		f->advice = "Install an RDMA stack that has the peer-memory API, such as "
-			    "DOCA-OFED, and rebuild the module against it. Or use dma-buf.";
+			    "DOCA-OFED, and rebuild the client against it. Or use dma-buf.";
 	} else {
 		f->advice = "Rebuilding nvidia-peermem alone will not help. Use dma-buf, which "
 			    "needs NVIDIA's open kernel modules and a kernel whose NIC driver "
@@ -187,7 +195,10 @@ static bool fix_cause(struct finding *f, const struct node *node,
 	switch (forecast->cause) {
 	case LOAD_UNKNOWN:
 		f->advice = node_in_container(node) ?
-				    "Run gdrctl peermem why on the host." :
+				    fmt("Run gdrctl peermem why%s on the host.",
+					is_nvidias(forecast) ?
+						"" :
+						fmt(" %s", modprobe_name(forecast))) :
 				    "Try to load the module, and read any error from modprobe:";
 		return !node_in_container(node);
 	case LOAD_POSSIBLE:

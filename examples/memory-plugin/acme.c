@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A complete memory plug-in, for the lab's accelerator driver acme. To build it:
- *   cc -shared -fPIC -o acme.so acme.c
+ * A complete memory plug-in, for the lab's accelerator driver acme. In gdr's source tree:
+ *   cc -shared -fPIC -I include -o acme.so examples/memory-plugin/acme.c
  */
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,11 @@
  * pass the library to --memory-plugin.
  *
  * gdrctl loads the library once, and then forks for each test. So open the device in allocate(),
- * and not in a constructor. Calls for different buffers may come from several threads at once.
+ * and not in a constructor. Calls for different buffers may come from several threads at once. Take
+ * any settings from the environment, and print only to standard error.
+ *
+ * The suites need one buffer of 4 MiB, and use up to five at once if there is room. Only the cases
+ * "latency" and "largest" ask for more.
  *
  * A function returns 0 or -errno, and may explain a failure in the buffer's @error. -EOPNOTSUPP
  * means that the device lacks the feature: the test is then skipped, and does not fail.
@@ -29,8 +33,11 @@ struct gdr_buffer {
 	const char *device; /* a PCI address such as "0000:03:00.0"; NULL if the user named none */
 	size_t bytes; /* a multiple of 64 KiB */
 
-	/* Set by allocate(). */
-	uint64_t address; /* what to pass to ibv_reg_mr(); 0 without a peer-memory client */
+	/*
+	 * Set by allocate(). @address is for ibv_reg_mr(), and is 0 without a peer-memory client.
+	 * The CPU need not be able to use it.
+	 */
+	uint64_t address;
 	void *private_data; /* the plug-in's own */
 
 	char error[256];
@@ -39,7 +46,10 @@ struct gdr_buffer {
 struct gdr_memory_plugin {
 	uint32_t version; /* GDR_MEMORY_PLUGIN_VERSION */
 
-	/* The memory must begin at a page boundary. free() is not called if this fails. */
+	/*
+	 * The memory must begin at a boundary of the CPU's pages. It may be larger than @bytes, but
+	 * leave @bytes as it is. free() is not called if this fails.
+	 */
 	int (*allocate)(struct gdr_buffer *buffer);
 	/* A NIC may still have the memory registered: that is one of the tests. */
 	void (*free)(struct gdr_buffer *buffer);
@@ -55,17 +65,18 @@ struct gdr_memory_plugin {
 
 	/*
 	 * Gives a new descriptor of a dma-buf that holds the whole buffer, and where in that
-	 * dma-buf the buffer begins. gdrctl closes the descriptor.
+	 * dma-buf the buffer begins. It is called at most once for a buffer, and gdrctl closes
+	 * the descriptor.
 	 */
 	int (*export_dmabuf)(struct gdr_buffer *buffer, int *fd, uint64_t *offset);
 	/*
-	 * Takes the buffer from its dma-buf's importers for good. read(), write() and free() must
-	 * still work. Returns -EBUSY if an importer's pin prevents it.
+	 * Takes the buffer from its dma-buf's importers for good, and returns when they have let
+	 * go. read(), write() and free() must still work. Returns -EBUSY if a pin prevents it.
 	 */
 	int (*revoke)(struct gdr_buffer *buffer);
 	/*
-	 * Moves the buffer, with its data, to other memory. @address stays the same. Returns -EBUSY
-	 * if an importer's pin prevents it.
+	 * Moves the buffer, with its data, to other memory, and returns when that is done. @address
+	 * stays the same. Returns -EBUSY if a pin prevents it.
 	 */
 	int (*move)(struct gdr_buffer *buffer);
 };

@@ -147,7 +147,7 @@ build_plugin() {
 	local script
 
 	for script in 's/= GDR_MEMORY_PLUGIN_VERSION/= 2/:has version 2 of the interface' \
-		's/= GDR_MEMORY_PLUGIN_VERSION/= 0/:its version is 0' '/\.read =/d:must have allocate, free, read and write' \
+		's/= GDR_MEMORY_PLUGIN_VERSION/= 0/:its version is 0' '/\.read =/d:it has no read()' \
 		's/plugin gdr_memory_plugin/plugin other/:does not define gdr_memory_plugin'; do
 		build_plugin "${script%%:*}"
 		live test --memory-plugin "$R/own.so"
@@ -202,4 +202,29 @@ build_plugin() {
 		--dmabuf-fd 1:descriptor 1 is not a dma-buf
 		--mmap /dev/null --memory-plugin x.so:cannot be used with
 	EOF
+}
+
+@test "--no-skips makes a skipped case count" {
+	with_plugin dmabuf test GPU0 --case aligned,moved
+	exits 0
+	with_plugin dmabuf test GPU0 --case aligned,moved --no-skips
+	exits 3
+	with_plugin dmabuf test GPU0 --case aligned --no-skips
+	exits 0
+}
+
+@test "a plug-in's device may be any PCI function, and a suite takes only one" {
+	pci "$(switch_port 0 2)" 0x1234 0x1111 0x120000 acme
+	build_plugin ''
+	live dmabuf test 05:00.0 --memory-plugin "$R/own.so" --json
+	json .gpu 0000:05:00.0
+	live dmabuf test --gpu 05:00.0 --gpu 03:00.0 --memory-plugin "$R/own.so"
+	exits 2
+	says 'name only one device'
+}
+
+@test "explain says where a driver's rule is described" {
+	run "$GDRCTL" explain unmap
+	exits 2
+	says 'see RULES in man gdrctl-dmabuf'
 }

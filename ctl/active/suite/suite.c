@@ -162,7 +162,7 @@ static const char *why_untestable(const struct suite *suite, const struct route 
 	if (why)
 		return why;
 	if (!port)
-		return "there is no RDMA port";
+		return "there is no RDMA port; run gdrctl status to see why";
 	if (port_unusable(suite->node, port))
 		return fmt("%s: %s", port->name, port_unusable(suite->node, port));
 	return route ? gpu_busy_reason(route->gpu, options->force) : NULL;
