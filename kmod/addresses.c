@@ -33,6 +33,19 @@ int gdr_space_set_provider(struct gdr_address_space *space, const struct gdr_pci
 	return ret;
 }
 
+/* That driver may look an address up in the hardware. It then sleeps, and logs every miss. */
+static bool gdr_has_old_arm_smmu(struct device *dev)
+{
+#if IS_ENABLED(CONFIG_ARM_SMMU)
+	struct device *iommu = dev->iommu && dev->iommu->iommu_dev ? dev->iommu->iommu_dev->dev :
+								     NULL;
+
+	return iommu && iommu->parent && !strcmp(dev_driver_string(iommu->parent), "arm-smmu");
+#else
+	return false;
+#endif
+}
+
 int gdr_space_lock(struct gdr_address_space *space, struct pci_dev *nic)
 {
 	struct device *dev = &nic->dev;
@@ -46,6 +59,7 @@ int gdr_space_lock(struct gdr_address_space *space, struct pci_dev *nic)
 	}
 	domain = iommu_get_domain_for_dev(dev);
 	space->domain = domain && (domain->type & __IOMMU_DOMAIN_DMA_API) ? domain : NULL;
+	space->only_live_mappings = space->domain && gdr_has_old_arm_smmu(dev);
 	return 0;
 }
 
@@ -55,7 +69,7 @@ void gdr_space_unlock(struct gdr_address_space *space, struct pci_dev *nic)
 	device_unlock(&nic->dev);
 }
 
-u64 gdr_space_translate(const struct gdr_address_space *space, u64 address)
+static u64 gdr_space_translate(const struct gdr_address_space *space, u64 address)
 {
 	u64 physical = space->domain ? iommu_iova_to_phys(space->domain, address) : 0;
 
@@ -117,7 +131,9 @@ void gdr_space_translate_stopped(const struct gdr_address_space *space, struct g
 {
 	struct gdr_stopped_walk walk = { space, pages, pages + nr_pages };
 
-	if (space->domain && nr_pages)
+	if (space->only_live_mappings)
+		gdr_translate_pages(&walk);
+	else if (space->domain && nr_pages)
 		stop_machine(gdr_translate_pages, &walk, NULL);
 }
 

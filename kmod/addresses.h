@@ -23,6 +23,8 @@ struct gdr_window {
 
 struct gdr_address_space {
 	struct iommu_domain *domain; /* NULL unless the IOMMU translates the NIC's DMA */
+	bool only_live_mappings; /* no CPU can be stopped, so other addresses must not be looked up
+				  */
 	struct gdr_window bars[6]; /* the provider's */
 };
 
@@ -34,15 +36,13 @@ int gdr_space_set_provider(struct gdr_address_space *space, const struct gdr_pci
 int gdr_space_lock(struct gdr_address_space *space, struct pci_dev *nic);
 void gdr_space_unlock(struct gdr_address_space *space, struct pci_dev *nic);
 
-/* Only for an address that cannot be unmapped meanwhile. Returns 0 if it has no translation. */
-u64 gdr_space_translate(const struct gdr_address_space *space, u64 address);
 /* Returns an enum gdr_place. */
 u32 gdr_space_locate(const struct gdr_address_space *space, const struct gdr_page *page);
 
 /*
- * These two are for any address. They stop the other CPUs, and so must not be called with a
- * reservation lock. The first sets each page's @physical. The second returns the bytes of the pages
- * that still have that translation.
+ * These two stop the other CPUs, and so must not be called with a reservation lock. The first sets
+ * each page's @physical. The second returns the bytes of the pages that still have that
+ * translation; it must not be used with @only_live_mappings.
  */
 void gdr_space_translate_stopped(const struct gdr_address_space *space, struct gdr_page *pages,
 				 unsigned int nr_pages);

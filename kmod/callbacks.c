@@ -15,7 +15,10 @@ unsigned long gdr_symbol_at(unsigned long address, char symbol[GDR_SYMBOL_MAX])
 
 	if (!text)
 		return 0;
+	/* It prints the module's name after its own lookup, and we hold no reference. */
+	rcu_read_lock();
 	sprint_symbol(text, address);
+	rcu_read_unlock();
 	offset = strstr(text, "+0x0/");
 	module = strchr(text, '[');
 	if (offset && module) {

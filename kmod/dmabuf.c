@@ -17,6 +17,8 @@
 
 #ifdef GDR_HAS_DYNAMIC_DMABUF
 
+#define GDR_MAPPING_PAGES (GDR_DMABUF_SEGMENTS_MAX + GDR_PAGES_MAX)
+
 struct gdr_mapping {
 	struct work_struct work;
 	refcount_t users; /* the caller and the worker */
@@ -24,7 +26,8 @@ struct gdr_mapping {
 	struct dma_buf *buf;
 	struct pci_dev *nic;
 	struct gdr_address_space space;
-	struct gdr_page *pages; /* room for GDR_PAGES_MAX, with GDR_DMABUF_CHECK_UNMAP */
+	/* The start of each reported segment, with no bytes, and then the buffer's pages. */
+	struct gdr_page *pages;
 	unsigned int nr_pages;
 	bool abandoned; /* the caller stopped waiting, so no further step is started */
 	int ret;
@@ -33,10 +36,7 @@ struct gdr_mapping {
 
 static struct workqueue_struct *gdr_mapping_queue;
 
-/*
- * Nothing to do: we hold a mapping only under the reservation lock, which the exporter takes to
- * call this.
- */
+/* Nothing to do: no DMA uses our mapping, and it is about to be unmapped. */
 static void gdr_buffer_moves(struct dma_buf_attachment *attach)
 {
 }
@@ -52,14 +52,7 @@ static const struct dma_buf_attach_ops gdr_pinned_ops = {
 	.GDR_DMABUF_MOVE_CALLBACK = GDR_HAS_REVOCABLE_IMPORTERS ? NULL : gdr_buffer_moves,
 };
 
-static struct gdr_page gdr_look_up(const struct gdr_mapping *job, u64 address, u64 bytes)
-{
-	return (struct gdr_page){ address, gdr_space_translate(&job->space, address),
-				  min_t(u64, bytes, PAGE_SIZE) };
-}
-
-/* Contiguous IOVAs can map to any physical pages, so each page is looked up. */
-static void gdr_classify_segments(struct gdr_mapping *job, struct sg_table *table)
+static void gdr_copy_segments(struct gdr_mapping *job, struct sg_table *table)
 {
 	struct gdr_dmabuf_args *args = &job->args;
 	u64 left = args->bytes;
@@ -67,23 +60,43 @@ static void gdr_classify_segments(struct gdr_mapping *job, struct sg_table *tabl
 	unsigned int i;
 
 	args->nr_segments = table->nents;
+	job->nr_pages = GDR_DMABUF_SEGMENTS_MAX;
 	for_each_sg(table->sgl, sg, table->nents, i) {
 		u64 address = sg_dma_address(sg), bytes = sg_dma_len(sg), at;
-		struct gdr_page page = gdr_look_up(job, address, bytes);
 
 		if (i < GDR_DMABUF_SEGMENTS_MAX)
-			args->segments[i] = (struct gdr_segment){
-				address, bytes, page.physical, gdr_space_locate(&job->space, &page)
-			};
-		for (at = 0; at < bytes && left; at += PAGE_SIZE) {
-			page = gdr_look_up(job, address + at, min(bytes - at, left));
-			args->place_bytes[gdr_space_locate(&job->space, &page)] += page.bytes;
-			args->iova_bytes += page.physical ? page.bytes : 0;
-			left -= page.bytes;
-			if (job->pages && job->nr_pages < GDR_PAGES_MAX)
-				job->pages[job->nr_pages++] = page;
-			cond_resched();
+			args->segments[i] = (struct gdr_segment){ address, bytes };
+		for (at = 0; at < bytes && left && job->nr_pages < GDR_MAPPING_PAGES;
+		     at += PAGE_SIZE) {
+			u32 part = min3(bytes - at, left, (u64)PAGE_SIZE);
+
+			job->pages[job->nr_pages++] = (struct gdr_page){ address + at, 0, part };
+			left -= part;
 		}
+	}
+	/* Spare places repeat the first segment, so that only mapped addresses are looked up. */
+	for (i = 0; i < GDR_DMABUF_SEGMENTS_MAX; i++)
+		job->pages[i].address = args->segments[i < table->nents ? i : 0].address;
+}
+
+/* Contiguous IOVAs can map to any physical pages, so each page is looked up. */
+static void gdr_locate_pages(struct gdr_mapping *job)
+{
+	struct gdr_dmabuf_args *args = &job->args;
+	unsigned int i;
+
+	gdr_space_translate_stopped(&job->space, job->pages, job->nr_pages);
+	for (i = 0; i < job->nr_pages; i++) {
+		const struct gdr_page *page = &job->pages[i];
+		u32 place = gdr_space_locate(&job->space, page);
+
+		if (i < GDR_DMABUF_SEGMENTS_MAX && i < args->nr_segments) {
+			args->segments[i].physical = page->physical;
+			args->segments[i].place = place;
+		}
+		args->place_bytes[place] += page->bytes;
+		args->iova_bytes += page->physical ? page->bytes : 0;
+		cond_resched();
 	}
 }
 
@@ -95,10 +108,6 @@ static bool gdr_lock_buffer(struct gdr_mapping *job)
 	return false;
 }
 
-/*
- * Nothing is pinned: the reservation lock keeps the buffer in place, and pinning could itself move
- * it.
- */
 static void gdr_step_failed(struct gdr_mapping *job, u32 step, long ret)
 {
 	job->args.step = step;
@@ -106,8 +115,8 @@ static void gdr_step_failed(struct gdr_mapping *job, u32 step, long ret)
 }
 
 /*
- * A dynamic importer pins nothing: the reservation lock keeps the buffer in place, and pinning
- * could itself move it.
+ * A dynamic importer pins nothing, since pinning could itself move the buffer. The reservation lock
+ * is dropped for the look-up: the IOMMU keeps our mapping even if the buffer moves meanwhile.
  */
 static void gdr_map_locked(struct gdr_mapping *job, struct dma_buf_attachment *attach)
 {
@@ -123,7 +132,10 @@ static void gdr_map_locked(struct gdr_mapping *job, struct dma_buf_attachment *a
 	if (IS_ERR(table)) {
 		gdr_step_failed(job, GDR_DMABUF_MAP, PTR_ERR(table));
 	} else {
-		gdr_classify_segments(job, table);
+		gdr_copy_segments(job, table);
+		dma_resv_unlock(job->buf->resv);
+		gdr_locate_pages(job);
+		dma_resv_lock(job->buf->resv, NULL);
 		dma_buf_unmap_attachment(attach, table, DMA_BIDIRECTIONAL);
 	}
 	if (pins)
@@ -156,15 +168,22 @@ static void gdr_attach_and_map(struct gdr_mapping *job)
 static int gdr_map_as_nic(struct gdr_mapping *job)
 {
 	int ret = READ_ONCE(job->abandoned) ? -EBUSY : gdr_space_lock(&job->space, job->nic);
+	bool check_unmap = job->args.flags & GDR_DMABUF_CHECK_UNMAP;
 
 	if (ret)
 		return ret;
 	if (job->space.domain)
 		job->args.facts |= GDR_DMABUF_TRANSLATED;
-	gdr_attach_and_map(job);
-	job->args.left_bytes = gdr_space_count_left(&job->space, job->pages, job->nr_pages);
+	if (GDR_DMABUF_CORE_PINS)
+		job->args.facts |= GDR_DMABUF_ALWAYS_PINNED;
+	if (check_unmap && job->space.only_live_mappings)
+		ret = -EPROTONOSUPPORT;
+	else
+		gdr_attach_and_map(job);
+	if (!ret && check_unmap)
+		job->args.left_bytes = gdr_space_count_left(&job->space, job->pages, job->nr_pages);
 	gdr_space_unlock(&job->space, job->nic);
-	return 0;
+	return ret;
 }
 
 static void gdr_mapping_put(struct gdr_mapping *job)
@@ -213,12 +232,9 @@ static int gdr_mapping_start(struct gdr_mapping *job)
 		ret = gdr_space_set_provider(&job->space, &job->args.provider);
 	if (ret)
 		return ret;
-	if (job->args.flags & GDR_DMABUF_CHECK_UNMAP) {
-		job->pages = kvcalloc(GDR_PAGES_MAX, sizeof(*job->pages),
-				      GFP_KERNEL | __GFP_NOWARN);
-		if (!job->pages)
-			return -ENOMEM;
-	}
+	job->pages = kvcalloc(GDR_MAPPING_PAGES, sizeof(*job->pages), GFP_KERNEL | __GFP_NOWARN);
+	if (!job->pages)
+		return -ENOMEM;
 	job->buf = dma_buf_get(job->args.fd);
 	if (IS_ERR(job->buf))
 		return PTR_ERR(job->buf);

@@ -181,7 +181,9 @@ static int gdr_look_at_pages(struct gdr_follower *follower, unsigned int first,
 		goto put_nic;
 	args->nic = follower->examined_nic;
 	args->facts = space.domain ? GDR_DMABUF_TRANSLATED : 0;
-	if (args->action == GDR_OWN_MAPPING_EXAMINE)
+	if (space.only_live_mappings)
+		ret = -EPROTONOSUPPORT;
+	else if (args->action == GDR_OWN_MAPPING_EXAMINE)
 		gdr_describe_pages(&space, pages, nr_pages, args);
 	else
 		args->iova_bytes = gdr_space_count_left(&space, pages, nr_pages);

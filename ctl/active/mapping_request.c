@@ -24,6 +24,8 @@ const char *mapping_request_problem(int err)
 		return "the NIC is being bound, unbound or reset; try again";
 	case ENODEV:
 		return "one of the two devices has disappeared";
+	case EPROTONOSUPPORT:
+		return "gdr.ko cannot safely search the tables of an Arm SMMU v1 or v2";
 	case ETIMEDOUT:
 		return fmt("the exporter did not respond within %d s",
 			   GDR_DMABUF_TIMEOUT_MS / 1000);

@@ -220,6 +220,9 @@ static int check_libfabric_options(struct run *run, const struct rail_setup *set
 	    known(setup->nic.pkey_index))
 		strings_add_once(&run->notes, "-e, -m, -S, --tclass and --pkey_index have no "
 					      "effect with libfabric");
+	if (spec->op == OP_SEND && setup->nic.memory != MEMORY_HOST)
+		strings_add_once(&run->notes, "libfabric may copy sends through host memory; use "
+					      "write or read to measure GPUDirect");
 	return problem ? fault_set(&run->fault, STEP_OPEN, 0, "%s", problem) : 0;
 }
 

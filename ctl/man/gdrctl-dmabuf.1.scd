@@ -16,7 +16,7 @@ gdrctl-dmabuf - check where a NIC maps a dma-buf, and test its exporter
 
 An exporting driver can silently move a dma-buf from the GPU to system memory, where transfers still
 succeed. *dmabuf* detects this. It creates a dma-buf, and asks gdr.ko to attach and map it as a NIC
-would.
+would. To read an IOMMU's tables safely, gdr.ko stops all other CPUs for a moment.
 
 The output shows the exporter, the number of segments, and whether the addresses are bus addresses
 or IOVAs. It also shows whether they point to the device's BAR or to system memory. If the mapping
@@ -108,7 +108,9 @@ A *dynamic* importer, such as mlx5 with on-demand paging, drops its mapping when
 A *pinned* one never lets go. A *revocable* one pins, but lets go for good when asked; it needs Linux
 7. These three cases say what the importer gets: the BAR, system memory, or a refusal. An exporter may
 refuse a kind of importer, which is a skip. It may give system memory to a pinned or a revocable one.
-Without gdr.ko and CAP_SYS_ADMIN the three are *unknown*.
+For a dynamic one that is a skip if the exporter turned peer-to-peer off or the kernel lacks
+CONFIG_DMABUF_MOVE_NOTIFY, and else a failure. Without gdr.ko and CAP_SYS_ADMIN the three are
+*unknown*.
 
 The other cases use verbs, and so the kind of importer that the NIC's driver is. If that pins the
 buffer, *moved* and *revoked* may be refused, and are then skipped. *closed*, *freed* and *killed*
@@ -158,10 +160,10 @@ Each failure of *dmabuf test* or *peermem test* names one of these.
 
 In *dmabuf test*, only the three importers' cases check *coverage*, *location* and *unmap*.
 
-*unmap* is checked by asking the IOMMU whether an address still leads to the same physical page. So
-it needs an IOMMU that translates the NIC's DMA, and the output says when there is none. Each such
-question stops all other CPUs for a moment. *location* needs to know the device: name it with *--gpu*.
-On Grace, system memory counts as the GPU's.
+*unmap* is checked by asking the IOMMU whether an address still leads to the same physical page. So it
+needs an IOMMU that translates the NIC's DMA, and the output says when there is none. With an Arm SMMU
+v1 or v2 it is *unknown*. *location* needs to know the device: name it with *--gpu*. On Grace, system
+memory counts as the GPU's.
 
 # JSON
 

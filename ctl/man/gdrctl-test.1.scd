@@ -74,9 +74,10 @@ The result names the provider. If *FI_PROVIDER* leaves only *tcp*, host memory i
 Such a pass proves no RDMA, and the exit status is 3.
 
 GPU memory must be CUDA's or ROCm's, and libfabric must have been built for it. A dma-buf needs
-libfabric 1.20. So that a result says what was really used, gdrctl overrides a few settings for
-itself: EFA does not use shared memory, nothing is copied through the host in place of RDMA,
-registrations are not cached, and in a peermem test libfabric does not make a dma-buf of its own.
+libfabric 1.20. So that a result says what was really used, gdrctl overrides a few settings for itself:
+EFA does not use shared memory, nothing is copied through the host in place of RDMA, registrations are
+not cached, and libfabric does not choose between peermem and dma-buf. A provider may still copy small
+sends, so writes and reads are the proof.
 
 # YOUR OWN MEMORY
 

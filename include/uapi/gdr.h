@@ -651,6 +651,8 @@ struct gdr_client_args {
 #define GDR_DMABUF_PEER2PEER (1U << 0)
 /* In facts: an IOMMU translates the NIC's DMA. */
 #define GDR_DMABUF_TRANSLATED (1U << 1)
+/* In facts: this kernel pins the buffer for a dynamic importer too. */
+#define GDR_DMABUF_ALWAYS_PINNED (1U << 2)
 
 #define GDR_DMABUF_BYTES_MAX (64U << 20)
 #define GDR_DMABUF_SEGMENTS_MAX 16
@@ -700,7 +702,7 @@ struct gdr_segment {
  * @provider:    in: the function whose memory it should be
  * @step:        enum gdr_dmabuf_step: the step that failed
  * @error:       its errno
- * @facts:       GDR_DMABUF_PEER2PEER, GDR_DMABUF_TRANSLATED
+ * @facts:       GDR_DMABUF_PEER2PEER, GDR_DMABUF_TRANSLATED, GDR_DMABUF_ALWAYS_PINNED
  * @nr_segments: the total number; @segments has only the first ones
  * @bytes:       the buffer's size
  * @iova_bytes:  how much of the mapping the IOMMU translates
@@ -709,13 +711,15 @@ struct gdr_segment {
  * @segments:    in the buffer's order
  * @left_bytes:  how much of it the IOMMU still translates to the same memory after the detach
  *
- * No DMA is done. The NIC's device lock is held throughout, so its driver cannot unbind.
+ * No DMA is done. The NIC's device lock is held throughout, so its driver cannot unbind. Other
+ * CPUs are stopped while an IOMMU's tables are read, as for GDR_IOC_OWN_MAPPING.
  *
  * EPERM: no CAP_SYS_ADMIN. EBADF, EINVAL: @fd is not a dma-buf. EFBIG: it is larger than
  * GDR_DMABUF_BYTES_MAX. ETXTBSY: it is in use. ENXIO: @nic has no driver, or one such as vfio
  * that manages its DMA. EBUSY: its lock is held. EOPNOTSUPP: the kernel cannot attach for
  * peer-to-peer, or has no such kind of importer. ETIMEDOUT: the exporter took more than
  * GDR_DMABUF_TIMEOUT_MS; clean-up happens when it returns, and until then gdr.ko cannot be removed.
+ * EPROTONOSUPPORT: GDR_DMABUF_CHECK_UNMAP is not safe with this IOMMU, an Arm SMMU v1 or v2.
  */
 struct gdr_dmabuf_args {
 	__u32 size;
@@ -831,7 +835,8 @@ enum gdr_own_mapping_action {
  *
  * EPERM: as for GDR_IOC_TRACE. EINVAL: this file is not subscribed, or follows no process.
  * ENOENT: there is no new mapping for a PCI function. ENOSPC: too many pages are remembered.
- * EXDEV: the remembered ones are another NIC's. ENXIO, EBUSY: as for GDR_IOC_DMABUF.
+ * EXDEV: the remembered ones are another NIC's. ENXIO, EBUSY, EPROTONOSUPPORT: as for
+ * GDR_IOC_DMABUF.
  */
 struct gdr_own_mapping_args {
 	__u32 size;

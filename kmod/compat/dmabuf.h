@@ -14,6 +14,9 @@
 #endif
 
 #define GDR_HAS_REVOCABLE_IMPORTERS __is_defined(GDR_HAVE_DMABUF_REVOCABLE)
+/* Without that option, which newer kernels no longer have, the core pins each buffer to map it. */
+#define GDR_DMABUF_CORE_PINS \
+	(!IS_ENABLED(CONFIG_DMABUF_MOVE_NOTIFY) && !GDR_HAS_REVOCABLE_IMPORTERS)
 
 #ifdef GDR_DMABUF_MOVE_CALLBACK
 #define GDR_HAS_DYNAMIC_DMABUF

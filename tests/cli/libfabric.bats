@@ -46,6 +46,21 @@ outcomes() {
 	grep -qx 'rocr1 dmabuf at an offset' "$R/log"
 }
 
+@test "a dma-buf that Slingshot's provider did not use is not called verified" {
+	slingshot_nics
+	MOCK_FABRIC_FAULT=no-export on_slingshot test --json
+	outcomes dmabuf:skip host:pass peermem:pass
+	says 'cxi provider does not use dma-buf for this memory'
+}
+
+@test "a run of sends in GPU memory says that libfabric may copy them" {
+	slingshot_nics
+	on_slingshot bw send --loopback -n 10 --use_cuda=0 --force
+	says 'may copy sends through host memory'
+	on_slingshot bw write --loopback -n 10 --use_cuda=0 --force
+	never_says 'may copy'
+}
+
 @test "bw waits for requests that complete out of order, and passes 64-bit keys" {
 	local options
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sys/fabric.h"
 
@@ -145,6 +146,8 @@ static int register_region(struct fid *fid, const struct fi_mr_attr *attr, uint6
 		return -FI_EFAULT;
 	if (on_gpu)
 		log_registration(attr, dmabuf);
+	if (dmabuf && domain->is_cxi && !fabric_has_fault("no-export") && dup(dmabuf->fd) < 0)
+		return -FI_EMFILE;
 	region = malloc(sizeof(*region));
 	*region = (struct mock_region){
 		{ { FI_CLASS_MR, NULL, &ops },

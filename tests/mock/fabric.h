@@ -5,10 +5,11 @@
  *  - Requests complete in any order, here the newest first, and the first one meets EAGAIN.
  *  - efa addresses memory by pointer. cxi does by offset, and its 64-bit key is valid only once the
  *    region is bound to the endpoint and enabled.
+ *  - cxi keeps a dma-buf descriptor of its own, unless it falls back to peermem.
  *  - GPU memory needs FI_HMEM and its interface. It goes through the stand-in libcuda.
  *
  *   MOCK_FABRIC_DOMAINS   the domains, with blanks between them
- *   MOCK_FABRIC_FAULT     no-vni, no-p2p, no-hmem, old, flip or error
+ *   MOCK_FABRIC_FAULT     no-vni, no-p2p, no-hmem, no-export, old, flip or error
  *   MOCK_FABRIC_LOG       a file that gets a line for each registration of GPU memory
  */
 #ifndef TESTS_MOCK_FABRIC_H

@@ -148,8 +148,21 @@ needs_moves() {
 	cases tiny:location
 	says 'are in system memory'
 	with_bug system-memory dmabuf dynamic pinned
-	cases dynamic:location pinned:pass
+	if [[ $LAB_KERNEL == @(newest|debug) ]]; then
+		cases dynamic:location pinned:pass
+	else
+		cases dynamic:skip pinned:pass
+		says 'this kernel lacks CONFIG_DMABUF_MOVE_NOTIFY'
+	fi
 	json '[.cases[].gets]' '["system","system"]'
+}
+
+@test "unmapping a device file frees nothing, so no client must invalidate" {
+	guest 'set_parameter acme bug no-revocation'
+	run --separate-stderr guest 'gdrctl peermem test --mmap /dev/acme --case freed --json'
+	guest 'set_parameter acme bug none'
+	cases freed:pass
+	says "the file's memory was only unmapped"
 }
 
 @test "a client that does not invalidate passes only while its memory stays, and it promised nothing" {

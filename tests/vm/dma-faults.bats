@@ -64,10 +64,13 @@ first_gpu_result() {
 	run guest 'sleep 5; on_gpu bw write --loopback -d labnic0 --use_cuda=0 -n 2 -t 2 --json'
 	exits 1
 	alarms iommu.unmapped:fail
+	run guest 'on_gpu peermem test --case tiny'
+	exits 1
+	says 'This breaks the rule "location"'
+	inject_fault read-only
 	run guest 'sleep 5; on_gpu peermem test --case tiny'
 	exits 1
 	says "the IOMMU refused the NIC's write at"
-	says 'which is in BAR 0 of 0000:03:00.0'
 }
 
 @test "a user who cannot read the kernel log is told so, and no cause is claimed" {

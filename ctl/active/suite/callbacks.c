@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Judges a case of the peermem suite by the callbacks in its trace. */
 #include "active/suite/parts.h"
+#include "mem/source.h"
 #include "util/units.h"
 
 /* The kernel closes a dead process's files some time after it is reaped. */
@@ -47,11 +48,15 @@ void suite_read_trace(struct suite *suite, struct case_run *run, int64_t missed_
 static void judge_invalidation(const struct suite *suite, const struct case_run *run,
 			       const struct traced_client *client, struct case_result *result)
 {
+	const struct memory_source *source = suite->options->source;
 	enum answer promised = run->tracker.revocable ? run->tracker.revocable :
 							client->invalidates;
 
 	if (suite->options->invalidating)
 		promised = ANSWER_YES;
+	/* Unmapping a file frees nothing, so the client has no reason to invalidate. */
+	else if (source && source->is_fixed)
+		promised = ANSWER_UNKNOWN;
 	if (!run->tracker.nr_uninvalidated)
 		result->note = "the client invalidated the region";
 	else if (promised == ANSWER_NO)

@@ -101,10 +101,21 @@ static int check_own_unmapped(void *suite, struct case_state *state)
 		       0;
 }
 
+/* Why even a correct exporter may give a dynamic importer system memory; NULL if it may not. */
+static const char *why_not_in_bar(const struct gdr_dmabuf_args *answer)
+{
+	if (!(answer->facts & GDR_DMABUF_PEER2PEER))
+		return "the exporter turned peer-to-peer off for this NIC";
+	return answer->facts & GDR_DMABUF_ALWAYS_PINNED ?
+		       "this kernel lacks CONFIG_DMABUF_MOVE_NOTIFY, and so pins every buffer" :
+		       NULL;
+}
+
 /* An exporter may refuse any kind of importer, and may move its buffer for one that pins it. */
 static int judge_import(const struct suite *suite, struct mapping *mapping, enum importer importer,
-			uint64_t left_bytes, struct case_state *state)
+			const struct gdr_dmabuf_args *answer, struct case_state *state)
 {
+	const char *excuse = importer == IMPORTER_DYNAMIC ? why_not_in_bar(answer) : NULL;
 	enum location location = mapping_location(mapping);
 	bool refused = mapping->state == MAPPING_REFUSED;
 	int ret;
@@ -117,12 +128,18 @@ static int judge_import(const struct suite *suite, struct mapping *mapping, enum
 					 fmt("the exporter refuses a %s importer, at %s: %s",
 					     importer_name(importer), mapping->step,
 					     mapping->reason));
-	ret = judge_mapping(suite, mapping, importer != IMPORTER_DYNAMIC, state);
+	ret = judge_mapping(suite, mapping, importer != IMPORTER_DYNAMIC || excuse, state);
 	snprintf(state->note, sizeof(state->note), "this importer gets %s",
 		 mapping->provider || location == LOCATION_SYSTEM ?
 			 location_text(location) :
 			 "addresses outside system memory");
-	return ret ? ret : judge_left(left_bytes, "the importer unmapped and detached", state);
+	if (!ret)
+		ret = judge_left(answer->left_bytes, "the importer unmapped and detached", state);
+	if (!ret && excuse && mapping_should_be_in_bar(mapping) &&
+	    mapping->located_bytes[LOCATION_SYSTEM])
+		return fault_unsupported(&state->fault, STEP_REGISTER,
+					 fmt("this importer gets system memory: %s", excuse));
+	return ret;
 }
 
 static int import(void *data, const struct buffer *buffer, enum importer importer,
@@ -160,7 +177,7 @@ static int import(void *data, const struct buffer *buffer, enum importer importe
 							       "loaded gdr.ko is too old" :
 							       mapping_request_problem(-ret));
 	mapping_store_answer(&mapping, &args);
-	return judge_import(suite, &mapping, importer, args.left_bytes, state);
+	return judge_import(suite, &mapping, importer, &args, state);
 }
 
 struct case_checks suite_checks(struct suite *suite)

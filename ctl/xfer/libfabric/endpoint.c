@@ -27,7 +27,7 @@ static void set_variables(enum memory memory)
 {
 	static const struct {
 		const char *name, *value;
-		bool only_for_peermem;
+		const char *for_dmabuf; /* if set, the variable is only for GPU memory */
 	} variables[] = {
 		/* EFA would reach an endpoint on this host through shared memory. */
 		{ "FI_EFA_ENABLE_SHM_TRANSFER", "0" },
@@ -38,20 +38,24 @@ static void set_variables(enum memory memory)
 		/* Two libraries that Debian's libfabric links to would take over our signals. */
 		{ "IPATH_NO_BACKTRACE", "1" },
 		{ "HFI_NO_BACKTRACE", "1" },
-		/* libfabric would export a pointer's memory as a dma-buf, and not tell us. */
-		{ "FI_HMEM_CUDA_USE_DMABUF", "0", true },
-		{ "FI_HMEM_ROCR_USE_DMABUF", "0", true },
-		{ "FI_VERBS_USE_DMABUF", "0", true },
-		{ "FI_CXI_DISABLE_DMABUF_CUDA", "1", true },
-		{ "FI_CXI_DISABLE_DMABUF_ROCR", "1", true },
+		/* The verbs provider would copy sends of up to 128 KiB through the host. */
+		{ "FI_OFI_RXM_SAR_LIMIT", "0", "0" },
+		/* libfabric would choose between peermem and dma-buf, and not tell us. */
+		{ "FI_HMEM_CUDA_USE_DMABUF", "0", "1" },
+		{ "FI_HMEM_ROCR_USE_DMABUF", "0", "1" },
+		{ "FI_VERBS_USE_DMABUF", "0", "1" },
+		{ "FI_CXI_DISABLE_DMABUF_CUDA", "1", "0" },
+		{ "FI_CXI_DISABLE_DMABUF_ROCR", "1", "0" },
 	};
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static bool done;
 
 	pthread_mutex_lock(&lock);
 	for (size_t i = 0; !done && i < ARRAY_SIZE(variables); i++)
-		if (!variables[i].only_for_peermem || memory == MEMORY_PEERMEM)
+		if (!variables[i].for_dmabuf || memory == MEMORY_PEERMEM)
 			setenv(variables[i].name, variables[i].value, 1);
+		else if (memory == MEMORY_DMABUF)
+			setenv(variables[i].name, variables[i].for_dmabuf, 1);
 	done = true;
 	pthread_mutex_unlock(&lock);
 }

@@ -10,7 +10,10 @@
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
+#include "util/units.h"
 #include "xfer/libfabric/libfabric.h"
+
+#define DRAIN_NS NS_PER_S
 
 _Static_assert(sizeof(struct request) <= sizeof(struct prepared_request), "it must fit");
 
@@ -70,12 +73,12 @@ static void take_error(struct nic *nic)
 			 detail ? detail : "");
 }
 
-/* Also lets the provider connect, and answer the peer. */
+/* Also lets the provider connect, and answer the peer. A failed endpoint is left alone. */
 static void progress(struct nic *nic)
 {
 	struct fabric_nic *own = nic->private;
 	struct fi_cq_msg_entry entries[POLL_MAX];
-	ssize_t n = fi_cq_read(own->cq, entries, POLL_MAX);
+	ssize_t n = own->ret ? 0 : fi_cq_read(own->cq, entries, POLL_MAX);
 
 	if (n == -FI_EAVAIL)
 		take_error(nic);
@@ -121,16 +124,33 @@ static int create_qps(struct qp_set *set, struct fault *fault)
 	return 0;
 }
 
-/* A receive that stays posted could later be filled, in memory that is gone by then. */
+static bool has_posted_send(const struct fabric_qps *own)
+{
+	for (size_t i = own->oldest; i < own->newest; i++)
+		if (own->sends[i % own->nr_sends].posted)
+			return true;
+	return false;
+}
+
+/* The provider must not go on with a request later, when its memory is gone. */
 static void destroy_qps(struct qp_set *set)
 {
-	const struct fabric_nic *nic = set->nic->private;
+	const int64_t deadline = clock_ns() + DRAIN_NS;
+	struct fabric_nic *nic = set->nic->private;
 	const struct fabric_qps *own = set->private;
 
+	for (struct operation *unsent = own->waiting[SEND_QUEUE]; unsent; unsent = unsent->next)
+		unsent->posted = false;
 	for (size_t i = 0; i < own->nr_receives; i++) {
 		if (!own->receives[i].posted)
 			continue;
 		fi_cancel(&nic->ep->fid, &own->receives[i]);
+		progress(set->nic);
+	}
+	while (!nic->ret && has_posted_send(own)) {
+		if (clock_ns() > deadline)
+			nic->ret = fault_set(&nic->fault, STEP_COMPLETE, ETIMEDOUT,
+					     "an earlier request to libfabric never ended");
 		progress(set->nic);
 	}
 }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Registers memory with libfabric, which has its own support for each maker's GPUs. */
 #include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
 
 #include "util/units.h"
 #include "xfer/libfabric/libfabric.h"
+
+#define DESCRIPTORS_COUNTED 1024
 
 union padded_attr {
 	char room[FABRIC_STRUCT_BYTES];
@@ -40,6 +44,40 @@ static int enable_region(const struct fabric_nic *own, struct fid_mr *mr, struct
 		     fabric_fault(own, STEP_REGISTER, "fi_mr_enable", fi_mr_enable(mr), fault);
 }
 
+/* A new descriptor is the lowest free one, so it is among these. */
+static int count_descriptors(void)
+{
+	int count = 0;
+
+	for (int fd = 0; fd < DESCRIPTORS_COUNTED; fd++)
+		count += fcntl(fd, F_GETFD) >= 0;
+	return count;
+}
+
+/*
+ * Slingshot's provider ignores our dma-buf and exports its own. If it cannot, it uses peermem and
+ * does not say so. Only the descriptor that it keeps shows the difference.
+ */
+static int register_memory(const struct nic *nic, const struct fi_mr_attr *attr, bool by_dmabuf,
+			   struct fid_mr **mr)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* one count at a time */
+	const struct fabric_nic *own = nic->private;
+	int before, ret;
+
+	if (!by_dmabuf || !text_is(nic->provider, "cxi"))
+		return fi_mr_regattr(own->domain, attr, by_dmabuf ? FABRIC_MR_DMABUF : 0, mr);
+	pthread_mutex_lock(&lock);
+	before = count_descriptors();
+	ret = fi_mr_regattr(own->domain, attr, FABRIC_MR_DMABUF, mr);
+	if (!ret && count_descriptors() == before) {
+		fi_close(&(*mr)->fid);
+		ret = -EOPNOTSUPP;
+	}
+	pthread_mutex_unlock(&lock);
+	return ret;
+}
+
 int fabric_register(struct nic *nic, struct region *region, struct fault *fault)
 {
 	struct fabric_nic *own = nic->private;
@@ -65,17 +103,19 @@ int fabric_register(struct nic *nic, struct region *region, struct fault *fault)
 	attr->requested_key = ++own->next_key;
 	ret = fabric_fault(own, STEP_REGISTER,
 			   fmt("fi_mr_regattr of %s", size_text((int64_t)buffer->bytes)),
-			   fi_mr_regattr(own->domain, attr, by_dmabuf ? FABRIC_MR_DMABUF : 0, &mr),
-			   fault);
+			   register_memory(nic, attr, by_dmabuf, &mr), fault);
 	/* libfabric was built without this maker's runtime, or could not load it. */
 	if (ret == -ENOSYS && attr->iface != FI_HMEM_SYSTEM)
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "this libfabric has no support for that GPU's memory; run "
 					 "gdrctl libs libfabric to see why");
-	if (ret) {
-		fault->unsupported = by_dmabuf && ret == -EOPNOTSUPP;
+	if (by_dmabuf && ret == -EOPNOTSUPP)
+		return fault_unsupported(fault, STEP_REGISTER,
+					 fmt("libfabric's %s provider does not use dma-buf for "
+					     "this memory",
+					     nic->provider));
+	if (ret)
 		return ret;
-	}
 	region->handle = mr;
 	ret = mode & FI_MR_ENDPOINT ? enable_region(own, mr, fault) : 0;
 	region->local_key = (uintptr_t)fi_mr_desc(mr);
