@@ -59,7 +59,7 @@ first_gpu_result() {
 }
 
 # These two commands do not wait for the kernel's log rate limit to expire, so the test sleeps.
-@test "bw and peermem test also report the IOMMU fault" {
+@test "bw and dmabuf test also report the IOMMU fault, and peermem test sees the cause first" {
 	inject_fault unmapped
 	run guest 'sleep 5; on_gpu bw write --loopback -d labnic0 --use_cuda=0 -n 2 -t 2 --json'
 	exits 1
@@ -67,10 +67,10 @@ first_gpu_result() {
 	run guest 'on_gpu peermem test --case tiny'
 	exits 1
 	says 'This breaks the rule "location"'
-	inject_fault read-only
-	run guest 'sleep 5; on_gpu peermem test --case tiny'
+	run guest 'sleep 5; on_gpu dmabuf test --case tiny'
 	exits 1
-	says "the IOMMU refused the NIC's write at"
+	says "the IOMMU refused the NIC's read at"
+	says 'which is in BAR 0 of 0000:03:00.0'
 }
 
 @test "a user who cannot read the kernel log is told so, and no cause is claimed" {

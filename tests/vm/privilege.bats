@@ -60,7 +60,7 @@ refused() {
 
 @test "with /dev/gdr open to all, unprivileged callers can query, but cannot trace or map" {
 	guest 'chmod 666 /dev/gdr'
-	refused 0 'refused: 8 11 12.' 'ioctl rights'
+	refused 0 'refused: 8 11 12 13.' 'ioctl rights'
 	refused 3 'needs CAP_SYS_ADMIN' 'gdrctl peermem trace -D 1'
 	refused 3 'needs CAP_SYS_ADMIN' 'gdrctl test --trace'
 	refused 3 'needs CAP_SYS_ADMIN' 'env LD_LIBRARY_PATH=$PROGRAMS/tests/cuda MOCK_CUDA_GPUS=0000:03:00.0 gdrctl dmabuf --gpu 03:00.0 -d 04:00.0'
@@ -71,7 +71,7 @@ refused() {
 
 @test "a process that drops root cannot add probes through its tracing descriptor" {
 	run guest 'ioctl rights drop'
-	says 'refused: 8 9 11 12.'
+	says 'refused: 8 9 11 12 13 14.'
 }
 
 @test "a tracer that loses its pipe, or is killed, leaves no probe, command or pinned memory" {
