@@ -354,13 +354,13 @@ static struct judgement *to_judgement(const struct test_path *path, const struct
 static const char *why_untestable(const struct node *node, const struct test_path *path,
 				  const struct test_options *options)
 {
-	const struct memory_source *source = options->source;
+	const struct memory_source *source = path->users_memory ? options->source : NULL;
 
-	if (!path->users_memory && path->route && gpu_untestable(path->route))
+	if (!source && path->route && gpu_untestable(path->route))
 		return gpu_untestable(path->route);
-	if (path->users_memory && source_lacks(source, path->memory))
+	if (source && source_lacks(source, path->memory))
 		return source_lacks(source, path->memory);
-	if (path->users_memory && path->memory == MEMORY_PEERMEM && source->has_dmabuf &&
+	if (source && path->memory == MEMORY_PEERMEM && source->has_dmabuf &&
 	    absent(node->peermem.exporter))
 		return "this kernel's RDMA core has no peer-memory API";
 	if (!path->skip && port_via(path->port, options->via) == VIA_VERBS &&

@@ -39,8 +39,8 @@ struct buffer {
 	uint64_t address; /* for work requests */
 	void *host; /* NULL where the CPU cannot touch it */
 	int dmabuf; /* a descriptor, for MEMORY_DMABUF */
-	uint64_t dmabuf_offset; /* where @address lies in it */
 	int gpu_ordinal; /* as its runtime numbers the GPU */
+	uint64_t dmabuf_offset; /* where @address lies in @dmabuf */
 	void *private;
 };
 

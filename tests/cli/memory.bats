@@ -17,6 +17,7 @@ on_amd() {
 }
 
 # with_plugin COMMAND [OPTION...]: the stand-in verbs find the plug-in's libcuda only if it is global.
+# shellcheck disable=SC2016 # the inner shell expands it
 with_plugin() {
 	inside 'LD_PRELOAD="$LD_PRELOAD $1" gdrctl "${@:2}"' - "$BUILD/tests/cuda/libcuda.so.1" "$@" --memory-plugin "$PLUGIN"
 }

@@ -132,11 +132,12 @@ static int register_region(struct fid *fid, const struct fi_mr_attr *attr, uint6
 {
 	static struct fi_ops ops = { sizeof(ops), fabric_free, bind_region, enable_region };
 	char *(*memory_for_cpu)(uint64_t, size_t) = dlsym(RTLD_DEFAULT, "memory_for_cpu");
+	const struct iovec range = *attr->mr_iov;
 	const struct fabric_dmabuf *dmabuf = flags & FABRIC_MR_DMABUF ? (const void *)attr->mr_iov :
 									NULL;
 	uint64_t address = dmabuf ? (uintptr_t)dmabuf->base + dmabuf->offset :
-				    (uintptr_t)attr->mr_iov->iov_base;
-	size_t bytes = dmabuf ? dmabuf->bytes : attr->mr_iov->iov_len;
+				    (uintptr_t)range.iov_base;
+	size_t bytes = dmabuf ? dmabuf->bytes : range.iov_len;
 	char *on_gpu = memory_for_cpu ? memory_for_cpu(address, bytes) : NULL;
 	const struct mock_domain *domain = (const struct mock_domain *)fid;
 	struct mock_region *region;

@@ -203,7 +203,7 @@ int fabric_open(struct nic *nic, const char *device, struct fault *fault)
 	/* The provider chooses the size of its packets. This is only the size of a probe. */
 	nic->mtu_bytes = LARGEST_MTU_BYTES;
 	ret = choose_endpoint(nic, device, fault);
-	if (ret)
+	if (!own->info || ret)
 		return ret;
 	snprintf(nic->provider, sizeof(nic->provider), "%s", own->info->fabric_attr->prov_name);
 	ret = open_domain(own, fault);
