@@ -7,13 +7,13 @@ JOBS := -j$(shell nproc)
 CHECK_SUITES := cli unit
 SUITES := 6.12:libs newest:peers newest:accelerator 6.12:libfabric newest:module newest:dma-faults 6.12:trace newest:dma newest:dmabuf 6.12:why \
 	6.12:logs newest:jobs newest:privilege newest:driver-guide newest:amd $(CHECK_SUITES)
-CI_EXTRA_SUITES := debug:accelerator debug:dma debug:stress fuzz
+CI_EXTRA_SUITES := debug:dma debug:stress fuzz
 OTHER_SUITES := 6.1:upgrade 6.12:dkms debug:module debug:trace debug:dmabuf full:guides full:cluster \
 	full:storage install 6.12:peers \
 	$(foreach kernel,5.10 6.1 6.12 newest,$(kernel):module) \
 	$(foreach kernel,5.10 6.1 6.12 newest arm64,$(addprefix $(kernel):,trace dma dmabuf)) \
 	$(foreach kernel,6.1 6.12 arm64,$(kernel):dma-faults) $(foreach kernel,5.10 6.1 6.12,$(kernel):jobs) \
-	$(foreach kernel,5.10 6.1 6.12,$(kernel):accelerator) 6.12:ofed newest:ofed packages gpu
+	$(foreach kernel,5.10 6.1 6.12 debug,$(kernel):accelerator) 6.12:ofed newest:ofed packages gpu
 
 suites_have = $(filter $1,$(SUITES))
 # Two suites also use another kernel's modules.
@@ -24,7 +24,7 @@ TEST_PROGRAMS := $(addprefix $(B)/tests/,unit gpu nccl-environ nccl-settings rub
 	cuda/libcuda.so.1 verbs/libibverbs.so.1 gdrapi/libgdrapi.so.2)
 TEST_PROGRAMS += $(addprefix $(B)/tests/,cufile-config cufile/libcufile.so.0 pairing-simulation spoil \
 	hang.so no-kprobes.so dmabuf-verb.so nvml/libnvidia-ml.so.1 verbs/libmlx5.so.1 verbs/librdmacm.so.1 misuse-verbs)
-TEST_PROGRAMS += $(addprefix $(B)/tests/,acme.so memory-plugin.so with-dmabuf hip/libamdhip64.so \
+TEST_PROGRAMS += $(addprefix $(B)/tests/,acme.so memory-plugin.so no-process-vm.so with-dmabuf hip/libamdhip64.so \
 	fabric/libfabric.so.1)
 LIBRARY := $(filter-out $(B)/ctl/cmd/%,$(OBJECTS))
 TEST_CC = mkdir -p $(@D) && $(CC) $(COMPILE_FLAGS) $(CFLAGS) -o $@

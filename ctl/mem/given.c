@@ -35,13 +35,18 @@ struct given_buffer {
 	int err;
 };
 
-bool address_is_device_memory(uint64_t address)
+const char *classify_address(uint64_t address, bool *is_device_memory)
 {
 	char byte;
 
-	return process_vm_readv(getpid(), &(struct iovec){ &byte, 1 }, 1,
-				&(struct iovec){ (void *)(uintptr_t)address, 1 }, 1, 0) < 0 &&
-	       errno == EFAULT;
+	*is_device_memory = process_vm_readv(getpid(), &(struct iovec){ &byte, 1 }, 1,
+					     &(struct iovec){ (void *)(uintptr_t)address, 1 }, 1,
+					     0) < 0;
+	if (!*is_device_memory || errno == EFAULT)
+		return NULL;
+	return fmt("cannot tell device memory from host memory: process_vm_readv: %s; it needs "
+		   "CONFIG_CROSS_MEMORY_ATTACH, and no seccomp filter against it",
+		   strerror(errno));
 }
 
 /* Returns NULL with errno set. */
@@ -239,8 +244,10 @@ static const char *open_file(struct memory_source *source, struct given_source *
 	if (!mapping)
 		return fmt("cannot map %s at offset %lld: %s", file,
 			   (long long)own->given.file_offset, strerror(errno));
-	source->has_address = address_is_device_memory((uintptr_t)mapping);
+	problem = classify_address((uintptr_t)mapping, &source->has_address);
 	munmap(mapping, getpagesize());
+	if (problem)
+		return problem;
 	source->is_host = !source->has_address && !source->has_dmabuf;
 	source->device = device_of(file, &st);
 	/* A test overwrites its memory, and a file or a disk may hold data that someone needs. */

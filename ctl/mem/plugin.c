@@ -46,6 +46,8 @@ static int outcome(struct buffer *buffer, enum step step, const char *function, 
 static int plugin_alloc(struct buffer *buffer, struct fault *fault)
 {
 	struct plugin_buffer *own = buffer->private = pool_new(struct plugin_buffer);
+	bool is_device_memory;
+	const char *problem;
 	int ret;
 
 	own->public = (struct gdr_buffer){ buffer->spec.gpu, whole_gpu_pages(buffer->bytes) };
@@ -58,7 +60,10 @@ static int plugin_alloc(struct buffer *buffer, struct fault *fault)
 	if (!buffer->address)
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "the plug-in gives no address for a peer-memory client");
-	if (!address_is_device_memory(buffer->address))
+	problem = classify_address(buffer->address, &is_device_memory);
+	if (problem)
+		return fault_unsupported(fault, STEP_ALLOCATE, problem);
+	if (!is_device_memory)
 		return fault_unsupported(fault, STEP_ALLOCATE,
 					 "the plug-in's address is in ordinary host memory, which "
 					 "no peer-memory client is asked about");

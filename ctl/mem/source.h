@@ -31,8 +31,10 @@ static inline const char *source_lacks(const struct memory_source *source, enum 
 	return NULL;
 }
 
-/* Whether the kernel cannot pin @address as ordinary memory, so that only a client can register it.
+/*
+ * Device memory is what the kernel cannot pin, so that only a client can register it. Returns NULL,
+ * or why the kind is unknown.
  */
-bool address_is_device_memory(uint64_t address);
+const char *classify_address(uint64_t address, bool *is_device_memory);
 
 #endif

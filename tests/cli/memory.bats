@@ -229,3 +229,10 @@ build_plugin() {
 	exits 2
 	says 'see RULES in man gdrctl-dmabuf'
 }
+
+@test "memory whose kind cannot be found out is not called host memory" {
+	head -c 8M /dev/zero >"$R/file"
+	inside "LD_PRELOAD=$BUILD/tests/no-process-vm.so gdrctl test --mmap $R/file"
+	exits 2
+	says 'cannot tell device memory from host memory'
+}
