@@ -168,6 +168,21 @@ void results_skip_unavailable(const results *list)
 	}
 }
 
+/* Keeps what was tried, and drops what was measured. */
+static void make_skip(struct result *result, const char *reason)
+{
+	*result = (struct result){
+		.port = result->port,
+		.route = result->route,
+		.memory = result->memory,
+		.op = result->op,
+		.outcome = OUTCOME_SKIP,
+		.reason = reason,
+		.source = result->source,
+		.provider = result->provider,
+	};
+}
+
 void results_skip_unproven(const results *list)
 {
 	list_each(result, list) {
@@ -177,16 +192,10 @@ void results_skip_unproven(const results *list)
 		    result->source || !gpu_maker(route->gpu)->keeps_pinned_dmabuf ||
 		    route->dmabuf.usable == ANSWER_YES)
 			continue;
-		*result = (struct result){ result->port,
-					   route,
-					   result->memory,
-					   result->op,
-					   OUTCOME_SKIP,
-					   fmt("the data was right, but the driver may have moved "
-					       "the buffer to system memory: %s; gdrctl dmabuf "
-					       "test shows where it goes",
-					       route->dmabuf.why),
-					   .provider = result->provider };
+		make_skip(result,
+			  fmt("the data was right, but the driver may have moved the buffer to "
+			      "system memory: %s; gdrctl dmabuf test shows where it goes",
+			      route->dmabuf.why));
 	}
 }
 
@@ -205,13 +214,6 @@ void results_skip_vrf_loopback(const struct node *node, const results *list)
 
 		/* If anything passed, this kernel has the fix from 6.18. */
 		if (cause && result->outcome == OUTCOME_FAIL && !port_passed(list, result->port))
-			*result = (struct result){ result->port,
-						   result->route,
-						   result->memory,
-						   result->op,
-						   OUTCOME_SKIP,
-						   cause,
-						   .source = result->source,
-						   .provider = result->provider };
+			make_skip(result, cause);
 	}
 }

@@ -59,6 +59,7 @@ static int report_results(const struct invocation *cli, struct evidence *evidenc
 			  const struct run *run)
 {
 	struct diagnosis *diagnosis;
+	int status;
 
 	on_progress(NULL, -1, 0);
 	evidence->run = run;
@@ -82,10 +83,9 @@ static int report_results(const struct invocation *cli, struct evidence *evidenc
 		return EXIT_USAGE;
 	if (run->failed)
 		return EXIT_FAILED;
+	status = exit_status(cli, diagnosis);
 	/* A run over TCP does not show that RDMA works. */
-	return exit_status(cli, diagnosis)		       ?:
-		       provider_is_tcp(run->local[0].provider) ? EXIT_UNDECIDED :
-								 EXIT_FINE;
+	return !status && provider_is_tcp(run->local[0].provider) ? EXIT_UNDECIDED : status;
 }
 
 static struct channel_options channel_options_for(const char *host, const struct run_spec *spec)

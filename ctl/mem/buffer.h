@@ -4,6 +4,7 @@
 #define MEM_BUFFER_H
 
 #include "mem/pattern.h"
+#include "util/units.h"
 
 /* Memory that the user brings, instead of a GPU runtime's. mem/source.h opens one. */
 struct memory_source {
@@ -52,8 +53,7 @@ struct memory_ops {
 	const char *runtime; /* for GPU memory: matches gpu_maker.runtime */
 	/* For a runtime: the PCI address of the GPU that it numbers @ordinal. */
 	int (*find_gpu)(int ordinal, char *bdf, int room, struct fault *fault);
-	/* Sets the buffer's address, and its host pointer if it has one. free() undoes a failure
-	 * too. */
+	/* Sets the buffer's address, and any host pointer. free() is called after a failure too. */
 	int (*alloc)(struct buffer *buffer, struct fault *fault);
 	void (*free)(struct buffer *buffer);
 	/* Optional: sets the buffer's dma-buf and offset. close_dmabuf() is optional even then. */
@@ -78,11 +78,11 @@ struct memory_ops {
 extern const struct memory_ops host_memory, p2p_memory, cuda_memory, hip_memory;
 
 /* Peer memory is pinned in GPU pages; a dma-buf needs host pages, which are never larger. */
+#define GPU_PAGE (64 * KIB)
+
 static inline size_t whole_gpu_pages(size_t bytes)
 {
-	const size_t page_bytes = 65536;
-
-	return (bytes + page_bytes - 1) & ~(page_bytes - 1);
+	return (bytes + GPU_PAGE - 1) / GPU_PAGE * GPU_PAGE;
 }
 
 /* Why gdrctl cannot allocate memory on this GPU of the live node; NULL if it can. */

@@ -5,8 +5,6 @@
 #include "mem/buffer.h"
 #include "sys/open_files.h"
 
-#define GPU_PAGE_BYTES whole_gpu_pages(1)
-
 struct gpu_memory {
 	const struct cuda_lib *cuda;
 	int device;
@@ -132,7 +130,7 @@ static int alloc_vmm(struct gpu_memory *gpu, size_t bytes, struct fault *fault)
 		   properties, CUDA_GRANULARITY_MINIMUM);
 	if (ret)
 		return ret;
-	granularity = MAX(granularity, GPU_PAGE_BYTES);
+	granularity = MAX(granularity, GPU_PAGE);
 	gpu->range_bytes = bytes = (bytes + granularity - 1) / granularity * granularity;
 	ret = CALL(cuda, fault, STEP_ALLOCATE, cuMemCreate, &gpu->handle, bytes, properties, 0);
 	gpu->created = !ret;
@@ -151,7 +149,7 @@ static int alloc_plain(struct gpu_memory *gpu, size_t bytes, struct fault *fault
 {
 	const unsigned int on = 1;
 	int ret = CALL(gpu->cuda, fault, STEP_ALLOCATE, cuMemAlloc_v2, &gpu->allocation,
-		       bytes + GPU_PAGE_BYTES);
+		       bytes + GPU_PAGE);
 
 	return ret ? ret :
 		     CALL(gpu->cuda, fault, STEP_ALLOCATE, cuPointerSetAttribute, &on,

@@ -69,8 +69,8 @@ struct peer_client {
 	const char *counted_by; /* "memory_peers", "trace" or NULL */
 	struct fact live, live_bytes, total, total_bytes, invalidations;
 	struct fact failures, declined; /* only ever from a trace */
-	strings callbacks; /* "MODULE:FUNCTION" from acquire to release, if gdr.ko found its table
-			    */
+	/* "MODULE:FUNCTION" from acquire to release, if gdr.ko found its table. */
+	strings callbacks;
 };
 
 struct peermem {
@@ -142,9 +142,9 @@ struct node {
 const char *node_exceeded_limit(const struct node *node);
 /* NULL if there is no such device. */
 struct rdma_dev *node_rdma(const struct node *node, const char *name);
-/* NULL if it is not loaded. */
 /* The first client in that module; NULL if none is known. */
 const struct peer_client *peer_client_in(const struct peermem *peermem, const char *module);
+/* NULL if it is not loaded. */
 const struct kmodule *node_module(const struct node *node, const char *name);
 /* Its version is absent if it is not loaded. */
 struct gpu_driver node_gpu_driver(const struct node *node, enum gpu_vendor vendor);

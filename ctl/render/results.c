@@ -79,12 +79,10 @@ const char *results_rdma_remark(const results *list)
 {
 	const char *remark = "verified on a software device only";
 
-	list_each(result, list)
-		if (result->outcome == OUTCOME_PASS && !results_verify_rdma(list) &&
-		    !results_count(list, OUTCOME_FAIL))
-			return "not verified: the data went over TCP";
 	if (!results_verify_rdma(list))
-		return "not verified";
+		return results_count(list, OUTCOME_PASS) && !results_count(list, OUTCOME_FAIL) ?
+			       "not verified: the data went over TCP" :
+			       "not verified";
 	list_each(result, list) {
 		if (!result_proves_rdma(result) || result->port->dev->software)
 			continue;

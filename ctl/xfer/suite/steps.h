@@ -9,7 +9,6 @@
 /* CUDA carves smaller buffers out of a larger allocation, and the kernel does not see them freed.
  */
 #define CASE_BUFFER_BYTES (4 * MIB)
-#define GPU_PAGE (64 * KIB)
 
 struct case_context {
 	const struct conformance_case *which;
